@@ -1,0 +1,206 @@
+package picture
+
+import (
+	"math"
+	"slices"
+
+	"github.com/aclements/go-moremath/scale"
+
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
+	"github.com/fzr-lang/fzr/lang"
+)
+
+// An axis is a stretch of numbers.
+type axis struct {
+	name      string
+	low, high float64
+	log       bool
+	whole     bool     // it counts something
+	elements  []string // name the ticks 0, 1, 2…
+	bare      bool     // its ticks have no labels
+}
+
+var degreeAxis = axis{name: "degree", high: 1}
+
+// spanning is the axis that just holds the finite ones of some numbers.
+func spanning(name string, lists ...[]float64) axis {
+	a := axis{name: name, low: math.Inf(1), high: math.Inf(-1)}
+	for _, list := range lists {
+		for _, x := range list {
+			if finite(x) {
+				a.low, a.high = min(a.low, x), max(a.high, x)
+			}
+		}
+	}
+	if a.low > a.high {
+		a.low, a.high = 0, 1
+	} else if a.high-a.low <= 1e-9*math.Abs(a.high) {
+		room := math.Abs(a.high) / 10
+		if room == 0 {
+			room = 1
+		}
+		a.low, a.high = a.low-room, a.high+room
+	}
+	return a
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// padded is the axis with a share of its length added at each end.
+func (a axis) padded(share float64) axis {
+	a.low, a.high = a.at(-share), a.at(1+share)
+	return a
+}
+
+// share is how far along the axis a number lies, and at is its inverse.
+func (a axis) share(x float64) float64 {
+	if a.log {
+		return math.Log(x/a.low) / math.Log(a.high/a.low)
+	}
+	return (x/2 - a.low/2) / (a.high/2 - a.low/2)
+}
+
+func (a axis) at(share float64) float64 {
+	if a.log {
+		return a.low * math.Pow(a.high/a.low, share)
+	}
+	return a.low*(1-share) + a.high*share
+}
+
+// steps returns evenly spaced numbers from one end to the other.
+func (a axis) steps(n int) []float64 {
+	list := make([]float64, n)
+	for i := range list {
+		list[i] = min(max(a.at(float64(i)/float64(n-1)), a.low), a.high)
+	}
+	return list
+}
+
+type tick struct {
+	at    float64
+	label string
+}
+
+// ticks returns at most so many round numbers, or all the elements.
+func (a axis) ticks(most int) (list []tick) {
+	for i, element := range a.elements {
+		list = append(list, tick{float64(i), element})
+	}
+	if list != nil {
+		return list
+	}
+	options := scale.TickOptions{Max: max(most, 3)}
+	numbers, _ := scale.Linear{Min: a.low, Max: a.high}.Ticks(options)
+	digits := 3 + int(max(0, math.Log10(max(math.Abs(a.low), math.Abs(a.high))/(a.high-a.low))))
+	if log, err := scale.NewLog(a.low, a.high, 10); a.log && err == nil {
+		numbers, _ = log.Ticks(options)
+	}
+	if a.whole {
+		numbers = slices.DeleteFunc(numbers, func(x float64) bool { return math.Abs(x-math.Round(x)) > 1e-9 })
+	}
+	for _, x := range numbers {
+		if !a.log && math.Abs(x) < 1e-9*(a.high-a.low) {
+			x = 0
+		}
+		list = append(list, tick{x, rounded(x, digits)})
+	}
+	return list
+}
+
+// A plot is a pair of axes on a page.
+type plot struct {
+	*page
+	box
+	x, y axis
+}
+
+// plot draws axes and their grid within some room.
+func (p *page) plot(room box, x, y axis) plot {
+	g := plot{p, room, x, y}
+	if x.name != "" {
+		g.Bottom -= lineHeight + 2
+	}
+	if y.name != "" {
+		g.Left += lineHeight + 2
+	}
+	if !x.bare {
+		g.Bottom -= lineHeight + 2
+	}
+	g.Top, g.Right = g.Top+6, g.Right-8
+	rows, widest := y.ticks(int(g.box.Height()/32)), 0.0
+	for _, t := range rows {
+		widest = max(widest, p.small.Measure(t.label))
+	}
+	if !y.bare {
+		g.Left += widest + 6
+	}
+	var grid [][]point
+	for _, t := range rows {
+		at := g.at(x.low, t.at)
+		if grid = append(grid, []point{at, g.at(x.high, t.at)}); !y.bare {
+			p.place(text(p.small, t.label, at.Plus(-6, 0), canvas.End))
+		}
+	}
+	for _, t := range x.ticks(int(g.box.Width() / 56)) {
+		at := g.at(t.at, y.low)
+		if grid = append(grid, []point{at, g.at(t.at, y.high)}); !x.bare {
+			p.place(text(p.small, p.small.Fit(t.label, max(90, g.box.Width()/float64(len(x.elements)+1))), at.Plus(0, 12), canvas.Middle))
+		}
+	}
+	p.Lines(style{Stroke: p.grid}, grid...)
+	p.Line(style{Stroke: p.faint}, g.at(x.low, y.low), g.at(x.high, y.low))
+	name := coloured(p.plain, p.muted)
+	p.write(name, name.Fit(lang.Printable(x.name), g.box.Width()), canvas.Pt(g.Centre().X, room.Bottom-6), canvas.Middle)
+	p.put(upright(text(name, name.Fit(lang.Printable(y.name), g.box.Height()), canvas.Pt(room.Left+6, g.Centre().Y), canvas.Middle)))
+	return g
+}
+
+// at is where a pair of numbers lies. What is beyond an axis stays at its end.
+func (g plot) at(x, y float64) point {
+	within := func(share float64) float64 { return min(max(share, 0), 1) }
+	return canvas.Pt(g.Left+within(g.x.share(x))*g.box.Width(), g.Bottom-within(g.y.share(y))*g.box.Height())
+}
+
+// trace returns the line through some points, broken where there is no value.
+func (g plot) trace(xs, ys []float64) (paths [][]point) {
+	var path []point
+	for i := 0; i <= len(xs); i++ {
+		if i < len(xs) && finite(xs[i]) && finite(ys[i]) {
+			path = append(path, g.at(xs[i], ys[i]))
+		} else if path != nil {
+			paths, path = append(paths, simplified(path)), nil
+		}
+	}
+	return paths
+}
+
+// between returns the polygon between two lines. A nil one is the foot of the plot.
+func (g plot) between(xs, upper, lower []float64) []point {
+	if lower == nil {
+		lower = slices.Repeat([]float64{g.y.low}, len(xs))
+	}
+	back := slices.Concat(g.trace(xs, lower)...)
+	slices.Reverse(back)
+	return append(slices.Concat(g.trace(xs, upper)...), back...)
+}
+
+// simplified drops the points that no one would miss, as Douglas and Peucker do.
+func simplified(path []point) []point {
+	const tolerance = 0.15
+	if len(path) < 3 {
+		return path
+	}
+	first, last := path[0], path[len(path)-1]
+	furthest, distance := 0, tolerance
+	dx, dy := last.X-first.X, last.Y-first.Y
+	for i, p := range path {
+		along := min(max(((p.X-first.X)*dx+(p.Y-first.Y)*dy)/max(dx*dx+dy*dy, 1e-9), 0), 1)
+		if d := p.Distance(first.Plus(along*dx, along*dy)); d > distance {
+			furthest, distance = i, d
+		}
+	}
+	if furthest == 0 {
+		return []point{first, last}
+	}
+	return slices.Concat(simplified(path[:furthest+1]), simplified(path[furthest:])[1:])
+}

@@ -1,0 +1,143 @@
+package picture
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
+	"github.com/fzr-lang/fzr/lang"
+)
+
+const (
+	margin     = 16
+	lineHeight = 16
+)
+
+// A page is a canvas being laid out. Headings, keys and notes take their room from
+// the edges of what is free, and the figure gets the rest.
+type page struct {
+	*canvas.Canvas
+	*theme
+	free         box
+	taken        []box // by texts, and by the marks that labels must avoid
+	plain, small canvas.Font
+}
+
+// newPage starts a picture, at a height that suits it unless the options give one.
+func newPage(o Options, height float64, title, subtitle string) *page {
+	p := &page{theme: &light}
+	if o.Dark {
+		p.theme = &dark
+	}
+	if o.Height > 0 {
+		height = side(o.Height)
+	}
+	p.Canvas = &canvas.Canvas{Width: o.width(), Height: float64(int(height)), Title: title, Paper: p.paper}
+	p.free = box{Right: p.Width, Bottom: p.Height}.Inset(margin)
+	p.plain, p.small = canvas.Font{Size: 12, Colour: p.ink}, canvas.Font{Size: 11, Colour: p.muted}
+
+	heading := canvas.Font{Size: 15, Bold: true, Colour: p.ink}
+	p.write(heading, heading.Fit(lang.Printable(title), p.free.Width()), canvas.Pt(p.free.Left, p.free.Top+8), canvas.Start)
+	p.free.Top += 20
+	font := coloured(p.plain, p.muted)
+	for _, line := range font.Wrap(lang.Printable(subtitle), p.free.Width(), 2) {
+		p.write(font, line, canvas.Pt(p.free.Left, p.free.Top+lineHeight/2), canvas.Start)
+		p.free.Top += lineHeight
+	}
+	p.free.Top += 8
+	return p
+}
+
+func side(pixels int) float64 { return float64(min(max(pixels, MinSize), MaxSize)) }
+
+func (o Options) width() float64 { return side(cmp.Or(o.Width, 720)) }
+
+// chartHeight is the usual height of a picture with axes.
+func (o Options) chartHeight() float64 { return max(300, o.width()*0.55) }
+
+func coloured(f canvas.Font, c colour) canvas.Font {
+	f.Colour = c
+	return f
+}
+
+func strong(f canvas.Font) canvas.Font {
+	f.Bold = true
+	return f
+}
+
+func text(f canvas.Font, words string, at point, anchor canvas.Anchor) canvas.Text {
+	return canvas.Text{Font: f, Text: lang.Printable(words), At: at, Anchor: anchor}
+}
+
+func upright(t canvas.Text) canvas.Text {
+	t.Upright = true
+	return t
+}
+
+func (p *page) write(f canvas.Font, words string, at point, anchor canvas.Anchor) {
+	p.put(text(f, words, at, anchor))
+}
+
+func (p *page) put(t canvas.Text) {
+	p.Write(t)
+	p.taken = append(p.taken, t.Box())
+}
+
+// place writes the first of some texts that has room, and reports whether any had.
+func (p *page) place(choices ...canvas.Text) bool {
+	for _, t := range choices {
+		if room := t.Box().Inset(-1.5); (box{Right: p.Width, Bottom: p.Height}).Holds(room) && !slices.ContainsFunc(p.taken, room.Overlaps) {
+			p.put(t)
+			return true
+		}
+	}
+	return false
+}
+
+// note writes at the foot of the page. It is where a picture says what it leaves out.
+func (p *page) note(words string) {
+	lines := p.small.Wrap(lang.Printable(words), p.free.Width(), 3)
+	for _, line := range slices.Backward(lines) {
+		p.write(p.small, line, canvas.Pt(p.free.Left, p.free.Bottom-5), canvas.Start)
+		p.free.Bottom -= 14
+	}
+	if lines != nil {
+		p.free.Bottom -= 6
+	}
+}
+
+// A key names what a colour means.
+type key struct {
+	name   string
+	colour colour
+}
+
+// legend writes keys along the top, in up to three lines.
+func (p *page) legend(keys ...key) {
+	const swatch, gap, mostLines, roomForRest = 15, 14, 3, 70
+	if len(keys) == 0 {
+		return
+	}
+	at, line := canvas.Pt(p.free.Left, p.free.Top+6), 1
+	for i, k := range keys {
+		name := p.plain.Fit(lang.Printable(k.name), min(220, p.free.Width()-swatch))
+		width := swatch + p.plain.Measure(name)
+		if line < mostLines && at.X+width > p.free.Right {
+			at, line = canvas.Pt(p.free.Left, at.Y+lineHeight+2), line+1
+		}
+		if line == mostLines && at.X+width+roomForRest > p.free.Right {
+			p.write(p.small, "and "+whole(len(keys)-i)+" more", at, canvas.Start)
+			break
+		}
+		p.Rect(style{Fill: k.colour}, canvas.Around(at.Plus(5, 0), 10, 10))
+		p.write(p.plain, name, at.Plus(swatch, 0), canvas.Start)
+		at.X += width + gap
+	}
+	p.free.Top = at.Y + lineHeight
+}
+
+// dot marks a point so that it stands out from whatever lies under it.
+func (p *page) dot(at point, fill colour, tip string) {
+	p.Circle(style{Fill: fill, Stroke: p.paper, Width: 1.5, Tip: tip}, at, 4.5)
+	p.taken = append(p.taken, canvas.Around(at, 8, 8))
+}

@@ -45,6 +45,12 @@ func (j *journal) record(s *space, values []float64, loss float64) {
 		}
 		j.latest[p.name] = values[i]
 	}
+	if j.options.Watch != nil {
+		trial := s.values()
+		s.set(values)
+		j.options.Watch(lang.Clone(s.file))
+		s.set(trial)
+	}
 	if j.options.Progress != nil {
 		j.options.Progress(j.epoch, max(j.epoch, cmp.Or(j.options.Epochs, defaultEpochs)), loss)
 	}

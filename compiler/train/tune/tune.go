@@ -29,6 +29,8 @@ type Options struct {
 
 	Progress func(epoch, epochs int, loss float64)                             // may be nil
 	Log      func(epoch int, parameter string, from, to float64, loss float64) // may be nil
+	// Watch gets a copy of the tree at the end of each epoch, before Progress. It may be nil.
+	Watch func(*lang.File)
 }
 
 // Outcome is a tuned model, with the lines of its summary.

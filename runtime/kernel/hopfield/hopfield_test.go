@@ -99,7 +99,7 @@ func TestWorkedExample(t *testing.T) {
 	assert.InDelta(t, -7./8, abdullah().Energy(result.State), 0)
 
 	blend := NewBlend(abdullah())
-	blend.Relax(make([]bool, 4))
+	blend.Relax(make([]bool, 4), nil)
 	assert.InDeltaSlice(t, []float64{1, 0, 1, 9. / 34}, blend.Memberships, 1e-3)
 }
 

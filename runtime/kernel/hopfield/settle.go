@@ -85,9 +85,16 @@ func (w *wiring) newBlend() *Blend {
 }
 
 // Relax moves the memberships from a state until they rest, and rounds them into it.
-func (b *Blend) Relax(state []bool) {
+// Unless it is nil, watch is called before each sweep and after the last.
+func (b *Blend) Relax(state []bool, watch func()) {
 	b.start(state)
-	for sweeps, moved := 0, true; moved && sweeps < mostSweeps; sweeps++ {
+	for sweeps, moved := 0, true; ; sweeps++ {
+		if watch != nil {
+			watch()
+		}
+		if !moved || sweeps == mostSweeps {
+			break
+		}
 		moved = b.sweep()
 	}
 	b.round(state)

@@ -3,7 +3,6 @@ package experiment
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
@@ -18,124 +17,88 @@ type Hopfield struct {
 	Trials       int   // for each program
 	Tolerance    float64
 	Learning     hopfield.Learning
-	Fuzzy        bool
+	// Events is how many random assignments of each clause Hebb's rule sees. With 0
+	// it sees each once, and so learns Wan Abdullah's weights exactly.
+	Events int
+	Fuzzy  bool
+	Sweeps int // the most over the neurons in a trial; 0 for no limit
+	Checks int // sweeps without a change that make a state stable; 0 is 1
 	// Shuffled negates a random half of the atoms throughout each program. That
 	// keeps its landscape, but the state of all true is then no minimum.
 	Shuffled bool
 	Seed     uint64
+	// Given stands in place of the random programs, unless it is nil.
+	Given *Problem
+}
+
+// Problem is a network with the best state that is known for it.
+type Problem struct {
+	*hopfield.Network
+	Best []bool
 }
 
 // Outcome holds the means over all trials.
 type Outcome struct {
 	GlobalMinima float64 // the share of trials that end within Tolerance of the least energy
-	Hamming      float64 // from the last state to the minimum that forward chaining reaches from it
+	Hamming      float64 // from the last state to the minimum that forward chaining reaches from it, or to a Problem's Best
 	Time         time.Duration
+}
+
+// A tally sums trials.
+type tally struct {
+	trials int
+	sum    Outcome
+}
+
+// judge adds a trial that has ended in a state, and returns its own outcome.
+func (t *tally) judge(e Hopfield, p *program, state []bool) (trial Outcome) {
+	if p.network.Energy(state)-p.least <= e.Tolerance+rounding {
+		trial.GlobalMinima = 1
+	}
+	trial.Hamming = float64(p.distance(state))
+	t.trials++
+	t.sum.GlobalMinima += trial.GlobalMinima
+	t.sum.Hamming += trial.Hamming
+	return trial
+}
+
+func (t *tally) mean() Outcome {
+	trials := max(t.trials, 1)
+	return Outcome{t.sum.GlobalMinima / float64(trials), t.sum.Hamming / float64(trials), t.sum.Time / time.Duration(trials)}
 }
 
 // Run takes the same programs and first states for each way to learn and relax.
 func (e Hopfield) Run(ctx context.Context) (Outcome, error) {
-	var sum Outcome
-	state := make([]bool, e.Neurons)
+	var total tally
 	for combination := range e.Combinations {
-		random := hopfield.NewRandom(e.Seed, uint64(combination))
-		p := e.newProgram(&random)
-		least := p.network.Energy(p.model)
+		p := e.newProgram(combination)
+		state := make([]bool, p.network.Atoms)
 		for range e.Trials {
 			if err := ctx.Err(); err != nil {
 				return Outcome{}, err
 			}
-			random.Scatter(state)
+			p.random.Scatter(state)
 			start := time.Now()
 			if e.Fuzzy {
-				p.blend.Relax(state)
+				p.blend.Relax(state, nil)
 			}
-			p.settle(state)
-			sum.Time += time.Since(start)
-			if energy(p.synapses, state)-least <= e.Tolerance+rounding {
-				sum.GlobalMinima++
-			}
-			sum.Hamming += float64(p.chain(state))
+			e.settle(p, state, func(int) {})
+			total.sum.Time += time.Since(start)
+			total.judge(e, p, state)
 		}
 	}
-	trials := e.Combinations * e.Trials
-	return Outcome{sum.GlobalMinima / float64(trials), sum.Hamming / float64(trials), sum.Time / time.Duration(trials)}, nil
+	return total.mean(), nil
 }
 
-// rounding is far below any true difference in energy, since each clause weighs 1.
-const rounding = 1e-6
-
-type program struct {
-	network  *hopfield.Network
-	heads    []hopfield.Literal // of each clause
-	model    []bool             // makes every head true
-	blend    *hopfield.Blend
-	synapses []hopfield.Synapse
-	touching [][]hopfield.Synapse // by atom
-}
-
-func (e Hopfield) newProgram(random *hopfield.Random) *program {
-	p := &program{network: &hopfield.Network{Atoms: e.Neurons}, model: make([]bool, e.Neurons), touching: make([][]hopfield.Synapse, e.Neurons)}
-	random.Scatter(p.model)
-	for atom := range p.model {
-		p.model[atom] = p.model[atom] || !e.Shuffled
-	}
-	for i, count := range e.Clauses {
-		for range count {
-			p.addClause(i+1, random)
-		}
-	}
-	p.blend, p.synapses = hopfield.NewBlend(p.network), p.network.Synapses(e.Learning, len(e.Clauses))
-	for _, synapse := range p.synapses {
-		for _, atom := range synapse.Atoms {
-			p.touching[atom] = append(p.touching[atom], synapse)
-		}
-	}
-	return p
-}
-
-func (p *program) addClause(order int, random *hopfield.Random) {
-	var atoms []int
-	var literals []hopfield.Literal
-	for len(atoms) < order {
-		if atom := random.Below(len(p.model)); !slices.Contains(atoms, atom) {
-			isHead := len(atoms) == 0
-			atoms, literals = append(atoms, atom), append(literals, hopfield.Is(atom, p.model[atom] == isHead))
-		}
-	}
-	p.network.Add(literals, 1, hopfield.Hard)
-	p.heads = append(p.heads, literals[0])
-}
-
-func energy(synapses []hopfield.Synapse, state []bool) (sum float64) {
-	for _, synapse := range synapses {
-		sum += synapse.Energy(state)
-	}
-	return sum
-}
-
-// settle gives each neuron the sign of its field, through the learnt weights.
-// The energy of a neuron's synapses is −S·h.
-func (p *program) settle(state []bool) {
-	for moved := true; moved; {
-		moved = false
-		for atom, synapses := range p.touching {
-			if energy(synapses, state) > rounding {
-				state[atom], moved = !state[atom], true
+// settle gives each neuron in turn the sign of its field, until the state is stable.
+func (e Hopfield) settle(p *program, state []bool, flipped func(atom int)) {
+	for sweeps, quiet := 0, 0; quiet < max(e.Checks, 1) && (e.Sweeps == 0 || sweeps < e.Sweeps); sweeps++ {
+		quiet++
+		for atom := range state {
+			if p.opposes(atom, state) {
+				state[atom], quiet = !state[atom], 0
+				flipped(atom)
 			}
 		}
 	}
-}
-
-// chain sets the heads of violated clauses until there are none, and counts them.
-func (p *program) chain(state []bool) (flips int) {
-	for before := -1; before < flips; {
-		before = flips
-		for c, head := range p.heads {
-			if p.network.Missed(c, state) > 0 {
-				state[head.Atom()] = head.Positive()
-				flips++
-			}
-		}
-	}
-	return flips
 }

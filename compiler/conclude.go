@@ -122,6 +122,7 @@ func (c *compiler) planNumber(p *place) (scratch int) {
 	for i, o := range graded {
 		under, over := o.term.bounds(o.hedge == nil || affirms(o.first.(*lang.Is)))
 		lower[i], upper[i] = outline.Term{Set: o.set(under), Imply: o.imply, Rules: o.rules}, outline.Term{Set: o.set(over), Imply: o.imply, Rules: o.rules}
+		p.Infer.Outlines = append(p.Infer.Outlines, ir.Outline{Term: o.term.Term, Lower: lower[i].Shape, Upper: upper[i].Shape, Low: upper[i].Low, High: upper[i].High})
 	}
 	if p.interval {
 		p.plan.Defuzzifier = outline.PlanInterval(lower, upper, p.Low, p.High, p.aggregate)

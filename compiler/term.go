@@ -63,7 +63,10 @@ func (c *compiler) shapeEach(v *variable) {
 	}
 	c.partition(v, bare)
 	for _, t := range v.terms {
-		t.Shape, t.Corners = t.set.Shape, t.set.Corners
+		t.Shape, t.Corners, t.Degrees, t.Syntax = t.set.Shape, t.set.Corners, t.degrees, t.syntax
+		if t.lower != nil {
+			t.Lower, t.Upper = t.lower.set.Shape, t.upper.set.Shape
+		}
 	}
 }
 

@@ -11,7 +11,16 @@ import (
 type Infer struct {
 	Variable *Variable
 	Place    *fuzzy.Place
-	Rows     []Row // what each row of the Place's tables came from
+	Rows     []Row     // what each row of the Place's tables came from
+	Outlines []Outline // by option, where the rules conclude sets on a range
+}
+
+// Outline is the set that an option concludes, with its hedges applied. Its bounds
+// are the same unless it is type-2.
+type Outline struct {
+	Term         *Term
+	Lower, Upper fuzzy.Shape
+	Low, High    float64 // the defuzzifier sees it between these
 }
 
 // Row is one conclusion of a rule. The conclusion is nil for a rule that only

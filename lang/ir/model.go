@@ -156,6 +156,10 @@ type Term struct {
 
 	Shape   fuzzy.Shape // nil unless it is a fixed set on a range
 	Corners []float64   // of that set
+
+	Lower, Upper fuzzy.Shape // the bounds of a type-2 set, whose Shape is midway
+	Degrees      []float64   // by element, of a discrete set
+	Syntax       lang.Expr   // nil for an element or a bare name
 }
 
 // Rule is a rule as written, or one cell of a table.

@@ -55,6 +55,9 @@ func (n *Network) Solve(ctx context.Context, s Search) Result {
 	} else if s.Flips == 0 {
 		s.Flips = rest.defaultFlips()
 	}
+	if !refuted && rest.softCount > 0 {
+		floor = rest.raised(floor)
+	}
 
 	result := newContest(ctx, rest, s, floor).hold()
 	for atom := range result.State {
@@ -63,6 +66,35 @@ func (n *Network) Solve(ctx context.Context, s Search) Result {
 	impose(forced, result.State)
 	result.Proved = refuted || result.Penalty == floor
 	return result
+}
+
+// raised is the least penalty of a solution, where the network is so small that
+// trying every state is quicker than a search that cannot know when to stop.
+// Otherwise it is the floor as given.
+func (w *wiring) raised(floor Penalty) Penalty {
+	const mostAtoms, mostWork = 10, 1 << 17
+	if size := w.size(); size > mostAtoms || len(w.Literals)+len(w.Constraints) > mostWork>>size {
+		return floor
+	}
+	var free []int
+	for atom := 0; atom < w.Atoms; atom++ {
+		if w.connected(atom) {
+			free = append(free, atom)
+		}
+	}
+	least, state := unmatched, make([]bool, w.Atoms)
+	for bits := 0; bits < 1<<len(free) && floor.below(least); bits++ {
+		for i, atom := range free {
+			state[atom] = bits>>i&1 == 1
+		}
+		if p := w.Penalty(state); p.below(least) {
+			least = p
+		}
+	}
+	if least.Hard > 0 {
+		return floor
+	}
+	return least
 }
 
 // size counts the atoms that there is anything to decide about.

@@ -41,7 +41,7 @@ func (b *resonanceBlock) declare(c *compiler, v *variable, syntax *lang.Engine) 
 	for _, category := range b.categories {
 		names = append(names, category.Name)
 	}
-	for i := 0; b.categories == nil && i < max(b.chosen.Clusters, 1); i++ {
+	for i := len(names); b.Memory.Learned == nil && i < max(b.chosen.Clusters, 1); i++ {
 		names = append(names, &lang.Name{Pos: v.Pos, Text: fmt.Sprint("c", i+1)})
 	}
 	v.Kind = ir.Category

@@ -18,6 +18,8 @@ func (b *resonanceBlock) readMemory() {
 	parts := []bool{b.settings["learned_vigilance"] != nil, b.settings["calibration"] != nil, b.settings["reach"] != nil, b.scales != nil, b.categories != nil}
 	side, listed := b.settings["memory"], slices.Contains(parts, true)
 	switch {
+	case slices.ContainsFunc(b.categories, isExample):
+		b.checkExamples()
 	case side != nil && listed:
 		b.faults.Errorf(side.Name, "setting", "memory stands in place of listed categories and scales").Hintf(retrainHint)
 	case side != nil:
@@ -28,6 +30,29 @@ func (b *resonanceBlock) readMemory() {
 		b.faults.Errorf(b.syntax.Name, "setting", "a trained block has learned_vigilance, scale, calibration, reach and categories, and this lacks some").Hintf(retrainHint)
 	case listed:
 		b.readListing()
+	}
+}
+
+// isExample reports a category that is named ahead of training, as `idle = near(2, 1.2)`.
+func isExample(category *lang.Term) bool {
+	call, ok := category.Value.(*lang.Call)
+	return ok && call.Func.Text == "near"
+}
+
+func (b *resonanceBlock) checkExamples() {
+	first := b.categories[slices.IndexFunc(b.categories, isExample)]
+	isLearned := func(category *lang.Term) bool { return !isExample(category) }
+	switch {
+	case b.scales != nil || b.settings["memory"] != nil || slices.ContainsFunc(b.categories, isLearned):
+		b.faults.Errorf(first, "term", "near names a category before training, and this block is trained").Hintf("rename one of its categories, or " + retrainHint)
+	case b.chosen.Mode != resonance.Cosine || b.Online:
+		b.faults.Errorf(first, "term", "near needs mode: cosine and learn: offline")
+	default:
+		for _, category := range b.categories {
+			if reading := plainNumbers(&lang.List{Items: category.Value.(*lang.Call).Args}); len(reading) != len(b.chosen.Inputs) {
+				b.faults.Errorf(category.Value, "term", "near takes a number for each of the block's %d arguments", len(b.chosen.Inputs))
+			}
+		}
 	}
 }
 

@@ -32,7 +32,9 @@ func trainResonance(ctx context.Context, j *job) error {
 		return fmt.Errorf("%s: %w", settings.Name, err)
 	}
 	memory := resonance.New(settings, learned)
-	j.writeMemory(step, memory)
+	if err := j.writeMemory(step, memory); err != nil {
+		return err
+	}
 
 	rows, how := len(readings)/len(settings.Inputs), fmt.Sprintf("at vigilance %.6g", learned.Vigilance)
 	if settings.Clusters > 0 {

@@ -16,7 +16,7 @@ import (
 
 // writeMemory replaces what training wrote in a block before. A small cosine
 // memory is listed there, in the inputs' own units, and any other gets a side file.
-func (j *job) writeMemory(step *ir.Resonate, memory *resonance.Memory) {
+func (j *job) writeMemory(step *ir.Resonate, memory *resonance.Memory) error {
 	const mostListed, mostNumbers = 1000, 500_000
 	block := j.variable.Syntax.Value.(*lang.Engine)
 	var kept, written []lang.Statement
@@ -30,7 +30,11 @@ func (j *job) writeMemory(step *ir.Resonate, memory *resonance.Memory) {
 		}
 	}
 	if n := len(memory.Learned.Nodes); memory.Mode == resonance.Cosine && n <= mostListed && n*len(memory.Inputs) <= mostNumbers {
-		written = append(listScales(memory), listCategories(memory, heirs(before, step.Memory, memory))...)
+		inherited, err := heirs(before, step.Memory, memory)
+		if err != nil {
+			return err
+		}
+		written = append(listScales(memory), listCategories(memory, inherited)...)
 	} else {
 		name := j.sideName()
 		j.result.Side[name], j.model.File.Side = memory.Encode(), j.result.Side
@@ -41,6 +45,7 @@ func (j *job) writeMemory(step *ir.Resonate, memory *resonance.Memory) {
 	}
 	written[0].Layout().Spaced = kept != nil
 	block.Body.Statements, block.Body.Inline = slices.Concat(kept, written), false
+	return nil
 }
 
 // sideName is MODEL.VARIABLE.art, with the variable's place in the model for a
@@ -106,17 +111,29 @@ func listCategories(memory *resonance.Memory, inherited map[int]*lang.Term) (ite
 
 // heirs gives each category that the author named to the one that now recognises
 // its centre, so that rules keep their meaning.
-func heirs(before []*lang.Term, old, memory *resonance.Memory) map[int]*lang.Term {
+func heirs(before []*lang.Term, old, memory *resonance.Memory) (map[int]*lang.Term, error) {
 	inherited, result := map[int]*lang.Term{}, make([]float64, resonance.Cells)
 	numbered := regexp.MustCompile(`^c[0-9]+$`)
 	for i, category := range before {
-		if !numbered.MatchString(category.Name.Text) && memory.Recognise(old.Centre(old.Categories()[i].Weights), result) == nil {
-			if heir := int(result[resonance.CategoryCell]); inherited[heir] == nil {
-				inherited[heir] = category
+		var centre []float64
+		if old.Learned != nil {
+			centre = old.Centre(old.Categories()[i].Weights)
+		} else {
+			for _, arg := range category.Value.(*lang.Call).Args { // of near
+				centre = append(centre, arg.(*lang.Number).Value)
 			}
 		}
+		if numbered.MatchString(category.Name.Text) || memory.Recognise(centre, result) != nil {
+			continue
+		}
+		if heir := int(result[resonance.CategoryCell]); inherited[heir] == nil {
+			inherited[heir] = category
+		} else if old.Learned == nil {
+			return nil, fmt.Errorf("%s: %s and %s are near the same category; ask for more clusters, or drop one name",
+				memory.Name, lang.Quote(inherited[heir].Name.Text), lang.Quote(category.Name.Text))
+		}
 	}
-	return inherited
+	return inherited, nil
 }
 
 // roundedWithin keeps the digits of x down to a hundred-thousandth of a yardstick.

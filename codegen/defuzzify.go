@@ -57,7 +57,7 @@ func (g *generator) bandsOf(step *ir.Infer) (axis fuzzy.Axis, bands []filledBand
 		for _, region := range table.Regions {
 			level := g.joinLevels(fuzzy.Max, levels, region.A, region.B)
 			levels = append(levels, level)
-			for _, band := range region.Bands() {
+			for _, band := range region.Bands {
 				bands = append(bands, filledBand{band, level})
 			}
 		}

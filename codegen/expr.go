@@ -68,10 +68,7 @@ func (g *generator) linear(e *ir.Linear) *jen.Statement {
 	for _, term := range e.Terms {
 		terms = append(terms, product(number(term.Factor), g.ref(term.Slot)))
 	}
-	if e.Constant != 0 || len(terms) == 0 {
-		terms = append(terms, number(e.Constant))
-	}
-	return sum(terms)
+	return sum(append(terms, number(e.Constant))) // even 0, which keeps the sum from being -0
 }
 
 func sum(terms []jen.Code) *jen.Statement { return jen.Custom(jen.Options{Separator: "+"}, terms...) }

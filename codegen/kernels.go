@@ -11,7 +11,6 @@ import (
 	"maps"
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,15 +27,16 @@ type kernels struct {
 }
 
 type kernelDecl struct {
-	text    string
-	needs   []string
-	imports []string
-	wanted  bool
-	variant *variant // nil if it is for all builds
+	text     string
+	needs    []string
+	imports  []string
+	wanted   bool
+	variant  variant // zero if it is for all builds
+	assembly string  // of a function without a body
 }
 
-// A variant is a kernel's file that only some builds use.
-type variant struct{ path, constraint string }
+// A variant is the kernels' files that only some builds use.
+type variant struct{ suffix, constraint string }
 
 func loadKernels() *kernels {
 	return &kernels{files: token.NewFileSet(), packages: map[string]*types.Package{}, byName: map[string][]*kernelDecl{}}
@@ -95,14 +95,12 @@ func (k *kernels) Import(importPath string) (*types.Package, error) {
 	}
 	var files []*ast.File
 	var texts []string
-	var variants []*variant
 	names, _ := fs.Glob(kernel.Source, path.Base(importPath)+"/*.go")
 	for _, name := range names {
 		if !strings.HasSuffix(name, "_test.go") {
 			text, _ := kernel.Source.ReadFile(name)
 			file, _ := parser.ParseFile(k.files, name, text, parser.ParseComments|parser.SkipObjectResolution) // it has compiled
 			files, texts = append(files, file), append(texts, string(text))
-			variants = append(variants, variantOf(name, string(text)))
 		}
 	}
 	info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
@@ -110,24 +108,48 @@ func (k *kernels) Import(importPath string) (*types.Package, error) {
 	k.packages[importPath], _ = config.Check(importPath, k.files, files, info)
 	for i, file := range files {
 		resolveAssertions(file, k.packages[importPath], info)
+		name := k.files.File(file.Pos()).Name()
+		assembly := assemblyOf(name)
 		for _, decl := range file.Decls {
 			if general, ok := decl.(*ast.GenDecl); !ok || general.Tok != token.IMPORT {
+				body := ""
 				if function, ok := decl.(*ast.FuncDecl); ok && function.Recv == nil { // variants declare it again
-					info.Defs[function.Name] = k.packages[importPath].Scope().Lookup(function.Name.Name)
+					info.Defs[function.Name], body = k.packages[importPath].Scope().Lookup(function.Name.Name), assembly[function.Name.Name]
 				}
-				k.add(decl, texts[i], info).variant = variants[i]
+				added := k.add(decl, texts[i], info)
+				added.variant, added.assembly = variantOf(name, texts[i]), body
 			}
 		}
 	}
 	return k.packages[importPath], nil
 }
 
-func variantOf(name, text string) *variant {
+func variantOf(name, text string) variant {
 	if line, _, _ := strings.Cut(text, "\n"); strings.HasPrefix(line, "//go:build ") {
-		return &variant{name, strings.TrimSpace(line)}
+		return variant{strings.TrimSuffix(name[strings.LastIndex(name, "_"):], ".go"), strings.TrimSpace(line)}
 	}
-	return nil
+	return variant{}
 }
+
+// assemblyOf returns each function in the assembly that goes with a Go file,
+// with bundled names, and with the macros that precede it.
+func assemblyOf(name string) map[string]string {
+	text, err := kernel.Source.ReadFile(strings.TrimSuffix(name, ".go") + ".s")
+	if err != nil { // it has none
+		return nil
+	}
+	_, body, _ := strings.Cut(strings.ReplaceAll(string(text), "\r\n", "\n"), includeFlags)
+	functions := map[string]string{}
+	for function := range strings.SplitAfterSeq(body, "\tRET\n") {
+		if before, after, ok := strings.Cut(function, "TEXT ·"); ok {
+			symbol, rest, _ := strings.Cut(after, "(")
+			functions[symbol] = before + "TEXT ·" + bundledName(path.Dir(name), symbol) + "(" + rest
+		}
+	}
+	return functions
+}
+
+const includeFlags = "#include \"textflag.h\"\n"
 
 // resolveAssertions resolves the T in x.(T), which the checker passes over where
 // x comes from the standard library.
@@ -215,43 +237,40 @@ func nameInBundle(object types.Object) string {
 
 // bundle returns the files that hold what is wanted.
 func (k *kernels) bundle(marker, pkg string) (files []File, err error) {
-	variants := []*variant{nil}
+	variants := []variant{{}}
 	for _, decl := range k.decls {
 		if decl.wanted && !slices.Contains(variants, decl.variant) {
 			variants = append(variants, decl.variant)
 		}
 	}
 	for _, v := range variants {
-		name, head := "fzr_kernel.go", marker+"\n\n"
-		if v != nil {
-			name, head = "fzr_"+strings.ReplaceAll(v.path, "/", "_"), head+v.constraint+"\n\n"
+		name, head := "fzr_kernel"+v.suffix, marker+"\n\n"
+		if v.constraint != "" {
+			head += v.constraint + "\n\n"
 		}
 		text, err := k.source(v, head+"package "+pkg+"\n")
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, File{name, text})
-		if assembly := v.assembly(); assembly != "" {
-			files = append(files, File{strings.TrimSuffix(name, ".go") + ".s", []byte(head + assembly)})
+		files = append(files, File{name + ".go", text})
+		if assembly := k.assembly(v); assembly != "" {
+			files = append(files, File{name + ".s", []byte(head + includeFlags + assembly)})
 		}
 	}
 	return files, nil
 }
 
-// assembly returns what follows the constraint in the variant's assembly file, with
-// bundled names, or "" if it has none.
-func (v *variant) assembly() string {
-	if v == nil {
-		return ""
+func (k *kernels) assembly(of variant) string {
+	var text strings.Builder
+	for _, decl := range k.decls {
+		if decl.wanted && decl.variant == of {
+			text.WriteString(decl.assembly)
+		}
 	}
-	text, _ := kernel.Source.ReadFile(strings.TrimSuffix(v.path, ".go") + ".s")
-	_, body, _ := strings.Cut(strings.ReplaceAll(string(text), "\r\n", "\n"), v.constraint+"\n\n")
-	return regexp.MustCompile(`·\w+`).ReplaceAllStringFunc(body, func(symbol string) string {
-		return "·" + bundledName(path.Dir(v.path), strings.TrimPrefix(symbol, "·"))
-	})
+	return text.String()
 }
 
-func (k *kernels) source(of *variant, head string) ([]byte, error) {
+func (k *kernels) source(of variant, head string) ([]byte, error) {
 	var body strings.Builder
 	imports := map[string]bool{}
 	for _, decl := range k.decls {

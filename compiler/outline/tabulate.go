@@ -45,7 +45,11 @@ func tabulate(tracks []*track, axis fuzzy.Axis) (fuzzy.Defuzzifier, int) {
 	if pairwise {
 		return bands(polygons, axis), 0
 	}
-	return &fuzzy.Polygons{Axis: axis, Options: len(tracks), Regions: polygons}, len(regions)
+	table := &fuzzy.Polygons{Axis: axis, Options: len(tracks)}
+	for _, polygon := range polygons {
+		table.Regions = append(table.Regions, fuzzy.Region{A: polygon.A, B: polygon.B, Bands: polygon.Bands()})
+	}
+	return table, len(regions)
 }
 
 func bands(polygons []fuzzy.Polygon, axis fuzzy.Axis) *fuzzy.Bands {

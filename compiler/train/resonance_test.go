@@ -161,7 +161,7 @@ func TestGeneratedResonanceResumesAndIsPortable(t *testing.T) {
 	portable := filesFor("linux", "amd64", "purego")
 	assert.Equal(t, portable, filesFor("linux", "arm64"))
 	assert.Equal(t, portable, filesFor("js", "wasm"))
-	assert.Contains(t, filesFor("windows", "amd64"), "fzr_resonance_vector_amd64.s")
+	assert.Contains(t, filesFor("windows", "amd64"), "fzr_kernel_amd64.s")
 }
 
 // labelledTable reads a public table, whose last column is its label.

@@ -4,8 +4,9 @@
 //
 // A kernel therefore imports only the standard library and other kernels, needs
 // no more than Go 1.21, has no init function, and writes float64(a*b)+c where
-// Go might otherwise fuse the two and round differently. A file with a
-// build constraint is copied into a file of its own, with the assembly of its name.
+// Go might otherwise fuse the two and round differently. Files with a build
+// constraint are copied into one file for each last word of their names, with the
+// assembly of the functions that are used. Each of those ends in its only RET.
 package kernel
 
 import "embed"

@@ -53,6 +53,10 @@ type Curves struct {
 	Regions []Curved
 }
 
+// Negligible is the most, as a share of the area, of either thing that Curves leaves
+// out: the last regions, and all that fill only to a faint level.
+const Negligible = 2e-7
+
 // MaxCurves bounds the options of Curves.
 const MaxCurves = 32
 
@@ -61,10 +65,7 @@ func (d *Curves) Defuzzify(p *Place, f []float64, _ *Work) float64 { return d.Of
 
 // Of implements Leveller, with a scratch slot for each region and two for each option.
 func (d *Curves) Of(levels []float64) float64 {
-	// Two things are left out, each at most this share of the area: the last
-	// regions, and all that fill only to a faint level.
-	const negligible = 2e-7
-	faint := negligible / (d.Axis.High - d.Axis.Low)
+	faint := Negligible / (d.Axis.High - d.Axis.Low)
 	// A key is a level with its option in the lowest bits, so that one max finds both.
 	depths, keys := levels[d.Options:][:d.Options], levels[2*d.Options:]
 	for i, level := range levels[:d.Options] {
@@ -76,7 +77,7 @@ func (d *Curves) Of(levels []float64) float64 {
 	own := keys[d.Options:][:len(d.Regions)]
 	for i := range own {
 		r := &d.Regions[i]
-		if r.Rest < area*negligible {
+		if r.Rest < area*Negligible {
 			break
 		}
 		key := max(bits(keys[r.A]), bits(keys[r.B]))

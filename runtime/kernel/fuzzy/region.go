@@ -63,7 +63,13 @@ func (r *Polygon) filledTo(level float64) (area, moment float64) {
 type Polygons struct {
 	Axis    Axis
 	Options int
-	Regions []Polygon
+	Regions []Region
+}
+
+// Region is a Polygon as its bands.
+type Region struct {
+	A, B  int32
+	Bands []Band
 }
 
 // Defuzzify implements Defuzzifier.
@@ -76,8 +82,11 @@ func (d *Polygons) Of(levels []float64) float64 {
 		r := &d.Regions[i]
 		level := Max(levels[r.A], levels[r.B])
 		if levels[d.Options+i] = level; level > 0 {
-			a, m := r.filledTo(level)
-			area, moment = area+a, moment+m
+			for j := range r.Bands {
+				b := &r.Bands[j]
+				u := b.height(level)
+				area, moment = area+b.area(u), moment+b.moment(u)
+			}
 		}
 	}
 	return d.Axis.Centre(area, moment)
@@ -89,6 +98,17 @@ type Band struct {
 	From, Top float64
 	Area      [2]float64
 	Moment    [3]float64
+}
+
+// height is how far above its foot a level fills the band.
+func (b *Band) height(level float64) float64 {
+	return fromBits(max(min(bits(level), bits(b.Top)), bits(b.From))) - b.From
+}
+
+func (b *Band) area(u float64) float64 { return float64(u * (b.Area[0] + float64(u*b.Area[1]))) }
+
+func (b *Band) moment(u float64) float64 {
+	return float64(u * (b.Moment[0] + float64(u*(b.Moment[1]+float64(u*b.Moment[2])))))
 }
 
 // Bands lists the slices of a region that have any area.
@@ -121,9 +141,8 @@ func (d *Bands) Of(levels []float64) float64 {
 	var area, moment float64
 	for i := range d.Bands {
 		b := &d.Bands[i]
-		u := fromBits(max(min(bits(levels[b.A]), bits(levels[b.B]), bits(b.Top)), bits(b.From))) - b.From
-		area += float64(u * (b.Area[0] + float64(u*b.Area[1])))
-		moment += float64(u * (b.Moment[0] + float64(u*(b.Moment[1]+float64(u*b.Moment[2])))))
+		u := b.height(Min(levels[b.A], levels[b.B]))
+		area, moment = area+b.area(u), moment+b.moment(u)
 	}
 	return d.Axis.Centre(area, moment)
 }

@@ -80,7 +80,7 @@ type Gauss struct{ Centre, Scale float64 }
 // At is the degree of x.
 func (s Gauss) At(x float64) float64 {
 	z := (x - s.Centre) * s.Scale
-	return decay(float64(z * z))
+	return Decay(float64(z * z))
 }
 
 // TwoSidedGauss is the left half of one Gauss times the right half of another.
@@ -89,7 +89,7 @@ type TwoSidedGauss struct{ Left, Right Gauss }
 // At is the degree of x.
 func (s TwoSidedGauss) At(x float64) float64 {
 	left, right := Max(0, (s.Left.Centre-x)*s.Left.Scale), Max(0, (x-s.Right.Centre)*s.Right.Scale)
-	return decay(float64(left*left) + float64(right*right))
+	return Decay(float64(left*left) + float64(right*right))
 }
 
 // Bell is 1 / (1 + |(x-Centre)·Scale|^(2·Slope)).
@@ -119,7 +119,7 @@ type Sigmoid struct{ Centre, Slope float64 }
 // At is the degree of x.
 func (s Sigmoid) At(x float64) float64 {
 	z := (x - s.Centre) * s.Slope
-	tail := decay(math.Abs(z))
+	tail := Decay(math.Abs(z))
 	if z < 0 {
 		return tail / (1 + tail)
 	}
@@ -184,4 +184,4 @@ func (s Cosine) At(x float64) float64 {
 type Spike struct{ Centre, Scale float64 }
 
 // At is the degree of x.
-func (s Spike) At(x float64) float64 { return decay(float64(math.Abs(x-s.Centre) * s.Scale)) }
+func (s Spike) At(x float64) float64 { return Decay(float64(math.Abs(x-s.Centre) * s.Scale)) }

@@ -2,35 +2,15 @@
 
 package resonance
 
-var hasAVX2 = detectAVX2()
+import "github.com/fzr-lang/fzr/runtime/kernel/cpu"
 
 // best is bestPortable, bit for bit.
 func best(blocks, u []float64) (index int, score float64) {
-	if hasAVX2 {
+	if cpu.HasAVX2 {
 		return bestAVX2(blocks, u)
 	}
 	return bestPortable(blocks, u)
 }
 
-// detectAVX2 asks whether the processor has AVX2, and the system saves its registers.
-func detectAVX2() bool {
-	const (
-		xsaveAndAVX = 1<<27 | 1<<28
-		xmmAndYMM   = 1<<1 | 1<<2
-		avx2        = 1 << 5
-	)
-	leaves, _, _ := cpuid(0)
-	_, _, features := cpuid(1)
-	if leaves < 7 || features&xsaveAndAVX != xsaveAndAVX || xgetbv()&xmmAndYMM != xmmAndYMM {
-		return false
-	}
-	_, extended, _ := cpuid(7)
-	return extended&avx2 != 0
-}
-
 //go:noescape
 func bestAVX2(blocks, u []float64) (index int, score float64)
-
-func cpuid(leaf uint32) (eax, ebx, ecx uint32)
-
-func xgetbv() uint32

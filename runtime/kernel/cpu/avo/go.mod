@@ -1,4 +1,4 @@
-module github.com/fzr-lang/fzr/runtime/kernel/resonance/avo
+module github.com/fzr-lang/fzr/runtime/kernel/cpu/avo
 
 go 1.26.0
 

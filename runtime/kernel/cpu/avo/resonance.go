@@ -1,8 +1,4 @@
-// Command avo writes the resonance kernel's assembly. It is a module of its own,
-// so that fzr does not depend on avo. Run go generate in this folder.
 package main
-
-//go:generate go run . -out ../vector_amd64.s -pkg resonance
 
 import (
 	"math"
@@ -15,20 +11,7 @@ import (
 const (
 	lanes    = 16 // prototypes in a block
 	rowBytes = lanes * 8
-
-	// Predicates of VCMPPD. Each is false for NaN.
-	equal   = operand.U8(0x00)
-	less    = operand.U8(0x11)
-	greater = operand.U8(0x1e)
 )
-
-func main() {
-	build.ConstraintExpr("amd64,gc,!purego")
-	bestAVX2()
-	cpuid()
-	xgetbv()
-	build.Generate()
-}
 
 // bestAVX2 is bestPortable. A lane is a prototype, so each sum keeps its order,
 // and nothing is fused.
@@ -115,23 +98,4 @@ func firstLaneOf(best reg.VecVirtual, scores [lanes / 4]reg.VecVirtual) reg.Regi
 	}
 	build.BSFQ(all, all)
 	return all
-}
-
-func cpuid() {
-	build.TEXT("cpuid", build.NOSPLIT, "func(leaf uint32) (eax, ebx, ecx uint32)")
-	build.Load(build.Param("leaf"), reg.EAX)
-	build.XORL(reg.ECX, reg.ECX)
-	build.CPUID()
-	build.Store(reg.EAX, build.Return("eax"))
-	build.Store(reg.EBX, build.Return("ebx"))
-	build.Store(reg.ECX, build.Return("ecx"))
-	build.RET()
-}
-
-func xgetbv() {
-	build.TEXT("xgetbv", build.NOSPLIT, "func() uint32")
-	build.XORL(reg.ECX, reg.ECX)
-	build.XGETBV()
-	build.Store(reg.EAX, build.ReturnIndex(0))
-	build.RET()
 }

@@ -1,0 +1,34 @@
+// Command avo writes the kernels' assembly. It is a module of its own, so that
+// fzr does not depend on avo. Run go generate in this folder.
+package main
+
+//go:generate go run . -out ../cpu_amd64.s cpu
+//go:generate go run . -out ../../resonance/vector_amd64.s resonance
+
+import (
+	"flag"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// Predicates of VCMPPD. Each is false for NaN.
+const (
+	equal   = operand.U8(0x00)
+	less    = operand.U8(0x11)
+	greater = operand.U8(0x1e)
+)
+
+var kernels = map[string][]func(){
+	"cpu":       {cpuid, xgetbv},
+	"resonance": {bestAVX2},
+}
+
+func main() {
+	flag.Parse()
+	build.ConstraintExpr("amd64,gc,!purego")
+	for _, write := range kernels[flag.Arg(0)] {
+		write()
+	}
+	build.Generate()
+}

@@ -1,0 +1,6 @@
+//go:build !amd64 || !gc || purego
+
+package cpu
+
+// HasAVX2 is false in a build without assembly.
+var HasAVX2 = false

@@ -36,11 +36,9 @@ func (b Basis) antiderivative(l int, t float64) float64 {
 	case l == 0:
 		return t
 	case b == Cosine:
-		pace := math.Pi * float64(l)
-		return math.Sqrt2 * math.Sin(pace*t) / pace
+		return math.Sqrt2 / math.Pi * sinPi(float64(float64(l)*t)) / float64(l)
 	case b == Trigonometric && l%2 == 1:
-		pace := math.Pi * float64(l+1)
-		return -math.Sqrt2 * math.Cos(pace*t) / pace
+		return -math.Sqrt2 / math.Pi * cosPi(float64(float64(l+1)*t)) / float64(l+1)
 	case b == Trigonometric:
 		return Cosine.antiderivative(l, t)
 	case b == Legendre:
@@ -81,7 +79,7 @@ func Strokes(functions, points int) [][]float64 {
 		rows[s] = make([]float64, functions)
 		rows[s][0] = 1
 		for l := 1; l < functions; l++ {
-			rows[s][l] = math.Sqrt2 * math.Cos(math.Pi*float64(l)*(float64(s)+0.5)/float64(points))
+			rows[s][l] = math.Sqrt2 * cosPi(float64(l)*(float64(s)+0.5)/float64(points))
 		}
 	}
 	return rows

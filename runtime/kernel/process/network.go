@@ -10,6 +10,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
@@ -157,7 +158,7 @@ func Normalise(firings, distances []float64) float64 {
 		least = min(least, distance)
 	}
 	for j, distance := range distances {
-		firings[j] = math.Exp(least - distance)
+		firings[j] = fuzzy.Spike{Centre: least, Scale: 1}.At(distance) // math.Exp rounds by the machine
 		sum += firings[j]
 	}
 	for j := range firings {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/compiler/train"
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
 	"github.com/fzr-lang/fzr/lang/ir"
@@ -60,10 +61,16 @@ func (s *supervisor) induce(ctx context.Context, path string, folds foldsFlag) e
 		}
 	}
 	if info, err := os.Stat(path); path == "-" || err == nil && !info.Mode().IsRegular() {
-		if path, err = s.spool(path); err != nil {
+		copied, err := safefile.Temporary(os.TempDir(), 0o600)
+		if err != nil {
 			return err
 		}
-		defer os.Remove(path)
+		defer os.Remove(copied.Name())
+		defer copied.Close()
+		if err := s.spool(ctx, copied, path); err != nil {
+			return err
+		}
+		path = copied.Name()
 	}
 	draft, data, err := s.draft(ctx, path, options)
 	if err != nil {
@@ -103,25 +110,27 @@ func (s *supervisor) draft(ctx context.Context, path string, options train.Optio
 	return draft, data, err
 }
 
-// spool copies a pipe to a temporary file, since induction reads its data twice.
-func (s *supervisor) spool(path string) (copied string, err error) {
+// spool copies a pipe, since induction reads its data twice.
+func (s *supervisor) spool(ctx context.Context, to io.Writer, path string) (err error) {
 	pipe := os.Stdin
 	if s.name = "stdin"; path != "-" {
 		if pipe, err = os.Open(path); err != nil {
-			return "", err
+			return err
 		}
 		defer pipe.Close()
 		s.name = path
 	}
-	file, err := os.CreateTemp("", "fzr-")
-	if err != nil {
-		return "", err
+	copied := make(chan error, 1)
+	go func() {
+		_, err := io.Copy(to, pipe)
+		copied <- err
+	}()
+	select {
+	case err := <-copied:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	defer file.Close()
-	if _, err = io.Copy(file, pipe); err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return file.Name(), err
 }
 
 // survey looks at every cell. It passes over bad records, which the second reading names.

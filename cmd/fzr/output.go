@@ -53,7 +53,10 @@ func gzipped(write func(io.Writer) error) func(io.Writer) error {
 	}
 }
 
-func (o *options) toStdout() bool { return o.output == "" || o.output == "-" }
+// toStdout knows /dev/stdout, or the file that a shell appends stdout to would be replaced.
+func (o *options) toStdout() bool {
+	return o.output == "" || o.output == "-" || o.output == "/dev/stdout"
+}
 
 var resultFormats = map[string]records.Format{
 	"table": records.Table, "csv": records.CSV, "tsv": records.TSV,

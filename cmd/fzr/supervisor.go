@@ -115,27 +115,30 @@ func (s *supervisor) done(err error) error {
 }
 
 // write saves a model with its side files and the log, all or none, and prints the summary.
+// Side files are named by their content and the model comes last, so that the old model
+// stays sound up to the moment that the new one is.
 func (s *supervisor) write(result *train.Result) error {
 	text, err := s.spell(result)
 	if err != nil {
 		return err
 	}
-	files := map[string][]byte{}
+	var files []safefile.Content
 	for name, content := range result.Side {
-		files[filepath.Join(filepath.Dir(s.output), name)] = content
+		files = append(files, safefile.Content{Path: filepath.Join(filepath.Dir(s.output), name), Bytes: content})
+	}
+	if s.logPath != "" {
+		files = append(files, safefile.Content{Path: s.logPath, Bytes: s.log.Bytes()})
 	}
 	switch {
 	case !s.toStdout():
-		files[s.output] = text
-	case len(files) > 0:
+		files = append(files, safefile.Content{Path: s.output, Bytes: text})
+		defer removeOldSideFiles(s.output)
+	case len(result.Side) > 0:
 		return usagef("this model needs a side file, so -o must name a file")
 	default:
 		if _, err := os.Stdout.Write(text); err != nil {
 			return err
 		}
-	}
-	if s.logPath != "" {
-		files[s.logPath] = s.log.Bytes()
 	}
 	if err := safefile.WriteAll(files); err != nil {
 		return err

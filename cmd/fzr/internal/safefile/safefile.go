@@ -5,16 +5,18 @@
 package safefile
 
 import (
-	"crypto/rand"
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 // File is a file's next content. Nothing changes at its path until Commit.
 type File struct {
-	*os.File
-	path string // "" for a device or a pipe, which is written directly
+	file   *os.File
+	path   string
+	direct bool // to a device or a pipe
 }
 
 // Create starts to replace the file at path, or the file that it links to.
@@ -23,7 +25,7 @@ func Create(path string) (*File, error) {
 	exists := err == nil
 	if exists && !info.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		return &File{File: file}, err
+		return &File{file: file, path: path, direct: true}, err
 	}
 	permissions := os.FileMode(0o666)
 	if exists {
@@ -32,55 +34,100 @@ func Create(path string) (*File, error) {
 		}
 		permissions = info.Mode().Perm()
 	}
-	temporary := filepath.Join(filepath.Dir(path), ".fzr-"+rand.Text())
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
-	if err != nil {
-		return nil, &os.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}
+	f := &File{path: path}
+	if f.file, err = Temporary(filepath.Dir(path), permissions); err != nil {
+		return nil, f.fault("create", err)
 	}
 	if exists {
-		_ = file.Chmod(permissions) // undoes the umask, where the file system has modes
+		_ = f.file.Chmod(permissions) // undoes the umask, where the file system has modes
 	}
-	return &File{file, path}, nil
+	return f, nil
+}
+
+// fault names the file that the user knows of, and not the temporary one.
+func (f *File) fault(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &os.PathError{Op: op, Path: f.path, Err: cmp.Or(errors.Unwrap(err), err)}
+}
+
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	return n, f.fault("write", err)
 }
 
 // Commit puts what was written in place.
 func (f *File) Commit() error {
-	if f.path == "" {
-		return f.Close()
-	}
-	if err := errors.Join(f.Sync(), f.Close()); err != nil {
+	if err := f.flush(); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), f.path)
+	return f.replace()
 }
 
-// Discard drops what was written. After Commit it does nothing, so it can be deferred.
-func (f *File) Discard() {
-	_ = f.Close()
-	if f.path != "" {
-		_ = os.Remove(f.Name())
+// flush is where some file systems first say that they are full.
+func (f *File) flush() error {
+	if f.direct {
+		return f.file.Close()
 	}
+	return f.fault("write", f.file.Sync())
+}
+
+func (f *File) replace() error {
+	if f.direct {
+		return nil
+	}
+	if runtime.GOOS == "windows" { // which renames no open file; elsewhere it stays locked
+		_ = f.file.Close()
+	}
+	if err := os.Rename(f.file.Name(), f.path); err != nil {
+		return f.fault("replace", err)
+	}
+	// So that a power cut cannot keep a later change and lose this one. Not all systems can.
+	if dir, err := os.Open(filepath.Dir(f.path)); err == nil {
+		_ = dir.Sync()
+		_ = dir.Close()
+	}
+	return nil
+}
+
+// Discard drops what was written, unless it was committed, and frees the file. Always call it.
+func (f *File) Discard() {
+	_ = f.file.Close() // Commit has flushed it
+	if !f.direct {
+		_ = os.Remove(f.file.Name())
+	}
+}
+
+// Content is what a file is to hold.
+type Content struct {
+	Path  string
+	Bytes []byte
 }
 
 // Write replaces one file.
-func Write(path string, content []byte) error { return WriteAll(map[string][]byte{path: content}) }
+func Write(path string, content []byte) error { return WriteAll([]Content{{path, content}}) }
 
-// WriteAll replaces several files, and none of them if one cannot be written.
-func WriteAll(contents map[string][]byte) error {
+// WriteAll replaces several files, and none of them if one cannot be written. They
+// change in order, so a process that is killed leaves the first few new and the rest old.
+func WriteAll(contents []Content) error {
 	var files []*File
-	for path, content := range contents {
-		file, err := Create(path)
+	for _, content := range contents {
+		file, err := Create(content.Path)
 		if err != nil {
 			return err
 		}
 		defer file.Discard()
-		if _, err := file.Write(content); err != nil {
+		if _, err := file.Write(content.Bytes); err != nil {
+			return err
+		}
+		if err := file.flush(); err != nil {
 			return err
 		}
 		files = append(files, file)
 	}
 	for _, file := range files {
-		if err := file.Commit(); err != nil {
+		if err := file.replace(); err != nil {
 			return err
 		}
 	}

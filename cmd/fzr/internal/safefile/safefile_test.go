@@ -31,7 +31,7 @@ func TestOnlyCommitChangesTheFile(t *testing.T) {
 		path := existing(t)
 		file, err := Create(path)
 		require.NoError(t, err)
-		_, err = file.WriteString("new")
+		_, err = file.Write([]byte("new"))
 		require.NoError(t, err)
 		if commit {
 			require.NoError(t, file.Commit())
@@ -56,13 +56,31 @@ func TestLinksModesAndDevicesAreKept(t *testing.T) {
 
 	device, err := Create(os.DevNull)
 	require.NoError(t, err)
-	assert.Equal(t, os.DevNull, device.Name())
-	require.NoError(t, device.Close())
+	assert.Equal(t, os.DevNull, device.file.Name())
+	device.Discard()
 }
 
 func TestWriteAllWritesNoneIfOneFails(t *testing.T) {
 	path := existing(t)
 	unwritable := filepath.Join(t.TempDir(), "absent", "file")
-	require.ErrorContains(t, WriteAll(map[string][]byte{path: []byte("new"), unwritable: nil}), unwritable)
+	require.ErrorContains(t, WriteAll([]Content{{path, []byte("new")}, {unwritable, nil}}), unwritable)
 	assertAlone(t, path, "old")
+}
+
+func TestOnlyAbandonedFilesAreSwept(t *testing.T) {
+	path := existing(t)
+	dir := filepath.Dir(path)
+	live, err := Create(path)
+	require.NoError(t, err)
+	defer live.Discard()
+	abandoned, err := Temporary(dir, 0o600)
+	require.NoError(t, err)
+	require.NoError(t, abandoned.Close())
+	alike := filepath.Join(dir, ".fzr-notes.tmp")
+	require.NoError(t, os.WriteFile(alike, nil, 0o600))
+
+	sweep(dir)
+	require.NoError(t, os.Remove(alike))
+	require.NoError(t, live.Commit())
+	assertAlone(t, path, "")
 }

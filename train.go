@@ -41,8 +41,9 @@ type Trained struct {
 const idKey = "id"
 
 // Train fits a copy of the model to records. A record holds inputs, targets under the
-// outputs' names, and perhaps an "id" that keeps it with others in a split. Without any
-// target, training is unsupervised. Once the context is done, the result is the best so far.
+// names of outputs or inner parts, and perhaps an "id" that keeps it with others in a
+// split. Without any target, training is unsupervised. Once the context is done, the
+// result is the best so far.
 func (m *Model) Train(ctx context.Context, records []Record, how Learning) (*Trained, error) {
 	data, err := m.collect(records)
 	if err != nil {
@@ -150,9 +151,10 @@ func (m *Model) collect(records []Record) (data *dataset.Data, err error) {
 	if data.Shared, err = resolve(nil, model, m.options.Facts); err != nil {
 		return nil, err
 	}
-	for _, v := range model.Outputs {
-		if target := train.NewTarget(v); target != nil && slices.ContainsFunc(records, func(r Record) bool { return r[v.Name] != nil }) {
-			data.Targets = append(data.Targets, target)
+	targeted := train.Targeted(model)
+	for _, v := range targeted {
+		if slices.ContainsFunc(records, func(r Record) bool { return r[v.Name] != nil }) {
+			data.Targets = append(data.Targets, train.NewTarget(v))
 		}
 	}
 	for i, record := range records {
@@ -162,7 +164,7 @@ func (m *Model) collect(records []Record) (data *dataset.Data, err error) {
 		}
 		maps.DeleteFunc(inputs, func(name string, _ any) bool {
 			v := model.Named[name]
-			return v == nil && name == idKey || v != nil && v.Syntax.Role == lang.Output
+			return v == nil && name == idKey || v != nil && (v.Syntax.Role == lang.Output || slices.Contains(targeted, v))
 		})
 		err := m.fill(machine, inputs)
 		for _, target := range data.Targets {
@@ -178,7 +180,7 @@ func (m *Model) collect(records []Record) (data *dataset.Data, err error) {
 
 func addTarget(target *dataset.Target, output *ir.Variable, given any) error {
 	cells := make([]float64, target.Width)
-	if class, isText := given.(string); isText && train.HasOpenClasses(output) {
+	if class, isText := given.(string); isText && output.Open {
 		cells[0] = float64(target.Class(class))
 	} else if err := fill(cells, output, given); err != nil {
 		return fmt.Errorf("the target of %s %w", lang.Quote(output.Name), err)

@@ -26,12 +26,11 @@ func signalNote(v *ir.Variable) string {
 
 // checkTrained refuses a model that could only fail.
 func checkTrained(model *ir.Model) error {
-	for _, v := range model.Variables {
-		if step := model.ProcessOf(v); step != nil && step.Network == nil {
-			return lang.Diagnostics{lang.Errorf(v, "network", "%s %s", lang.Quote(v.Name), ir.Untrained)}
-		}
+	var faults lang.Diagnostics
+	for _, v := range model.UntrainedBlocks() {
+		faults.Errorf(v, "network", "%s %s", lang.Quote(v.Name), ir.Untrained)
 	}
-	return nil
+	return faults.Err()
 }
 
 func (g *generator) process(engineStep ir.EngineStep) []jen.Code {

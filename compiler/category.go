@@ -49,7 +49,7 @@ func (c *compiler) inheritElements() {
 		if source == nil || v.Kind != ir.Number || v.Syntax.Range != nil || v.terms != nil {
 			return
 		}
-		v.Kind, v.Elements = ir.Category, source.Elements
+		v.Kind, v.Elements, v.Open = ir.Category, source.Elements, source.Open
 		for i, element := range v.Elements {
 			t := c.declareTerm(v, &lang.Name{Pos: v.Pos, Text: element})
 			t.element, t.Used, v.Terms = i, true, append(v.Terms, t.Term)

@@ -45,7 +45,6 @@ func declareAll(file *lang.File) *compiler {
 			c.declareRelations(declaration)
 		}
 	}
-	c.inheritElements()
 	c.checkOutputColumns()
 	c.collectClauses(file.Statements)
 	c.collectRules(file.Statements, c.topGroup)

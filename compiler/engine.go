@@ -31,11 +31,14 @@ func (c *compiler) declareEngines() {
 		case newEngine == nil:
 			c.faults.Errorf(syntax.Name, "undefined", "there is no engine %s", syntax.Name.Text)
 		case v.Syntax.Role == lang.Input: // reported with its declaration
-		case len(v.Syntax.Names) > 1 || syntax.Name.Text != "process" && (v.Syntax.Range != nil || v.Syntax.Over != nil):
+		case syntax.Name.Text == "patterns" && v.Syntax.Range != nil:
+			c.faults.Errorf(v, "declaration", "patterns defines a category, which has no range")
+		case len(v.Syntax.Names) > 1 || syntax.Name.Text != "process" && syntax.Name.Text != "patterns" && (v.Syntax.Range != nil || v.Syntax.Over != nil):
 			c.faults.Errorf(v, "declaration", "%s defines one variable, without a range or elements", syntax.Name.Text)
 		default:
 			v.Engine, v.engine = syntax.Name.Text, newEngine()
 			v.engine.declare(c, v, syntax)
+			v.Open = v.Kind == ir.Category
 		}
 	}
 }

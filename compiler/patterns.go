@@ -25,8 +25,9 @@ func init() {
 // what results to a conjunction, and has them all planned as one network.
 type classifier struct {
 	*compiler
-	owner *variable
-	step  ir.Recognise
+	owner  *variable
+	step   ir.Recognise
+	object []lang.Expr // the relations that make it up; nil for the inputs
 
 	heads     map[string]*patternHead
 	expanded  []*expansion             // each after its parents
@@ -54,16 +55,10 @@ type patternHead struct {
 }
 
 func (k *classifier) declare(c *compiler, v *variable, syntax *lang.Engine) {
-	k.compiler, k.owner, v.Kind = c, v, ir.Category
+	k.compiler, k.owner, k.object, v.Kind = c, v, syntax.Args, ir.Category
 	k.step.Variable, k.step.Library.Name = v.Variable, lang.Quote(v.Name)
 	c.facts()
 	faults := len(c.faults)
-	if syntax.Args != nil {
-		c.faults.Errorf(syntax.Name, "arguments", "patterns takes no arguments").Hintf("its clauses read the model's relations by name")
-	}
-	if len(v.terms) > 0 {
-		c.faults.Errorf(v.terms[0], "declaration", "the classes of %s are its terms, and it can have no others", lang.Quote(v.Name))
-	}
 	var heads []*patternHead
 	var nevers []*lang.Clause
 	settings := map[string]*lang.Setting{}
@@ -128,7 +123,11 @@ func (k *classifier) headOf(clause *lang.Clause) *patternHead {
 
 func (k *classifier) declareClass(head *patternHead) {
 	v := k.owner
-	if t := k.declareTerm(v, head.name); t != nil {
+	if v.Syntax.Over != nil {
+		if t := k.lookupTerm(v, head.name); t != nil {
+			head.class = t.element
+		}
+	} else if t := k.declareTerm(v, head.name); t != nil {
 		head.class, t.element, t.Used = len(v.Elements), len(v.Elements), true
 		v.Elements, v.Terms = append(v.Elements, t.Name), append(v.Terms, t.Term)
 	}
@@ -167,11 +166,7 @@ func (k *classifier) checkSettings(settings map[string]*lang.Setting) {
 
 func (k *classifier) define(c *compiler, v *variable) {
 	library, faults := &k.step.Library, len(c.faults)
-	if library.Whole || library.Mode != patterns.Exact { // then the facts that no class asks for count too
-		for _, r := range c.model.InputRelations() {
-			k.place(c.numbered[r.Number], v)
-		}
-	}
+	k.placeObject()
 	var nevers []*ir.Conjunction
 	for i := 0; i < len(k.expanded) && !k.refused; i++ {
 		if e := k.expanded[i]; k.lower(e) && e.head == nil {
@@ -186,6 +181,26 @@ func (k *classifier) define(c *compiler, v *variable) {
 	k.planTasks()
 	k.makeSlots()
 	c.emit(&k.step)
+}
+
+// placeObject takes the relations whose facts count though no class asks for them.
+func (k *classifier) placeObject() {
+	if library := &k.step.Library; k.object == nil && (library.Whole || library.Mode != patterns.Exact) {
+		for _, r := range k.model.InputRelations() {
+			k.place(k.numbered[r.Number], k.owner)
+		}
+	}
+	for _, arg := range k.object {
+		switch name, isName := arg.(*lang.Name); {
+		case isName && k.relations[name.Text] != nil:
+			k.place(k.relations[name.Text], name)
+		case isName && k.variables[name.Text] == nil:
+			k.noRelation(name)
+		default:
+			k.faults.Errorf(arg, "arguments", "the arguments of patterns name the relations of its object").
+				Hintf("its clauses read the model's variables, as in: big :- size(X, N), N > limit")
+		}
+	}
 }
 
 // place returns a relation's number in the library, and has its facts deduced.

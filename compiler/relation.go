@@ -112,6 +112,7 @@ func (c *compiler) collectClauses(statements []lang.Statement) {
 		}
 	}
 	c.declareEngines()
+	c.inheritElements()
 	c.inferColumns()
 	for _, r := range c.numbered {
 		c.checkName(r)

@@ -37,7 +37,7 @@ func (f *dataFlags) registerFolder(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.facts, "facts", "", "a folder of facts for all records")
 }
 
-const targetUsage = "the `COLUMN` that the output should equal, or OUTPUT=COLUMN (default: those named like outputs)"
+const targetUsage = "the `COLUMN` that the output should equal, or VARIABLE=COLUMN (default: those named like variables)"
 
 // A targetColumn is where the data says what an output should be.
 type targetColumn struct {
@@ -46,30 +46,39 @@ type targetColumn struct {
 }
 
 func (f *dataFlags) targetColumns(model *ir.Model) (columns []targetColumn, err error) {
-	outputs := slices.DeleteFunc(slices.Clone(model.Outputs), func(v *ir.Variable) bool { return train.NewTarget(v) == nil })
-	add := func(v *ir.Variable, column string) {
-		columns = append(columns, targetColumn{records.Column{Name: column, Variable: v.Name, Required: len(f.targets) > 0, Numeric: v.Kind == ir.Number, Signal: v.Kind == ir.Drawn}, v})
+	parts := train.Targeted(model)
+	outputs := slices.DeleteFunc(slices.Clone(parts), func(v *ir.Variable) bool { return v.Syntax.Role != lang.Output })
+	add := func(v *ir.Variable, column string, required bool) {
+		columns = append(columns, targetColumn{records.Column{Name: column, Variable: v.Name, Required: required, Numeric: v.Kind == ir.Number, Signal: v.Kind == ir.Drawn}, v})
 	}
-	if len(f.targets) == 0 {
-		for _, v := range outputs {
-			add(v, v.Column)
-		}
+	has := func(v *ir.Variable) bool {
+		return slices.ContainsFunc(columns, func(c targetColumn) bool { return c.output == v })
+	}
+	isInput := func(column string) bool {
+		return slices.ContainsFunc(model.Inputs, func(v *ir.Variable) bool { return records.SameName(v.Column, column) })
 	}
 	for _, target := range f.targets {
 		name, column, paired := strings.Cut(target, "=")
-		i := slices.IndexFunc(outputs, func(v *ir.Variable) bool { return records.SameName(v.Name, name) || records.SameName(v.Column, name) })
+		i := slices.IndexFunc(parts, func(v *ir.Variable) bool { return records.SameName(v.Name, name) || records.SameName(v.Column, name) })
 		if i < 0 || !paired {
 			column = target
 		}
 		switch {
 		case i < 0 && len(outputs) != 1:
 			return nil, usagef("--target %s names no output; write --target OUTPUT=%s", target, name)
-		case slices.ContainsFunc(columns, func(c targetColumn) bool { return c.output == outputs[max(0, i)] }):
-			return nil, usagef("%s has two targets", lang.Quote(outputs[max(0, i)].Name))
-		case slices.ContainsFunc(model.Inputs, func(v *ir.Variable) bool { return records.SameName(v.Column, column) }):
+		case has(parts[max(0, i)]):
+			return nil, usagef("%s has two targets", lang.Quote(parts[max(0, i)].Name))
+		case isInput(column):
 			return nil, usagef("the column %s is an input, so it cannot be the target too", column)
 		}
-		add(outputs[max(0, i)], column)
+		add(parts[max(0, i)], column, true)
+	}
+	for _, v := range parts { // --target chooses among the outputs, but for those that cannot do without
+		isOutput := v.Syntax.Role == lang.Output
+		isTaken := isInput(v.Column) || slices.ContainsFunc(columns, func(c targetColumn) bool { return records.SameName(c.Name, v.Column) })
+		if isOutput && len(f.targets) == 0 || !has(v) && !isTaken && (!isOutput || train.NeedsTarget(model, v)) {
+			add(v, v.Column, false)
+		}
 	}
 	return columns, nil
 }
@@ -121,11 +130,10 @@ func (f *dataFlags) read(ctx context.Context, model *ir.Model, path string) (dat
 		data.Append(batch.data)
 		return checkClasses(data)
 	})
-	if len(f.targets) == 0 {
-		data.Targets = slices.DeleteFunc(data.Targets, func(t *dataset.Target) bool {
-			return !slices.ContainsFunc(t.Cells, func(x float64) bool { return !math.IsNaN(x) }) && !hasColumn(reader, model.Named[t.Name].Column)
-		})
-	}
+	data.Targets = slices.DeleteFunc(data.Targets, func(t *dataset.Target) bool {
+		column := targets[slices.IndexFunc(targets, func(c targetColumn) bool { return c.Variable == t.Name })]
+		return !column.Required && !slices.ContainsFunc(t.Cells, func(x float64) bool { return !math.IsNaN(x) }) && !hasColumn(reader, column.Name)
+	})
 	return data, bad, err
 }
 
@@ -225,7 +233,7 @@ func (c collector) newWorker() func(records.Batch) collected {
 			}
 			var err error
 			switch {
-			case train.HasOpenClasses(target.output) && field != nil && !field.Empty():
+			case target.output.Open && field != nil && !field.Empty():
 				cells[i][0], err = label(data.Targets[i], field)
 			case target.output.Kind == ir.Drawn:
 				err = field.Curve(cells[i], machine.Signal(c.Model.ProcessOf(target.output).Clock))

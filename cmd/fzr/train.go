@@ -18,7 +18,8 @@ func trainCommand(opts *options) *cobra.Command {
 		Short: "Fit a model to data",
 		Long: `Fit a model to data, and write it to OUT with its names, comments and order kept.
 
-The targets are the columns that are named like outputs. Without any, training is
+The targets are the columns that are named like outputs, or like inner parts that
+learn. Each part learns after those that feed it. Without any target, training is
 unsupervised. Ctrl-C writes the best model so far.`,
 		Example: `  fzr train tipper.fzr dinners.csv -o tuned.fzr
   fzr train tipper.fzr dinners.csv --target paid --log changes.csv -o tuned.fzr`,

@@ -3,7 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -18,7 +17,9 @@ import (
 	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
-func init() { engines["patterns"] = engine{methods: []string{"levels"}, train: trainPatterns} }
+func init() {
+	engines["patterns"] = engine{methods: []string{"levels"}, train: trainPatterns, supervised: true, authored: true}
+}
 
 // The limits of learning from objects.
 const (
@@ -50,9 +51,6 @@ type described struct {
 }
 
 func trainPatterns(ctx context.Context, j *job) error {
-	if j.target() == nil {
-		return fmt.Errorf("%s learns from labelled objects, and %s has no column %s; name one with --target", lang.Quote(j.variable.Name), j.data.Source, j.variable.Column)
-	}
 	d := newDescription(j)
 	kept := d.takeClauses()
 	examples, err := d.readExamples(ctx)
@@ -92,12 +90,15 @@ func formulasOf(clauses []*described) (list []*levels.Formula) {
 	return list
 }
 
-// newDescription takes for objects the input relations, and any other that the block reads.
+// newDescription takes for objects the relations that the block reads and, unless
+// its arguments list them, the input relations.
 func newDescription(j *job) *description {
-	d, blocks := &description{job: j, relations: j.model.InputRelations(), numberOf: map[float64]patterns.Arg{}}, j.model.Recognisers()
-	d.step = blocks[slices.IndexFunc(blocks, func(step *ir.Recognise) bool { return step.Variable == j.variable })]
+	d := &description{job: j, step: j.model.StepOf(j.variable).(*ir.Recognise), numberOf: map[float64]patterns.Arg{}}
+	if j.variable.Syntax.Value.(*lang.Engine).Args == nil {
+		d.relations = j.model.InputRelations()
+	}
 	for _, r := range d.step.Relations {
-		if !r.Hidden && r.Role != lang.Input {
+		if !r.Hidden && !slices.Contains(d.relations, r) {
 			d.relations = append(d.relations, r)
 		}
 	}
@@ -196,13 +197,12 @@ func (d *description) plainLiterals(c *ir.Conjunction) (literals []patterns.Lite
 
 func (d *description) readExamples(ctx context.Context) (examples []*described, err error) {
 	target, skipped := d.target(), 0
-	listening := d.step.Network().Listen(ctx, func(*patterns.Recogniser) {})
-	interrupted := d.data.Run(listening, d.model, 1, func(row int, m *runtime.Machine, outcome error) {
+	interrupted := d.data.Run(ctx, d.feeding(d.step, d.relations...), 1, func(row int, m *runtime.Machine, outcome error) {
 		if err != nil {
 			return
 		}
 		example := &described{}
-		if errors.Is(outcome, patterns.ErrHeard) {
+		if outcome == nil && !slices.ContainsFunc(d.relations, func(r *ir.Relation) bool { return m.Relation(r).Unknown }) {
 			example.literals, outcome = d.conjunctionOf(m)
 		}
 		if outcome == nil && (math.IsNaN(target.Cells[row]) || len(example.literals) == 0) {

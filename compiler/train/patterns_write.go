@@ -36,6 +36,7 @@ func (d *description) rewrite(formulas []*levels.Formula) {
 	}
 	d.reportChanges(cells, cellOf)
 
+	d.listClasses()
 	engine := d.variable.Syntax.Value.(*lang.Engine)
 	if engine.Body == nil {
 		engine.Body = &lang.Block{}
@@ -66,6 +67,16 @@ func (d *description) rewrite(formulas []*levels.Formula) {
 	statements[first].Layout().Spaced = true
 	engine.Body.Statements, engine.Body.Inline = slices.Insert(statements, first, written...), false
 	engine.Body.Statements[0].Layout().Spaced = false
+}
+
+// listClasses adds the new ones to a declaration that lists them.
+func (d *description) listClasses() {
+	syntax := d.variable.Syntax
+	for _, class := range d.classes {
+		if syntax.Over != nil && !slices.ContainsFunc(syntax.Over, func(name *lang.Name) bool { return name.Text == class.name }) {
+			syntax.Over = append(syntax.Over, &lang.Name{Text: class.name})
+		}
+	}
 }
 
 // nameCells sorts the cells by level. An old one keeps its name.

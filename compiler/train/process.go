@@ -16,7 +16,10 @@ import (
 )
 
 func init() {
-	engines["process"] = engine{methods: []string{"ridge", "descent"}, train: trainProcess, suits: holdsSignals, draft: draftProcess}
+	engines["process"] = engine{
+		methods: []string{"ridge", "descent"}, train: trainProcess, supervised: true, forget: forgetNetwork,
+		suits: holdsSignals, draft: draftProcess,
+	}
 }
 
 // mostStrokes is how many cosines draw a curve.
@@ -33,11 +36,6 @@ type processJob struct {
 
 func trainProcess(ctx context.Context, j *job) error {
 	name, step := lang.Quote(j.variable.Name), j.model.ProcessOf(j.variable)
-	if j.target() == nil && step.Network != nil && len(j.data.Targets) > 0 {
-		return nil // something else is being trained
-	} else if j.target() == nil {
-		return fmt.Errorf("%s has no target for %s: a network learns as an output, from the column of its name or of --target", j.data.Source, name)
-	}
 	p := &processJob{job: j, step: step, problem: fpnn.Problem{
 		ProcessSettings: step.Settings, Layout: step.Layout, Classes: j.variable.Kind == ir.Category,
 		Seed: j.Seed, Jobs: j.Jobs, Epochs: j.Epochs,
@@ -66,11 +64,9 @@ func trainProcess(ctx context.Context, j *job) error {
 
 // gather runs the steps before the network on every row, and keeps what it would read.
 func (p *processJob) gather(ctx context.Context) error {
-	before := *p.model
-	before.Steps = before.Steps[:slices.Index(before.Steps, ir.Step(p.step))]
 	records, faults := make([]process.Record, p.data.Len()), make([]error, p.data.Len())
 	streams := map[string][][]float64{}
-	err := p.data.Run(ctx, &before, p.Jobs, func(row int, m *runtime.Machine, err error) {
+	err := p.data.Run(ctx, p.feeding(p.step), p.Jobs, func(row int, m *runtime.Machine, err error) {
 		r := m.ProcessRecord(p.step)
 		if err == nil && r.IsWhole() {
 			err = p.check(r)

@@ -16,7 +16,7 @@ const networkDigits = 8
 // A networkWriter makes the lines of a trained network.
 type networkWriter struct{ lines []lang.Statement }
 
-// write replaces what the block has learned, and keeps its settings.
+// write puts a network after the block's settings.
 func (p *processJob) write(n *process.Network) {
 	syntax := p.variable.Syntax
 	engine := syntax.Value.(*lang.Engine)
@@ -57,12 +57,18 @@ func (p *processJob) write(n *process.Network) {
 	if engine.Body == nil {
 		engine.Body = &lang.Block{}
 	}
-	settings := slices.DeleteFunc(engine.Body.Statements, func(s lang.Statement) bool {
-		_, isLearned := s.(*lang.Term)
-		return isLearned
-	})
-	w.lines[0].Layout().Spaced = len(settings) > 0
-	engine.Body.Statements, engine.Body.Inline = slices.Concat(settings, w.lines), false
+	w.lines[0].Layout().Spaced = len(engine.Body.Statements) > 0
+	engine.Body.Statements, engine.Body.Inline = slices.Concat(engine.Body.Statements, w.lines), false
+}
+
+// forgetNetwork leaves a block its settings.
+func forgetNetwork(block *lang.Engine) {
+	if block.Body != nil {
+		block.Body.Statements = slices.DeleteFunc(block.Body.Statements, func(s lang.Statement) bool {
+			_, isLearned := s.(*lang.Term)
+			return isLearned
+		})
+	}
 }
 
 func (w *networkWriter) add(name string, value lang.Expr) {

@@ -19,8 +19,7 @@ func init() { engines["resonance"] = engine{train: trainResonance, draft: draftR
 
 // trainResonance learns a block afresh. It reads no target.
 func trainResonance(ctx context.Context, j *job) error {
-	steps := j.model.Resonators()
-	step := steps[slices.IndexFunc(steps, func(step *ir.Resonate) bool { return step.Variable == j.variable })]
+	step := j.model.StepOf(j.variable).(*ir.Resonate)
 	settings := step.Memory.Settings
 	settings.Seed = j.Seed
 	readings, err := j.readingsOf(ctx, step)
@@ -56,7 +55,7 @@ func trainResonance(ctx context.Context, j *job) error {
 func (j *job) readingsOf(ctx context.Context, step *ir.Resonate) ([]float64, error) {
 	width := len(step.Memory.Inputs)
 	readings, faults := make([]float64, j.data.Len()*width), make([]error, j.data.Len())
-	err := j.data.Run(ctx, silencedFrom(j.model, step), j.Jobs, func(row int, m *runtime.Machine, err error) {
+	err := j.data.Run(ctx, j.feeding(step), j.Jobs, func(row int, m *runtime.Machine, err error) {
 		reading := m.Frame()[step.Reading:][:width]
 		if copy(readings[row*width:], reading); err == nil && !slices.ContainsFunc(reading, math.IsNaN) {
 			err = step.Memory.Admit(reading)
@@ -73,31 +72,6 @@ func (j *job) readingsOf(ctx context.Context, step *ir.Resonate) ([]float64, err
 		}
 	}
 	return kept, err
-}
-
-// silencedFrom is a model in which an engine's step and the later ones, which are
-// not trained yet, give no value. The rest runs only if `previous` may need it.
-func silencedFrom(model *ir.Model, first ir.Step) *ir.Model {
-	silenced, at := *model, slices.Index(model.Steps, first)
-	if silenced.Steps = slices.Clone(model.Steps[:at]); len(model.Memories) == 0 {
-		return &silenced
-	}
-	for _, step := range model.Steps[at:] {
-		switch step := step.(type) {
-		case ir.EngineStep:
-			step.Writes(func(slot ir.Slot) {
-				silenced.Steps = append(silenced.Steps, &ir.Assign{To: slot, Value: ir.Const(math.NaN())})
-			})
-		case *ir.Admit:
-			lenient := *step
-			lenient.Range.Optional = true
-			silenced.Steps = append(silenced.Steps, &lenient)
-		case *ir.Check:
-		default:
-			silenced.Steps = append(silenced.Steps, step)
-		}
-	}
-	return &silenced
 }
 
 // draftResonance reads every column of numbers. A target only names the output,

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -29,6 +30,9 @@ func (j *job) writeMemory(step *ir.Resonate, memory *resonance.Memory) error {
 			kept = append(kept, item)
 		}
 	}
+	if setting := memorySetting(j.variable); setting != nil {
+		delete(j.result.Side, setting.Value.(*lang.String).Value)
+	}
 	if n := len(memory.Learned.Nodes); memory.Mode == resonance.Cosine && n <= mostListed && n*len(memory.Inputs) <= mostNumbers {
 		inherited, err := heirs(before, step.Memory, memory)
 		if err != nil {
@@ -36,9 +40,7 @@ func (j *job) writeMemory(step *ir.Resonate, memory *resonance.Memory) error {
 		}
 		written = append(listScales(memory), listCategories(memory, inherited)...)
 	} else {
-		name := j.sideName()
-		j.result.Side[name], j.model.File.Side = memory.Encode(), j.result.Side
-		written = append(written, resonanceSetting("memory", &lang.String{Value: name}))
+		written = append(written, resonanceSetting("memory", addSideFile(j.model, j.variable, j.Path, memory)))
 	}
 	if block.Body == nil {
 		block.Body = &lang.Block{}
@@ -48,14 +50,29 @@ func (j *job) writeMemory(step *ir.Resonate, memory *resonance.Memory) error {
 	return nil
 }
 
-// sideName is MODEL.VARIABLE.art, with the variable's place in the model for a
-// name that some file system might refuse or confuse.
-func (j *job) sideName() string {
-	name := j.variable.Name
+// addSideFile gives the model at a path a file with a block's memory, and returns its
+// name: MODEL.VARIABLE.DIGEST.art. By the digest, a new file never replaces one that an
+// old model needs. The variable's place in the model stands for a name that some file
+// system might refuse or confuse.
+func addSideFile(model *ir.Model, v *ir.Variable, path string, memory *resonance.Memory) *lang.String {
+	name, data := v.Name, memory.Encode()
 	if !regexp.MustCompile(`^[a-z_][a-z0-9_]{0,63}$`).MatchString(name) {
-		name = fmt.Sprint(slices.Index(j.model.Variables, j.variable) + 1)
+		name = fmt.Sprint(slices.Index(model.Variables, v) + 1)
 	}
-	return strings.TrimSuffix(filepath.Base(j.Path), filepath.Ext(j.Path)) + "." + name + ".art"
+	digest := sha256.Sum256(data)
+	name = fmt.Sprintf("%s.%s.%x.art", strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), name, digest[:4])
+	model.File.Side[name] = data
+	return &lang.String{Value: name}
+}
+
+// memorySetting finds the line that names a block's side file, or returns nil.
+func memorySetting(v *ir.Variable) *lang.Setting {
+	for _, item := range v.Syntax.Value.(*lang.Engine).Body.Items() {
+		if setting, ok := item.(*lang.Setting); ok && setting.Name.Text == "memory" {
+			return setting
+		}
+	}
+	return nil
 }
 
 func resonanceSetting(name string, value lang.Expr) *lang.Setting {

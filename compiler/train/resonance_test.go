@@ -79,15 +79,15 @@ func TestResonanceBackEndsAgree(t *testing.T) {
 	}
 	cases = append(cases,
 		gentest.Case{Model: compileResonance(t, long, nil), Records: records, Series: true},
-		gentest.Case{Model: compileResonance(t, resonanceModel(""), nil), Records: records[:1]},
 		gentest.Case{Model: cases[6].Model, Records: records})
 	results := gentest.Both(t, cases)
 	for i, rows := range results[:9] {
 		assert.Greater(t, rows[299].Cells[1], 0.8, "the match of case %d", i)
 		assert.True(t, math.IsNaN(rows[302].Cells[0]), "case %d without z", i)
 	}
-	assert.Contains(t, results[9][0].Fault, "is not trained")
-	assert.NotEqual(t, results[6][299], results[10][299], "Step learns, and Eval does not")
+	untrained := gentest.Case{Model: compileResonance(t, resonanceModel(""), nil), Records: records[:1]}
+	assert.Contains(t, gentest.Interpreted(untrained)[0].Fault, "is not trained")
+	assert.NotEqual(t, results[6][299], results[9][299], "Step learns, and Eval does not")
 }
 
 func TestResonanceLearnsOnWhatEarlierBlocksLearned(t *testing.T) {

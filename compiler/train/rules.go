@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
 	"github.com/fzr-lang/fzr/compiler/train/induce"
 	"github.com/fzr-lang/fzr/compiler/train/tune"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 func init() {
@@ -19,21 +17,17 @@ func init() {
 }
 
 func trainRules(ctx context.Context, j *job) error {
-	supervised := slices.ContainsFunc(j.data.Targets, func(t *dataset.Target) bool { return j.model.Named[t.Name].Engine == "" })
-	besideEngine := slices.ContainsFunc(j.model.Variables, func(v *ir.Variable) bool { return engines[v.Engine].train != nil })
 	learn := tune.Supervised
 	switch {
 	case j.Rate < 0 || !(j.Rate <= 1):
 		return fmt.Errorf("%w: the rate lies in 0..1", ErrOption)
-	case besideEngine && j.Method != "competitive" && (!supervised || j.Method == "paper"):
-		return nil // the data or the method is meant for the engine
 	case j.Method == "paper":
 		learn = tune.Paper
-	case j.Method == "competitive" || !supervised:
+	case j.Method == "competitive" || len(j.data.Targets) == 0:
 		learn = tune.Competitive
 	}
 	outcome, err := learn(ctx, j.model, j.data, j.tuning())
-	if errors.Is(err, tune.ErrNothing) && besideEngine {
+	if errors.Is(err, tune.ErrNothing) && j.turns[0].optional {
 		return nil
 	} else if err != nil {
 		return err
@@ -68,7 +62,7 @@ func (j *job) take(outcome *tune.Outcome) {
 }
 
 func (j *job) tuning() tune.Options {
-	options := tune.Options{Seed: j.Seed, Jobs: j.Jobs, Epochs: j.Epochs, Rate: j.Rate}
+	options := tune.Options{Seed: j.Seed, Jobs: j.Jobs, Epochs: j.Epochs, Rate: j.Rate, Settled: j.turns[0].settled, Watch: j.Watch}
 	options.Progress = func(epoch, epochs int, loss float64) { j.progress(Progress{"tuning", epoch, epochs, loss}) }
 	if j.Log != nil {
 		options.Log = func(epoch int, parameter string, from, to, loss float64) {

@@ -21,6 +21,9 @@ type Score struct {
 // Evaluate scores a model on each target of the data. Its faults are those of the
 // rows that the model refuses, which count as unanswered.
 func Evaluate(ctx context.Context, model *ir.Model, data *dataset.Data, jobs int) (scores []Score, faults []error, err error) {
+	if err := CheckTrained(model); err != nil {
+		return nil, nil, err
+	}
 	scores = newScores(data)
 	faults, err = answer(ctx, scores, model, data, data.Without(nil), jobs)
 	return scores, faults, err
@@ -78,10 +81,13 @@ func answer(ctx context.Context, scores []Score, model *ir.Model, data *dataset.
 		}
 	}
 	faults := make([]error, data.Len())
+	observes := slices.ContainsFunc(outputs, func(v *ir.Variable) bool { return !slices.Contains(model.Outputs, v) })
 	err := data.Run(ctx, model, jobs, func(row int, m *runtime.Machine, err error) {
 		if err != nil {
 			faults[row] = fmt.Errorf("%s: %w", data.Where(row), err)
 			return
+		} else if observes {
+			m.Observe()
 		}
 		for i, s := range scores {
 			cells := s.Got.Row(places[row])

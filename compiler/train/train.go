@@ -2,7 +2,7 @@
 // the model's syntax tree. So a trained model is source like any other, with its
 // author's names, comments and order.
 //
-// The engines take turns, from the inputs inwards, and the rules come last. The
+// The blocks and the rules between them take turns, from the inputs inwards. The
 // model is compiled after each turn, so each learns on what the others learned.
 package train
 
@@ -11,12 +11,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
+	"github.com/fzr-lang/fzr/compiler/train/upstream"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
@@ -37,8 +37,9 @@ type Options struct {
 	Clusters int     // for resonance
 	TargetAs Reading // of a target that holds only numbers
 
-	Progress func(Progress) // may be nil
-	Log      func(Change)   // may be nil
+	Progress func(Progress)   // may be nil
+	Log      func(Change)     // may be nil
+	Watch    func(*lang.File) // gets a copy of the tree after each epoch of the rules, before Progress; may be nil
 }
 
 // Reading says whether a target is classes or numbers.
@@ -95,12 +96,10 @@ func Draft(survey *dataset.Survey, options Options) (*ir.Model, error) {
 	} else if options.Clusters != 0 {
 		options.Engine = "resonance"
 	}
-	var names []string
-	for _, name := range slices.Sorted(maps.Keys(engines)) {
-		if e := engines[name]; e.draft != nil {
-			if names = append(names, name); options.Engine == "" && e.suits != nil && e.suits(survey) {
-				options.Engine = name
-			}
+	names := Inducible()
+	for _, name := range names {
+		if suits := engines[name].suits; options.Engine == "" && suits != nil && suits(survey) {
+			options.Engine = name
 		}
 	}
 	name := cmp.Or(options.Engine, rulesEngine)
@@ -119,44 +118,52 @@ func Induce(ctx context.Context, draft *ir.Model, data *dataset.Data, options Op
 	return takeTurns(ctx, draft, data, options, true)
 }
 
-// A turn names an engine, and the variable that it defines.
-type turn struct{ engine, variable string }
-
 func takeTurns(ctx context.Context, model *ir.Model, data *dataset.Data, options Options, inducing bool) (*Result, error) {
-	turns := turnsOf(model, inducing)
-	if err := checkMethod(turns, options.Method); err != nil {
-		return nil, err
-	}
 	if data.Len() == 0 {
 		return nil, fmt.Errorf("%s has no records to learn from", data.Source)
 	}
-	result := &Result{Side: map[string][]byte{}}
-	var err error
-	if result.Model, err = compiler.Compile(lang.Clone(model.File)); err != nil {
+	plan, err := newPlan(model, data, options.Method)
+	if err != nil {
 		return nil, err
 	}
-	result.Notes = giveaways(data)
-	for _, turn := range turns {
-		e := engines[turn.engine]
-		j := &job{Options: options, model: result.Model, variable: result.Model.Named[turn.variable], data: data, result: result}
-		if j.Jobs = max(1, j.Jobs); !slices.Contains(e.methods, j.Method) && len(e.methods) > 0 {
-			j.Method = e.methods[0]
+	result := &Result{Side: map[string][]byte{}, Notes: giveaways(data)}
+	if result.Model, err = plan.start(options.Path, result.Side); err != nil {
+		return nil, err
+	}
+	for i, turn := range plan.turns {
+		j := newJob(result, plan.turns[i:], data, options)
+		learn := engines[turn.engine].train
+		if inducing && engines[turn.engine].induce != nil {
+			learn = engines[turn.engine].induce
 		}
-		learn := e.train
-		if inducing && e.induce != nil {
-			learn = e.induce
-		}
-		if err := learn(ctx, j); err != nil {
+		if err := learn(ctx, j); i > 0 && ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+			break
+		} else if err != nil {
 			return nil, err
 		}
 		if result.Model, err = compiler.Compile(j.model.File); err != nil {
 			return nil, fmt.Errorf("the trained model is faulty: %s", err.Error())
 		}
 	}
+	result.Notes = append(result.Notes, plan.notes...)
 	if result.Interrupted = ctx.Err() != nil; !result.Interrupted {
 		result.noteFailingTests()
+	} else if err := CheckTrained(result.Model); err != nil {
+		result.Notes = append(result.Notes, err.Error())
 	}
 	return result, nil
+}
+
+// CheckTrained names all the blocks of a model that await training.
+func CheckTrained(model *ir.Model) error {
+	switch blocks := model.UntrainedBlocks(); len(blocks) {
+	case 0:
+		return nil
+	case 1:
+		return fmt.Errorf("%s %s", listed(blocks), ir.Untrained)
+	default:
+		return fmt.Errorf("%s are not trained yet; run fzr train", listed(blocks))
+	}
 }
 
 // noteFailingTests names the author's tests that no longer hold. They stay in the model.
@@ -169,49 +176,32 @@ func (r *Result) noteFailingTests() {
 	}
 }
 
-func turnsOf(model *ir.Model, inducing bool) (turns []turn) {
-	variables := slices.Clone(model.Variables)
-	slices.SortStableFunc(variables, func(a, b *ir.Variable) int { return cmp.Compare(a.Given, b.Given) })
-	for _, v := range variables {
-		if _, learns := engines[v.Engine]; learns {
-			turns = append(turns, turn{v.Engine, v.Name})
+// Targeted lists the variables that may have a target: the outputs, and then the
+// inner parts that can learn from one.
+func Targeted(model *ir.Model) []*ir.Variable {
+	list := slices.Clone(model.Outputs)
+	for _, v := range model.Variables {
+		if v.Syntax.Role == lang.Internal && (v.Infer != nil || engines[v.Engine].supervised) && upstream.IsOwn(model, v) {
+			list = append(list, v)
 		}
 	}
-	if _, learns := engines[rulesEngine]; learns && (turns == nil || !inducing && len(model.Rules) > 0) {
-		turns = append(turns, turn{engine: rulesEngine})
-	}
-	return turns
+	return slices.DeleteFunc(list, func(v *ir.Variable) bool {
+		return !slices.Contains([]ir.Kind{ir.Number, ir.Category, ir.Set, ir.Drawn}, v.Kind)
+	})
 }
 
-func checkMethod(turns []turn, method string) error {
-	if len(turns) == 0 {
-		return errors.New("nothing in this model can learn")
-	}
-	var methods []string
-	for _, turn := range turns {
-		methods = append(methods, engines[turn.engine].methods...)
-	}
-	if slices.Sort(methods); method != "" && !slices.Contains(methods, method) {
-		return fmt.Errorf("%w: the method for this model is one of %s, not %q", ErrOption, strings.Join(slices.Compact(methods), ", "), method)
-	}
-	return nil
+// NeedsTarget reports a block that awaits training, and learns only from a target.
+func NeedsTarget(model *ir.Model, v *ir.Variable) bool {
+	return engines[v.Engine].supervised && model.AwaitsTraining(v)
 }
 
-// NewTarget returns an empty target for an output, or nil if that can have none.
-func NewTarget(output *ir.Variable) *dataset.Target {
-	if !slices.Contains([]ir.Kind{ir.Number, ir.Category, ir.Set, ir.Drawn}, output.Kind) {
-		return nil
-	}
-	target := &dataset.Target{Name: output.Name, Kind: output.Kind, Width: output.Cells()}
-	if !HasOpenClasses(output) {
-		target.Classes = output.Elements
+// NewTarget returns an empty target for one of the Targeted.
+func NewTarget(v *ir.Variable) *dataset.Target {
+	target := &dataset.Target{Name: v.Name, Kind: v.Kind, Width: v.Cells()}
+	if !v.Open {
+		target.Classes = v.Elements
 	}
 	return target
-}
-
-// HasOpenClasses reports an engine's category, whose classes come from the data.
-func HasOpenClasses(output *ir.Variable) bool {
-	return output.Kind == ir.Category && output.Engine != ""
 }
 
 // outputNamed finds the output for a target.

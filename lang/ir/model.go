@@ -119,6 +119,7 @@ type Variable struct {
 	Infer     *Infer // nil unless rules conclude it
 
 	Engine     string // the name of the one that defines it, or ""
+	Open       bool   // a category whose elements an engine may yet find in the data
 	Attributes []Attribute
 	Relations  []*Relation
 

@@ -11,9 +11,6 @@ const (
 // NetworkFormat is the version of the lines that hold a trained process network.
 const NetworkFormat = 1
 
-// Untrained ends a sentence about a network that has learned nothing.
-const Untrained = "is not trained yet; run fzr train"
-
 // Bases spells each process.Basis.
 var Bases = []string{process.Cosine: "cosine", process.Trigonometric: "trigonometric", process.Legendre: "legendre", process.Walsh: "walsh"}
 
@@ -89,10 +86,6 @@ func (s *Process) Writes(visit func(Slot)) {
 
 // ProcessOf returns the step that defines a variable, or nil if it is no process network.
 func (m *Model) ProcessOf(v *Variable) *Process {
-	for _, step := range m.Steps {
-		if step, ok := step.(*Process); ok && step.Variable == v {
-			return step
-		}
-	}
-	return nil
+	step, _ := m.StepOf(v).(*Process)
+	return step
 }

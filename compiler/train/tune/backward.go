@@ -42,7 +42,8 @@ type backward struct {
 
 // newTape returns nil for a model that only probes can differentiate: one where a
 // parameter acts through state, clauses, an engine, an activation or type-2 rules.
-func newTape(model *ir.Model, s *space, index map[*parameter]int) *tape {
+// Of the model's steps, it takes those of the part that is run.
+func newTape(model, part *ir.Model, s *space, index map[*parameter]int) *tape {
 	t := &tape{live: make([]bool, len(model.Slots))}
 	for _, l := range s.layouts {
 		v := model.Named[l.variable.Name]
@@ -53,7 +54,7 @@ func newTape(model *ir.Model, s *space, index map[*parameter]int) *tape {
 			}
 		}
 	}
-	for _, step := range model.Steps {
+	for _, step := range part.Steps {
 		switch step := step.(type) {
 		case *ir.Check:
 		case *ir.Assign:
@@ -83,7 +84,7 @@ func newTape(model *ir.Model, s *space, index map[*parameter]int) *tape {
 			}
 		}
 	}
-	if slices.ContainsFunc(model.Memories, func(m ir.Memory) bool {
+	if slices.ContainsFunc(part.Memories, func(m ir.Memory) bool {
 		return t.live[m.Current] && !isDefault(model, m)
 	}) {
 		return nil
@@ -193,6 +194,12 @@ func featureSlot(model *ir.Model, feature lang.Expr) ir.Slot {
 	case *lang.Name:
 		if v := model.Named[e.Text]; v != nil && !isConstant(model, v.Crisp) {
 			return v.Crisp
+		}
+	case *lang.Attribute:
+		for _, attribute := range model.Named[e.Of.Text].Attributes {
+			if attribute.Name == e.Name.Text {
+				return attribute.Slot
+			}
 		}
 	case *lang.Is:
 		name, ok := e.Subject.(*lang.Name)

@@ -38,8 +38,8 @@ func Competitive(ctx context.Context, model *ir.Model, data *dataset.Data, optio
 	const mostRows = 100_000
 	unlabelled := *data
 	unlabelled.Targets = nil
-	t, err := newTuner(ctx, model, &unlabelled, options)
-	if err != nil {
+	t := newTuner(ctx, model, &unlabelled, options)
+	if err := t.admit(model, nil); err != nil {
 		return nil, err
 	}
 	if err := t.holdOut(); err != nil {
@@ -47,9 +47,9 @@ func Competitive(ctx context.Context, model *ir.Model, data *dataset.Data, optio
 	}
 	t.fit = thinned(t.fit, mostRows)
 	work := separated(model)
-	spellConditions(work)
+	t.spellConditions(work)
 	work = recompiled(work.File)
-	s := newSpace(work)
+	s := t.newSpace(work)
 	entrants := t.entrants(work, s)
 	if len(entrants) == 0 {
 		return nil, errors.New("the data has no target, and the model has no free term that its inputs could move; name the target's column with --target")

@@ -20,7 +20,7 @@ func (s *space) addRule(model *ir.Model, rule *lang.Rule, where string, fixed ma
 		if is, ok := conclusion.(*lang.Is); ok {
 			hedged = hedged || is.Power != nil || len(is.Hedges) > 0 && v.Kind == ir.Number
 		}
-		if fixed[termKey{name, ""}] {
+		if fixed[keyFor(name, "")] {
 			weighable = false
 		} else if number != nil && v.Kind == ir.Number {
 			s.sums[number] = s.addSum(v, where+" "+name, number)

@@ -11,7 +11,7 @@ import (
 // the rows are too many to be overfitted.
 func (t *tuner) finish(model *ir.Model) *lang.File {
 	const plentyPerKnob = 50
-	s := newSpace(model)
+	s := t.newSpace(model)
 	t.scaleCoefficients(model, s)
 	t.sharpen(model, t.fit)
 	if t.fitted == len(t.fit) && t.Epochs == 0 {

@@ -29,10 +29,10 @@ func checkGradient(t *testing.T, source string, taped bool) {
 	for _, target := range data.Targets { // each row gets another's target
 		target.Cells = append(target.Cells[target.Width:], target.Row(0)...)
 	}
-	tuner, err := newTuner(t.Context(), model, data, Options{})
+	tuner, err := newSupervisor(t.Context(), model, data, Options{})
 	require.NoError(t, err)
 	tuner.fit = tuner.usable
-	s := newSpace(model)
+	s := tuner.newSpace(model)
 	tuner.scaleCoefficients(model, s)
 	j := tuner.newJacobian(model, s, func(int) bool { return true })
 	require.Equal(t, taped, j.tape != nil)

@@ -45,12 +45,12 @@ func (d discreteTerm) setDegree(i int, x float64) { d.degrees[i].set(Round(fuzzy
 // Paper learns as "Deep Petri nets of unsupervised and supervised learning" does, one
 // record at a time. It holds nothing out, and the result may be worse than the model.
 func Paper(ctx context.Context, model *ir.Model, data *dataset.Data, options Options) (*Outcome, error) {
-	t, err := newTuner(ctx, model, data, options)
-	if err != nil {
+	t := newTuner(ctx, model, data, options)
+	if err := t.admit(model, nil); err != nil {
 		return nil, err
 	}
 	model = separated(model)
-	s := newSpace(model)
+	s := t.newSpace(model)
 	terms := discreteTerms(model, s)
 	if err := t.checkPaper(model, terms); err != nil {
 		return nil, err

@@ -101,14 +101,14 @@ type space struct {
 }
 
 // newSpace finds the parameters of a model, whose tree it will change.
-func newSpace(model *ir.Model) *space {
+func (t *tuner) newSpace(model *ir.Model) *space {
 	s := &space{file: model.File, of: map[*lang.Number]*parameter{}, sums: map[lang.Expr][]*parameter{}}
-	fixed, borrowed := fixedTerms(model), borrowedTerms(model)
+	fixed, borrowed := t.fixed, borrowedTerms(model)
 	for _, v := range model.Variables {
 		l := &layout{variable: v}
 		for _, term := range termsOf(v) {
-			free := !fixed[termKey{v.Name, term.Name.Text}] && isUsed(v, term)
-			direct := v.Infer == nil && v.Kind == ir.Number && !borrowed[termKey{v.Name, term.Name.Text}]
+			free := !fixed[keyFor(v.Name, term.Name.Text)] && isUsed(v, term)
+			direct := v.Infer == nil && v.Kind == ir.Number && !borrowed[keyFor(v.Name, term.Name.Text)]
 			s.addTerm(l, term, free, direct)
 		}
 		if len(l.shapes) > 0 {

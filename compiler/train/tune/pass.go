@@ -21,10 +21,19 @@ type trial struct {
 	*runtime.Program
 	feeder dataset.Feeder
 	aims   []aim
+
+	recording *recording // may be nil
+	replays   []replay
 }
 
 func (t *tuner) newTrial(model *ir.Model) *trial {
-	trial := &trial{Program: runtime.NewProgram(model), feeder: t.data.Feeder(model)}
+	trial := &trial{feeder: t.data.Feeder(model), recording: t.recording}
+	if t.recording != nil {
+		var recorded []ir.Step
+		model, recorded = model.Part(ir.Wanted{Slots: t.goalSlots(model), Known: t.recording.has})
+		trial.replays = t.recording.replays(recorded)
+	}
+	trial.Program = runtime.NewProgram(model)
 	for _, g := range t.goals {
 		trial.aims = append(trial.aims, g.aimAt(model))
 	}
@@ -51,8 +60,20 @@ func (r *runner) run(row int) {
 		r.next = row
 	}
 	for ; r.next <= row; r.next++ {
-		r.sound = r.feeder.Run(r.machine, r.states, r.next) == nil
+		r.sound = r.replay(r.next) && r.feeder.Run(r.machine, r.states, r.next) == nil
 	}
+}
+
+// replay fills the recorded slots, or reports that the model refuses the row.
+func (r *runner) replay(row int) bool {
+	if r.replays == nil {
+		return true
+	}
+	cells := r.recording.rows[row]
+	for i := 0; i < len(r.replays) && cells != nil; i++ {
+		r.machine.Frame()[r.replays[i].to] = cells[r.replays[i].from]
+	}
+	return cells != nil
 }
 
 func (r *runner) residual(goal, row, cell int, adjoint []float64) float64 {
@@ -101,7 +122,7 @@ func (t *tuner) eachCell(rows []int, runners []*runner, visit func(goal, row, ce
 func (t *tuner) measure(model *ir.Model, rows []int) tally {
 	trial := t.newTrial(model)
 	total := tally{goals: make([]goalTally, len(t.goals))}
-	for _, part := range inLanes(t, model, rows, func(rows []int) tally {
+	for _, part := range inLanes(t, trial.Model, rows, func(rows []int) tally {
 		own, r := tally{goals: make([]goalTally, len(t.goals))}, trial.newRunner()
 		t.eachCell(rows, []*runner{r}, func(goal, row, cell int) {
 			own.count(goal, &r.aims[goal], r.machine.Frame(), row, cell, r.residual(goal, row, cell, nil))
@@ -136,7 +157,8 @@ func (t *tuner) newJacobian(model *ir.Model, s *space, wanted func(parameter int
 	for i, p := range s.parameters {
 		index[p] = i
 	}
-	j := &jacobian{trial: t.newTrial(model), tape: newTape(model, s, index), size: len(s.parameters)}
+	j := &jacobian{trial: t.newTrial(model), size: len(s.parameters)}
+	j.tape = newTape(model, j.Model, s, index)
 	for i, p := range s.parameters {
 		if p.direct && j.tape != nil || !wanted(i) || t.ctx.Err() != nil {
 			continue

@@ -19,9 +19,9 @@ func Polish(ctx context.Context, model *ir.Model, data *dataset.Data, options Op
 	const epochs = 20
 	g := newGoal(data.Targets[0])
 	g.importance, g.sharpness = importance, cmp.Or(sharpness, 1)
-	t := &tuner{Options: options, journal: newJournal(options), ctx: ctx, data: data, goals: []*goal{g}, usable: data.Without(nil)}
+	t := &tuner{Options: options, journal: newJournal(options), ctx: ctx, data: data, goals: []*goal{g}, usable: data.Without(nil), fixed: fixedTerms(model, nil)}
 	t.fit, t.given = t.usable, t.measure(model, nil)
-	s := newSpace(model)
+	s := t.newSpace(model)
 	for _, l := range s.layouts {
 		l.covered = false // rules that add up leave no gap
 	}

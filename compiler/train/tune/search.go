@@ -73,9 +73,9 @@ func (s *search) cost(p point) float64 {
 func (s *search) linearise() *system {
 	s.set(s.at.values)
 	j := s.newJacobian(s.at.model, s.space, func(i int) bool { return s.panel.links[i] != nil })
-	parts := inLanes(s.tuner, s.at.model, s.rows, func(rows []int) *system {
+	parts := inLanes(s.tuner, j.Model, s.rows, func(rows []int) *system {
 		part, row := newSystem(len(s.panel.knobs)), newSparse(len(s.panel.knobs))
-		for block := range slices.Chunk(rows, max(1<<14, len(rows)*len(s.at.model.Memories))) {
+		for block := range slices.Chunk(rows, max(1<<14, len(rows)*len(j.Model.Memories))) {
 			if s.ctx.Err() != nil {
 				break
 			}

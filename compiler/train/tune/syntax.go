@@ -3,14 +3,16 @@ package tune
 import (
 	"slices"
 
+	"github.com/fzr-lang/fzr/compiler/train/upstream"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 )
 
-// A termKey names a term. Without one, it stands for the numbers and weights of
-// the rules that conclude the variable.
-type termKey struct{ variable, term string }
+// A termKey names a term, or the numbers and weights of a variable's rules.
+type termKey = upstream.Term
+
+func keyFor(variable, term string) termKey { return termKey{Variable: variable, Name: term} }
 
 func termsOf(v *ir.Variable) (terms []*lang.Term) {
 	for _, statement := range v.Syntax.Body.Items() {
@@ -45,16 +47,17 @@ func setting(v *ir.Variable, name string) lang.Expr {
 	return nil
 }
 
-// fixedTerms lists those that are marked so, and those that an override names.
-func fixedTerms(model *ir.Model) map[termKey]bool {
-	fixed := map[termKey]bool{}
+// fixedTerms says of each term whether it must stay: it is marked so, it is another
+// file's, an override names it, or one of some settled variables depends on it.
+func fixedTerms(model *ir.Model, settled []string) map[termKey]bool {
+	fixed, read := map[termKey]bool{}, upstream.Of(model, settled...).Terms
 	for _, v := range model.Variables {
 		marked := setting(v, "fixed")
 		list, isList := marked.(*lang.List)
-		all := marked != nil && !isList
-		fixed[termKey{v.Name, ""}] = all
+		all := marked != nil && !isList || !upstream.IsOwn(model, v)
+		fixed[keyFor(v.Name, "")] = all || read[keyFor(v.Name, "")]
 		for _, term := range termsOf(v) {
-			fixed[termKey{v.Name, term.Name.Text}] = all ||
+			fixed[keyFor(v.Name, term.Name.Text)] = all || read[keyFor(v.Name, term.Name.Text)] ||
 				isList && slices.ContainsFunc(list.Items, func(item lang.Expr) bool { return lang.Text(item) == lang.Text(term.Name) })
 		}
 	}
@@ -74,12 +77,12 @@ func fixMentions(model *ir.Model, e lang.Expr, fixed map[termKey]bool, seen map[
 	lang.Inspect(e, func(e lang.Expr) bool {
 		switch e := e.(type) {
 		case *lang.Attribute:
-			fixed[termKey{e.Of.Text, e.Name.Text}] = true
+			fixed[keyFor(e.Of.Text, e.Name.Text)] = true
 		case *lang.Is:
 			if name, ok := lang.Unparen(e.Subject).(*lang.Name); e.Owner != nil {
-				fixed[termKey{e.Owner.Text, e.Term.Text}] = true
+				fixed[keyFor(e.Owner.Text, e.Term.Text)] = true
 			} else if ok {
-				fixed[termKey{name.Text, e.Term.Text}] = true
+				fixed[keyFor(name.Text, e.Term.Text)] = true
 			}
 		case *lang.Name:
 			if v := model.Named[e.Text]; v != nil && !seen[e.Text] {
@@ -93,26 +96,11 @@ func fixMentions(model *ir.Model, e lang.Expr, fixed map[termKey]bool, seen map[
 
 // borrowedTerms lists those that are applied to other numbers than their variable's.
 func borrowedTerms(model *ir.Model) map[termKey]bool {
-	borrowed := map[termKey]bool{}
-	visit := func(e lang.Expr) bool {
-		if is, ok := e.(*lang.Is); ok && is.Owner != nil {
-			borrowed[termKey{is.Owner.Text, is.Term.Text}] = true
-		}
-		return true
-	}
+	var names []string
 	for _, v := range model.Variables {
-		lang.Inspect(v.Syntax.Value, visit)
-		for _, term := range termsOf(v) {
-			lang.Inspect(term.Value, visit)
-		}
+		names = append(names, v.Name)
 	}
-	for _, rule := range model.Rules {
-		lang.Inspect(rule.Syntax.Condition, visit)
-		for _, conclusion := range rule.Syntax.Conclusions {
-			lang.Inspect(conclusion, visit)
-		}
-	}
-	return borrowed
+	return upstream.Of(model, names...).Borrowed
 }
 
 // separated copies a model, and gives each variable with terms a declaration of its
@@ -140,17 +128,16 @@ func separated(model *ir.Model) *ir.Model {
 
 // spellConditions writes out the bare terms of the variables that no rule concludes.
 // Their degrees stay as they are.
-func spellConditions(model *ir.Model) { spell(model, false) }
+func (t *tuner) spellConditions(model *ir.Model) { spell(model, t.fixed, false) }
 
 // spellConclusions writes out the other bare terms. That cuts the two at the ends
 // off at the range, so it pays only if training then gains more.
-func spellConclusions(model *ir.Model) bool { return spell(model, true) }
+func (t *tuner) spellConclusions(model *ir.Model) bool { return spell(model, t.fixed, true) }
 
-func spell(model *ir.Model, ofConclusions bool) (changed bool) {
-	fixed := fixedTerms(model)
+func spell(model *ir.Model, fixed map[termKey]bool, ofConclusions bool) (changed bool) {
 	for _, v := range model.Variables {
 		bare := slices.DeleteFunc(termsOf(v), func(t *lang.Term) bool { return t.Value != nil })
-		free := slices.DeleteFunc(slices.Clone(bare), func(t *lang.Term) bool { return fixed[termKey{v.Name, t.Name.Text}] })
+		free := slices.DeleteFunc(slices.Clone(bare), func(t *lang.Term) bool { return fixed[keyFor(v.Name, t.Name.Text)] })
 		if (v.Infer != nil) != ofConclusions || ofConclusions && len(free) < len(bare) ||
 			!slices.ContainsFunc(free, func(t *lang.Term) bool { return isUsed(v, t) }) {
 			continue
@@ -198,11 +185,10 @@ func spaceOut(file *lang.File, declaration *lang.Variable) {
 }
 
 // addWeights gives a weight to each rule that lacks one. A table's cells can have none.
-func addWeights(model *ir.Model) (changed bool) {
-	fixed := fixedTerms(model)
+func (t *tuner) addWeights(model *ir.Model) (changed bool) {
 	for _, rule := range model.Rules {
 		name, _ := concluded(rule.Syntax.Conclusions[0])
-		if rule.Syntax.Weight == nil && !rule.Syntax.Override && !fixed[termKey{name, ""}] && !isWeighted(model.Named[name]) {
+		if rule.Syntax.Weight == nil && !rule.Syntax.Override && !t.fixed[keyFor(name, "")] && !isWeighted(model.Named[name]) {
 			rule.Syntax.Weight, changed = &lang.Number{Value: 1}, true
 		}
 	}

@@ -26,6 +26,8 @@ type Options struct {
 	Jobs   int
 	Epochs int     // the most; 0 for a method's default
 	Rate   float64 // α of the paper's unsupervised rule; 0 for 1
+	// Settled are variables that must stay as they are, with all that they depend on.
+	Settled []string
 
 	Progress func(epoch, epochs int, loss float64)                             // may be nil
 	Log      func(epoch int, parameter string, from, to float64, loss float64) // may be nil
@@ -59,7 +61,9 @@ type tuner struct {
 	ctx              context.Context
 	data             *dataset.Data
 	goals            []*goal
-	usable           []int // the rows that the model accepts
+	fixed            map[termKey]bool
+	recording        *recording // nil where trials run the whole model
+	usable           []int      // the rows that the model accepts
 	fit, held        []int
 	fitted, refitted int  // rows that a step has used
 	paid             int  // epochs of the last stage that was kept, up to its best
@@ -68,21 +72,33 @@ type tuner struct {
 	given            tally // of the given model, on the held-out rows
 }
 
-func newTuner(ctx context.Context, model *ir.Model, data *dataset.Data, options Options) (*tuner, error) {
-	t := &tuner{Options: options, ctx: ctx, data: data, ridge: leastRidge, journal: newJournal(options)}
+func newTuner(ctx context.Context, model *ir.Model, data *dataset.Data, options Options) *tuner {
+	t := &tuner{Options: options, ctx: ctx, data: data, ridge: leastRidge, journal: newJournal(options), fixed: fixedTerms(model, options.Settled)}
 	for _, target := range data.Targets {
-		if v := model.Named[target.Name]; v.Engine == "" {
-			t.goals = append(t.goals, newGoal(target))
-		}
+		t.goals = append(t.goals, newGoal(target))
 	}
-	return t, t.admit(model)
+	return t
+}
+
+// newSupervisor returns a tuner that changes and runs only what its goals depend on.
+func newSupervisor(ctx context.Context, model *ir.Model, data *dataset.Data, options Options) (*tuner, error) {
+	t := newTuner(ctx, model, data, options)
+	t.fixBeyond(model)
+	t.recording = t.newRecording(model)
+	part, _ := model.Part(ir.Wanted{Slots: t.goalSlots(model)})
+	return t, t.admit(part, t.recording.recorder(part.Steps))
 }
 
 // admit finds the usable rows: those that the model does not refuse, and that have a
-// target if there are any.
-func (t *tuner) admit(model *ir.Model) error {
+// target if there are any. Unless it is nil, sound sees each row that is not refused.
+func (t *tuner) admit(model *ir.Model, sound func(row int, m *runtime.Machine)) error {
 	faults := make([]error, t.data.Len())
-	if err := t.data.Run(t.ctx, model, t.Jobs, func(row int, _ *runtime.Machine, err error) { faults[row] = err }); err != nil {
+	err := t.data.Run(t.ctx, model, t.Jobs, func(row int, m *runtime.Machine, err error) {
+		if faults[row] = err; err == nil && sound != nil {
+			sound(row, m)
+		}
+	})
+	if err != nil {
 		return err
 	}
 	var first error
@@ -144,7 +160,7 @@ type stage struct {
 // Supervised fits a model to the data's targets. The result is never worse than the
 // model on the held-out rows. Once the context is done, it is the best so far.
 func Supervised(ctx context.Context, model *ir.Model, data *dataset.Data, options Options) (*Outcome, error) {
-	t, err := newTuner(ctx, model, data, options)
+	t, err := newSupervisor(ctx, model, data, options)
 	if err != nil {
 		return nil, err
 	}
@@ -152,17 +168,17 @@ func Supervised(ctx context.Context, model *ir.Model, data *dataset.Data, option
 		return nil, err
 	}
 	best := separated(model)
-	spellConditions(best)
+	t.spellConditions(best)
 	best = recompiled(best.File)
-	if loosest := recompiled(lang.Clone(best.File)); len(newSpace(best).parameters) == 0 && !spellConclusions(loosest) && !addWeights(loosest) {
+	if loosest := recompiled(lang.Clone(best.File)); len(t.newSpace(best).parameters) == 0 && !t.spellConclusions(loosest) && !t.addWeights(loosest) {
 		return nil, ErrNothing
 	}
 	t.given = t.measure(model, t.held)
 	improved := false
 	for _, stage := range []stage{
 		{func(*ir.Model) bool { return true }, true, false},
-		{spellConclusions, true, true},
-		{func(m *ir.Model) bool { return addWeights(m) || hasTies(newSpace(m)) }, false, true},
+		{t.spellConclusions, true, true},
+		{func(m *ir.Model) bool { return t.addWeights(m) || hasTies(t.newSpace(m)) }, false, true},
 	} {
 		if better := t.try(best, stage); better != nil {
 			best, improved = better, true
@@ -223,7 +239,7 @@ func (t *tuner) try(from *ir.Model, stage stage) *ir.Model {
 	if err != nil {
 		return nil
 	}
-	s := newSpace(model)
+	s := t.newSpace(model)
 	if len(s.parameters) == 0 {
 		return nil
 	}

@@ -245,7 +245,7 @@ func TestPackageHoldsOnlyItsKernels(t *testing.T) {
 	}
 	const rules, graph = "input x 0..1 { low, high }\noutput y 0..1 { off, on }\nif x is low then y is on\n", "input relation e(a, b)\n"
 	resonance := trained("input flow\noutput state = resonance(flow)\n", "flow")
-	declared := regexp.MustCompile(`(?m)^func (fuzzy|facts|ground|hopfield|patterns|resonance|process)[A-Z]`)
+	declared := regexp.MustCompile(`(?m)^func (?:\(\w+ \*?)?(fuzzy|facts|ground|hopfield|patterns|resonance|process)[A-Z]`)
 	for source, want := range map[string]string{
 		"input x\noutput y = 2 * x":            "",
 		rules:                                  "fuzzy",
@@ -254,7 +254,7 @@ func TestPackageHoldsOnlyItsKernels(t *testing.T) {
 		graph + "output k = patterns {\nloop :- e(A, B), e(B, A)\n}":                   "facts patterns",
 		resonance:         "assembly resonance",
 		resonance + rules: "assembly fuzzy resonance",
-		trained("input signal wave\noutput process = process(wave)", "wave", "process"): "assembly process",
+		trained("input signal wave\noutput process = process(wave)", "wave", "process"): "assembly fuzzy process", // for its exponential
 	} {
 		files, err := codegen.Generate(compileSource(t, "part", source), "part")
 		require.NoError(t, err)

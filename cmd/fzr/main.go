@@ -46,6 +46,7 @@ func execute() int {
 	root := &cobra.Command{
 		Use:           "fzr",
 		Short:         "fzr is a language for decisions that people can read",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -58,6 +59,7 @@ func execute() int {
 	for _, command := range commands {
 		root.AddCommand(command(&opts))
 	}
+	opts.addCompletion(root)
 
 	cmd, err := root.ExecuteContextC(ctx)
 	var code exitCode

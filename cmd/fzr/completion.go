@@ -1,0 +1,146 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/fzr-lang/fzr/compiler/train"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/parser/format"
+)
+
+// addCompletion tells the shell what fits each argument and flag of a command and of those
+// below it. Arguments go by the words of the usage line, so a new command needs nothing.
+func (o *options) addCompletion(cmd *cobra.Command) {
+	if cmd.ValidArgsFunction == nil && !cmd.HasSubCommands() {
+		cmd.ValidArgsFunction = o.completeArgument
+	}
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if complete := o.flagCompletion(flag); complete != nil {
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, complete) // it fails where the command has its own
+		}
+	})
+	for _, below := range cmd.Commands() {
+		o.addCompletion(below)
+	}
+}
+
+// flagCompletion is nil for a flag that names any file.
+func (o *options) flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
+	words := func(list ...string) cobra.CompletionFunc {
+		return cobra.FixedCompletions(list, cobra.ShellCompDirectiveNoFileComp)
+	}
+	if choice, ok := flag.Value.(interface{ choices() []string }); ok {
+		return words(choice.choices()...)
+	}
+	switch flag.Name {
+	case "output", "log", "state":
+		return nil
+	case "facts":
+		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	case "format":
+		return words("table", "csv", "jsonl")
+	case "encoding":
+		return words("utf-8", "utf-16le", "utf-16be", "windows-1252")
+	case "decimal":
+		return words("point", "comma")
+	case "as":
+		return words(string(train.AsClasses), string(train.AsNumbers))
+	case "method":
+		return words(train.Methods()...)
+	case "engine":
+		return words(train.Inducible()...)
+	case "block", "categories":
+		return o.completeBlock
+	}
+	if flag.Value.Type() == "string" {
+		return nil
+	}
+	return cobra.NoFileCompletions
+}
+
+func (o *options) completeArgument(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	usage, _, _ := strings.Cut(cmd.Use, " -")
+	words := strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(usage))[1:]
+	if len(words) > 0 && strings.HasSuffix(words[len(words)-1], "…") {
+		words = words[min(len(args), len(words)-1):]
+	} else {
+		words = words[min(len(args), len(words)):]
+	}
+	if len(words) == 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	switch words[0] {
+	case "MODEL", "IN", "PATH…":
+		var extensions []string
+		for _, f := range format.Formats {
+			extensions = append(extensions, strings.TrimPrefix(f.Extension, "."))
+		}
+		return extensions, cobra.ShellCompDirectiveFilterFileExt
+	case "DATA":
+		// The shell offers files or words but not both, so inputs come once no file fits.
+		if !slices.Contains(words, "name=value…") || startsAFile(typed) {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		fallthrough
+	case "name=value…":
+		return o.completeInput(args, typed)
+	}
+	return nil, cobra.ShellCompDirectiveNoFileComp
+}
+
+func startsAFile(typed string) bool {
+	entries, _ := os.ReadDir(".")
+	return strings.ContainsAny(typed, `/\~$`) || slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), typed) })
+}
+
+// completeInput offers the inputs that are not given yet, and then a category's elements.
+func (o *options) completeInput(args []string, typed string) (offers []string, directive cobra.ShellCompDirective) {
+	directive = cobra.ShellCompDirectiveNoFileComp
+	for _, input := range o.modelIn(args).Inputs {
+		start := input.Name + "="
+		if strings.HasPrefix(typed, start) {
+			for _, element := range input.Elements {
+				offers = append(offers, start+element)
+			}
+		} else if strings.HasPrefix(start, typed) && !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, start) }) {
+			offers, directive = append(offers, start), directive|cobra.ShellCompDirectiveNoSpace
+		}
+	}
+	return slices.DeleteFunc(offers, needsQuotes), directive
+}
+
+func (o *options) completeBlock(_ *cobra.Command, args []string, _ string) (offers []string, directive cobra.ShellCompDirective) {
+	for _, v := range o.modelIn(args).Variables {
+		if v.Engine != "" && !needsQuotes(v.Name) {
+			offers = append(offers, v.Name)
+		}
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp
+}
+
+// needsQuotes keeps a model's text from the shell, which expands what it is offered.
+func needsQuotes(word string) bool {
+	return strings.ContainsFunc(word, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.=", r)
+	})
+}
+
+// modelIn is empty unless the first argument is a sound model, and not a pipe to wait on.
+func (o *options) modelIn(args []string) *ir.Model {
+	if len(args) > 0 {
+		if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() {
+			if model, err := o.load(args[0]); err == nil {
+				return model
+			}
+		}
+	}
+	return &ir.Model{}
+}
+
+func (f choiceFlag[T]) choices() []string { return f.words }

@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 	"sync"
@@ -51,14 +52,29 @@ type outputCell struct {
 	noValue error
 }
 
-// Load reads a model file in any supported format.
+// Load reads a model file in any supported format, and the models that it uses.
 func Load(path string) (*Model, error) {
 	return compile(format.Load(path, nil))
 }
 
-// Parse reads a model from memory. The name's extension gives its format.
+// LoadFS is Load from a file system, such as an embed.FS. The model can use no file outside it.
+func LoadFS(files fs.FS, name string) (*Model, error) {
+	open := format.FromFS(files)
+	file, err := open(".", name)
+	if err == nil {
+		err = format.Resolve(file, open)
+	}
+	return compile(file, err)
+}
+
+// Parse reads a model from memory. The name's extension gives its format. The
+// model can use the standard modules, and no file.
 func Parse(name string, source []byte) (*Model, error) {
-	return compile(format.Read(name, bytes.NewReader(source), nil))
+	file, err := format.Read(name, bytes.NewReader(source), nil)
+	if err == nil {
+		err = format.Resolve(file, nil)
+	}
+	return compile(file, err)
 }
 
 func compile(file *lang.File, err error) (*Model, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
+	"github.com/fzr-lang/fzr/parser/format"
 )
 
 var (
@@ -25,6 +26,7 @@ func compileSource(t testing.TB, name, source string) *ir.Model {
 	t.Helper()
 	file, err := parser.Parse(lang.NewSource(name+".fzr", source))
 	require.NoError(t, err)
+	require.NoError(t, format.Resolve(file, format.FromDisk(nil)))
 	model, err := compiler.Compile(file)
 	require.NoError(t, err)
 	return model

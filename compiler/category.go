@@ -35,7 +35,7 @@ func (c *compiler) inheritElements() {
 	seen := map[*variable]bool{}
 	var inherit func(v *variable)
 	inherit = func(v *variable) {
-		if v == nil || seen[v] || v.Syntax.Value == nil {
+		if v == nil || seen[v] || v.Syntax.Value == nil || v.Syntax.Bound {
 			return
 		}
 		seen[v] = true

@@ -89,7 +89,7 @@ func (c *compiler) givesNumber(b *body, e lang.Expr) bool {
 func (c *compiler) isConstant(b *body, arg lang.Expr) bool {
 	switch arg := arg.(type) {
 	case *lang.Name:
-		return b.logicName(arg) == "" && c.nameInput(arg) == nil
+		return b.logicName(arg) == "" && c.nameInput(arg) == nil && arg.Dot == 0
 	case *lang.Number, *lang.String:
 		return true
 	}

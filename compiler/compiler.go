@@ -13,7 +13,17 @@ import (
 
 // Compile checks a model and plans its evaluation. Its error is a lang.Diagnostics.
 func Compile(file *lang.File) (*ir.Model, error) {
-	c := declareAll(file)
+	c := newCompiler()
+	if err := c.compile(file); err != nil {
+		return nil, err
+	}
+	return c.model, nil
+}
+
+func (c *compiler) compile(file *lang.File) error {
+	if !c.declareAll(file, nil) {
+		return c.faults.Err()
+	}
 	for _, v := range slices.Concat(c.model.Inputs, c.model.Variables) {
 		c.define(c.variables[v.Name], v)
 	}
@@ -23,21 +33,23 @@ func Compile(file *lang.File) (*ir.Model, error) {
 	}
 	c.finishVariables()
 	c.compileTests(file.Statements)
-	if err := c.faults.Err(); err != nil {
-		return nil, err
+	if len(c.faults) == 0 {
+		c.setDetailsAside()
 	}
-	c.setDetailsAside()
-	return c.model, nil
+	return c.faults.Err()
 }
 
-// declareAll returns a compiler that knows every name, and has defined nothing.
-func declareAll(file *lang.File) *compiler {
-	c := newCompiler()
-	c.model.File = file
+// declareAll learns every name, and defines nothing. It reports false if the models
+// that the file uses do not fit it. A query's literals may need more of those.
+func (c *compiler) declareAll(file *lang.File, literals []lang.Expr) bool {
+	c.model.File, c.model.Statements = file, c.link(file, literals)
+	if len(c.faults) > 0 {
+		return false
+	}
 	if file.Source != nil {
 		c.model.Name = file.Source.ModelName()
 	}
-	for _, statement := range file.Statements {
+	for _, statement := range c.model.Statements {
 		switch declaration := statement.(type) {
 		case *lang.Variable:
 			c.declare(declaration)
@@ -46,25 +58,26 @@ func declareAll(file *lang.File) *compiler {
 		}
 	}
 	c.checkOutputColumns()
-	c.collectClauses(file.Statements)
-	c.collectRules(file.Statements, c.topGroup)
+	c.collectClauses(c.model.Statements)
+	c.collectRules(c.model.Statements, c.topGroup)
 	for _, input := range c.model.Inputs {
 		input.Given = c.cells(input, "")
 	}
-	return c
+	return c.checkBoundRelations()
 }
 
 type compiler struct {
-	model      *ir.Model
-	faults     lang.Diagnostics
-	variables  map[string]*variable
-	relations  map[string]*relation
-	numbered   []*relation      // with those that have no name of their own
-	gathered   map[ir.Slot]bool // the results of aggregates within clauses
-	defining   []string         // the chain of names whose definitions are under way
-	topGroup   *group
-	strays     []*rule                    // with a faulty conclusion
-	conditions map[conditionKey]condition // rules share them
+	model          *ir.Model
+	faults         lang.Diagnostics
+	variables      map[string]*variable
+	relations      map[string]*relation
+	numbered       []*relation      // with those that have no name of their own
+	gathered       map[ir.Slot]bool // the results of aggregates within clauses
+	defining       []string         // the chain of names whose definitions are under way
+	topGroup       *group
+	boundRelations []relationBinding
+	strays         []*rule                    // with a faulty conclusion
+	conditions     map[conditionKey]condition // rules share them
 }
 
 func newCompiler() *compiler {

@@ -69,7 +69,7 @@ func (c *compiler) declareUniverse(v *variable) {
 	if declaration.Signal {
 		c.declareSignal(v)
 	}
-	if declaration.Role != lang.Input && (declaration.Optional || declaration.Fuzzy) {
+	if !declaration.IsGiven() && (declaration.Optional || declaration.Fuzzy) {
 		c.faults.Errorf(v, "declaration", "only an input can be optional or fuzzy")
 	}
 	if declaration.Role == lang.Input && declaration.Value != nil {
@@ -123,7 +123,7 @@ func (c *compiler) declareName(v *variable) {
 	case declaration.Type.Text != "name":
 		c.faults.Errorf(declaration.Type, "declaration", "a variable cannot be a %s", lang.Quote(declaration.Type.Text)).
 			Hintf("write : name for a constant of atoms, and nothing for a number")
-	case declaration.Role != lang.Input || declaration.Range != nil || declaration.Over != nil || declaration.Fuzzy ||
+	case !declaration.IsGiven() || declaration.Range != nil || declaration.Over != nil || declaration.Fuzzy ||
 		slices.ContainsFunc(declaration.Body.Items(), isTerm):
 		c.faults.Errorf(v, "declaration", "a name is an input, without a range, elements or terms")
 	default:

@@ -18,6 +18,8 @@ func (c *compiler) define(v *variable, use lang.Node) bool {
 		switch {
 		case v.Syntax.Role == lang.Input:
 			v.absent = v.Optional
+		case v.Syntax.Bound:
+			c.bind(v)
 		case v.engine != nil:
 			v.engine.define(c, v)
 		case v.Syntax.Value != nil:

@@ -101,8 +101,7 @@ func (n *network) addChoice(r *relation, domain int) {
 
 // declareNumbered takes the clauses of a DIMACS file, which are ground already.
 func (n *network) declareNumbered(file *lang.Numbered) {
-	name := &lang.Name{Pos: file.Pos, Text: lang.NumberedRelation}
-	r := n.chosen(n.owner, &lang.Call{Pos: file.Pos, Func: name, Args: []lang.Expr{&lang.Number{Value: 1}}}, nil)
+	r := n.chosen(n.owner, &lang.Call{Pos: file.Pos, Func: file.Name(), Args: []lang.Expr{&lang.Number{Value: 1}}}, nil)
 	r.Columns[0].IsNumber = true
 	n.addChoice(r, ground.None)
 

@@ -109,7 +109,7 @@ func (k *classifier) headOf(clause *lang.Clause) *patternHead {
 	head := k.heads[name.Text]
 	if head == nil {
 		head = &patternHead{name: name, arity: len(args), class: patterns.NoClass}
-		if k.heads[name.Text] = head; !isCellName(name.Text) {
+		if k.heads[name.Text] = head; !isCellName(name.Member()) {
 			k.declareClass(head)
 		}
 	}
@@ -122,12 +122,12 @@ func (k *classifier) headOf(clause *lang.Clause) *patternHead {
 }
 
 func (k *classifier) declareClass(head *patternHead) {
-	v := k.owner
+	v, class := k.owner, &lang.Name{Pos: head.name.Pos, Text: head.name.Member()}
 	if v.Syntax.Over != nil {
-		if t := k.lookupTerm(v, head.name); t != nil {
+		if t := k.lookupTerm(v, class); t != nil {
 			head.class = t.element
 		}
-	} else if t := k.declareTerm(v, head.name); t != nil {
+	} else if t := k.declareTerm(v, class); t != nil {
 		head.class, t.element, t.Used = len(v.Elements), len(v.Elements), true
 		v.Elements, v.Terms = append(v.Elements, t.Name), append(v.Terms, t.Term)
 	}
@@ -186,8 +186,9 @@ func (k *classifier) define(c *compiler, v *variable) {
 // placeObject takes the relations whose facts count though no class asks for them.
 func (k *classifier) placeObject() {
 	if library := &k.step.Library; k.object == nil && (library.Whole || library.Mode != patterns.Exact) {
+		k.object = []lang.Expr{}
 		for _, r := range k.model.InputRelations() {
-			k.place(k.numbered[r.Number], k.owner)
+			k.object = append(k.object, &lang.Name{Pos: k.owner.Pos, Text: r.Name})
 		}
 	}
 	for _, arg := range k.object {
@@ -202,6 +203,8 @@ func (k *classifier) placeObject() {
 		}
 	}
 }
+
+func (k *classifier) spellOut() { k.owner.Syntax.Value.(*lang.Engine).Args = k.object }
 
 // place returns a relation's number in the library, and has its facts deduced.
 func (k *classifier) place(r *relation, use lang.Node) int32 {

@@ -213,6 +213,13 @@ func (e *processEngine) findClock(c *compiler, v *variable) {
 	}
 }
 
+func (e *processEngine) spellOut() {
+	if e.clock == nil && e.Clock != nil && !e.Clock.Implied {
+		clock := &lang.Setting{Name: &lang.Name{Text: "time"}, Value: &lang.Name{Pos: e.syntax.Pos, Text: e.Clock.Name}}
+		e.syntax.Body = &lang.Block{Statements: append(e.syntax.Body.Items(), clock)}
+	}
+}
+
 // isChannel reports that some network takes a signal as an argument.
 func (c *compiler) isChannel(signal *variable) bool {
 	return slices.ContainsFunc(c.model.Variables, func(v *ir.Variable) bool {

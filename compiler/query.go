@@ -12,7 +12,10 @@ import (
 // inputs and relations that the question needs and, unless it is for proofs,
 // deduces only the facts that its constants can lead to. Its error is a lang.Diagnostics.
 func Query(file *lang.File, literals []lang.Expr, forProofs bool) (*ir.Query, error) {
-	c := declareAll(file)
+	c := newCompiler()
+	if !c.declareAll(file, literals) {
+		return nil, c.faults.Err()
+	}
 	query := &ir.Query{Model: c.model}
 	at := literals[0].Position().To(literals[len(literals)-1].Position())
 	s := &source{statement: &lang.Clause{Notes: lang.Notes{Pos: at}, Tail: lang.Tail{Body: literals}}, Tail: lang.Tail{Body: literals}}

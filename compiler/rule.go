@@ -116,10 +116,7 @@ func (c *compiler) addRule(syntax *lang.Rule, in *group) {
 	}
 	faults := len(c.faults)
 	for _, conclusion := range syntax.Conclusions {
-		name, _ := lang.Assignment(conclusion)
-		if is, ok := conclusion.(*lang.Is); ok && is.Owner == nil {
-			name, _ = is.Subject.(*lang.Name)
-		}
+		name := concludedName(conclusion)
 		if name == nil {
 			c.faults.Errorf(conclusion, "conclusion", "a rule concludes variable is term, or variable = number")
 			continue
@@ -137,4 +134,13 @@ func (c *compiler) addRule(syntax *lang.Rule, in *group) {
 	if len(c.faults) > faults {
 		c.strays = append(c.strays, r)
 	}
+}
+
+// concludedName returns the variable of `name is term` or `name = value`, or nil.
+func concludedName(conclusion lang.Expr) *lang.Name {
+	name, _ := lang.Assignment(conclusion)
+	if is, ok := conclusion.(*lang.Is); ok && is.Owner == nil {
+		name, _ = is.Subject.(*lang.Name)
+	}
+	return name
 }

@@ -34,7 +34,7 @@ func (c *compiler) tableRules(table *lang.Table) (rules []*lang.Rule) {
 			}
 			at := cell.Position()
 			rules = append(rules, &lang.Rule{
-				Notes: lang.Notes{Pos: at},
+				Notes: lang.Notes{Pos: at, Linked: table.Linked},
 				Condition: &lang.Binary{
 					Pos: at, Op: "and",
 					X: &lang.Is{Pos: heads[i].Pos, Subject: table.Down, Term: heads[i]},

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -122,8 +123,8 @@ func Atom(e Expr) (*Name, []Expr) {
 }
 
 // IsLogicVariable reports whether a name, as an atom's argument, is a variable:
-// it is capitalised, or starts with `_`.
+// it is capitalised, or starts with `_`, and has no dot.
 func IsLogicVariable(name string) bool {
 	first, _ := utf8.DecodeRuneInString(name)
-	return first == '_' || unicode.IsUpper(first) || unicode.IsTitle(first)
+	return (first == '_' || unicode.IsUpper(first) || unicode.IsTitle(first)) && !strings.Contains(name, ".")
 }

@@ -3,7 +3,7 @@ package lang
 import "reflect"
 
 // Clone copies a part of a syntax tree, but not the source text that it points
-// into. It goes by reflection, so that a new kind of node needs no case here.
+// into or the models that it uses. It goes by reflection, so that a new kind of node needs no case here.
 func Clone[T any](node *T) *T {
 	detach(reflect.ValueOf(&node).Elem())
 	return node
@@ -13,7 +13,7 @@ func Clone[T any](node *T) *T {
 func detach(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Pointer:
-		if !v.IsNil() && v.Type() != reflect.TypeFor[*Source]() {
+		if !v.IsNil() && !isShared(v.Type()) {
 			v.Set(detached(v.Elem()).Addr())
 		}
 	case reflect.Interface:
@@ -23,7 +23,7 @@ func detach(v reflect.Value) {
 	case reflect.Slice:
 		if !v.IsNil() {
 			v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
-			for i := range v.Len() {
+			for i := 0; i < v.Len() && mayPoint(v.Type().Elem()); i++ {
 				detach(v.Index(i))
 			}
 		}

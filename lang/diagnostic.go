@@ -31,6 +31,7 @@ type Diagnostic struct {
 	Code     string // stable, and listed in docs/diagnostics.md
 	Message  string
 	Hint     string // the cure, where one is known
+	Related  Pos    // another place that the message names, if any
 }
 
 // Errorf returns an error at the given node.
@@ -48,6 +49,12 @@ func Warnf(at Node, code, format string, args ...any) *Diagnostic {
 // Hintf sets the hint and returns d.
 func (d *Diagnostic) Hintf(format string, args ...any) *Diagnostic {
 	d.Hint = fmt.Sprintf(format, args...)
+	return d
+}
+
+// See sets the related place and returns d.
+func (d *Diagnostic) See(other Node) *Diagnostic {
+	d.Related = other.Position()
 	return d
 }
 
@@ -123,10 +130,6 @@ func Printable(text string) string {
 
 // MarshalJSON writes the form that `fzr check --format jsonl` prints.
 func (d *Diagnostic) MarshalJSON() ([]byte, error) {
-	var file string
-	if d.Pos.Source != nil {
-		file = d.Pos.Source.Path
-	}
 	return json.Marshal(struct {
 		File     string   `json:"file"`
 		Line     int      `json:"line"`
@@ -135,7 +138,7 @@ func (d *Diagnostic) MarshalJSON() ([]byte, error) {
 		Code     string   `json:"code"`
 		Message  string   `json:"message"`
 		Hint     string   `json:"hint,omitempty"`
-	}{file, d.Pos.Line(), d.Pos.Column(), d.Severity, d.Code, d.Message, d.Hint})
+	}{d.Pos.Path(), d.Pos.Line(), d.Pos.Column(), d.Severity, d.Code, d.Message, d.Hint})
 }
 
 // Diagnostics is a file's findings. As an error it holds at least one.
@@ -167,7 +170,7 @@ func (list *Diagnostics) Full() bool { return len(*list) > MaxDiagnostics }
 func (list Diagnostics) Sorted() Diagnostics {
 	sorted := slices.Clone(list)
 	slices.SortStableFunc(sorted[:min(len(sorted), MaxDiagnostics)], func(a, b *Diagnostic) int {
-		return cmp.Compare(a.Pos.Start, b.Pos.Start)
+		return cmp.Or(cmp.Compare(a.Pos.Path(), b.Pos.Path()), cmp.Compare(a.Pos.Start, b.Pos.Start))
 	})
 	return slices.CompactFunc(sorted, func(a, b *Diagnostic) bool { return *a == *b })
 }

@@ -19,6 +19,7 @@ type (
 	Name struct {
 		Pos
 		Text string
+		Dot  int // in a used model's member, such as g.path, the place of the last dot; otherwise 0
 	}
 
 	// Number is a literal, with its sign. Text is its spelling, if it was typed.
@@ -208,16 +209,31 @@ func IsNameRune(r rune, first bool) bool {
 	return r == '_' || unicode.IsLetter(r) || !first && (unicode.IsDigit(r) || unicode.IsMark(r))
 }
 
-// Quote spells a name as source text, in backquotes if it needs them.
+// Quote spells a name for a message, in backquotes if it needs them. Plain names
+// joined by dots stand as they are, since a used model's members are named so.
 func Quote(name string) string {
+	for part := range strings.SplitSeq(name, ".") {
+		if !isPlain(part) {
+			return Spell(name)
+		}
+	}
+	return name
+}
+
+// Spell spells one name as source text.
+func Spell(name string) string {
+	if isPlain(name) {
+		return name
+	}
+	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+}
+
+func isPlain(name string) bool {
 	plain := name != "" && name != "inf" && Keyword(name) == ""
 	for i, r := range name {
 		plain = plain && IsNameRune(r, i == 0)
 	}
-	if plain {
-		return name
-	}
-	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+	return plain
 }
 
 // FormatNumber spells x in the fewest digits that read back exactly.

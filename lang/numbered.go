@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -11,14 +12,17 @@ import (
 // It holds millions of them in little memory. Atom n is written x(n).
 type Numbered struct {
 	Notes
+	Relation *Name // nil until it is linked into another model
 	Atoms    int
 	Literals []int32  // n or -n, with a 0 after each clause
 	Starts   []int32  // of each clause in the source
 	Weights  []uint64 // of each clause; nil in a .cnf file
 }
 
-// NumberedRelation names the atoms of a Numbered.
-const NumberedRelation = "x"
+const numberedRelation = "x"
+
+// Name is that of the relation of its atoms.
+func (n *Numbered) Name() *Name { return cmp.Or(n.Relation, &Name{Pos: n.Pos, Text: numberedRelation}) }
 
 // HardWeight is the weight of a numbered clause that must hold.
 const HardWeight = math.MaxUint64
@@ -75,7 +79,7 @@ func (n *Numbered) Expand() (statements []Statement) {
 }
 
 func numberedAtom(atom int32) Expr {
-	return &Call{Func: &Name{Text: NumberedRelation}, Args: []Expr{wholeNumber(uint64(atom))}}
+	return &Call{Func: &Name{Text: numberedRelation}, Args: []Expr{wholeNumber(uint64(atom))}}
 }
 
 func wholeNumber(n uint64) *Number {

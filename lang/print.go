@@ -111,7 +111,7 @@ func padding(text string, width int) string {
 func termWidth(list []Statement) (width int) {
 	for _, statement := range list {
 		if term, ok := statement.(*Term); ok && term.Value != nil {
-			width = max(width, uniseg.StringWidth(Quote(term.Name.Text)))
+			width = max(width, uniseg.StringWidth(term.Name.spelling()))
 		}
 	}
 	return width
@@ -204,7 +204,7 @@ func (p *printer) heading(statement Statement) *Block {
 		p.expr(s.Name, 0)
 		if s.Value != nil {
 			if p.widths != nil {
-				p.write(padding(Quote(s.Name.Text), p.widths[0]))
+				p.write(padding(s.Name.spelling(), p.widths[0]))
 			}
 			p.write(" =")
 			p.operand(" ", s.Value)
@@ -221,10 +221,13 @@ func (p *printer) heading(statement Statement) *Block {
 		}
 		return s.Body
 	case *Table:
-		p.write("table ", Quote(s.Down.Text), ", ", Quote(s.Across.Text), " -> ", Quote(s.Target.Text))
+		p.write("table ", s.Down.spelling(), ", ", s.Across.spelling(), " -> ", s.Target.spelling())
 		return s.Body
 	case *TableRow:
 		p.tableRow(s)
+	case *Use:
+		p.write("use ", strconv.Quote(s.Path.Value), " as ", s.Alias.spelling())
+		return s.Body
 	case *Test:
 		p.write("test ", strconv.Quote(s.Name))
 		return s.Body
@@ -244,7 +247,7 @@ func (p *printer) variable(v *Variable) {
 	}
 	commaList(p, " ", v.Names)
 	if v.Type != nil {
-		p.write(": ", Quote(v.Type.Text))
+		p.write(": ", v.Type.spelling())
 	}
 	if v.Range != nil {
 		p.write(" ", Text(v.Range.Low), "..", Text(v.Range.High))

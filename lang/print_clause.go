@@ -26,7 +26,7 @@ func (p *printer) columns(columns []Column) {
 		p.write(joint)
 		p.operand(space, column.Name)
 		if column.Type != nil {
-			p.write(": ", Quote(column.Type.Text))
+			p.write(": ", column.Type.spelling())
 		}
 		joint, space = ",", " "
 	}

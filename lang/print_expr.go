@@ -14,7 +14,7 @@ func (p *printer) expr(e Expr, level int) {
 	}
 	switch e := e.(type) {
 	case *Name:
-		p.write(Quote(e.Text))
+		p.write(e.spelling())
 	case *Number:
 		if p.write(e.Text); e.Text == "" {
 			p.write(FormatNumber(e.Value))
@@ -26,10 +26,10 @@ func (p *printer) expr(e Expr, level int) {
 	case *Paren:
 		p.bracketed("(", e.Pos, []Expr{e.X}, ")")
 	case *Call:
-		p.write(Quote(e.Func.Text))
+		p.write(e.Func.spelling())
 		p.bracketed("(", e.Pos, e.Args, ")")
 	case *Attribute:
-		p.write(Quote(e.Of.Text), ".", Quote(e.Name.Text))
+		p.write(e.Of.spelling(), ".", e.Name.spelling())
 	case *Unary:
 		if p.write(e.Op); e.Op == "not" {
 			p.write(" ")
@@ -108,7 +108,7 @@ func (p *printer) is(e *Is) {
 	}
 	switch {
 	case e.Owner != nil:
-		p.write(Quote(e.Owner.Text), ".", Quote(e.Term.Text))
+		p.write(e.Owner.spelling(), ".", e.Term.spelling())
 	case len(e.Hedges) > 0 && (e.Term.Text == "within" || e.Term.Text == "cost"): // these would end the phrase
 		p.write("`", e.Term.Text, "`")
 	default:

@@ -64,6 +64,14 @@ func (p Pos) To(last Pos) Pos {
 	return p
 }
 
+// Path is that of the file, and "" for the zero Pos.
+func (p Pos) Path() string {
+	if p.Source == nil {
+		return ""
+	}
+	return p.Source.Path
+}
+
 // Line counts from 1, and is 0 for the zero Pos.
 func (p Pos) Line() int {
 	if p.Source == nil {

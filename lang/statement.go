@@ -26,6 +26,7 @@ type Notes struct {
 	Doc      []string  // the comments right above
 	Inner    []Comment // the comments between its tokens
 	Trailing string    // the comment that ends its last line
+	Linked   bool      // it is the compiler's copy from a used model, and in no File
 }
 
 // Layout makes every struct that embeds Notes a Statement.
@@ -76,9 +77,13 @@ type Variable struct {
 	Over     []*Name // the elements of a discrete universe
 	Optional bool
 	Fuzzy    bool   // the input is itself a fuzzy set
+	Bound    bool   // it was a used model's input: Value is what it is bound to, or nil
 	Value    Expr   // nil unless computed, perhaps by an *Engine
 	Body     *Block // terms and settings; nil without braces
 }
+
+// IsGiven reports whether the value comes from outside the variable's own model.
+func (v *Variable) IsGiven() bool { return v.Role == Input || v.Bound }
 
 // Range is `Low..High`.
 type Range struct{ Low, High *Number }

@@ -103,16 +103,48 @@ func (p *parser) operand(s stream) lang.Expr {
 	case token.Type != nameToken || lang.Keyword(token.Value) == token.Value || token.Value == "THEN":
 		panic(p.expected("a value or a condition", token))
 	}
-	first := p.name(s)
-	if s.Peek().Value == "(" {
+	owner, last := p.chain(s, p.name(s))
+	switch next := s.Peek().Value; {
+	case next == "(":
+		function := joined(owner, last)
 		args, end := p.items(s, ")")
-		return &lang.Call{Pos: first.To(end), Func: first, Args: args}
+		return &lang.Call{Pos: function.To(end), Func: function, Args: args}
+	case owner != nil:
+		return &lang.Attribute{Pos: owner.To(last.Pos), Of: owner, Name: last}
+	case next == "{" && lang.IsAggregate(token.Value):
+		return p.aggregate(s, last)
 	}
-	if s.Peek().Value == "{" && lang.IsAggregate(token.Value) {
-		return p.aggregate(s, first)
+	return last
+}
+
+// chain reads on through `first.b.c`, and returns its last name and all before
+// that, or nil. Only a used model has members that have members.
+func (p *parser) chain(s stream, first *lang.Name) (owner, last *lang.Name) {
+	last = first
+	for next := p.dotted(s, last); next != nil; next = p.dotted(s, last) {
+		qualifies := owner != nil || s.Peek().Value == "("
+		if qualifies && !lang.IsAlias(first.Text) || owner != nil && (owner.Dot > 0 || s.Peek().Value == "(") {
+			panic(lang.Errorf(first.To(next.Pos), "syntax", "a used model's output reads model.output, and its term model.output.term"))
+		}
+		owner, last = joined(owner, last), next
 	}
-	if attribute := p.dotted(s, first); attribute != nil {
-		return &lang.Attribute{Pos: first.To(attribute.Pos), Of: first, Name: attribute}
+	return owner, last
+}
+
+func joined(module, member *lang.Name) *lang.Name {
+	if module == nil {
+		return member
+	}
+	return lang.Qualified(module, member)
+}
+
+// reference reads the name of a variable, which may be a used model's.
+func (p *parser) reference(s stream) *lang.Name {
+	first := p.name(s)
+	if member := p.dotted(s, first); member != nil && lang.IsAlias(first.Text) {
+		return lang.Qualified(first, member)
+	} else if member != nil {
+		panic(lang.Errorf(first, "syntax", "this cannot be the name of a used model"))
 	}
 	return first
 }
@@ -165,9 +197,7 @@ func (p *parser) is(s stream, subject lang.Expr) lang.Expr {
 	if is.Term == nil {
 		panic(p.expected("a term", *s.Peek()))
 	}
-	if term := p.dotted(s, is.Term); term != nil {
-		is.Owner, is.Term = is.Term, term
-	}
+	is.Owner, is.Term = p.chain(s, is.Term)
 	is.Pos = subject.Position().To(is.Term.Pos)
 	if s.Peek().Value == "^" {
 		if s.Next(); s.Peek().Type != numberToken {

@@ -15,12 +15,13 @@ import (
 
 // The grammars' leaves, besides lang.Expr. The functions in expression.go read them.
 type (
-	name   lang.Expr // a *lang.Name
-	label  lang.Expr // a *lang.Name, which may be spelled as a number or a string
-	number lang.Expr // a *lang.Number, with its sign
-	title  lang.Expr // a *lang.String
-	braces lang.Expr // a *lang.Aggregate, without its name
-	given  lang.Expr // any expression, or a *lang.With
+	name      lang.Expr // a *lang.Name
+	reference lang.Expr // a *lang.Name, which may be qualified
+	label     lang.Expr // a *lang.Name, which may be spelled as a number or a string
+	number    lang.Expr // a *lang.Number, with its sign
+	title     lang.Expr // a *lang.String
+	braces    lang.Expr // a *lang.Aggregate, without its name
+	given     lang.Expr // any expression, or a *lang.With
 )
 
 // grammars holds the participle parser of each statement form met so far.
@@ -35,6 +36,7 @@ func parse[G any](p *parser, tokens []lexer.Token, usage string) *G {
 			participle.UseLookahead(0),
 			participle.ParseTypeWith(leaf(p, p.expression)),
 			participle.ParseTypeWith(leaf(p, func(s stream) name { return p.name(s) })),
+			participle.ParseTypeWith(leaf(p, func(s stream) reference { return p.reference(s) })),
 			participle.ParseTypeWith(leaf(p, func(s stream) label { return p.label(s) })),
 			participle.ParseTypeWith(leaf(p, func(s stream) number { return p.number(s) })),
 			participle.ParseTypeWith(leaf(p, func(s stream) title { return p.title(s) })),
@@ -97,7 +99,7 @@ var (
 	leafWords     = map[string]string{
 		"expr": "a value or a condition", "claimsyntax": "a value or a condition",
 		"given": "a value or a condition", "braces": `"{"`, "signaturesyntax": "a name", "columnsyntax": "a name",
-		"name": "a name", "label": "a name", "number": "a number", "title": "a title in double quotes",
+		"name": "a name", "reference": "a name", "label": "a name", "number": "a number", "title": "a title in double quotes",
 	}
 )
 

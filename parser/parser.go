@@ -273,7 +273,8 @@ func (p *parser) endsStatement(in *scope, tokens []lexer.Token, open int) bool {
 		before = tokens[len(tokens)-2]
 	}
 	word := lang.Keyword(p.token.Value)
-	atComma := p.token.Value == "," && (in.commas && before.Value != "table" || in.isItem != nil && in.isItem(tokens))
+	inTable := tokens[0].Value == "table" && len(tokens) > 1 && tokens[1].Type == nameToken
+	atComma := p.token.Value == "," && (in.commas && !inTable || in.isItem != nil && in.isItem(tokens))
 	if p.token.Pos.Line == last.Pos.Line {
 		return open <= 0 && (atComma || afterFullStop(before, last, p.token) || in.starts != nil && in.starts(last, p.token))
 	}

@@ -56,9 +56,9 @@ func startsRule(last, next lexer.Token) bool {
 }
 
 type tableSyntax struct {
-	Down   name `parser:"'table' @@ ','"`
-	Across name `parser:"@@ '->'"`
-	Target name `parser:"@@"`
+	Down   reference `parser:"'table' @@ ','"`
+	Across reference `parser:"@@ '->'"`
+	Target name      `parser:"@@"`
 }
 
 func (p *parser) table(tokens []lexer.Token) form {

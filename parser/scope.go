@@ -29,6 +29,7 @@ type form struct {
 var (
 	topLevel     = &scope{parse: (*parser).topStatement}
 	variableBody = &scope{parse: (*parser).termOrSetting, commas: true}
+	useBody      = &scope{parse: (*parser).binding, commas: true}
 	groupBody    = &scope{parse: (*parser).groupStatement, commas: true, starts: startsRule}
 	engineBody   = &scope{parse: (*parser).engineStatement, isItem: isEngineItem, ownsBraces: true}
 	tableBody    = &scope{parse: (*parser).tableRow, lineByLine: true}
@@ -50,11 +51,15 @@ func (p *parser) topStatement(tokens []lexer.Token) form {
 		return p.table(tokens)
 	case "test":
 		return p.test(tokens)
+	case "use":
+		if !isClause(tokens) {
+			return p.use(tokens)
+		}
 	}
 	if isClause(tokens) {
 		return p.clause(tokens)
 	}
-	return p.unknownStatement(tokens[0], "input", "var", "output", "if", "override", "rules", "table", "test")
+	return p.unknownStatement(tokens[0], "input", "var", "output", "if", "override", "rules", "table", "test", "use")
 }
 
 func (p *parser) unknownStatement(first lexer.Token, keywords ...string) form {

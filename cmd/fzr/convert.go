@@ -30,17 +30,20 @@ func convertCommand(opts *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if model.File, err = format.Moved(model.File, opts.output); err != nil {
+				return err
+			}
 			text, warnings, err := target.Write(model)
 			if err != nil {
 				return err
 			}
-			if err := loads(opts.output, text); err != nil {
+			if err := opts.loads(opts.output, text); err != nil {
 				return fmt.Errorf("%s cannot hold this model, since the result would not load: %s", target.Extension, err.Error())
 			}
 			if len(warnings) > 0 {
 				fmt.Fprintln(cmd.ErrOrStderr(), warnings)
 			}
-			return opts.writeResults(cmd.Context(), args, func(w io.Writer) error {
+			return opts.writeResults(cmd.Context(), model.File.Paths(), func(w io.Writer) error {
 				_, err := w.Write(text)
 				return err
 			})
@@ -60,8 +63,11 @@ func writableFormats() string {
 
 // loads checks a text as the model file that it is to be. Another spelling can take
 // a model past a limit.
-func loads(path string, text []byte) error {
+func (o *options) loads(path string, text []byte) error {
 	file, err := format.Read(path, bytes.NewReader(text), nil)
+	if err == nil {
+		err = format.Resolve(file, format.FromDisk(o.encoding))
+	}
 	if err == nil {
 		_, err = compiler.Compile(file)
 	}

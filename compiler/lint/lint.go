@@ -18,6 +18,7 @@ func Check(model *ir.Model) lang.Diagnostics {
 	l.findRepeats()
 	l.findUnused()
 	l.findIdleRelations()
+	l.findIdleUses()
 	return l.findings.Sorted()
 }
 
@@ -28,7 +29,11 @@ type linter struct {
 }
 
 func (l *linter) warnf(at lang.Node, code, format string, args ...any) *lang.Diagnostic {
-	return l.findings.Add(lang.Warnf(at, code, format, args...))
+	warning := lang.Warnf(at, code, format, args...)
+	if source := warning.Pos.Source; source != nil && source != l.model.File.Source { // a used model has its own check
+		return warning
+	}
+	return l.findings.Add(warning)
 }
 
 // setting returns the text of a setting in a block, or "" if it has none.

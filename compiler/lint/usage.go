@@ -18,7 +18,7 @@ type usage struct {
 
 func usageOf(model *ir.Model) *usage {
 	u := &usage{named: model.Named, reads: map[*ir.Variable]map[*ir.Variable]bool{}, thresholds: map[*ir.Variable][]float64{}}
-	u.noteStatements(nil, model.File.Statements)
+	u.noteStatements(nil, model.Statements)
 	for _, v := range model.Variables {
 		u.note(v, v.Syntax.Value)
 		u.noteStatements(v, v.Syntax.Body.Items())
@@ -44,6 +44,8 @@ func (u *usage) noteStatements(reader *ir.Variable, statements []lang.Statement)
 			read = []lang.Expr{s.Value}
 		case *lang.Setting:
 			read = []lang.Expr{s.Value}
+		case *lang.Use:
+			u.noteStatements(reader, s.Body.Items())
 		case *lang.Clause:
 			read, tail = s.Heads, s.Tail
 		case *lang.Choose:
@@ -136,6 +138,21 @@ func (l *linter) findUnused() {
 		case isOutput && v.Infer == nil, v.Engine != "": // its terms are there to describe the result
 		case !isPair(v):
 			l.findUnusedTerms(v)
+		}
+	}
+}
+
+// findIdleUses finds the used models of which the file names no member.
+func (l *linter) findIdleUses() {
+	for use := range l.model.File.Uses() {
+		read := false
+		lang.Rewrite(l.model.File.Statements, func(e lang.Expr) lang.Expr {
+			name, ok := e.(*lang.Name)
+			read = read || ok && name.Module() == use.Alias.Text
+			return e
+		})
+		if !read && l.model.Outputs != nil { // or else it may be there for queries
+			l.warnf(use.Alias, "unused", "nothing reads an output of %s", use.Alias.Text).Hintf("read one, or remove this")
 		}
 	}
 }

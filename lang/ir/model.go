@@ -16,14 +16,15 @@ import (
 
 // Model is the whole of a compiled model.
 type Model struct {
-	Name      string
-	File      *lang.File
-	Variables []*Variable // in declaration order, like the next two
-	Inputs    []*Variable // their Given cells are the first slots of the frame
-	Outputs   []*Variable // with one for each output relation, which is not among the Variables
-	Named     map[string]*Variable
-	Rules     []*Rule
-	Tests     []*Test
+	Name       string
+	File       *lang.File
+	Statements []lang.Statement // the file's, then those that are Linked from the models that it uses
+	Variables  []*Variable      // in declaration order, like the next two
+	Inputs     []*Variable      // their Given cells are the first slots of the frame
+	Outputs    []*Variable      // with one for each output relation, which is not among the Variables
+	Named      map[string]*Variable
+	Rules      []*Rule
+	Tests      []*Test
 
 	Relations []*Relation
 	Facts     *facts.Store // its constants and the source's facts; nil if it has no use for them

@@ -79,7 +79,7 @@ func Constant(v facts.Value) string {
 	case v.IsNumber:
 		return lang.FormatNumber(v.Number)
 	case v.Text != "" && strings.Trim(v.Text, "0123456789") == "",
-		lang.Quote(v.Text) == v.Text && !lang.IsLogicVariable(v.Text):
+		lang.Spell(v.Text) == v.Text && !lang.IsLogicVariable(v.Text):
 		return v.Text
 	}
 	return fmt.Sprintf("%q", v.Text)

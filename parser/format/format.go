@@ -55,8 +55,17 @@ func Of(path string) (Format, bool) {
 	return Formats[0], false
 }
 
-// Load reads and parses a model file. Its text is UTF-8 where enc is nil.
+// Load reads and parses a model file, and those that it uses. Their text is UTF-8
+// where enc is nil.
 func Load(path string, enc encoding.Encoding) (*lang.File, error) {
+	file, err := open(path, enc)
+	if err != nil {
+		return file, err
+	}
+	return file, Resolve(file, FromDisk(enc))
+}
+
+func open(path string, enc encoding.Encoding) (*lang.File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -65,7 +74,7 @@ func Load(path string, enc encoding.Encoding) (*lang.File, error) {
 	return Read(path, file, enc)
 }
 
-// Read parses a model in the format that its path names.
+// Read parses a model in the format that its path names. Resolve then reads those that it uses.
 func Read(path string, r io.Reader, enc encoding.Encoding) (*lang.File, error) {
 	if enc == nil {
 		enc = encoding.Nop // keeps stray bytes in comments, so that fmt loses nothing

@@ -42,6 +42,9 @@ func (f *flattener) checkStatements(model *ir.Model) {
 	for _, statement := range model.File.Statements {
 		switch statement.(type) {
 		case *lang.Remark, *lang.Variable, *lang.Rule, *lang.RuleGroup, *lang.Table, *lang.Test:
+		case *lang.Use:
+			f.Unsupported(statement, "this format cannot use another model")
+			return
 		default:
 			f.Unsupported(statement, "this format holds only numbers and fuzzy rules")
 			return

@@ -17,6 +17,7 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
+	"github.com/fzr-lang/fzr/parser/format"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -39,13 +40,21 @@ func (d *document) text() string { return d.file.Source.Text }
 
 func (d *document) unsaved() bool { return d.text() != d.saved }
 
-func (d *document) parse(text string) (*lang.File, error) {
-	return parser.Parse(lang.NewSource(cmp.Or(d.path, "session"), text))
+func (s *Session) parse(text string) (*lang.File, error) {
+	file, err := parser.Parse(lang.NewSource(cmp.Or(s.path, "session"), text))
+	if err != nil {
+		return nil, err
+	}
+	return file, s.resolve(file)
+}
+
+func (s *Session) resolve(file *lang.File) error {
+	return format.Resolve(file, format.FromDisk(s.encoding))
 }
 
 // adopt makes a text the model.
-func (d *document) adopt(text string) error {
-	file, err := d.parse(text)
+func (s *Session) adopt(text string) error {
+	file, err := s.parse(text)
 	if err != nil {
 		return err
 	}
@@ -53,7 +62,7 @@ func (d *document) adopt(text string) error {
 	if err != nil {
 		return err
 	}
-	d.file, d.model, d.program = file, model, runtime.NewProgram(model)
+	s.file, s.model, s.program = file, model, runtime.NewProgram(model)
 	return nil
 }
 
@@ -151,16 +160,24 @@ func (s *Session) save(path string) error {
 	if err := s.mayReplace(path); err != nil {
 		return err
 	}
-	content, err := sourcefile.Format(s.file, s.encoding)
+	moved, err := format.Moved(s.file, path)
+	if err != nil {
+		return err
+	}
+	content, err := sourcefile.Format(moved, s.encoding)
 	if err != nil {
 		return err
 	}
 	if err := safefile.Write(path, content); err != nil {
 		return err
 	}
-	s.origin = origin{path, content, s.text()}
 	s.say("saved %s", path)
-	return nil
+	if slices.Equal(moved.Statements, s.file.Statements) {
+		s.origin = origin{path, content, s.text()}
+		return nil
+	}
+	s.undoable = nil // whose paths of used models hold only in the old folder
+	return s.Open(path)
 }
 
 // mayReplace allows a new file, and the session's own if no one else has changed it.

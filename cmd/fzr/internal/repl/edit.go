@@ -33,6 +33,9 @@ func (s *Session) change(statements []lang.Statement) error {
 		return nil
 	}
 	// The statements' own positions point into what was typed.
+	if closer := s.resolve(&lang.File{Source: s.file.Source, Statements: statements}); closer != nil {
+		return closer
+	}
 	if _, closer := compileDraft(s.file.Source, statements); closer != nil {
 		return closer
 	}
@@ -72,7 +75,7 @@ func (p place) statement() lang.Statement { return (*p.list)[p.index] }
 // find locates the outermost statement that starts on a line, or that declares a name.
 func (s *Session) find(target string) (place, error) {
 	line, err := strconv.Atoi(target)
-	if v := s.model.Named[strings.Trim(target, "`")]; err != nil && v != nil {
+	if v := s.model.Named[strings.Trim(target, "`")]; err != nil && v != nil && !v.Syntax.Linked {
 		line = v.Syntax.Line()
 	} else if err != nil {
 		return place{}, fmt.Errorf("%q is no variable and no line number; list shows both", target)

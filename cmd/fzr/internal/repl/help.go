@@ -5,6 +5,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/manual"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -30,23 +31,15 @@ func (s *Session) help(topic string) error {
 			found = true
 		}
 	}
-	for _, section := range stdlib.Sections() {
-		whole := strings.EqualFold(topic, section.Title)
-		if whole {
-			fmt.Fprintln(table, section.Usage)
-		}
-		for _, entry := range section.Entries {
-			if whole || topic == entry.Name {
-				fmt.Fprintf(table, "  %s\t%s\n", entry.Signature(), entry.Doc)
-				found = true
-			}
-		}
+	if text := manual.Lookup(topic); text != "" {
+		fmt.Fprint(table, text)
+		found = true
 	}
 	if !found {
 		return lang.Diagnostics{lang.Errorf(lang.Pos{}, "undefined", "there is no help on %s", topic).Suggest(topic, helpTopics())}
 	}
 	if topic == "" {
-		fmt.Fprintf(table, "\nTopics: %s, or any built-in's name\n", strings.Join(sectionTitles(), ", "))
+		fmt.Fprintf(table, "\nTopics: %s, or the name of a built-in or a standard module\n", strings.Join(sectionTitles(), ", "))
 	}
 	return table.Flush()
 }
@@ -68,5 +61,5 @@ func builtinNames() (list []string) {
 }
 
 func helpTopics() []string {
-	return append(append(sectionTitles(), commandNames()...), builtinNames()...)
+	return append(manual.Topics(), commandNames()...)
 }

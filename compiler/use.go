@@ -1,0 +1,233 @@
+package compiler
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+)
+
+// A linker makes one list of statements of a model and those that it uses. Each
+// used model is compiled alone, to check it and to learn what its names mean. Its
+// statements are then renamed into the user's, and only those that are needed stay.
+// So nothing later knows of modules, and a used model costs what it would inline.
+type linker struct {
+	*compiler
+	modules  map[string]*module
+	own      scopeOfFile
+	definers map[string][]*linked // by the name of a variable or a relation
+	all      []*linked
+}
+
+// A module is one use of a model.
+type module struct {
+	*compiler // of the model alone
+	use       *lang.Use
+	bindings  map[string]*lang.Term
+	readable  map[string]bool // the members that its user may name
+}
+
+// linked is a statement from a used model.
+type linked struct {
+	lang.Statement
+	needed  bool
+	unbound *lang.Diagnostic // to report if it is needed
+}
+
+// link returns the statements of a file, then those of the models that it uses,
+// as far as the file or the literals of a query need them.
+func (c *compiler) link(file *lang.File, literals []lang.Expr) []lang.Statement {
+	uses := slices.Collect(file.Uses())
+	if uses == nil {
+		return file.Statements
+	}
+	l := &linker{compiler: c, modules: map[string]*module{}, own: scopeOf(file.Statements), definers: map[string][]*linked{}}
+	for _, use := range uses {
+		l.open(use)
+	}
+	if len(c.faults) > 0 {
+		return nil
+	}
+	roots := l.qualify(file.Statements, literals)
+	for _, use := range uses {
+		roots = append(roots, l.adopt(l.modules[use.Alias.Text])...)
+	}
+	l.need(roots)
+	statements := slices.Clone(file.Statements)
+	for _, s := range l.all {
+		if s.needed {
+			statements = append(statements, s.Statement)
+		}
+	}
+	return statements
+}
+
+func (l *linker) open(use *lang.Use) {
+	alias := use.Alias
+	if earlier := l.modules[alias.Text]; earlier != nil {
+		l.faults.Errorf(alias, "redeclared", "%s already names a used model, on line %d", alias.Text, earlier.use.Line())
+		return
+	}
+	if variable := l.own.variables[alias.Text]; variable != nil {
+		l.faults.Errorf(alias, "redeclared", "%s is already a variable, on line %d", alias.Text, variable.Line()).Hintf("give the used model another name")
+	}
+	if use.Model == nil {
+		l.faults.Errorf(use.Path, "use", "this model has not been read")
+		return
+	}
+	alone := newCompiler()
+	if faults, ok := errors.AsType[lang.Diagnostics](alone.compile(lang.Clone(use.Model.File))); ok {
+		for _, fault := range faults {
+			l.faults.Add(fault)
+		}
+		return
+	}
+	m := &module{compiler: alone, use: use, readable: map[string]bool{}}
+	for _, output := range alone.model.Outputs {
+		m.readable[output.Name] = true
+		for _, r := range output.Relations {
+			m.readable[r.Name] = true
+		}
+	}
+	l.modules[alias.Text] = m
+	l.readBindings(m)
+}
+
+// qualify turns each `alias.member` into one name, and returns all such names.
+func (l *linker) qualify(statements []lang.Statement, literals []lang.Expr) (members []string) {
+	qualify := func(e lang.Expr) lang.Expr {
+		if attribute, ok := e.(*lang.Attribute); ok && l.modules[attribute.Of.Text] != nil {
+			e = lang.Qualified(attribute.Of, attribute.Name)
+		}
+		if name, ok := e.(*lang.Name); ok && l.modules[name.Module()] != nil {
+			l.checkMember(l.modules[name.Module()], name)
+			members = append(members, name.Text)
+		}
+		return e
+	}
+	lang.Rewrite(statements, qualify)
+	lang.Rewrite(literals, qualify)
+	for _, statement := range statements {
+		for _, name := range namesDefined(statement) {
+			if l.modules[name.Module()] != nil {
+				l.faults.Errorf(name, "use", "only %s defines %s", name.Module(), lang.Text(name)).Hintf("bind an input of it, or define a name of your own")
+			}
+		}
+	}
+	return members
+}
+
+func (l *linker) checkMember(m *module, name *lang.Name) {
+	member := name.Member()
+	if m.readable[member] {
+		return
+	}
+	fault := l.faults.Errorf(name, "undefined", "%s has no output %s", name.Module(), lang.Quote(member))
+	switch r := m.relations[member]; {
+	case m.hasInput(member):
+		fault.Hintf("that is its input: read what it is bound to")
+	case m.variables[member] != nil || r != nil:
+		fault.Hintf("declare it an output in %s", m.use.Path.Value)
+	default:
+		fault.Suggest(member, slices.Sorted(maps.Keys(m.readable)))
+	}
+}
+
+// adopt renames a module's statements and binds its inputs. It returns the variables
+// that are bound explicitly, which are checked even if nothing reads them.
+func (l *linker) adopt(m *module) (explicit []string) {
+	for _, v := range m.variables {
+		if e, ok := v.engine.(implicitReader); ok {
+			e.spellOut()
+		}
+	}
+	names := renamer{module: m, outer: l.own, variables: map[string]*lang.Name{}, relations: map[string]*lang.Name{}}
+	l.alias(&names)
+	for _, statement := range oneNameEach(m.model.Statements) {
+		if !names.statement(statement) {
+			continue
+		}
+		statement.Layout().Linked = true
+		for _, s := range l.internal(m, statement) {
+			l.all = append(l.all, s)
+			for _, name := range namesDefined(s.Statement) {
+				l.definers[name.Text] = append(l.definers[name.Text], s)
+			}
+		}
+	}
+	for _, input := range slices.Sorted(maps.Keys(m.bindings)) {
+		if m.variables[input] != nil {
+			explicit = append(explicit, m.use.Alias.Text+"."+input)
+		}
+	}
+	return explicit
+}
+
+// An implicitReader is an engine that reads something which its block does not name.
+// Before its model is linked into another, it must write that into its syntax.
+type implicitReader interface{ spellOut() }
+
+// need marks the statements that define some names, and all that those rest on.
+func (l *linker) need(names []string) {
+	seen := map[string]bool{}
+	note := func(e lang.Expr) lang.Expr {
+		if name, ok := e.(*lang.Name); ok && name.Dot > 0 && !seen[name.Text] {
+			seen[name.Text], names = true, append(names, name.Text)
+		}
+		return e
+	}
+	for i := 0; i < len(names); i++ {
+		for _, s := range l.definers[names[i]] {
+			if s.needed {
+				continue
+			}
+			if s.needed = true; s.unbound != nil {
+				l.faults.Add(s.unbound)
+			}
+			lang.Rewrite(s.Statement, note)
+		}
+	}
+}
+
+// oneNameEach splits the declarations of several names, which may not all be needed.
+func oneNameEach(statements []lang.Statement) (split []lang.Statement) {
+	for _, statement := range statements {
+		switch s := statement.(type) {
+		case *lang.Variable:
+			for _, name := range s.Names {
+				own := s
+				if len(s.Names) > 1 {
+					own = lang.Clone(s)
+					own.Names = []*lang.Name{name}
+				}
+				split = append(split, own)
+			}
+		case *lang.Relations:
+			for _, signature := range s.Signatures {
+				own := *s
+				own.Signatures = []*lang.Signature{signature}
+				split = append(split, &own)
+			}
+		default:
+			split = append(split, s)
+		}
+	}
+	return split
+}
+
+func (c *compiler) hasInput(name string) bool {
+	v, r := c.variables[name], c.relations[name]
+	return v != nil && v.Syntax.Role == lang.Input && !v.Implied || r != nil && r.Role == lang.Input
+}
+
+func (c *compiler) inputNames() (names []string) {
+	for _, v := range slices.DeleteFunc(slices.Clone(c.model.Inputs), func(v *ir.Variable) bool { return v.Implied }) {
+		names = append(names, v.Name)
+	}
+	for _, r := range c.model.InputRelations() {
+		names = append(names, r.Name)
+	}
+	return names
+}

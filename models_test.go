@@ -27,14 +27,15 @@ func TestModels(t *testing.T) {
 	for _, path := range paths {
 		source, err := os.ReadFile(path)
 		require.NoError(t, err)
-		model := compileSource(t, strings.TrimSuffix(path, ".fzr"), string(source))
+		name := strings.TrimSuffix(path, ".fzr")
+		model := compileSource(t, name, string(source))
 		assert.Equal(t, string(source), string(lang.Format(model.File)))
 		require.NotEmpty(t, model.Tests, path)
 		for _, test := range model.Tests {
 			require.NoError(t, runtime.NewProgram(model).Test(test).Err())
 		}
 		first, _ := codegen.Generate(model, "p")
-		again, _ := codegen.Generate(compileSource(t, model.Name, string(source)), "p")
+		again, _ := codegen.Generate(compileSource(t, name, string(source)), "p")
 		assert.Equal(t, first, again, "%s generates other bytes each time", path)
 		models = append(models, model)
 	}

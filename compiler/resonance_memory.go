@@ -64,7 +64,7 @@ func (b *resonanceBlock) readSideFile(setting *lang.Setting) {
 	}
 	data, isNew := b.model.File.Side[name.Value]
 	var err error
-	if !isNew {
+	if !isNew || b.Variable.Syntax.Linked {
 		data, err = readBeside(name.Source, name.Value)
 	}
 	var memory *resonance.Memory

@@ -21,7 +21,9 @@ import (
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/compiler/lint"
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
+	"github.com/fzr-lang/fzr/parser/format"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -100,7 +102,10 @@ func diagnose(t *testing.T, file *lang.File, err error) (faults, warnings lang.D
 		require.ErrorAs(t, err, &faults)
 		return faults, nil
 	}
-	model, err := compiler.Compile(file)
+	var model *ir.Model
+	if err = format.Resolve(file, format.FromFS(os.DirFS(".."))); err == nil {
+		model, err = compiler.Compile(file)
+	}
 	if err != nil {
 		require.ErrorAs(t, err, &faults)
 		return faults, nil

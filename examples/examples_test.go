@@ -19,7 +19,10 @@ import (
 func TestExamples(t *testing.T) {
 	paths, err := filepath.Glob("*/*.fzr")
 	require.NoError(t, err)
-	require.NotEmpty(t, paths)
+	modules, err := filepath.Glob("../stdlib/modules/*.fzr") // they meet the same standard
+	require.NoError(t, err)
+	require.NotEmpty(t, modules)
+	paths = append(paths, modules...)
 	var models []*ir.Model
 	for _, path := range paths {
 		t.Run(path, func(t *testing.T) {

@@ -43,7 +43,7 @@ func convertCommand(opts *options) *cobra.Command {
 			if len(warnings) > 0 {
 				fmt.Fprintln(cmd.ErrOrStderr(), warnings)
 			}
-			return opts.writeResults(cmd.Context(), model.File.Paths(), func(w io.Writer) error {
+			return opts.writeResults(cmd.Context(), args, func(w io.Writer) error {
 				_, err := w.Write(text)
 				return err
 			})

@@ -25,11 +25,11 @@ For a module or a model file, print its inputs and outputs.`,
 			return manual.Topics(), cobra.ShellCompDirectiveDefault
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			text, reading, err := opts.describe(args, source)
+			text, err := opts.describe(args, source)
 			if err != nil {
 				return err
 			}
-			return opts.writeResults(cmd.Context(), reading, func(out io.Writer) error {
+			return opts.writeResults(cmd.Context(), args, func(out io.Writer) error {
 				_, err := io.WriteString(out, text)
 				return err
 			})
@@ -39,27 +39,27 @@ For a module or a model file, print its inputs and outputs.`,
 	return cmd
 }
 
-func (o *options) describe(args []string, source bool) (text string, reading []string, err error) {
+func (o *options) describe(args []string, source bool) (text string, err error) {
 	var topic string
 	if len(args) > 0 {
 		topic = args[0]
 	}
 	switch module, isModule := stdlib.Module(topic); {
 	case source && isModule:
-		return module, nil, nil
+		return module, nil
 	case source:
-		return "", nil, usagef("--source takes a standard module; %s", lang.Suggestion(topic, stdlib.Modules()))
+		return "", usagef("--source takes a standard module; %s", lang.Suggestion(topic, stdlib.Modules()))
 	case topic == "":
-		return manual.Index(), nil, nil
+		return manual.Index(), nil
 	case isModel(topic):
 		model, err := o.load(topic)
 		if err != nil {
-			return "", nil, err
+			return "", err
 		}
-		return manual.Interface(model.File), model.File.Paths(), nil
+		return manual.Interface(model.File), nil
 	}
 	if text = manual.Lookup(topic); text != "" {
-		return text, nil, nil
+		return text, nil
 	}
 	hint := lang.Suggestion(topic, manual.Topics())
 	if _, isModule := stdlib.Module(stdlib.ModulePrefix + topic); isModule {
@@ -67,5 +67,5 @@ func (o *options) describe(args []string, source bool) (text string, reading []s
 	} else if hint == "" {
 		hint = "fzr doc lists the topics"
 	}
-	return "", nil, usagef("there is no topic %s; %s", topic, hint)
+	return "", usagef("there is no topic %s; %s", topic, hint)
 }

@@ -21,6 +21,9 @@ func (o *options) load(path string) (*ir.Model, error) {
 	if err != nil {
 		return nil, wrongCallIfAbsent(err)
 	}
+	if isAmong(o.output, file.Paths()[1:]) {
+		return nil, usagef("%s uses %s, so that cannot be written", path, o.output)
+	}
 	return compiler.Compile(file)
 }
 

@@ -158,7 +158,11 @@ func (s *supervisor) spell(result *train.Result) (text []byte, err error) {
 		text, _, err = target.Write(result.Model)
 		return text, err
 	}
-	if text, err = sourcefile.Format(result.Model.File, s.encoding); len(text) > lang.MaxSourceSize {
+	moved, err := format.Moved(result.Model.File, s.output)
+	if err != nil {
+		return nil, err
+	}
+	if text, err = sourcefile.Format(moved, s.encoding); len(text) > lang.MaxSourceSize {
 		return nil, fmt.Errorf("the trained model would pass the limit of %d MB on a model file", lang.MaxSourceSize>>20)
 	}
 	return text, err

@@ -117,7 +117,7 @@ func diagnose(t *testing.T, file *lang.File, err error) (faults, warnings lang.D
 	return faults, lint.Check(model)
 }
 
-// The commands in these pages' console fences succeed, and print what is shown.
+// The commands in console fences succeed, and print what is shown.
 // Then the Go programs run, beside the packages that those commands built.
 func TestCommandsAndPrograms(t *testing.T) {
 	root, err := filepath.Abs("..")
@@ -127,7 +127,7 @@ func TestCommandsAndPrograms(t *testing.T) {
 	run(t, root, "go", "build", "-buildvcs=false", "-o", binary, "./cmd/fzr")
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
 
-	for _, path := range []string{"../README.md", "../examples/README.md", "commands.md", "training.md", "go.md", "clauses.md", "hopfield.md", "patterns.md", "resonance.md", "process.md"} {
+	for _, path := range pages(t) {
 		for _, f := range fences(t, path, "console") {
 			var got strings.Builder
 			for line := range strings.Lines(f.text) {

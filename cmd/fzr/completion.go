@@ -4,7 +4,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -112,23 +111,16 @@ func (o *options) completeInput(args []string, typed string) (offers []string, d
 			offers, directive = append(offers, start), directive|cobra.ShellCompDirectiveNoSpace
 		}
 	}
-	return slices.DeleteFunc(offers, needsQuotes), directive
+	return offers, directive
 }
 
 func (o *options) completeBlock(_ *cobra.Command, args []string, _ string) (offers []string, directive cobra.ShellCompDirective) {
 	for _, v := range o.modelIn(args).Variables {
-		if v.Engine != "" && !needsQuotes(v.Name) {
+		if v.Engine != "" {
 			offers = append(offers, v.Name)
 		}
 	}
 	return offers, cobra.ShellCompDirectiveNoFileComp
-}
-
-// needsQuotes keeps a model's text from the shell, which expands what it is offered.
-func needsQuotes(word string) bool {
-	return strings.ContainsFunc(word, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.=", r)
-	})
 }
 
 // modelIn is empty unless the first argument is a sound model, and not a pipe to wait on.

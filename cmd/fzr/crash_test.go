@@ -30,7 +30,7 @@ type writer struct {
 }
 
 var writers = []writer{
-	{earlier: "train tree.fzr a.csv -o out/m.fzr", command: "train tree.fzr b.csv -o out/m.fzr"},
+	{earlier: "train tree.fzr a.csv -o out/m.fzr", command: "train flat.fzr b.csv -o out/m.fzr"},
 	{earlier: "induce a.csv --target y -o out/m.fzr", command: "induce - --target y --rules 2 -o out/m.fzr"},
 	{earlier: "build old/m.fzr -o out", command: "build new/m.fzr -o out"},
 	{earlier: "convert old/m.fzr -o out/m.fzr", command: "convert new/m.fzr -o out/m.fzr"},
@@ -51,6 +51,7 @@ func newSite(t *testing.T) site {
 	require.NoError(t, err)
 	files := map[string]string{
 		"tree.fzr":  "input x, y\noutput state = resonance(x, y) { mode: tree }\n",
+		"flat.fzr":  "input x, y\noutput state = resonance(x, y) { mode: flat }\n",
 		"live.fzr":  "input x, y\noutput state = resonance(x, y) { learn: online, warmup: 20 }\n",
 		"old/m.fzr": "input x\noutput y = 2 * x\n", "new/m.fzr": string(tipper),
 		"a.csv": "x,y\n", "b.csv": "x,y\n",
@@ -74,7 +75,7 @@ func (s site) write(folder string, files map[string]string) {
 
 // command gives fzr some arguments, after a shell has run the prelude. Its stdin is b.csv.
 func (s site) command(prelude, args string) *exec.Cmd {
-	cmd := exec.CommandContext(s.Context(), "sh", "-c", prelude+"\nexec fzr "+args+" <b.csv")
+	cmd := exec.CommandContext(s.Context(), "sh", "-c", prelude+"\nexec fzr <b.csv "+args)
 	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "TMPDIR="+filepath.Join(s.dir, "out"), "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
@@ -203,9 +204,9 @@ func TestResultsThatAreLostFail(t *testing.T) {
 	defer closed.Close()
 	for _, args := range []string{
 		"run old/m.fzr a.csv", "run live.fzr a.csv --state state", "explain old/m.fzr x=1", "fmt old/m.fzr", "test -v new",
-		"convert old/m.fzr -o -", "score old/m.fzr a.csv", "induce a.csv --clusters 2 -o -", "version",
+		"convert old/m.fzr -o -", "score old/m.fzr a.csv", "induce a.csv --clusters 2 -o -", "version", "repl old/m.fzr <<END\nx = 1\nEND\n",
 	} {
-		full := s.command("ulimit -f 0", args+" >full")
+		full := s.command("ulimit -f 0; exec >full", args)
 		out, _ := full.CombinedOutput()
 		assert.Equal(t, 1, full.ProcessState.ExitCode(), args)
 		assert.Contains(t, string(out), "too large", args)

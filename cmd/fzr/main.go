@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -51,6 +52,9 @@ func execute() int {
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), opts.validate())
+			if strings.HasPrefix(cmd.CommandPath(), "fzr completion") && !opts.toStdout() { // cobra's, which knows no -o
+				err = errors.New("a completion script goes to stdout; redirect it with >")
+			}
 			called = err == nil
 			return err
 		},

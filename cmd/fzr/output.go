@@ -22,7 +22,7 @@ import (
 // errReported after complete results. It must be none of the files being read.
 func (o *options) writeResults(ctx context.Context, reading []string, write func(io.Writer) error) error {
 	if o.toStdout() {
-		return write(os.Stdout)
+		return checked(write)(os.Stdout)
 	}
 	if isAmong(o.output, reading) {
 		return usagef("-o names %s, which is being read", o.output)
@@ -35,7 +35,7 @@ func (o *options) writeResults(ctx context.Context, reading []string, write func
 	if strings.EqualFold(filepath.Ext(o.output), ".gz") {
 		write = gzipped(write)
 	}
-	outcome := write(file)
+	outcome := checked(write)(file)
 	if outcome != nil && !errors.As(outcome, new(exitCode)) {
 		return outcome
 	}
@@ -43,6 +43,27 @@ func (o *options) writeResults(ctx context.Context, reading []string, write func
 		return err
 	}
 	return cmp.Or(file.Commit(), outcome)
+}
+
+// checked makes a failed write fail the command, even one that prints without looking.
+func checked(write func(io.Writer) error) func(io.Writer) error {
+	return func(out io.Writer) error {
+		watched := &watchedWriter{to: out}
+		outcome := write(watched)
+		return cmp.Or(watched.err, outcome)
+	}
+}
+
+type watchedWriter struct {
+	to  io.Writer
+	err error
+}
+
+func (w *watchedWriter) Write(p []byte) (n int, _ error) {
+	if w.err == nil {
+		n, w.err = w.to.Write(p)
+	}
+	return n, w.err
 }
 
 func gzipped(write func(io.Writer) error) func(io.Writer) error {

@@ -7,6 +7,8 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/runtime/kernel/prove"
+	"github.com/fzr-lang/fzr/runtime/kernel/spell"
 )
 
 // Test runs one of the model's own tests, and returns what failed.
@@ -70,13 +72,13 @@ func (m *Machine) weigh(claim ir.Claim) (got []float64, holds bool) {
 // the variables in it.
 func (m *Machine) describeFailure(claim ir.Claim, got []float64) string {
 	if len(got) > 1 && !math.IsNaN(got[0]) {
-		return "the degrees are " + formatList(got, lang.FormatNumber)
+		return "the degrees are " + spell.List(got, lang.FormatNumber)
 	}
 	var parts []string
 	for _, ask := range claim.Asks {
-		parts = append(parts, m.answer(ask, lang.FormatNumber))
+		parts = append(parts, prove.Result(lang.Text(ask.Syntax), m.frame[ask.Aggregate.To], lang.FormatNumber))
 	}
-	for _, v := range m.mentioned(claim.Syntax.Fact) {
+	for _, v := range m.Model.Mentioned(claim.Syntax.Fact) {
 		parts = append(parts, m.describe(v, lang.FormatNumber))
 	}
 	if parts == nil {

@@ -54,8 +54,9 @@ func begin(m *Machine) error {
 		j = &joiner{db: facts.NewDatabase(store, model.Tasks, model.Folds), frame: m.frame, cells: make([]facts.Cell, model.Registers)}
 		m.joiner, m.store = j, store
 	}
-	if m.trace != nil && j.proofs == nil {
-		j.db, j.proofs = facts.NewDatabase(m.store, model.Tasks, model.Folds), make(proofs, len(model.Relations))
+	if m.tracing && j.recorded == nil { // what stands was deduced without a record
+		j.db, j.prover, j.recorded = facts.NewDatabase(m.store, model.Tasks, model.Folds), nil, m.legend().Clauses
+		m.view()
 	}
 	j.db.Context, j.db.Limit = m.Options.Context, cmp.Or(m.Options.MaxFacts, facts.DefaultLimit)
 	j.db.Begin()
@@ -88,8 +89,8 @@ func deduceOperation(step *ir.Deduce) operation {
 	return func(m *Machine) error {
 		j := m.joiner
 		first := func() {
-			for i := 0; j.proofs != nil && i < len(step.Relations); i++ {
-				j.proofs[step.Relations[i].Number].reset(step.Relations[i])
+			if j.recorded != nil {
+				j.prover.Forget(&step.Task)
 			}
 			start(j)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
 )
 
-func init() { engines["hopfield"] = engine{relaxOperation, explainRelax} }
+func init() { engines["hopfield"] = relaxOperation }
 
 func relaxOperation(engineStep ir.EngineStep) operation {
 	step := engineStep.(*ir.Relax)
@@ -21,11 +21,14 @@ func relaxOperation(engineStep ir.EngineStep) operation {
 			return wanted.ground()
 		}
 		outcome, err := step.Block.Run(m.Database(), m.frame, m.seedOf(step), m.Options.Jobs)
-		if m.kept == nil {
-			m.kept = map[ir.EngineStep]any{}
+		if m.outcomes == nil {
+			m.outcomes = map[*ir.Relax]*ground.Outcome{}
 		}
 		if outcome != nil {
-			m.kept[step] = outcome
+			m.outcomes[step] = outcome
+		}
+		if m.tracing {
+			m.keep(step.Variable, m.outcomes[step])
 		}
 		return err
 	}

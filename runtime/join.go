@@ -4,18 +4,22 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/lang/ir/legend"
 	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/runtime/kernel/prove"
 	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // A joiner is what a machine's joins work in.
 type joiner struct {
-	db     *facts.Database
-	frame  []float64
-	cells  []facts.Cell // by register
-	row    [facts.MaxArity]facts.Cell
-	fold   *facts.Fold // of the innermost aggregate
-	proofs proofs      // nil until an explanation is asked for
+	db    *facts.Database
+	frame []float64
+	cells []facts.Cell // by register
+	row   [facts.MaxArity]facts.Cell
+	fold  *facts.Fold // of the innermost aggregate
+
+	prover   *prove.Prover      // nil until something is described
+	recorded map[*ir.Clause]int // their numbers, once an explanation is asked for
 }
 
 // A move runs the rest of a join, for one binding of the degree given.
@@ -64,7 +68,7 @@ func linkAfter(before []ir.Move, clause *ir.Clause, moves []ir.Move) (next move)
 	for i := len(moves) - 1; i >= 0; i-- {
 		switch m := &moves[i]; m.Op {
 		case ir.Derive:
-			next = derive(&recorder{clause, bound(slices.Concat(before, moves))})
+			next = derive(clause, legend.Bound(clause, slices.Concat(before, moves)))
 		case ir.Fork:
 			next = fork(m.Rivals, next, linkAfter(slices.Concat(before, moves[:i]), clause, m.Moves))
 		default:
@@ -324,8 +328,7 @@ func collect(m *ir.Move) move {
 	}
 }
 
-func derive(recorder *recorder) move {
-	clause := recorder.clause
+func derive(clause *ir.Clause, bound []legend.Binding) move {
 	relation, args, certain := clause.Head.Relation.Number, argumentsOf(clause.Head.Args), clause.Certain
 	return func(j *joiner, degree float64) {
 		if certain {
@@ -336,8 +339,8 @@ func derive(recorder *recorder) move {
 		} else {
 			r.Add(degree, j.fill(args)...)
 		}
-		if j.proofs != nil {
-			recorder.record(j, degree, j.fill(args))
+		if j.recorded != nil {
+			j.record(clause, bound, degree, j.fill(args))
 		}
 	}
 }

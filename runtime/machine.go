@@ -5,8 +5,10 @@ import (
 	"math"
 
 	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime/kernel/explain"
 	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/runtime/kernel/ground"
 	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
 	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
@@ -25,9 +27,11 @@ type Machine struct {
 	frame   []float64
 	fuzzy   fuzzy.Work
 	signals signals
-	streams []resonance.Stream    // what each learner has learned, from every id
-	kept    map[ir.EngineStep]any // what each engine's last run left for its explanation
-	trace   *trace                // nil unless an explanation is being recorded
+	streams []resonance.Stream // what each learner has learned, from every id
+
+	outcomes map[*ir.Relax]*ground.Outcome // of each block's last search, which may stand for later records
+	trace    *explain.Trace                // nil until something is described
+	tracing  bool                          // an explanation is being recorded
 }
 
 // Options are how a machine works. Each zero value is the default.

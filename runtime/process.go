@@ -9,7 +9,7 @@ import (
 	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
-func init() { engines["process"] = engine{processOperation, explainProcess} }
+func init() { engines["process"] = processOperation }
 
 // signals is what a machine holds for process networks.
 type signals struct {
@@ -61,8 +61,13 @@ func processOperation(engineStep ir.EngineStep) operation {
 	}
 	evaluator := process.NewEvaluator(step.Network)
 	return func(m *Machine) error {
+		var err error
 		out := m.frame[step.Novelty:][:1+step.Outputs]
-		err := evaluator.Trace(m.processWork(step), out, m.ProcessRecord(step))
+		if m.tracing {
+			err = process.Traced(m.view(), m.legend().Variables[step.Variable], evaluator, out, m.ProcessRecord(step))
+		} else {
+			err = evaluator.Trace(m.processWork(step), out, m.ProcessRecord(step))
+		}
 		if step.Variable.Kind == ir.Category {
 			m.frame[step.Variable.Given] = process.Classify(out[1:])
 		}
@@ -70,7 +75,7 @@ func processOperation(engineStep ir.EngineStep) operation {
 	}
 }
 
-// processWork is a network's scratch space, which keeps what its last run found.
+// processWork is a network's scratch space.
 func (m *Machine) processWork(step *ir.Process) *process.Work {
 	work := m.signals.works[step]
 	if work == nil {

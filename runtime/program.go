@@ -6,10 +6,11 @@ package runtime
 
 import (
 	"fmt"
+	"sync"
 
-	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/lang/ir/legend"
+	"github.com/fzr-lang/fzr/runtime/kernel/explain"
 )
 
 // Program is a model that is ready to run. It is safe for concurrent use.
@@ -18,8 +19,8 @@ type Program struct {
 	steps, details []operation
 	inputCells     int
 	learners       []*ir.Resonate
-	clamps         []*ir.Admit        // of the inputs that have a range
-	asks           map[string]*ir.Ask // by their text
+	clamps         []*ir.Admit // of the inputs that have a range
+	legend         func() *legend.Legend
 }
 
 type operation func(m *Machine) error
@@ -27,16 +28,13 @@ type operation func(m *Machine) error
 // NewProgram prepares a model for the interpreter.
 func NewProgram(model *ir.Model) *Program {
 	p := &Program{Model: model, steps: operations(model.Steps), details: operations(model.Details), inputCells: model.InputCells()}
-	p.learners = model.Learners()
+	p.learners, p.legend = model.Learners(), sync.OnceValue(func() *legend.Legend { return legend.Of(model) })
 	if model.Facts != nil {
 		p.steps = append([]operation{begin}, p.steps...)
-		p.asks = map[string]*ir.Ask{}
 	}
 	for _, step := range model.Steps {
 		if admit, ok := step.(*ir.Admit); ok && int(admit.From) < p.inputCells && admit.To != admit.From {
 			p.clamps = append(p.clamps, admit)
-		} else if ask, ok := step.(*ir.Ask); ok {
-			p.asks[lang.Text(ask.Syntax)] = ask
 		}
 	}
 	return p
@@ -74,18 +72,17 @@ func operationFor(step ir.Step) operation {
 		}
 	case *ir.Infer:
 		return func(m *Machine) error {
-			err := step.Place.Infer(m.frame, &m.fuzzy)
-			if m.trace != nil {
-				m.trace.fired[step.Variable] = append([]fuzzy.Firing(nil), m.fuzzy.Fired...)
+			if m.tracing {
+				return explain.Infer(m.view(), m.legend().Variables[step.Variable], step.Place, &m.fuzzy)
 			}
-			return err
+			return step.Place.Infer(m.frame, &m.fuzzy)
 		}
 	case *ir.Deduce:
 		return deduceOperation(step)
 	case *ir.Ask:
 		return askOperation(step)
 	case ir.EngineStep:
-		return engines[step.Defines().Engine].operation(step)
+		return engines[step.Defines().Engine](step)
 	}
 	panic(fmt.Sprintf("runtime: no operation for %T", step))
 }

@@ -5,23 +5,27 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
 func init() { commands = append(commands, explainCommand) }
 
 func explainCommand(opts *options) *cobra.Command {
-	var statePath string
+	var statePath, subject string
 	var decimal decimalFlag
 	cmd := &cobra.Command{
 		Use:     "explain MODEL [DATA] [name=value…]",
 		Short:   "Say why each output has its value, or why it has none",
-		Example: "  fzr explain tipper.fzr service=2 food=1",
+		Example: "  fzr explain tipper.fzr service=2 food=1\n  fzr explain loan.fzr applications.csv --why risk",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if opts.format == "csv" {
@@ -32,34 +36,53 @@ func explainCommand(opts *options) *cobra.Command {
 				return err
 			}
 			defer e.reader.Close()
+			if err := checkSubject(e.Model, subject); err != nil {
+				return err
+			}
 			if err := e.resume(cmd.Context(), statePath); err != nil {
 				return wrongCallIfAbsent(err)
 			}
 			return opts.writeResults(cmd.Context(), e.reading, func(out io.Writer) error {
 				if format, _ := opts.chosenFormat(); format != records.JSONLines {
-					return e.explainInWords(cmd.Context(), out)
+					return e.explainInWords(cmd.Context(), out, subject)
 				}
 				layout := records.Layout{Format: records.JSONLines, Source: e.reader, Columns: []string{"explanation"}}
-				return e.writeRows(cmd.Context(), out, layout, (*evaluator).explainAsJSON)
+				return e.writeRows(cmd.Context(), out, layout, func(e *evaluator, record *records.Record, rows *records.Rows) error {
+					return e.explainAsJSON(record, rows, subject)
+				})
 			})
 		},
 	}
 	cmd.Flags().StringVar(&statePath, "state", "", "go on from the state in this `FILE`, which stays as it is")
+	cmd.Flags().StringVar(&subject, "why", "", "start at this `VARIABLE`, and show only what it rests on")
 	decimal.register(cmd)
 	opts.registerFacts(cmd)
 	return cmd
 }
 
-func (e *evaluator) explainRecord(record *records.Record) (explanation runtime.Explanation, err error) {
+func checkSubject(model *ir.Model, subject string) error {
+	if subject == "" || model.Named[subject] != nil {
+		return nil
+	}
+	fault := lang.Errorf(lang.Pos{}, "undefined", "there is no variable %s", lang.Quote(subject))
+	fault.Suggest(subject, slices.Sorted(maps.Keys(model.Named)))
+	return usagef("--why: %s", strings.TrimSuffix(fault.Message+"; "+fault.Hint, "; "))
+}
+
+// explainRecord explains a subject, or all variables if that is "".
+func (e *evaluator) explainRecord(record *records.Record, subject string) (explanation runtime.Explanation, err error) {
 	err = e.evaluate(record, func(state runtime.State) (err error) {
 		explanation, err = e.Explain(state)
 		return err
 	})
+	if subject != "" {
+		explanation = explanation.Why(subject)
+	}
 	return explanation, err
 }
 
-func (e *evaluator) explainAsJSON(record *records.Record, rows *records.Rows) error {
-	explanation, err := e.explainRecord(record)
+func (e *evaluator) explainAsJSON(record *records.Record, rows *records.Rows, subject string) error {
+	explanation, err := e.explainRecord(record, subject)
 	if err != nil {
 		return err
 	}
@@ -71,7 +94,7 @@ func (e *evaluator) explainAsJSON(record *records.Record, rows *records.Rows) er
 	return nil
 }
 
-func (e *evaluation) explainInWords(ctx context.Context, out io.Writer) error {
+func (e *evaluation) explainInWords(ctx context.Context, out io.Writer, subject string) error {
 	type result struct {
 		text  []byte // each record's starts with a blank line
 		tally *tally
@@ -81,7 +104,7 @@ func (e *evaluation) explainInWords(ctx context.Context, out io.Writer) error {
 		return func(batch records.Batch) result {
 			done := result{tally: newTally(e.Model)}
 			for record := range batch.Records() {
-				explanation, err := worker.explainRecord(record)
+				explanation, err := worker.explainRecord(record, subject)
 				done.tally.count(worker.Machine, err)
 				done.text = fmt.Appendf(done.text, "\n%s%s", recordHeading(record, err), explanation)
 			}

@@ -4,7 +4,6 @@ import (
 	"sync"
 
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
@@ -96,17 +95,6 @@ func (s *Recognise) Variables() []patterns.Variables {
 		list[i] = patterns.Variables{Names: c.Names, Places: c.Places}
 	}
 	return list
-}
-
-// ConstantSyntax is a value as an argument in a syntax tree.
-func ConstantSyntax(v facts.Value) lang.Expr {
-	switch spelled := Constant(v); {
-	case v.IsNumber:
-		return &lang.Number{Value: v.Number}
-	case spelled == lang.Quote(v.Text):
-		return &lang.Name{Text: v.Text}
-	}
-	return &lang.String{Value: v.Text}
 }
 
 // InPatterns is the relation as that engine's kernel knows it, once it is complete.

@@ -1,6 +1,10 @@
 package ir
 
-import "github.com/fzr-lang/fzr/runtime/kernel/process"
+import (
+	"slices"
+
+	"github.com/fzr-lang/fzr/runtime/kernel/process"
+)
 
 // The limits of a process network.
 const (
@@ -88,4 +92,14 @@ func (s *Process) Writes(visit func(Slot)) {
 func (m *Model) ProcessOf(v *Variable) *Process {
 	step, _ := m.StepOf(v).(*Process)
 	return step
+}
+
+// ReaderOf returns the first network that takes a signal as an argument, or nil.
+func (m *Model) ReaderOf(signal *Variable) *Process {
+	for _, step := range m.Steps {
+		if step, ok := step.(*Process); ok && slices.Contains(step.Signals, signal) {
+			return step
+		}
+	}
+	return nil
 }

@@ -21,6 +21,7 @@ func commands() []command {
 	return []command{
 		{"show", "", "the inputs and the outputs", (*Session).show},
 		{"explain", "[VARIABLE | ATOM]", "why each variable has its value, or an atom's proof", (*Session).explain},
+		{"why", "VARIABLE | ATOM", "follow a variable back through all that it rests on", (*Session).why},
 		{"unset", "[INPUT, …]", "make inputs absent, or all of them", (*Session).unset},
 		{"step", "[INPUT = VALUE, …]", "evaluate a record, and remember it for previous", (*Session).step},
 		{"reset", "", "forget the records that were stepped", (*Session).reset},

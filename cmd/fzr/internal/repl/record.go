@@ -287,6 +287,15 @@ func (s *Session) show(string) error {
 }
 
 func (s *Session) explain(name string) error {
+	return s.explainPart(name, func(all runtime.Explanation, name string) runtime.Explanation {
+		return slices.DeleteFunc(all, func(f runtime.Finding) bool { return name != "" && f.Variable != name })
+	})
+}
+
+func (s *Session) why(name string) error { return s.explainPart(name, runtime.Explanation.Why) }
+
+// explainPart proves an atom, or else prints the part of the explanation that is about a name.
+func (s *Session) explainPart(name string, part func(runtime.Explanation, string) runtime.Explanation) error {
 	if strings.HasSuffix(strings.TrimSuffix(name, "."), ")") || strings.Contains(name, "),") || s.model.Named[name] == nil && s.model.Relation(name) != nil {
 		return s.prove(name)
 	}
@@ -304,7 +313,7 @@ func (s *Session) explain(name string) error {
 	if err != nil {
 		return err
 	}
-	explanation = slices.DeleteFunc(explanation, func(f runtime.Finding) bool { return name != "" && f.Variable != name })
+	explanation = part(explanation, name)
 	for i, finding := range explanation {
 		isStandIn := func(reason runtime.Reason) bool { return reason.Line == 0 && strings.HasPrefix(reason.Rule, "if 0 ") }
 		explanation[i].Reasons = slices.DeleteFunc(finding.Reasons, isStandIn)

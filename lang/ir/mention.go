@@ -1,0 +1,46 @@
+package ir
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/fzr-lang/fzr/lang"
+)
+
+// Mentioned lists the variables that an expression reads in its own record.
+func (m *Model) Mentioned(e lang.Expr) (list []*Variable) {
+	constants := map[lang.Expr]bool{} // arguments that only look like variables
+	lang.Inspect(e, func(e lang.Expr) bool {
+		name, _ := e.(*lang.Name)
+		switch e := e.(type) {
+		case *lang.Attribute:
+			name = e.Of
+		case *lang.Call:
+			if r := m.Relation(e.Func.Text); r != nil && len(r.Columns) == len(e.Args) {
+				for i, arg := range e.Args {
+					constants[arg] = !r.Columns[i].IsNumber
+				}
+			}
+			return e.Func.Text != "previous"
+		}
+		if name != nil {
+			v := m.Named[name.Text]
+			if v != nil && (v.Kind == Name || !constants[name]) && !slices.Contains(list, v) {
+				list = append(list, v)
+			}
+		}
+		return true
+	})
+	return list
+}
+
+// FileOf names the file of a position, as seen from the model's own, for which it is "".
+func (m *Model) FileOf(at lang.Pos) string {
+	if at.Source == nil || m.File.Source == nil || at.Source.Path == m.File.Source.Path {
+		return ""
+	}
+	if path, err := filepath.Rel(filepath.Dir(m.File.Source.Path), at.Source.Path); err == nil {
+		return filepath.ToSlash(path)
+	}
+	return at.Source.Path
+}

@@ -1,0 +1,146 @@
+package prove
+
+import (
+	"slices"
+
+	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+)
+
+// attempt looks for a way through a body from some cells. It returns the furthest
+// literal that stops it, or nil, and the cells with which it first came there.
+func (p *Prover) attempt(body []Literal, cells []facts.Cell) (stop *Literal, then []facts.Cell) {
+	s := &search{Prover: p, order: ordered(body, cells), then: cells}
+	_ = p.DB.Try(func() { s.from(0, cells) }) // a fault only ends the search where it stands
+	if s.furthest == len(s.order) {
+		return nil, s.then
+	}
+	return s.order[s.furthest], s.then
+}
+
+type search struct {
+	*Prover
+	order    []*Literal
+	furthest int
+	then     []facts.Cell
+}
+
+// from goes on after so many literals, and reports whether it came through all.
+func (s *search) from(passed int, cells []facts.Cell) bool {
+	if passed > s.furthest {
+		s.furthest, s.then = passed, slices.Clone(cells)
+	}
+	if passed == len(s.order) {
+		return true
+	}
+	switch l := s.order[passed]; {
+	case l.Trials != nil:
+		cells = slices.Clone(cells)
+		return s.try(l.trialFor(cells).Number, cells) > 0 && s.from(passed+1, cells)
+	case l.Negated:
+		_, degree := s.best(&l.Atom, cells)
+		return degree < 1 && s.from(passed+1, cells)
+	case l.Atom.isBound(cells):
+		_, degree := s.best(&l.Atom, cells)
+		return degree > 0 && s.from(passed+1, cells)
+	default:
+		return s.some(&l.Atom, cells, func(_ int, bound []facts.Cell) bool { return s.from(passed+1, bound) })
+	}
+}
+
+// best returns the first of an atom's facts of the highest degree, or nil.
+func (p *Prover) best(atom *Atom, cells []facts.Cell) (row []facts.Cell, degree float64) {
+	rows := &p.DB.Relations[atom.Relation]
+	if wanted := atom.wanted(cells); !slices.Contains(wanted, 0) {
+		if degree = rows.DegreeOf(wanted...); degree > 0 {
+			row = wanted
+		}
+		return row, degree
+	}
+	p.some(atom, cells, func(i int, _ []facts.Cell) bool {
+		if rows.Degree(i) > degree {
+			row, degree = rows.Row(i), rows.Degree(i)
+		}
+		return degree == 1
+	})
+	return row, degree
+}
+
+// some reports whether any row that fits an atom will do, with the cells that it binds.
+func (p *Prover) some(atom *Atom, cells []facts.Cell, willDo func(row int, bound []facts.Cell) bool) bool {
+	var key []facts.Cell
+	var columns uint64
+	for column, cell := range atom.wanted(cells) {
+		if cell != 0 {
+			key, columns = append(key, cell), columns|1<<column
+		}
+	}
+	rows, bound := &p.DB.Relations[atom.Relation], make([]facts.Cell, len(cells))
+	for group := rows.Index(columns).Group(key...); len(group) > 0; group = group[1+rows.Arity()-len(key):] {
+		if copy(bound, cells); atom.unify(rows.Row(int(group[0])), bound) && willDo(int(group[0]), bound) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *Atom) isBound(cells []facts.Cell) bool {
+	return !slices.ContainsFunc(a.Args, func(arg Arg) bool { return arg.Register > 0 && cells[arg.Register-1] == 0 })
+}
+
+// trialFor returns the first trial that can run on some cells, or nil.
+func (l *Literal) trialFor(cells []facts.Cell) *Trial {
+	for i := range l.Trials {
+		if !slices.ContainsFunc(l.Trials[i].Needs, func(register int) bool { return cells[register] == 0 }) {
+			return &l.Trials[i]
+		}
+	}
+	return nil
+}
+
+// ordered puts first what can be checked at once, and then the atom that is tied
+// most closely to what is known, since that is the failure that a reader can use.
+func ordered(body []Literal, cells []facts.Cell) (order []*Literal) {
+	known := slices.Clone(cells) // any cell but 0 stands for a value
+	for range body {
+		var next *Literal
+		highest := 0
+		for i := range body {
+			if urgency := body[i].urgency(known); urgency > highest && !slices.Contains(order, &body[i]) {
+				next, highest = &body[i], urgency
+			}
+		}
+		for _, arg := range next.Atom.Args {
+			if arg.Register > 0 {
+				known[arg.Register-1] = 1
+			}
+		}
+		order = append(order, next)
+	}
+	return order
+}
+
+// urgency is 0 for a literal that cannot be decided yet.
+func (l *Literal) urgency(known []facts.Cell) int {
+	const partial, scan, fold, probe, filter = 1, 2, 1000, 1001, 1002
+	switch isAtom := l.Trials == nil; {
+	case isAtom && l.Atom.isBound(known):
+		return probe
+	case l.Negated, !isAtom && l.trialFor(known) == nil:
+		return 0
+	case l.Partial:
+		return partial
+	case l.Folds != nil:
+		return fold
+	case !isAtom:
+		return filter
+	}
+	urgency := scan
+	for _, arg := range l.Atom.Args {
+		if arg.Constant != 0 {
+			urgency++
+		} else if arg.in(known) != 0 {
+			urgency += 4
+		}
+	}
+	return urgency
+}

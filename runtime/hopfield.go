@@ -136,7 +136,7 @@ const UsualOrder = 8
 func Preground(model *ir.Model, options Options) (*ir.Model, error) {
 	const mostLiterals, mostTerms = 50_000, 20_000
 	result := *model
-	result.Steps = slices.Clone(model.Steps)
+	result.Steps, result.Unheld = slices.Clone(model.Steps), model.Steps
 	for _, step := range model.Networks() {
 		needed := *model
 		if needed.Steps, needed.Details = model.StepsToGround(step), nil; needed.Steps == nil {

@@ -36,11 +36,16 @@ func (m *Model) Mentioned(e lang.Expr) (list []*Variable) {
 
 // FileOf names the file of a position, as seen from the model's own, for which it is "".
 func (m *Model) FileOf(at lang.Pos) string {
-	if at.Source == nil || m.File.Source == nil || at.Source.Path == m.File.Source.Path {
+	own, path := "", at.Path()
+	if m.File.Source != nil {
+		own = m.File.Source.Path
+	}
+	if path == own {
 		return ""
 	}
-	if path, err := filepath.Rel(filepath.Dir(m.File.Source.Path), at.Source.Path); err == nil {
-		return filepath.ToSlash(path)
+	isStandard := filepath.Ext(path) == "" // a module such as std/graph
+	if relative, err := filepath.Rel(filepath.Dir(own), path); err == nil && !isStandard {
+		return filepath.ToSlash(relative)
 	}
-	return at.Source.Path
+	return path
 }

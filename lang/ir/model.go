@@ -38,6 +38,7 @@ type Model struct {
 	Memories  []Memory
 	Steps     []Step // all that outputs, faults and tests depend on
 	Details   []Step // the degrees that only an observer needs, to run after Steps
+	Unheld    []Step // the Steps before any network was ground ahead, which an explanation runs; or nil
 }
 
 // InputCells is the number of slots that a record fills.

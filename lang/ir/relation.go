@@ -1,11 +1,10 @@
 package ir
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/runtime/kernel/prove"
+	"github.com/fzr-lang/fzr/runtime/kernel/spell"
 )
 
 // Relation is a set of facts, each with a degree.
@@ -49,12 +48,7 @@ func (r *Relation) Signature() string {
 }
 
 // Spell writes an atom of the relation.
-func (r *Relation) Spell(args []string) string {
-	if len(args) == 0 {
-		return lang.Quote(r.Name)
-	}
-	return lang.Quote(r.Name) + "(" + strings.Join(args, ", ") + ")"
-}
+func (r *Relation) Spell(args []string) string { return spell.Atom(lang.Quote(r.Name), args) }
 
 // Fact is a row of a relation, outside any database.
 type Fact struct {
@@ -74,16 +68,7 @@ func (f Fact) Atom() string {
 }
 
 // Constant spells a value as an argument, in quotes if it needs them.
-func Constant(v facts.Value) string {
-	switch {
-	case v.IsNumber:
-		return lang.FormatNumber(v.Number)
-	case v.Text != "" && strings.Trim(v.Text, "0123456789") == "",
-		lang.Spell(v.Text) == v.Text && !lang.IsLogicVariable(v.Text):
-		return v.Text
-	}
-	return fmt.Sprintf("%q", v.Text)
-}
+func Constant(v facts.Value) string { return prove.Constant(v) }
 
 // Attribute is a number that an engine gives besides its variable's value.
 type Attribute struct {

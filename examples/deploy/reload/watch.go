@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"log"
@@ -19,17 +18,32 @@ type watcher struct {
 	log   *log.Logger
 	model atomic.Pointer[fzr.Model] // all that requests touch
 
-	served, seen []byte // the file's text, in that model and at the last look
+	served, seen edition // of the file, in that model and at the last look
 	reported     string
 }
 
+// An edition has the text too, since two writes can fall within one tick of the clock.
+type edition struct {
+	modified int64
+	text     string
+}
+
+func editionOf(path string) (edition, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return edition{}, err
+	}
+	text, err := os.ReadFile(path)
+	return edition{info.ModTime().UnixNano(), string(text)}, err
+}
+
 func newWatcher(path string, log *log.Logger) (*watcher, error) {
-	source, err := os.ReadFile(path)
+	first, err := editionOf(path)
 	if err != nil {
 		return nil, err
 	}
-	w := &watcher{path: path, log: log, seen: source}
-	return w, w.adopt(source)
+	w := &watcher{path: path, log: log, seen: first}
+	return w, w.adopt()
 }
 
 func (w *watcher) watch(ctx context.Context, interval time.Duration) {
@@ -43,17 +57,17 @@ func (w *watcher) watch(ctx context.Context, interval time.Duration) {
 	}
 }
 
-// look adopts a new text once it has stood still since the last look. One that is refused
-// is tried each time, since a side file may yet arrive, but is reported once.
+// look adopts a new edition once it has stood still since the last look. One that is refused
+// is tried each time, since a file that it uses may yet arrive, but is reported once.
 func (w *watcher) look() {
-	source, err := os.ReadFile(w.path)
+	now, err := editionOf(w.path)
 	if err == nil {
-		settled := bytes.Equal(source, w.seen)
-		if w.seen = source; !settled || bytes.Equal(source, w.served) {
+		settled := now == w.seen
+		if w.seen = now; !settled || now == w.served {
 			w.reported = ""
 			return
 		}
-		err = w.adopt(source)
+		err = w.adopt()
 	}
 	if err != nil && err.Error() != w.reported {
 		w.reported = err.Error()
@@ -61,8 +75,8 @@ func (w *watcher) look() {
 	}
 }
 
-func (w *watcher) adopt(source []byte) error {
-	model, err := fzr.Parse(w.path, source)
+func (w *watcher) adopt() error {
+	model, err := fzr.Load(w.path)
 	if err != nil {
 		return err
 	}
@@ -73,7 +87,7 @@ func (w *watcher) adopt(source []byte) error {
 	if old := w.model.Load(); old != nil && !(sameNames(old.Inputs(), model.Inputs()) && sameNames(old.Outputs(), model.Outputs())) {
 		return errors.New("the new one has other inputs or outputs, which would break its clients")
 	}
-	w.served = source
+	w.served = w.seen
 	w.model.Store(model)
 	w.log.Printf("loaded %s", w.path)
 	return nil

@@ -57,6 +57,9 @@ func (o *options) reportOn(ctx context.Context, args, header []string, visit fun
 	if len(args) == 0 {
 		args = []string{"."}
 	}
+	if isModel(o.output) { // it may be one that another uses
+		return usagef("-o names a model, and a report would take its place")
+	}
 	paths, err := modelPaths(args, isModel)
 	if err != nil {
 		return err

@@ -57,6 +57,9 @@ func (s *supervisor) start(reading ...string) (train.Options, error) {
 	if s.logPath != "" && (filepath.Clean(s.logPath) == filepath.Clean(s.output) || isAmong(s.logPath, []string{s.output})) {
 		return options, usagef("--log and -o name the same file")
 	}
+	if isModel(s.logPath) { // it may be one that the model uses
+		return options, usagef("--log names a model, and the log would take its place")
+	}
 	if term.IsTerminal(int(os.Stderr.Fd())) {
 		options.Progress = s.show
 	}

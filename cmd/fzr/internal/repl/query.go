@@ -96,15 +96,6 @@ func (s *Session) prove(question string) error {
 	return nil
 }
 
-func (s *Session) relationNames() (list []string) {
-	for _, r := range s.model.Relations {
-		if !r.Hidden {
-			list = append(list, lang.Quote(r.Name))
-		}
-	}
-	return list
-}
-
 // absentFact returns a fact of degree 0, which defines a relation and adds nothing to it.
 func absentFact(signature *lang.Signature) lang.Statement {
 	head := &lang.Call{Func: signature.Name}

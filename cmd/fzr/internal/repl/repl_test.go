@@ -98,7 +98,9 @@ func TestCompletion(t *testing.T) {
 		"speed.":                  {"slow", "swift"},
 		"speed = 1, `fuel k":      {"`fuel kind`"},
 		"`fuel kind` = ":          {"diesel", "petrol"},
-		"speed is slow th":        {"then"},
+		"if speed is slow th":     {"then"},
+		"explain sp":              {"speed"},
+		"rules { and: pr":         {"product"},
 		"help hed":                {"hedges"},
 	} {
 		_, got := s.complete(text)

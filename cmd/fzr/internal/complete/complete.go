@@ -1,0 +1,324 @@
+// Package complete says which words can come next in a model, and what they mean.
+// It goes by the words of the unfinished statement, so that need not parse.
+package complete
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/parser"
+	"github.com/fzr-lang/fzr/stdlib"
+)
+
+// Split parts a text from the word that is begun at its end.
+func Split(text string) (before, begun string) {
+	before = strings.TrimRightFunc(text, func(r rune) bool { return lang.IsNameRune(r, false) })
+	if line := text[strings.LastIndexByte(text, '\n')+1:]; strings.Count(line, "`")%2 == 1 {
+		before = text[:strings.LastIndexByte(text, '`')]
+	}
+	return before, text[len(before):]
+}
+
+// At lists the words that fit a place, the likeliest first. The model need only be declared.
+func At(place parser.Place, model *ir.Model) []Item {
+	c := completer{model, place.Words}
+	if c.back(1) == "." {
+		return c.members()
+	}
+	switch within := place.Within.(type) {
+	case *lang.Variable:
+		return c.inVariable(within)
+	case *lang.RuleGroup:
+		return c.inBraces("rules", plain(Keyword, "if", "override", "table"), c.statement)
+	case *lang.Table:
+		return c.inTable(within, place.Index)
+	case *lang.Test:
+		return c.inTest()
+	}
+	if len(c.words) == 0 {
+		return append(plain(Keyword, "input", "var", "output", "if", "override", "rules", "table", "test"), c.relations()...)
+	}
+	return c.statement()
+}
+
+type completer struct {
+	model *ir.Model
+	words []string
+}
+
+// back is the nth word from the end, with a keyword in small letters, or "".
+func (c completer) back(n int) string {
+	if n > len(c.words) {
+		return ""
+	}
+	word := c.words[len(c.words)-n]
+	if keyword := lang.Keyword(word); keyword != "" {
+		return keyword
+	}
+	return word
+}
+
+// variable returns the one that the nth word from the end names, or nil.
+func (c completer) variable(n int) *ir.Variable { return c.model.Named[Unquote(c.back(n))] }
+
+// Unquote returns the name that a word spells.
+func Unquote(word string) string {
+	if len(word) > 2 && word[0] == '`' && word[len(word)-1] == '`' {
+		return strings.ReplaceAll(word[1:len(word)-1], "``", "`")
+	}
+	return word
+}
+
+func (c completer) has(keyword string) bool {
+	return slices.ContainsFunc(c.words, func(word string) bool { return word == keyword || lang.Keyword(word) == keyword })
+}
+
+func (c completer) inBrackets() bool {
+	open := 0
+	for _, word := range c.words {
+		switch word {
+		case "(", "[", "{":
+			open++
+		case ")", "]", "}":
+			open--
+		}
+	}
+	return open > 0
+}
+
+func (c completer) members() []Item {
+	v := c.variable(2)
+	if v == nil {
+		return nil
+	}
+	return append(attributesOf(v.Engine), terms(v)...)
+}
+
+// inBraces offers an owner's settings beside the other starts of a statement.
+func (c completer) inBraces(owner string, starts []Item, rest func() []Item) []Item {
+	if len(c.words) == 0 {
+		for _, s := range settingsOf(owner) {
+			starts = append(starts, Item{Word: s.name, Kind: Setting, Doc: s.doc})
+		}
+		return starts
+	}
+	if len(c.words) == 1 || c.words[1] != ":" {
+		return rest()
+	}
+	for _, s := range settingsOf(owner) {
+		if s.name == c.words[0] && len(c.words) == 2 {
+			return s.values
+		}
+	}
+	return nil
+}
+
+func (c completer) inVariable(declaration *lang.Variable) []Item {
+	v := c.model.Named[declaration.Names[0].Text]
+	if engine, ok := declaration.Value.(*lang.Engine); ok {
+		return c.inEngine(engine.Name.Text)
+	}
+	items := c.inBraces("variable", nil, func() []Item {
+		switch {
+		case !c.has("="):
+			return nil
+		case c.awaitsOperand() && c.phraseStart() == 0:
+			return slices.Concat(builtins(stdlib.Shapes), builtins(stdlib.Table[stdlib.Builtin]{stdlib.Between}), c.operands())
+		}
+		return c.expression()
+	})
+	if len(c.words) > 1 && c.words[1] == ":" && (c.words[0] == "default" && v != nil && v.Elements != nil || c.words[0] == "fixed" && c.inBrackets()) {
+		return append(terms(v), items...)
+	}
+	return items
+}
+
+func (c completer) inEngine(engine string) []Item {
+	switch engine {
+	case "hopfield":
+		if len(c.words) == 1 && c.words[0] == "at" {
+			return plain(Keyword, "most", "least")
+		}
+		starts := append(plain(Keyword, "choose", "exactly", "at most", "at least", "never"), c.relations()...)
+		return c.inBraces(engine, starts, func() []Item { return c.expression("cost") })
+	case "patterns":
+		return c.inBraces(engine, plain(Keyword, "never"), func() []Item { return c.expression() })
+	}
+	if slices.Equal(c.words, []string{"time", ":"}) {
+		return c.variables(func(v *ir.Variable) bool { return v.Kind == ir.Signal })
+	}
+	return c.inBraces(engine, nil, func() []Item { return nil })
+}
+
+func (c completer) inTable(table *lang.Table, row int) []Item {
+	switch {
+	case row == 0:
+		return terms(c.model.Named[table.Across.Text])
+	case len(c.words) == 0:
+		return terms(c.model.Named[table.Down.Text])
+	}
+	return terms(c.model.Named[table.Target.Text])
+}
+
+func (c completer) inTest() []Item {
+	switch {
+	case len(c.words) == 0:
+		return plain(Keyword, "given", "expect")
+	case c.words[0] == "given" && (len(c.words) == 1 || c.back(1) == "," && !c.inBrackets()):
+		items := c.variables(func(v *ir.Variable) bool { return v.Syntax.Role == lang.Input })
+		for _, r := range c.model.InputRelations() {
+			items = append(items, OfRelation(r))
+		}
+		return items
+	case c.words[0] == "given":
+		return c.expression("with")
+	}
+	return c.expression("within")
+}
+
+func (c completer) statement() []Item {
+	switch c.words[0] {
+	case "input", "var", "output":
+		return c.declaration()
+	case "table":
+		if c.back(1) == "->" {
+			return c.variables(isConcluded)
+		}
+		return c.variables(hasTerms)
+	case "rules", "test":
+		return nil
+	case "if", "IF", "override":
+		return c.rule()
+	}
+	return c.expression("with")
+}
+
+func (c completer) declaration() []Item {
+	isRelation := len(c.words) > 2 && c.words[1] == "relation"
+	switch last := c.back(1); {
+	case last == "=" && slices.Index(c.words, "=") == len(c.words)-1:
+		return slices.Concat(c.operands(), engines)
+	case c.has("="):
+		return c.expression()
+	case len(c.words) == 1:
+		return plain(Keyword, "relation", "signal")
+	case last == ":" && isRelation:
+		return plain(Keyword, "number")
+	case last == ":":
+		return plain(Keyword, "name")
+	case c.inBrackets() || c.awaitsOperand() || last == "relation" || last == "signal":
+		return nil
+	case isRelation:
+		return plain(Keyword, "symmetric", "strict")
+	}
+	return plain(Keyword, "over", "optional", "fuzzy")
+}
+
+func (c completer) rule() []Item {
+	switch last := c.back(1); {
+	case len(c.words) == 1 && last == "override":
+		return plain(Keyword, "if")
+	case !c.has("then"):
+		return c.expression("then")
+	case last == "then" || last == "and" && !c.inBrackets():
+		return c.variables(isConcluded)
+	case last == "with":
+		return nil
+	}
+	return c.expression("with")
+}
+
+// expression takes the keywords that may end it.
+func (c completer) expression(endings ...string) []Item {
+	if is := c.phraseStart(); is > 0 {
+		v := c.variable(is + 1)
+		if v == nil { // then the term is a borrowed one
+			return append(c.variables(hasTerms), builtins(stdlib.Hedges)...)
+		}
+		if c.has("then") {
+			return append(terms(v), builtins(stdlib.Hedges)...)
+		}
+		return slices.Concat(terms(v), builtins(stdlib.Hedges), []Item{missing})
+	}
+	if v := c.variable(2); v != nil && v.Elements != nil && (c.back(1) == "=" || c.back(1) == "!=") {
+		return terms(v)
+	}
+	if c.awaitsOperand() {
+		return c.operands()
+	}
+	return plain(Keyword, append([]string{"is", "and", "or"}, endings...)...)
+}
+
+// phraseStart is how far back an `is` stands that only hedges follow, or 0.
+func (c completer) phraseStart() int {
+	n := 1
+	for stdlib.Hedges.Find(c.back(n)) != nil {
+		n++
+	}
+	if c.back(n) == "is" {
+		return n
+	}
+	return 0
+}
+
+func (c completer) awaitsOperand() bool {
+	last := c.back(1)
+	if lang.Keyword(last) != "" || last == "cost" || len(c.words) == 1 && slices.Contains([]string{"expect", "choose", "never", "exactly"}, last) {
+		return true
+	}
+	end, _ := utf8.DecodeLastRuneInString(last)
+	return !lang.IsNameRune(end, false) && !strings.ContainsRune("`\")]}", end)
+}
+
+func (c completer) operands() []Item {
+	var logic []Item
+	for i, word := range c.words {
+		isArgument := i > 0 && (c.words[i-1] == "(" || c.words[i-1] == ",")
+		if isArgument && word != "_" && lang.IsLogicVariable(word) && c.model.Named[word] == nil && !slices.Contains(logic, Item{Word: word, Kind: Variable}) {
+			logic = append(logic, Item{Word: word, Kind: Variable})
+		}
+	}
+	return slices.Concat(logic, c.variables(func(*ir.Variable) bool { return true }), c.relations(),
+		plain(Keyword, "not", "pi"), builtins(stdlib.Functions), aggregates)
+}
+
+func (c completer) variables(fits func(*ir.Variable) bool) (items []Item) {
+	for _, v := range c.model.Variables {
+		if fits(v) {
+			items = append(items, OfVariable(v))
+		}
+	}
+	return items
+}
+
+func isConcluded(v *ir.Variable) bool { return v.Syntax.Role != lang.Input && v.Syntax.Value == nil }
+
+func hasTerms(v *ir.Variable) bool { return len(v.Terms) > 0 }
+
+func (c completer) relations() (items []Item) {
+	for _, r := range c.model.Relations {
+		if !r.Hidden {
+			items = append(items, OfRelation(r))
+		}
+	}
+	return items
+}
+
+// terms lists those of a variable, which may be nil, with the elements of a set.
+func terms(v *ir.Variable) (items []Item) {
+	if v == nil {
+		return nil
+	}
+	for _, t := range v.Terms {
+		items = append(items, OfTerm(t))
+	}
+	if v.Kind == ir.Set && len(v.Terms) > 0 && !slices.Contains(v.Elements, v.Terms[0].Name) {
+		for _, element := range v.Elements {
+			items = append(items, OfTerm(&ir.Term{Name: element, Variable: v}))
+		}
+	}
+	return items
+}

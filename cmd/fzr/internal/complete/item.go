@@ -1,0 +1,124 @@
+package complete
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/stdlib"
+)
+
+// Kind sorts the words of a model.
+type Kind uint8
+
+// The kinds.
+const (
+	Keyword Kind = iota
+	Variable
+	Term
+	Relation
+	Builtin
+	Setting
+	Choice // a setting's value
+	Attribute
+	Module
+)
+
+// Item is a word, with what there is to say about it.
+type Item struct {
+	Word   string // as it is spelled in a model
+	Kind   Kind
+	Detail string // its declaration or signature, as source text
+	Doc    string // plain text
+}
+
+// OfVariable describes a variable by its declaration.
+func OfVariable(v *ir.Variable) Item {
+	alone := *v.Syntax
+	alone.Names = []*lang.Name{{Text: v.Name}}
+	detail := lang.Text(&alone)
+	var body []string
+	for _, item := range v.Syntax.Body.Items() {
+		switch item := item.(type) {
+		case *lang.Term:
+			body = append(body, lang.Quote(item.Name.Text))
+		case *lang.Setting:
+			body = append(body, lang.Text(item))
+		}
+	}
+	if body != nil {
+		detail += " { " + strings.Join(body, ", ") + " }"
+	}
+	doc := comments(&v.Syntax.Notes)
+	if v.Implied {
+		doc = "the timestamps of the signals"
+	}
+	return Item{lang.Quote(v.Name), Variable, Brief(detail), doc}
+}
+
+// OfTerm describes a term by its shape.
+func OfTerm(t *ir.Term) Item {
+	item := Item{Word: lang.Quote(t.Name), Kind: Term}
+	item.Detail = lang.Quote(t.Variable.Name) + " is " + item.Word
+	block := t.Variable.Syntax.Body
+	if engine, ok := t.Variable.Syntax.Value.(*lang.Engine); ok {
+		block = engine.Body
+	}
+	// Statements are in source order, and a variable may have thousands of terms.
+	items := block.Items()
+	i, found := slices.BinarySearchFunc(items, t.Start, func(s lang.Statement, start int32) int { return int(s.Position().Start - start) })
+	if !found {
+		return item
+	}
+	item.Doc = comments(items[i].Layout())
+	if item.Detail = Brief(lang.Text(items[i])); t.Syntax == nil && len(t.Corners) == 4 { // a bare name
+		item.Detail += fmt.Sprintf(" = triangle(%.6g, %.6g, %.6g)", t.Corners[0], t.Corners[1], t.Corners[3])
+	}
+	return item
+}
+
+// OfRelation describes a relation by its columns.
+func OfRelation(r *ir.Relation) Item {
+	detail := strings.TrimSpace(fmt.Sprint(r.Role, " relation ", r.Signature()))
+	if r.Symmetric {
+		detail += " symmetric"
+	}
+	if r.Strict {
+		detail += " strict"
+	}
+	return Item{lang.Quote(r.Name), Relation, detail, comments(&lang.Notes{Doc: r.Doc})}
+}
+
+// Brief cuts source text that is too long to show.
+func Brief(text string) string {
+	const longest = 400
+	if len(text) > longest {
+		return strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return text
+}
+
+func comments(notes *lang.Notes) string {
+	var lines []string
+	for _, comment := range append(slices.Clip(notes.Doc), notes.Trailing) {
+		lines = append(lines, lang.CommentText(comment))
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+func builtins[E stdlib.Entry](table stdlib.Table[E]) (items []Item) {
+	for _, entry := range table {
+		about := entry.About()
+		items = append(items, Item{about.Name, Builtin, about.Signature(), about.Doc})
+	}
+	return items
+}
+
+func plain(kind Kind, words ...string) (items []Item) {
+	for _, word := range words {
+		items = append(items, Item{Word: word, Kind: kind})
+	}
+	return items
+}

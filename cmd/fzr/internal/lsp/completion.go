@@ -1,0 +1,64 @@
+package lsp
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/complete"
+	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/parser"
+)
+
+// itemKinds gives the protocol's CompletionItemKind.
+var itemKinds = map[complete.Kind]int{
+	complete.Builtin: 3, complete.Attribute: 5, complete.Variable: 6, complete.Relation: 7, complete.Module: 9,
+	complete.Setting: 10, complete.Choice: 12, complete.Term: 13, complete.Keyword: 14,
+}
+
+func (q query) completion() (any, error) {
+	source, end := q.source(), q.cursor()
+	before, begun := complete.Split(source.Text[:end])
+	quoted := strings.HasPrefix(begun, "`")
+	if quoted && strings.HasPrefix(source.Text[end:], "`") { // the editor has closed it
+		end++
+	}
+	list := []completionItem{}
+	if first, _ := utf8.DecodeRuneInString(begun); begun != "" && !quoted && !lang.IsNameRune(first, true) {
+		return list, nil // a number
+	}
+	replaced := spanOf(source.At(len(before), end))
+	for i, item := range q.wordsAt(len(before)) {
+		offer := completionItem{
+			Label: item.Word, Kind: itemKinds[item.Kind], Detail: item.Detail, Documentation: item.Doc,
+			SortText: fmt.Sprintf("%06d", i), FilterText: complete.Unquote(item.Word), TextEdit: textEdit{replaced, item.Word},
+		}
+		if quoted {
+			offer.FilterText = "`" + offer.FilterText
+		}
+		if item.Kind == complete.Setting && !strings.HasPrefix(strings.TrimLeftFunc(source.Text[end:], isInName), ":") {
+			offer.TextEdit.NewText += ": "
+		}
+		list = append(list, offer)
+	}
+	return list, nil
+}
+
+func isInName(r rune) bool { return lang.IsNameRune(r, false) }
+
+// wordsAt lists the words that could start at an offset. It reads the model without
+// the statement there, which being unfinished could swallow the lines below.
+func (d *document) wordsAt(offset int) []complete.Item {
+	text := d.source().Text
+	place, found := parser.PlaceAfter(text[:offset])
+	if !found {
+		return nil
+	}
+	rest := ""
+	if end := strings.IndexAny(text[offset:], "{}\n"); end >= 0 {
+		rest = text[offset+end:]
+	}
+	others := parser.Declarations(lang.NewSource(d.path, text[:place.Start]+rest))
+	return complete.At(place, compiler.Resolve(others).Model)
+}

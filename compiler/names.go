@@ -1,0 +1,326 @@
+package compiler
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+)
+
+// Names says what each name in a file refers to.
+type Names struct {
+	Model    *ir.Model // declared, and without a plan
+	Mentions []Mention // in source order, with the declarations
+}
+
+// Mention is a place that spells a symbol's name.
+type Mention struct {
+	lang.Pos
+	Symbol *Symbol
+}
+
+// SymbolKind is what a symbol stands for, in the manual's words.
+type SymbolKind string
+
+// The kinds.
+const (
+	VariableSymbol SymbolKind = "variable"
+	TermSymbol     SymbolKind = "term"
+	RelationSymbol SymbolKind = "relation"
+	CellSymbol     SymbolKind = "cell"
+	LogicSymbol    SymbolKind = "logic variable"
+)
+
+// Symbol is something that a model names.
+type Symbol struct {
+	Declared lang.Pos
+	Name     string
+	Kind     SymbolKind
+	Pinned   string // why more than its mentions depend on its name, or ""
+
+	// The one that its kind has, if any.
+	Variable *ir.Variable
+	Term     *ir.Term
+	Relation *ir.Relation
+
+	tie *Symbol
+}
+
+// Leader is the same for all symbols that must keep one name, such as the
+// elements of two categories that are compared.
+func (s *Symbol) Leader() *Symbol {
+	for s.tie != nil {
+		s = s.tie
+	}
+	return s
+}
+
+// Resolve finds what each name refers to, also in a faulty model.
+//
+// Lowering cannot tell: it reads equal conditions once, skips the terms and table
+// headings that no rule needs, and gives up after a fault. So this walks the whole
+// tree, and leaves each decision to the functions that lowering asks.
+func Resolve(file *lang.File) *Names {
+	r := &resolver{compiler: declareAll(file), symbols: map[any]*Symbol{}, at: map[lang.Pos]*Symbol{}}
+	for _, declared := range r.model.Variables {
+		r.prepare(r.variables[declared.Name])
+	}
+	r.statements(file.Statements)
+	slices.SortFunc(r.mentions, func(a, b Mention) int { return cmp.Compare(a.Start, b.Start) })
+	return &Names{Model: r.model, Mentions: r.mentions}
+}
+
+type resolver struct {
+	*compiler
+	symbols  map[any]*Symbol // by the compiler's own record of each
+	at       map[lang.Pos]*Symbol
+	mentions []Mention
+}
+
+// prepare does the part of a definition that names or places terms.
+func (r *resolver) prepare(v *variable) {
+	if block, ok := v.engine.(*resonanceBlock); ok && v.Kind == ir.Number {
+		block.nameNumbers(v)
+	}
+	if slices.ContainsFunc(v.terms, func(t *term) bool { return t.syntax == nil && t.element < 0 }) {
+		r.shapeTerms(v, v)
+	}
+}
+
+func (r *resolver) symbol(key any, fresh Symbol) *Symbol {
+	if r.symbols[key] == nil {
+		r.symbols[key] = new(fresh)
+	}
+	return r.symbols[key]
+}
+
+// mention ties the symbols that one place names, as in `input a, b { low }`.
+func (r *resolver) mention(at lang.Node, s *Symbol) {
+	if earlier := r.at[at.Position()]; earlier != nil {
+		tie(earlier, s)
+		return
+	}
+	r.at[at.Position()], r.mentions = s, append(r.mentions, Mention{at.Position(), s})
+}
+
+func tie(a, b *Symbol) {
+	if a, b = a.Leader(), b.Leader(); a != b {
+		b.tie, a.Pinned = a, cmp.Or(a.Pinned, b.Pinned)
+	}
+}
+
+func pin(s *Symbol, format string, args ...any) { s.Leader().Pinned = fmt.Sprintf(format, args...) }
+
+func (r *resolver) variableSymbol(v *variable) *Symbol {
+	return r.symbol(v, Symbol{Declared: v.Pos, Name: v.Name, Kind: VariableSymbol, Variable: v.Variable})
+}
+
+func (r *resolver) termSymbol(t *term) *Symbol {
+	return r.symbol(t, Symbol{Declared: t.Pos, Name: t.Name, Kind: TermSymbol, Term: t.Term})
+}
+
+// variable returns nil if there is none of this name.
+func (r *resolver) variable(name *lang.Name) *variable {
+	v := r.variables[name.Text]
+	if v != nil {
+		r.mention(name, r.variableSymbol(v))
+	}
+	return v
+}
+
+// term takes a name, a number or a string. The variable may be nil.
+func (r *resolver) term(v *variable, e lang.Expr) {
+	if v != nil && e != nil && v.termOf[spelling(e)] != nil {
+		r.mention(lang.Unparen(e), r.termSymbol(v.termOf[spelling(e)]))
+	}
+}
+
+func (r *resolver) relation(name *lang.Name) {
+	if known := r.relations[name.Text]; known != nil {
+		r.mention(name, r.symbol(known, Symbol{Declared: known.Pos, Name: known.Name, Kind: RelationSymbol, Relation: known.Relation}))
+	}
+}
+
+func (r *resolver) statements(list []lang.Statement) {
+	for _, statement := range list {
+		switch s := statement.(type) {
+		case *lang.Variable:
+			for _, name := range s.Names {
+				r.declaration(r.variable(name), s)
+			}
+		case *lang.Relations:
+			for _, signature := range s.Signatures {
+				r.relation(signature.Name)
+			}
+		case *lang.Clause:
+			r.horn(s.Heads, s.Tail)
+		case *lang.Choose:
+			r.horn(s.Atoms, s.Tail)
+		case *lang.Bound:
+			r.horn([]lang.Expr{s.Limit, s.Counted}, s.Tail)
+		case *lang.Rule:
+			r.rule(s)
+		case *lang.Table:
+			r.table(s)
+		case *lang.RuleGroup:
+			r.statements(s.Body.Items())
+		case *lang.Test:
+			r.statements(s.Body.Items())
+		case *lang.Given:
+			for _, given := range s.Values {
+				r.given(given)
+			}
+		case *lang.Expect:
+			for _, claim := range s.Claims {
+				r.expected(claim.Fact)
+			}
+		}
+	}
+}
+
+func (r *resolver) declaration(v *variable, syntax *lang.Variable) {
+	for _, element := range syntax.Over {
+		r.term(v, element)
+	}
+	for _, item := range syntax.Body.Items() {
+		switch item := item.(type) {
+		case *lang.Term:
+			r.term(v, item.Name)
+			r.number(item.Value, scope{owner: v})
+		case *lang.Setting:
+			r.setting(v, item)
+		}
+	}
+	switch engine, isEngine := syntax.Value.(*lang.Engine); {
+	case isEngine:
+		r.block(v, engine)
+	case v.Kind == ir.Category:
+		r.category(syntax.Value, v, scope{})
+	default:
+		r.number(syntax.Value, scope{})
+	}
+}
+
+func (r *resolver) setting(v *variable, setting *lang.Setting) {
+	switch setting.Name.Text {
+	case "default":
+		for _, choice := range lang.Operands(setting.Value, "or") {
+			if lang.Text(choice) != "previous" || v.termOf["previous"] != nil {
+				r.literal(v, choice)
+			}
+		}
+	case "fixed":
+		r.listedTerms(v, setting.Value)
+	}
+}
+
+func (r *resolver) listedTerms(v *variable, e lang.Expr) {
+	if list, ok := e.(*lang.List); ok {
+		for _, item := range list.Items {
+			r.term(v, item)
+		}
+	}
+}
+
+func (r *resolver) block(v *variable, syntax *lang.Engine) {
+	for _, arg := range syntax.Args {
+		r.number(arg, scope{})
+	}
+	switch engine := v.engine.(type) {
+	case *network:
+		r.statements(syntax.Body.Items())
+	case *classifier:
+		for _, item := range syntax.Body.Items() {
+			if clause, ok := item.(*lang.Clause); ok {
+				r.pattern(engine, clause)
+			}
+		}
+	case *resonanceBlock:
+		for _, category := range engine.categories {
+			r.term(v, category.Name)
+		}
+	case *processEngine:
+		r.process(v, engine)
+	}
+}
+
+func (r *resolver) process(v *variable, engine *processEngine) {
+	if engine.clock != nil {
+		r.variable(engine.clock)
+	} else if clock := r.variables[defaultClock]; clock != nil && clock.Kind == ir.Signal && engine.Window == 0 && !r.isChannel(clock) {
+		pin(r.variableSymbol(clock), "%s takes its timestamps from the signal of this name; name one with its setting time", lang.Quote(v.Name))
+	}
+	if inputs := engine.learned["inputs"]; inputs != nil {
+		r.number(inputs.Value, scope{})
+	}
+	if classes := engine.learned["classes"]; classes != nil {
+		r.listedTerms(v, classes.Value)
+	}
+}
+
+func (r *resolver) rule(rule *lang.Rule) {
+	r.condition(rule.Condition, scope{})
+	for _, conclusion := range rule.Conclusions {
+		name, value := lang.Assignment(conclusion)
+		if name == nil {
+			r.number(conclusion, scope{})
+		} else if v := r.variable(name); v == nil || v.Kind == ir.Number {
+			r.number(value, scope{})
+		} else {
+			r.term(v, value)
+		}
+	}
+}
+
+func (r *resolver) table(table *lang.Table) {
+	down, across, target := r.variable(table.Down), r.variable(table.Across), r.variable(table.Target)
+	for i, row := range table.Rows() {
+		for j, cell := range row.Cells {
+			switch _, isName := cell.(*lang.Name); {
+			case i == 0:
+				r.term(across, cell)
+			case j == 0:
+				r.term(down, cell)
+			case isName || target != nil && target.Kind != ir.Number:
+				r.term(target, cell)
+			}
+		}
+	}
+}
+
+func (r *resolver) given(e lang.Expr) {
+	if name, value := lang.Assignment(e); name != nil {
+		r.literal(r.variable(name), value)
+	} else if with, ok := e.(*lang.With); ok {
+		r.condition(with.Fact, scope{})
+		r.number(with.Degree, scope{})
+	} else {
+		r.condition(e, scope{})
+	}
+}
+
+func (r *resolver) expected(claim lang.Expr) {
+	if name, want := lang.Assignment(claim); name != nil {
+		v := r.variables[name.Text]
+		if _, isList := want.(*lang.List); v != nil && (isList || v.Kind == ir.Set) {
+			r.literal(r.variable(name), want)
+			return
+		}
+	}
+	r.condition(claim, scope{})
+}
+
+// literal reads a constant value of a variable, which may be nil.
+func (r *resolver) literal(v *variable, e lang.Expr) {
+	switch _, isList := e.(*lang.List); {
+	case v == nil || v.Kind == ir.Name:
+	case v.Elements != nil && !isList:
+		r.term(v, e)
+	case shapeCall(e) != nil:
+		r.number(e, scope{owner: v})
+	default:
+		r.number(e, scope{})
+	}
+}

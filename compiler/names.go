@@ -3,6 +3,7 @@ package compiler
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/fzr-lang/fzr/lang"
@@ -11,8 +12,11 @@ import (
 
 // Names says what each name in a file refers to.
 type Names struct {
-	Model    *ir.Model // declared, and without a plan
-	Mentions []Mention // in source order, with the declarations
+	Model    *ir.Model            // declared, and without a plan
+	Modules  map[string]*ir.Model // likewise, of the models that it uses, by alias
+	Mentions []Mention            // in source order, with the declarations
+	Symbols  []*Symbol            // with those of used models that it depends on
+	Bindings []Binding
 }
 
 // Mention is a place that spells a symbol's name.
@@ -30,6 +34,7 @@ const (
 	TermSymbol     SymbolKind = "term"
 	RelationSymbol SymbolKind = "relation"
 	CellSymbol     SymbolKind = "cell"
+	ModuleSymbol   SymbolKind = "used model"
 	LogicSymbol    SymbolKind = "logic variable"
 )
 
@@ -44,6 +49,7 @@ type Symbol struct {
 	Variable *ir.Variable
 	Term     *ir.Term
 	Relation *ir.Relation
+	Use      *lang.Use
 
 	tie *Symbol
 }
@@ -57,26 +63,49 @@ func (s *Symbol) Leader() *Symbol {
 	return s
 }
 
-// Resolve finds what each name refers to, also in a faulty model.
+// Resolve finds what each name refers to, also in a faulty model. The file must
+// have been through Qualify.
 //
 // Lowering cannot tell: it reads equal conditions once, skips the terms and table
 // headings that no rule needs, and gives up after a fault. So this walks the whole
 // tree, and leaves each decision to the functions that lowering asks.
 func Resolve(file *lang.File) *Names {
-	r := &resolver{compiler: declareAll(file), symbols: map[any]*Symbol{}, at: map[lang.Pos]*Symbol{}}
-	for _, declared := range r.model.Variables {
-		r.prepare(r.variables[declared.Name])
-	}
+	r := declared(file)
 	r.statements(file.Statements)
 	slices.SortFunc(r.mentions, func(a, b Mention) int { return cmp.Compare(a.Start, b.Start) })
-	return &Names{Model: r.model, Mentions: r.mentions}
+	modules := map[string]*ir.Model{}
+	for alias, m := range r.modules {
+		if m.resolver != nil {
+			modules[alias] = m.model
+		}
+	}
+	return &Names{r.model, modules, r.mentions, slices.Collect(maps.Values(r.symbols)), r.bindings}
 }
 
 type resolver struct {
 	*compiler
-	symbols  map[any]*Symbol // by the compiler's own record of each
-	at       map[lang.Pos]*Symbol
-	mentions []Mention
+	modules   map[string]imported
+	originals map[*variable]*variable // of those that stand for a used model's
+	symbols   map[any]*Symbol         // by the compiler's own record of each
+	at        map[lang.Pos]*Symbol
+	mentions  []Mention
+	bindings  []Binding
+}
+
+func declared(file *lang.File) *resolver {
+	r := &resolver{
+		compiler: newCompiler(), modules: map[string]imported{}, originals: map[*variable]*variable{},
+		symbols: map[any]*Symbol{}, at: map[lang.Pos]*Symbol{},
+	}
+	for use := range file.Uses() {
+		r.borrow(use)
+	}
+	r.declareAll(withoutUses(file), nil)
+	r.model.File = file
+	for _, v := range r.model.Variables {
+		r.prepare(r.variables[v.Name])
+	}
+	return r
 }
 
 // prepare does the part of a definition that names or places terms.
@@ -107,13 +136,12 @@ func (r *resolver) mention(at lang.Node, s *Symbol) {
 
 func tie(a, b *Symbol) {
 	if a, b = a.Leader(), b.Leader(); a != b {
-		b.tie, a.Pinned = a, cmp.Or(a.Pinned, b.Pinned)
+		b.tie = a
 	}
 }
 
-func pin(s *Symbol, format string, args ...any) { s.Leader().Pinned = fmt.Sprintf(format, args...) }
-
 func (r *resolver) variableSymbol(v *variable) *Symbol {
+	v = cmp.Or(r.originals[v], v)
 	return r.symbol(v, Symbol{Declared: v.Pos, Name: v.Name, Kind: VariableSymbol, Variable: v.Variable})
 }
 
@@ -121,11 +149,15 @@ func (r *resolver) termSymbol(t *term) *Symbol {
 	return r.symbol(t, Symbol{Declared: t.Pos, Name: t.Name, Kind: TermSymbol, Term: t.Term})
 }
 
+func (r *resolver) relationSymbol(of *relation) *Symbol {
+	return r.symbol(of, Symbol{Declared: of.Pos, Name: of.Name, Kind: RelationSymbol, Relation: of.Relation})
+}
+
 // variable returns nil if there is none of this name.
 func (r *resolver) variable(name *lang.Name) *variable {
-	v := r.variables[name.Text]
+	v, at := r.variables[name.Text], r.member(name)
 	if v != nil {
-		r.mention(name, r.variableSymbol(v))
+		r.mention(at, r.variableSymbol(v))
 	}
 	return v
 }
@@ -138,8 +170,8 @@ func (r *resolver) term(v *variable, e lang.Expr) {
 }
 
 func (r *resolver) relation(name *lang.Name) {
-	if known := r.relations[name.Text]; known != nil {
-		r.mention(name, r.symbol(known, Symbol{Declared: known.Pos, Name: known.Name, Kind: RelationSymbol, Relation: known.Relation}))
+	if known, at := r.relations[name.Text], r.member(name); known != nil {
+		r.mention(at, r.relationSymbol(known))
 	}
 }
 
@@ -150,6 +182,8 @@ func (r *resolver) statements(list []lang.Statement) {
 			for _, name := range s.Names {
 				r.declaration(r.variable(name), s)
 			}
+		case *lang.Use:
+			r.use(s)
 		case *lang.Relations:
 			for _, signature := range s.Signatures {
 				r.relation(signature.Name)
@@ -226,7 +260,11 @@ func (r *resolver) listedTerms(v *variable, e lang.Expr) {
 
 func (r *resolver) block(v *variable, syntax *lang.Engine) {
 	for _, arg := range syntax.Args {
-		r.number(arg, scope{})
+		if name, ok := arg.(*lang.Name); ok && syntax.Name.Text == "patterns" {
+			r.relation(name)
+		} else {
+			r.number(arg, scope{})
+		}
 	}
 	switch engine := v.engine.(type) {
 	case *network:
@@ -250,7 +288,7 @@ func (r *resolver) process(v *variable, engine *processEngine) {
 	if engine.clock != nil {
 		r.variable(engine.clock)
 	} else if clock := r.variables[defaultClock]; clock != nil && clock.Kind == ir.Signal && engine.Window == 0 && !r.isChannel(clock) {
-		pin(r.variableSymbol(clock), "%s takes its timestamps from the signal of this name; name one with its setting time", lang.Quote(v.Name))
+		r.variableSymbol(clock).Pinned = fmt.Sprintf("%s takes its timestamps from the signal of this name; name one with its setting time", lang.Quote(v.Name))
 	}
 	if inputs := engine.learned["inputs"]; inputs != nil {
 		r.number(inputs.Value, scope{})

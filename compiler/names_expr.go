@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fzr-lang/fzr/lang"
@@ -101,6 +102,7 @@ func (r *resolver) call(call *lang.Call, in scope) {
 		r.condition(call.Args[0], in)
 		r.each(call.Args[1:], in, r.number)
 	default:
+		r.member(call.Func)
 		r.each(call.Args, in, r.number)
 	}
 }
@@ -128,13 +130,12 @@ func (r *resolver) category(e lang.Expr, kind *variable, in scope) {
 	r.term(kind, e)
 }
 
-// tieElements keeps a category's elements alike to those of another, which may be nil.
+// tieElements keeps a variable's elements alike to those of another, which may be nil.
 func (r *resolver) tieElements(kind, other *variable) {
-	if other == nil || other == kind || !slices.Equal(kind.Elements, other.Elements) {
-		return
-	}
 	for _, element := range kind.Elements {
-		tie(r.termSymbol(kind.termOf[element]), r.termSymbol(other.termOf[element]))
+		if other != nil && other.termOf[element] != nil {
+			tie(r.termSymbol(kind.termOf[element]), r.termSymbol(other.termOf[element]))
+		}
 	}
 }
 
@@ -142,7 +143,7 @@ func (r *resolver) text(e lang.Expr, in scope) {
 	if kind := r.categoryOf(e); kind != nil && in.body.logicName(e) == "" {
 		r.category(e, kind, in)
 		for _, element := range kind.Elements {
-			pin(r.termSymbol(kind.termOf[element]), "line %d reads %s as a text, which facts may spell too", e.Position().Line(), lang.Quote(kind.Name))
+			r.termSymbol(kind.termOf[element]).Pinned = fmt.Sprintf("%s is read as a text at %s, and facts may spell that too", lang.Quote(kind.Name), e.Position().Where())
 		}
 	} else if !r.isTextConstant(in.body, e) {
 		r.number(e, in)

@@ -170,6 +170,25 @@ func TestServerFeatures(t *testing.T) {
 	assert.Equal(t, "null", e.at("formatting", "file:///other.fll", 0, 0, "").Get("result").Raw)
 }
 
+func TestServerReadsUnsavedModels(t *testing.T) {
+	t.Parallel()
+	const user, used = "file:///no/such/car.fzr", "file:///no/such/%62rakes.fzr"
+	e := startEditor(t)
+	e.open(user, "use \"./brakes.fzr\" as b\noutput y = b.force\n")
+	assert.Equal(t, "use", e.diagnostics(user, 1).Get("0.code").Str)
+	e.open(used, "output force = 1\noutput force = 2\n")
+	assert.Equal(t, stretch(0, 7, 12), e.diagnostics(used, 1).Get("0.relatedInformation.0.location.range").Raw)
+	found := e.diagnostics(user, 1).Get("0")
+	assert.Equal(t, stretch(0, 4, 18), found.Get("range").Raw)
+	assert.Equal(t, "on line 2 of brakes.fzr: force is already declared on line 1", found.Get("message").Str)
+	assert.JSONEq(t, `{"uri": "`+used+`", "range": `+stretch(1, 7, 12)+`}`, found.Get("relatedInformation.0.location").Raw)
+	e.change(used, 2, 0, 0, 99, "")
+	assert.Equal(t, "[]", e.diagnostics(user, 1).Raw)
+	assert.JSONEq(t, `{"uri": "`+used+`", "range": `+stretch(1, 7, 12)+`}`, e.at("definition", user, 1, 14, "").Get("result").Raw)
+	e.notify("textDocument/didClose", `{"textDocument": {"uri": %q}}`, used)
+	assert.Equal(t, "use", e.diagnostics(user, 1).Get("0.code").Str)
+}
+
 func TestServerKeepsEditsInOrder(t *testing.T) {
 	t.Parallel()
 	const uri, edits = "untitled:Untitled-1", 2000

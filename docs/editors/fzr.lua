@@ -3,18 +3,21 @@ local group = vim.api.nvim_create_augroup("fzr", {})
 
 vim.api.nvim_create_autocmd({ "BufNewFile", "BufRead" }, { group = group, pattern = "*.fzr", command = "setfiletype fzr" })
 
-local server = { name = "fzr", cmd = { "fzr", "lsp" } }
-local client
+local clients = {} -- by root folder
 
 local function attach(buffer)
+  local folder = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(buffer), ":p:h")
+  local repository = vim.fn.finddir(".git", vim.fn.escape(folder, " ,;") .. ";")
+  local root = repository == "" and folder or vim.fn.fnamemodify(repository, ":p:h:h")
+  local server = { name = "fzr", cmd = { "fzr", "lsp" }, root_dir = root }
   if vim.lsp.start then
     vim.lsp.start(server)
     return
   end
-  if not (client and vim.lsp.get_client_by_id(client)) then
-    client = vim.lsp.start_client(server)
+  if not (clients[root] and vim.lsp.get_client_by_id(clients[root])) then
+    clients[root] = vim.lsp.start_client(server)
   end
-  vim.lsp.buf_attach_client(buffer, client)
+  vim.lsp.buf_attach_client(buffer, clients[root])
 end
 
 local keys = {

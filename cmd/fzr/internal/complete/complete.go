@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
@@ -22,9 +23,15 @@ func Split(text string) (before, begun string) {
 	return before, text[len(before):]
 }
 
-// At lists the words that fit a place, the likeliest first. The model need only be declared.
-func At(place parser.Place, model *ir.Model) []Item {
-	c := completer{model, place.Words}
+// At lists the words that fit a place, the likeliest first.
+func At(place parser.Place, names *compiler.Names) []Item {
+	c := completer{model: names.Model, modules: names.Modules}
+	for _, word := range place.Words {
+		if c.back(1) == "." && c.modules[c.back(2)] != nil { // a used model's member is one word
+			c.words, word = c.words[:len(c.words)-2], c.back(2)+"."+Unquote(word)
+		}
+		c.words = append(c.words, word)
+	}
 	if c.back(1) == "." {
 		return c.members()
 	}
@@ -35,18 +42,21 @@ func At(place parser.Place, model *ir.Model) []Item {
 		return c.inBraces("rules", plain(Keyword, "if", "override", "table"), c.statement)
 	case *lang.Table:
 		return c.inTable(within, place.Index)
+	case *lang.Use:
+		return c.inUse(c.modules[within.Alias.Text])
 	case *lang.Test:
 		return c.inTest()
 	}
 	if len(c.words) == 0 {
-		return append(plain(Keyword, "input", "var", "output", "if", "override", "rules", "table", "test"), c.relations()...)
+		return append(plain(Keyword, "input", "var", "output", "if", "override", "rules", "table", "test", "use"), c.relations()...)
 	}
 	return c.statement()
 }
 
 type completer struct {
-	model *ir.Model
-	words []string
+	model   *ir.Model
+	modules map[string]*ir.Model
+	words   []string
 }
 
 // back is the nth word from the end, with a keyword in small letters, or "".
@@ -90,11 +100,51 @@ func (c completer) inBrackets() bool {
 }
 
 func (c completer) members() []Item {
-	v := c.variable(2)
-	if v == nil {
-		return nil
+	if v := c.variable(2); v != nil {
+		return append(attributesOf(v.Engine), terms(v)...)
 	}
-	return append(attributesOf(v.Engine), terms(v)...)
+	var items []Item
+	if module := c.modules[c.back(2)]; module != nil {
+		for _, output := range module.Outputs {
+			if slices.Contains(module.Variables, output) {
+				items = append(items, OfVariable(output))
+			}
+			for _, r := range output.Relations {
+				items = append(items, OfRelation(r))
+			}
+		}
+	}
+	return items
+}
+
+// inUse takes nil for a model that could not be read.
+func (c completer) inUse(module *ir.Model) []Item {
+	switch {
+	case module == nil || len(c.words) == 1:
+		return nil
+	case len(c.words) == 0:
+		return completer{model: module}.inputs()
+	case len(c.words) == 2:
+		if input := module.Named[Unquote(c.words[0])]; input != nil && input.Elements != nil {
+			return append(terms(input), c.operands()...)
+		}
+	}
+	return c.expression()
+}
+
+func (c completer) inputs() []Item {
+	items := c.variables(func(v *ir.Variable) bool { return v.Syntax.Role == lang.Input })
+	for _, r := range c.model.InputRelations() {
+		items = append(items, OfRelation(r))
+	}
+	return items
+}
+
+func (c completer) aliases() (items []Item) {
+	for use := range c.model.File.Uses() {
+		items = append(items, OfModule(use))
+	}
+	return items
 }
 
 // inBraces offers an owner's settings beside the other starts of a statement.
@@ -168,11 +218,7 @@ func (c completer) inTest() []Item {
 	case len(c.words) == 0:
 		return plain(Keyword, "given", "expect")
 	case c.words[0] == "given" && (len(c.words) == 1 || c.back(1) == "," && !c.inBrackets()):
-		items := c.variables(func(v *ir.Variable) bool { return v.Syntax.Role == lang.Input })
-		for _, r := range c.model.InputRelations() {
-			items = append(items, OfRelation(r))
-		}
-		return items
+		return c.inputs()
 	case c.words[0] == "given":
 		return c.expression("with")
 	}
@@ -187,7 +233,12 @@ func (c completer) statement() []Item {
 		if c.back(1) == "->" {
 			return c.variables(isConcluded)
 		}
-		return c.variables(hasTerms)
+		return append(c.variables(hasTerms), c.aliases()...)
+	case "use":
+		if len(c.words) == 2 {
+			return plain(Keyword, "as")
+		}
+		return nil
 	case "rules", "test":
 		return nil
 	case "if", "IF", "override":
@@ -236,7 +287,7 @@ func (c completer) expression(endings ...string) []Item {
 	if is := c.phraseStart(); is > 0 {
 		v := c.variable(is + 1)
 		if v == nil { // then the term is a borrowed one
-			return append(c.variables(hasTerms), builtins(stdlib.Hedges)...)
+			return slices.Concat(c.variables(hasTerms), c.aliases(), builtins(stdlib.Hedges))
 		}
 		if c.has("then") {
 			return append(terms(v), builtins(stdlib.Hedges)...)
@@ -281,7 +332,7 @@ func (c completer) operands() []Item {
 			logic = append(logic, Item{Word: word, Kind: Variable})
 		}
 	}
-	return slices.Concat(logic, c.variables(func(*ir.Variable) bool { return true }), c.relations(),
+	return slices.Concat(logic, c.variables(func(*ir.Variable) bool { return true }), c.relations(), c.aliases(),
 		plain(Keyword, "not", "pi"), builtins(stdlib.Functions), aggregates)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/manual"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/stdlib"
@@ -43,7 +44,7 @@ func OfVariable(v *ir.Variable) Item {
 	for _, item := range v.Syntax.Body.Items() {
 		switch item := item.(type) {
 		case *lang.Term:
-			body = append(body, lang.Quote(item.Name.Text))
+			body = append(body, lang.Spell(item.Name.Text))
 		case *lang.Setting:
 			body = append(body, lang.Text(item))
 		}
@@ -55,13 +56,13 @@ func OfVariable(v *ir.Variable) Item {
 	if v.Implied {
 		doc = "the timestamps of the signals"
 	}
-	return Item{lang.Quote(v.Name), Variable, Brief(detail), doc}
+	return Item{lang.Spell(v.Name), Variable, Brief(detail), doc}
 }
 
 // OfTerm describes a term by its shape.
 func OfTerm(t *ir.Term) Item {
-	item := Item{Word: lang.Quote(t.Name), Kind: Term}
-	item.Detail = lang.Quote(t.Variable.Name) + " is " + item.Word
+	item := Item{Word: lang.Spell(t.Name), Kind: Term}
+	item.Detail = lang.Spell(t.Variable.Name) + " is " + item.Word
 	block := t.Variable.Syntax.Body
 	if engine, ok := t.Variable.Syntax.Value.(*lang.Engine); ok {
 		block = engine.Body
@@ -88,7 +89,16 @@ func OfRelation(r *ir.Relation) Item {
 	if r.Strict {
 		detail += " strict"
 	}
-	return Item{lang.Quote(r.Name), Relation, detail, comments(&lang.Notes{Doc: r.Doc})}
+	return Item{lang.Spell(r.Name), Relation, detail, comments(&lang.Notes{Doc: r.Doc})}
+}
+
+// OfModule describes a used model by its inputs and outputs.
+func OfModule(use *lang.Use) Item {
+	item := Item{use.Alias.Text, Module, lang.Text(use), comments(&use.Notes)}
+	if use.Model != nil {
+		item.Detail += "\n\n" + strings.TrimSpace(manual.Interface(use.Model.File))
+	}
+	return item
 }
 
 // Brief cuts source text that is too long to show.

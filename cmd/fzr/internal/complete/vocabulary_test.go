@@ -116,7 +116,7 @@ func TestHighlightingHasTheLanguagesWords(t *testing.T) {
 		assert.Subset(t, keywords, starts)
 		before, _, _ := strings.Cut(block, "%s")
 		place, _ := parser.PlaceAfter(before)
-		assert.Subset(t, wordsOf(At(place, compiler.Resolve(parser.Declarations(lang.NewSource("", before))).Model)), starts)
+		assert.Subset(t, wordsOf(At(place, compiler.Resolve(parser.Declarations(lang.NewSource("", before))))), starts)
 	}
 	for _, word := range keywords {
 		assert.Regexp(t, `syntax .*[ |(]`+word+`\b`, string(neovim))

@@ -3,8 +3,10 @@ package lsp
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/complete"
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/compiler/lint"
 	"github.com/fzr-lang/fzr/lang"
@@ -82,7 +84,7 @@ func (c *checker) isLatest(d *document) bool {
 // check finds what `fzr check` does.
 func (c *checker) check(d *document) {
 	file, found := d.syntax()
-	if found == nil && c.isLatest(d) {
+	if len(found) == 0 && c.isLatest(d) {
 		model, err := compiler.Compile(file)
 		if found = diagnosticsOf(err); err == nil && c.isLatest(d) {
 			found = lint.Check(model)
@@ -110,5 +112,20 @@ func (d *document) diagnostic(finding *lang.Diagnostic) diagnostic {
 	if finding.Hint != "" {
 		shown.Message += "\n" + finding.Hint
 	}
+	if path := finding.Pos.Path(); path != "" && path != d.path { // the used model's own, or one that a binding causes there
+		shown.Related, shown.Range = []relatedPlace{{d.locate(finding.Pos), finding.Message}}, span{}
+		shown.Message = "on " + lineOf(finding.Pos) + ": " + shown.Message
+		if use := d.useOf(path); use != nil {
+			shown.Range = spanOf(use.Path.Pos)
+		}
+	}
+	if other := finding.Related; other.Source != nil {
+		shown.Related = append(shown.Related, relatedPlace{d.locate(other), firstLine(other)})
+	}
 	return shown
+}
+
+func firstLine(at lang.Pos) string {
+	line, _, _ := strings.Cut(at.Source.Text[at.Start:at.End], "\n")
+	return complete.Brief(line)
 }

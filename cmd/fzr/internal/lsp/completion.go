@@ -1,7 +1,10 @@
 package lsp
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -9,6 +12,8 @@ import (
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
+	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // itemKinds gives the protocol's CompletionItemKind.
@@ -19,6 +24,9 @@ var itemKinds = map[complete.Kind]int{
 
 func (q query) completion() (any, error) {
 	source, end := q.source(), q.cursor()
+	if paths, inPath := q.pathsAt(end); inPath {
+		return paths, nil
+	}
 	before, begun := complete.Split(source.Text[:end])
 	quoted := strings.HasPrefix(begun, "`")
 	if quoted && strings.HasPrefix(source.Text[end:], "`") { // the editor has closed it
@@ -60,5 +68,32 @@ func (d *document) wordsAt(offset int) []complete.Item {
 		rest = text[offset+end:]
 	}
 	others := parser.Declarations(lang.NewSource(d.path, text[:place.Start]+rest))
-	return complete.At(place, compiler.Resolve(others).Model)
+	_ = format.Resolve(others, d.workspace.openDeclarations) // it attaches the models that it can
+	compiler.Qualify(others)
+	return complete.At(place, compiler.Resolve(others))
+}
+
+// pathsAt completes the path of a use statement, and reports whether the offset lies in one.
+func (d *document) pathsAt(offset int) (list []completionItem, inPath bool) {
+	before := d.source().Text[:offset]
+	quote := strings.LastIndexAny(before, "\"\n")
+	if quote < 0 || before[quote] != '"' || strings.TrimSpace(before[strings.LastIndexByte(before[:quote], '\n')+1:quote]) != "use" {
+		return nil, false
+	}
+	paths := stdlib.Modules()
+	folder, _ := path.Split(before[quote+1:])
+	entries, _ := os.ReadDir(format.Beside(d.path, cmp.Or(folder, "."))) // it may be half typed
+	for _, entry := range entries {
+		name := cmp.Or(folder, "./") + entry.Name()
+		if _, isModel := format.Of(name); isModel && format.Beside(d.path, name) != d.path {
+			paths = append(paths, name)
+		} else if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			paths = append(paths, name+"/")
+		}
+	}
+	replaced := spanOf(d.source().At(quote+1, offset))
+	for _, name := range paths {
+		list = append(list, completionItem{Label: name, Kind: itemKinds[complete.Module], SortText: name, FilterText: name, TextEdit: textEdit{replaced, name}})
+	}
+	return list, true
 }

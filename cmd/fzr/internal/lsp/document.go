@@ -1,7 +1,9 @@
 package lsp
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -10,13 +12,13 @@ import (
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/stdlib"
 )
 
-// A document is one version of an open file.
+// A document is one version of a file, among the others of that moment.
 type document struct {
-	uri, path string
-	version   int
-	text      string // as the editor has it
+	buffer
+	workspace *workspace
 
 	// Each is worked out once, when it is first needed.
 	source func() *lang.Source
@@ -27,15 +29,15 @@ type document struct {
 
 const byteOrderMark = "\ufeff"
 
-func newDocument(uri string, version int, text string) *document {
-	d := &document{uri: uri, path: pathOf(uri), version: version, text: text}
-	d.source = sync.OnceValue(func() *lang.Source { return lang.NewSource(d.path, plainText(text)) })
+func newDocument(b buffer, w *workspace) *document {
+	d := &document{buffer: b, workspace: w}
+	d.source = sync.OnceValue(func() *lang.Source { return lang.NewSource(b.path, plainText(b.text)) })
 	d.syntax = sync.OnceValues(func() (*lang.File, lang.Diagnostics) {
-		file, err := format.Read(d.path, strings.NewReader(d.source().Text), nil)
-		if file == nil {
-			file = &lang.File{Source: d.source()}
-		}
-		return file, diagnosticsOf(err)
+		file, err := format.Read(b.path, strings.NewReader(d.source().Text), nil)
+		file = cmp.Or(file, &lang.File{Source: d.source()})
+		faults := slices.Concat(diagnosticsOf(err), diagnosticsOf(format.Resolve(file, w.open)))
+		compiler.Qualify(file)
+		return file, faults
 	})
 	d.names = sync.OnceValue(func() *compiler.Names {
 		file, _ := d.syntax()
@@ -65,8 +67,14 @@ func diagnosticsOf(err error) lang.Diagnostics {
 	return diagnostics
 }
 
-// isNative reports whether it is in fzr's own format. Others are only checked.
-func (d *document) isNative() bool { return !sourcefile.IsForeign(d.path) }
+// isEditable reports whether a model is a file in fzr's own format, and so neither
+// a foreign one, which is only checked, nor a standard module.
+func isEditable(path string) bool { return !sourcefile.IsForeign(path) && !isStandard(path) }
+
+func isStandard(path string) bool {
+	_, found := stdlib.Module(path)
+	return found
+}
 
 // mentionAt finds the name that an offset lies in, or at the end of.
 func (d *document) mentionAt(offset int) (compiler.Mention, bool) {
@@ -78,21 +86,41 @@ func (d *document) mentionAt(offset int) (compiler.Mention, bool) {
 	return mentions[after-1], true
 }
 
-// mentionsOf lists all that must have a symbol's name.
-func (d *document) mentionsOf(symbol *compiler.Symbol) (list []compiler.Mention) {
-	for _, mention := range d.names().Mentions {
-		if mention.Symbol.Leader() == symbol.Leader() {
-			list = append(list, mention)
+// useAt finds the use statement whose path an offset lies in, or returns nil.
+func (d *document) useAt(offset int) *lang.Use {
+	file, _ := d.syntax()
+	for use := range file.Uses() {
+		if int(use.Path.Start) <= offset && offset < int(use.Path.End) {
+			return use
 		}
 	}
-	return list
+	return nil
 }
 
+// useOf finds the use statement that leads to a model, directly or not, or returns nil.
+func (d *document) useOf(path string) *lang.Use {
+	file, _ := d.syntax()
+	return useOf(file, path)
+}
+
+func useOf(file *lang.File, path string) *lang.Use {
+	for use := range file.Uses() {
+		if use.Path.Value == path || format.Beside(file.Source.Path, use.Path.Value) == path || use.Model != nil && useOf(use.Model.File, path) != nil {
+			return use
+		}
+	}
+	return nil
+}
+
+// locate puts a place in a standard module, which is no file, at the statement that uses it.
 func (d *document) locate(at lang.Pos) location {
-	if at.Source == nil || at.Source.Path == d.path {
+	if isStandard(at.Path()) {
+		at = d.useOf(at.Path()).Path.Pos
+	}
+	if at.Source == nil || at.Path() == d.path {
 		return location{d.uri, spanOf(at)}
 	}
-	return location{uriOf(at.Source.Path), spanOf(at)}
+	return location{d.workspace.uriOf(at.Path()), spanOf(at)}
 }
 
 func (q query) cursor() int { return offsetIn(q.source().Text, q.Position) }

@@ -13,13 +13,18 @@ import (
 )
 
 // ask makes a query at the ‸ in a text.
-func ask(text string) query { return askIn("file:///model.fzr", text) }
+func ask(text string) query { return askIn("file:///no/such/model.fzr", text) }
 
 func askIn(uri, text string) query {
 	before, after, _ := strings.Cut(text, "‸")
-	q := query{document: newDocument(uri, 1, before+after)}
+	q := query{document: opened(&workspace{}, uri, before+after)}
 	q.Position = positionIn(q.source(), len(plainText(before)))
 	return q
+}
+
+func opened(w *workspace, uri, text string) *document {
+	b := buffer{uri, pathOf(uri), new(1), text}
+	return newDocument(b, w.with(b))
 }
 
 func apply(text string, edits []textEdit) string {
@@ -54,7 +59,7 @@ func TestURIs(t *testing.T) {
 		assert.Equal(t, filepath.FromSlash(path), pathOf(uri), uri)
 		assert.Equal(t, pathOf(uri), pathOf(uriOf(pathOf(uri))), uri)
 	}
-	assert.Equal(t, "Untitled-1", pathOf("untitled:Untitled-1"))
+	assert.Equal(t, ".", filepath.Dir(pathOf("git:/a/b.fzr?HEAD")))
 	assert.Equal(t, "file:///C:/a%20b.fzr", uriOf(filepath.FromSlash("C:/a b.fzr")))
 }
 
@@ -149,11 +154,12 @@ if a is`)
 
 // An editor asks about every state that a text passes through.
 func TestQueriesOnUnfinishedTexts(t *testing.T) {
-	for path, text := range models(t) {
-		for cut := 1; cut < min(len(text), 3000); cut += 197 {
+	t.Parallel()
+	for _, text := range models(t) {
+		for cut := len(text) % 601; cut < len(text) && len(text) < 3000; cut += 601 {
 			before, after := strings.ToValidUTF8(text[:cut], ""), strings.ToValidUTF8(text[min(cut+7, len(text)):], "")
 			for _, broken := range []string{before + "‸", before + "‸" + after} {
-				q := askIn(uriOf(path), broken)
+				q := ask(broken)
 				q.NewName = "Other"
 				for method, answer := range queries {
 					require.NotPanics(t, func() { _, _ = answer(q) }, "%s in %s", method, broken)

@@ -26,6 +26,9 @@ func (d *document) explain(offset int) (complete.Item, lang.Pos) {
 	if mention, ok := d.mentionAt(offset); ok {
 		return describe(mention.Symbol), mention.Pos
 	}
+	if use := d.useAt(offset); use != nil {
+		return complete.OfModule(use), use.Path.Pos
+	}
 	text := d.source().Text
 	start, end := len(strings.TrimRightFunc(text[:offset], isInName)), len(text)-len(strings.TrimLeftFunc(text[offset:], isInName))
 	if start < end {
@@ -46,6 +49,8 @@ func describe(symbol *compiler.Symbol) complete.Item {
 		return complete.OfTerm(symbol.Term)
 	case symbol.Relation != nil:
 		return complete.OfRelation(symbol.Relation)
+	case symbol.Use != nil:
+		return complete.OfModule(symbol.Use)
 	}
 	return complete.Item{Detail: lang.Quote(symbol.Name), Doc: "a " + string(symbol.Kind)}
 }

@@ -46,6 +46,25 @@ type params struct {
 	} `json:"context"`
 }
 
+// A greeting is the parameters of initialize.
+type greeting struct {
+	Capabilities abilities `json:"capabilities"`
+	Root         string    `json:"rootUri"`
+	Folders      []struct {
+		URI string `json:"uri"`
+	} `json:"workspaceFolders"`
+}
+
+func (g greeting) folders() (paths []string) {
+	for _, folder := range g.Folders {
+		paths = append(paths, pathOf(folder.URI))
+	}
+	if paths == nil && g.Root != "" {
+		paths = append(paths, pathOf(g.Root))
+	}
+	return paths
+}
+
 // abilities are the editor's capabilities.
 type abilities struct {
 	TextDocument struct {

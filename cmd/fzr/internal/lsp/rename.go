@@ -1,8 +1,10 @@
 package lsp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,7 +14,7 @@ import (
 )
 
 func (q query) prepareRename() (any, error) {
-	mention, err := q.renameable(q.cursor())
+	mention, _, err := q.renameable(q.cursor())
 	if err != nil {
 		return nil, err
 	}
@@ -20,59 +22,87 @@ func (q query) prepareRename() (any, error) {
 }
 
 func (q query) rename() (any, error) {
-	edits, err := q.renaming(q.cursor(), complete.Unquote(strings.TrimSpace(q.NewName)))
+	revisions, err := q.renaming(q.cursor(), complete.Unquote(strings.TrimSpace(q.NewName)))
 	if err != nil {
 		return nil, err
 	}
-	if q.editor.Workspace.WorkspaceEdit.Versioned {
-		change := map[string]any{"textDocument": map[string]any{"uri": q.uri, "version": q.version}, "edits": edits}
-		return map[string]any{"documentChanges": []any{change}}, nil
+	versioned, plain := []any{}, map[string][]textEdit{}
+	for _, r := range revisions {
+		if len(r.edits) > 0 {
+			plain[r.uri] = r.edits
+			versioned = append(versioned, map[string]any{"textDocument": map[string]any{"uri": r.uri, "version": r.version}, "edits": r.edits})
+		}
 	}
-	return map[string]any{"changes": map[string]any{q.uri: edits}}, nil
+	if q.editor.Workspace.WorkspaceEdit.Versioned {
+		return map[string]any{"documentChanges": versioned}, nil
+	}
+	return map[string]any{"changes": plain}, nil
 }
 
-func (d *document) renameable(offset int) (compiler.Mention, error) {
-	if _, faults := d.syntax(); faults != nil {
-		return compiler.Mention{}, fmt.Errorf("mend line %d first, since it may hold the name too: %s", faults[0].Pos.Line(), faults[0].Message)
-	}
+func (d *document) renameable(offset int) (compiler.Mention, *family, error) {
 	here, ok := d.mentionAt(offset)
 	if !ok {
-		return here, errors.New("this is no variable, term, relation or logic variable of the model")
+		return here, nil, cmp.Or(d.unreadable(), errors.New("this is no variable, term, relation, logic variable or used model"))
 	}
-	name := lang.Quote(here.Symbol.Name)
-	if reason := here.Symbol.Leader().Pinned; reason != "" {
-		return here, fmt.Errorf("%s must keep its name: %s", name, reason)
+	f, name, isDeclared := d.familyOf(here.Symbol), lang.Quote(here.Symbol.Name), false
+	for _, member := range f.documents {
+		if err := member.unreadable(); err != nil {
+			return here, nil, err
+		}
+		isDeclared = isDeclared || slices.ContainsFunc(f.mentionsIn(member), func(m compiler.Mention) bool { return m.Pos == m.Symbol.Declared })
 	}
-	if !slices.ContainsFunc(d.mentionsOf(here.Symbol), func(m compiler.Mention) bool { return m.Pos == m.Symbol.Declared }) {
-		return here, fmt.Errorf("%s comes from an engine, and the model does not declare it", name)
+	switch {
+	case f.foreign != "":
+		return here, nil, fmt.Errorf("%s must keep its name, which %s gives it", name, f.foreign)
+	case f.pinned != "":
+		return here, nil, fmt.Errorf("%s must keep its name: %s", name, f.pinned)
+	case !isDeclared:
+		return here, nil, fmt.Errorf("%s must keep its name, which an engine gives it", name)
 	}
-	return here, nil
+	return here, f, nil
 }
 
-// renaming makes sure of its edits by reading the model that they give. So a name
+func (d *document) unreadable() error {
+	if _, faults := d.syntax(); faults != nil {
+		return fmt.Errorf("mend %s first: %s", lineOf(faults[0].Pos), faults[0].Message)
+	}
+	return nil
+}
+
+func lineOf(at lang.Pos) string {
+	return fmt.Sprintf("line %d of %s", at.Line(), filepath.Base(at.Path()))
+}
+
+// A revision is a buffer after some edits.
+type revision struct {
+	buffer
+	edits []textEdit
+}
+
+// renaming makes sure of its edits by reading the models that they give. So a name
 // gets backquotes wherever it would be taken for a keyword.
-func (d *document) renaming(offset int, name string) ([]textEdit, error) {
-	here, err := d.renameable(offset)
+func (d *document) renaming(offset int, name string) ([]revision, error) {
+	here, f, err := d.renameable(offset)
 	if err != nil {
 		return nil, err
 	}
 	if err := checkSpelling(here.Symbol, name); err != nil {
 		return nil, err
 	}
-	mentions := d.mentionsOf(here.Symbol)
-	spelling := lang.Quote(name)
-	err = d.sameAs(d.respelled(mentions, spelling))
-	if quoted := "`" + name + "`"; err != nil && spelling == name && d.sameAs(d.respelled(mentions, quoted)) == nil {
-		spelling, err = quoted, nil
+	before := f.documents
+	if slices.ContainsFunc(before, func(d *document) bool { return len(f.bindingsIn(d, "")) > 0 }) {
+		before = d.workspace.revised(f.respell(""))
+	}
+	revisions := f.respell(lang.Spell(name))
+	if err = compare(before, d.workspace.revised(revisions)); err != nil && lang.Spell(name) == name {
+		if revisions = f.respell("`" + name + "`"); compare(before, d.workspace.revised(revisions)) == nil {
+			err = nil
+		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be named %s: %w", lang.Quote(here.Symbol.Name), lang.Quote(name), err)
+		return nil, fmt.Errorf("%s cannot be named %s: %w", lang.Quote(here.Symbol.Name), lang.Spell(name), err)
 	}
-	edits := make([]textEdit, len(mentions))
-	for i, mention := range mentions {
-		edits[i] = textEdit{spanOf(mention.Pos), spelling}
-	}
-	return edits, nil
+	return revisions, nil
 }
 
 func checkSpelling(symbol *compiler.Symbol, name string) error {
@@ -83,66 +113,69 @@ func checkSpelling(symbol *compiler.Symbol, name string) error {
 		return errors.New("a logic variable starts with a capital letter, or with _ and more")
 	case symbol.Kind == compiler.CellSymbol && !strings.HasPrefix(name, "_"):
 		return errors.New("a cell starts with _, or it would be a class")
+	case symbol.Kind == compiler.ModuleSymbol && !lang.IsAlias(name):
+		return errors.New("a used model goes by a plain name that starts with a letter")
 	}
 	return nil
 }
 
-func (d *document) respelled(mentions []compiler.Mention, spelling string) *document {
-	var text strings.Builder
-	old, done := d.source().Text, int32(0)
-	for _, mention := range mentions {
-		text.WriteString(old[done:mention.Start] + spelling)
-		done = mention.End
-	}
-	return newDocument(d.uri, d.version, text.String()+old[done:])
+type replacement struct {
+	lang.Pos
+	text string
 }
 
-// sameAs reports how a document that differs only in a name means something else.
-func (d *document) sameAs(renamed *document) error {
-	if _, faults := renamed.syntax(); faults != nil {
-		return misread(faults[0].Pos)
-	}
-	faults := renamed.faults()
-	if i := slices.IndexFunc(faults, func(fault *lang.Diagnostic) bool { return fault.Code == "redeclared" }); i >= 0 && d.lacks(faults[i]) {
-		return errors.New(faults[i].Message)
-	}
-	if at, differs := firstDifference(d.names().Mentions, renamed.names().Mentions); differs {
-		return misread(at)
-	}
-	if i := slices.IndexFunc(faults, d.lacks); i >= 0 {
-		return fmt.Errorf("then on line %d, %s", faults[i].Pos.Line(), faults[i].Message)
-	}
-	return nil
-}
-
-func misread(at lang.Pos) error {
-	return fmt.Errorf("on line %d that name would mean something else", at.Line())
-}
-
-// lacks reports whether the document has no fault like this one on its line.
-func (d *document) lacks(fault *lang.Diagnostic) bool {
-	return !slices.ContainsFunc(d.faults(), func(own *lang.Diagnostic) bool {
-		return own.Code == fault.Code && own.Pos.Line() == fault.Pos.Line()
-	})
-}
-
-// firstDifference finds a name that has lost, gained or changed its symbol.
-func firstDifference(before, after []compiler.Mention) (lang.Pos, bool) {
-	become, were := map[*compiler.Symbol]*compiler.Symbol{}, map[*compiler.Symbol]*compiler.Symbol{}
-	for i := range min(len(before), len(after)) {
-		old, now := before[i].Symbol.Leader(), after[i].Symbol.Leader()
-		if become[old] == nil && were[now] == nil {
-			become[old], were[now] = now, old
+// respell revises each document. With no spelling, it only writes the bindings out.
+func (f *family) respell(spelling string) (revisions []revision) {
+	for _, d := range f.documents {
+		replacements := f.bindingsIn(d, spelling)
+		for _, mention := range f.mentionsIn(d) {
+			if spelling != "" {
+				replacements = append(replacements, replacement{mention.Pos, spelling})
+			}
 		}
-		if before[i].Line() < after[i].Line() {
-			return before[i].Pos, true
+		slices.SortFunc(replacements, func(a, b replacement) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
+		var text strings.Builder
+		r, old, done := revision{buffer: d.buffer}, d.source().Text, int32(0)
+		for _, next := range replacements {
+			text.WriteString(old[done:next.Start] + next.text)
+			done, r.edits = next.End, append(r.edits, textEdit{spanOf(next.Pos), next.text})
 		}
-		if become[old] != now || old.Kind != now.Kind || before[i].Line() > after[i].Line() {
-			return after[i].Pos, true
+		r.text = text.String() + old[done:]
+		revisions = append(revisions, r)
+	}
+	return revisions
+}
+
+// bindingsIn writes out each binding that rests on the family's name.
+func (f *family) bindingsIn(d *document, spelling string) (insertions []replacement) {
+	spell := func(s *compiler.Symbol) string {
+		if f.has(s) && spelling != "" {
+			return spelling
 		}
+		return lang.Spell(s.Name)
 	}
-	if extra := slices.Concat(before[min(len(before), len(after)):], after[min(len(before), len(after)):]); len(extra) > 0 {
-		return extra[0].Pos, true
+	for _, binding := range d.names().Bindings {
+		if f.has(binding.Input) == f.has(binding.To) {
+			continue
+		}
+		text, end := spell(binding.Input)+" = "+spell(binding.To), int(binding.Use.End)
+		if body := binding.Use.Body; body == nil {
+			text = " { " + text + " }"
+		} else {
+			end += strings.IndexByte(d.source().Text[end:], '{') + 1
+			text = " " + text + ","
+		}
+		insertions = append(insertions, replacement{d.source().At(end, end), text})
 	}
-	return lang.Pos{}, false
+	return insertions
+}
+
+func (w *workspace) revised(revisions []revision) (documents []*document) {
+	for _, r := range revisions {
+		w = w.with(r.buffer)
+	}
+	for _, r := range revisions {
+		documents = append(documents, newDocument(r.buffer, w))
+	}
+	return documents
 }

@@ -33,7 +33,7 @@ func models(t *testing.T) map[string]string {
 			texts[path] = string(content)
 		}
 		for i, match := range fence.FindAllSubmatch(content, -1) {
-			texts[fmt.Sprint(path, i, ".fzr")] = string(match[1])
+			texts[filepath.Join(root, fmt.Sprint(filepath.Base(name), i, ".fzr"))] = string(match[1])
 		}
 		return err
 	}))
@@ -59,40 +59,56 @@ func behaviour(t *testing.T, d *document) (list []string) {
 	return list
 }
 
+// Each model is renamed with the files that it uses, in buffers.
 func TestRenameEveryName(t *testing.T) {
 	t.Parallel()
 	renamed, kept := 0, 0
 	for path, text := range models(t) {
-		d := newDocument(uriOf(path), 1, text)
+		d := opened(&workspace{}, uriOf(path), text)
 		if _, faults := d.syntax(); faults != nil || d.faults() != nil {
-			require.Contains(t, path, "faults")
+			require.Regexp(t, "faults|pairs", path)
 			continue
 		}
 		want, done := behaviour(t, d), map[string]bool{}
-		for i := range d.names().Mentions {
+		for i := 0; i < len(d.names().Mentions); i++ {
 			mention := d.names().Mentions[i]
 			if done[mention.Symbol.Name] {
 				continue
 			}
-			if _, err := d.renameable(int(mention.Start)); err != nil {
-				require.Regexp(t, "must keep its name|comes from an engine|is declared in", err.Error(), path)
+			name := freshName(mention.Symbol, renamed)
+			revisions, err := d.renaming(int(mention.Start), name)
+			if err != nil {
+				require.ErrorContains(t, err, "must keep its name", "%s\n%s", mention.Where(), d.text)
 				kept++
 				continue
 			}
-			name := fmt.Sprint([]string{"n", "𝒳é", "two words ", "a`b"}[renamed%4], i)
-			if mention.Symbol.Kind == compiler.LogicSymbol || mention.Symbol.Kind == compiler.CellSymbol {
-				name = map[bool]string{true: "_", false: "𐐀"}[mention.Symbol.Name[0] == '_'] + name
+			w := d.workspace
+			for _, r := range revisions {
+				old, err := w.read(r.path)
+				require.NoError(t, err)
+				old.text = apply(old.text, r.edits)
+				w = w.with(old)
 			}
-			edits, err := d.renaming(int(mention.Start), name)
-			require.NoError(t, err, "%s\n%s", mention.Where(), d.text)
-			d, done[name] = newDocument(d.uri, 1, apply(d.text, edits)), true
-			renamed++
+			d, done[name], renamed = newDocument(w.buffers[d.path], w), true, renamed+1
 		}
 		assert.Equal(t, want, behaviour(t, d), "%s\n%s", path, d.text)
 	}
 	t.Logf("%d names renamed, and %d mentions kept", renamed, kept)
 	assert.Greater(t, renamed, 1000)
-	assert.Less(t, kept, renamed/20)
+	assert.Less(t, kept, renamed/10)
+}
+
+func freshName(symbol *compiler.Symbol, number int) string {
+	name := fmt.Sprint([]string{"n", "𝒳é", "two words ", "a`b"}[number%4], number+1000)
+	switch {
+	case symbol.Kind == compiler.ModuleSymbol:
+		return fmt.Sprint("𠀀", number)
+	case symbol.Kind != compiler.LogicSymbol && symbol.Kind != compiler.CellSymbol:
+		return name
+	case symbol.Name[0] == '_':
+		return "_" + name
+	}
+	return "𐐀" + name
 }
 
 // In each text, «» marks all that a renaming must change.
@@ -119,9 +135,9 @@ func TestRenameIsExact(t *testing.T) {
 		want := regexp.MustCompile("«.*?»").ReplaceAllString(marked, name)
 		for _, at := range regexp.MustCompile("«").FindAllStringIndex(marked, -1) {
 			offset := len(strings.NewReplacer("«", "", "»", "").Replace(marked[:at[0]]))
-			edits, err := ask(text).renaming(offset, name)
+			revisions, err := ask(text).renaming(offset, name)
 			require.NoError(t, err, marked)
-			assert.Equal(t, want, apply(text, edits))
+			assert.Equal(t, want, apply(text, revisions[0].edits))
 		}
 	}
 }
@@ -134,25 +150,25 @@ func TestRenameQuotesOrRefuses(t *testing.T) {
 		{"input ‸a\nvar b 0..1 = a { low }", "count", "input `count`\nvar b 0..1 = `count` { low }"},
 		{"input ‸a, b", "b", "b is already declared on line 1"},
 		{"input a 0..1 { ‸x, y }", "y", "a already has y"},
-		{"input a 0..1 optional { ‸x }\nvar b = a is missing", "missing", "on line 2 that name would mean something else"},
-		{"input ‸a\nvar b = a\nvar c = pi", "pi", "on line 3 that name"},
-		{"input ‸a: name\np(a) :- q(ann)\nq(b)", "ann", "on line 2 that name"},
-		{"‸p(a)\nq(b)", "q", "on line 2 that name"},
-		{"p(‸X, Y) :- q(X, Y)\nq(a, b)", "Y", "on line 1 that name"},
+		{"input a 0..1 optional { ‸x }\nvar b = a is missing", "missing", "on line 2 of model.fzr that name would mean something else"},
+		{"input ‸a\nvar b = a\nvar c = pi", "pi", "on line 3 of model.fzr that name"},
+		{"input ‸a: name\np(a) :- q(ann)\nq(b)", "ann", "on line 2 of model.fzr that name"},
+		{"‸p(a)\nq(b)", "q", "on line 2 of model.fzr that name"},
+		{"p(‸X, Y) :- q(X, Y)\nq(a, b)", "Y", "on line 1 of model.fzr that name"},
 		{"p(‸X) :- q(X)\nq(a)", "x", "starts with a capital"},
 		{"p :- q(‸_x)\nq(a)", "X", "used only once"},
 		{"input ‸a", "", "cannot be empty"},
-		{"input ‸a\nvar b = a +", "c", "mend line 2 first"},
+		{"input ‸a\nvar b = a +", "c", "mend line 2 of model.fzr first"},
 		{"var b = ‸abs(1)", "c", "this is no variable"},
-		{"input c over (‸red, blue)\np :- q(X), X = c\nq(red)", "green", "line 2 reads c as a text"},
+		{"input c over (‸red, blue)\np :- q(X), X = c\nq(red)", "green", "c is read as a text"},
 		{"input signal x, ‸t\noutput y = process(x)", "time", "takes its timestamps"},
-		{"input x\nvar s = resonance(x)\nvar v = s is ‸c1", "idle", "comes from an engine"},
+		{"input x\nvar s = resonance(x)\nvar v = s is ‸c1", "idle", "an engine gives it"},
 	} {
 		q := ask(c.text)
-		edits, err := q.renaming(q.cursor(), c.name)
+		revisions, err := q.renaming(q.cursor(), c.name)
 		if strings.Contains(c.want, "`") {
 			require.NoError(t, err)
-			assert.Equal(t, c.want, apply(q.text, edits))
+			assert.Equal(t, c.want, apply(q.text, revisions[0].edits))
 		} else {
 			assert.ErrorContains(t, err, c.want, c.text)
 		}

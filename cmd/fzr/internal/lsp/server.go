@@ -34,6 +34,7 @@ type server struct {
 	sender
 	phase   phase
 	editor  abilities
+	files   *workspace
 	open    map[string]*document // by URI
 	checker *checker
 	running sync.WaitGroup // the requests
@@ -116,8 +117,9 @@ func (s *server) notification(m message) error {
 		}
 		return s.update(m.Method, p)
 	case "textDocument/didSave", "workspace/didChangeWatchedFiles": // a model may read files beside it
-		for _, d := range s.open {
-			s.set(d.uri, d.version, d.text)
+		s.files = s.files.with()
+		for uri := range s.open {
+			s.checker.add(s.current(uri))
 		}
 	}
 	return nil
@@ -128,26 +130,45 @@ func (s *server) update(method string, p params) error {
 	if method != "textDocument/didOpen" && s.open[uri] == nil {
 		return notOpen(uri)
 	}
-	switch method {
-	case "textDocument/didClose":
-		delete(s.open, uri)
-		s.checker.forget(uri)
-		return nil
-	case "textDocument/didChange":
+	if method == "textDocument/didChange" {
 		text = s.open[uri].text
 		for _, change := range p.ContentChanges {
 			text = edited(text, change.Range, change.Text)
 		}
 	}
-	s.set(uri, p.TextDocument.Version, text)
+	b := buffer{uri, pathOf(uri), &p.TextDocument.Version, text}
+	if method == "textDocument/didClose" {
+		s.files = s.files.without(b.path)
+		delete(s.open, uri)
+		s.checker.forget(uri)
+	} else {
+		s.files = s.files.with(b)
+		s.open[uri] = newDocument(b, s.files)
+		s.checker.add(s.open[uri])
+	}
+	s.checkUsers(b.path, map[string]bool{uri: true})
 	return nil
 }
 
 func notOpen(uri string) error { return refuse(invalidParams, "%q is not open", uri) }
 
-func (s *server) set(uri string, version int, text string) {
-	s.open[uri] = newDocument(uri, version, text)
-	s.checker.add(s.open[uri])
+// current returns an open document among the latest versions of the others, or nil.
+func (s *server) current(uri string) *document {
+	if d := s.open[uri]; d != nil && d.workspace != s.files {
+		s.open[uri] = newDocument(d.buffer, s.files)
+	}
+	return s.open[uri]
+}
+
+// checkUsers checks the open models that use one which has changed.
+func (s *server) checkUsers(path string, done map[string]bool) {
+	for uri, d := range s.open {
+		if !done[uri] && d.mayUse(path) {
+			done[uri] = true
+			s.checker.add(s.current(uri))
+			s.checkUsers(d.path, done)
+		}
+	}
 }
 
 // A query is a request about a document.
@@ -172,9 +193,9 @@ var queries = map[string]func(query) (any, error){
 func (s *server) request(ctx context.Context, m message) {
 	switch {
 	case s.phase == starting && m.Method == "initialize":
-		p, err := decode[struct{ Capabilities abilities }](m)
+		p, err := decode[greeting](m)
 		if err == nil {
-			s.phase, s.editor = serving, p.Capabilities
+			s.phase, s.editor, s.files = serving, p.Capabilities, &workspace{folders: p.folders()}
 		}
 		s.reply(m.ID, map[string]any{"capabilities": capabilities(s.editor), "serverInfo": map[string]string{"name": "fzr"}}, err)
 	case s.phase == starting:
@@ -200,7 +221,7 @@ func (s *server) start(ctx context.Context, m message) error {
 	if err != nil {
 		return err
 	}
-	q := query{s.open[p.TextDocument.URI], p, s.editor}
+	q := query{s.current(p.TextDocument.URI), p, s.editor}
 	if q.document == nil {
 		return notOpen(p.TextDocument.URI)
 	}
@@ -215,7 +236,7 @@ func (s *server) start(ctx context.Context, m message) error {
 		}
 		if ctx.Err() == nil {
 			done <- safely(func() (err error) {
-				if q.isNative() {
+				if isEditable(q.path) {
 					result, err = queries[m.Method](q)
 				}
 				return err

@@ -73,6 +73,8 @@ func symbolsOf(statement lang.Statement) (list []documentSymbol) {
 		for _, signature := range s.Signatures {
 			list = append(list, named(signature.Name, string(s.Role)+" relation", classKind, s, nil))
 		}
+	case *lang.Use:
+		list = append(list, named(s.Alias, s.Path.Value, moduleKind, s, s.Body))
 	case *lang.Term:
 		list = append(list, named(s.Name, "", constantKind, s, nil))
 	case *lang.RuleGroup:

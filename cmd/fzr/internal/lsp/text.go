@@ -58,11 +58,8 @@ func positionIn(source *lang.Source, offset int) position {
 // a file in the current folder.
 func pathOf(uri string) string {
 	parsed, err := url.Parse(uri)
-	if err != nil {
-		return "untitled.fzr"
-	}
-	if parsed.Scheme != "file" {
-		return filepath.Base(parsed.Opaque + parsed.Path)
+	if err != nil || parsed.Scheme != "file" {
+		return url.QueryEscape(uri)
 	}
 	path := parsed.Path
 	if parsed.Host != "" && parsed.Host != "localhost" {
@@ -77,6 +74,9 @@ func pathOf(uri string) string {
 func hasDrive(path string) bool { return len(path) > 2 && path[1] == ':' && path[2] == '/' }
 
 func uriOf(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil && !hasDrive(path) && !strings.HasPrefix(path, "//") {
+		path = absolute
+	}
 	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(path)}
 	if share, ok := strings.CutPrefix(uri.Path, "//"); ok {
 		uri.Host, uri.Path, _ = strings.Cut(share, "/")

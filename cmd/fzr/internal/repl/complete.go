@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/complete"
+	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -29,7 +30,7 @@ func (s *Session) wordsAfter(text string) (words []string) {
 		text = "(" // what follows a command is read as an expression
 	}
 	if place, found := parser.PlaceAfter(text); found {
-		for _, item := range complete.At(place, s.model) {
+		for _, item := range complete.At(place, compiler.Resolve(s.model.File)) {
 			words = append(words, item.Word)
 		}
 	}

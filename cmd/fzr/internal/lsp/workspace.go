@@ -1,0 +1,118 @@
+package lsp
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/parser"
+	"github.com/fzr-lang/fzr/parser/format"
+)
+
+// A workspace is the files as the editor sees them at one moment. It never changes.
+type workspace struct {
+	folders []string
+	buffers map[string]buffer // by path
+}
+
+// A buffer is a file's text, which need not be saved.
+type buffer struct {
+	uri, path string
+	version   *int // nil unless it is open
+	text      string
+}
+
+func (w *workspace) with(buffers ...buffer) *workspace {
+	next := &workspace{w.folders, map[string]buffer{}}
+	maps.Copy(next.buffers, w.buffers)
+	for _, b := range buffers {
+		next.buffers[b.path] = b
+	}
+	return next
+}
+
+func (w *workspace) without(path string) *workspace {
+	next := w.with()
+	delete(next.buffers, path)
+	return next
+}
+
+func (w *workspace) uriOf(path string) string {
+	if b, isOpen := w.buffers[path]; isOpen {
+		return b.uri
+	}
+	return uriOf(path)
+}
+
+// read takes a file that is not open from the disk.
+func (w *workspace) read(path string) (buffer, error) {
+	if b, isOpen := w.buffers[path]; isOpen {
+		return b, nil
+	}
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > lang.MaxSourceSize) {
+		return buffer{}, fs.ErrInvalid
+	}
+	content, err := os.ReadFile(path)
+	return buffer{uri: uriOf(path), path: path, text: strings.TrimPrefix(string(content), byteOrderMark)}, err
+}
+
+// open is a format.Opener.
+func (w *workspace) open(from, used string) (*lang.File, error) {
+	if b, isOpen := w.buffers[format.Beside(from, used)]; isOpen {
+		return format.Read(b.path, strings.NewReader(plainText(b.text)), nil)
+	}
+	return format.FromDisk(nil)(from, used)
+}
+
+// openDeclarations is a quicker one that yields only a model's names, whatever its faults.
+func (w *workspace) openDeclarations(from, used string) (*lang.File, error) {
+	if b, err := w.read(format.Beside(from, used)); err == nil && isEditable(b.path) {
+		return parser.Declarations(lang.NewSource(b.path, plainText(b.text))), nil
+	}
+	return w.open(from, used)
+}
+
+// mayUse is a quick test of whether a model uses the file at a path.
+func (b buffer) mayUse(path string) bool {
+	return b.path != path && strings.Contains(b.text, filepath.Base(path)+`"`)
+}
+
+// modelsAround lists the open models, and those in the editor's folders. A file
+// that lies in none of those brings the ones beside it.
+func (w *workspace) modelsAround(path string) (models []buffer) {
+	paths := slices.Collect(maps.Keys(w.buffers))
+	isInside := false
+	for _, folder := range w.folders {
+		relative, err := filepath.Rel(folder, path)
+		isInside = isInside || err == nil && filepath.IsLocal(relative)
+		paths = append(paths, modelsIn(folder, true)...)
+	}
+	if !isInside {
+		paths = append(paths, modelsIn(filepath.Dir(path), false)...)
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		if b, err := w.read(path); err == nil {
+			models = append(models, b)
+		}
+	}
+	return models
+}
+
+// modelsIn passes over what is hidden or cannot be read.
+func modelsIn(folder string, deep bool) (paths []string) {
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && name != "." && (!deep || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		if err == nil && entry.Type().IsRegular() && strings.EqualFold(filepath.Ext(name), ".fzr") {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+		return nil
+	})
+	return paths
+}

@@ -46,6 +46,13 @@ func spanning(name string, lists ...[]float64) axis {
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
+func finiteOr(x, otherwise float64) float64 {
+	if finite(x) {
+		return x
+	}
+	return otherwise
+}
+
 // padded is the axis with a share of its length added at each end.
 func (a axis) padded(share float64) axis {
 	a.low, a.high = a.at(-share), a.at(1+share)
@@ -71,8 +78,9 @@ func (a axis) at(share float64) float64 {
 func (a axis) steps(n int) []float64 {
 	list := make([]float64, n)
 	for i := range list {
-		list[i] = min(max(a.at(float64(i)/float64(n-1)), a.low), a.high)
+		list[i] = min(a.low+finiteOr((a.high-a.low)*float64(i), math.MaxFloat64)/float64(n-1), a.high)
 	}
+	list[n-1] = a.high
 	return list
 }
 
@@ -129,7 +137,7 @@ func (p *page) plot(room box, x, y axis) plot {
 	g.Top, g.Right = g.Top+6, g.Right-8
 	rows, widest := y.ticks(int(g.box.Height()/32)), 0.0
 	for _, t := range rows {
-		widest = max(widest, p.small.Measure(t.label))
+		widest = min(max(widest, p.small.Measure(t.label)), room.Width()/4)
 	}
 	if !y.bare {
 		g.Left += widest + 6
@@ -138,12 +146,15 @@ func (p *page) plot(room box, x, y axis) plot {
 	for _, t := range rows {
 		at := g.at(x.low, t.at)
 		if grid = append(grid, []point{at, g.at(x.high, t.at)}); !y.bare {
-			p.place(text(p.small, t.label, at.Plus(-6, 0), canvas.End))
+			p.place(text(p.small, p.small.Fit(t.label, widest), at.Plus(-6, 0), canvas.End))
 		}
 	}
 	for _, t := range x.ticks(int(g.box.Width() / 56)) {
 		at := g.at(t.at, y.low)
-		if grid = append(grid, []point{at, g.at(t.at, y.high)}); !x.bare {
+		if x.elements == nil {
+			grid = append(grid, []point{at, g.at(t.at, y.high)})
+		}
+		if !x.bare {
 			p.place(text(p.small, p.small.Fit(t.label, max(90, g.box.Width()/float64(len(x.elements)+1))), at.Plus(0, 12), canvas.Middle))
 		}
 	}

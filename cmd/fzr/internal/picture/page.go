@@ -129,7 +129,11 @@ func (p *page) legend(keys ...key) {
 			p.write(p.small, "and "+whole(len(keys)-i)+" more", at, canvas.Start)
 			break
 		}
-		p.Rect(style{Fill: k.colour}, canvas.Around(at.Plus(5, 0), 10, 10))
+		if sample := canvas.Around(at.Plus(5, 0), 10, 10); k == p.noValue() {
+			p.hatch(sample)
+		} else {
+			p.Rect(style{Fill: k.colour}, sample)
+		}
 		p.write(p.plain, name, at.Plus(swatch, 0), canvas.Start)
 		at.X += width + gap
 	}
@@ -140,4 +144,29 @@ func (p *page) legend(keys ...key) {
 func (p *page) dot(at point, fill colour, tip string) {
 	p.Circle(style{Fill: fill, Stroke: p.paper, Width: 1.5, Tip: tip}, at, 4.5)
 	p.taken = append(p.taken, canvas.Around(at, 8, 8))
+}
+
+// target marks the record, on any colour.
+func (p *page) target(at point, tip string) {
+	p.Circle(style{Fill: p.paper, Stroke: p.ink, Width: 2, Tip: tip}, at, 6.5)
+	p.Circle(style{Fill: p.ink, Tip: tip}, at, 3)
+	p.taken = append(p.taken, canvas.Around(at, 14, 14))
+}
+
+// tag writes the record's value beside a point, on a ground of its own.
+func (p *page) tag(words string, at point) {
+	font := strong(coloured(p.plain, p.paper))
+	if p.place(around(font, font.Fit(words, 180), at, 15)...) {
+		room := p.Texts[len(p.Texts)-1].Box()
+		p.Rect(style{Fill: p.ink, Stroke: p.ink, Width: 6}, box{Left: room.Left - 1, Top: room.Top, Right: room.Right + 1, Bottom: room.Bottom})
+		p.taken = append(p.taken, room.Inset(-4))
+	}
+}
+
+// around offers a text on each side of a point.
+func around(f canvas.Font, words string, at point, gap float64) []canvas.Text {
+	return []canvas.Text{
+		text(f, words, at.Plus(gap, 0), canvas.Start), text(f, words, at.Plus(-gap, 0), canvas.End),
+		text(f, words, at.Plus(0, -gap-f.Size/2), canvas.Middle), text(f, words, at.Plus(0, gap+f.Size/2), canvas.Middle),
+	}
 }

@@ -1,17 +1,21 @@
 // Package picture draws what a model holds, and what it made of a record.
 //
-// List names a model's pictures, and Draw makes one. A picture computes no part of
-// the model: its numbers are the runtime's. Where a model has more than fits, the
-// picture keeps what matters most and says at its foot what it left out.
+// List names a model's pictures. Draw makes one, Tabulate gives the same as rows,
+// and DOT gives those that are graphs to Graphviz. A picture computes no part of the
+// model: its numbers are the runtime's. Where a model has more than fits, a drawing
+// keeps what matters most and says at its foot what it left out. A table has it all.
 package picture
 
 import (
+	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
+	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
 )
 
 // Picture is one view of a model, or of one of its variables.
@@ -20,15 +24,18 @@ type Picture struct {
 	Variable string `json:"variable,omitempty"`
 }
 
-// Options are how to draw. Each zero value is the default.
+// Options are what to show, and how. Each zero value is the default.
 type Options struct {
 	// Record says that the machine has run and observed a sound record, to be shown.
 	Record bool
 
-	X, Y string // a surface's axes, from among Axes
+	X, Y string // from among the picture's Axes; a surface with only X is a curve
 	Step int    // of the rings, from 1 to Steps; the default is the last
 
 	Earlier *ir.Model // whose terms are drawn faintly behind, as they were before training
+
+	Order    int // the most atoms of a constraint whose weights are multiplied out
+	Learning hopfield.Learning
 
 	Width, Height int // in pixels; the default height suits the picture
 	Dark          bool
@@ -37,29 +44,53 @@ type Options struct {
 // The bounds that a picture's width and height are kept within.
 const MinSize, MaxSize = 280, 4000
 
+// ErrOption matches the error of options that do not suit a picture.
+var ErrOption = errors.New("unsuitable option")
+
+type optionError struct{ error }
+
+func (optionError) Is(target error) bool { return target == ErrOption }
+
+func wrongOption(format string, args ...any) error { return optionError{fmt.Errorf(format, args...)} }
+
+// Table is a picture as rows. A cell is a string, a float64, a list of strings or nil.
+type Table struct {
+	Columns []string
+	Rows    iter.Seq[[]any]
+	Prose   string // says it better to a person, unless empty
+	Note    string // what is left out, if anything
+}
+
 // A scene is what a picture is made from.
 type scene struct {
 	*runtime.Machine
 	Options
+	net      *net
 	variable *ir.Variable // nil in a view of the whole model
 }
 
+// A view is a kind of picture.
 type view struct {
-	name  string
-	suits func(model *ir.Model, v *ir.Variable) bool // v is nil for the whole model
-	draw  func(scene) (*page, error)
+	name, about string
+	ofModel     func(*net) bool // one of these two says where it applies
+	ofVariable  func(*net, *ir.Variable) bool
+	needsRecord bool
+	draw        func(scene) (*page, error)
+	table       func(scene) (*Table, error)
+	graph       func(scene) (*graph, error) // may be nil
 }
 
-var views = []view{{"terms", hasTerms, drawTerms}}
+var views = []*view{&termsView, &outputView, &surfaceView, &mapView}
 
 // List returns the pictures that a model has.
 func List(model *ir.Model) (list []Picture) {
+	n := netOf(model)
 	for _, view := range views {
-		if view.suits(model, nil) {
+		if view.suits(n, nil) {
 			list = append(list, Picture{View: view.name})
 		}
 		for _, v := range model.Variables {
-			if view.suits(model, v) {
+			if view.suits(n, v) {
 				list = append(list, Picture{view.name, v.Name})
 			}
 		}
@@ -67,16 +98,86 @@ func List(model *ir.Model) (list []Picture) {
 	return list
 }
 
+func (view *view) suits(n *net, v *ir.Variable) bool {
+	if v == nil {
+		return view.ofModel != nil && view.ofModel(n)
+	}
+	return view.ofVariable != nil && view.ofVariable(n, v)
+}
+
+func (p Picture) view() *view {
+	if i := slices.IndexFunc(views, func(v *view) bool { return v.name == p.View }); i >= 0 {
+		return views[i]
+	}
+	return &view{}
+}
+
+// About says in a few words what the picture shows.
+func (p Picture) About() string { return p.view().about }
+
+// IsGraph reports whether the picture can be had as DOT.
+func (p Picture) IsGraph() bool { return p.view().graph != nil }
+
+func render[T any](m *runtime.Machine, p Picture, o Options, as func(scene) (*T, error)) (*T, error) {
+	s := scene{m, o, netOf(m.Model), m.Model.Named[p.Variable]}
+	switch view := p.view(); {
+	case !view.suits(s.net, s.variable) || s.variable == nil && p.Variable != "":
+		return nil, wrongOption("%s has no view %q of %q", m.Model.Name, p.View, p.Variable)
+	case view.needsRecord && !o.Record:
+		return nil, wrongOption("the %s view needs a record", p.View)
+	case as == nil:
+		return nil, wrongOption("the %s view is no graph, so it has no DOT", p.View)
+	}
+	return as(s)
+}
+
 // Draw makes a picture of the machine's model, and leaves the machine's record as it is.
 func Draw(m *runtime.Machine, p Picture, o Options) (*canvas.Canvas, error) {
-	s := scene{m, o, m.Model.Named[p.Variable]}
-	i := slices.IndexFunc(views, func(v view) bool { return v.name == p.View && v.suits(m.Model, s.variable) })
-	if i < 0 {
-		return nil, fmt.Errorf("%s has no such picture", m.Model.Name)
-	}
-	page, err := views[i].draw(s)
+	page, err := render(m, p, o, p.view().draw)
 	if err != nil {
 		return nil, err
 	}
 	return page.Canvas, nil
+}
+
+// Tabulate is Draw for rows.
+func Tabulate(m *runtime.Machine, p Picture, o Options) (*Table, error) {
+	return render(m, p, o, p.view().table)
+}
+
+// DOT is Draw for Graphviz.
+func DOT(m *runtime.Machine, p Picture, o Options) (string, error) {
+	g, err := render(m, p, o, p.view().graph)
+	if err != nil {
+		return "", err
+	}
+	return g.dot(p.View), nil
+}
+
+// value is a number as a cell.
+func value(x float64) any {
+	if !finite(x) {
+		return nil
+	}
+	return x
+}
+
+// ofRecord is a cell that is empty without a record.
+func (s scene) ofRecord(x float64) any {
+	if !s.Record {
+		return nil
+	}
+	return value(x)
+}
+
+// described is a variable's value in words, or nothing without a record.
+func (s scene) described(v *ir.Variable) string {
+	if !s.Record {
+		return ""
+	}
+	return s.Describe(v)
+}
+
+func tableOf(rows [][]any, columns ...string) *Table {
+	return &Table{Columns: columns, Rows: slices.Values(rows)}
 }

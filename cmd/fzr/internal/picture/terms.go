@@ -1,30 +1,295 @@
 package picture
 
-import "github.com/fzr-lang/fzr/lang/ir"
+import (
+	"cmp"
+	"math"
+	"slices"
 
-func hasTerms(_ *ir.Model, v *ir.Variable) bool {
-	return v != nil && finite(v.High-v.Low) && len(v.Terms) > 0 && v.Terms[0].Shape != nil
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+)
+
+var termsView = view{
+	name: "terms", about: "the membership of each term", draw: drawTerms, table: tabulateTerms,
+	ofVariable: func(_ *net, v *ir.Variable) bool {
+		_, ranged := rangeOf(v)
+		return v.Kind == ir.Set || ranged && slices.ContainsFunc(v.Terms, func(t *ir.Term) bool { return fixedShape(t) != nil || v.Infer == nil })
+	},
+}
+
+// rangeOf is the stretch on which to show a number: its range or, without one,
+// that in which its terms turn.
+func rangeOf(v *ir.Variable) (axis, bool) {
+	if v.Kind != ir.Number && v.Kind != ir.FuzzyNumber {
+		return axis{}, false
+	}
+	if finite(v.Low) && finite(v.High) {
+		return spanning(v.Name, []float64{v.Low, v.High}), true
+	}
+	turns := slices.DeleteFunc(cornersOf(v.Terms...), func(x float64) bool { return !finite(x) })
+	a := spanning(v.Name, turns, []float64{v.Low, v.High}).padded(0.2)
+	a.low, a.high = max(a.low, v.Low), min(a.high, v.High)
+	return a, len(turns) > 0 && a.low < a.high
+}
+
+// A spike is the set that holds one number.
+type spike float64
+
+func (s spike) At(x float64) float64 {
+	if x == float64(s) {
+		return 1
+	}
+	return 0
+}
+
+// fixedShape is a term's set, or nil if it is a formula that each record decides.
+func fixedShape(t *ir.Term) fuzzy.Shape {
+	if number, ok := t.Syntax.(*lang.Number); ok && t.Variable.Infer != nil {
+		return spike(number.Value)
+	}
+	return t.Shape
+}
+
+func cornersOf(terms ...*ir.Term) (corners []float64) {
+	for _, t := range terms {
+		if at, ok := fixedShape(t).(spike); ok {
+			corners = append(corners, float64(at))
+		}
+		corners = append(corners, t.Corners...)
+	}
+	return corners
+}
+
+// samplesOf spreads numbers over an axis, with more at and beside each corner, so
+// that no term is too narrow or too steep to be drawn.
+func samplesOf(a axis, corners []float64) []float64 {
+	xs := a.steps(361)
+	for _, x := range corners {
+		xs = append(xs, math.Nextafter(x, math.Inf(-1)), x, math.Nextafter(x, math.Inf(1)))
+	}
+	xs = slices.DeleteFunc(xs, func(x float64) bool { return !(a.low <= x && x <= a.high) })
+	slices.Sort(xs)
+	return slices.Compact(xs)
+}
+
+// membership samples a term, or returns nil for one that is no set.
+func (s scene) membership(t *ir.Term, xs []float64) []float64 {
+	if shape := fixedShape(t); shape != nil {
+		return mapped(xs, shape.At)
+	}
+	if t.Variable.Infer != nil {
+		return nil
+	}
+	base, _, err := s.base()
+	if err != nil {
+		return nil
+	}
+	sweep := base.Sweep([]*ir.Variable{t.Variable}, t.Degree)
+	return mapped(xs, func(x float64) float64 { return reading(sweep, t.Degree, x) })
 }
 
 func drawTerms(s scene) (*page, error) {
 	v := s.variable
-	p := newPage(s.Options, s.chartHeight(), "Terms of "+v.Name, "")
-	var keys []key
-	for i, t := range v.Terms {
-		keys = append(keys, key{t.Name, p.hue(i)})
+	p := newPage(s.Options, s.chartHeight()*0.85, "Terms of "+v.Name, s.described(v))
+	if v.Kind == ir.Set {
+		s.drawDiscreteTerms(p)
+		return p, nil
 	}
-	p.legend(keys...)
-	g := p.plot(p.free, axis{name: v.Name, low: v.Low, high: v.High}, degreeAxis)
-	xs := g.x.steps(400)
+	x, _ := rangeOf(v)
+	xs, ys := make([][]float64, len(v.Terms)), make([][]float64, len(v.Terms))
+	var formulas []string
 	for i, t := range v.Terms {
-		ys := make([]float64, len(xs))
-		for j := 0; t.Shape != nil && j < len(xs); j++ {
-			ys[j] = t.Shape.At(xs[j])
-		}
-		g.Lines(style{Stroke: p.hue(i), Width: 2}, g.trace(xs, ys)...)
-		if s.Record && s.Degree(t) > 0 {
-			g.dot(g.at(s.Frame()[v.Seen], s.Degree(t)), p.hue(i), t.Name)
+		xs[i] = samplesOf(x, cornersOf(t))
+		if ys[i] = s.membership(t, xs[i]); ys[i] == nil {
+			formulas = append(formulas, t.Name)
 		}
 	}
+	earlier := s.earlierTerms()
+	p.note(joined(" ",
+		only(formulas != nil, "Left out, since each record decides them: "+listed(formulas, 5)+"."),
+		only(earlier != nil, "Dashed: the terms as they were."),
+		only(len(v.Terms) > int(p.Width/60), "Of "+counted(len(v.Terms), "term")+", those that have room are named.")))
+	p.free.Top += headroom
+	g := p.plot(p.free, x, degreeAxis)
+	for _, t := range earlier {
+		if xs := samplesOf(x, cornersOf(t)); fixedShape(t) != nil {
+			g.Lines(style{Stroke: p.faint, Dashed: true}, g.trace(xs, mapped(xs, fixedShape(t).At))...)
+		}
+	}
+	var labels []label
+	for i, t := range v.Terms {
+		if ys[i] != nil {
+			g.drawTerm(t, xs[i], ys[i], p.hue(i))
+			labels = append(labels, s.labelOf(t, g, xs[i], ys[i], p.hue(i)))
+		}
+	}
+	s.markNumber(g)
+	g.writeAbove(labels)
 	return p, nil
+}
+
+func (s scene) earlierTerms() []*ir.Term {
+	if s.Earlier == nil || s.Earlier.Named[s.variable.Name] == nil {
+		return nil
+	}
+	return s.Earlier.Named[s.variable.Name].Terms
+}
+
+func (g plot) drawTerm(t *ir.Term, xs, ys []float64, hue colour) {
+	line := style{Stroke: hue, Width: 2, Tip: t.Name}
+	if t.Lower == nil {
+		g.Polygons(style{Fill: translucent(hue, 0.08)}, g.between(xs, ys, nil))
+		g.Lines(line, g.aboveZero(xs, ys)...)
+		return
+	}
+	lower, upper := mapped(xs, t.Lower.At), mapped(xs, t.Upper.At)
+	g.Polygons(style{Fill: translucent(hue, 0.25), Tip: t.Name}, g.between(xs, upper, lower))
+	line.Width = 1.5
+	g.Lines(line, slices.Concat(g.aboveZero(xs, upper), g.aboveZero(xs, lower))...)
+}
+
+// aboveZero traces a set but for where it lies on the axis, which all sets share.
+func (g plot) aboveZero(xs, ys []float64) [][]point {
+	const unseen = 0.002
+	kept := slices.Clone(ys)
+	for i := range ys {
+		if max(ys[max(i-1, 0)], ys[i], ys[min(i+1, len(ys)-1)]) < unseen {
+			kept[i] = math.NaN()
+		}
+	}
+	return g.trace(xs, kept)
+}
+
+// A label names something from above. The weightier ones get their room first.
+type label struct {
+	words  string
+	at     point
+	hue    colour
+	weight float64
+}
+
+// headroom is what labels above a plot need.
+const headroom = 12
+
+// labelOf names a term above the middle of its first peak, with its degree in the record.
+func (s scene) labelOf(t *ir.Term, g plot, xs, ys []float64, hue colour) label {
+	if t.Upper != nil {
+		ys = mapped(xs, t.Upper.At)
+	}
+	top := spanning("", ys, []float64{0}).high
+	first := max(0, slices.IndexFunc(ys, func(y float64) bool { return y >= top-1e-9 }))
+	last := first
+	for last+1 < len(ys) && ys[last+1] >= top-1e-9 {
+		last++
+	}
+	l := label{words: t.Name, at: g.at(xs[first]/2+xs[last]/2, top), hue: hue}
+	if s.Record && s.Degree(t) >= 0.005 {
+		l.words, l.weight = t.Name+" "+degree(s.Degree(t)), s.Degree(t)
+	}
+	return l
+}
+
+func (g plot) writeAbove(labels []label) {
+	slices.SortStableFunc(labels, func(a, b label) int { return cmp.Compare(b.weight, a.weight) })
+	for _, l := range labels {
+		font := coloured(g.plain, mix(l.hue, g.ink, 0.2))
+		font.Bold = l.weight > 0
+		words := font.Fit(l.words, g.box.Width()/2)
+		half := font.Measure(words) / 2
+		at := canvas.Pt(min(max(l.at.X, g.Left+half), g.Right-half), l.at.Y-13)
+		g.place(text(font, words, at, canvas.Middle), text(font, words, at.Plus(0, -14), canvas.Middle))
+	}
+}
+
+// markNumber draws the record's value, and where it meets each term.
+func (s scene) markNumber(g plot) {
+	v, frame := s.variable, s.Frame()
+	if !s.Record || math.IsNaN(frame[v.Seen]) {
+		return
+	}
+	x, mark := frame[v.Seen], style{Stroke: g.ink, Width: 1.5, Tip: s.Describe(v)}
+	if corners := s.Cells(v); v.Kind == ir.FuzzyNumber && corners[0] < corners[3] {
+		moved := mapped(corners, func(corner float64) float64 { return corner - frame[v.Crisp] + x })
+		set := fuzzy.Polyline{X: moved, Y: []float64{0, 1, 1, 0}}
+		xs := samplesOf(axis{low: max(moved[0], g.x.low), high: min(moved[3], g.x.high)}, moved)
+		mark.Fill = translucent(g.ink, 0.12)
+		g.Polygons(mark, g.between(xs, mapped(xs, set.At), nil))
+		return
+	}
+	g.Line(mark, g.at(x, 0), g.at(x, 1))
+	for i, t := range v.Terms {
+		if v.Infer == nil && s.Degree(t) >= 0.005 {
+			g.dot(g.at(x, s.Degree(t)), g.hue(i), t.Name+" "+degree(s.Degree(t)))
+		}
+	}
+}
+
+func (s scene) drawDiscreteTerms(p *page) {
+	v := s.variable
+	var sets []bars
+	for _, t := range v.Terms {
+		if t.Degrees != nil && !slices.Contains(v.Elements, t.Name) {
+			name := t.Name + only(s.Record && finite(s.Degree(t)), " "+degree(s.Degree(t)))
+			sets = append(sets, bars{key{name, p.hue(len(sets))}, t.Degrees})
+		}
+	}
+	if s.Record && finite(s.Cells(v)[0]) {
+		sets = append(sets, bars{key{"the record", p.ink}, s.Cells(v)})
+	}
+	p.legend(mapped(sets, func(b bars) key { return b.key })...)
+	p.drawBars(v.Name, v.Elements, sets)
+}
+
+// bars are a degree for each of some elements.
+type bars struct {
+	key
+	degrees []float64
+}
+
+func (p *page) drawBars(name string, elements []string, sets []bars) {
+	const widest = 56
+	y := degreeAxis
+	for _, set := range sets {
+		y.high = max(y.high, spanning("", set.degrees, []float64{0}).high)
+	}
+	p.free.Top += headroom / 2
+	g := p.plot(p.free, elementAxis(name, elements), y)
+	width := min(widest, 0.8*g.box.Width()/float64(len(elements)*len(sets)))
+	for i, set := range sets {
+		var shapes [][]point
+		for e, d := range set.degrees {
+			top := g.at(float64(e), d).Plus((float64(i)-float64(len(sets)-1)/2)*width, 0)
+			if d > 0 {
+				shapes = append(shapes, box{Left: top.X - width*0.46, Top: top.Y, Right: top.X + width*0.46, Bottom: g.Bottom}.Corners())
+			}
+			if d > 0 && width >= 20 {
+				p.place(text(p.small, degree(d), top.Plus(0, -8), canvas.Middle))
+			}
+		}
+		p.Polygons(style{Fill: set.colour, Tip: set.name}, shapes...)
+	}
+}
+
+func elementAxis(name string, elements []string) axis {
+	return axis{name: name, low: -0.5, high: float64(len(elements)) - 0.5, elements: elements}
+}
+
+func tabulateTerms(s scene) (*Table, error) {
+	var rows [][]any
+	for _, t := range s.variable.Terms {
+		var definition string
+		switch {
+		case t.Syntax != nil:
+			definition = lang.Text(t.Syntax)
+		case t.Shape != nil:
+			corners := mapped(t.Corners, func(x float64) string { return rounded(x, 10) })
+			definition = "a triangle through " + joined(", ", corners...)
+		default:
+			continue // an element
+		}
+		rows = append(rows, []any{t.Name, definition, s.ofRecord(s.Degree(t))})
+	}
+	return tableOf(rows, "term", "definition", "degree"), nil
 }

@@ -59,3 +59,12 @@ func mix(a, b colour, share float64) colour {
 	blend := func(x, y uint8) uint8 { return uint8(math.Round(float64(x) + share*(float64(y)-float64(x)))) }
 	return colour{R: blend(a.R, b.R), G: blend(a.G, b.G), B: blend(a.B, b.B), A: 255}
 }
+
+// sequential runs from dark blue through green to yellow. Its lightness rises
+// all the way, so it reads without its hues too.
+func sequential(share float64) colour {
+	stops := [...]colour{rgb(0x3b2f80), rgb(0x33608d), rgb(0x21918c), rgb(0x5ec962), rgb(0xf6e33b)}
+	position := min(max(share, 0), 1) * float64(len(stops)-1)
+	i := min(int(position), len(stops)-2)
+	return mix(stops[i], stops[i+1], position-float64(i))
+}

@@ -1,0 +1,216 @@
+package picture
+
+import (
+	"slices"
+
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+)
+
+// A net is a model as a Petri net: variables and relations are its places, and
+// rules and engines its transitions.
+type net struct {
+	model       *ir.Model
+	places      []*place
+	transitions []*transition
+	ofVariable  map[*ir.Variable]*place
+	ofRelation  map[*ir.Relation]*place
+}
+
+// A place is a variable or a relation.
+type place struct {
+	variable *ir.Variable
+	relation *ir.Relation
+	name     string
+	role     lang.Role
+	ring     int
+	writers  []*transition
+	sources  []*place // that a formula or clauses compute it from, with no transition
+}
+
+// A transition is a rule or, where that is nil, the engine of the place it writes.
+type transition struct {
+	rule          *ir.Rule
+	ring          int
+	reads, writes []*place
+}
+
+func netOf(model *ir.Model) *net {
+	n := &net{model: model, ofVariable: map[*ir.Variable]*place{}, ofRelation: map[*ir.Relation]*place{}}
+	for _, v := range model.Variables {
+		if !v.Implied {
+			n.ofVariable[v] = &place{variable: v, name: v.Name, role: v.Syntax.Role, ring: v.Ring}
+			n.places = append(n.places, n.ofVariable[v])
+		}
+	}
+	for _, r := range model.Relations {
+		if r.Owner != nil {
+			n.ofRelation[r] = n.ofVariable[r.Owner]
+		} else if !r.Hidden {
+			n.ofRelation[r] = &place{relation: r, name: r.Name, role: r.Role, ring: r.Ring}
+			n.places = append(n.places, n.ofRelation[r])
+		}
+	}
+	n.addRules()
+	for _, step := range model.Steps {
+		if step, ok := step.(ir.EngineStep); ok {
+			n.addEngine(step)
+		}
+	}
+	for _, p := range n.places {
+		p.sources = n.sourcesOf(p)
+	}
+	return n
+}
+
+func (n *net) addRules() {
+	ofRule := make(map[*ir.Rule]*transition, len(n.model.Rules))
+	for _, rule := range n.model.Rules {
+		ofRule[rule] = &transition{rule: rule, ring: rule.Ring, reads: n.mentioned(nil, rule.Syntax.Condition)}
+		n.transitions = append(n.transitions, ofRule[rule])
+	}
+	for _, p := range n.places {
+		if p.variable == nil || p.variable.Infer == nil {
+			continue
+		}
+		for _, row := range p.variable.Infer.Rows {
+			if t := ofRule[row.Rule]; row.Conclusion != nil {
+				t.reads = n.mentioned(t.reads, concludedFormula(p.variable, row.Conclusion))
+				if !slices.Contains(t.writes, p) {
+					t.writes, p.writers = append(t.writes, p), append(p.writers, t)
+				}
+			}
+		}
+	}
+}
+
+// concludedFormula is the formula behind a conclusion, or nil if it names a set.
+func concludedFormula(v *ir.Variable, conclusion lang.Expr) lang.Expr {
+	if is, ok := conclusion.(*lang.Is); ok {
+		if t := termNamed(v, is.Term.Text); t != nil && t.Shape == nil {
+			return t.Syntax
+		}
+	}
+	_, formula := lang.Assignment(conclusion)
+	return formula
+}
+
+func termNamed(v *ir.Variable, name string) *ir.Term {
+	if i := slices.IndexFunc(v.Terms, func(t *ir.Term) bool { return t.Name == name }); i >= 0 {
+		return v.Terms[i]
+	}
+	return nil
+}
+
+func (n *net) addEngine(step ir.EngineStep) {
+	v := step.Defines()
+	p := n.ofVariable[v]
+	t := &transition{ring: v.Ring, reads: n.mentioned(nil, v.Syntax.Value), writes: []*place{p}}
+	var relations []int
+	switch step := step.(type) {
+	case *ir.Relax:
+		relations = step.Block.Task.Reads
+	case *ir.Recognise:
+		relations = step.Library.Task.Reads
+	}
+	seen := map[*ir.Relation]bool{}
+	for _, number := range relations {
+		t.reads = n.behind(t.reads, n.model.Relations[number], seen)
+	}
+	t.reads = including(nil, t.reads, p)
+	n.transitions, p.writers = append(n.transitions, t), append(p.writers, t)
+}
+
+func (n *net) sourcesOf(p *place) (sources []*place) {
+	switch v := p.variable; {
+	case v == nil:
+		sources = n.readByClauses(nil, p.relation, map[*ir.Relation]bool{})
+	case v.Infer == nil && v.Engine == "":
+		sources = n.mentioned(nil, v.Syntax.Value)
+		for _, t := range v.Terms {
+			if t.Shape == nil {
+				sources = n.mentioned(sources, t.Syntax)
+			}
+		}
+	}
+	return including(nil, sources, p)
+}
+
+// including adds to a list the places that it lacks, but for one exception.
+func including(list, places []*place, except *place) []*place {
+	for _, p := range places {
+		if p != nil && p != except && !slices.Contains(list, p) {
+			list = append(list, p)
+		}
+	}
+	return list
+}
+
+// mentioned adds the places that an expression reads in this record.
+func (n *net) mentioned(list []*place, e lang.Expr) []*place {
+	add := func(p *place) { list = including(list, []*place{p}, nil) }
+	lang.Inspect(e, func(e lang.Expr) bool {
+		switch e := e.(type) {
+		case *lang.Name:
+			if v := n.model.Named[e.Text]; v != nil {
+				add(n.ofVariable[v])
+			} else {
+				add(n.ofRelation[n.model.Relation(e.Text)])
+			}
+		case *lang.Attribute:
+			add(n.ofVariable[n.model.Named[e.Of.Text]])
+		case *lang.Call:
+			add(n.ofRelation[n.model.Relation(e.Func.Text)])
+			return e.Func.Text != "previous"
+		}
+		return true
+	})
+	return list
+}
+
+// behind adds a relation's place or, for one that the compiler made, those it reads.
+func (n *net) behind(list []*place, r *ir.Relation, seen map[*ir.Relation]bool) []*place {
+	if p := n.ofRelation[r]; p != nil || seen[r] {
+		return including(list, []*place{p}, nil)
+	}
+	seen[r] = true
+	if i := slices.IndexFunc(n.model.Relations, func(named *ir.Relation) bool { return named.Stored == r && named != r }); i >= 0 {
+		return n.behind(list, n.model.Relations[i], seen)
+	}
+	return n.readByClauses(list, r, seen)
+}
+
+func (n *net) readByClauses(list []*place, r *ir.Relation, seen map[*ir.Relation]bool) []*place {
+	for _, clause := range r.Clauses {
+		clause.Atoms(func(l *ir.Literal, _ bool) { list = n.behind(list, l.Relation, seen) })
+		for _, l := range clause.Body {
+			list = n.mentioned(list, l.Syntax)
+		}
+	}
+	return list
+}
+
+// upstream is the set of places that a variable depends on, while some others are set by hand.
+func (n *net) upstream(v *ir.Variable, set ...*ir.Variable) map[*place]bool {
+	found := map[*place]bool{}
+	var visit func(p *place)
+	reach := func(places []*place) {
+		for _, p := range places {
+			if !found[p] {
+				found[p] = true
+				visit(p)
+			}
+		}
+	}
+	visit = func(p *place) {
+		if slices.Contains(set, p.variable) {
+			return
+		}
+		reach(p.sources)
+		for _, t := range p.writers {
+			reach(t.reads)
+		}
+	}
+	visit(n.ofVariable[v])
+	return found
+}

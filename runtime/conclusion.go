@@ -1,0 +1,75 @@
+package runtime
+
+import (
+	"slices"
+
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+)
+
+// Conclusion is what rules made of a variable, before it was defuzzified.
+type Conclusion struct {
+	Firings []Firing // of the rules that decided it
+	infer   *ir.Infer
+}
+
+// Firing is a rule that fired.
+type Firing struct {
+	ir.Row
+	Degree float64
+	Lower  float64 // the degree's lower bound, which differs only for a type-2 rule
+	Option int     // of the variable's Place
+
+	IsNumber bool
+	Number   float64 // that it concludes; for an interval of them, the upper end
+}
+
+// Conclusion fires a variable's rules again on the last sound Run, which it leaves as it is.
+func (m *Machine) Conclusion(v *ir.Variable) Conclusion {
+	fired := func(place fuzzy.Place) []fuzzy.Firing {
+		var work fuzzy.Work
+		place.Defuzzifier = fuzzy.Choice{}            // only the firings are wanted
+		_ = place.Infer(slices.Clone(m.frame), &work) // it has just succeeded
+		return work.Fired
+	}
+	place, lower := *v.Infer.Place, map[int32]float64{}
+	upper := fired(place)
+	if place.Rules = place.Lower; place.Lower != nil {
+		for _, f := range fired(place) {
+			lower[f.Row] = f.Degree
+		}
+	}
+	c := Conclusion{infer: v.Infer}
+	for _, f := range upper {
+		firing := Firing{Row: v.Infer.Rows[f.Row], Degree: f.Degree, Lower: f.Degree, Option: int(f.Option)}
+		if place.Lower != nil {
+			firing.Lower = min(f.Degree, lower[f.Row])
+		}
+		if number := place.Options[f.Option].Number; number != nil {
+			firing.IsNumber, firing.Number = true, number.Eval(m.frame, f.Degree)
+		}
+		c.Firings = append(c.Firings, firing)
+	}
+	return c
+}
+
+// Only keeps the firings of one option.
+func (c Conclusion) Only(option int) Conclusion {
+	c.Firings = slices.DeleteFunc(slices.Clone(c.Firings), func(f Firing) bool { return f.Option != option })
+	return c
+}
+
+// At is the degree of a number in the aggregated set. Its bounds differ only for a type-2 set.
+func (c Conclusion) At(x float64) (lower, upper float64) {
+	join := c.infer.Place.Aggregate.Func()
+	for _, f := range c.Firings {
+		if f.IsNumber {
+			continue
+		}
+		if set := &c.infer.Outlines[f.Option]; set.Low <= x && x <= set.High {
+			imply := c.infer.Place.Options[f.Option].Imply.Func()
+			lower, upper = join(lower, imply(f.Lower, set.Lower.At(x))), join(upper, imply(f.Degree, set.Upper.At(x)))
+		}
+	}
+	return lower, upper
+}

@@ -1,0 +1,104 @@
+package runtime
+
+import (
+	"slices"
+
+	"github.com/fzr-lang/fzr/lang/ir"
+)
+
+// A Sweep evaluates one record again and again, with other numbers for some of its
+// variables. It repeats only the steps that those numbers reach.
+type Sweep struct {
+	// Deduces says that the numbers reach clauses or an engine that reads facts, so
+	// each evaluation is a whole one, and may take long.
+	Deduces bool
+
+	twin       *Machine
+	varied     []*ir.Variable
+	operations []operation
+}
+
+// Sweep starts from the last sound Run, which it leaves as it is. The varied
+// variables are inputs or computed numbers, and the wanted slots are to be read.
+func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
+	s := &Sweep{twin: m.NewMachine(), varied: varied}
+	copy(s.twin.frame, m.frame)
+	copy(s.twin.streams, m.streams)
+	s.twin.Given, s.twin.names, s.twin.Options, s.twin.signals.samples = m.Given, m.names, m.Options, m.signals.samples
+
+	steps := m.Model.Steps
+	if slices.ContainsFunc(m.Model.Details, func(step ir.Step) bool { return writesAny(step, wanted) }) {
+		steps = slices.Concat(steps, m.Model.Details)
+	}
+	reached := make([]bool, len(m.frame))
+	for _, v := range varied {
+		for i := range v.Cells() {
+			reached[int(v.Given)+i] = true
+		}
+	}
+	var repeated []ir.Step
+	for i, step := range steps {
+		reads := false
+		step.Reads(func(slot ir.Slot) { reads = reads || reached[slot] })
+		if reads && readsFacts(step) {
+			if s.Deduces = slices.ContainsFunc(steps[i:], func(step ir.Step) bool { return writesAny(step, wanted) }); s.Deduces {
+				s.operations = append([]operation{begin}, operations(steps)...)
+				return s
+			}
+			break
+		}
+		if reads {
+			repeated = append(repeated, step)
+			writes(step, func(slot ir.Slot) { reached[slot] = true })
+		}
+	}
+	s.operations = operations(repeated)
+	return s
+}
+
+// At evaluates the record with a number for each varied variable. It returns the
+// frame, which is valid until the next call.
+func (s *Sweep) At(numbers ...float64) ([]float64, error) {
+	frame := s.twin.frame
+	hold := func() { // against the step that computes the variable
+		for i, v := range s.varied {
+			for cell := range v.Cells() {
+				frame[int(v.Given)+cell] = numbers[i]
+			}
+		}
+	}
+	hold()
+	for _, operation := range s.operations {
+		if err := operation(s.twin); err != nil {
+			return nil, err
+		}
+		hold()
+	}
+	return frame, nil
+}
+
+func readsFacts(step ir.Step) bool {
+	switch step.(type) {
+	case *ir.Deduce, *ir.Ask, *ir.Relax, *ir.Recognise:
+		return true
+	}
+	return false
+}
+
+func writes(step ir.Step, visit func(ir.Slot)) {
+	switch step := step.(type) {
+	case *ir.Assign:
+		visit(step.To)
+	case *ir.Admit:
+		visit(step.To)
+	case *ir.Ask:
+		visit(step.Aggregate.To)
+	case interface{ Writes(func(ir.Slot)) }:
+		step.Writes(visit)
+	}
+}
+
+func writesAny(step ir.Step, slots []ir.Slot) (found bool) {
+	writes(step, func(slot ir.Slot) { found = found || slices.Contains(slots, slot) })
+	return found
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/experiment"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
 )
 
 func init() { commands = append(commands, experimentCommand) }
@@ -94,8 +95,8 @@ func checkExperiment(e experiment.Hopfield) error {
 		return fmt.Errorf("--combinations and --trials lie in 1..%d", mostTrials)
 	case !(e.Tolerance >= 0) || slices.Min(e.Clauses) < 0:
 		return errors.New("--tolerance, --ratio and --clauses take no negative numbers")
-	case terms > mostSynapseTerms:
-		return fmt.Errorf("a program is limited to %d weights, and a clause of order k has 2^k", mostSynapseTerms)
+	case terms > hopfield.MostTerms:
+		return fmt.Errorf("a program is limited to %d weights, and a clause of order k has 2^k", hopfield.MostTerms)
 	}
 	return nil
 }

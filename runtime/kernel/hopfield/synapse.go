@@ -27,6 +27,9 @@ const (
 // distinct lists a constraint's literals once each.
 func (n *Network) distinct(c int) []Literal { return slices.Compact(slices.Clone(n.Of(c))) }
 
+// MostTerms limits the work of multiplying a network out.
+const MostTerms = 5_000_000
+
 // Expansion counts the terms that Synapses would sum, and the constraints that
 // it would leave out for having more atoms than order.
 func (n *Network) Expansion(order int) (terms float64, factored int) {

@@ -270,7 +270,7 @@ func (m *Matcher) project(formula int) {
 	m.follow(steps[:split], func() bool {
 		for i, arg := range head.Args {
 			if arg < 0 {
-				row[i] = m.network.Constants[^arg].in(m.frame)
+				row[i] = m.network.Constants[^arg].In(m.frame)
 			} else {
 				row[i] = m.object.Cells[m.At[arg]]
 			}

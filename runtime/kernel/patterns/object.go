@@ -99,7 +99,7 @@ func (o *Object) Finish(frame []float64) {
 func (o *Object) placeConstants(frame []float64) {
 	o.constants = o.constants[:0]
 	for _, constant := range o.network.Constants {
-		cell := constant.in(frame)
+		cell := constant.In(frame)
 		node := o.find(cell)
 		if node == 0 && cell != 0 && o.network.Mode != Exact {
 			node = o.newNode(cell, false)
@@ -110,8 +110,8 @@ func (o *Object) placeConstants(frame []float64) {
 	}
 }
 
-// in returns the constant's cell, or 0 if it is a name without a value.
-func (c Constant) in(frame []float64) facts.Cell {
+// In returns the constant's cell, or 0 if it is a name without a value.
+func (c Constant) In(frame []float64) facts.Cell {
 	if c.Cell == 0 && frame[c.Slot] > 0 {
 		return facts.Cell(frame[c.Slot])
 	}

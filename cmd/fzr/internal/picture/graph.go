@@ -10,6 +10,7 @@ import (
 // A graph is a picture for Graphviz to lay out.
 type graph struct {
 	undirected bool
+	note       string // what is left out, if anything
 	nodes      []graphNode
 	edges      []graphEdge
 }
@@ -56,6 +57,7 @@ func (g *graph) dot(name string) string {
 	}
 	fmt.Fprintf(&out, start, name)
 	out.WriteString("  node [fontname=Helvetica]\n  edge [fontname=Helvetica]\n")
+	out.WriteString(only(g.note != "", "  "+dotLabel(g.note)+"\n"))
 	for i, n := range g.nodes {
 		fmt.Fprintf(&out, "  n%d [shape=%s, %s%s]\n", i, n.shape, dotLabel(n.lines...), only(n.bold, ", style=bold"))
 	}

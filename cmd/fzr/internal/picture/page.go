@@ -86,7 +86,7 @@ func (p *page) put(t canvas.Text) {
 // place writes the first of some texts that has room, and reports whether any had.
 func (p *page) place(choices ...canvas.Text) bool {
 	for _, t := range choices {
-		if room := t.Box().Inset(-1.5); (box{Right: p.Width, Bottom: p.Height}).Holds(room) && !slices.ContainsFunc(p.taken, room.Overlaps) {
+		if room := t.Box().Inset(-1.5); t.Text != "" && (box{Right: p.Width, Bottom: p.Height}).Holds(room) && !slices.ContainsFunc(p.taken, room.Overlaps) {
 			p.put(t)
 			return true
 		}
@@ -169,4 +169,33 @@ func around(f canvas.Font, words string, at point, gap float64) []canvas.Text {
 		text(f, words, at.Plus(gap, 0), canvas.Start), text(f, words, at.Plus(-gap, 0), canvas.End),
 		text(f, words, at.Plus(0, -gap-f.Size/2), canvas.Middle), text(f, words, at.Plus(0, gap+f.Size/2), canvas.Middle),
 	}
+}
+
+// caption writes beside a point, on the side furthest from another that has room,
+// and veils the lines beneath. If need be it cuts the words short.
+func (p *page) caption(font canvas.Font, words string, at point, gap float64, away point) {
+	for _, length := range []float64{170, 80, 40} {
+		choices := around(font, font.Fit(lang.Printable(words), length), at, gap)
+		outwards := func(t canvas.Text) float64 { return at.Towards(t.At, 1).Distance(away) }
+		slices.SortStableFunc(choices, func(a, b canvas.Text) int { return cmp.Compare(outwards(b), outwards(a)) })
+		if p.place(choices...) {
+			p.veil()
+			return
+		}
+	}
+}
+
+// arrow draws a line with a head at its end.
+func (p *page) arrow(line style, path ...point) {
+	const length, halfWidth = 6, 2.8
+	tip := path[len(path)-1]
+	neck := tip.Towards(path[len(path)-2], length)
+	dx, dy := (tip.X-neck.X)/length*halfWidth, (tip.Y-neck.Y)/length*halfWidth
+	p.Line(line, append(path[:len(path)-1:len(path)-1], neck)...)
+	p.Polygons(style{Fill: line.Stroke}, []point{tip, neck.Plus(-dy, dx), neck.Plus(dy, -dx)})
+}
+
+// veil dims the lines under the last text.
+func (p *page) veil() {
+	p.Rect(style{Fill: translucent(p.paper, 0.75)}, p.Texts[len(p.Texts)-1].Box().Inset(-1.5))
 }

@@ -75,12 +75,16 @@ type view struct {
 	ofModel     func(*net) bool // one of these two says where it applies
 	ofVariable  func(*net, *ir.Variable) bool
 	needsRecord bool
+	isMain      bool // of its engine
 	draw        func(scene) (*page, error)
 	table       func(scene) (*Table, error)
 	graph       func(scene) (*graph, error) // may be nil
 }
 
-var views = []*view{&termsView, &outputView, &surfaceView, &mapView}
+var views = []*view{
+	&ringsView, &termsView, &outputView, &surfaceView, &mapView, &rulesView, &relationView, &incidenceView,
+	&weightsView, &levelsView, &matchView, &clustersView, &treeView, &centresView,
+}
 
 // List returns the pictures that a model has.
 func List(model *ir.Model) (list []Picture) {
@@ -117,6 +121,19 @@ func (p Picture) About() string { return p.view().about }
 
 // IsGraph reports whether the picture can be had as DOT.
 func (p Picture) IsGraph() bool { return p.view().graph != nil }
+
+// NeedsRecord reports whether the picture is of a record, and has nothing to show without one.
+func (p Picture) NeedsRecord() bool { return p.view().needsRecord }
+
+// Main lists the pictures that together sum a model up: one for each engine's
+// variable, and the rings if it has rules or no engine.
+func Main(model *ir.Model) []Picture {
+	main := filtered(List(model), func(p Picture) bool { return p.view().isMain })
+	if len(main) == 0 || len(model.Rules) > 0 {
+		main = append(main, Picture{View: ringsView.name})
+	}
+	return main
+}
 
 func render[T any](m *runtime.Machine, p Picture, o Options, as func(scene) (*T, error)) (*T, error) {
 	s := scene{m, o, netOf(m.Model), m.Model.Named[p.Variable]}

@@ -80,6 +80,11 @@ func mapped[T, U any](list []T, f func(T) U) []U {
 	return results
 }
 
+// filtered returns a new list of the items that are wanted.
+func filtered[T any](list []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !wanted(item) })
+}
+
 // upTo lists the numbers from 0 up to n.
 func upTo(n int) []int {
 	list := make([]int, n)

@@ -75,3 +75,15 @@ func paintText(pen *gg.Context, t Text) error {
 	pen.DrawStringAnchored(t.Text, x, y+math.Round(baseline*t.Size*density), float64(t.Anchor), 0)
 	return nil
 }
+
+// LacksLetter returns the first letter that a PNG cannot show, if there is one.
+func (c *Canvas) LacksLetter() (letter rune, lacks bool) {
+	for _, t := range c.Texts {
+		for _, r := range t.Text {
+			if glyph, _ := t.outlines().GlyphIndex(nil, r); glyph == 0 {
+				return r, true
+			}
+		}
+	}
+	return 0, false
+}

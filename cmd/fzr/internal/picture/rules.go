@@ -1,0 +1,228 @@
+package picture
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+)
+
+var rulesView = view{
+	name: "rules", about: "the rule matrix", draw: drawRules, table: tabulateRules,
+	ofVariable: func(_ *net, v *ir.Variable) bool { return v.Infer != nil },
+}
+
+// A ruleRow is one conclusion about a variable, and how strongly it fired.
+type ruleRow struct {
+	ir.Row
+	firing float64
+}
+
+func (s scene) ruleRows() (rows []ruleRow) {
+	firings := map[ir.Row]float64{}
+	if s.Record {
+		for _, f := range s.Conclusion(s.variable).Firings {
+			firings[f.Row] = f.Degree
+		}
+	}
+	for _, row := range s.variable.Infer.Rows {
+		if row.Conclusion != nil {
+			rows = append(rows, ruleRow{row, firings[row]})
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b ruleRow) int { return a.Rule.Syntax.Line() - b.Rule.Syntax.Line() })
+	return rows
+}
+
+// predicate is what a condition or a conclusion says of a variable: "very hot", "> 3".
+func predicate(e lang.Expr, v *ir.Variable) string {
+	words := lang.Text(e)
+	for _, verb := range []string{" is ", " = ", " "} {
+		if rest, ok := strings.CutPrefix(words, lang.Quote(v.Name)+verb); ok {
+			return rest
+		}
+	}
+	return words
+}
+
+func (r ruleRow) conclusion(v *ir.Variable) string {
+	words := predicate(r.Conclusion, v)
+	if weight := r.Rule.Syntax.Weight; weight != nil && weight.Value != 1 {
+		words += " ×" + rounded(weight.Value, 2)
+	}
+	return words
+}
+
+// plainTerm is the term that a phrase names without hedges, or nil.
+func plainTerm(model *ir.Model, e lang.Expr) *ir.Term {
+	if is, ok := e.(*lang.Is); ok && is.Hedges == nil && is.Power == nil && is.Owner == nil {
+		if name, ok := is.Subject.(*lang.Name); ok && model.Named[name.Text] != nil {
+			return termNamed(model.Named[name.Text], is.Term.Text)
+		}
+	}
+	return nil
+}
+
+// A ruleGrid is rules that each pair a term of one variable with a term of another.
+type ruleGrid struct {
+	down, across *ir.Variable
+	cells        map[[2]*ir.Term]ruleRow
+}
+
+// gridOf returns nil unless the rules make a grid.
+func gridOf(model *ir.Model, rows []ruleRow) *ruleGrid {
+	const mostTerms = 25
+	g := &ruleGrid{cells: map[[2]*ir.Term]ruleRow{}}
+	for _, row := range rows {
+		terms := mapped(row.Rule.Conditions, func(c ir.Condition) *ir.Term { return plainTerm(model, c.Syntax) })
+		if len(terms) != 2 || slices.Contains(terms, nil) || row.Rule.Syntax.Override {
+			return nil
+		}
+		if terms[1].Variable == g.down {
+			slices.Reverse(terms)
+		}
+		g.down, g.across = cmp.Or(g.down, terms[0].Variable), cmp.Or(g.across, terms[1].Variable)
+		if _, repeated := g.cells[[2]*ir.Term(terms)]; repeated || terms[0].Variable != g.down || terms[1].Variable != g.across {
+			return nil
+		}
+		g.cells[[2]*ir.Term(terms)] = row
+	}
+	if len(rows) < 4 || g.down == g.across || max(len(g.down.Terms), len(g.across.Terms)) > mostTerms {
+		return nil
+	}
+	return g
+}
+
+func termName(t *ir.Term) string { return t.Name }
+
+func drawRules(s scene) (*page, error) {
+	v, rows := s.variable, s.ruleRows()
+	fired := filtered(rows, func(r ruleRow) bool { return r.firing > 0 })
+	subtitle := counted(len(rows), "rule") + only(s.Record, ", of which "+whole(len(fired))+" fired; "+s.described(v))
+	p := newPage(s.Options, tallPage, "Rules for "+v.Name, subtitle)
+	if g := gridOf(s.Model, rows); g != nil {
+		s.drawRuleGrid(p, g)
+	} else {
+		s.drawRuleList(p, rows)
+	}
+	return p.trimmed(s.Options), nil
+}
+
+func (s scene) drawRuleGrid(p *page, g *ruleGrid) {
+	v := s.variable
+	p.note(only(s.Record, "Framed rules fired, to the degree shown."))
+	p.drawMatrix(matrix{
+		rows: mapped(g.down.Terms, termName), columns: mapped(g.across.Terms, termName), down: g.down.Name, across: g.across.Name,
+		widest: 130, height: 36,
+		cell: func(i, j int) cell {
+			row, exists := g.cells[[2]*ir.Term{g.down.Terms[i], g.across.Terms[j]}]
+			if !exists {
+				return cell{}
+			}
+			c := cell{words: row.conclusion(v), tip: lang.Text(row.Rule.Syntax), fill: p.grid, marked: row.firing > 0}
+			if t := slices.Index(v.Terms, plainTerm(s.Model, row.Conclusion)); t >= 0 {
+				c.fill = p.tint(p.hue(t), 0.35)
+			}
+			c.under = only(c.marked, degree(row.firing))
+			return c
+		},
+	})
+}
+
+// subjectOf is the one variable that a condition reads, or nil.
+func (s scene) subjectOf(c ir.Condition) *ir.Variable {
+	if places := s.net.mentioned(nil, c.Syntax); len(places) == 1 {
+		return places[0].variable
+	}
+	return nil
+}
+
+// drawRuleList gives each rule a row, and each variable that they read a column.
+func (s scene) drawRuleList(p *page, rows []ruleRow) {
+	const narrowest, mostRows = 64, 25
+	v, all := s.variable, len(rows)
+	if most := min(mostRows, p.rowsThatFit(80)); all > most {
+		slices.SortStableFunc(rows, func(a, b ruleRow) int { return cmp.Compare(b.firing, a.firing) })
+		rows = rows[:most]
+	}
+	subjects := s.subjectsOf(rows, max(1, int(p.free.Width()/narrowest)-3))
+	columns := mapped(subjects, func(v *ir.Variable) string {
+		if v == nil {
+			return "conditions"
+		}
+		return v.Name
+	})
+	if columns = append(columns, "→ "+v.Name); s.Record {
+		columns = append(columns, "firing")
+	}
+	which := "first"
+	if s.Record {
+		which = "strongest"
+	}
+	p.note(joined(" ", only(s.Record, "The shade of a condition is its degree."),
+		only(all > len(rows), "These are the "+whole(len(rows))+" "+which+"; "+whole(all-len(rows))+" are left out.")))
+	p.drawMatrix(matrix{
+		rows: mapped(rows, func(r ruleRow) string {
+			return only(r.Rule.Syntax.Override, "override, ") + "line " + strconv.Itoa(r.Rule.Syntax.Line())
+		}),
+		columns: columns, widest: 320,
+		cell: func(i, j int) cell {
+			switch row := rows[i]; j - len(subjects) {
+			case 0:
+				return cell{words: row.conclusion(v), tip: lang.Text(row.Rule.Syntax), fill: p.tint(p.hue(1), 0.16)}
+			case 1:
+				return cell{words: degree(row.firing), fill: p.shade(row.firing)}
+			default:
+				return s.conditionCell(p, row.Rule, subjects, subjects[j])
+			}
+		},
+	})
+}
+
+// subjectsOf lists at most so many variables that rules read. A last nil stands for all other conditions.
+func (s scene) subjectsOf(rows []ruleRow, most int) []*ir.Variable {
+	read := map[*ir.Variable]bool{}
+	for _, row := range rows {
+		for _, c := range row.Rule.Conditions {
+			read[s.subjectOf(c)] = true
+		}
+	}
+	subjects := filtered(s.Model.Variables, func(v *ir.Variable) bool { return read[v] })
+	switch {
+	case len(read) > most:
+		return []*ir.Variable{nil}
+	case read[nil]:
+		return append(subjects, nil)
+	}
+	return subjects
+}
+
+func (s scene) conditionCell(p *page, rule *ir.Rule, subjects []*ir.Variable, subject *ir.Variable) cell {
+	var parts []string
+	least := 1.0
+	for _, c := range rule.Conditions {
+		switch of := s.subjectOf(c); {
+		case subject != nil && of == subject:
+			parts = append(parts, predicate(c.Syntax, of))
+		case subject == nil && (of == nil || !slices.Contains(subjects, of)):
+			parts = append(parts, lang.Text(c.Syntax))
+		default:
+			continue
+		}
+		least = min(least, s.Frame()[c.Degree])
+	}
+	c := cell{words: strings.Join(parts, ", ")}
+	if c.tip = c.words; parts != nil && s.Record {
+		c.fill, c.tip = p.shade(least), c.words+": "+degree(least)
+	}
+	return c
+}
+
+func tabulateRules(s scene) (*Table, error) {
+	return tableOf(mapped(s.ruleRows(), func(r ruleRow) []any {
+		return []any{float64(r.Rule.Syntax.Line()), lang.Text(r.Rule.Syntax), s.ofRecord(r.firing)}
+	}), "line", "rule", "firing"), nil
+}

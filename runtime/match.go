@@ -2,9 +2,7 @@ package runtime
 
 import (
 	"math"
-	"slices"
 
-	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
@@ -30,52 +28,28 @@ func (m *Machine) BestMatch(step *ir.Recognise) *Match {
 	if math.IsNaN(m.frame[step.Library.Slots.Proved]) {
 		return nil
 	}
-	r := step.Network().On(m.Database())
-	found := m.leadingFinding(step, r)
+	r, cause := step.Network().On(m.Database()), m.legend().Variable(step.Variable).Cause.(*patterns.Cause)
+	found := cause.Best(r, m.frame)
 	if found.Matched == 0 {
 		return nil
 	}
 	c := step.Planned[found.Formula]
 	match := &Match{Conjunction: c, Degree: found.Degree, Bindings: map[facts.Value]string{}}
-	nodes, spelled := make([]patterns.Node, len(c.Names)), map[string]lang.Expr{}
+	nodes := make([]patterns.Node, len(c.Names))
 	for v, name := range c.Names {
 		if nodes[v] = found.At[c.Places[v]]; nodes[v] != 0 {
-			match.Bindings[r.Value(nodes[v])], spelled[name] = name, ir.ConstantSyntax(r.Value(nodes[v]))
+			match.Bindings[r.Value(nodes[v])] = name
 		}
 	}
-	for i := range c.Literals {
+	for i, text := range cause.Formulas[found.Formula].Spell(r, nodes) {
 		holds, why := r.Search.Judge(&c.Literals[i], &r.Object, nodes)
 		match.Parts = append(match.Parts, MatchPart{
-			Text:  lang.Text(lang.Substitute(c.Syntax[i], func(name *lang.Name) lang.Expr { return spelled[name.Text] })),
+			Text:  text,
 			Fact:  m.factOf(step, &c.Literals[i], r, nodes),
 			Holds: holds, Refuted: !holds && why != patterns.Unrefuted,
 		})
 	}
 	return match
-}
-
-func (m *Machine) leadingFinding(step *ir.Recognise, r *patterns.Recogniser) (found patterns.Finding) {
-	n, class := step.Network(), m.frame[step.Library.Slots.Value]
-	switch {
-	case math.IsNaN(class):
-		for formula := range step.Planned {
-			p := n.NewPattern(n.LiteralsOf(formula))
-			best, _ := r.Search.Best(p, &r.Object, patterns.Goal{Lenient: true, Nodes: max(100, 100_000/int64(len(step.Planned)))})
-			if q, _ := p.Shares(best); q > found.Certainty && n.Formulas[formula].Class != patterns.NoClass {
-				found = patterns.Finding{Fragment: best, Formula: formula, Certainty: q}
-			}
-		}
-	case n.Mode != patterns.Exact:
-		found = r.Findings[int(class)]
-	default:
-		r.Match(patterns.Request{Limit: 1, Visit: func(formula int, at []patterns.Node) bool {
-			if c := step.Planned[formula]; c.Class == int(class) {
-				found = patterns.Finding{Fragment: patterns.Fragment{Matched: len(c.Literals), At: slices.Clone(at)}, Formula: formula, Degree: 1}
-			}
-			return true
-		}})
-	}
-	return found
 }
 
 func (m *Machine) factOf(step *ir.Recognise, l *patterns.Literal, r *patterns.Recogniser, nodes []patterns.Node) *ir.Fact {

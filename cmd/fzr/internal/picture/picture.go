@@ -126,10 +126,10 @@ func (p Picture) IsGraph() bool { return p.view().graph != nil }
 func (p Picture) NeedsRecord() bool { return p.view().needsRecord }
 
 // Main lists the pictures that together sum a model up: one for each engine's
-// variable, and the rings if it has rules or no engine.
+// variable, or else the rings.
 func Main(model *ir.Model) []Picture {
 	main := filtered(List(model), func(p Picture) bool { return p.view().isMain })
-	if len(main) == 0 || len(model.Rules) > 0 {
+	if len(main) == 0 {
 		main = append(main, Picture{View: ringsView.name})
 	}
 	return main

@@ -213,7 +213,7 @@ func TestResultsThatAreLostFail(t *testing.T) {
 
 		piped := s.command("", args)
 		piped.Stdout = closed
-		assert.EqualError(t, piped.Run(), "signal: broken pipe", args)
+		require.EqualError(t, piped.Run(), "signal: broken pipe", args)
 	}
 	assert.NoFileExists(t, filepath.Join(s.dir, "state"), "it is ahead of the rows")
 }

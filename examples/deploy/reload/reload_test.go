@@ -98,7 +98,8 @@ func TestNoRequestFailsDuringSwaps(t *testing.T) {
 	}
 	for n := 2; n <= last; n++ {
 		text := version(n)
-		save(text[:strings.Index(text, "override")])
+		half, _, _ := strings.Cut(text, "override")
+		save(half)
 		time.Sleep(3 * time.Millisecond)
 		save(text)
 		assert.Eventually(t, func() bool {

@@ -84,7 +84,7 @@ func (w *watcher) adopt() error {
 	if err := model.Test(); err != nil {
 		return err
 	}
-	if old := w.model.Load(); old != nil && !(sameNames(old.Inputs(), model.Inputs()) && sameNames(old.Outputs(), model.Outputs())) {
+	if old := w.model.Load(); old != nil && (!sameNames(old.Inputs(), model.Inputs()) || !sameNames(old.Outputs(), model.Outputs())) {
 		return errors.New("the new one has other inputs or outputs, which would break its clients")
 	}
 	w.served = w.seen

@@ -26,7 +26,6 @@ type decision struct {
 	Verdict string  `json:"verdict"`
 }
 
-// Any other word gives the zero value, which Eval refuses.
 var (
 	jobs      = map[string]loan.Job{"permanent": loan.JobPermanent, "temporary": loan.JobTemporary, "none": loan.JobNone}
 	bankrupts = map[string]loan.Bankrupt{"no": loan.BankruptNo, "yes": loan.BankruptYes}
@@ -39,6 +38,10 @@ func decide(w http.ResponseWriter, r *http.Request) {
 		return
 	} else if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	if jobs[a.Job] == 0 || bankrupts[a.Bankrupt] == 0 {
+		http.Error(w, "job must be permanent, temporary or none, and bankrupt no or yes", http.StatusUnprocessableEntity)
 		return
 	}
 	out, err := loan.Eval(loan.Input{

@@ -122,7 +122,8 @@ func TestGeneratedBlocksEqualInterpreted(t *testing.T) {
 		require.NoError(t, err)
 		require.NotNil(t, held.Networks()[0].Block.Held)
 		assert.Less(t, len(held.Steps), len(model.Steps))
-		cases = append(cases, gentest.Case{Model: model, Records: make([][]float64, 2)}, gentest.Case{Model: held, Records: make([][]float64, 2)})
+		cases = append(cases, gentest.Case{Model: model, Records: make([][]float64, 2), Explain: seed == 0},
+			gentest.Case{Model: held, Records: make([][]float64, 2), Explain: seed == 0})
 	}
 	for pair := range slices.Chunk(gentest.Both(t, cases), 2) {
 		assert.Equal(t, pair[0], pair[1])

@@ -40,6 +40,7 @@ func TestModels(t *testing.T) {
 		models = append(models, model)
 	}
 	dir := gentest.Module(t, models...)
+	gentest.AddExplainTests(t, dir, models...)
 	gentest.Go(t, dir, nil, "vet", "./...")
 	gentest.Go(t, dir, nil, "test", "-vet=off", "./...")
 }
@@ -77,7 +78,7 @@ func TestFaultyRecords(t *testing.T) {
 		{[]float64{1, 0, 0, 20}, "z is not finite: a rule that fired concludes an undefined or infinite number"},
 		{[]float64{1, 1, 0, 20}, ""},
 	}
-	c := gentest.Case{Model: model, Series: true}
+	c := gentest.Case{Model: model, Series: true, Explain: true}
 	for _, record := range records {
 		c.Records = append(c.Records, record.cells)
 	}

@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"fmt"
 	"go/token"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/lang/ir/legend"
 )
 
 // File is one file of a generated package.
@@ -36,11 +38,22 @@ func Generate(model *ir.Model, pkg string) ([]File, error) {
 		return nil, err
 	}
 	g := newGenerator(model, pkg)
-	var files []File
-	for _, source := range []struct {
-		name string
-		file *jen.File
-	}{{"fzr_model.go", g.modelFile()}, {"fzr_model_test.go", g.testFile()}, {"fzr_tables.go", g.tableFile()}} {
+	files, err := g.render("fzr_kernel", []source{{"fzr_model.go", g.modelFile()}, {"fzr_model_test.go", g.testFile()}, {"fzr_tables.go", g.tableFile()}})
+	if err != nil {
+		return nil, err
+	}
+	explaining, err := g.render(ExplainPrefix+"_kernel", []source{{ExplainPrefix + ".go", g.explainFile()}})
+	return append(files, explaining...), err
+}
+
+type source struct {
+	name string
+	file *jen.File // may be nil
+}
+
+// render returns some files, and then those with the kernels that they are the first to need.
+func (g *generator) render(kernelStem string, sources []source) (files []File, err error) {
+	for _, source := range sources {
 		if source.file == nil {
 			continue
 		}
@@ -50,7 +63,7 @@ func Generate(model *ir.Model, pkg string) ([]File, error) {
 		}
 		files = append(files, File{source.name, text.Bytes()})
 	}
-	kernels, err := g.kernels.bundle(g.marker(), pkg)
+	kernels, err := g.kernels.bundle(kernelStem, g.marker(), g.pkg)
 	if err != nil {
 		return nil, fmt.Errorf("generating the kernels: %w", err)
 	}
@@ -88,24 +101,27 @@ type generator struct {
 	factTypes  map[*ir.Relation]*factType
 	states     map[*ir.Variable]string    // the types of engines' outputs that hold facts
 	aliases    map[uintptr]*jen.Statement // of functions
-	memories   map[*ir.Resonate]string    // the variables that hold them
+	shared     map[any]string             // the variables that hold tables and engines, by what they are for
 	helpers    []jen.Code                 // functions that follow Eval
 	tables     []jen.Code                 // declarations for their own file
 
 	fail   func(err jen.Code) jen.Code // leaves the function being written
+	work   string                      // the type that owns the frame
+	legend *legend.Legend              // nil unless Explain is being written
 	inTest bool
 	place  *ir.Infer // being written
 }
 
 func newGenerator(model *ir.Model, pkg string) *generator {
 	g := &generator{
-		model: model, pkg: pkg, kernels: loadKernels(),
+		model: model, pkg: pkg, kernels: loadKernels(), work: "fzrWork",
 		fields: map[*ir.Variable]string{}, categories: map[*ir.Variable]category{},
-		factTypes: map[*ir.Relation]*factType{}, states: map[*ir.Variable]string{}, memories: map[*ir.Resonate]string{}, aliases: map[uintptr]*jen.Statement{},
+		factTypes: map[*ir.Relation]*factType{}, states: map[*ir.Variable]string{}, shared: map[any]string{}, aliases: map[uintptr]*jen.Statement{},
 	}
-	reserved := []string{"Input", "Output", "State", "Eval", "EvalBatch", "ErrNoValue"}
+	reserved := []string{"Input", "Output", "State", "Eval", "EvalBatch", "ErrNoValue", "Explain"}
+	reserved = slices.AppendSeq(reserved, maps.Values(explainNames))
 	if g.deduces() {
-		reserved = append(reserved, "EvalContext", "MaxFacts", "Degree")
+		reserved = append(reserved, "EvalContext", "ExplainContext", "MaxFacts", "Degree")
 	}
 	g.names = newNamer(reserved...)
 	g.nameAPI()

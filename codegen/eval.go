@@ -24,20 +24,13 @@ func (g *generator) declareEval(file *jen.File) {
 	if g.framed {
 		body = g.declareWork(body)
 	}
-	const pure = "evaluates one record. It is pure, and safe for concurrent use."
+	eval := entry{name: "Eval", about: "evaluates one record. It is pure, and safe for concurrent use.", result: jen.Id("Output"), body: body}
 	if !g.stateful() {
-		g.declareEntry(file, false, "Eval", pure, body)
+		g.declareEntry(file, eval)
 		return
 	}
-	step := jen.Id("s").Dot("Step").Call(jen.Id("in"))
-	if g.deduces() {
-		step = jen.Id("s").Dot("StepContext").Call(jen.Id("ctx"), jen.Id("in"))
-	}
-	fresh := jen.Var().Id("s").Id("State")
-	if g.learns() {
-		fresh = jen.Id("s").Op(":=").Id("State").Values(jen.Id("asking").Op(":").True())
-	}
-	g.declareEntry(file, false, "Eval", pure+"\nThe record counts as the first of its series.", []jen.Code{fresh, jen.Return(step)})
+	eval.about, eval.body = eval.about+"\n"+countsAsFirst, g.onFreshState("Step")
+	g.declareEntry(file, eval)
 	file.Add(comment("State is what the model remembers of one series of records. Its zero value"))
 	file.Add(comment("stands before the first."))
 	if memory := jen.Id("memory").Index(jen.Lit(len(g.model.Memories))).Add(typeOf[value.Memory](g)); g.learns() {
@@ -45,27 +38,51 @@ func (g *generator) declareEval(file *jen.File) {
 	} else {
 		file.Type().Id("State").Struct(memory).Line()
 	}
-	g.declareEntry(file, true, "Step", "evaluates the next record. A faulty record leaves the state as it was.", body)
+	const steps = "evaluates the next record. A faulty record leaves the state as it was."
+	g.declareEntry(file, entry{ofState: true, name: "Step", about: steps, result: eval.result, body: body})
 }
 
-// declareEntry writes a function from an Input to an Output. Where the model has
-// facts, and may take long, the body goes to a twin that takes a context.
-func (g *generator) declareEntry(file *jen.File, ofState bool, name, about string, body []jen.Code) {
-	receiver, callee, params := jen.Null(), jen.Id(name+"Context"), []jen.Code{jen.Id("in").Id("Input")}
-	if ofState {
-		receiver, callee = jen.Params(jen.Id("s").Op("*").Id("State")), jen.Id("s").Dot(name+"Context")
+const countsAsFirst = "The record counts as the first of its series."
+
+// onFreshState is the statements that call a method on a State of their own.
+func (g *generator) onFreshState(method string) []jen.Code {
+	call := jen.Id("s").Dot(method).Call(jen.Id("in"))
+	if g.deduces() {
+		call = jen.Id("s").Dot(method+"Context").Call(jen.Id("ctx"), jen.Id("in"))
+	}
+	fresh := jen.Var().Id("s").Id("State")
+	if g.learns() {
+		fresh = jen.Id("s").Op(":=").Id("State").Values(jen.Id("asking").Op(":").True())
+	}
+	return []jen.Code{fresh, jen.Return(call)}
+}
+
+// An entry is a public function from an Input to a result and an error.
+type entry struct {
+	ofState     bool
+	name, about string
+	result      jen.Code
+	body        []jen.Code
+}
+
+// declareEntry writes an entry. Where the model has facts, and may take long, the
+// body goes to a twin that takes a context.
+func (g *generator) declareEntry(file *jen.File, e entry) {
+	receiver, callee, params := jen.Null(), jen.Id(e.name+"Context"), []jen.Code{jen.Id("in").Id("Input")}
+	if e.ofState {
+		receiver, callee = jen.Params(jen.Id("s").Op("*").Id("State")), jen.Id("s").Dot(e.name+"Context")
 	}
 	declare := func(name string, body ...jen.Code) *jen.Statement {
-		return jen.Func().Add(receiver).Id(name).Params(params...).Params(jen.Id("Output"), jen.Error()).Block(body...).Line()
+		return jen.Func().Add(receiver).Id(name).Params(params...).Params(e.result, jen.Error()).Block(body...).Line()
 	}
 	if !g.deduces() {
-		file.Add(doc(name + " " + about)).Add(declare(name, body...))
+		file.Add(doc(e.name + " " + e.about)).Add(declare(e.name, e.body...))
 		return
 	}
-	file.Add(doc(name + " " + about)).Add(declare(name, jen.Return(callee.Call(jen.Qual("context", "Background").Call(), jen.Id("in")))))
+	file.Add(doc(e.name + " " + e.about)).Add(declare(e.name, jen.Return(callee.Call(jen.Qual("context", "Background").Call(), jen.Id("in")))))
 	params = []jen.Code{contextParam(), params[0]}
-	file.Add(comment("%[1]sContext is %[1]s, but stops with the context's error once that is done.", name))
-	file.Add(declare(name+"Context", body...))
+	file.Add(comment("%[1]sContext is %[1]s, but stops with the context's error once that is done.", e.name))
+	file.Add(declare(e.name+"Context", e.body...))
 }
 
 func contextParam() jen.Code { return jen.Id("ctx").Qual("context", "Context") }
@@ -77,16 +94,12 @@ func (g *generator) declareWork(body []jen.Code) []jen.Code {
 	if g.tabled {
 		fields = append(fields, jen.Id("fuzzy").Add(typeOf[fuzzy.Work](g)))
 	}
-	params := []jen.Code{jen.Id("in").Id("Input")}
 	if g.deduces() {
-		fields, params = append(fields, jen.Id("db").Op("*").Add(typeOf[facts.Database](g))), []jen.Code{contextParam(), params[0]}
-	}
-	if g.stateful() {
-		params = append(params, jen.Id("s").Op("*").Id("State"))
+		fields = append(fields, jen.Id("db").Op("*").Add(typeOf[facts.Database](g)))
 	}
 	g.helpers = append([]jen.Code{
 		comment("fzrWork is the scratch space of one evaluation.").Line().Type().Id("fzrWork").Struct(fields...),
-		workMethod("eval").Params(params...).Params(jen.Id("Output"), jen.Error()).Block(append(g.useFrame(), body...)...),
+		g.method("eval").Params(g.evalParams()...).Params(jen.Id("Output"), jen.Error()).Block(append(g.useFrame(), body...)...),
 	}, g.helpers...)
 	if !g.tabled && !g.deduces() && len(g.model.Slots) <= maxStackSlots {
 		return []jen.Code{jen.Var().Id("w").Id("fzrWork"), jen.Return(g.callEval())}
@@ -101,15 +114,27 @@ func (g *generator) declareWork(body []jen.Code) []jen.Code {
 	}
 }
 
-func workMethod(name string) *jen.Statement {
-	return jen.Func().Params(jen.Id("w").Op("*").Id("fzrWork")).Id(name)
+func (g *generator) evalParams() []jen.Code {
+	params := []jen.Code{jen.Id("in").Id("Input")}
+	if g.deduces() {
+		params = []jen.Code{contextParam(), params[0]}
+	}
+	if g.stateful() {
+		params = append(params, jen.Id("s").Op("*").Id("State"))
+	}
+	return params
+}
+
+// method starts one of the frame's owner.
+func (g *generator) method(name string) *jen.Statement {
+	return jen.Func().Params(jen.Id("w").Op("*").Id(g.work)).Id(name)
 }
 
 func frame() jen.Code { return jen.Id("f").Op(":=").Op("&").Id("w").Dot("frame") }
 
-// useFrame declares f, which a model with facts may have no other use for.
+// useFrame declares f, which a model with facts, or its tracer, may have no other use for.
 func (g *generator) useFrame() []jen.Code {
-	if g.deduces() {
+	if g.deduces() || g.tracing() {
 		return []jen.Code{frame(), jen.Id("_").Op("=").Id("f")}
 	}
 	return []jen.Code{frame()}
@@ -127,13 +152,16 @@ func (g *generator) callEval() *jen.Statement {
 }
 
 // body is the statements from an Input to an Output.
-func (g *generator) body() (body []jen.Code) {
+func (g *generator) body() []jen.Code {
 	nothing := g.record("Output", g.model.Outputs, func(v *ir.Variable) jen.Code {
 		return g.field(v, func(int) ir.Expr { return ir.Const(math.NaN()) })
 	})
 	g.helpers = append(g.helpers, comment("fzrNothing is the result of a faulty record.").Line().Var().Id("fzrNothing").Op("=").Add(nothing))
-	failRecord := func(err jen.Code) jen.Code { return jen.Return(jen.Id("fzrNothing"), err) }
+	return append(g.evaluation(func(err jen.Code) jen.Code { return jen.Return(jen.Id("fzrNothing"), err) }), g.results()...)
+}
 
+// evaluation is the statements that take an Input through the steps, and advance the state.
+func (g *generator) evaluation(failRecord func(err jen.Code) jen.Code) (body []jen.Code) {
 	if g.fail = failRecord; g.deduces() {
 		body = append(body, g.begin()...)
 	}
@@ -157,13 +185,12 @@ func (g *generator) body() (body []jen.Code) {
 		name := fmt.Sprint("part", i+1)
 		g.fail = func(err jen.Code) jen.Code { return jen.Return(err) }
 		steps := append([]jen.Code{frame(), jen.Id("_").Op("=").Id("f")}, g.steps(g.parts[i])...)
-		g.helpers = append(g.helpers, workMethod(name).Params(params...).Error().Block(append(steps, jen.Return(jen.Nil()))...))
+		g.helpers = append(g.helpers, g.method(name).Params(params...).Error().Block(append(steps, jen.Return(jen.Nil()))...))
 		g.fail = failRecord
 		body = append(body, g.try(jen.Id("w").Dot(name).Call(arguments...)))
 	}
 	body = append(body, g.learn()...)
-	body = append(body, g.keep()...)
-	return append(body, g.results()...)
+	return append(body, g.keep()...)
 }
 
 func (g *generator) results() []jen.Code {

@@ -19,9 +19,17 @@ func (g *generator) relax(engineStep ir.EngineStep) []jen.Code {
 	if step.Weights != nil {
 		g.declareWeights(name, step.Weights)
 	}
-	block := g.table(name+" block", &step.Block)
+	key := any(step)
+	if step.Numbered != nil { // whose network is the same, held or not
+		key = step.Numbered
+	}
+	block := g.tableFor(key, name+" block", &step.Block)
 	const everyCore = 0
 	run := jen.Add(block).Dot("Run").Call(database(), jen.Id("f").Index(jen.Op(":")), jen.Add(block).Dot("Search").Dot("Seed"), jen.Lit(everyCore))
+	if outcome := jen.Id("outcome"); g.tracing() {
+		return append(code, jen.If(jen.List(outcome, jen.Err()).Op(":=").Add(run), jen.Err().Op("!=").Nil()).Block(g.fail(jen.Err())).
+			Else().If(jen.Add(outcome).Op("!=").Nil()).Block(g.keepEvidence(step.Variable, outcome)))
+	}
 	return append(code, jen.If(jen.List(jen.Id("_"), jen.Err()).Op(":=").Add(run), jen.Err().Op("!=").Nil()).Block(g.fail(jen.Err())))
 }
 

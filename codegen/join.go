@@ -15,8 +15,7 @@ import (
 
 // deduce runs a group of clauses, each as a method of nested loops.
 func (g *generator) deduce(step *ir.Deduce) jen.Code {
-	calls := func(nests []*ir.Nest) jen.Code {
-		var body []jen.Code
+	calls := func(nests []*ir.Nest, body ...jen.Code) jen.Code {
 		for _, nest := range nests {
 			call := jen.Id("w").Dot(g.nest("derive "+nest.Clause.Head.Relation.Name, nest)).Call()
 			if nest.Fresh != nil {
@@ -26,11 +25,14 @@ func (g *generator) deduce(step *ir.Deduce) jen.Code {
 		}
 		return jen.Func().Params().Block(body...)
 	}
-	start, round := calls(step.Start), jen.Code(jen.Nil())
+	task, first := g.table("task "+step.Relations[0].Name, &step.Task), jen.Null()
+	if g.tracing() {
+		first = prover().Dot("Forget").Call(task)
+	}
+	start, round := calls(step.Start, first), jen.Code(jen.Nil())
 	if len(step.Round) > 0 {
 		round = calls(step.Round)
 	}
-	task := g.table("task "+step.Relations[0].Name, &step.Task)
 	return g.try(database().Dot("Deduce").Call(task, jen.Id("f").Index(jen.Op(":")), start, round))
 }
 
@@ -52,23 +54,35 @@ func (g *generator) nest(words string, nest *ir.Nest) string {
 
 // loops writes moves as a method, and returns its name.
 func (g *generator) loops(words string, heading *jen.Statement, label string, clause *ir.Clause, moves []ir.Move) string {
+	l := g.newLoops(moves)
+	l.clause, l.derive = clause, l.addFact
+	body := l.prepared(label, l.moves(moves, nil))
+	name := g.names.private(words)
+	g.helpers = append(g.helpers, heading.Line().Add(g.method(name)).Params().Block(body...))
+	return name
+}
+
+func (g *generator) newLoops(moves []ir.Move) *loops {
 	moveSlots(moves, func(slot ir.Slot) { g.name(slot) })
-	l := &loops{generator: g, clause: clause, locals: map[any]string{}, uses: map[string]int{}, names: g.names.within()}
-	body := l.moves(moves, nil)
+	return &loops{generator: g, locals: map[any]string{}, uses: map[string]int{}, names: g.names.within()}
+}
+
+// prepared puts before a method's body the declarations that it has come to need.
+func (l *loops) prepared(label string, body []jen.Code) []jen.Code {
 	setup := []jen.Code{jen.Id("db").Op(":=").Add(database()), jen.Id("db").Dot("Rule").Op("=").Lit(label)}
 	if l.usesFrame {
 		setup = append(setup, frame())
 	}
-	name := g.names.private(words)
-	g.helpers = append(g.helpers, heading.Line().Add(workMethod(name)).Params().Block(slices.Concat(setup, l.setup, body)...))
-	return name
+	return slices.Concat(setup, l.setup, body)
 }
 
 // loops is one method of nested loops, while it is being written.
 type loops struct {
 	*generator
 	clause    *ir.Clause
-	names     *namer // of its locals, which hide none of the names that it needs
+	derive    func(degree jen.Code) []jen.Code // writes what ends the moves
+	passed    []ir.Move                        // around the one being written
+	names     *namer                           // of its locals, which hide none of the names that it needs
 	locals    map[any]string
 	setup     []jen.Code
 	usesFrame bool
@@ -148,7 +162,9 @@ func (l *loops) moves(moves []ir.Move, degree jen.Code) []jen.Code {
 	if len(moves) == 0 {
 		return nil
 	}
-	m := &moves[0]
+	m, outer := &moves[0], l.passed
+	l.passed = append(l.passed, *m)
+	defer func() { l.passed = outer }()
 	rest := func(degree jen.Code) []jen.Code { return l.moves(moves[1:], degree) }
 	then := func(statements ...jen.Code) []jen.Code { return append(statements, rest(degree)...) }
 	graded := func(x jen.Code, combine func(jen.Code) jen.Code) []jen.Code {
@@ -206,13 +222,21 @@ func (l *loops) moves(moves []ir.Move, degree jen.Code) []jen.Code {
 	case ir.Collect:
 		return []jen.Code{l.collect(m, certain(degree))}
 	case ir.Derive:
-		head, add := l.clause.Head, "Add"
-		if len(head.Args) == 2 {
-			add = "AddPair"
-		}
-		return []jen.Code{l.rows(head.Relation).Dot(add).Call(append([]jen.Code{certain(degree)}, l.arguments(head.Args)...)...)}
+		return l.derive(degree)
 	}
 	return then(l.transfer(m))
+}
+
+func (l *loops) addFact(degree jen.Code) []jen.Code {
+	head, add := l.clause.Head, "Add"
+	if len(head.Args) == 2 {
+		add = "AddPair"
+	}
+	code := []jen.Code{l.rows(head.Relation).Dot(add).Call(append([]jen.Code{certain(degree)}, l.arguments(head.Args)...)...)}
+	if l.tracing() {
+		code = append(code, l.recordDerivation(degree))
+	}
+	return code
 }
 
 func certain(degree jen.Code) jen.Code {

@@ -31,6 +31,7 @@ type kernelDecl struct {
 	needs    []string
 	imports  []string
 	wanted   bool
+	written  bool    // in an earlier bundle
 	variant  variant // zero if it is for all builds
 	assembly string  // of a function without a body
 }
@@ -45,6 +46,9 @@ func loadKernels() *kernels {
 func isKernel(importPath string) bool { return strings.HasPrefix(importPath, kernel.Path+"/") }
 
 func bundledName(importPath, name string) string {
+	if public := explainNames[name]; public != "" && path.Base(importPath) == "explain" {
+		return public
+	}
 	return path.Base(importPath) + strings.ToUpper(name[:1]) + name[1:]
 }
 
@@ -235,50 +239,50 @@ func nameInBundle(object types.Object) string {
 	return bundledName(object.Pkg().Path(), object.Name())
 }
 
-// bundle returns the files that hold what is wanted.
-func (k *kernels) bundle(marker, pkg string) (files []File, err error) {
-	variants := []variant{{}}
+// bundle returns the files that hold what is wanted, and is in no earlier bundle.
+func (k *kernels) bundle(stem, marker, pkg string) (files []File, err error) {
+	variants, decls := []variant{{}}, map[variant][]*kernelDecl{}
 	for _, decl := range k.decls {
-		if decl.wanted && !slices.Contains(variants, decl.variant) {
+		if !decl.wanted || decl.written {
+			continue
+		}
+		if !slices.Contains(variants, decl.variant) {
 			variants = append(variants, decl.variant)
 		}
+		decl.written, decls[decl.variant] = true, append(decls[decl.variant], decl)
 	}
 	for _, v := range variants {
-		name, head := "fzr_kernel"+v.suffix, marker+"\n\n"
+		name, head := stem+v.suffix, marker+"\n\n"
 		if v.constraint != "" {
 			head += v.constraint + "\n\n"
 		}
-		text, err := k.source(v, head+"package "+pkg+"\n")
+		text, err := joinGo(decls[v], head+"package "+pkg+"\n")
 		if err != nil {
 			return nil, err
 		}
 		files = append(files, File{name + ".go", text})
-		if assembly := k.assembly(v); assembly != "" {
+		if assembly := joinAssembly(decls[v]); assembly != "" {
 			files = append(files, File{name + ".s", []byte(head + includeFlags + assembly)})
 		}
 	}
 	return files, nil
 }
 
-func (k *kernels) assembly(of variant) string {
+func joinAssembly(decls []*kernelDecl) string {
 	var text strings.Builder
-	for _, decl := range k.decls {
-		if decl.wanted && decl.variant == of {
-			text.WriteString(decl.assembly)
-		}
+	for _, decl := range decls {
+		text.WriteString(decl.assembly)
 	}
 	return text.String()
 }
 
-func (k *kernels) source(of variant, head string) ([]byte, error) {
+func joinGo(decls []*kernelDecl, head string) ([]byte, error) {
 	var body strings.Builder
 	imports := map[string]bool{}
-	for _, decl := range k.decls {
-		if decl.wanted && decl.variant == of {
-			body.WriteString("\n" + decl.text + "\n")
-			for _, spec := range decl.imports {
-				imports[spec] = true
-			}
+	for _, decl := range decls {
+		body.WriteString("\n" + decl.text + "\n")
+		for _, spec := range decl.imports {
+			imports[spec] = true
 		}
 	}
 	if len(imports) > 0 {

@@ -47,10 +47,35 @@ func (g *generator) typeName(t reflect.Type) *jen.Statement {
 
 // table declares a package variable that holds a kernel's value.
 func (g *generator) table(words string, value any) *jen.Statement {
-	name := g.names.private(words)
-	declaration := jen.Var().Id(name).Op("=").Add(g.literal(value))
-	g.tables = append(g.tables, declaration)
+	if reflect.ValueOf(value).Comparable() {
+		return g.tableFor(value, words, value)
+	}
+	return g.tableFor(new(int), words, value) // which no other can be for
+}
+
+// tableFor is table for a value that a key stands for. Explain takes the table that
+// Eval has, or else a function, since a variable might need work at initialisation.
+func (g *generator) tableFor(key any, words string, value any) *jen.Statement {
+	if name := g.shared[key]; name != "" && g.tracing() {
+		return jen.Id(name)
+	}
+	name, literal := g.names.private(words), g.literal(value)
+	if t := reflect.TypeOf(value); g.tracing() && t.Kind() != reflect.Func {
+		g.tables = append(g.tables, jen.Func().Id(name).Params().Add(g.typeName(t)).Block(jen.Return(literal)))
+		return jen.Id(name).Call()
+	}
+	g.shared[key], g.tables = name, append(g.tables, jen.Var().Id(name).Op("=").Add(literal))
 	return jen.Id(name)
+}
+
+// engine returns the package variable that holds a step's engine, which it declares once.
+func (g *generator) engine(step ir.EngineStep, words string, value func(variable jen.Code) jen.Code) *jen.Statement {
+	if g.shared[step] == "" {
+		g.shared[step] = g.names.private(words)
+		made := value(jen.Id(g.shared[step]))
+		g.tables = append(g.tables, jen.Var().Id(g.shared[step]).Op("=").Add(made))
+	}
+	return jen.Id(g.shared[step])
 }
 
 func (g *generator) tableFile() *jen.File {

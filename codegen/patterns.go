@@ -19,13 +19,15 @@ const maxSpecialised = 400
 func (g *generator) recognise(engineStep ir.EngineStep) []jen.Code {
 	step := engineStep.(*ir.Recognise)
 	name := step.Variable.Name
-	s := &specialiser{generator: g, step: step, network: step.Network(), room: maxSpecialised}
-	network := jen.Id(g.names.private(name + " network"))
-	library := g.table(name+" library", &step.Library)
-	g.tables = append(g.tables, jen.Var().Add(network).Op("=").Add(g.function(patterns.NewNetwork)).Call(library, s.specialise()))
-	g.declareMatch(step, network)
+	network := g.engine(step, name+" network", func(network jen.Code) jen.Code {
+		s := &specialiser{generator: g, step: step, network: step.Network(), room: maxSpecialised}
+		made := g.function(patterns.NewNetwork).Call(g.table(name+" library", &step.Library), s.specialise())
+		g.declareMatch(step, network)
+		return made
+	})
 	return []jen.Code{
 		jen.Line().Add(comment("%s = patterns, of %d classes", lang.Quote(name), step.Library.Classes)),
+		g.keepEvidence(step.Variable, network),
 		g.try(jen.Add(network).Dot("Run").Call(database(), jen.Id("f").Index(jen.Op(":")))),
 	}
 }

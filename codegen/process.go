@@ -36,8 +36,7 @@ func checkTrained(model *ir.Model) error {
 func (g *generator) process(engineStep ir.EngineStep) []jen.Code {
 	step := engineStep.(*ir.Process)
 	v := step.Variable
-	evaluator := g.names.private(v.Name + " network")
-	g.tables = append(g.tables, jen.Var().Id(evaluator).Op("=").Add(g.function(process.NewEvaluator)).Call(g.literal(step.Network)))
+	evaluator := g.engine(step, v.Name+" network", func(jen.Code) jen.Code { return g.function(process.NewEvaluator).Call(g.literal(step.Network)) })
 
 	var signals []jen.Code
 	for _, signal := range step.Signals {
@@ -53,10 +52,12 @@ func (g *generator) process(engineStep ir.EngineStep) []jen.Code {
 	if len(step.Plain) > 0 {
 		record[jen.Id("Plain")] = g.slotsFrom(step.Plain[0], len(step.Plain))
 	}
-	code := []jen.Code{
-		jen.Line().Add(comment("%s = %s", lang.Quote(v.Name), lang.Text(v.Syntax.Value))),
-		g.try(jen.Id(evaluator).Dot("Evaluate").Call(g.slotsFrom(step.Novelty, 1+step.Outputs), typeOf[process.Record](g).Values(record))),
+	args := jen.List(g.slotsFrom(step.Novelty, 1+step.Outputs), typeOf[process.Record](g).Values(record))
+	call := jen.Add(evaluator).Dot("Evaluate").Call(args)
+	if g.tracing() {
+		call = g.function(process.Traced).Call(g.traceOf(v), evaluator, args)
 	}
+	code := []jen.Code{jen.Line().Add(comment("%s = %s", lang.Quote(v.Name), lang.Text(v.Syntax.Value))), g.try(call)}
 	if v.Kind == ir.Category {
 		code = append(code, g.set(v.Given, g.function(process.Classify).Call(g.slotsFrom(step.Novelty+1, step.Outputs))))
 	}

@@ -133,7 +133,7 @@ func (g *generator) list(r *ir.Relation) jen.Code {
 			fields = append(fields, database().Dot(read).Call(jen.Id("entries").Index(jen.Lit(1+i))))
 		}
 		fields = append(fields, jen.Id("r").Dot("Degree").Call(jen.Int().Call(jen.Id("entries").Index(jen.Lit(0)))))
-		g.helpers = append(g.helpers, workMethod(t.lister).Params().Index().Id(t.name).Block(
+		g.helpers = append(g.helpers, g.method(t.lister).Params().Index().Id(t.name).Block(
 			jen.Id("r").Op(":=").Add(g.relation(r)),
 			jen.If(jen.Id("r").Dot("Len").Call().Op("==").Lit(0)).Block(jen.Return(jen.Nil())),
 			jen.Id("entries").Op(":=").Id("r").Dot("SortedEntries").Call(),
@@ -147,8 +147,11 @@ func (g *generator) list(r *ir.Relation) jen.Code {
 	return jen.Id("w").Dot(t.lister).Call()
 }
 
-// begin fills the database with the Input's facts.
-func (g *generator) begin() []jen.Code {
+func (g *generator) newDatabase() jen.Code {
+	return database().Op("=").Add(g.function(facts.NewDatabase)).Call(jen.Id("fzrStore"), jen.Lit(g.model.Tasks), jen.Lit(g.model.Folds))
+}
+
+func (g *generator) declareStore() {
 	store := g.model.Facts
 	constants := make([]facts.Value, store.Len())
 	for i := range constants {
@@ -156,12 +159,18 @@ func (g *generator) begin() []jen.Code {
 	}
 	g.tables = append(g.tables, comment("fzrStore holds the model's constants, as the cells from 1 on, and its own facts.").Line().
 		Var().Id("fzrStore").Op("=").Add(g.function(facts.NewStore)).Call(g.literal(constants), g.literal(store.Tables)))
-	code := []jen.Code{
-		jen.If(database().Op("==").Nil()).Block(
-			database().Op("=").Add(g.function(facts.NewDatabase)).Call(jen.Id("fzrStore"), jen.Lit(g.model.Tasks), jen.Lit(g.model.Folds))),
+}
+
+// begin fills the database with the Input's facts.
+func (g *generator) begin() (code []jen.Code) {
+	if !g.tracing() { // a tracer has its database from the start
+		g.declareStore()
+		code = append(code, jen.If(database().Op("==").Nil()).Block(g.newDatabase()))
+	}
+	code = append(code,
 		jen.List(database().Dot("Context"), database().Dot("Limit")).Op("=").List(jen.Id("ctx"), jen.Id("MaxFacts")),
 		database().Dot("Begin").Call(),
-	}
+	)
 	for _, r := range g.model.InputRelations() {
 		code = append(code, g.give(r))
 	}

@@ -16,11 +16,11 @@ func init() { engines["resonance"] = (*generator).resonate }
 func (g *generator) resonate(engineStep ir.EngineStep) []jen.Code {
 	step := engineStep.(*ir.Resonate)
 	result := g.slotsFrom(step.Result, resonance.Cells)
-	call := g.memory(step).Dot("Recognise").Call(g.reading(step), result)
+	call, known := g.memory(step).Dot("Recognise").Call(g.reading(step), result), g.memory(step)
 	if step.Online {
-		call = g.stream(step).Dot("Read").Call(g.memory(step), g.reading(step), result)
+		call, known = g.stream(step).Dot("Read").Call(g.memory(step), g.reading(step), result), g.stream(step).Dot("Memory").Call(known)
 	}
-	return []jen.Code{jen.Line().Add(comment("%s = resonance(…)", step.Memory.Name)), g.try(call)}
+	return []jen.Code{jen.Line().Add(comment("%s = resonance(…)", step.Memory.Name)), g.keepEvidence(step.Variable, known), g.try(call)}
 }
 
 func (g *generator) learns() bool { return g.model.Learners() != nil }
@@ -36,21 +36,16 @@ func (g *generator) stream(step *ir.Resonate) *jen.Statement {
 // memory names a step's memory. One that has a side file goes into a string, which
 // Go compiles at once where as many numbers would take minutes.
 func (g *generator) memory(step *ir.Resonate) *jen.Statement {
-	if name := g.memories[step]; name != "" {
-		return jen.Id(name)
-	}
-	m, name := step.Memory, g.names.private(step.Variable.Name+" memory")
-	var made jen.Code
-	switch {
-	case m.Learned == nil:
-		made = g.function(resonance.New).Call(g.literal(m.Settings), jen.Nil())
-	case step.Names != nil:
-		made = g.function(resonance.New).Call(g.literal(m.Settings), g.literal(m.Learned))
-	default:
-		made = g.function(resonance.MustDecode).Call(g.literal(m.Settings), jen.Op(strconv.QuoteToASCII(string(m.Encode()))))
-	}
-	g.memories[step], g.tables = name, append(g.tables, jen.Var().Id(name).Op("=").Add(made))
-	return jen.Id(name)
+	return g.engine(step, step.Variable.Name+" memory", func(jen.Code) jen.Code {
+		switch m := step.Memory; {
+		case m.Learned == nil:
+			return g.function(resonance.New).Call(g.literal(m.Settings), jen.Nil())
+		case step.Names != nil:
+			return g.function(resonance.New).Call(g.literal(m.Settings), g.literal(m.Learned))
+		default:
+			return g.function(resonance.MustDecode).Call(g.literal(m.Settings), jen.Op(strconv.QuoteToASCII(string(m.Encode()))))
+		}
+	})
 }
 
 // learn teaches the streams a sound record, unless Eval is only asking.

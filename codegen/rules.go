@@ -8,6 +8,7 @@ import (
 
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime/kernel/explain"
 	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
@@ -52,9 +53,12 @@ func unrolledSize(step *ir.Infer) (nodes int) {
 
 func (g *generator) infer(step *ir.Infer) []jen.Code {
 	g.place = step
-	if !g.unrolls(step) {
-		table := g.table(step.Variable.Name+" rules", withoutFormulas(step.Place))
-		return []jen.Code{jen.Line(), g.try(table.Dot("Infer").Call(jen.Id("f").Index(jen.Empty(), jen.Empty()), jen.Op("&").Id("w").Dot("fuzzy")))}
+	if g.tracing() || !g.unrolls(step) {
+		table, work := g.tableFor(step, step.Variable.Name+" rules", withoutFormulas(step.Place)), jen.Op("&").Id("w").Dot("fuzzy")
+		if g.tracing() {
+			return []jen.Code{jen.Line(), g.try(g.function(explain.Infer).Call(g.traceOf(step.Variable), table, work))}
+		}
+		return []jen.Code{jen.Line(), g.try(table.Dot("Infer").Call(jen.Id("f").Index(jen.Empty(), jen.Empty()), work))}
 	}
 	place := step.Place
 	result := ir.Slot(place.Value)

@@ -42,6 +42,7 @@ func TestExamples(t *testing.T) {
 	}
 	t.Run("generated", func(t *testing.T) {
 		dir := gentest.Module(t, models...)
+		gentest.AddExplainTests(t, dir, models...)
 		gentest.Go(t, dir, nil, "vet", "./...")
 		assert.NotContains(t, string(gentest.Go(t, dir, nil, "test", "./...")), "no test files")
 	})

@@ -31,6 +31,7 @@ type Case struct {
 	Facts   [][]ir.Fact                  // of each record, if the model has input relations
 	Signals []map[*ir.Variable][]float64 // of each record, if the model has any
 	Series  bool                         // the records share one state
+	Explain bool                         // they are explained too, which takes longer to compile
 }
 
 // Result is a record's output cells, or its fault.
@@ -38,6 +39,8 @@ type Result struct {
 	Cells []float64 // none for an output that holds facts
 	Facts []string  // of those outputs, in order, each as its columns and its degree
 	Fault string
+
+	Explanation string
 }
 
 // record is what the driver fills an Input from.
@@ -63,6 +66,13 @@ func (c Case) record(i int) ir.TestRecord {
 		r.Facts = c.Facts[i]
 	}
 	return r
+}
+
+func (c Case) state(program *runtime.Program) runtime.State {
+	if c.Series {
+		return program.NewState()
+	}
+	return nil
 }
 
 func (c Case) driverRecords() (list []record) {
@@ -104,13 +114,24 @@ func spell(f ir.Fact) string {
 // named generated, and returns its folder.
 func Module(t testing.TB, models ...*ir.Model) string {
 	t.Helper()
+	var cases []Case
+	for _, model := range models {
+		cases = append(cases, Case{Model: model, Explain: true})
+	}
+	return moduleOf(t, cases)
+}
+
+func moduleOf(t testing.TB, cases []Case) string {
+	t.Helper()
 	dir := t.TempDir()
 	Write(t, filepath.Join(dir, "go.mod"), []byte("module generated\n\ngo 1.21\n"))
-	for i, model := range models {
-		files, err := codegen.Generate(model, fmt.Sprint("m", i))
-		require.NoError(t, err, model.Name)
+	for i, c := range cases {
+		files, err := codegen.Generate(c.Model, fmt.Sprint("m", i))
+		require.NoError(t, err, c.Model.Name)
 		for _, file := range files {
-			Write(t, filepath.Join(dir, fmt.Sprint("m", i), file.Name), file.Content)
+			if c.Explain || !strings.HasPrefix(file.Name, codegen.ExplainPrefix) {
+				Write(t, filepath.Join(dir, fmt.Sprint("m", i), file.Name), file.Content)
+			}
 		}
 	}
 	return dir
@@ -139,23 +160,34 @@ func Go(t testing.TB, dir string, stdin []byte, args ...string) []byte {
 //go:embed driver.go.txt
 var driver string
 
+// driverFor returns the driver's source after its package clause.
+func driverFor(cases []Case, packageOf func(i int) string) string {
+	var imports []string
+	var evals strings.Builder
+	for i, c := range cases {
+		pkg := packageOf(i)
+		imports = append(imports, "\t\"generated/"+pkg+"\"\n")
+		eval, explain := pkg+".Eval", pkg+".Explain"
+		if c.Series && c.Model.Stateful() {
+			eval, explain = "new("+pkg+".State).Step", "new("+pkg+".State).Explain"
+		}
+		if explain = "inWords(" + explain + ")"; !c.Explain {
+			explain = "nil"
+		}
+		fmt.Fprintf(&evals, "\tadapt(%s, %s, %s.ErrNoValue),\n", eval, explain, pkg)
+	}
+	return strings.NewReplacer("IMPORTS", strings.Join(slices.Compact(imports), ""), "EVALS", evals.String()).Replace(driver)
+}
+
 // Generated evaluates the cases with their generated packages.
 func Generated(t testing.TB, cases []Case) (results [][]Result) {
 	t.Helper()
-	var models []*ir.Model
 	var records [][]record
-	var imports, evals strings.Builder
-	for i, c := range cases {
-		models, records = append(models, c.Model), append(records, c.driverRecords())
-		fmt.Fprintf(&imports, "\t\"generated/m%d\"\n", i)
-		eval := "m%[1]d.Eval"
-		if c.Series && c.Model.Stateful() {
-			eval = "new(m%[1]d.State).Step"
-		}
-		fmt.Fprintf(&evals, "\tadapt("+eval+", m%[1]d.ErrNoValue),\n", i)
+	for _, c := range cases {
+		records = append(records, c.driverRecords())
 	}
-	dir := Module(t, models...)
-	Write(t, filepath.Join(dir, "main.go"), []byte(strings.NewReplacer("IMPORTS", imports.String(), "EVALS", evals.String()).Replace(driver)))
+	dir := moduleOf(t, cases)
+	Write(t, filepath.Join(dir, "main.go"), []byte("package main\n"+driverFor(cases, func(i int) string { return fmt.Sprint("m", i) })))
 	var stdin bytes.Buffer
 	require.NoError(t, gob.NewEncoder(&stdin).Encode(records))
 	require.NoError(t, gob.NewDecoder(bytes.NewReader(Go(t, dir, stdin.Bytes(), "run", "."))).Decode(&results))
@@ -165,11 +197,7 @@ func Generated(t testing.TB, cases []Case) (results [][]Result) {
 // Interpreted evaluates a case with the interpreter.
 func Interpreted(c Case) (results []Result) {
 	program := runtime.NewProgram(c.Model)
-	machine := program.NewMachine()
-	var state runtime.State
-	if c.Series {
-		state = program.NewState()
-	}
+	machine, state := program.NewMachine(), c.state(program)
 	for i := range c.Records {
 		var result Result
 		machine.Give(c.record(i))
@@ -193,6 +221,11 @@ func Interpreted(c Case) (results []Result) {
 		}
 		results = append(results, result)
 	}
+	if c.Explain {
+		for i, text := range explanations(c) {
+			results[i].Explanation = text
+		}
+	}
 	return results
 }
 
@@ -212,6 +245,7 @@ func Both(t testing.TB, cases []Case) (results [][]Result) {
 		for j, want := range interpreted {
 			require.Equal(t, want.Fault, generated[j].Fault, "%s on %v", model.Name, cases[i].Records[j])
 			require.Equal(t, want.Facts, generated[j].Facts, "%s, record %d", model.Name, j)
+			require.Equal(t, want.Explanation, generated[j].Explanation, "%s, record %d", model.Name, j)
 			require.True(t, Near(model, want.Cells, generated[j].Cells, 1e-12),
 				"%s on %v: interpreted %v, generated %v", model.Name, cases[i].Records[j], want.Cells, generated[j].Cells)
 		}

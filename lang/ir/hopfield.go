@@ -96,3 +96,13 @@ func (m *Model) StepsToGround(relax *Relax) []Step {
 	slices.Reverse(steps)
 	return steps
 }
+
+// Explainable returns the model as it was before any network was ground ahead,
+// since a held network no longer knows where its constraints come from.
+func (m *Model) Explainable() *Model {
+	plain := *m
+	if m.Unheld != nil {
+		plain.Steps, plain.Unheld = m.Unheld, nil
+	}
+	return &plain
+}

@@ -1,0 +1,148 @@
+package codegen
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/lang/ir/legend"
+	"github.com/fzr-lang/fzr/runtime/kernel/explain"
+	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/runtime/kernel/process"
+	"github.com/fzr-lang/fzr/runtime/kernel/prove"
+)
+
+// ExplainPrefix starts the names of the files that only Explain needs.
+const ExplainPrefix = "fzr_explain"
+
+// explainNames are the public names of the explain kernel's types. The parts have
+// long ones, since a model may well have a variable called reason.
+var explainNames = map[string]string{
+	"Explanation": "Explanation", "Finding": "ExplanationFinding", "Reason": "ExplanationReason",
+	"Proof": "ExplanationProof", "Centre": "ExplanationCentre",
+}
+
+// tracer returns a generator that prints the plan a second time, with every slot
+// in the frame and with a recorder attached. It shares the tables that Eval has.
+//
+// Eval knows nothing of that code, and none of it is made ready at initialisation,
+// so the linker drops it from a program that never explains.
+func (g *generator) tracer() *generator {
+	t, plan := *g, g.model.Explainable()
+	t.legend = legend.Of(plan)
+	plan.Steps = slices.Concat(plan.Steps, slices.DeleteFunc(slices.Clone(plan.Details), func(step ir.Step) bool {
+		_, isInfer := step.(*ir.Infer) // a traced place leaves all of its degrees
+		return isInfer
+	}))
+	t.model, t.work, t.helpers, t.tables = plan, "fzrTracer", nil, nil
+	t.layOut()
+	for slot := range plan.Slots {
+		t.read[slot], t.pinned[slot], t.slotNames[slot] = true, true, strconv.Itoa(slot)
+	}
+	return &t
+}
+
+func (g *generator) tracing() bool { return g.legend != nil }
+
+func trace() *jen.Statement { return jen.Id("w").Dot("trace") }
+
+func prover() *jen.Statement { return jen.Id("w").Dot("prover") }
+
+// traceOf is the first two arguments of a kernel's function that records for a variable.
+func (g *generator) traceOf(v *ir.Variable) *jen.Statement {
+	return jen.List(trace(), jen.Lit(int(g.legend.Variables[v])))
+}
+
+// keepEvidence leaves something for a variable's explanation, if that is being written.
+func (g *generator) keepEvidence(v *ir.Variable, evidence jen.Code) jen.Code {
+	if !g.tracing() {
+		return jen.Null()
+	}
+	return trace().Dot("Kept").Index(jen.Lit(int(g.legend.Variables[v]))).Op("=").Add(evidence)
+}
+
+func (g *generator) explainFile() *jen.File {
+	file, t := g.newFile(), g.tracer()
+	const about = "says why each variable of a record has its value, or why it has none.\n" +
+		"Print the result, or marshal it as JSON. Its only error is that of a faulty record."
+	explains := entry{name: "Explain", about: about, result: typeOf[explain.Explanation](g), body: t.callTracer()}
+	if g.stateful() {
+		first := explains
+		first.about, first.body = about+"\n"+countsAsFirst, g.onFreshState("Explain")
+		g.declareEntry(file, first)
+		explains.ofState, explains.about = true, "is Step, giving the reasons instead of the outputs."
+	}
+	g.declareEntry(file, explains)
+	t.declareTracer(file)
+	for _, declaration := range slices.Concat(t.helpers, t.tables) {
+		file.Add(declaration).Line()
+	}
+	return file
+}
+
+func (g *generator) callTracer() []jen.Code {
+	pool := jen.Id("fzrTracers")
+	return []jen.Code{
+		jen.List(jen.Id("w"), jen.Id("ok")).Op(":=").Add(pool).Dot("Get").Call().Assert(jen.Op("*").Id(g.work)),
+		jen.If(jen.Op("!").Id("ok")).Block(jen.Id("w").Op("=").Id("fzrNewTracer").Call()),
+		jen.List(jen.Id("explanation"), jen.Err()).Op(":=").Add(g.callEval()),
+		jen.Add(pool).Dot("Put").Call(jen.Id("w")),
+		jen.Return(jen.Id("explanation"), jen.Err()),
+	}
+}
+
+func (g *generator) declareTracer(file *jen.File) {
+	fields := []jen.Code{
+		jen.Id("frame").Index(jen.Lit(len(g.model.Slots))).Float64(),
+		jen.Id("trace").Op("*").Add(typeOf[explain.Trace](g)),
+	}
+	prepare := []jen.Code{
+		jen.Id("w").Op(":=").New(jen.Id(g.work)),
+		trace().Op("=").Add(g.function(explain.NewTrace)).Call(jen.Op("&").Id("fzrLegend"), jen.Id("w").Dot("frame").Index(jen.Op(":"))),
+	}
+	if slices.ContainsFunc(g.model.Variables, func(v *ir.Variable) bool { return v.Infer != nil }) {
+		fields = append(fields, jen.Id("fuzzy").Add(typeOf[fuzzy.Work](g)))
+	}
+	if g.deduces() {
+		fields = append(fields, jen.Id("db").Op("*").Add(typeOf[facts.Database](g)), jen.Id("prover").Op("*").Add(typeOf[prove.Prover](g)))
+		prepare = append(prepare, g.newDatabase(),
+			prover().Op("=").Add(g.function(prove.New)).Call(jen.Op("&").Id("fzrClauses"), database(), trace(), jen.Id("w").Dot("try")))
+	}
+	file.Add(comment("%s is the scratch space of one evaluation that is recorded.", g.work))
+	file.Type().Id(g.work).Struct(fields...).Line()
+	file.Var().Id("fzrTracers").Qual("sync", "Pool").Line()
+	file.Func().Id("fzrNewTracer").Params().Op("*").Id(g.work).Block(append(prepare, jen.Return(jen.Id("w")))...).Line()
+
+	body := append(g.useFrame(), g.evaluation(func(err jen.Code) jen.Code { return jen.Return(jen.Nil(), err) })...)
+	body = append(append(body, g.describeSignals()...), jen.Return(trace().Dot("Explanation").Call(), jen.Nil()))
+	file.Add(g.method("eval")).Params(g.evalParams()...).Params(typeOf[explain.Explanation](g), jen.Error()).Block(body...).Line()
+
+	g.tables = append(g.tables, comment("fzrLegend says what the slots of the frame stand for.").Line().Var().Id("fzrLegend").Op("=").Add(g.literal(g.legend.Model)))
+	if g.deduces() {
+		g.declareTrials()
+		g.tables = append(g.tables, comment("fzrClauses holds the clauses as they are written.").Line().Var().Id("fzrClauses").Op("=").Add(g.literal(g.legend.Program)))
+	}
+}
+
+func (g *generator) describeSignals() (code []jen.Code) {
+	samples := func(v *ir.Variable) jen.Code {
+		if v == nil {
+			return jen.Nil()
+		}
+		return jen.Id("in").Dot(g.fields[v])
+	}
+	for _, v := range g.model.Inputs {
+		if v.Kind != ir.Signal {
+			continue
+		}
+		if reader := g.model.ReaderOf(v); reader != nil {
+			code = append(code, g.keepEvidence(v, g.function(process.Sketched).Call(samples(v), samples(reader.Clock))))
+		} else {
+			code = append(code, g.keepEvidence(v, g.function(process.Counted).Call(samples(v))))
+		}
+	}
+	return code
+}

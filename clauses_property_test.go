@@ -99,6 +99,7 @@ func TestDeductionEqualsNaiveEvaluation(t *testing.T) {
 			total += len(got.Facts)
 		}
 		if seed%25 == 0 {
+			c.Explain = true
 			generated = append(generated, c)
 		}
 	}

@@ -118,7 +118,7 @@ func trainPairs(t *testing.T, jobs int, engines ...string) *fzr.Trained {
 
 // seriesOf turns scenes into the records of one id.
 func seriesOf(model *ir.Model, scenes []scene) gentest.Case {
-	c := gentest.Case{Model: model, Series: true}
+	c := gentest.Case{Model: model, Series: true, Explain: true}
 	for _, s := range scenes {
 		cells, signals := slices.Repeat([]float64{math.NaN()}, model.InputCells()), map[*ir.Variable][]float64{}
 		for _, input := range model.Inputs {

@@ -92,7 +92,8 @@ func (c *compiler) termDegree(e *lang.Is, in scope) operand {
 	}
 	name, isName := lang.Unparen(e.Subject).(*lang.Name)
 	if !isName || in.body.logicName(name) != "" {
-		c.faults.Errorf(e.Subject, "type", "only a variable has terms").Hintf("borrow one, as in: %s is x.%s", lang.Text(e.Subject), e.Term.Text)
+		c.faults.Errorf(e.Subject, "type", "only a variable has terms").
+			Hintf("borrow one, as in: %[1]s is x.%[2]s; or make it one, as in: var level 0..1 = %[1]s { low, high }", lang.Text(e.Subject), e.Term.Text)
 		return faulty
 	}
 	v := c.lookup(name)

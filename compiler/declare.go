@@ -265,7 +265,9 @@ func (c *compiler) lookupTerm(v *variable, name *lang.Name) *term {
 		names = append(names, lang.Quote(known.Name))
 	}
 	fault := c.faults.Errorf(name, "undefined", "%s has no term %s", lang.Quote(v.Name), lang.Quote(name.Text)).Suggest(name.Text, names)
-	if len(names) == 0 {
+	if v.Engine != "" {
+		adviseTerm(fault, v, name.Text)
+	} else if len(names) == 0 {
 		fault.Hintf("declare its terms in braces, as in %s 0..10 { low, high }", lang.Quote(v.Name))
 	}
 	return nil

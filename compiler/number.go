@@ -75,7 +75,7 @@ func (c *compiler) named(name *lang.Name, in scope) operand {
 
 func (c *compiler) isNumeric(v *variable, use lang.Node) bool {
 	if v.Kind != ir.Number && v.Kind != ir.FuzzyNumber && v.Elements == nil {
-		c.faults.Errorf(use, "type", "%s is not a number", lang.Quote(v.Name))
+		adviseNumber(c.faults.Errorf(use, "type", "%s is not a number", lang.Quote(v.Name)), v)
 		return false
 	}
 	if v.Elements != nil {
@@ -123,7 +123,10 @@ func (c *compiler) call(call *lang.Call, in scope) operand {
 		}
 		return operand{Expr: &ir.Member{Shape: c.shape(call).Shape, X: in.position}, isDegree: true}
 	}
-	if function == nil {
+	if function == nil && lang.IsEngine(call.Func.Text) {
+		c.faults.Errorf(call.Func, "type", "%s defines a variable of its own", call.Func.Text).Hintf("write var part = %s, and read that here", lang.Text(call))
+		return faulty
+	} else if function == nil {
 		what := "function or shape"
 		if len(c.relations) > 0 {
 			what = "relation, function or shape"

@@ -100,7 +100,7 @@ func (e *processEngine) define(c *compiler, v *variable) {
 	}
 	if len(e.Layout.Signals) == 0 {
 		c.faults.Errorf(e.syntax, "type", "process needs a signal").
-			Hintf("declare input signal x, or set window: 50 to read the latest values of numbers")
+			Hintf("declare input signal x, or set window: 50 to read the latest values of numbers; a curve or a category only goes with one of those")
 	}
 	e.findClock(c, v)
 	e.Plain, e.Layout.Plain = c.slots(len(plain)), len(plain)

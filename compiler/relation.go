@@ -188,6 +188,7 @@ func (c *compiler) noRelation(name *lang.Name) {
 	if fault.Hint == "" {
 		fault.Hintf("give it a clause, or declare it with input relation")
 	}
+	c.adviseClass(fault, name.Text)
 }
 
 // defineRelations completes every relation, and gives each that is an output its cell.

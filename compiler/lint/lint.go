@@ -19,6 +19,7 @@ func Check(model *ir.Model) lang.Diagnostics {
 	l.findUnused()
 	l.findIdleRelations()
 	l.findIdleUses()
+	l.findMistakenConstants()
 	return l.findings.Sorted()
 }
 

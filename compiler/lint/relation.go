@@ -39,6 +39,26 @@ func (l *linter) findIdleRelations() {
 	}
 }
 
+// findMistakenConstants finds the name of a category as an atom's argument, where it
+// stands for itself and not for the category's value.
+func (l *linter) findMistakenConstants() {
+	seen := map[*lang.Name]bool{}
+	for _, atom := range l.applied {
+		if l.model.Relation(atom.Func.Text) == nil {
+			continue
+		}
+		for _, arg := range atom.Args {
+			name, isName := arg.(*lang.Name)
+			if !isName || seen[name] || lang.IsLogicVariable(name.Text) || l.named[name.Text] == nil || l.named[name.Text].Kind != ir.Category {
+				continue
+			}
+			seen[name] = true
+			l.warnf(name, "constant", "as an argument, %s is the constant %q, and not the variable's value", lang.Quote(name.Text), name.Text).
+				Hintf("write K here, and K = %s in the body; or write the constant in double quotes", lang.Quote(name.Text))
+		}
+	}
+}
+
 func hasEngine(v *ir.Variable) bool { return v.Engine != "" }
 
 // misspelt returns the name that a relation's is one slip away from, or "".

@@ -14,6 +14,7 @@ type usage struct {
 	named      map[string]*ir.Variable
 	reads      map[*ir.Variable]map[*ir.Variable]bool // by reader; nil stands for the clauses
 	thresholds map[*ir.Variable][]float64             // the numbers that it is compared with
+	applied    []*lang.Call                           // atoms and functions
 }
 
 func usageOf(model *ir.Model) *usage {
@@ -76,6 +77,8 @@ func (u *usage) note(reader *ir.Variable, e lang.Expr) {
 			read(e.Of)
 		case *lang.Is:
 			read(e.Owner)
+		case *lang.Call:
+			u.applied = append(u.applied, e)
 		case *lang.Engine:
 			u.noteStatements(reader, e.Body.Items())
 		case *lang.Binary:

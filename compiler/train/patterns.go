@@ -37,6 +37,7 @@ type description struct {
 	numbers   []float64 // the constants
 	numberOf  map[float64]patterns.Arg
 	space     *levels.Space
+	dots      map[string]int // of the used models' relations that the block names
 
 	classes, cells []*described
 }
@@ -94,6 +95,13 @@ func formulasOf(clauses []*described) (list []*levels.Formula) {
 // its arguments list them, the input relations.
 func newDescription(j *job) *description {
 	d := &description{job: j, step: j.model.StepOf(j.variable).(*ir.Recognise), numberOf: map[float64]patterns.Arg{}}
+	d.dots = map[string]int{}
+	lang.Rewrite(j.variable.Syntax, func(e lang.Expr) lang.Expr {
+		if name, ok := e.(*lang.Name); ok && name.Dot > 0 {
+			d.dots[name.Text] = name.Dot
+		}
+		return e
+	})
 	if j.variable.Syntax.Value.(*lang.Engine).Args == nil {
 		d.relations = j.model.InputRelations()
 	}

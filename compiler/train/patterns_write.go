@@ -109,7 +109,7 @@ func (d *description) nameCells(formulas []*levels.Formula) (cells []*described)
 // clauseOf writes a formula as its cells and its own literals, into its old clause if it has one.
 func (d *description) clauseOf(f *described, cellOf map[*levels.Formula]*described) *lang.Clause {
 	atom := func(name string, args []patterns.Arg) lang.Expr {
-		call := &lang.Call{Func: &lang.Name{Text: name}}
+		call := &lang.Call{Func: &lang.Name{Text: name, Dot: d.dots[name]}}
 		for _, arg := range args {
 			switch {
 			case arg < 0:

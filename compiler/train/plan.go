@@ -69,9 +69,9 @@ func (p *plan) chooseBlocks() error {
 		e, awaits := engines[v.Engine], p.model.AwaitsTraining(v)
 		switch {
 		case e.train == nil:
-		case !upstream.IsOwn(p.model, v) && awaits:
+		case v.Syntax.Linked && awaits:
 			return fmt.Errorf("%s is not trained yet, and belongs to a model that this one uses; train that first", lang.Quote(v.Name))
-		case !upstream.IsOwn(p.model, v):
+		case v.Syntax.Linked:
 			kept = append(kept, v.Name)
 		case e.supervised && p.data.Target(v.Name) == nil && awaits:
 			lacking = slices.Insert(lacking, 0, v)
@@ -152,7 +152,7 @@ func (p *plan) noteIdleRules() {
 	if len(p.blocks) == 0 {
 		return
 	}
-	idle := slices.DeleteFunc(slices.Clone(p.model.Variables), func(v *ir.Variable) bool { return v.Infer == nil || !upstream.IsOwn(p.model, v) })
+	idle := slices.DeleteFunc(slices.Clone(p.model.Variables), func(v *ir.Variable) bool { return v.Infer == nil || v.Syntax.Linked })
 	for _, turn := range p.turns {
 		if turn.engine == rulesEngine {
 			reached, settled := upstream.Of(p.model, namesOf(turn.targets)...), upstream.Of(p.model, turn.settled...)
@@ -189,7 +189,7 @@ func (p *plan) start(path string, side map[string][]byte) (*ir.Model, error) {
 		v := model.Named[block.Name]
 		if forget := engines[v.Engine].forget; p.learns[block] && forget != nil {
 			forget(v.Syntax.Value.(*lang.Engine))
-		} else if step, ok := model.StepOf(v).(*ir.Resonate); ok && memorySetting(v) != nil && upstream.IsOwn(model, v) {
+		} else if step, ok := model.StepOf(v).(*ir.Resonate); ok && memorySetting(v) != nil && !v.Syntax.Linked {
 			memorySetting(v).Value = addSideFile(model, v, path, step.Memory)
 		}
 	}

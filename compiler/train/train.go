@@ -16,7 +16,6 @@ import (
 
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
-	"github.com/fzr-lang/fzr/compiler/train/upstream"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
@@ -181,7 +180,7 @@ func (r *Result) noteFailingTests() {
 func Targeted(model *ir.Model) []*ir.Variable {
 	list := slices.Clone(model.Outputs)
 	for _, v := range model.Variables {
-		if v.Syntax.Role == lang.Internal && (v.Infer != nil || engines[v.Engine].supervised) && upstream.IsOwn(model, v) {
+		if v.Syntax.Role == lang.Internal && (v.Infer != nil || engines[v.Engine].supervised) && !v.Syntax.Linked {
 			list = append(list, v)
 		}
 	}

@@ -54,7 +54,7 @@ func fixedTerms(model *ir.Model, settled []string) map[termKey]bool {
 	for _, v := range model.Variables {
 		marked := setting(v, "fixed")
 		list, isList := marked.(*lang.List)
-		all := marked != nil && !isList || !upstream.IsOwn(model, v)
+		all := marked != nil && !isList || v.Syntax.Linked
 		fixed[keyFor(v.Name, "")] = all || read[keyFor(v.Name, "")]
 		for _, term := range termsOf(v) {
 			fixed[keyFor(v.Name, term.Name.Text)] = all || read[keyFor(v.Name, term.Name.Text)] ||

@@ -140,8 +140,3 @@ func (s *Set) addBlock(block *lang.Engine) {
 		}
 	}
 }
-
-// IsOwn reports a variable that the model's own file declares, where training can write.
-func IsOwn(model *ir.Model, v *ir.Variable) bool {
-	return v.Source == model.File.Source || v.Source == nil
-}

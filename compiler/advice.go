@@ -1,0 +1,52 @@
+package compiler
+
+import (
+	"slices"
+
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+)
+
+// The hints for a value of one engine that is read as if it were another's.
+
+const nameClasses = "name the classes that training will find, as in: %s %s over (good, bad) = %s…"
+
+// adviseNumber says how to get a number or a degree out of a variable that is none.
+func adviseNumber(fault *lang.Diagnostic, v *variable) {
+	name := lang.Quote(v.Name)
+	switch {
+	case v.Kind == ir.Facts && len(v.Relations) > 0:
+		fault.Hintf("read %[1]s.solved or %[1]s.cost, or what it chose, as in count { %s }", name, anyFact(v.Relations[0]))
+	case v.Kind == ir.Signal, v.Kind == ir.Drawn:
+		fault.Hintf("only process(…) reads a series of numbers; let that make a class or a number of it")
+	case v.Open && v.Engine != "":
+		fault.Hintf(nameClasses, v.Syntax.Role, name, v.Engine)
+	}
+}
+
+// adviseTerm says what an engine's variable has in place of a term.
+func adviseTerm(fault *lang.Diagnostic, v *variable, term string) {
+	name := lang.Quote(v.Name)
+	switch {
+	case slices.ContainsFunc(v.Attributes, func(a ir.Attribute) bool { return a.Name == term }):
+		fault.Hintf("that is an attribute: %s.%s", name, term)
+	case v.Engine == "resonance" && v.Kind == ir.Category && len(v.terms) == 1:
+		fault.Hintf("name a category ahead of training, as in { %s = near(…) }, or set clusters", lang.Quote(term))
+	case len(v.terms) > 0:
+	case v.Kind == ir.Number:
+		fault.Hintf("give its value terms in a variable of its own, as in: var level 0..10 = %s { low, high }", name)
+	default:
+		adviseNumber(fault, v)
+	}
+}
+
+// adviseClass explains a class without arguments that is read as a relation.
+func (c *compiler) adviseClass(fault *lang.Diagnostic, name string) {
+	for _, v := range c.model.Variables {
+		if v.Engine != "" && slices.Contains(v.Elements, name) {
+			fault.Hintf("it is a class, as in: %s is %s", lang.Quote(v.Name), lang.Quote(name))
+		}
+	}
+}
+
+func anyFact(r *ir.Relation) string { return r.Spell(slices.Repeat([]string{"_"}, len(r.Columns))) }

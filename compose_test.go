@@ -29,14 +29,14 @@ var engineNames = []string{"rules", "clauses", "hopfield", "patterns", "resonanc
 
 // A scene is a record for the models of testdata/pairs, and which of their sources it rouses.
 type scene struct {
-	record fzr.Record
-	roused map[string]bool
+	record         fzr.Record
+	roused, silent map[string]bool
 }
 
 func randomScenes(seed uint64, n int) (scenes []scene) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	for range n {
-		s := scene{roused: map[string]bool{}}
+		s := scene{roused: map[string]bool{}, silent: map[string]bool{}}
 		for _, name := range engineNames {
 			s.roused[name] = random.Float64() < 0.3
 		}
@@ -58,6 +58,18 @@ func randomScenes(seed uint64, n int) (scenes []scene) {
 		scenes = append(scenes, s)
 	}
 	return scenes
+}
+
+// silence leaves a source without a value, if it can be.
+func (s scene) silence(source string) {
+	if input := map[string]string{"rules": "heat", "resonance": "flow", "process": "wave"}[source]; input != "" {
+		delete(s.record, input)
+	} else if source == "hopfield" {
+		s.record["facts"] = append(s.record["facts"].([]fzr.Fact), fzr.NewFact("jammed"))
+	} else {
+		return
+	}
+	s.roused[source], s.silent[source] = false, true
 }
 
 func sceneFacts(roused map[string]bool, either func(source string, quiet, roused float64) float64) []fzr.Fact {
@@ -150,6 +162,9 @@ func TestEveryPair(t *testing.T) {
 	t.Parallel()
 	const warmUp = 2 // records before the windows are full
 	scenes, halves := randomScenes(2, 200), [][]string{engineNames[:3], engineNames[3:]}
+	for i, s := range scenes[len(scenes)/2:] {
+		s.silence(engineNames[i%len(engineNames)])
+	}
 	var cases []gentest.Case
 	for _, half := range halves {
 		cases = append(cases, seriesOf(compileSource(t, "pairs", string(trainPairs(t, 2, half...).Source)), scenes))
@@ -161,7 +176,7 @@ func TestEveryPair(t *testing.T) {
 				cell := requirePair(t, model, from, to)
 				for j := warmUp; j < len(scenes); j++ {
 					require.Empty(t, results[j].Fault)
-					require.False(t, math.IsNaN(results[j].Cells[cell]), "%s into %s, record %d", from, to, j)
+					require.True(t, scenes[j].silent[from] || !math.IsNaN(results[j].Cells[cell]), "%s into %s, record %d", from, to, j)
 					require.Equal(t, scenes[j].roused[from], results[j].Cells[cell] > 0.5, "%s into %s, record %d", from, to, j)
 				}
 			}

@@ -156,3 +156,17 @@ func TestTermsThatClausesBorrowLearn(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(trained.Source), "ramp(40, 60)")
 }
+
+func TestScoringLearnsNothingOnline(t *testing.T) {
+	t.Parallel()
+	const source = "input x, y\nvar state = resonance(x, y) { learn: online, vigilance: 0.999 }\noutput new = state.created\noutput last = previous(x, 0)\n"
+	var lessons, strangers []fzr.Record
+	for i := range 20 {
+		lessons, strangers = append(lessons, fzr.Record{"x": i % 2, "y": i % 2}), append(strangers, fzr.Record{"x": 0, "y": 1, "new": 1})
+	}
+	trained, err := trainSource(t, source, lessons)
+	require.NoError(t, err)
+	scores, err := trained.Score(t.Context(), strangers)
+	require.NoError(t, err)
+	assert.Zero(t, scores["new"]["rmse"])
+}

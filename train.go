@@ -49,7 +49,9 @@ func (m *Model) Train(ctx context.Context, records []Record, how Learning) (*Tra
 	if err != nil {
 		return nil, err
 	}
-	result, err := train.Train(ctx, m.program.Model, data, how.options())
+	options := how.options()
+	options.Path = m.program.Model.Name + ".fzr" // which names the side files
+	result, err := train.Train(ctx, m.program.Model, data, options)
 	return trained(result, m.options, err)
 }
 

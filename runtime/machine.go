@@ -41,6 +41,7 @@ type Options struct {
 	MaxFacts int             // that one record may derive
 	Jobs     int             // threads that one record may use
 	Seed     *uint64         // replaces the model's
+	Frozen   bool            // no block learns online
 	Engine   any             // what a command has to say to one engine
 }
 
@@ -76,7 +77,7 @@ func (m *Machine) Run(state State) error {
 			return err
 		}
 	}
-	if state != nil && m.learners != nil {
+	if state != nil && m.learners != nil && !m.Options.Frozen {
 		if err := m.learn(); err != nil {
 			return err
 		}

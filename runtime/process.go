@@ -55,9 +55,7 @@ func (m *Machine) ProcessRecord(step *ir.Process) process.Record {
 func processOperation(engineStep ir.EngineStep) operation {
 	step := engineStep.(*ir.Process)
 	if step.Network == nil {
-		return func(*Machine) error {
-			return &value.Fault{Variable: lang.Quote(step.Variable.Name), Cause: ir.Untrained}
-		}
+		return untrained(step)
 	}
 	evaluator := process.NewEvaluator(step.Network)
 	return func(m *Machine) error {
@@ -86,4 +84,11 @@ func (m *Machine) processWork(step *ir.Process) *process.Work {
 		m.signals.works[step] = work
 	}
 	return work
+}
+
+// untrained is the operation of a block that awaits training.
+func untrained(step ir.EngineStep) operation {
+	return func(*Machine) error {
+		return &value.Fault{Variable: lang.Quote(step.Defines().Name), Cause: ir.Untrained}
+	}
 }

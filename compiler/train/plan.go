@@ -70,7 +70,7 @@ func (p *plan) chooseBlocks() error {
 		switch {
 		case e.train == nil:
 		case v.Syntax.Linked && awaits:
-			return fmt.Errorf("%s is not trained yet, and belongs to a model that this one uses; train that first", lang.Quote(v.Name))
+			return fmt.Errorf("%s is not trained yet, and belongs to %s; train that model first", lang.Quote(v.Name), v.Path())
 		case v.Syntax.Linked:
 			kept = append(kept, v.Name)
 		case e.supervised && p.data.Target(v.Name) == nil && awaits:

@@ -115,6 +115,7 @@ func (f Feeder) Run(m *runtime.Machine, states States, row int) error {
 	if f.Give(m, row); len(m.Model.Memories) == 0 {
 		return m.Run(nil)
 	}
+	m.Options.Frozen = true // as it is without a state
 	id := ""
 	if f.data.IDs != nil {
 		id = f.data.IDs[row]

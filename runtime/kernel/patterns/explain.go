@@ -59,8 +59,6 @@ func (c *Cause) Explain(s *explain.Subject) {
 	}
 	found = leading(found)
 	switch {
-	case n.Classes == 0:
-		finding.Summary += ": it has no classes yet; fzr train writes them"
 	case len(found) == 0 && n.Mode == Exact && r.Proved:
 		finding.Summary += ": no class matches"
 		found = leading(r.nearMisses())

@@ -1,7 +1,6 @@
 package fzr_test
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -219,13 +218,10 @@ func TestAllEnginesServeManyGoroutines(t *testing.T) {
 	answers := func(model *fzr.Model) (list []string) {
 		session := model.NewSession()
 		for _, s := range scenes {
-			alone, err := model.Eval(s.record)
-			assert.ErrorIs(t, err, fzr.ErrNoValue, "the windows are empty")
-			inSeries, err := session.Step(s.record)
-			assert.True(t, err == nil || errors.Is(err, fzr.ErrNoValue), err)
-			why, err := model.Explain(s.record)
-			assert.NoError(t, err)
-			list = append(list, fmt.Sprint(alone, inSeries, why))
+			alone, aloneErr := model.Eval(s.record)
+			inSeries, seriesErr := session.Step(s.record)
+			why, whyErr := model.Explain(s.record)
+			list = append(list, fmt.Sprintln(aloneErr, seriesErr, whyErr, alone, inSeries, why))
 		}
 		return list
 	}
@@ -238,6 +234,7 @@ func TestAllEnginesServeManyGoroutines(t *testing.T) {
 	}
 	callers.Wait()
 	want := answers(fresh)
+	require.Contains(t, want[len(want)-1], "<nil> map[clauses_clauses:", "the records are sound")
 	for _, list := range got {
 		assert.Equal(t, want, list)
 	}

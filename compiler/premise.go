@@ -15,9 +15,19 @@ type condition struct {
 	ring int
 }
 
+// A conditionKey spells a condition. Nearly all are `subject is term`, which needs no printing.
 type conditionKey struct {
-	text    string
-	and, or fuzzy.Norm
+	subject, rest string
+	and, or       fuzzy.Norm
+}
+
+func keyOf(syntax lang.Expr, in *group) conditionKey {
+	if is, ok := syntax.(*lang.Is); ok && is.Owner == nil && is.Hedges == nil && is.Power == nil {
+		if subject, ok := is.Subject.(*lang.Name); ok {
+			return conditionKey{subject.Text, is.Term.Text, in.and, in.or}
+		}
+	}
+	return conditionKey{"", lang.Text(syntax), in.and, in.or}
 }
 
 // lowerConditions gives a rule its conditions, once.
@@ -26,28 +36,31 @@ func (c *compiler) lowerConditions(r *rule) {
 		return
 	}
 	r.state = underway
-	in := scope{group: r.group}
-	var conditions []ir.Condition
-	for _, syntax := range lang.Operands(r.Syntax.Condition, "and") {
-		part := c.ruleCondition(syntax, in)
+	operands := lang.Operands(r.Syntax.Condition, "and")
+	conditions := make([]ir.Condition, len(operands))
+	in, guarded := scope{group: r.group}, 0
+	for i, syntax := range operands {
+		part, known := c.conditions[keyOf(syntax, r.group)]
+		if !known {
+			for ; guarded < i; guarded++ {
+				in = c.where(in, &ir.Call2{Func: value.Greater, X: conditions[guarded].Degree, Y: ir.Const(0)})
+			}
+			part = c.ruleCondition(syntax, in)
+		}
 		part.Syntax = syntax
-		conditions, r.Ring = append(conditions, part.Condition), max(r.Ring, part.ring+1)
-		in = c.where(in, &ir.Call2{Func: value.Greater, X: part.Degree, Y: ir.Const(0)})
+		conditions[i], r.Ring = part.Condition, max(r.Ring, part.ring+1)
 	}
 	r.Conditions, r.state = conditions, defined
 }
 
+// ruleCondition lowers a condition, and keeps it for other rules unless it depends on those before it.
 func (c *compiler) ruleCondition(syntax lang.Expr, in scope) condition {
-	key := conditionKey{lang.Text(syntax), in.group.and, in.group.or}
-	if known, ok := c.conditions[key]; ok {
-		return known
-	}
 	shareable, faults := true, len(c.faults)
 	if guard := in.guard; guard != nil {
 		in.guard = func() ir.Expr { shareable = false; return guard() }
 	}
 	degree := c.condition(syntax, in)
-	name := key.text
+	name := lang.Text(syntax)
 	if len(degree.absent) > 0 {
 		degree.Expr, name = otherwise(degree.Expr, ir.Const(0)), name+" known"
 	}
@@ -57,7 +70,7 @@ func (c *compiler) ruleCondition(syntax lang.Expr, in scope) condition {
 	}
 	c.findSupport(&part.Condition, syntax)
 	if shareable {
-		c.conditions[key] = part
+		c.conditions[keyOf(syntax, in.group)] = part
 	}
 	return part
 }

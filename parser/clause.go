@@ -50,15 +50,18 @@ func (p *parser) relations(tokens []lexer.Token) form {
 	return form{statement: r}
 }
 
-type tailSyntax struct {
-	Body   []lang.Expr `parser:"(':-' @@ (',' @@)*)?"`
-	Weight lang.Expr   `parser:"(('with' | 'WITH') @@)?"`
-	Cost   lang.Expr   `parser:"('cost' @@)? '.'?"`
-}
-
-type clauseSyntax struct {
-	Head lang.Expr `parser:"((?! ':-') @@)?"`
-	tailSyntax
+func (p *parser) tail(s *stream) (tail lang.Tail) {
+	if s.accept(":-") {
+		tail.Body = p.parts(s)
+	}
+	if s.accept("with", "WITH") {
+		tail.Weight = p.part(s)
+	}
+	if s.accept("cost") {
+		tail.Cost = p.part(s)
+	}
+	s.accept(".")
+	return tail
 }
 
 // startsWithAtom reports whether the first word is a relation's name, whatever
@@ -77,15 +80,15 @@ func isClause(tokens []lexer.Token) bool {
 }
 
 func (p *parser) clause(tokens []lexer.Token) form {
-	parsed := parse[clauseSyntax](p, tokens, "a clause reads: path(X, Z) :- path(X, Y), edge(Y, Z); each fact takes a line of its own")
-	if parsed == nil {
-		return form{}
-	}
-	clause := &lang.Clause{Tail: lang.Tail(parsed.tailSyntax)}
-	if parsed.Head != nil {
-		clause.Heads = lang.Operands(parsed.Head, "or")
-	}
-	return form{statement: clause}
+	const usage = "a clause reads: path(X, Z) :- path(X, Y), edge(Y, Z); each fact takes a line of its own"
+	return p.sentence(tokens, usage, func(s *stream) lang.Statement {
+		clause := &lang.Clause{}
+		if s.Peek().Value != ":-" {
+			clause.Heads = lang.Operands(p.part(s), "or")
+		}
+		clause.Tail = p.tail(s)
+		return clause
+	})
 }
 
 // checkLooseBody refuses a :- that is indented under a statement with no body.
@@ -114,7 +117,7 @@ func (p *parser) checkLooseBody(above lang.Statement) {
 }
 
 // aggregate reads the braces after an aggregate's name, or after a bound's limit.
-func (p *parser) aggregate(s stream, function *lang.Name) *lang.Aggregate {
+func (p *parser) aggregate(s *stream, function *lang.Name) *lang.Aggregate {
 	if s.Peek().Value != "{" {
 		panic(p.expected(`"{"`, *s.Peek()))
 	}
@@ -130,7 +133,7 @@ func (p *parser) aggregate(s stream, function *lang.Name) *lang.Aggregate {
 }
 
 // list skips one token, and reads one or more expressions parted by commas.
-func (p *parser) list(s stream) (items []lang.Expr) {
+func (p *parser) list(s *stream) (items []lang.Expr) {
 	for len(items) == 0 || s.Peek().Value == "," {
 		s.Next()
 		items = append(items, p.expression(s))

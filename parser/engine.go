@@ -60,36 +60,18 @@ func isEngineItem(tokens []lexer.Token) bool {
 	return isEngineSetting(tokens) || len(tokens) > 1 && tokens[1].Value == "="
 }
 
-type chooseSyntax struct {
-	Atoms []lang.Expr `parser:"'choose' @@ (',' @@)*"`
-	tailSyntax
-}
-
 func (p *parser) choose(tokens []lexer.Token) form {
-	parsed := parse[chooseSyntax](p, tokens, "it reads: choose paint(N, C) :- node(N), colour(C)")
-	if parsed == nil {
-		return form{}
-	}
-	return form{statement: &lang.Choose{Atoms: parsed.Atoms, Tail: lang.Tail(parsed.tailSyntax)}}
-}
-
-type boundSyntax struct {
-	Sense   string    `parser:"(@'exactly' | 'at' @('most' | 'least'))"`
-	Limit   lang.Expr `parser:"@@"`
-	Counted braces    `parser:"@@"`
-	tailSyntax
+	return p.sentence(tokens[1:], "it reads: choose paint(N, C) :- node(N), colour(C)", func(s *stream) lang.Statement {
+		return &lang.Choose{Atoms: p.parts(s), Tail: p.tail(s)}
+	})
 }
 
 func (p *parser) bound(tokens []lexer.Token) form {
-	parsed := parse[boundSyntax](p, tokens, "a count reads: exactly 1 { paint(N, _) } :- node(N)")
-	if parsed == nil {
-		return form{}
-	}
-	sense := lang.Exactly
-	if parsed.Sense != string(sense) {
-		sense = lang.Sense("at " + parsed.Sense)
-	}
-	return form{statement: &lang.Bound{
-		Sense: sense, Limit: parsed.Limit, Counted: parsed.Counted.(*lang.Aggregate), Tail: lang.Tail(parsed.tailSyntax),
-	}}
+	return p.sentence(tokens, "a count reads: exactly 1 { paint(N, _) } :- node(N)", func(s *stream) lang.Statement {
+		sense := s.Next().Value
+		if sense == "at" {
+			sense += " " + s.Next().Value
+		}
+		return &lang.Bound{Sense: lang.Sense(sense), Limit: p.part(s), Counted: p.aggregate(s, nil), Tail: p.tail(s)}
+	})
 }

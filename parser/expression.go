@@ -16,12 +16,10 @@ import (
 // maxOperators bounds the depth of the tree that a long chain makes.
 const maxOperators = 10_000
 
-type stream = *lexer.PeekingLexer
-
-func (p *parser) expression(s stream) lang.Expr { return p.climb(s, lang.OrLevel) }
+func (p *parser) expression(s *stream) lang.Expr { return p.climb(s, lang.OrLevel) }
 
 // climb reads an expression whose operators bind at least as tightly as level.
-func (p *parser) climb(s stream, level int) lang.Expr {
+func (p *parser) climb(s *stream, level int) lang.Expr {
 	if p.depth++; p.depth > lang.MaxNesting {
 		panic(lang.Errorf(p.at(*s.Peek()), "limit", "this expression nests more than %d deep", lang.MaxNesting).
 			Hintf("name its parts with var"))
@@ -65,7 +63,7 @@ func operator(token lexer.Token) string {
 	return token.Value
 }
 
-func (p *parser) prefixed(s stream) lang.Expr {
+func (p *parser) prefixed(s *stream) lang.Expr {
 	at := p.at(*s.Peek())
 	switch operator(*s.Peek()) {
 	case "not":
@@ -86,7 +84,7 @@ func (p *parser) prefixed(s stream) lang.Expr {
 	return p.operand(s)
 }
 
-func (p *parser) operand(s stream) lang.Expr {
+func (p *parser) operand(s *stream) lang.Expr {
 	token := *s.Peek()
 	switch {
 	case token.Type == numberToken || token.Value == "inf":
@@ -119,7 +117,7 @@ func (p *parser) operand(s stream) lang.Expr {
 
 // chain reads on through `first.b.c`, and returns its last name and all before
 // that, or nil. Only a used model has members that have members.
-func (p *parser) chain(s stream, first *lang.Name) (owner, last *lang.Name) {
+func (p *parser) chain(s *stream, first *lang.Name) (owner, last *lang.Name) {
 	last = first
 	for next := p.dotted(s, last); next != nil; next = p.dotted(s, last) {
 		qualifies := owner != nil || s.Peek().Value == "("
@@ -139,7 +137,7 @@ func joined(module, member *lang.Name) *lang.Name {
 }
 
 // reference reads the name of a variable, which may be a used model's.
-func (p *parser) reference(s stream) *lang.Name {
+func (p *parser) reference(s *stream) *lang.Name {
 	first := p.name(s)
 	if member := p.dotted(s, first); member != nil && lang.IsAlias(first.Text) {
 		return lang.Qualified(first, member)
@@ -150,19 +148,18 @@ func (p *parser) reference(s stream) *lang.Name {
 }
 
 // dotted reads `.name` right after a name, and returns nil if there is none.
-func (p *parser) dotted(s stream, after *lang.Name) *lang.Name {
+func (p *parser) dotted(s *stream, after *lang.Name) *lang.Name {
 	if dot := s.Peek(); dot.Value != "." || dot.Pos.Offset != int(after.End) {
 		return nil
 	}
-	before := s.MakeCheckpoint()
-	if s.Next(); s.Peek().Type != nameToken {
-		s.LoadCheckpoint(before)
+	if s.tokens[1].Type != nameToken {
 		return nil
 	}
+	s.Next()
 	return p.name(s)
 }
 
-func (p *parser) items(s stream, shut string) (items []lang.Expr, end lang.Pos) {
+func (p *parser) items(s *stream, shut string) (items []lang.Expr, end lang.Pos) {
 	for s.Next(); s.Peek().Value != shut; s.Next() {
 		items = append(items, p.expression(s))
 		if s.Peek().Value != "," {
@@ -172,7 +169,7 @@ func (p *parser) items(s stream, shut string) (items []lang.Expr, end lang.Pos) 
 	return items, p.closing(s, shut)
 }
 
-func (p *parser) closing(s stream, bracket string) lang.Pos {
+func (p *parser) closing(s *stream, bracket string) lang.Pos {
 	if s.Peek().Value != bracket {
 		panic(p.expected(strconv.Quote(bracket), *s.Peek()))
 	}
@@ -180,7 +177,7 @@ func (p *parser) closing(s stream, bracket string) lang.Pos {
 }
 
 // is reads the words after `is`: the last is the term, and the others are hedges.
-func (p *parser) is(s stream, subject lang.Expr) lang.Expr {
+func (p *parser) is(s *stream, subject lang.Expr) lang.Expr {
 	is := &lang.Is{Subject: subject}
 	for first := true; p.isTermWord(*s.Peek(), first) || s.Peek().Value == "-" && awaitsTerm(is); first = false {
 		if is.Term != nil {
@@ -225,7 +222,7 @@ func (p *parser) isTermWord(token lexer.Token, first bool) bool {
 	return word == "not" || word == "" && token.Value != "within" && (token.Value != "cost" || !p.costs)
 }
 
-func (p *parser) name(s stream) *lang.Name {
+func (p *parser) name(s *stream) *lang.Name {
 	if s.Peek().Type != nameToken {
 		panic(noMatch{})
 	}
@@ -237,7 +234,7 @@ func (p *parser) name(s stream) *lang.Name {
 	return &lang.Name{Pos: p.at(token), Text: text}
 }
 
-func (p *parser) label(s stream) *lang.Name {
+func (p *parser) label(s *stream) *lang.Name {
 	switch token := *s.Peek(); {
 	case token.Type == numberToken:
 		s.Next()
@@ -255,7 +252,7 @@ func (p *parser) label(s stream) *lang.Name {
 	return p.name(s)
 }
 
-func (p *parser) title(s stream) *lang.String {
+func (p *parser) title(s *stream) *lang.String {
 	if s.Peek().Type != stringToken {
 		panic(noMatch{})
 	}
@@ -267,7 +264,7 @@ func (p *parser) title(s stream) *lang.String {
 	return &lang.String{Pos: p.at(token), Value: text}
 }
 
-func (p *parser) number(s stream) *lang.Number {
+func (p *parser) number(s *stream) *lang.Number {
 	sign := *s.Peek()
 	signed := sign.Value == "-" || sign.Value == "+"
 	if signed {

@@ -20,7 +20,6 @@ type (
 	label     lang.Expr // a *lang.Name, which may be spelled as a number or a string
 	number    lang.Expr // a *lang.Number, with its sign
 	title     lang.Expr // a *lang.String
-	braces    lang.Expr // a *lang.Aggregate, without its name
 	given     lang.Expr // any expression, or a *lang.With
 )
 
@@ -35,12 +34,11 @@ func parse[G any](p *parser, tokens []lexer.Token, usage string) *G {
 		grammar = participle.MustBuild[G](
 			participle.UseLookahead(0),
 			participle.ParseTypeWith(leaf(p, p.expression)),
-			participle.ParseTypeWith(leaf(p, func(s stream) name { return p.name(s) })),
-			participle.ParseTypeWith(leaf(p, func(s stream) reference { return p.reference(s) })),
-			participle.ParseTypeWith(leaf(p, func(s stream) label { return p.label(s) })),
-			participle.ParseTypeWith(leaf(p, func(s stream) number { return p.number(s) })),
-			participle.ParseTypeWith(leaf(p, func(s stream) title { return p.title(s) })),
-			participle.ParseTypeWith(leaf(p, func(s stream) braces { return p.aggregate(s, nil) })),
+			participle.ParseTypeWith(leaf(p, func(s *stream) name { return p.name(s) })),
+			participle.ParseTypeWith(leaf(p, func(s *stream) reference { return p.reference(s) })),
+			participle.ParseTypeWith(leaf(p, func(s *stream) label { return p.label(s) })),
+			participle.ParseTypeWith(leaf(p, func(s *stream) number { return p.number(s) })),
+			participle.ParseTypeWith(leaf(p, func(s *stream) title { return p.title(s) })),
 			participle.ParseTypeWith(leaf(p, p.given)),
 		)
 		if p.grammars == nil {
@@ -49,16 +47,13 @@ func parse[G any](p *parser, tokens []lexer.Token, usage string) *G {
 		p.grammars[reflect.TypeFor[G]()] = grammar
 	}
 	list := tokenList(tokens)
-	stream, _ := lexer.Upgrade(&list) // a tokenList never fails
-	parsed, err := grammar.ParseFromLexer(stream)
+	peeking, _ := lexer.Upgrade(&list) // a tokenList never fails
+	p.tokens = tokens
+	parsed, err := grammar.ParseFromLexer(peeking)
 	if err == nil {
 		return parsed
 	}
-	fault := p.reword(err, tokens)
-	if fault.Hint == "" {
-		fault.Hint = usage
-	}
-	p.faults.Add(fault)
+	p.refuse(p.reword(err, tokens), usage)
 	return nil
 }
 
@@ -76,9 +71,13 @@ func (f leafFault) Message() string          { return f.Diagnostic.Message }
 func (f leafFault) Position() lexer.Position { return f.at }
 
 // leaf adapts a function that panics with noMatch or a *lang.Diagnostic.
-func leaf[T any](p *parser, read func(stream) T) func(*lexer.PeekingLexer) (T, error) {
-	return func(s *lexer.PeekingLexer) (result T, err error) {
+func leaf[T any](p *parser, read func(*stream) T) func(*lexer.PeekingLexer) (T, error) {
+	return func(peeking *lexer.PeekingLexer) (result T, err error) {
+		s := &stream{p.tokens[peeking.RawCursor():]}
 		defer func() {
+			for int(peeking.RawCursor()) < len(p.tokens)-len(s.tokens) {
+				peeking.Next()
+			}
 			switch cause := recover().(type) {
 			case nil:
 			case noMatch:
@@ -98,7 +97,7 @@ var (
 	firstExpected = regexp.MustCompile(`\(expected \(*("[^"]+"|\w+)`)
 	leafWords     = map[string]string{
 		"expr": "a value or a condition", "claimsyntax": "a value or a condition",
-		"given": "a value or a condition", "braces": `"{"`, "signaturesyntax": "a name", "columnsyntax": "a name",
+		"given": "a value or a condition", "signaturesyntax": "a name", "columnsyntax": "a name",
 		"name": "a name", "reference": "a name", "label": "a name", "number": "a number", "title": "a title in double quotes",
 	}
 )

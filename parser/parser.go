@@ -81,6 +81,7 @@ type parser struct {
 	depth     int           // of the expression being read
 	operators int           // in that expression
 	costs     bool          // the word cost can end an expression here
+	tokens    []lexer.Token // of the statement at hand, whose room serves the next
 	grammars  grammars
 }
 
@@ -226,7 +227,7 @@ func (p *parser) skipBody() {
 // cut takes the tokens of one statement, up to any braces, and ends them with
 // EOF. It returns nil if the statement is already known to be faulty.
 func (p *parser) cut(in *scope, notes *lang.Notes) []lexer.Token {
-	tokens := make([]lexer.Token, 0, 32)
+	tokens := p.tokens[:0]
 	var last lexer.Token
 	notes.Pos = p.at(p.token)
 	open, braces, sound := 0, 0, true
@@ -263,7 +264,8 @@ func (p *parser) cut(in *scope, notes *lang.Notes) []lexer.Token {
 		return nil
 	}
 	notes.Pos = notes.To(p.at(last))
-	return append(tokens, lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: int(notes.End)}})
+	p.tokens = append(tokens, lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: int(notes.End)}})
+	return p.tokens
 }
 
 // endsStatement decides whether the next token belongs to another statement.

@@ -1,6 +1,9 @@
 package parser
 
 import (
+	"slices"
+	"strconv"
+
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/fzr-lang/fzr/lang"
@@ -8,22 +11,23 @@ import (
 
 const ruleUsage = "a rule reads: if x is low and y is high then z is small"
 
-type ruleSyntax struct {
-	Override    bool      `parser:"@'override'?"`
-	Condition   lang.Expr `parser:"('if' | 'IF') @@"`
-	Conclusions lang.Expr `parser:"('then' | 'THEN') @@"`
-	Weight      number    `parser:"(('with' | 'WITH') @@)?"`
-}
-
 func (p *parser) rule(tokens []lexer.Token) form {
-	parsed := parse[ruleSyntax](p, tokens, ruleUsage)
-	if parsed == nil {
-		return form{}
-	}
-	return form{statement: &lang.Rule{
-		Override: parsed.Override, Condition: parsed.Condition,
-		Conclusions: lang.Operands(parsed.Conclusions, "and"), Weight: optional[*lang.Number](parsed.Weight),
-	}}
+	return p.sentence(tokens, ruleUsage, func(s *stream) lang.Statement {
+		after := func(keyword, capitals string) lang.Expr {
+			if !s.accept(keyword, capitals) {
+				panic(p.expected(strconv.Quote(keyword), *s.Peek()))
+			}
+			return p.part(s)
+		}
+		rule := &lang.Rule{Override: s.accept("override"), Condition: after("if", "IF"), Conclusions: lang.Operands(after("then", "THEN"), "and")}
+		if s.accept("with", "WITH") {
+			if next := *s.Peek(); next.Type != numberToken && !slices.Contains([]string{"-", "+", "inf"}, next.Value) {
+				panic(p.expected("a number", next))
+			}
+			rule.Weight = p.number(s)
+		}
+		return rule
+	})
 }
 
 type groupSyntax struct {

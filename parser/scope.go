@@ -111,7 +111,7 @@ func (list *expressionList) values() (values []lang.Expr) {
 }
 
 // given reads an expression, or a fact with its degree.
-func (p *parser) given(s stream) given {
+func (p *parser) given(s *stream) given {
 	fact := p.expression(s)
 	if operator(*s.Peek()) != "with" {
 		return fact

@@ -3,6 +3,7 @@ module github.com/fzr-lang/fzr/bench
 go 1.26.0
 
 require (
+	github.com/chromedp/chromedp v0.25.0
 	github.com/fzr-lang/fzr v0.0.0
 	github.com/go-air/gini v1.0.4
 	github.com/google/mangle v0.3.0
@@ -13,6 +14,8 @@ require (
 	github.com/agnivade/levenshtein v1.2.1 // indirect
 	github.com/alecthomas/participle/v2 v2.1.4 // indirect
 	github.com/antlr4-go/antlr/v4 v4.13.0 // indirect
+	github.com/chromedp/cdproto v0.162.7 // indirect
+	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
 	github.com/rivo/uniseg v0.4.7 // indirect
 	go.uber.org/multierr v1.11.0 // indirect
 	golang.org/x/exp v0.0.0-20240707233637-46b078467d37 // indirect

@@ -18,7 +18,8 @@ type program struct {
 	blend   *hopfield.Blend
 
 	// Of a random program.
-	heads    []hopfield.Literal   // of each clause
+	heads    []hopfield.Literal // of each clause
+	synapses []hopfield.Synapse
 	touching [][]hopfield.Synapse // by atom
 
 	// Of a given one, whose constraints may be too long to multiply out.
@@ -59,14 +60,13 @@ func (p *program) invent(e Hopfield) {
 			p.addClause(i + 1)
 		}
 	}
-	var synapses []hopfield.Synapse
 	if e.Learning == hopfield.Hebb && e.Events > 0 {
-		synapses = p.rehearse(e.Events, hopfield.NewRandom(uint64(p.random), 0))
+		p.synapses = p.rehearse(e.Events, hopfield.NewRandom(uint64(p.random), 0))
 	} else {
-		synapses = p.network.Synapses(e.Learning, len(e.Clauses))
+		p.synapses = p.network.Synapses(e.Learning, len(e.Clauses))
 	}
 	p.touching = make([][]hopfield.Synapse, e.Neurons)
-	for _, synapse := range synapses {
+	for _, synapse := range p.synapses {
 		for _, atom := range synapse.Atoms {
 			p.touching[atom] = append(p.touching[atom], synapse)
 		}

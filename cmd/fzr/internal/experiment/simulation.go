@@ -54,8 +54,14 @@ func (e Hopfield) Simulate() *Simulation {
 // Network is that of the present program.
 func (s *Simulation) Network() *hopfield.Network { return s.program.network }
 
-// Head is the literal that a clause of a random program concludes.
-func (s *Simulation) Head(clause int) hopfield.Literal { return s.program.heads[clause] }
+// Synapses are the weights that were learnt. Of a given network, they are those of its short constraints.
+func (s *Simulation) Synapses() []hopfield.Synapse {
+	const order = 4
+	if s.Given != nil {
+		return s.Given.Synapses(hopfield.Abdullah, order)
+	}
+	return s.program.synapses
+}
 
 // Least is the energy of a global minimum.
 func (s *Simulation) Least() float64 { return s.program.least }

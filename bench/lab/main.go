@@ -1,0 +1,84 @@
+// Command lab times a slider's move in fzr lab, from the input event to the end of
+// the frame that shows its result, in headless Chromium.
+//
+//	go run ./lab MODEL [DATA]
+package main
+
+import (
+	"bufio"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/fzr-lang/fzr/bench/internal/timing"
+)
+
+//go:embed moves.js
+var moves string
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 2 {
+		log.Fatal("usage: go run ./lab MODEL [DATA]")
+	}
+	if err := run(os.Args[1:]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(args []string) error {
+	dir, err := os.MkdirTemp("", "lab")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	fzr := filepath.Join(dir, "fzr")
+	if _, err := timing.Run("..", "go", "build", "-o", fzr, "./cmd/fzr"); err != nil {
+		return err
+	}
+	lab := exec.Command(fzr, append([]string{"lab"}, args...)...)
+	lab.Stderr = os.Stderr
+	out, err := lab.StdoutPipe()
+	if err := errors.Join(err, lab.Start()); err != nil {
+		return err
+	}
+	defer func() { _ = lab.Process.Kill() }()
+	url, err := bufio.NewReader(out).ReadString('\n')
+	if err != nil {
+		return err
+	}
+	return measure(strings.TrimSpace(url))
+}
+
+func measure(url string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	defer cancel()
+	ctx, release := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1440, 1000),
+		chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))...)
+	defer release()
+	ctx, quit := chromedp.NewContext(ctx)
+	defer quit()
+	if err := chromedp.Do(ctx, chromedp.Navigate(url), chromedp.WaitVisible(chromedp.CSS(".picture svg"))); err != nil {
+		return err
+	}
+	fmt.Printf("%-12s %8s %8s %8s\n", "view", "median", "95%", "most")
+	for _, view := range []string{"overview", "explanation", "rings", "structure"} {
+		times, err := chromedp.Run(ctx, chromedp.Evaluate[[]float64](fmt.Sprintf("(%s)(%q)", moves, view), chromedp.EvalAwaitPromise))
+		if err != nil {
+			return err
+		}
+		slices.Sort(times)
+		fmt.Printf("%-12s %5.1f ms %5.1f ms %5.1f ms\n", view, timing.Median(times), times[len(times)*95/100], slices.Max(times))
+	}
+	return nil
+}

@@ -1,0 +1,234 @@
+// The page's tests run the real command, in which the race detector sees nothing, so
+// they are not compiled a second time for it.
+
+//go:build !race
+
+package lab
+
+import (
+	"bufio"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestInABrowser(t *testing.T) {
+	chromium, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Skip("there is no chromium on PATH")
+	}
+	fzr := filepath.Join(t.TempDir(), "fzr.exe")
+	out, err := exec.Command("go", "build", "-o", fzr, "../..").CombinedOutput()
+	require.NoError(t, err, "%s", out)
+
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.WindowSize(1400, 1000), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	allocator, release := chromedp.NewExecAllocator(t.Context(), options...)
+	defer release()
+	browser, quit := chromedp.NewContext(allocator)
+	defer quit()
+	require.NoError(t, chromedp.Do(browser))
+
+	for name, test := range map[string]func(*tab){
+		"controls": movesControls, "records": picksRecords, "break and mend": breaksAndMends, "text": showsTextAsText,
+		"rings": stepsTokens, "training": trains, "simulator": simulates,
+	} {
+		t.Run(name, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(browser, time.Minute)
+			defer cancel()
+			test(&tab{t, ctx, fzr})
+		})
+	}
+}
+
+type tab struct {
+	*testing.T
+	ctx context.Context
+	fzr string
+}
+
+// open starts a lab, and shows a view of it. The test fails if the page logs an error.
+func (b *tab) open(view string, args ...string) {
+	cmd := exec.CommandContext(b.Context(), b.fzr, append([]string{"lab"}, args...)...)
+	out, err := cmd.StdoutPipe()
+	require.NoError(b, err)
+	require.NoError(b, cmd.Start())
+	b.Cleanup(func() { _ = cmd.Wait() }) // it has been killed
+	url, err := bufio.NewReader(out).ReadString('\n')
+	require.NoError(b, err)
+	b.do(chromedp.Navigate(strings.TrimSpace(url) + "#" + view))
+
+	ended := make(chan struct{})
+	b.Cleanup(func() { <-ended })
+	messages := chromedp.Console(b.ctx)
+	go func() {
+		defer close(ended)
+		for message, err := range messages {
+			if err == nil && (message.IsException() || message.Source == "security") {
+				b.Errorf("the page logs: %v", message)
+			}
+		}
+	}()
+}
+
+func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	require.NoError(b, chromedp.Do(b.ctx, steps...))
+}
+
+func (b *tab) click(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
+
+func (b *tab) press(selector, keys string) { b.do(chromedp.SendKeys(chromedp.CSS(selector), keys)) }
+
+// retype replaces the text in a box.
+func (b *tab) retype(selector, text string) {
+	b.do(chromedp.WaitVisible(chromedp.CSS(selector)))
+	b.call(`(s) => (document.querySelector(s).select(), "")`, selector)
+	b.press(selector, text)
+}
+
+func (b *tab) call(function, selector string) string {
+	b.Helper()
+	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("("+function+")(`"+selector+"`)"))
+	require.NoError(b, err)
+	return text
+}
+
+// text is what can be seen of the elements that a selector finds.
+func (b *tab) text(selector string) string {
+	return b.call(`(s) => [...document.querySelectorAll(s)].filter((e) => e.checkVisibility()).map((e) => e.textContent).join("|")`, selector)
+}
+
+func (b *tab) markup(selector string) string {
+	b.do(chromedp.WaitVisible(chromedp.CSS(selector)))
+	return b.call(`(s) => document.querySelector(s).outerHTML`, selector)
+}
+
+func (b *tab) until(holds func() bool) bool {
+	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *tab) shows(selector, want string) {
+	b.Helper()
+	if !b.until(func() bool { return strings.Contains(b.text(selector), want) }) {
+		b.Fatalf("%s shows %q, and not %q", selector, b.text(selector), want)
+	}
+}
+
+func (b *tab) redraws(selector string, act func()) {
+	b.Helper()
+	before := b.markup(selector)
+	act()
+	require.True(b, b.until(func() bool { return b.markup(selector) != before }), "%s stays as it was", selector)
+}
+
+func movesControls(b *tab) {
+	b.open("overview", examples+"tipper/tipper.fzr", examples+"tipper/dinners.csv")
+	b.shows(".value", "7.01506")
+	b.redraws("[data-view=surface] svg", func() { b.press("[data-input=service] [type=range]", kb.End) })
+	want, err := exec.Command(b.fzr, "explain", examples+"tipper/tipper.fzr", "service=10", "food=1").Output()
+	require.NoError(b, err)
+	assert.Contains(b, string(want), "tip = "+b.text(".value")+" ")
+	b.shows("#rules", "3 rules fired")
+
+	b.click(`[href="#explanation"]`)
+	b.shows("#findings", "service = 10")
+	b.retype("[data-input=food] input", "tasty")
+	b.shows("#fault", `food is "tasty"`)
+	assert.Empty(b, b.text(".value"))
+	b.click("#reset")
+	b.shows(".value", "7.01506")
+}
+
+func picksRecords(b *tab) {
+	b.open("overview", examples+"loan/loan.fzr", examples+"loan/applications.csv")
+	b.shows(".value", "0|approve")
+	b.click("#next-row")
+	b.shows("#origin", "A-102")
+	b.shows(".value", "50|review")
+	b.press("[data-input=bankrupt] select", "y")
+	b.shows(".value", "50|reject")
+}
+
+func breaksAndMends(b *tab) {
+	path := temporary(b.T, "m.fzr", doubler)
+	b.open("overview", path)
+	b.shows(".value", "10")
+	b.retype("[data-input=x] input", "4")
+	b.shows(".value", "8")
+
+	write(b.T, path, doubler+"output z = w\n")
+	b.shows("#diagnostics", "m.fzr:3:12: error")
+	b.retype("[data-input=x] input", "3")
+	b.shows(".value", "6")
+
+	require.NoError(b, os.Rename(write(b.T, path+"~", doubler+"input w 0..2\noutput z = w\n"), path))
+	b.shows(".value", "6|1")
+	assert.Empty(b, b.text("#diagnostics"))
+}
+
+func showsTextAsText(b *tab) {
+	const name = "<em>a&amp;b</em>"
+	model := strings.ReplaceAll("// @\ninput `@` 0..1 { `@` = ramp(0, 1), b = ramp(1, 0) }\noutput y over (`@`, c)\nif `@` is `@` then y is `@`\n", "@", name)
+	b.open("overview", temporary(b.T, "m.fzr", model), temporary(b.T, "d.csv", "id,"+name+"\n"+name+",1\n"))
+	for _, selector := range []string{"#controls label", "#origin", ".value", "#rules", "[data-view=terms] svg"} {
+		b.shows(selector, name)
+	}
+	b.click(`[href="#explanation"]`)
+	b.shows("#findings", name)
+	assert.Equal(b, "0", b.call(`(s) => String(document.querySelectorAll(s).length)`, "em"))
+}
+
+func stepsTokens(b *tab) {
+	b.open("rings", examples+"dpn_supervised/dpn_supervised.fzr")
+	b.shows(".value", "[0.2, 0.6, 0.3]")
+	b.redraws("#net svg", func() { b.click("#rings-step") })
+	b.shows("#rings-stage", "Step 1 of")
+	b.press("[data-input=X2] [type=range]", kb.End)
+	b.retype("[data-input=X2] input", "[0, 0.1, 0]")
+	b.shows(".value", "[0.1, 0.1, 0.1]")
+}
+
+func trains(b *tab) {
+	b.open("training", examples+"ttest/ttest.fzr", examples+"ttest/trials.csv")
+	b.retype("[name=epochs]", "4")
+	b.click("#train")
+	b.shows("#summary", "held-out accuracy")
+	b.shows("#downloads", "ttest_trained.fzr")
+	b.shows("#curve svg", "epoch")
+	b.redraws("#learned svg", func() { b.press("#epoch", kb.Home) })
+}
+
+func simulates(b *tab) {
+	b.open("simulator", examples+"tipper/tipper.fzr")
+	b.shows("#story", "random state")
+	b.retype("[name=COMBMAX]", "2"+kb.Tab)
+	b.retype("[name=NT]", "3"+kb.Tab)
+	b.shows("#monitors dd", "1 of 2|1 of 3")
+	b.click("#setup")
+	b.redraws("#energy svg", func() { b.click("#step") })
+	b.shows("#story", "follows its field")
+	b.shows(".neuron.acting", "x")
+
+	b.press("#pace", "t")
+	b.click("#go")
+	b.shows("#monitors dd", "2 of 2|3 of 3")
+	b.shows("#go", "Go")
+	b.click("#compare")
+	b.shows("#figures", "Global minima ratio")
+	assert.Equal(b, b.text("#monitors div:last-child dd"), b.text("#methods tr:first-child td:nth-child(3)"))
+}

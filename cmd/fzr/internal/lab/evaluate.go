@@ -1,0 +1,153 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+// How much of a large model is shown. The page says what is left out.
+const (
+	mostTerms   = 7
+	fewRules    = 6 // are listed even when they do not fire
+	mostRules   = 24
+	mostReasons = 30
+)
+
+type trial struct {
+	Record   choice
+	Pictures []wish
+	Explain  bool
+}
+
+type result struct {
+	Fault       string    `json:"fault,omitempty"` // of the record
+	Notes       []string  `json:"notes,omitempty"`
+	Outputs     []output  `json:"outputs,omitempty"`
+	Rules       []firing  `json:"rules,omitempty"`
+	Fired       int       `json:"fired"`
+	Explanation []finding `json:"explanation,omitempty"`
+	Pictures    []drawing `json:"pictures"`
+}
+
+type output struct {
+	Name       string   `json:"name"`
+	Value      string   `json:"value"` // "" for none
+	Terms      []degree `json:"terms,omitempty"`
+	MoreTerms  int      `json:"moreTerms,omitempty"`
+	Attributes []degree `json:"attributes,omitempty"`
+}
+
+type degree struct {
+	Name   string  `json:"name"`
+	Degree float64 `json:"degree"`
+}
+
+type firing struct {
+	Rule   string  `json:"rule"`
+	File   string  `json:"file,omitempty"`
+	Line   int     `json:"line"`
+	Degree float64 `json:"degree"`
+}
+
+type finding struct {
+	runtime.Finding
+	MoreReasons int `json:"moreReasons,omitempty"`
+}
+
+// evaluate answers with all that the page shows of a record. A bad record still
+// has the model's pictures.
+func (s *Server) evaluate(ctx context.Context, t trial) (r result, err error) {
+	b, err := s.current()
+	if err != nil {
+		return r, err
+	}
+	var explanation runtime.Explanation
+	machine, state, err := b.prepare(ctx, t.Record)
+	if err == nil {
+		explanation, err = machine.Explain(state)
+	}
+	if err != nil {
+		r.Fault, machine = worded(err, answerTime), b.machine(ctx)
+	} else {
+		for _, v := range b.Model.Outputs {
+			r.Outputs = append(r.Outputs, outputOf(machine, v))
+		}
+		r.Rules, r.Fired = b.firings(explanation)
+		r.Notes = b.notes(machine)
+	}
+	for i := 0; t.Explain && i < len(explanation); i++ {
+		f := finding{explanation[i], max(0, len(explanation[i].Reasons)-mostReasons)}
+		f.Reasons = f.Reasons[:len(f.Reasons)-f.MoreReasons]
+		r.Explanation = append(r.Explanation, f)
+	}
+	r.Pictures, err = draw(ctx, machine, t.Pictures, r.Fault == "", nil)
+	return r, err
+}
+
+func outputOf(machine *runtime.Machine, v *ir.Variable) output {
+	o := output{Name: v.Name}
+	if text, hasValue := strings.CutPrefix(machine.Describe(v), lang.Quote(v.Name)+" = "); hasValue {
+		o.Value = text
+	}
+	for _, term := range v.Terms {
+		o.Terms = appendKnown(o.Terms, term.Name, machine.Degree(term))
+	}
+	if len(o.Terms) > mostTerms {
+		slices.SortStableFunc(o.Terms, func(a, b degree) int { return cmp.Compare(b.Degree, a.Degree) })
+		o.Terms, o.MoreTerms = o.Terms[:mostTerms], len(o.Terms)-mostTerms
+	}
+	for _, attribute := range v.Attributes {
+		o.Attributes = appendKnown(o.Attributes, attribute.Name, machine.Frame()[attribute.Slot])
+	}
+	return o
+}
+
+func appendKnown(list []degree, name string, x float64) []degree {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return list
+	}
+	return append(list, degree{name, x})
+}
+
+// firings lists all of a few rules, so that each keeps its place as the inputs
+// move. Of many it lists the strongest.
+func (b *subject) firings(explanation runtime.Explanation) (list []firing, fired int) {
+	strengths := map[firing]float64{}
+	for _, finding := range explanation {
+		for _, reason := range finding.Reasons {
+			key := firing{Rule: reason.Rule, File: reason.File, Line: reason.Line}
+			strengths[key] = max(strengths[key], reason.Degree)
+		}
+	}
+	few := len(b.rules) <= fewRules
+	for _, next := range b.rules {
+		if next.Degree = strengths[next]; next.Degree > 0 {
+			fired++
+		}
+		if few || next.Degree > 0 {
+			list = append(list, next)
+		}
+	}
+	if !few {
+		slices.SortStableFunc(list, func(a, b firing) int { return cmp.Compare(b.Degree, a.Degree) })
+	}
+	return list[:min(len(list), mostRules)], fired
+}
+
+func (b *subject) notes(machine *runtime.Machine) (notes []string) {
+	if machine.Clamped() {
+		notes = append(notes, "An input lies outside its range, and terms see it clamped.")
+	}
+	if len(b.lacking) > 0 && len(machine.Given) == 0 {
+		notes = append(notes, fmt.Sprintf("Nothing supplies %s, so it is taken as empty. Type its facts, or start the lab with --facts.", lang.Quote(b.lacking[0].Name)))
+	}
+	return notes
+}

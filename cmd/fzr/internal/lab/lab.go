@@ -1,0 +1,156 @@
+// Package lab serves the browser workbench.
+//
+// The page is static, and computes nothing. It posts JSON to a few calls, which
+// answer with the runtime's numbers and the pictures of package picture. No request
+// names a file: the lab reads those that it was given, and writes none.
+package lab
+
+import (
+	"context"
+	"crypto/rand"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/compiler/train/dataset"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+// Config is the files to work on, with the command's ways to read them.
+type Config struct {
+	Model       string
+	Data, Facts string // a file and a folder; "" for none
+
+	Encoding encoding.Encoding
+	Decimal  byte
+	Seed     uint64
+	Jobs     int
+
+	ReadFacts   func(context.Context, *ir.Model) (runtime.Options, *records.Folder, error)
+	ReadLessons func(context.Context, *ir.Model) (*dataset.Data, error) // Data, with its targets
+}
+
+// The limits of a request.
+const (
+	maxRequestSize = 4 << 20 // bytes
+	maxAtOnce      = 4       // that do work; the others wait
+	answerTime     = 10 * time.Second
+	comparisonTime = time.Minute
+)
+
+//go:embed page
+var page embed.FS
+
+// Server is a lab that listens.
+type Server struct {
+	config    Config
+	listener  net.Listener
+	key       string          // keeps out the computer's other users
+	life      context.Context // of the work that outlasts a request
+	places    chan struct{}
+	files     follower
+	trainer   trainer
+	simulator simulator
+}
+
+// Listen takes a port of the loopback address, or any for 0.
+func Listen(port int, config Config) (*Server, error) {
+	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+	if err != nil {
+		return nil, err
+	}
+	return &Server{config: config, listener: listener, key: rand.Text(), places: make(chan struct{}, maxAtOnce)}, nil
+}
+
+// URL is the address to open.
+func (s *Server) URL() string { return fmt.Sprintf("http://%s/?key=%s", s.listener.Addr(), s.key) }
+
+// Serve answers until the context is done.
+func (s *Server) Serve(ctx context.Context) error {
+	s.life = ctx
+	server := &http.Server{
+		Handler: guarded(s.routes()), BaseContext: func(net.Listener) context.Context { return ctx },
+		ReadTimeout: answerTime, WriteTimeout: 2 * comparisonTime, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	defer context.AfterFunc(ctx, func() { server.Close() })()
+	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func (s *Server) routes() http.Handler {
+	files, _ := fs.Sub(page, "page") // the name is valid
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(files))
+	for name, handler := range map[string]http.Handler{
+		"model":    call(s, answerTime, s.model),
+		"record":   call(s, answerTime, s.record),
+		"evaluate": call(s, answerTime, s.evaluate),
+		"train":    call(s, answerTime, s.train),
+		"epoch":    call(s, answerTime, s.epoch),
+		"stop":     call(s, answerTime, s.stop),
+		"trained":  call(s, answerTime, s.trained),
+		"setup":    call(s, answerTime, s.setup),
+		"step":     call(s, answerTime, s.step),
+		"compare":  call(s, comparisonTime, s.compare),
+	} {
+		mux.Handle("POST /api/"+name, keyed(s.key, handler))
+	}
+	return mux
+}
+
+// call serves a function as JSON, with an error as plain text. The function's
+// context ends with the time limit, or when the page stops waiting.
+func call[Question, Answer any](s *Server, limit time.Duration, answer func(context.Context, Question) (Answer, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var question Question
+		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)).Decode(&question)
+		if errors.As(err, new(*http.MaxBytesError)) {
+			http.Error(w, fmt.Sprintf("a request is limited to %d MB; put so large a record in the data file", maxRequestSize>>20), http.StatusRequestEntityTooLarge)
+			return
+		} else if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+
+		ctx, cancel := context.WithTimeout(r.Context(), limit)
+		defer cancel()
+		select {
+		case s.places <- struct{}{}:
+			defer func() { <-s.places }()
+		case <-ctx.Done():
+			http.Error(w, "the lab is busy with other requests", http.StatusServiceUnavailable)
+			return
+		}
+		var text []byte
+		result, err := answer(ctx, question)
+		if err == nil {
+			text, err = json.Marshal(result)
+		}
+		if err != nil {
+			http.Error(w, worded(err, limit), http.StatusUnprocessableEntity)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(text) // the page has gone
+	})
+}
+
+// worded names the time limit in an error that comes from it.
+func worded(err error, limit time.Duration) string {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Sprintf("this takes longer than the lab's limit of %g seconds; the command line has none", limit.Seconds())
+	}
+	return err.Error()
+}

@@ -1,0 +1,421 @@
+package lab
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/compiler/train"
+	"github.com/fzr-lang/fzr/compiler/train/dataset"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+const (
+	examples = "../../../../examples/"
+	doubler  = "input x 0..10\noutput y = 2 * x\n"
+	fan      = `input heat 0..10 { cold = gauss(0, 3), hot = gauss(10, 3) }
+output speed 0..100
+if heat is cold then speed = 10
+if heat is hot then speed = 90
+`
+)
+
+func write(t *testing.T, path, text string) string {
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func temporary(t *testing.T, name, text string) string {
+	return write(t, filepath.Join(t.TempDir(), name), text)
+}
+
+// A visitor calls a lab as the page does.
+type visitor struct {
+	*testing.T
+	*Server
+	status status
+}
+
+func visit(t *testing.T, config Config) *visitor {
+	config.ReadFacts = func(ctx context.Context, model *ir.Model) (runtime.Options, *records.Folder, error) {
+		folder, err := records.ReadFolder(ctx, config.Facts, model, records.Options{})
+		if err != nil {
+			return runtime.Options{}, nil, err
+		}
+		return runtime.Options{Facts: folder.Store}, folder, nil
+	}
+	server, err := Listen(0, config)
+	require.NoError(t, err)
+	ended := make(chan error)
+	go func() { ended <- server.Serve(t.Context()) }()
+	t.Cleanup(func() { assert.NoError(t, <-ended) })
+	v := &visitor{T: t, Server: server}
+	v.follow()
+	return v
+}
+
+func (v *visitor) request(ctx context.Context, method, path string, body any) *http.Request {
+	text, err := json.Marshal(body)
+	require.NoError(v, err)
+	r, err := http.NewRequestWithContext(ctx, method, "http://"+v.listener.Addr().String()+path, bytes.NewReader(text))
+	require.NoError(v, err)
+	r.Header.Set("Lab-Key", v.key)
+	return r
+}
+
+func (v *visitor) send(r *http.Request) (code int, header http.Header, body string) {
+	response, err := http.DefaultClient.Do(r)
+	require.NoError(v, err)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	require.NoError(v, err)
+	return response.StatusCode, response.Header, string(text)
+}
+
+func ask[Answer any](v *visitor, name string, question any) (answer Answer) {
+	code, _, body := v.send(v.request(v.Context(), "POST", "/api/"+name, question))
+	require.Equal(v, http.StatusOK, code, body)
+	require.NoError(v, json.Unmarshal([]byte(body), &answer))
+	return answer
+}
+
+func (v *visitor) refusal(name string, question any) string {
+	code, _, body := v.send(v.request(v.Context(), "POST", "/api/"+name, question))
+	require.NotEqual(v, http.StatusOK, code)
+	return body
+}
+
+// follow reports whether the status has changed.
+func (v *visitor) follow() bool {
+	next := ask[*status](v, "model", map[string]int{"version": v.status.Version})
+	if next != nil {
+		v.status = *next
+	}
+	return next != nil
+}
+
+// values lists a record's outputs, or else gives its fault.
+func (v *visitor) values(record choice) string {
+	r := ask[result](v, "evaluate", trial{Record: record})
+	var values []string
+	for _, o := range r.Outputs {
+		values = append(values, o.Value)
+	}
+	return r.Fault + strings.Join(values, "; ")
+}
+
+func edited(pairs ...string) choice {
+	c := choice{Edits: map[string]string{}}
+	for i := 0; i < len(pairs); i += 2 {
+		c.Edits[pairs[i]] = pairs[i+1]
+	}
+	return c
+}
+
+func rowOf(row int) choice { return choice{place: place{Row: row}} }
+
+func TestOnlyItsOwnPageIsAnswered(t *testing.T) {
+	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler)})
+	assert.True(t, v.listener.Addr().(*net.TCPAddr).IP.IsLoopback())
+	own := v.listener.Addr().String()
+	for _, c := range []struct {
+		header, value string
+		allowed       bool
+	}{
+		{"Host", own, true},
+		{"Host", "localhost:8000", true},
+		{"Host", "site.example", false},
+		{"Host", "localhost.site.example", false},
+		{"Origin", "http://" + own, true},
+		{"Origin", "http://site.example", false},
+		{"Origin", "http://127.0.0.1:1", false},
+		{"Origin", "null", false},
+		{"Sec-Fetch-Site", "same-origin", true},
+		{"Sec-Fetch-Site", "same-site", false},
+		{"Sec-Fetch-Site", "cross-site", false},
+	} {
+		for method, path := range map[string]string{"GET": "/", "POST": "/api/model"} {
+			r := v.request(t.Context(), method, path, struct{}{})
+			if r.Header.Set(c.header, c.value); c.header == "Host" {
+				r.Host = c.value
+			}
+			code, header, _ := v.send(r)
+			assert.Equal(t, map[bool]int{true: http.StatusOK, false: http.StatusForbidden}[c.allowed], code, "%s %+v", path, c)
+			assert.Contains(t, header.Get("Content-Security-Policy"), "default-src 'none'")
+			assert.NotContains(t, header.Get("Content-Security-Policy"), "unsafe")
+		}
+	}
+	for _, key := range []string{"", v.key[1:]} {
+		r := v.request(t.Context(), "POST", "/api/model", struct{}{})
+		r.Header.Set("Lab-Key", key)
+		code, _, _ := v.send(r)
+		assert.Equal(t, http.StatusForbidden, code)
+	}
+}
+
+func TestNoOtherFileIsServed(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	other := write(t, filepath.Join(dir, "other.txt"), "private")
+	v := visit(t, Config{Model: write(t, "m.fzr", doubler)})
+	for _, path := range []string{"/m.fzr", "/other.txt", "/../other.txt", "/%2e%2e/other.txt", other, "/api/model"} {
+		code, _, body := v.send(v.request(t.Context(), "GET", path, nil))
+		assert.GreaterOrEqual(t, code, http.StatusBadRequest, path)
+		assert.NotContains(t, body, "private")
+	}
+	_, _, page := v.send(v.request(t.Context(), "GET", "/", nil))
+	assert.NotContains(t, page, v.key)
+}
+
+func TestRequestsAreBounded(t *testing.T) {
+	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler)})
+	assert.Contains(t, v.refusal("evaluate", trial{Record: edited("x", strings.Repeat("1", maxRequestSize))}), "limited to 4 MB")
+	assert.Contains(t, v.refusal("evaluate", trial{Pictures: make([]wish, maxPictures+1)}), "limited to 40 pictures")
+	assert.Contains(t, v.refusal("evaluate", "text"), "cannot unmarshal")
+	assert.Equal(t, "there is no such record", v.values(rowOf(-1)))
+	large := usual
+	large.NN = 1 << 30
+	assert.Contains(t, v.refusal("setup", large), "NN lies in 3..200")
+	assert.Contains(t, v.refusal("step", stepQuestion{}), "set it up again")
+}
+
+func TestWorkEndsWhenThePageStopsWaiting(t *testing.T) {
+	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler)})
+	long := usual
+	long.COMBMAX, long.NT = 1000, 1000
+	ctx, cancel := context.WithCancel(t.Context())
+	for range maxAtOnce + 1 {
+		r := v.request(ctx, "POST", "/api/compare", comparisonQuestion{Parameters: long})
+		go func() { _, _ = http.DefaultClient.Do(r) }()
+	}
+	require.Eventually(t, func() bool { return len(v.places) == maxAtOnce }, 30*time.Second, time.Millisecond)
+	cancel()
+	require.Eventually(t, func() bool { return len(v.places) == 0 }, 30*time.Second, time.Millisecond)
+}
+
+func TestFollowsTheModel(t *testing.T) {
+	path := temporary(t, "m.fzr", "output y = x\n")
+	v := visit(t, Config{Model: path})
+	assert.True(t, v.status.Faulty)
+	assert.Nil(t, v.status.Model)
+
+	write(t, path, doubler)
+	require.True(t, v.follow())
+	assert.False(t, v.follow())
+	assert.Equal(t, "6", v.values(edited("x", "3")))
+
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	twin := write(t, path+"~", strings.Replace(doubler, "2", "3", 1))
+	require.NoError(t, os.Chtimes(twin, info.ModTime(), info.ModTime()))
+	require.NoError(t, os.Rename(twin, path))
+	require.True(t, v.follow())
+	assert.Equal(t, "9", v.values(edited("x", "3")))
+
+	write(t, path, doubler+"output z = w\n")
+	require.True(t, v.follow())
+	assert.Contains(t, v.status.Diagnostics[0].Text, "m.fzr:3:12: error")
+	assert.Equal(t, "9", v.values(edited("x", "3")))
+
+	require.NoError(t, os.Remove(path))
+	require.True(t, v.follow())
+	assert.True(t, v.status.Faulty)
+	assert.Equal(t, "9", v.values(edited("x", "3")))
+}
+
+func TestFollowsWhatTheModelUses(t *testing.T) {
+	part := filepath.Join(t.TempDir(), "part.fzr")
+	v := visit(t, Config{Model: temporary(t, "m.fzr", fmt.Sprintf("use %q as part\ninput x 0..10\noutput z = part.y\n", part))})
+	assert.True(t, v.status.Faulty)
+	write(t, part, doubler)
+	require.True(t, v.follow())
+	assert.Equal(t, "10", v.values(choice{}))
+
+	write(t, part, "output y = w\n")
+	require.True(t, v.follow())
+	assert.Contains(t, v.status.Diagnostics[0].Text, "part.fzr:1:12")
+	write(t, part, "output y = 1\n\n")
+	require.True(t, v.follow())
+	assert.Equal(t, "1", v.values(choice{}))
+}
+
+func TestFollowsDataAndFacts(t *testing.T) {
+	data, facts := temporary(t, "d.csv", "x;z\n1,5;a\nmuch;b\n"), temporary(t, "p.facts", "a\n")
+	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler+"input relation p(a)\noutput n = count { p(_) }\n"), Data: data, Facts: filepath.Dir(facts)})
+	assert.Equal(t, "3; 1", v.values(rowOf(0)))
+	assert.Contains(t, v.values(rowOf(1)), "d.csv:3:1: x ")
+	assert.Equal(t, "8; 1", v.values(choice{place: place{Row: 1}, Edits: map[string]string{"x": "4"}}))
+
+	write(t, facts, "a\nb\n")
+	require.True(t, v.follow())
+	assert.Equal(t, "3; 2", v.values(rowOf(0)))
+
+	write(t, data, "x\n"+strings.Repeat("2\n", maxRecords+1))
+	require.True(t, v.follow())
+	assert.Equal(t, "4; 2", v.values(rowOf(maxRecords-1)))
+	assert.Contains(t, v.status.Model.Sources[0].Note, "Only the first 20000 records")
+
+	write(t, data, "w\n1\n")
+	require.True(t, v.follow())
+	assert.False(t, v.status.Faulty)
+	assert.Contains(t, v.status.Diagnostics[0].Text, "d.csv")
+}
+
+func TestRecordsFollowThoseBefore(t *testing.T) {
+	model := temporary(t, "m.fzr", "input x\noutput total = previous(total, 0) + x\n")
+	v := visit(t, Config{Model: model, Data: temporary(t, "d.csv", "id,x\na,1\nb,10\na,2\na,?\na,4\n")})
+	for _, c := range []struct {
+		row  int
+		want string
+	}{{2, "3"}, {2, "3"}, {4, "7"}, {1, "10"}, {0, "1"}} {
+		assert.Equal(t, c.want, v.values(rowOf(c.row)))
+	}
+}
+
+// What a control shows, typed back in, is the same record.
+func TestEveryExampleSurvivesItsControls(t *testing.T) {
+	paths, err := filepath.Glob(examples + "*/*.fzr")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		v := visit(t, Config{Model: path})
+		require.False(t, v.status.Faulty, path)
+		if v.status.Model.Networks != nil && !strings.Contains(path, "colouring") {
+			continue // their searches are long
+		}
+		shown := ask[shownRow](v, "record", place{})
+		typed := choice{Edits: map[string]string{}, Facts: &shown.Facts}
+		for i, c := range v.status.Model.Controls {
+			assert.NotEmpty(t, c.Kind, c.Name)
+			typed.Edits[c.Name] = shown.Values[i]
+		}
+		want := ask[result](v, "evaluate", trial{Explain: true})
+		typed.Source = len(v.status.Model.Sources) - 1
+		assert.Equal(t, want, ask[result](v, "evaluate", trial{Record: typed, Explain: true}), path)
+	}
+}
+
+func TestSliders(t *testing.T) {
+	v := visit(t, Config{Model: temporary(t, "m.fzr", "input a -0.3..0.3\ninput b 1..9000\ninput c -3.14159..3.14159\ninput d, e\noutput y = a + b + c + d + e\n"+
+		"test \"t\" {\n given a = 0, b = 1, c = 0, d = 40, e = 0\n expect y = 41\n}\n")})
+	var got []slider
+	for _, c := range v.status.Model.Controls {
+		got = append(got, *c.Slider)
+	}
+	assert.Equal(t, []slider{{-0.3, 0.3, 0.001}, {1, 9000, 1}, {-3.14, 3.14, 0.01}, {0, 80, 0.1}, {-1, 1, 0.01}}, got)
+}
+
+func TestTypedFacts(t *testing.T) {
+	v := visit(t, Config{Model: temporary(t, "m.fzr", "input relation p(a, n: number)\noutput relation q(a, n: number)\nq(A, N) :- p(A, N)\n")})
+	for facts, want := range map[string]string{
+		"p(007, -1), p(\"a b\", 2) with 0.5.\n\n// none\n": `[q(007, -1), q("a b", 2) with 0.5]`,
+		"p(a, 1)\nr(a)": "line 2 of the facts: r is not an input relation",
+		"p(a, b)":       "line 1 of the facts: n of p",
+		"p(a)":          "does not fit p(a, n: number)",
+		"p(a, 1 + 1)":   "a fact reads",
+		"p(a":           "line 1 of the facts",
+	} {
+		assert.Contains(t, v.values(choice{Facts: &facts}), want)
+	}
+	assert.Contains(t, ask[result](v, "evaluate", trial{}).Notes[0], "Nothing supplies p")
+}
+
+func TestRulesAndPictures(t *testing.T) {
+	v := visit(t, Config{Model: temporary(t, "m.fzr", fan)})
+	terms := []wish{{Picture: picture.Picture{View: "terms", Variable: "heat"}}, {Picture: picture.Picture{View: "none"}}}
+	r := ask[result](v, "evaluate", trial{Record: edited("heat", "10"), Pictures: terms})
+	assert.Equal(t, firing{Rule: "if heat is hot then speed = 90", Line: 4, Degree: 1}, r.Rules[1])
+	assert.Contains(t, r.Pictures[0].SVG, "<svg")
+	assert.NotEmpty(t, r.Pictures[1].Fault)
+
+	r = ask[result](v, "evaluate", trial{Record: edited("heat", "warm"), Pictures: terms})
+	assert.Contains(t, r.Fault, "heat")
+	assert.Contains(t, r.Pictures[0].SVG, "<svg")
+}
+
+func squares(_ context.Context, model *ir.Model) (*dataset.Data, error) {
+	data, machine, target := dataset.New("squares", model), runtime.NewProgram(model).NewMachine(), train.NewTarget(model.Outputs[0])
+	data.Targets = append(data.Targets, target)
+	for i := range 50 {
+		x := float64(i) / 5
+		machine.Inputs()[0], target.Cells = x, append(target.Cells, x*x)
+		data.Add(machine, "", i+1)
+	}
+	return data, nil
+}
+
+func TestTrainingKeepsEachEpochAndWritesNothing(t *testing.T) {
+	path := temporary(t, "fan.fzr", fan)
+	v := visit(t, Config{Model: path, Data: temporary(t, "d.csv", "heat\n1\n"), ReadLessons: squares})
+	first := ask[int](v, "train", lesson{})
+	run := ask[int](v, "train", lesson{Epochs: 6})
+	assert.Contains(t, v.refusal("epoch", epochQuestion{Run: first}), "another training")
+	at := func(epoch int) epochAnswer {
+		return ask[epochAnswer](v, "epoch", epochQuestion{Run: run, Epoch: epoch, Pictures: []wish{{Picture: picture.Picture{View: "terms", Variable: "heat"}}}})
+	}
+	for !at(3).Done {
+		time.Sleep(5 * time.Millisecond)
+	}
+	end := at(1000)
+	require.Empty(t, end.Fault)
+	assert.Contains(t, end.Curve.SVG, "<svg")
+	assert.NotEqual(t, at(0).Pictures, at(3).Pictures)
+	assert.NotEqual(t, at(3).Pictures, end.Pictures)
+
+	require.Equal(t, []string{"fan_trained.fzr"}, end.Files)
+	trained := string(ask[[]byte](v, "trained", fileQuestion{run, end.Files[0]}))
+	assert.Contains(t, trained, "if heat is cold")
+	assert.NotEqual(t, fan, trained)
+	assert.Contains(t, v.refusal("trained", fileQuestion{run, path}), "no such file")
+	assert.False(t, v.follow())
+	beside, err := os.ReadDir(filepath.Dir(path))
+	require.NoError(t, err)
+	assert.Len(t, beside, 1)
+}
+
+func TestTrainingStops(t *testing.T) {
+	endless := func(ctx context.Context, _ *ir.Model) (*dataset.Data, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	v := visit(t, Config{Model: temporary(t, "fan.fzr", fan), Data: temporary(t, "d.csv", "heat\n1\n"), ReadLessons: endless})
+	q := epochQuestion{Run: ask[int](v, "train", lesson{})}
+	ask[bool](v, "stop", q)
+	<-v.trainer.run.ended
+	assert.Contains(t, ask[epochAnswer](v, "epoch", q).Fault, "stopped")
+}
+
+var usual = parameters{NN: 20, NC1: 6, NC2: 10, NC3: 10, RELAX: 100, COMBMAX: 4, NCHCHECK: 5, NT: 5, TOL: 0.5, Seed: 1}
+
+func TestTheSimulatorAgreesWithTheComparison(t *testing.T) {
+	v := visit(t, Config{Model: examples + "colouring/colouring.fzr"})
+	for network, neurons := range map[string]int{"": usual.NN, "colouring": 15} {
+		p := usual
+		p.Network, p.Fuzzy = network, true
+		q := stepQuestion{Simulation: ask[int](v, "setup", p)}
+		now := ask[moment](v, "step", q)
+		assert.Len(t, now.Wiring.Names, neurons)
+		assert.Greater(t, now.Energy, now.Least)
+		for q.Moves = 1000; !now.Done; {
+			now = ask[moment](v, "step", q)
+			require.True(t, now.Ended)
+		}
+		fuzzy := ask[comparison](v, "compare", comparisonQuestion{Parameters: p}).Methods[1]
+		assert.Equal(t, method{"fuzzy", now.GlobalMinima, now.Hamming, fuzzy.Microseconds}, fuzzy)
+	}
+}

@@ -1,0 +1,158 @@
+package lab
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
+	"github.com/fzr-lang/fzr/compiler/train"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime/kernel/value"
+)
+
+// An outline is what the page builds itself from.
+type outline struct {
+	Controls  []control     `json:"controls"`
+	Relations []string      `json:"relations,omitempty"` // that take facts
+	Sources   []shownSource `json:"sources"`
+	Pictures  []offer       `json:"pictures"`
+	Steps     int           `json:"steps"` // of the tokens through the rings
+	Rules     int           `json:"rules"`
+	Networks  []string      `json:"networks,omitempty"` // the variables of the hopfield blocks
+	Methods   []string      `json:"methods,omitempty"`  // of training
+	Learns    bool          `json:"learns"`
+	HasData   bool          `json:"hasData"`
+	Stateful  bool          `json:"stateful"`
+}
+
+type control struct {
+	Name     string   `json:"name"`
+	Kind     string   `json:"kind"`
+	Doc      string   `json:"doc,omitempty"`
+	Optional bool     `json:"optional"`
+	Elements []string `json:"elements,omitempty"`
+	Slider   *slider  `json:"slider,omitempty"`
+}
+
+var kinds = map[ir.Kind]string{
+	ir.Number: "number", ir.Category: "category", ir.Set: "set", ir.FuzzyNumber: "fuzzy", ir.Name: "name", ir.Signal: "signal",
+}
+
+type shownSource struct {
+	Name string `json:"name"`
+	Note string `json:"note,omitempty"`
+	Rows int    `json:"rows"`
+}
+
+func (b *subject) outline() *outline {
+	o := &outline{
+		Controls: []control{}, Pictures: offers(b.Model), Steps: picture.Steps(b.Model), Rules: len(b.Model.Rules),
+		Methods: train.MethodsFor(b.Model), HasData: b.hasData, Stateful: b.Model.Stateful(),
+	}
+	o.Learns = len(o.Methods) > 0 || len(b.Model.Resonators()) > 0
+	for i, input := range b.Model.Inputs {
+		c := control{Name: input.Name, Kind: kinds[input.Kind], Doc: prose(input.Syntax.Doc), Optional: input.Optional, Elements: input.Elements}
+		if input.Kind == ir.Number || input.Kind == ir.FuzzyNumber {
+			c.Slider = new(b.slider(i))
+		}
+		o.Controls = append(o.Controls, c)
+	}
+	for _, r := range b.Model.InputRelations() {
+		o.Relations = append(o.Relations, r.Signature())
+	}
+	for _, source := range b.sources {
+		o.Sources = append(o.Sources, shownSource{source.name, strings.TrimSpace(source.note), len(source.rows)})
+	}
+	for _, step := range b.Model.Networks() {
+		o.Networks = append(o.Networks, step.Variable.Name)
+	}
+	return o
+}
+
+// prose takes the marks off some comments.
+func prose(comments []string) string {
+	text := strings.NewReplacer("\n//", " ", "/*", "", "*/", "").Replace("\n" + strings.Join(comments, "\n"))
+	return strings.Join(strings.Fields(text), " ")
+}
+
+type slider struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+	Step float64 `json:"step"`
+}
+
+// slider spans an input's range. Where that is open, it reaches past the corners
+// of the terms and the values in the records.
+func (b *subject) slider(i int) slider {
+	input := b.Model.Inputs[i]
+	s := slider{Low: input.Low, High: input.High}
+	if math.IsInf(s.High-s.Low, 0) {
+		low, high := b.landmarks(i)
+		margin := (high - low) / 4
+		if margin == 0 {
+			margin = max(math.Abs(low), 1)
+		}
+		unit := powerOfTen(margin)
+		if math.IsInf(s.Low, 0) {
+			if s.Low = tidy(unit * math.Floor((low-margin)/unit)); low >= 0 && high > 0 {
+				s.Low = max(s.Low, 0)
+			}
+		}
+		if math.IsInf(s.High, 0) {
+			s.High = tidy(unit * math.Ceil((high+margin)/unit))
+		}
+	}
+	return s.graduated()
+}
+
+// graduated gives a slider round steps. It gives up ends that are not round.
+func (s slider) graduated() slider {
+	coarsest := powerOfTen((s.High - s.Low) / 100)
+	for _, step := range []float64{coarsest, tidy(coarsest / 10), tidy(coarsest / 100)} {
+		if inside := s.within(step); inside.Low == s.Low && inside.High == s.High {
+			return inside
+		}
+	}
+	return s.within(coarsest)
+}
+
+func (s slider) within(step float64) slider {
+	return slider{tidy(step * math.Ceil(tidy(s.Low/step))), tidy(step * math.Floor(tidy(s.High/step))), step}
+}
+
+// landmarks returns the least and the greatest number that is known of an input.
+func (b *subject) landmarks(i int) (low, high float64) {
+	const largest = 1e100 // as for the ends of a range
+	input := b.Model.Inputs[i]
+	numbers := []float64{input.Low, input.High}
+	for _, term := range input.Terms {
+		numbers = append(numbers, term.Corners...)
+	}
+	for _, source := range b.sources {
+		for _, r := range source.rows {
+			if x, err := strconv.ParseFloat(r.values[i], 64); err == nil {
+				numbers = append(numbers, x)
+			}
+		}
+	}
+	numbers = slices.DeleteFunc(numbers, func(x float64) bool { return !value.IsFinite(x) || math.Abs(x) > largest })
+	if len(numbers) == 0 {
+		return 0, 0
+	}
+	return slices.Min(numbers), slices.Max(numbers)
+}
+
+func (s slider) middle() float64 { return tidy(math.Round((s.Low+s.High)/2/s.Step) * s.Step) }
+
+func powerOfTen(atMost float64) float64 {
+	const least = -300
+	return math.Pow10(int(max(math.Floor(math.Log10(atMost)+1e-9), least)))
+}
+
+// tidy drops the digits that rounding has added.
+func tidy(x float64) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 15, 64), 64)
+	return x + 0 // and a zero's sign
+}

@@ -1,0 +1,69 @@
+// Follows the files, and shows the view that the address names.
+
+import { ask } from "./api.js";
+import { byId, counted, h, pause, say } from "./dom.js";
+import { showSimulator } from "./simulator.js";
+import { showTraining } from "./training.js";
+import { showModel } from "./workbench.js";
+
+const tabs = [...document.querySelectorAll("nav a")];
+const viewOf = (tab) => tab.hash.slice(1);
+
+let hasModel = false;
+
+function showView() {
+  const open = tabs.filter((tab) => !tab.hidden);
+  const current = open.find((tab) => tab.hash === location.hash) ?? (open.length > 1 ? open[0] : undefined);
+  for (const tab of tabs) tab.ariaCurrent = tab === current ? "page" : null;
+  for (const part of document.querySelectorAll("[data-tabs]")) {
+    part.hidden = !current || !part.dataset.tabs.split(" ").includes(viewOf(current));
+  }
+  dispatchEvent(new Event("viewchange"));
+}
+
+function showStatus(status) {
+  document.title = `${status.file} · fzr lab`;
+  byId("file").textContent = status.file;
+  showDiagnostics(status);
+  if (status.faulty && hasModel) return;
+  const { model } = status;
+  hasModel = Boolean(model);
+  const views = model ? { ...showModel(model), training: showTraining(model), simulator: true } : { simulator: true };
+  for (const tab of tabs) tab.hidden = !views[viewOf(tab)];
+  showView();
+  showSimulator(model ?? {});
+}
+
+function showDiagnostics({ faulty, diagnostics, model }) {
+  const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+  const warnings = diagnostics.length - errors;
+  const counts = [errors && counted(errors, "error"), warnings && counted(warnings, "warning")].filter(Boolean).join(", ");
+  const cure = model ? "The page shows the last model that was sound." : "The page will show the model once it is mended.";
+
+  const box = byId("diagnostics");
+  box.hidden = diagnostics.length === 0;
+  box.open = errors > 0 || box.open && !box.classList.contains("error");
+  box.classList.toggle("error", errors > 0);
+  box.firstElementChild.textContent = faulty ? `${counts}. ${cure}` : counts;
+  box.lastElementChild.replaceChildren(...diagnostics.map(({ text }) => h("pre", {}, text)));
+}
+
+function showState(state, text) {
+  byId("status").className = state;
+  say(byId("status"), text);
+}
+
+addEventListener("hashchange", showView);
+
+for (let known = { version: 0 }; ; await pause(200)) {
+  try {
+    const status = await ask("model", { version: known.version });
+    if (status) showStatus(known = status);
+    say(byId("lost"));
+    showState(known.faulty ? "faulty" : "sound", known.faulty ? "Waiting for a fix" : "Following the file");
+  } catch (error) {
+    say(byId("lost"), error.message);
+    showState("faulty", "Not connected");
+    await pause(1000);
+  }
+}

@@ -1,0 +1,116 @@
+// The lab draws each picture for the room that it has here.
+
+import { h, offer } from "./dom.js";
+
+export const dark = matchMedia("(prefers-color-scheme: dark)");
+
+// The policy lets no other code turn text into markup.
+const policy = window.trustedTypes?.createPolicy("picture", { createHTML: (text) => text });
+const shown = new WeakMap();
+
+export const frameOf = (element) => ({ width: element.clientWidth, dark: dark.matches });
+
+// paint shows a drawing, or why there is none.
+export function paint(element, { svg, fault = "" }) {
+  if (shown.get(element) === (svg ?? fault)) return;
+  shown.set(element, svg ?? fault);
+  element.replaceChildren(svg
+    ? new DOMParser().parseFromString(policy?.createHTML(svg) ?? svg, "image/svg+xml").documentElement
+    : h("p", { class: "blank" }, fault));
+}
+
+// onNewFrame calls back when an element needs its picture drawn again.
+export function onNewFrame(element, redraw) {
+  widthObserver(redraw).observe(element);
+  dark.addEventListener("change", () => element.clientWidth && redraw());
+}
+
+function widthObserver(changed) {
+  const widths = new WeakMap();
+  return new ResizeObserver((entries) => {
+    const fresh = entries.filter(({ target, contentRect }) => contentRect.width && contentRect.width !== widths.get(target));
+    for (const { target, contentRect } of entries) widths.set(target, contentRect.width);
+    if (fresh.length) changed();
+  });
+}
+
+// A Gallery keeps a panel for each picture. Only those in sight are drawn, so that a
+// large model costs no more than a small one.
+export class Gallery {
+  #panels = new Map();
+  #inSight = new Set();
+  #observers;
+
+  constructor(container, redraw) {
+    this.container = container;
+    this.redraw = redraw;
+    const sight = new IntersectionObserver((entries) => {
+      for (const { target, isIntersecting } of entries) this.#inSight[isIntersecting ? "add" : "delete"](target);
+      if (entries.some((entry) => entry.isIntersecting)) redraw();
+    }, { rootMargin: "100px" });
+    this.#observers = [sight, widthObserver(redraw)];
+    dark.addEventListener("change", () => this.#inSight.size && redraw());
+  }
+
+  // hang keeps the panels that it has, with their settings.
+  hang(offers) {
+    const old = this.#panels;
+    const keys = offers.map((picture) => JSON.stringify(picture));
+    if (String(keys) === String([...old.keys()])) return;
+    this.#panels = new Map(keys.map((key, i) => [key, old.get(key) ?? new Panel(offers[i], this.redraw)]));
+    this.container.replaceChildren(...[...this.#panels.values()].map((panel) => panel.card));
+    this.#inSight.clear();
+    for (const observer of this.#observers) {
+      observer.disconnect();
+      for (const panel of this.#panels.values()) observer.observe(panel.canvas);
+    }
+  }
+
+  inSight() {
+    return [...this.#panels.values()].filter((panel) => this.#inSight.has(panel.canvas));
+  }
+}
+
+class Panel {
+  #choices = {};
+
+  constructor({ view, variable, axes, hasMap }, redraw) {
+    this.picture = { view, variable };
+    this.canvas = h("div", { class: "picture" });
+    this.card = h("div", { class: "card", "data-view": view }, this.canvas);
+    if (axes?.length > 1) {
+      const names = axes.map((name) => [name, name]);
+      const selects = [
+        this.#choice("x", "x", names, axes[0]),
+        this.#choice("y", "y", names, axes[1]),
+        hasMap && this.#choice("view", "as", [["surface", "surface"], ["map", "map"]], view),
+      ];
+      this.card.append(h("div", { class: "axes", change: (event) => this.#choose(event.target, redraw) }, selects));
+    }
+  }
+
+  #choice(name, label, options, first) {
+    const select = h("select", { name });
+    offer(select, options);
+    this.#choices[name] = select.value = first;
+    return h("label", {}, label, select);
+  }
+
+  // Choosing the other axis's input swaps the two.
+  #choose({ name, value }, redraw) {
+    const other = { x: "y", y: "x" }[name];
+    if (other && this.#choices[other] === value) {
+      this.#choices[other] = this.card.querySelector(`[name=${other}]`).value = this.#choices[name];
+    }
+    this.#choices[name] = value;
+    redraw();
+  }
+
+  wish() {
+    return { ...this.picture, ...this.#choices, ...frameOf(this.canvas) };
+  }
+}
+
+export function paintAll(panels, drawings) {
+  panels.forEach((panel, i) => paint(panel.canvas, drawings[i]));
+}

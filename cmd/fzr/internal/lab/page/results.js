@@ -1,0 +1,66 @@
+// The outputs, the rules' strengths and the explanation of a record.
+
+import { bar, byId, counted, h, rounded } from "./dom.js";
+
+let speaking;
+
+export function showOutputs(outputs) {
+  byId("outputs").ariaBusy = false;
+  byId("outputs").replaceChildren(...outputs.map(output));
+  clearTimeout(speaking); // a screen reader waits until the control rests
+  speaking = setTimeout(() => {
+    byId("spoken").textContent = outputs.map(({ name, value }) => `${name}: ${value || "no value"}`).join("; ");
+  }, 600);
+}
+
+function output({ name, value, terms = [], moreTerms, attributes = [] }) {
+  const longest = 24; // characters in large type
+  return h("div", { class: "card output", "data-output": name },
+    h("div", { class: "headline" },
+      h("h2", {}, name),
+      h("p", { class: `value ${value ? "" : "muted"} ${value.length > longest ? "long" : ""}` }, value || "no value"),
+      attributes.length > 0 && h("p", { class: "hint" }, attributes.map((a) => `${a.name} ${rounded(a.degree, 4)}`).join(" · "))),
+    terms.length > 0 && h("ul", { class: "degrees" },
+      terms.map((term) => h("li", {}, h("span", {}, term.name), bar(term.degree), h("span", { class: "figure" }, rounded(term.degree)))),
+      moreTerms && h("li", { class: "hint" }, `and ${moreTerms} weaker`)));
+}
+
+export function showRules({ rules = [], fired }, total) {
+  const part = rules.length < fired ? `; these are the strongest ${rules.length}` : "";
+  byId("rules").querySelector(".hint").textContent = `${fired} of ${counted(total, "rule")} fired${part}`;
+  byId("rules").querySelector("ol").replaceChildren(...rules.map(reason));
+}
+
+const place = (file, line) => (file ? `line ${line} of ${file}` : `line ${line}`);
+
+function reason({ degree, rule, file, line, unmet }) {
+  return h("li", { class: degree > 0 ? "" : "idle" },
+    h("span", { class: "strength" }, h("span", { class: "figure" }, rounded(degree)), bar(degree)),
+    h("span", {}, h("code", {}, rule), unmet && h("span", { class: "unmet" }, unmet)),
+    h("span", { class: "line" }, line > 0 && place(file, line)));
+}
+
+export function showExplanation(findings) {
+  const rings = Map.groupBy(findings, ({ ring }) => ring);
+  byId("findings").replaceChildren(...[...rings].map(([ring, list]) =>
+    h("section", { class: "ring" }, h("h2", {}, ring === 0 ? "Given" : `Ring ${ring}`), h("div", {}, list.map(finding)))));
+}
+
+function finding({ summary, details = [], reasons = [], moreReasons, proofs = [] }) {
+  return h("div", { class: "finding" },
+    h("p", { class: "summary" }, summary),
+    details.map((detail) => h("p", { class: "detail" }, detail)),
+    reasons.length > 0 && h("ol", { class: "reasons" }, reasons.map(reason)),
+    moreReasons && h("p", { class: "hint" }, `and ${moreReasons} weaker`),
+    tree(proofs));
+}
+
+function tree(proofs) {
+  return proofs.length > 0 && h("ul", { class: "proofs" }, proofs.map(({ literal, degree, note, rule, file, line, premises = [] }) =>
+    h("li", {},
+      h("code", {}, literal),
+      degree > 0 && degree < 1 && h("span", { class: "figure" }, ` ${rounded(degree)}`),
+      note && h("span", { class: "muted" }, ` ${note}`),
+      rule && h("span", { class: "unmet" }, "by ", h("code", {}, rule), line > 0 && ` (${place(file, line)})`),
+      tree(premises))));
+}

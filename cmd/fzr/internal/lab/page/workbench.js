@@ -1,0 +1,78 @@
+// The views of one record: each change asks the lab for all that is in sight.
+
+import { ask, latest } from "./api.js";
+import { byId, say } from "./dom.js";
+import { onChange, record, showInputs } from "./inputs.js";
+import { Gallery, paintAll } from "./pictures.js";
+import { showExplanation, showOutputs, showRules } from "./results.js";
+
+let model;
+let step = 0; // of the tokens; 0 for the last
+let playing;
+
+const refresh = latest(async (signal) => {
+  if (!model || !byId("outputs").checkVisibility()) return;
+  const panels = Object.values(galleries).flatMap((gallery) => gallery.inSight());
+  const explain = !byId("findings").hidden;
+  byId("outputs").ariaBusy = true;
+  const result = await ask("evaluate", { record, explain, pictures: panels.map((panel) => ({ ...panel.wish(), step })) }, signal);
+  say(byId("fault"), result.fault);
+  say(byId("notes"), result.notes?.join("\n"));
+  showOutputs(result.outputs ?? []);
+  showRules(result, model.rules);
+  showExplanation(result.explanation ?? []);
+  paintAll(panels, result.pictures);
+}, (error) => {
+  say(byId("fault"), error.message);
+  showOutputs([]);
+});
+
+const galleries = Object.fromEntries(["answers", "terms", "net", "parts"].map((id) => [id, new Gallery(byId(id), refresh)]));
+
+// showModel returns the views that have something to show.
+export function showModel(next) {
+  model = next;
+  const of = (...views) => views.flatMap((view) => model.pictures.filter((picture) => picture.view === view));
+  const concluded = new Set(of("output").map(({ variable }) => variable));
+  const rings = of("rings");
+  const parts = of("rules", "relation", "weights", "levels", "tree", "incidence");
+  galleries.answers.hang(of("match", "clusters", "centres", "surface"));
+  galleries.terms.hang([...of("output"), ...of("terms").filter(({ variable }) => !concluded.has(variable))]);
+  galleries.net.hang(rings);
+  galleries.parts.hang(parts);
+  byId("rules").hidden = model.rules === 0;
+  showStep(0);
+  showInputs(model);
+  return { overview: true, explanation: true, rings: rings.length > 0, structure: parts.length > 0 };
+}
+
+function showStep(next) {
+  step = next;
+  byId("rings-stage").textContent = `Step ${step || model.steps} of ${model.steps}`;
+}
+
+function moveTokens(by) {
+  showStep(((step || model.steps) - 1 + by + model.steps) % model.steps + 1);
+  refresh();
+}
+
+function rest() {
+  playing = clearInterval(playing);
+  byId("rings-play").textContent = "Play";
+}
+
+function play() {
+  const advance = () => {
+    moveTokens(1);
+    if (step === model.steps) rest();
+  };
+  byId("rings-play").textContent = "Pause";
+  playing = setInterval(advance, 900);
+  advance();
+}
+
+byId("rings-play").addEventListener("click", () => (playing ? rest() : play()));
+byId("rings-back").addEventListener("click", () => { rest(); moveTokens(-1); });
+byId("rings-step").addEventListener("click", () => { rest(); moveTokens(1); });
+addEventListener("viewchange", refresh);
+onChange(refresh);

@@ -1,0 +1,182 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+// The most of a data file that can be picked from. Training reads all of it.
+const (
+	maxRecords  = 20_000
+	maxHeldSize = 64 << 20 // bytes
+)
+
+// A subject is a sound model, with the records to try it on.
+type subject struct {
+	*runtime.Program
+	options   runtime.Options
+	inputs    records.Inputs
+	lacking   []*ir.Relation // that only a record can supply
+	sources   []source
+	dataFault error
+	hasData   bool
+	rules     []firing // each at 0
+
+	past atomic.Pointer[past] // the latest that was needed
+}
+
+// A source is records in their order: the data file's, or a test's.
+type source struct {
+	name, note string
+	rows       []row
+}
+
+// A row is a record, with each input as it is typed.
+type row struct {
+	id, where string
+	values    []string
+	facts     []ir.Fact
+	fault     error
+}
+
+func (s *Server) read(seen stamps) (*subject, error) {
+	model, err := compile(s.config, seen)
+	if err != nil {
+		return nil, err
+	}
+	if s.config.Facts != "" {
+		seen.addFolder(s.config.Facts)
+	}
+	options, folder, err := s.config.ReadFacts(s.life, model)
+	if err != nil {
+		return nil, err
+	}
+	b := &subject{Program: runtime.NewProgram(model), options: options, inputs: records.InputsOf(model), lacking: folder.Lacking}
+	for _, rule := range model.Rules {
+		b.rules = append(b.rules, firing{Rule: lang.Text(rule.Syntax), File: model.FileOf(rule.Syntax.Pos), Line: rule.Syntax.Line()})
+	}
+	if b.hasData = s.config.Data != ""; b.hasData {
+		seen.add(s.config.Data)
+		data := source{name: filepath.Base(s.config.Data)}
+		if b.dataFault = b.readData(s.life, s.config, &data); len(data.rows) > 0 {
+			b.sources = append(b.sources, data)
+		}
+	}
+	b.sources = append(b.sources, b.tests()...)
+	b.sources = append(b.sources, source{name: "middle values", rows: []row{b.middle()}})
+	return b, nil
+}
+
+// readData keeps the records that come before an error.
+func (b *subject) readData(ctx context.Context, config Config, data *source) error {
+	wanted := records.Options{Encoding: config.Encoding, Decimal: config.Decimal, Columns: b.inputs.Columns()}
+	if len(b.Model.InputRelations()) > 0 {
+		wanted.Columns = append(wanted.Columns, records.FactsColumn)
+	}
+	reader, err := records.Open(ctx, config.Data, wanted)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	notes, err := reader.CheckColumns()
+	if err != nil {
+		return err
+	}
+	if notes != nil {
+		data.note = errors.Join(notes...).Error()
+	}
+	machine, size := b.NewMachine(), 0
+	for {
+		batch, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		for record := range batch.Records() {
+			if len(data.rows) == maxRecords || size > maxHeldSize {
+				data.note += fmt.Sprintf("\nOnly the first %d records can be picked. Training reads them all.", len(data.rows))
+				return nil
+			}
+			next := b.rowOf(record, machine)
+			data.rows, size = append(data.rows, next), size+next.size()
+		}
+	}
+}
+
+func (r row) size() int {
+	const factSize = 200 // with a few arguments
+	size := factSize * len(r.facts)
+	for _, value := range r.values {
+		size += 16 + len(value)
+	}
+	return size
+}
+
+// rowOf spells a record anew, since its file may have another decimal mark.
+func (b *subject) rowOf(record *records.Record, machine *runtime.Machine) row {
+	r := row{where: record.Where(), values: make([]string, len(b.inputs))}
+	if r.fault = b.inputs.Fill(machine, record); record.Err != nil {
+		return r
+	}
+	if id := record.ID(); id != nil {
+		r.id = strings.Clone(id.Text)
+	}
+	for i, input := range b.Model.Inputs {
+		if field := record.Field(i); r.fault == nil {
+			r.values[i] = spell(machine, input)
+		} else if field != nil {
+			r.values[i] = strings.Clone(field.Text)
+		}
+	}
+	if len(b.Model.InputRelations()) > 0 && r.fault == nil {
+		r.facts, r.fault = records.NewFactReader(b.Model, len(b.inputs), func(string) {}).Read(nil, record)
+	}
+	return r
+}
+
+func (b *subject) tests() (sources []source) {
+	for _, test := range b.Model.Tests {
+		next := source{name: "test: " + test.Name}
+		for _, record := range test.Records {
+			machine := b.NewMachine()
+			machine.Give(record)
+			r := row{facts: record.Facts}
+			for _, input := range b.Model.Inputs {
+				r.values = append(r.values, spell(machine, input))
+			}
+			next.rows = append(next.rows, r)
+		}
+		sources = append(sources, next)
+	}
+	return sources
+}
+
+// middle is a record to start from where there is no other.
+func (b *subject) middle() row {
+	r := row{values: make([]string, len(b.inputs))}
+	for i, input := range b.Model.Inputs {
+		switch input.Kind {
+		case ir.Number, ir.FuzzyNumber:
+			r.values[i] = lang.FormatNumber(b.slider(i).middle())
+		case ir.Category:
+			r.values[i] = input.Elements[0]
+		case ir.Set:
+			degrees := slices.Repeat([]float64{0}, input.Cells())
+			degrees[len(degrees)/2] = 1
+			r.values[i] = spellList(degrees)
+		}
+	}
+	return r
+}

@@ -1,0 +1,232 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
+	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/compiler/train"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+const (
+	trainingTime = 10 * time.Minute // and then the model is the best so far
+	maxKeptSize  = 8 << 20          // bytes of source, over the epochs that keep their terms
+)
+
+// A trainer holds the latest training. A new one ends the one before.
+type trainer struct {
+	mutex sync.Mutex // guards the run too
+	run   *run
+}
+
+type run struct {
+	id     int
+	from   *ir.Model
+	cancel context.CancelFunc
+	ended  chan struct{}
+
+	progress train.Progress
+	tree     *lang.File // the latest that was kept
+	keptSize int
+	epochs   []epoch
+
+	done   bool
+	result *train.Result // nil after an error
+	files  map[string][]byte
+	err    error
+}
+
+// An epoch is a point of the error curve.
+type epoch struct {
+	train.Progress
+	tree *lang.File // nil while the terms are as they were
+}
+
+type lesson struct {
+	Method string
+	Epochs int
+}
+
+// train starts a run on the data file, and answers with its id.
+func (s *Server) train(_ context.Context, l lesson) (int, error) {
+	b, err := s.current()
+	switch {
+	case err != nil:
+		return 0, err
+	case !b.hasData:
+		return 0, errors.New("training needs a data file")
+	case l.Epochs < 0:
+		return 0, errors.New("the epochs cannot be negative")
+	}
+	ctx, cancel := context.WithTimeout(s.life, trainingTime)
+	r := &run{id: 1, from: b.Model, cancel: cancel, ended: make(chan struct{})}
+	t := &s.trainer
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	last := t.run
+	if t.run = r; last != nil {
+		r.id = last.id + 1
+		last.cancel()
+	}
+	go func() {
+		defer close(r.ended)
+		defer cancel()
+		if last != nil {
+			<-last.ended
+		}
+		result, files, err := s.learn(ctx, r, l)
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+		r.done, r.result, r.files, r.err = true, result, files, err
+	}()
+	return r.id, nil
+}
+
+func (s *Server) learn(ctx context.Context, r *run, l lesson) (*train.Result, map[string][]byte, error) {
+	data, err := s.config.ReadLessons(ctx, r.from)
+	if err != nil {
+		return nil, nil, err
+	}
+	name := r.from.Name + "_trained.fzr"
+	result, err := train.Train(ctx, r.from, data, train.Options{
+		Method: l.Method, Epochs: l.Epochs, Seed: s.config.Seed, Jobs: s.config.Jobs, Path: filepath.Join(filepath.Dir(s.config.Model), name),
+		Watch: func(tree *lang.File) {
+			s.trainer.mutex.Lock()
+			defer s.trainer.mutex.Unlock()
+			if r.keptSize += len(r.from.File.Source.Text); r.keptSize <= maxKeptSize {
+				r.tree = tree
+			}
+		},
+		Progress: func(p train.Progress) {
+			s.trainer.mutex.Lock()
+			defer s.trainer.mutex.Unlock()
+			if r.progress = p; !math.IsNaN(p.Error) && !math.IsInf(p.Error, 0) {
+				r.epochs = append(r.epochs, epoch{p, r.tree})
+			}
+		},
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	files := map[string][]byte{}
+	maps.Copy(files, result.Side)
+	if files[name], err = sourcefile.Format(result.Model.File, s.config.Encoding); err != nil {
+		return nil, nil, err
+	}
+	return result, files, nil
+}
+
+// seen returns a copy of a run as it stands.
+func (t *trainer) seen(id int) (run, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.run == nil || t.run.id != id {
+		return run{}, errors.New("another training has taken this one's place")
+	}
+	return *t.run, nil
+}
+
+// stop ends a run with the best model so far.
+func (s *Server) stop(_ context.Context, q struct{ Run int }) (bool, error) {
+	r, err := s.trainer.seen(q.Run)
+	if err == nil {
+		r.cancel()
+	}
+	return err == nil, err
+}
+
+type fileQuestion struct {
+	Run  int
+	Name string
+}
+
+// trained answers with a file of the trained model.
+func (s *Server) trained(_ context.Context, q fileQuestion) ([]byte, error) {
+	r, err := s.trainer.seen(q.Run)
+	if err == nil && r.files[q.Name] == nil {
+		err = errors.New("training has made no such file")
+	}
+	return r.files[q.Name], err
+}
+
+type epochQuestion struct {
+	Run, Epoch int // 0 is before the first
+	Curve      frame
+	Pictures   []wish
+}
+
+type epochAnswer struct {
+	Epoch    int       `json:"epoch"`
+	Epochs   int       `json:"epochs"` // so far
+	Stage    string    `json:"stage"`
+	Done     bool      `json:"done"`
+	Fault    string    `json:"fault,omitempty"`
+	Notes    []string  `json:"notes,omitempty"`
+	Files    []string  `json:"files,omitempty"`
+	Offers   []offer   `json:"offers"`
+	Curve    drawing   `json:"curve"`
+	Pictures []drawing `json:"pictures"`
+}
+
+// epoch shows a run as it was after an epoch. The last shows the trained model.
+func (s *Server) epoch(ctx context.Context, q epochQuestion) (a epochAnswer, err error) {
+	r, err := s.trainer.seen(q.Run)
+	if err != nil {
+		return a, err
+	}
+	a = epochAnswer{Epoch: min(max(q.Epoch, 0), len(r.epochs)), Epochs: len(r.epochs), Stage: r.progress.Stage, Done: r.done}
+	if errors.Is(r.err, context.Canceled) {
+		a.Fault = "training was stopped before it had a model"
+	} else if r.err != nil {
+		a.Fault = worded(r.err, trainingTime)
+	} else if r.done {
+		a.Notes, a.Files = r.result.Notes, slices.Sorted(maps.Keys(r.files))
+		if r.result.Interrupted {
+			a.Notes = append(slices.Clip(a.Notes), "training was stopped, so the model is the best so far")
+		}
+	}
+	if a.Epoch > 0 {
+		a.Curve = q.Curve.chart(curve(r.epochs[:a.Epoch]))
+	}
+	model, err := r.modelAfter(a.Epoch)
+	if err != nil {
+		return a, err
+	}
+	a.Offers = offers(model)
+	a.Pictures, err = draw(ctx, runtime.NewProgram(model).NewMachine(), q.Pictures, false, r.from)
+	return a, err
+}
+
+func (r *run) modelAfter(epochs int) (*ir.Model, error) {
+	switch {
+	case epochs == len(r.epochs) && r.result != nil:
+		return r.result.Model, nil
+	case epochs == 0 || r.epochs[epochs-1].tree == nil:
+		return r.from, nil
+	}
+	return compiler.Compile(r.epochs[epochs-1].tree)
+}
+
+// curve has a series for each stage, since their errors are not alike.
+func curve(epochs []epoch) picture.Chart {
+	chart := picture.Chart{Title: "Error", X: "epoch", Y: "error"}
+	for i, e := range epochs {
+		if i == 0 || e.Stage != epochs[i-1].Stage {
+			chart.Series = append(chart.Series, picture.Series{Name: e.Stage})
+		}
+		series := &chart.Series[len(chart.Series)-1]
+		series.X, series.Y = append(series.X, float64(i+1)), append(series.Y, e.Error)
+	}
+	return chart
+}

@@ -52,7 +52,7 @@ func (c *compiler) chosen(v *variable, head lang.Expr, body []lang.Expr) *relati
 	case r == nil:
 		return nil
 	case r.Owner == nil && (r.Role == lang.Input || len(r.sources) > 0), r.Owner != nil && r.Owner != v.Variable:
-		c.faults.Errorf(head, "redeclared", "%s is already defined on line %d", lang.Quote(r.Name), r.Line()).
+		c.faults.Errorf(head, "redeclared", "%s is already defined on line %d", lang.Quote(r.Name), r.Line()).See(r).
 			Hintf("give what %s decides a name of its own", lang.Quote(v.Name))
 		return nil
 	case r.Owner == nil:

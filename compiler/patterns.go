@@ -114,7 +114,7 @@ func (k *classifier) headOf(clause *lang.Clause) *patternHead {
 		}
 	}
 	if len(args) != head.arity {
-		k.faults.Errorf(clause.Heads[0], "arguments", "%s has %d arguments on line %d", lang.Quote(name.Text), head.arity, head.name.Line())
+		k.faults.Errorf(clause.Heads[0], "arguments", "%s has %d arguments on line %d", lang.Quote(name.Text), head.arity, head.name.Line()).See(head.name)
 		return nil
 	}
 	head.clauses = append(head.clauses, clause)

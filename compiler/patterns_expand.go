@@ -135,7 +135,7 @@ func (k *classifier) findVariables(form *expansion) {
 // include returns each form with each way to expand a head.
 func (k *classifier) include(forms []*expansion, head *patternHead, atom lang.Expr, args []lang.Expr) (longer []*expansion) {
 	if len(args) != head.arity {
-		k.faults.Errorf(atom, "arguments", "%s has %d arguments on line %d", lang.Quote(head.name.Text), head.arity, head.name.Line())
+		k.faults.Errorf(atom, "arguments", "%s has %d arguments on line %d", lang.Quote(head.name.Text), head.arity, head.name.Line()).See(head.name)
 		return nil
 	}
 	if !k.expandHead(head, atom) {

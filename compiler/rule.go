@@ -126,7 +126,7 @@ func (c *compiler) addRule(syntax *lang.Rule, in *group) {
 		case v.Syntax.Role == lang.Input:
 			c.faults.Errorf(name, "conclusion", "%s is an input, and no rule can conclude it", lang.Quote(v.Name))
 		case v.Syntax.Value != nil:
-			c.faults.Errorf(name, "conclusion", "%s is computed on line %d, and no rule can conclude it", lang.Quote(v.Name), v.Line())
+			c.faults.Errorf(name, "conclusion", "%s is computed on line %d, and no rule can conclude it", lang.Quote(v.Name), v.Line()).See(v)
 		default:
 			v.writers = append(v.writers, writer{r, conclusion})
 		}

@@ -67,11 +67,11 @@ func (c *compiler) link(file *lang.File, literals []lang.Expr) []lang.Statement 
 func (l *linker) open(use *lang.Use) {
 	alias := use.Alias
 	if earlier := l.modules[alias.Text]; earlier != nil {
-		l.faults.Errorf(alias, "redeclared", "%s already names a used model, on line %d", alias.Text, earlier.use.Line())
+		l.faults.Errorf(alias, "redeclared", "%s already names a used model, on line %d", alias.Text, earlier.use.Line()).See(earlier.use.Alias)
 		return
 	}
 	if variable := l.own.variables[alias.Text]; variable != nil {
-		l.faults.Errorf(alias, "redeclared", "%s is already a variable, on line %d", alias.Text, variable.Line()).Hintf("give the used model another name")
+		l.faults.Errorf(alias, "redeclared", "%s is already a variable, on line %d", alias.Text, variable.Line()).Hintf("give the used model another name").See(variable)
 	}
 	if use.Model == nil {
 		l.faults.Errorf(use.Path, "use", "this model has not been read")

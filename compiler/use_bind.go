@@ -25,7 +25,7 @@ func (l *linker) readBindings(m *module) {
 		case !m.hasInput(binding.Name.Text):
 			l.faults.Errorf(binding.Name, "undefined", "%s has no input %s", m.use.Alias.Text, lang.Text(binding.Name)).Suggest(binding.Name.Text, m.inputNames())
 		case m.bindings[binding.Name.Text] != nil:
-			l.faults.Errorf(binding.Name, "redeclared", "%s is already bound on line %d", lang.Text(binding.Name), m.bindings[binding.Name.Text].Line())
+			l.faults.Errorf(binding.Name, "redeclared", "%s is already bound on line %d", lang.Text(binding.Name), m.bindings[binding.Name.Text].Line()).See(m.bindings[binding.Name.Text])
 		default:
 			m.bindings[binding.Name.Text] = binding
 		}

@@ -47,7 +47,7 @@ func (l *linter) compare(v *ir.Variable, earlier, later ir.Row) bool {
 	a, b := readConclusion(earlier.Conclusion), readConclusion(later.Conclusion)
 	line := earlier.Rule.Syntax.Line()
 	if a.term == b.term && hedging(earlier.Conclusion) == hedging(later.Conclusion) {
-		l.warnf(later.Rule.Syntax, "duplicate", "the rule on line %d already concludes %s from the same conditions", line, lang.Text(later.Conclusion))
+		l.warnf(later.Rule.Syntax, "duplicate", "the rule on line %d already concludes %s from the same conditions", line, lang.Text(later.Conclusion)).See(earlier.Rule.Syntax)
 		return true
 	}
 	opposed := a.term == b.term && a.negated != b.negated || a.term != b.term && !a.negated && !b.negated
@@ -58,7 +58,7 @@ func (l *linter) compare(v *ir.Variable, earlier, later ir.Row) bool {
 		return false
 	}
 	l.warnf(later.Rule.Syntax, "contradiction", "this rule concludes %s, and the rule on line %d concludes %s from the same conditions",
-		lang.Text(later.Conclusion), line, lang.Text(earlier.Conclusion))
+		lang.Text(later.Conclusion), line, lang.Text(earlier.Conclusion)).See(earlier.Rule.Syntax)
 	return true
 }
 

@@ -38,6 +38,12 @@ const (
 	LogicSymbol    SymbolKind = "logic variable"
 )
 
+// These words are no symbols, but a variable of their name would take their place.
+const (
+	constantWord SymbolKind = "constant"
+	piWord       SymbolKind = "pi"
+)
+
 // Symbol is something that a model names.
 type Symbol struct {
 	Declared lang.Pos
@@ -65,14 +71,16 @@ func (s *Symbol) Leader() *Symbol {
 
 // Resolve finds what each name refers to, also in a faulty model. The file must
 // have been through Qualify.
-//
-// Lowering cannot tell: it reads equal conditions once, skips the terms and table
-// headings that no rule needs, and gives up after a fault. So this walks the whole
-// tree, and leaves each decision to the functions that lowering asks.
 func Resolve(file *lang.File) *Names {
 	r := declared(file)
 	r.statements(file.Statements)
-	slices.SortFunc(r.mentions, func(a, b Mention) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortStableFunc(r.mentions, func(a, b Mention) int { return cmp.Compare(a.Start, b.Start) })
+	for i := 1; i < len(r.mentions); i++ {
+		if a, b := r.mentions[i-1], r.mentions[i]; a.Pos == b.Pos { // as in `input a, b { low }`
+			tie(a.Symbol, b.Symbol)
+		}
+	}
+	r.mentions = slices.CompactFunc(r.mentions, func(a, b Mention) bool { return a.Pos == b.Pos })
 	modules := map[string]*ir.Model{}
 	for alias, m := range r.modules {
 		if m.resolver != nil {
@@ -82,21 +90,26 @@ func Resolve(file *lang.File) *Names {
 	return &Names{r.model, modules, r.mentions, slices.Collect(maps.Values(r.symbols)), r.bindings}
 }
 
+// A resolver serves editors and the linker. Lowering cannot do its job: it reads
+// equal conditions once, skips the terms and table headings that no rule needs, and
+// gives up after a fault. So this walks the whole tree, and leaves each decision to
+// the functions that lowering asks.
 type resolver struct {
 	*compiler
 	modules   map[string]imported
-	originals map[*variable]*variable // of those that stand for a used model's
-	symbols   map[any]*Symbol         // by the compiler's own record of each
-	at        map[lang.Pos]*Symbol
+	originals map[*variable]*variable   // of those that stand for a used model's
+	symbols   map[any]*Symbol           // by the compiler's own record of each
+	meanings  map[*lang.Name]SymbolKind // nil unless the linker asks
 	mentions  []Mention
 	bindings  []Binding
 }
 
+func newResolver(c *compiler) *resolver {
+	return &resolver{compiler: c, modules: map[string]imported{}, originals: map[*variable]*variable{}, symbols: map[any]*Symbol{}}
+}
+
 func declared(file *lang.File) *resolver {
-	r := &resolver{
-		compiler: newCompiler(), modules: map[string]imported{}, originals: map[*variable]*variable{},
-		symbols: map[any]*Symbol{}, at: map[lang.Pos]*Symbol{},
-	}
+	r := newResolver(newCompiler())
 	for use := range file.Uses() {
 		r.borrow(use)
 	}
@@ -125,13 +138,15 @@ func (r *resolver) symbol(key any, fresh Symbol) *Symbol {
 	return r.symbols[key]
 }
 
-// mention ties the symbols that one place names, as in `input a, b { low }`.
 func (r *resolver) mention(at lang.Node, s *Symbol) {
-	if earlier := r.at[at.Position()]; earlier != nil {
-		tie(earlier, s)
-		return
+	r.mentions = append(r.mentions, Mention{at.Position(), s})
+}
+
+// means notes what an expression is read as, if it is a name.
+func (r *resolver) means(e lang.Expr, kind SymbolKind) {
+	if name, ok := lang.Unparen(e).(*lang.Name); ok && r.meanings != nil {
+		r.meanings[name] = kind
 	}
-	r.at[at.Position()], r.mentions = s, append(r.mentions, Mention{at.Position(), s})
 }
 
 func tie(a, b *Symbol) {
@@ -158,6 +173,7 @@ func (r *resolver) variable(name *lang.Name) *variable {
 	v, at := r.variables[name.Text], r.member(name)
 	if v != nil {
 		r.mention(at, r.variableSymbol(v))
+		r.means(name, VariableSymbol)
 	}
 	return v
 }
@@ -172,6 +188,7 @@ func (r *resolver) term(v *variable, e lang.Expr) {
 func (r *resolver) relation(name *lang.Name) {
 	if known, at := r.relations[name.Text], r.member(name); known != nil {
 		r.mention(at, r.relationSymbol(known))
+		r.means(name, RelationSymbol)
 	}
 }
 
@@ -230,6 +247,8 @@ func (r *resolver) declaration(v *variable, syntax *lang.Variable) {
 	switch engine, isEngine := syntax.Value.(*lang.Engine); {
 	case isEngine:
 		r.block(v, engine)
+	case syntax.Bound:
+		r.boundValue(v, syntax.Value)
 	case v.Kind == ir.Category:
 		r.category(syntax.Value, v, scope{})
 	default:
@@ -280,21 +299,22 @@ func (r *resolver) block(v *variable, syntax *lang.Engine) {
 			r.term(v, category.Name)
 		}
 	case *processEngine:
-		r.process(v, engine)
+		r.process(v, engine, syntax.Body)
 	}
 }
 
-func (r *resolver) process(v *variable, engine *processEngine) {
-	if engine.clock != nil {
-		r.variable(engine.clock)
-	} else if clock := r.variables[defaultClock]; clock != nil && clock.Kind == ir.Signal && engine.Window == 0 && !r.isChannel(clock) {
+func (r *resolver) process(v *variable, engine *processEngine, block *lang.Block) {
+	if clock := r.variables[defaultClock]; engine.clock == nil && engine.Window == 0 && clock != nil && clock.Kind == ir.Signal && !r.isChannel(clock) {
 		r.variableSymbol(clock).Pinned = fmt.Sprintf("%s takes its timestamps from the signal of this name; name one with its setting time", lang.Quote(v.Name))
 	}
-	if inputs := engine.learned["inputs"]; inputs != nil {
-		r.number(inputs.Value, scope{})
-	}
-	if classes := engine.learned["classes"]; classes != nil {
-		r.listedTerms(v, classes.Value)
+	for _, item := range block.Items() {
+		if setting, ok := item.(*lang.Setting); ok && setting.Name.Text == "time" {
+			r.number(setting.Value, scope{})
+		} else if learned, ok := item.(*lang.Term); ok && learned.Name.Text == "inputs" {
+			r.number(learned.Value, scope{})
+		} else if ok && learned.Name.Text == "classes" {
+			r.listedTerms(v, learned.Value)
+		}
 	}
 }
 

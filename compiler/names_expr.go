@@ -72,13 +72,16 @@ func (r *resolver) operandsOf(e *lang.Binary, in scope) resolution {
 }
 
 func (r *resolver) named(name *lang.Name, in scope) {
-	if in.body.logicName(name) == "" {
-		if r.variable(name) == nil {
-			r.relation(name)
-		}
-	} else if holder := in.body.holder(name.Text); holder != nil {
+	switch holder := in.body.holder(name.Text); {
+	case holder != nil:
 		register := holder.own[name.Text]
 		r.mention(name, r.symbol(register, Symbol{Declared: register.Pos, Name: name.Text, Kind: LogicSymbol}))
+		r.means(name, LogicSymbol)
+	case in.body.logicName(name) != "" || r.variable(name) != nil:
+	case r.relations[name.Text] != nil && len(r.relations[name.Text].Columns) == 0:
+		r.relation(name)
+	case name.Text == "pi":
+		r.means(name, piWord)
 	}
 }
 
@@ -128,6 +131,7 @@ func (r *resolver) category(e lang.Expr, kind *variable, in scope) {
 		}
 	}
 	r.term(kind, e)
+	r.means(e, constantWord)
 }
 
 // tieElements keeps a variable's elements alike to those of another, which may be nil.
@@ -145,7 +149,9 @@ func (r *resolver) text(e lang.Expr, in scope) {
 		for _, element := range kind.Elements {
 			r.termSymbol(kind.termOf[element]).Pinned = fmt.Sprintf("%s is read as a text at %s, and facts may spell that too", lang.Quote(kind.Name), e.Position().Where())
 		}
-	} else if !r.isTextConstant(in.body, e) {
+	} else if r.isTextConstant(in.body, e) {
+		r.means(e, constantWord)
+	} else {
 		r.number(e, in)
 	}
 }
@@ -161,7 +167,9 @@ func (r *resolver) atomDegree(atom lang.Expr, in scope) {
 
 func (r *resolver) arguments(args []lang.Expr, in scope) {
 	for _, arg := range args {
-		if !r.isConstant(in.body, arg) {
+		if r.isConstant(in.body, arg) {
+			r.means(arg, constantWord)
+		} else {
 			r.text(arg, in)
 		}
 	}
@@ -169,10 +177,13 @@ func (r *resolver) arguments(args []lang.Expr, in scope) {
 
 func (r *resolver) aggregate(e *lang.Aggregate, in scope) {
 	in = r.enter(r.aggregateBody(e, in), slices.Concat(e.Values, e.Body), e.Body)
-	if e.Func == nil { // the braces of a bound
+	switch {
+	case e.Func == nil: // the braces of a bound
 		r.each(e.Values, in, r.condition)
-	} else {
+	case e.Func.Text == "count":
 		r.each(e.Values, in, r.text)
+	default:
+		r.each(e.Values, in, r.number)
 	}
 	r.each(e.Body, in, r.condition)
 }
@@ -220,7 +231,7 @@ func (r *resolver) pattern(k *classifier, clause *lang.Clause) {
 func (r *resolver) patternHead(k *classifier, atom lang.Expr, in scope) {
 	name, args := lang.Atom(atom)
 	head := k.heads[name.Text]
-	if isCellName(name.Text) {
+	if r.means(name, CellSymbol); isCellName(name.Member()) {
 		r.mention(name, r.symbol(head, Symbol{Declared: head.name.Pos, Name: name.Text, Kind: CellSymbol}))
 	} else if r.term(k.owner, name); head.relation != nil {
 		r.relation(name)

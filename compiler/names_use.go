@@ -123,18 +123,26 @@ func (r *resolver) binding(m imported, binding *lang.Term) {
 	}
 	input := m.variables[binding.Name.Text]
 	r.mention(binding.Name, r.variableSymbol(input))
-	switch kind := r.categoryOf(binding.Value); {
+	r.boundValue(input, binding.Value)
+}
+
+func (r *resolver) boundValue(input *variable, value lang.Expr) {
+	name, isName := value.(*lang.Name)
+	switch kind := r.categoryOf(value); {
+	case value == nil:
 	case input.Kind == ir.Name:
-		r.text(binding.Value, scope{})
-	case input.Elements != nil && isName && r.variables[name.Text] != nil:
+		r.text(value, scope{})
+	case isName && r.variables[name.Text] != nil:
 		r.tieElements(input, r.variable(name))
 	case input.Elements != nil && kind != nil:
-		r.category(binding.Value, kind, scope{})
+		r.category(value, kind, scope{})
 		r.tieElements(input, kind)
 	case input.Kind == ir.Category:
-		r.category(binding.Value, input, scope{})
+		r.category(value, input, scope{})
 	default:
-		r.literal(input, binding.Value)
+		if r.literal(input, value); input.Elements != nil {
+			r.means(value, constantWord)
+		}
 	}
 }
 

@@ -145,11 +145,7 @@ func (l *linker) adopt(m *module) (explicit []string) {
 	}
 	names := renamer{module: m, outer: l.own, variables: map[string]*lang.Name{}, relations: map[string]*lang.Name{}}
 	l.alias(&names)
-	for _, statement := range oneNameEach(m.model.Statements) {
-		if !names.statement(statement) {
-			continue
-		}
-		statement.Layout().Linked = true
+	for _, statement := range names.rename(oneNameEach(m.model.Statements)) {
 		for _, s := range l.internal(m, statement) {
 			l.all = append(l.all, s)
 			for _, name := range namesDefined(s.Statement) {

@@ -162,6 +162,10 @@ func TestServerFeatures(t *testing.T) {
 	assert.Equal(t, "if 𝒳é is 高 then y = 1\r\n", e.at("formatting", uri, 0, 0, "").Get("result.0.newText").Str)
 	assert.Equal(t, "null", e.at("definition", uri, 99, 99, "").Get("result").Raw)
 
+	e.change(uri, 4, 3, 0, 0, "if 𝒳é is 高 then y = 1")
+	assert.JSONEq(t, `[[{"location": {"uri": "`+uri+`", "range": `+stretch(2, 0, 24)+`}, "message": "if 𝒳é is 高 then y  =  1"}]]`,
+		e.diagnostics(uri, 4).Get("#.relatedInformation").Raw)
+
 	e.notify("textDocument/didClose", `{"textDocument": {"uri": %q}}`, uri)
 	assert.Equal(t, "[]", e.diagnostics(uri, 0).Raw)
 

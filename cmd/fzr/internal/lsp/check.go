@@ -54,12 +54,16 @@ func (c *checker) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-c.wake:
+			c.checkWaiting()
 		}
-		for d := c.next(); d != nil; d = c.next() {
-			if err := safely(func() error { c.check(d); return nil }); err != nil {
-				c.editor.log(err)
-				c.publish(d, lang.Diagnostics{lang.Errorf(lang.Pos{}, "internal", "fzr failed on this model; the server's log says where")})
-			}
+	}
+}
+
+func (c *checker) checkWaiting() {
+	for d := c.next(); d != nil; d = c.next() {
+		if err := safely(func() error { c.check(d); return nil }); err != nil {
+			c.editor.log(err)
+			c.publish(d, lang.Diagnostics{lang.Errorf(lang.Pos{}, "internal", "fzr failed on this model; the server's log says where")})
 		}
 	}
 }

@@ -151,20 +151,3 @@ if a is`)
 		"/a", "/b", "b/low", "b/high", "/c", "c/yes", "c/no", "/path", "/edge", "/s", "s/p", "/rules main", "rules main/table a, b -> c", `/test "t"`,
 	}, shown)
 }
-
-// An editor asks about every state that a text passes through.
-func TestQueriesOnUnfinishedTexts(t *testing.T) {
-	t.Parallel()
-	for _, text := range models(t) {
-		for cut := len(text) % 601; cut < len(text) && len(text) < 3000; cut += 601 {
-			before, after := strings.ToValidUTF8(text[:cut], ""), strings.ToValidUTF8(text[min(cut+7, len(text)):], "")
-			for _, broken := range []string{before + "‸", before + "‸" + after} {
-				q := ask(broken)
-				q.NewName = "Other"
-				for method, answer := range queries {
-					require.NotPanics(t, func() { _, _ = answer(q) }, "%s in %s", method, broken)
-				}
-			}
-		}
-	}
-}

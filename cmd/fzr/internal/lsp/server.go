@@ -47,6 +47,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &server{sender: sender{out: out}, open: map[string]*document{}}
+	defer s.close()
 	s.checker = newChecker(&s.sender)
 	go s.checker.run(ctx)
 	ended := make(chan error, 1)

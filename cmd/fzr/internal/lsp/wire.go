@@ -102,6 +102,13 @@ func (s *sender) send(fields map[string]any) {
 	fmt.Fprintf(s.out, "Content-Length: %d\r\n\r\n%s", len(body), body) // an editor that has gone closes the input too
 }
 
+// close drops what work that is still under way would send.
+func (s *sender) close() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.out = io.Discard
+}
+
 func (s *sender) notify(method string, params any) {
 	s.send(map[string]any{"method": method, "params": params})
 }

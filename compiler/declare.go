@@ -39,7 +39,7 @@ func (v *variable) ranged() bool { return !math.IsInf(v.High-v.Low, 0) }
 func (c *compiler) declare(declaration *lang.Variable) {
 	for _, name := range declaration.Names {
 		if earlier := c.variables[name.Text]; earlier != nil {
-			c.faults.Errorf(name, "redeclared", "%s is already declared on line %d", lang.Quote(name.Text), earlier.Line())
+			c.faults.Errorf(name, "redeclared", "%s is already declared on line %d", lang.Quote(name.Text), earlier.Line()).See(earlier)
 			continue
 		}
 		v := &variable{
@@ -134,7 +134,7 @@ func (c *compiler) declareName(v *variable) {
 
 func (c *compiler) declareTerm(v *variable, name *lang.Name) *term {
 	if earlier := v.termOf[name.Text]; earlier != nil {
-		c.faults.Errorf(name, "redeclared", "%s already has %s, on line %d", lang.Quote(v.Name), lang.Quote(name.Text), earlier.Line())
+		c.faults.Errorf(name, "redeclared", "%s already has %s, on line %d", lang.Quote(v.Name), lang.Quote(name.Text), earlier.Line()).See(earlier)
 		return nil
 	}
 	t := &term{Term: &ir.Term{Pos: name.Pos, Name: name.Text, Variable: v.Variable}, owner: v, element: -1}
@@ -161,7 +161,7 @@ func (c *compiler) declareBody(v *variable) {
 // isNew records a setting, and reports one that is given twice.
 func (c *compiler) isNew(setting *lang.Setting, seen map[string]*lang.Setting) bool {
 	if earlier := seen[setting.Name.Text]; earlier != nil {
-		c.faults.Errorf(setting.Name, "setting", "%s is already set on line %d", setting.Name.Text, earlier.Line())
+		c.faults.Errorf(setting.Name, "setting", "%s is already set on line %d", setting.Name.Text, earlier.Line()).See(earlier)
 		return false
 	}
 	seen[setting.Name.Text] = setting

@@ -42,7 +42,7 @@ func (e *processEngine) declare(c *compiler, v *variable, syntax *lang.Engine) {
 			}
 		case *lang.Term:
 			if earlier := e.learned[item.Name.Text]; earlier != nil {
-				c.faults.Errorf(item.Name, "redeclared", "%s is already given on line %d", item.Name.Text, earlier.Line())
+				c.faults.Errorf(item.Name, "redeclared", "%s is already given on line %d", item.Name.Text, earlier.Line()).See(earlier)
 			}
 			e.learned[item.Name.Text] = item
 		case *lang.Remark:

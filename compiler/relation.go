@@ -63,7 +63,7 @@ func (c *compiler) nameRelation(name *lang.Name, arity int) *relation {
 func (c *compiler) declareRelations(declaration *lang.Relations) {
 	for _, signature := range declaration.Signatures {
 		if earlier := c.relations[signature.Name.Text]; earlier != nil {
-			c.faults.Errorf(signature, "redeclared", "%s is already declared on line %d", lang.Quote(earlier.Name), earlier.Line())
+			c.faults.Errorf(signature, "redeclared", "%s is already declared on line %d", lang.Quote(earlier.Name), earlier.Line()).See(earlier)
 			continue
 		}
 		r := c.nameRelation(signature.Name, len(signature.Columns))
@@ -143,7 +143,7 @@ func (c *compiler) headRelation(head lang.Expr) *relation {
 func (c *compiler) hasArity(r *relation, atom lang.Expr, arity int) bool {
 	if arity != len(r.Columns) {
 		c.faults.Errorf(atom, "arguments", "%s does not take %d arguments", lang.Quote(r.Name), arity).
-			Hintf("on line %d it reads: %s", r.Line(), r.Signature())
+			Hintf("on line %d it reads: %s", r.Line(), r.Signature()).See(r)
 	}
 	return arity == len(r.Columns) && arity <= facts.MaxArity
 }
@@ -152,7 +152,7 @@ func (c *compiler) hasArity(r *relation, atom lang.Expr, arity int) bool {
 // take one for the other.
 func (c *compiler) checkName(r *relation) {
 	if v := c.variables[r.Name]; v != nil && (len(r.Columns) == 0 || r.Role == lang.Output && v.Syntax.Role == lang.Output) {
-		c.faults.Errorf(r, "redeclared", "%s is already a variable, on line %d", lang.Quote(r.Name), v.Line())
+		c.faults.Errorf(r, "redeclared", "%s is already a variable, on line %d", lang.Quote(r.Name), v.Line()).See(v)
 	}
 	if r.Role != lang.Input && len(r.sources) == 0 && !c.hasFault("arguments") {
 		c.faults.Errorf(r, "unconcluded", "nothing defines the relation %s", lang.Quote(r.Name)).Hintf("give it a clause, or declare it an input")

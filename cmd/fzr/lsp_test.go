@@ -181,7 +181,7 @@ func TestServerReadsUnsavedModels(t *testing.T) {
 	e.open(user, "use \"./brakes.fzr\" as b\noutput y = b.force\n")
 	assert.Equal(t, "use", e.diagnostics(user, 1).Get("0.code").Str)
 	e.open(used, "output force = 1\noutput force = 2\n")
-	assert.Equal(t, "redeclared", e.diagnostics(used, 1).Get("0.code").Str)
+	assert.Equal(t, stretch(0, 7, 12), e.diagnostics(used, 1).Get("0.relatedInformation.0.location.range").Raw)
 	found := e.diagnostics(user, 1).Get("0")
 	assert.Equal(t, stretch(0, 4, 18), found.Get("range").Raw)
 	assert.Equal(t, "on line 2 of brakes.fzr: force is already declared on line 1", found.Get("message").Str)

@@ -93,7 +93,7 @@ func resolve(list []ir.Fact, model *ir.Model, given []Fact) ([]ir.Fact, error) {
 	for i, fact := range given {
 		if r == nil || r.Name != fact.Relation {
 			if r = model.Relation(fact.Relation); r == nil || r.Role != lang.Input {
-				return nil, hinted(fmt.Errorf("there is no input relation %q", fact.Relation), fact.Relation, names(model.InputRelations()))
+				return nil, lang.Hinted(fmt.Errorf("there is no input relation %q", fact.Relation), fact.Relation, names(model.InputRelations()))
 			}
 		}
 		if len(fact.Args) != len(r.Columns) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
@@ -37,7 +38,7 @@ func (m *Model) Match(ctx context.Context, in Record, search Search, yield func(
 	classes, request := blocks[i].Variable.Elements, patterns.Request{Distinct: search.Distinct, Limit: search.Limit, Nodes: search.Nodes}
 	for _, name := range search.Classes {
 		if !slices.Contains(classes, name) {
-			return hinted(fmt.Errorf("there is no class %q", name), name, classes)
+			return lang.Hinted(fmt.Errorf("there is no class %q", name), name, classes)
 		}
 		request.Classes = append(request.Classes, slices.Index(classes, name))
 	}

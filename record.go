@@ -87,14 +87,7 @@ func (r Record) unknownName(inputs []*ir.Variable) error {
 			unknown = append(unknown, name)
 		}
 	}
-	return hinted(fmt.Errorf("there is no input %q", slices.Min(unknown)), slices.Min(unknown), names)
-}
-
-func hinted(err error, name string, candidates []string) error {
-	if hint := lang.Suggestion(name, candidates); hint != "" {
-		return fmt.Errorf("%w; %s", err, hint)
-	}
-	return err
+	return lang.Hinted(fmt.Errorf("there is no input %q", slices.Min(unknown)), slices.Min(unknown), names)
 }
 
 func fill(cells []float64, v *ir.Variable, given any) error {
@@ -111,7 +104,7 @@ func fill(cells []float64, v *ir.Variable, given any) error {
 	case string:
 		index := slices.Index(v.Elements, given)
 		if index < 0 {
-			return hinted(fmt.Errorf("cannot be %q", given), given, v.Elements)
+			return lang.Hinted(fmt.Errorf("cannot be %q", given), given, v.Elements)
 		}
 		v.SetElement(cells, index)
 		return nil

@@ -64,6 +64,15 @@ func (d *Diagnostic) Suggest(name string, candidates []string) *Diagnostic {
 	return d
 }
 
+// Hinted adds to a plain error the hint for a name that is not among the candidates.
+func Hinted(err error, name string, candidates []string) error {
+	const longest = 300 // it may be repeated for every record
+	if hint := Suggestion(name, candidates); hint != "" && len(hint) <= longest {
+		return fmt.Errorf("%w; %s", err, hint)
+	}
+	return err
+}
+
 // Suggestion words the hint for a name that is not among the candidates.
 func Suggestion(name string, candidates []string) string {
 	const fewEnoughToList, longestTypo = 12, 100

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/fzr-lang/fzr/lang"
 )
 
 // ParseArguments reads name=value arguments, each for one of the columns or for id.
@@ -46,7 +48,7 @@ func findColumn(name string, columns []Column) (Column, error) {
 	for _, column := range columns[:len(columns)-1] {
 		names = append(names, column.Variable)
 	}
-	return Column{}, hinted(fmt.Errorf("there is no input %s", shown(name)), name, names)
+	return Column{}, lang.Hinted(fmt.Errorf("there is no input %s", shown(name)), name, names)
 }
 
 // Single returns a reader of one record, which consists of the arguments.

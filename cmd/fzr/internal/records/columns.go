@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/fzr-lang/fzr/lang"
 )
 
 // Column is one that a command looks for.
@@ -139,7 +141,7 @@ func (m *matcher) lacking(name string, names []string) error {
 			return fmt.Errorf("%w; the row %s is one cell, so part it by commas, semicolons or tabs, outside any quotes", err, shown(other))
 		}
 	}
-	return hinted(err, name, unused)
+	return lang.Hinted(err, name, unused)
 }
 
 // CheckColumns returns an error for the required columns that the file lacks, and

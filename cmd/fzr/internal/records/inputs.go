@@ -185,7 +185,7 @@ func (in *input) fillElement(cells []float64, text string) error {
 	case garbled(text):
 		return errEncoding
 	}
-	return hinted(fmt.Errorf("cannot be %s", shown(text)), text, in.Elements)
+	return lang.Hinted(fmt.Errorf("cannot be %s", shown(text)), text, in.Elements)
 }
 
 func (in *input) fillList(cells []float64, list string) error {

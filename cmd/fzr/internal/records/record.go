@@ -15,7 +15,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/fzr-lang/fzr/lang"
 )
 
 // The limits of one record.
@@ -120,13 +119,4 @@ func shown(text string) string {
 		text = strings.ToValidUTF8(text[:longest], "") + "…"
 	}
 	return strconv.Quote(text)
-}
-
-// hinted adds the candidate nearest to a name to an error.
-func hinted(err error, name string, candidates []string) error {
-	const longest = 300
-	if hint := lang.Suggestion(name, candidates); hint != "" && len(hint) <= longest {
-		return fmt.Errorf("%w; %s", err, hint)
-	}
-	return err
 }

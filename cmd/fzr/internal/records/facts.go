@@ -7,6 +7,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -171,8 +172,13 @@ func (f *FactReader) Unsupplied(r *Reader, relations []*ir.Relation) (*ir.Relati
 	return slices.MinFunc(slices.Collect(maps.Keys(awaited)), func(a, b *ir.Relation) int { return a.Number - b.Number }), nil
 }
 
-// Facts adds a list of facts, shaped as a record's are.
+// Facts adds a list of facts, shaped as a record's are except in a table.
 func (r *Rows) Facts(list iter.Seq[ir.Fact]) {
+	if r.writer.Format == Table {
+		r.next()
+		r.appendText(spellFacts(list))
+		return
+	}
 	json := Rows{writer: &Writer{Layout: Layout{Format: JSONLines}}, text: []byte{'['}}
 	for fact := range list {
 		if len(json.text) > 1 {
@@ -195,6 +201,19 @@ func (r *Rows) Facts(list iter.Seq[ir.Fact]) {
 	} else {
 		r.appendText(string(append(json.text, ']')))
 	}
+}
+
+// spellFacts writes facts as a model does, since a table is for people.
+func spellFacts(list iter.Seq[ir.Fact]) string {
+	var atoms []string
+	for fact := range list {
+		atom := fact.Atom()
+		if fact.Degree < 1 {
+			atom += fmt.Sprintf(" with %.6g", fact.Degree)
+		}
+		atoms = append(atoms, atom)
+	}
+	return "[" + strings.Join(atoms, ", ") + "]"
 }
 
 // Argument adds a fact's text or number.

@@ -32,6 +32,9 @@ func TestExamples(t *testing.T) {
 			model, err := compiler.Compile(file)
 			require.NoError(t, err)
 			assert.NoError(t, lint.Check(model).Err())
+			if filepath.Dir(path) == "network" {
+				return // it must be trained, and has Go tests that do so
+			}
 			assert.NotEmpty(t, model.Tests)
 			program := runtime.NewProgram(model)
 			for _, test := range model.Tests {

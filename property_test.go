@@ -67,7 +67,7 @@ func TestGeneratedCodeAgreesWithInterpreter(t *testing.T) {
 	var cases []gentest.Case
 	plans := map[string]bool{}
 	for seed := *firstSeed; seed < *firstSeed+*models; seed++ {
-		_, c := randomCase(t, seed, 40)
+		_, c := randomCase(t, seed, 90) // more than a block of EvalBatch
 		cases = append(cases, c)
 		for _, output := range c.Model.Outputs {
 			plans[fmt.Sprintf("%T", output.Infer.Place.Defuzzifier)] = true

@@ -68,7 +68,7 @@ func (g *generator) modelFile() *jen.File {
 	file.Add(comment("Output is what the model makes of a record."))
 	file.Type().Id("Output").Struct(g.structFields(g.model.Outputs)...).Line()
 	g.declareEval(file)
-	declareBatch(file)
+	g.declareBatch(file)
 	for _, helper := range g.helpers {
 		file.Add(helper).Line()
 	}
@@ -193,26 +193,4 @@ func (g *generator) field(v *ir.Variable, cell func(i int) ir.Expr) jen.Code {
 		}
 		return jen.Index(jen.Lit(len(cells))).Float64().Values(cells...)
 	}
-}
-
-func declareBatch(file *jen.File) {
-	in, out, err := jen.Id("in"), jen.Id("out"), jen.Err()
-	file.Add(comment("EvalBatch calls Eval on every record. It returns the fault of the first faulty"))
-	file.Add(comment("record if there is one, and otherwise the first error that matches ErrNoValue."))
-	file.Func().Id("EvalBatch").Params(jen.Id("in").Index().Id("Input"), jen.Id("out").Index().Id("Output")).Error().Block(
-		jen.If(jen.Len(out).Op("<").Len(in)).Block(
-			jen.Return(jen.Qual("fmt", "Errorf").Call(jen.Lit("%d inputs, but room for %d outputs"), jen.Len(in), jen.Len(out)))),
-		jen.Var().List(err, jen.Id("fault"), jen.Id("lack")).Error(),
-		jen.For(jen.Id("i").Op(":=").Range().Add(in)).Block(
-			jen.List(jen.Id("out").Index(jen.Id("i")), err).Op("=").Id("Eval").Call(jen.Id("in").Index(jen.Id("i"))),
-			jen.Switch().Block(
-				jen.Case(jen.Err().Op("==").Nil().Op("||").Id("fault").Op("!=").Nil()),
-				jen.Case(jen.Op("!").Qual("errors", "Is").Call(err, jen.Id("ErrNoValue"))).Block(
-					jen.Id("fault").Op("=").Qual("fmt", "Errorf").Call(jen.Lit("record %d: %w"), jen.Id("i"), err)),
-				jen.Case(jen.Id("lack").Op("==").Nil()).Block(jen.Id("lack").Op("=").Add(err)),
-			),
-		),
-		jen.If(jen.Id("fault").Op("!=").Nil()).Block(jen.Return(jen.Id("fault"))),
-		jen.Return(jen.Id("lack")),
-	).Line()
 }

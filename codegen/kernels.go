@@ -142,7 +142,9 @@ func assemblyOf(name string) map[string]string {
 	if err != nil { // it has none
 		return nil
 	}
-	_, body, _ := strings.Cut(strings.ReplaceAll(string(text), "\r\n", "\n"), includeFlags)
+	_, body, _ := strings.Cut(strings.ReplaceAll(string(text), "\r\n", "\n"), "//go:build ")
+	_, body, _ = strings.Cut(body, "\n")
+	body = strings.TrimPrefix(body, "\n"+includeFlags)
 	functions := map[string]string{}
 	for function := range strings.SplitAfterSeq(body, "\tRET\n") {
 		if before, after, ok := strings.Cut(function, "TEXT ·"); ok {

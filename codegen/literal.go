@@ -108,6 +108,9 @@ func (g *generator) spell(v reflect.Value, typed bool) *jen.Statement {
 		}
 		return g.spell(v.Elem(), true)
 	case reflect.Pointer:
+		if name := g.shared[v.Interface()]; name != "" {
+			return jen.Id(name)
+		}
 		return jen.Op("&").Add(g.spell(v.Elem(), true))
 	case reflect.Func:
 		return g.function(v.Interface())

@@ -54,7 +54,10 @@ func unrolledSize(step *ir.Infer) (nodes int) {
 func (g *generator) infer(step *ir.Infer) []jen.Code {
 	g.place = step
 	if g.tracing() || !g.unrolls(step) {
-		table, work := g.tableFor(step, step.Variable.Name+" rules", withoutFormulas(step.Place)), jen.Op("&").Id("w").Dot("fuzzy")
+		if sets, ok := step.Place.Defuzzifier.(fuzzy.Leveller); ok && !g.tracing() { // EvalBatch may use them on their own
+			g.table(step.Variable.Name+" sets", sets)
+		}
+		table, work := g.tableFor(step.Place, step.Variable.Name+" rules", withoutFormulas(step.Place)), jen.Op("&").Id("w").Dot("fuzzy")
 		if g.tracing() {
 			return []jen.Code{jen.Line(), g.try(g.function(explain.Infer).Call(g.traceOf(step.Variable), table, work))}
 		}
@@ -162,7 +165,7 @@ func (g *generator) weighted(step *ir.Infer, how *fuzzy.Weighted) []jen.Code {
 		concluded := option.Number.(ir.Expr)
 		add := jen.List(total, weight).Op("=").List(
 			jen.Add(total).Op("+").Add(product(firing, g.factor(concluded, firing))), jen.Add(weight).Op("+").Add(firing))
-		if g.isHarmless(concluded) {
+		if g.model.IsHarmless(concluded) {
 			return add
 		}
 		return jen.If(jen.Add(firing).Op(">").Lit(0)).Block(add)
@@ -179,22 +182,4 @@ func (g *generator) weighted(step *ir.Infer, how *fuzzy.Weighted) []jen.Code {
 			Else().If(jen.Op("!").Add(g.function(value.IsFinite)).Call(g.ref(result))).
 			Block(g.fail(g.function(fuzzy.NotFinite).Call(jen.Lit(step.Place.Name)))),
 	)
-}
-
-// isHarmless reports whether a number is finite even where its rule does not
-// fire, so that adding it needs no branch.
-func (g *generator) isHarmless(number ir.Expr) bool {
-	switch number := number.(type) {
-	case ir.Const:
-		return true
-	case *ir.Inverse:
-		_, isSigmoid := number.Shape.(fuzzy.Sigmoid)
-		_, isConcave := number.Shape.(fuzzy.Concave)
-		return !isSigmoid && !isConcave
-	case *ir.Linear:
-		return !slices.ContainsFunc(number.Terms, func(term ir.Scaled) bool {
-			return !slices.ContainsFunc(g.model.Inputs, func(v *ir.Variable) bool { return v.Value == term.Slot && !v.Optional })
-		})
-	}
-	return false
 }

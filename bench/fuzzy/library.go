@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ import (
 // rowCount is more rows than a branch predictor can learn.
 const rowCount = 20_000
 
-// raceLibraries times one evaluation, on one thread.
+// raceLibraries times one evaluation, on one thread unless a column says otherwise.
 func (w *workshop) raceLibraries(paths []string) error {
 	if len(paths) == 0 {
 		fmt.Println("No models.")
@@ -26,8 +27,10 @@ func (w *workshop) raceLibraries(paths []string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("| model | fuzzylite, ns | generated `Eval` | `EvalFloats` | `Eval` by name | answers that agree |\n|---|--:|--:|--:|--:|--:|")
-	var columns [3][]float64
+	cores := runtime.NumCPU()
+	fmt.Printf("| model | fuzzylite, ns | generated `Eval` | generated `EvalBatch` | on %d cores | loaded `EvalBatch` | on %[1]d cores |", cores)
+	fmt.Println(" `EvalFloats` | `Eval` by name | answers that agree |\n|---" + strings.Repeat("|--:", 9) + "|")
+	var columns [7][]float64
 	for i, path := range paths {
 		model, err := fzr.Load(path)
 		if err != nil {
@@ -42,15 +45,19 @@ func (w *workshop) raceLibraries(paths []string) error {
 		if err != nil {
 			return err
 		}
+		generated := func(cores int) timing.Contender {
+			return w.selfTimed(driver, fmt.Sprint(i), "rows.bin", fmt.Sprint(cores))
+		}
 		times, ratios, err := timing.Race(*rounds,
 			w.selfTimed(w.peer, path, "rows.bin", "100", "time", fmt.Sprint(rowCount)),
-			w.selfTimed(driver, fmt.Sprint(i), "rows.bin"), byFloats(model, rows), byName(model, rows))
+			generated(0), generated(1), generated(cores), byBatch(model, rows, 1), byBatch(model, rows, cores),
+			byFloats(model, rows), byName(model, rows))
 		if err != nil {
 			return err
 		}
 		fmt.Printf("| %s | %.0f |", nameOf(path), times[0])
 		for j := range columns {
-			fmt.Printf(" %.0f ns, %.1f× |", times[j+1], ratios[j+1])
+			fmt.Printf(" %.1f ns, %.1f× |", times[j+1], ratios[j+1])
 			columns[j] = append(columns[j], ratios[j+1])
 		}
 		fmt.Printf(" %.0f%% |\n", 100*agreement)
@@ -104,6 +111,14 @@ func perRow(pass func()) timing.Contender {
 			pass()
 		}
 		return float64(time.Since(start).Nanoseconds()) / float64(done), nil
+	}
+}
+
+func byBatch(model *fzr.Model, rows []float64, cores int) timing.Contender {
+	out := make([]float64, rowCount*len(model.Outputs()))
+	return func() (float64, error) {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+		return perRow(func() { _ = model.EvalBatch(rows, out) })()
 	}
 }
 

@@ -52,7 +52,7 @@ func (w *workshop) buildDriver(paths []string) (string, error) {
 			return "", err
 		}
 		fmt.Fprintf(&imports, "\tm%d %q\n", i, "generated/"+pkg)
-		fmt.Fprintf(&timers, "\ttimer(m%d.Eval),\n", i)
+		fmt.Fprintf(&timers, "\ttimer(m%[1]d.Eval, m%[1]d.EvalBatch),\n", i)
 	}
 	source, _ := harness.ReadFile("harness/driver.go.txt") // embedded
 	filled := strings.NewReplacer("IMPORTS", imports.String(), "TIMERS", timers.String()).Replace(string(source))

@@ -167,7 +167,7 @@ func driverFor(cases []Case, packageOf func(i int) string) string {
 	for i, c := range cases {
 		pkg := packageOf(i)
 		imports = append(imports, "\t\"generated/"+pkg+"\"\n")
-		eval, explain := pkg+".Eval", pkg+".Explain"
+		eval, explain := fmt.Sprintf("batched(%s.Eval, %[1]s.EvalBatch, %[1]s.ErrNoValue)", pkg), pkg+".Explain"
 		if c.Series && c.Model.Stateful() {
 			eval, explain = "new("+pkg+".State).Step", "new("+pkg+".State).Explain"
 		}
@@ -179,7 +179,8 @@ func driverFor(cases []Case, packageOf func(i int) string) string {
 	return strings.NewReplacer("IMPORTS", strings.Join(slices.Compact(imports), ""), "EVALS", evals.String()).Replace(driver)
 }
 
-// Generated evaluates the cases with their generated packages.
+// Generated evaluates the cases with their generated packages, and requires that
+// EvalBatch gives just what Eval does.
 func Generated(t testing.TB, cases []Case) (results [][]Result) {
 	t.Helper()
 	var records [][]record

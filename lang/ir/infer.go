@@ -64,3 +64,21 @@ func (s *Infer) Writes(visit func(Slot)) {
 		}
 	}
 }
+
+// IsHarmless reports whether a number is finite even where its rule does not
+// fire, so that adding it needs no branch.
+func (m *Model) IsHarmless(number Expr) bool {
+	switch number := number.(type) {
+	case Const:
+		return true
+	case *Inverse:
+		_, isSigmoid := number.Shape.(fuzzy.Sigmoid)
+		_, isConcave := number.Shape.(fuzzy.Concave)
+		return !isSigmoid && !isConcave
+	case *Linear:
+		return !slices.ContainsFunc(number.Terms, func(term Scaled) bool {
+			return !slices.ContainsFunc(m.Inputs, func(v *Variable) bool { return v.Value == term.Slot && !v.Optional })
+		})
+	}
+	return false
+}

@@ -83,7 +83,7 @@ func (d *Curves) Of(levels []float64) float64 {
 		key := max(bits(keys[r.A]), bits(keys[r.B]))
 		if own[i] = fromBits(key); key >= bits(r.Top) {
 			area, moment = area+r.Area, moment+r.Moment
-		} else if key > bits(r.Bottom) && fromBits(key) > area*faint+Underflow {
+		} else if key > bits(r.Bottom) && fromBits(key) > float64(area*faint)+Underflow {
 			option := key & (MaxCurves - 1)
 			a, m := r.filledTo(levels[option], depths[option])
 			area, moment = area+a, moment+m

@@ -81,8 +81,8 @@ func DrasticSum(a, b float64) float64 {
 	return 1
 }
 
-// EinsteinSum is (a+b) / (1+ab).
-func EinsteinSum(a, b float64) float64 { return (a + b) / (1 + float64(a*b)) }
+// EinsteinSum is (a+b) / (1+ab), which rounding must not lift above 1.
+func EinsteinSum(a, b float64) float64 { return Min(1, (a+b)/(1+float64(a*b))) }
 
 // HamacherSum is (a+b-2ab) / (1-ab), arranged so that nothing cancels.
 func HamacherSum(a, b float64) float64 {

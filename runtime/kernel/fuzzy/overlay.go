@@ -53,7 +53,7 @@ func (d *Overlay) Defuzzify(p *Place, f []float64, w *Work) float64 {
 		for _, edge := range d.Edges {
 			panel += count(c.x >= edge)
 		}
-		u, after := c.x-d.Middle[panel], free*c.factor
+		u, after := c.x-d.Middle[panel], float64(free*c.factor)
 		areaBefore, momentBefore := d.Integrals[counts+panel].At(u)
 		areaAfter, momentAfter := d.Integrals[counts+c.stride+panel].At(u)
 		flat := float64((after - free) * c.x)

@@ -40,12 +40,12 @@ func reduceSpans(spans []span, axis Axis, by Reduction, reach func(s *span, amou
 // the middle of the gap.
 func halve(spans []span, area float64, reach func(*span, float64) float64) float64 {
 	i, left := 0, area/2
-	for ; i+1 < len(spans) && left > spans[i].area+area*value.Tie; i++ {
+	for ; i+1 < len(spans) && left > spans[i].area+float64(area*value.Tie); i++ {
 		left -= spans[i].area
 	}
 	s := &spans[i]
 	switch {
-	case left >= s.area-area*value.Tie && i+1 < len(spans):
+	case left >= s.area-float64(area*value.Tie) && i+1 < len(spans):
 		return (s.to + spans[i+1].from) / 2
 	case s.panel != straight:
 		return reach(s, left)

@@ -84,8 +84,8 @@ func (d *Polygons) Of(levels []float64) float64 {
 		if levels[d.Options+i] = level; level > 0 {
 			for j := range r.Bands {
 				b := &r.Bands[j]
-				u := b.height(level)
-				area, moment = area+b.area(u), moment+b.moment(u)
+				u := b.Height(level)
+				area, moment = area+b.AreaTo(u), moment+b.MomentTo(u)
 			}
 		}
 	}
@@ -100,14 +100,16 @@ type Band struct {
 	Moment    [3]float64
 }
 
-// height is how far above its foot a level fills the band.
-func (b *Band) height(level float64) float64 {
+// Height is how far above its foot a level fills the band.
+func (b *Band) Height(level float64) float64 {
 	return fromBits(max(min(bits(level), bits(b.Top)), bits(b.From))) - b.From
 }
 
-func (b *Band) area(u float64) float64 { return float64(u * (b.Area[0] + float64(u*b.Area[1]))) }
+// AreaTo is the area up to a height.
+func (b *Band) AreaTo(u float64) float64 { return float64(u * (b.Area[0] + float64(u*b.Area[1]))) }
 
-func (b *Band) moment(u float64) float64 {
+// MomentTo is the moment of that area.
+func (b *Band) MomentTo(u float64) float64 {
 	return float64(u * (b.Moment[0] + float64(u*(b.Moment[1]+float64(u*b.Moment[2])))))
 }
 
@@ -141,8 +143,8 @@ func (d *Bands) Of(levels []float64) float64 {
 	var area, moment float64
 	for i := range d.Bands {
 		b := &d.Bands[i]
-		u := b.height(Min(levels[b.A], levels[b.B]))
-		area, moment = area+b.area(u), moment+b.moment(u)
+		u := b.Height(Min(levels[b.A], levels[b.B]))
+		area, moment = area+b.AreaTo(u), moment+b.MomentTo(u)
 	}
 	return d.Axis.Centre(area, moment)
 }

@@ -2,8 +2,9 @@
 // fzr does not depend on avo. Run go generate in this folder.
 package main
 
-//go:generate go run . -out ../cpu_amd64.s cpu
-//go:generate go run . -out ../../resonance/vector_amd64.s resonance
+//go:generate go run -tags purego . -out ../cpu_amd64.s cpu
+//go:generate go run -tags purego . -out ../../resonance/vector_amd64.s resonance
+//go:generate go run -tags purego . -out ../../vector/avx2_amd64.s vector
 
 import (
 	"flag"
@@ -12,16 +13,19 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// Predicates of VCMPPD. Each is false for NaN.
+// Predicates of VCMPPD. All but unordered are false for NaN.
 const (
-	equal   = operand.U8(0x00)
-	less    = operand.U8(0x11)
-	greater = operand.U8(0x1e)
+	equal     = operand.U8(0x00)
+	less      = operand.U8(0x11)
+	atMost    = operand.U8(0x12)
+	unordered = operand.U8(0x03)
+	greater   = operand.U8(0x1e)
 )
 
 var kernels = map[string][]func(){
 	"cpu":       {cpuid, xgetbv},
 	"resonance": {bestAVX2},
+	"vector":    {arithmetic, admit, shapes, rules, bands, centre, gauge, fill},
 }
 
 func main() {

@@ -1,0 +1,80 @@
+package fzr
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/fzr-lang/fzr/lang/ir/vectorise"
+	"github.com/fzr-lang/fzr/runtime"
+	"github.com/fzr-lang/fzr/runtime/kernel/batch"
+	"github.com/fzr-lang/fzr/runtime/kernel/cpu"
+	"github.com/fzr-lang/fzr/runtime/kernel/vector"
+)
+
+// EvalBatch is EvalFloats for many records, which lie one after another in two
+// slices that do not overlap. It gives the same numbers faster, and shares a long
+// batch among the cores. It returns the fault of the first faulty record if there
+// is one, and otherwise the first error that matches ErrNoValue.
+func (m *Model) EvalBatch(in, out []float64) error {
+	if m.notFloats != nil {
+		return m.notFloats
+	}
+	job := floatBatch{model: m, in: in, out: out, inputs: m.program.Model.InputCells(), outputs: len(m.outputCells)}
+	rows := (len(in) + len(out)) / max(1, job.inputs+job.outputs)
+	if len(in) != rows*job.inputs || len(out) != rows*job.outputs {
+		return fmt.Errorf("the model maps each %d numbers to %d, not %d to %d", job.inputs, job.outputs, len(in), len(out))
+	}
+	if rows >= vector.Stride {
+		job.plan = m.columns()
+	}
+	return batch.Run(job, rows, vectorise.Grain(m.program.Model, job.plan))
+}
+
+// planColumns costs a model nothing until its first long batch.
+func planColumns(program *runtime.Program) func() *vector.Plan {
+	return sync.OnceValue(func() *vector.Plan { return vectorise.Plan(program.Model, vectorise.Target{Portable: !cpu.HasAVX2}) })
+}
+
+type floatBatch struct {
+	model           *Model
+	plan            *vector.Plan // may be nil
+	in, out         []float64
+	inputs, outputs int // cells in a record
+}
+
+// Run implements batch.Job.
+func (b floatBatch) Run(from, to int) batch.Errors {
+	if b.plan == nil {
+		return b.each(from, to)
+	}
+	return b.plan.Run(from, to, b.load, b.store, b.each)
+}
+
+func (b *floatBatch) each(from, to int) (errs batch.Errors) {
+	machine := b.model.machines.Get().(*runtime.Machine)
+	for i := from; i < to; i++ {
+		if err := b.model.stepFloats(machine, nil, b.in[i*b.inputs:][:b.inputs], b.out[i*b.outputs:][:b.outputs]); err != nil {
+			errs.Note(i, err, ErrNoValue)
+		}
+	}
+	b.model.machines.Put(machine)
+	return errs
+}
+
+func (b *floatBatch) load(columns []vector.Column, from, to int) {
+	for cell := range b.inputs {
+		in, width := b.in[from*b.inputs+cell:], b.inputs
+		for i := range columns[cell][:to-from] {
+			columns[cell][i] = in[i*width]
+		}
+	}
+}
+
+func (b *floatBatch) store(columns []vector.Column, from, to int) {
+	for cell, column := range b.plan.Outputs {
+		out, width := b.out[from*b.outputs+cell:], b.outputs
+		for i, x := range columns[column][:to-from] {
+			out[i*width] = x
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package fzr_test
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fzr-lang/fzr"
+	"github.com/fzr-lang/fzr/lang/ir/vectorise"
+	"github.com/fzr-lang/fzr/runtime/kernel/cpu"
+	"github.com/fzr-lang/fzr/runtime/kernel/vector"
+)
+
+// requireBatchAgrees compares EvalBatch with EvalFloats, bit for bit.
+func requireBatchAgrees(t *testing.T, name string, model *fzr.Model, records [][]float64) {
+	t.Helper()
+	width := 0
+	for _, output := range model.Outputs() {
+		width += output.Cells
+	}
+	want, got := make([]float64, width*len(records)), make([]float64, width*len(records))
+	var fault, lack error
+	for i, record := range slices.Backward(records) {
+		if err := model.EvalFloats(record, want[i*width:][:width]); errors.Is(err, fzr.ErrNoValue) {
+			lack = err
+		} else if err != nil {
+			fault = fmt.Errorf("record %d: %w", i, err)
+		}
+	}
+	if err := model.EvalBatch(slices.Concat(records...), got); fault != nil {
+		require.EqualError(t, err, fault.Error(), name)
+	} else {
+		require.Equal(t, lack, err, name)
+	}
+	for i := range want {
+		if math.Float64bits(want[i]) != math.Float64bits(got[i]) && !(math.IsNaN(want[i]) && math.IsNaN(got[i])) {
+			require.Failf(t, "EvalBatch differs", "%s on %v: cell %d is %v, not %v", name, records[i/width], i%width, got[i], want[i])
+		}
+	}
+}
+
+// withAndWithoutAssembly is not for parallel tests, since it changes a global.
+func withAndWithoutAssembly(t *testing.T, test func(*testing.T)) {
+	if cpu.HasAVX2 {
+		t.Run("assembly", test)
+		cpu.HasAVX2 = false
+		defer func() { cpu.HasAVX2 = true }()
+	}
+	t.Run("portable", test)
+}
+
+// spoil puts an extreme number into one cell in twenty.
+func spoil(random *rand.Rand, records [][]float64) {
+	extremes := []float64{math.NaN(), math.Inf(1), -1e308, 1e308, 1e9, -40, 0, 1, 0.5, 5e-324}
+	for _, record := range records {
+		for i := range record {
+			if random.IntN(20) == 0 {
+				record[i] = extremes[random.IntN(len(extremes))]
+			}
+		}
+	}
+}
+
+func TestBatchAgreesOnRandomModels(t *testing.T) {
+	var loaded []*fzr.Model
+	var records [][][]float64
+	var plans strings.Builder
+	for seed := *firstSeed; seed < *firstSeed+*models; seed++ {
+		random, c := randomCase(t, seed, 90)
+		if seed%4 < 2 {
+			spoil(random.Rand, c.Records)
+		}
+		model, err := fzr.Parse("random.fzr", []byte(random.source()))
+		require.NoError(t, err)
+		loaded, records = append(loaded, model), append(records, c.Records)
+		if plan := vectorise.Plan(c.Model, vectorise.Target{}); plan != nil {
+			fmt.Fprint(&plans, opNames(plan))
+		}
+	}
+	for _, op := range []string{"MaxOfMins", "MaxOfProducts", "Bands", "Curves", "Level", "Infer", "Gauss", "Decay"} {
+		assert.Contains(t, plans.String(), "*vector."+op+" ")
+	}
+	withAndWithoutAssembly(t, func(t *testing.T) {
+		for i, model := range loaded {
+			requireBatchAgrees(t, fmt.Sprint("seed ", *firstSeed+uint64(i)), model, records[i])
+		}
+	})
+}
+
+func opNames(plan *vector.Plan) (names string) {
+	for _, op := range plan.Ops {
+		names += fmt.Sprintf("%T ", op)
+	}
+	return names
+}
+
+// evenRecords draws each input from a little more than its range, and often
+// takes a round number, where terms have their corners.
+func evenRecords(random *rand.Rand, model *fzr.Model, count int) [][]float64 {
+	records, inputs := make([][]float64, count), model.Inputs()
+	for i := range records {
+		for _, input := range inputs {
+			low, high := input.Low, input.High
+			if input.Elements != nil {
+				low, high = 0, 1
+			} else if math.IsInf(high-low, 0) {
+				low, high = -10, 10
+			}
+			for range input.Cells {
+				x := low + (high-low)*(1.02*random.Float64()-0.01)
+				if input.Elements != nil && input.Cells == 1 {
+					x = float64(random.IntN(len(input.Elements)))
+				} else if random.IntN(4) == 0 {
+					x = low + (high-low)*float64(random.IntN(21))/20
+				}
+				records[i] = append(records[i], x)
+			}
+		}
+	}
+	return records
+}
+
+func TestBatchAgreesOnWrittenModels(t *testing.T) {
+	patterns := []string{"testdata/*.fzr", "examples/*/*.fzr"}
+	if data := os.Getenv("FZR_DATA"); data != "" {
+		patterns = append(patterns, data+"/fuzzy/bench/*.fll", data+"/fuzzy/fuzzylite/fll/*.fll")
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	loaded := map[string]*fzr.Model{}
+	for _, pattern := range patterns {
+		paths, err := filepath.Glob(pattern)
+		require.NoError(t, err)
+		for _, path := range paths {
+			// Some need training, facts or signals.
+			if model, err := fzr.Load(path); err == nil && model.EvalBatch(nil, nil) == nil && model.Inputs() != nil {
+				loaded[path] = model
+			}
+		}
+	}
+	require.Greater(t, len(loaded), 10)
+	withAndWithoutAssembly(t, func(t *testing.T) {
+		for _, path := range slices.Sorted(maps.Keys(loaded)) {
+			records := evenRecords(random, loaded[path], 150)
+			requireBatchAgrees(t, path, loaded[path], records)
+			spoil(random, records)
+			requireBatchAgrees(t, path, loaded[path], records)
+		}
+	})
+}
+
+func TestBatchOfAnyLength(t *testing.T) {
+	t.Parallel()
+	model, err := fzr.Parse("gap.fzr", []byte(`
+		input x 0..10 { low = triangle(0, 2, 4), high = triangle(6, 8, 10) }
+		output y 0..1 { low, high }
+		if x is low then y is high
+		if x is high then y is low`))
+	require.NoError(t, err)
+	for _, count := range []int{0, 1, 15, 16, 17, 64, 65, 513, 70_001} {
+		records := slices.Repeat([][]float64{{1.5}}, count)
+		requireBatchAgrees(t, "sound", model, records)
+		for _, x := range []float64{5, 50} { // no value, and then a fault, which counts for more
+			for i := count - 1; i > count/3; i -= 1 + count/7 {
+				records[i-int(x)/50] = []float64{x}
+			}
+			requireBatchAgrees(t, fmt.Sprint(count, " records with ", x), model, records)
+		}
+	}
+	assert.EqualError(t, model.EvalBatch(make([]float64, 4), make([]float64, 2)), "the model maps each 1 numbers to 1, not 4 to 2")
+}

@@ -1,0 +1,112 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/lang/ir/vectorise"
+	"github.com/fzr-lang/fzr/runtime/kernel"
+	"github.com/fzr-lang/fzr/runtime/kernel/batch"
+	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/runtime/kernel/vector"
+)
+
+// declareBatch writes EvalBatch, and the batch.Job behind it.
+func (g *generator) declareBatch(file *jen.File) {
+	plan := vectorise.Plan(g.model, vectorise.Target{Unrolls: g.unrolls})
+	in, out, grain := jen.Id("in"), jen.Id("out"), vectorise.Grain(g.model, plan)
+	job, fewest := jen.Id("fzrBatch").Values(in, out), 2*grain+1
+	if plan != nil {
+		fewest = plan.Fewest
+	}
+	file.Add(doc("EvalBatch gives what Eval gives for each record, faster, and shares a long batch\n" +
+		"among the cores. It returns the fault of the first faulty record if there is one,\n" +
+		"and otherwise the first error that matches ErrNoValue."))
+	file.Func().Id("EvalBatch").Params(jen.Id("in").Index().Id("Input"), jen.Id("out").Index().Id("Output")).Error().Block(
+		jen.If(jen.Len(out).Op("<").Len(in)).Block(
+			jen.Return(jen.Qual("fmt", "Errorf").Call(jen.Lit("%d inputs, but room for %d outputs"), jen.Len(in), jen.Len(out)))),
+		jen.If(jen.Len(in).Op("<").Lit(fewest)).Block(
+			jen.Var().Id("errs").Add(typeOf[batch.Errors](g)), evalEach(jen.Id("i")), jen.Return(jen.Id("errs").Dot("Err").Call())),
+		jen.Return(g.qualified(kernel.Path+"/batch", "Run").Call(job, jen.Len(in), jen.Lit(grain))),
+	).Line()
+
+	b, errs := jen.Id("b"), jen.Id("errs")
+	run := []jen.Code{jen.Return(jen.Add(b).Dot("each").Call(jen.Id("from"), jen.Id("to")))}
+	if plan != nil {
+		// Without vector instructions, straight-line code is faster than columns.
+		byColumns := g.table("model by columns", plan).Dot("Run").Call(jen.Id("from"), jen.Id("to"), jen.Id("b").Dot("load"), jen.Id("b").Dot("store"), jen.Id("b").Dot("each"))
+		run = append([]jen.Code{jen.If(g.qualified(kernel.Path+"/cpu", "HasAVX2")).Block(jen.Return(byColumns))}, run...)
+	}
+	g.helpers = append(g.helpers,
+		comment("fzrBatch is one call of EvalBatch.").Line().Type().Id("fzrBatch").Struct(jen.Id("in").Index().Id("Input"), jen.Id("out").Index().Id("Output")),
+		batchMethod("Run").Add(typeOf[batch.Errors](g)).Block(run...),
+		batchMethod("each").Params(jen.Add(errs, typeOf[batch.Errors](g))).Block(
+			jen.List(in, out).Op(":=").List(batchPart("in"), batchPart("out")),
+			evalEach(jen.Id("from").Op("+").Id("i")),
+			jen.Return(errs),
+		),
+	)
+	if plan != nil {
+		g.helpers = append(g.helpers, g.loadColumns(), g.storeColumns(plan))
+	}
+}
+
+// evalEach is the loop from in to out, which notes each error in errs under a row's number.
+func evalEach(row jen.Code) jen.Code {
+	i := jen.Id("i")
+	return jen.For(jen.Add(i).Op(":=").Range().Id("in")).Block(
+		jen.Var().Err().Error(),
+		jen.If(jen.List(jen.Id("out").Index(i), jen.Err()).Op("=").Id("Eval").Call(jen.Id("in").Index(i)), jen.Err().Op("!=").Nil()).Block(
+			jen.Id("errs").Dot("Note").Call(row, jen.Err(), jen.Id("ErrNoValue"))),
+	)
+}
+
+func batchMethod(name string, first ...jen.Code) *jen.Statement {
+	return jen.Func().Params(jen.Id("b").Id("fzrBatch")).Id(name).Params(append(first, jen.Id("from"), jen.Id("to").Int())...)
+}
+
+func batchPart(side string) jen.Code {
+	return jen.Id("b").Dot(side).Index(jen.Id("from"), jen.Id("to"))
+}
+
+// moveColumns writes a method that runs some statements on each record of one side.
+func (g *generator) moveColumns(name, side string, moves []jen.Code) jen.Code {
+	method := batchMethod(name, jen.Id("c").Index().Add(typeOf[vector.Column](g)))
+	if moves == nil {
+		return method.Block()
+	}
+	record := jen.Id(side).Op(":=").Op("&").Id("records").Index(jen.Id("i"))
+	return method.Block(
+		jen.Id("records").Op(":=").Add(batchPart(side)),
+		jen.For(jen.Id("i").Op(":=").Range().Id("records")).Block(append([]jen.Code{record}, moves...)...),
+	)
+}
+
+func columnCell(column int) *jen.Statement {
+	return jen.Id("c").Index(jen.Lit(column)).Index(jen.Id("i"))
+}
+
+func (g *generator) loadColumns() jen.Code {
+	var moves []jen.Code
+	for _, v := range g.model.Inputs {
+		for i := range v.Cells() {
+			moves = append(moves, columnCell(int(v.Given)+i).Op("=").Add(g.cell("in", v, i)))
+		}
+	}
+	return g.moveColumns("load", "in", moves)
+}
+
+func (g *generator) storeColumns(plan *vector.Plan) jen.Code {
+	var moves []jen.Code
+	for _, v := range g.model.Outputs {
+		for i := range v.Cells() {
+			cell := columnCell(int(plan.Outputs[len(moves)]))
+			if v.Kind == ir.Category {
+				moves = append(moves, jen.Id("out").Dot(g.fields[v]).Op("=").Id(g.categories[v].name).Call(g.function(value.Ordinal).Call(cell)))
+			} else {
+				moves = append(moves, g.cell("out", v, i).Op("=").Add(cell))
+			}
+		}
+	}
+	return g.moveColumns("store", "out", moves)
+}

@@ -18,8 +18,8 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 301, "of each race")
-	count  = flag.Int("records", 100, "in each round")
+	rounds = flag.Int("rounds", 1501, "of each race")
+	count  = flag.Int("records", 25, "in each round; few, so that most rounds run undisturbed")
 )
 
 //go:embed chain.fzr

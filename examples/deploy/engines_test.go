@@ -1,6 +1,7 @@
 package deploy_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/fzr-lang/fzr/codegen/gentest"
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/examples/network/site"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser/format"
 )
@@ -26,8 +28,17 @@ func TestEnginesAgreeAcrossMachines(t *testing.T) {
 	require.NoError(t, err)
 	var cases []gentest.Case
 	for _, path := range paths {
-		file, err := format.Load(path, nil)
+		source, err := os.ReadFile(path)
 		require.NoError(t, err)
+		switch filepath.ToSlash(path) {
+		case "../network/network.fzr": // it is untrained
+			continue
+		case "../network/trained.fzr": // it has all the engines
+			source = append(source, simulatedTests()...)
+		}
+		file, err := format.Read(path, bytes.NewReader(source), nil)
+		require.NoError(t, err)
+		require.NoError(t, format.Resolve(file, format.FromDisk(nil)))
 		model, err := compiler.Compile(file)
 		require.NoError(t, err)
 		cases = append(cases, nearTests(model))
@@ -43,8 +54,9 @@ func TestEnginesAgreeAcrossMachines(t *testing.T) {
 			needs(t, target.runner)
 			runThrough(t, target.os, target.arch, target.exec)
 			for i, results := range gentest.Generated(t, cases) {
+				assert.True(t, slices.ContainsFunc(results, func(r gentest.Result) bool { return r.Fault == "" }), "%v", results[0])
 				for j, result := range results { // as text, since NaN equals nothing
-					if !assert.Equal(t, fmt.Sprint(native[i][j]), fmt.Sprint(result), "%s, record %d", paths[i], j) {
+					if !assert.Equal(t, fmt.Sprint(native[i][j]), fmt.Sprint(result), "%s, record %d", cases[i].Model.File.Source.Path, j) {
 						break
 					}
 				}
@@ -62,6 +74,19 @@ func runThrough(t *testing.T, goos, goarch, runner string) {
 	t.Setenv("GOARCH", goarch)
 }
 
+// simulatedTests spells runs of the network's simulator as tests of its model.
+func simulatedTests() (text []byte) {
+	for i, run := range site.Runs(3, 200) {
+		text = fmt.Appendf(text, "test \"run %d\" {\ngiven host = %q, budget = %d, latency = %s", i, run.Host, run.Budget, strings.ReplaceAll(fmt.Sprint(run.Latency), " ", ", "))
+		text = fmt.Appendf(text, ", cpu = %v, memory = %v, iowait = %v, traffic = %v, requests = %v, errors = %v", run.CPU, run.Memory, run.IOWait, run.Traffic, run.Requests, run.Errors)
+		for _, fact := range run.Facts {
+			text = fmt.Appendf(text, `, %s("%s")`, fact[0], strings.Join(fact[1:], `", "`))
+		}
+		text = fmt.Appendf(text, "\nexpect budget = %d\n}\n", run.Budget)
+	}
+	return text
+}
+
 // nearTests is a series of records like those in a model's tests, with noise on every number.
 func nearTests(model *ir.Model) gentest.Case {
 	var seeds []ir.TestRecord
@@ -73,7 +98,7 @@ func nearTests(model *ir.Model) gentest.Case {
 	c := gentest.Case{Model: model, Series: true}
 	n := 300 // enough for a stream to warm up
 	if model.Facts != nil {
-		n = 20 // a search is slow under emulation
+		n = max(20, len(seeds)) // a search is slow under emulation
 	}
 	for i := range n {
 		seed := seeds[i%len(seeds)]

@@ -52,20 +52,21 @@ func pages(t *testing.T) (paths []string) {
 }
 
 type fence struct {
-	place string
-	marks []string // the words after its language
-	text  string
+	place    string
+	language string
+	marks    []string // the words after its language
+	text     string
 }
 
 var fencePattern = regexp.MustCompile("(?ms)^ *```(\\w*)([^\n]*)\n(.*?)^ *```$")
 
-func fences(t *testing.T, path, language string) (list []fence) {
+func fences(t *testing.T, path string, languages ...string) (list []fence) {
 	t.Helper()
 	page := read(t, path)
 	for _, at := range fencePattern.FindAllStringSubmatchIndex(page, -1) {
-		if page[at[2]:at[3]] == language {
+		if language := page[at[2]:at[3]]; slices.Contains(languages, language) {
 			place := fmt.Sprintf("%s:%d", filepath.Base(path), 1+strings.Count(page[:at[0]], "\n"))
-			list = append(list, fence{place, strings.Fields(page[at[4]:at[5]]), page[at[6]:at[7]]})
+			list = append(list, fence{place, language, strings.Fields(page[at[4]:at[5]]), page[at[6]:at[7]]})
 		}
 	}
 	return list
@@ -79,7 +80,7 @@ func TestModels(t *testing.T) {
 			t.Run(f.place, func(t *testing.T) {
 				file, err := parser.Parse(lang.NewSource("fence.fzr", f.text))
 				switch {
-				case slices.Equal(f.marks, []string{"fragment"}):
+				case len(f.marks) > 0 && f.marks[0] == "fragment":
 					require.NoError(t, err)
 				case len(f.marks) == 2 && f.marks[0] == "faulty":
 					faults, warnings := diagnose(t, file, err)
@@ -117,7 +118,8 @@ func diagnose(t *testing.T, file *lang.File, err error) (faults, warnings lang.D
 	return faults, lint.Check(model)
 }
 
-// The commands in console fences succeed, and print what is shown.
+// The commands in console fences succeed, and print what is shown. A fence marked
+// `fragment FILE` is added to that file, for the commands that follow it.
 // Then the Go programs run, beside the packages that those commands built.
 func TestCommandsAndPrograms(t *testing.T) {
 	root, err := filepath.Abs("..")
@@ -127,12 +129,24 @@ func TestCommandsAndPrograms(t *testing.T) {
 	run(t, root, "go", "build", "-buildvcs=false", "-o", binary, "./cmd/fzr")
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
 
+	written := map[string]string{}
 	for _, path := range pages(t) {
-		for _, f := range fences(t, path, "console") {
+		for _, f := range fences(t, path, "console", "fzr") {
+			if f.language == "fzr" {
+				if len(f.marks) == 2 && f.marks[0] == "fragment" {
+					written[f.marks[1]] += f.text + "\n"
+					gentest.Write(t, filepath.Join(dir, f.marks[1]), []byte(written[f.marks[1]]))
+				}
+				continue
+			}
 			var got strings.Builder
 			for line := range strings.Lines(f.text) {
 				if command, ok := strings.CutPrefix(strings.Replace(line, "$ go run ./cmd/fzr ", "$ fzr ", 1), "$ fzr "); ok {
 					got.WriteString(line + run(t, dir, binary, words(command)...))
+				} else if command, ok := strings.CutPrefix(line, "$ go run "); ok {
+					args, program := words(command), filepath.Join(dir, "program.exe")
+					run(t, root, "go", "build", "-buildvcs=false", "-o", program, args[0])
+					got.WriteString(line + run(t, dir, program, args[1:]...))
 				}
 			}
 			if *update {
@@ -145,7 +159,7 @@ func TestCommandsAndPrograms(t *testing.T) {
 	}
 
 	gentest.Write(t, filepath.Join(dir, "go.mod"), []byte("module example\n\ngo 1.21\n"))
-	for _, f := range slices.Concat(fences(t, "go.md", "go"), fences(t, "clauses.md", "go"), fences(t, "patterns.md", "go")) {
+	for _, f := range slices.Concat(fences(t, "go.md", "go"), fences(t, "clauses.md", "go"), fences(t, "patterns.md", "go"), fences(t, "tutorial.md", "go")) {
 		_, want, isProgram := strings.Cut(f.text, "// prints: ")
 		if !isProgram {
 			continue

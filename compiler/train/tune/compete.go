@@ -68,7 +68,7 @@ func Competitive(ctx context.Context, model *ir.Model, data *dataset.Data, optio
 		t.notef("%s: held-out distance to the best term %.4g → %.4g", lang.Quote(e.variable.Name), e.given, e.least)
 	}
 	if !slices.ContainsFunc(entrants, func(e *entrant) bool { return e.least < e.given }) {
-		t.notef("nothing did better on the held-out rows, so the model is as it was")
+		t.notef("nothing did better on the held-out rows, so the rules are as they were")
 		return &Outcome{model.File, t.notes}, nil
 	}
 	exact := s.values()

@@ -186,7 +186,7 @@ func Supervised(ctx context.Context, model *ir.Model, data *dataset.Data, option
 	}
 	if !improved {
 		t.summarise(t.given)
-		t.notef("nothing did better on the held-out rows, so the model is as it was")
+		t.notef("nothing did better on the held-out rows, so the rules are as they were")
 		return &Outcome{model.File, t.notes}, nil
 	}
 	t.summarise(t.measure(best, t.held))

@@ -59,6 +59,17 @@ func (c Conclusion) Only(option int) Conclusion {
 	return c
 }
 
+// Firing is the aggregated firing of the rules that conclude a term's set, hedged or not.
+func (c Conclusion) Firing(t *ir.Term) (lower, upper float64) {
+	join := c.infer.Place.Aggregate.Func()
+	for _, f := range c.Firings {
+		if !f.IsNumber && c.infer.Outlines[f.Option].Term == t {
+			lower, upper = join(lower, f.Lower), join(upper, f.Degree)
+		}
+	}
+	return lower, upper
+}
+
 // At is the degree of a number in the aggregated set. Its bounds differ only for a type-2 set.
 func (c Conclusion) At(x float64) (lower, upper float64) {
 	join := c.infer.Place.Aggregate.Func()

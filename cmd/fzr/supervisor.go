@@ -29,6 +29,7 @@ type supervisor struct {
 	learning train.Options
 	logPath  string
 	log      bytes.Buffer
+	curve    learningCurve
 	bar      *progressbar.ProgressBar
 }
 
@@ -40,6 +41,7 @@ func (s *supervisor) register(cmd *cobra.Command, targetUsage string) {
 
 func (s *supervisor) registerLog(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.logPath, "log", "", "write each parameter's change by epoch to this CSV `FILE`")
+	cmd.Flags().StringVar(&s.curve.path, "curve", "", "draw the error by epoch in this SVG or PNG `FILE`")
 }
 
 // start checks the flags against the files that are being read, and returns the options.
@@ -49,7 +51,7 @@ func (s *supervisor) start(reading ...string) (train.Options, error) {
 	if options.Epochs < 0 || options.Rules < 0 {
 		return options, usagef("--epochs and --rules cannot be negative")
 	}
-	for _, path := range []string{s.output, s.logPath} {
+	for _, path := range []string{s.output, s.logPath, s.curve.path} {
 		if isAmong(path, reading) {
 			return options, usagef("%s is being read, so it cannot be written", path)
 		}
@@ -60,8 +62,17 @@ func (s *supervisor) start(reading ...string) (train.Options, error) {
 	if isModel(s.logPath) { // it may be one that the model uses
 		return options, usagef("--log names a model, and the log would take its place")
 	}
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		options.Progress = s.show
+	if err := s.curve.check(); err != nil {
+		return options, err
+	}
+	if s.curve.path != "" && (samePath(s.curve.path, s.output) || samePath(s.curve.path, s.logPath)) {
+		return options, usagef("--curve needs a file of its own")
+	}
+	onTerminal := term.IsTerminal(int(os.Stderr.Fd()))
+	options.Progress = func(p train.Progress) {
+		if s.curve.add(p); onTerminal {
+			s.show(p)
+		}
 	}
 	if s.logPath != "" {
 		rows := csv.NewWriter(&s.log)
@@ -117,7 +128,7 @@ func (s *supervisor) done(err error) error {
 	return err
 }
 
-// write saves a model with its side files and the log, all or none, and prints the summary.
+// write saves a model with its side files, log and curve, all or none, and prints the summary.
 // Side files are named by their content and the model comes last, so that the old model
 // stays sound up to the moment that the new one is.
 func (s *supervisor) write(result *train.Result) error {
@@ -125,7 +136,10 @@ func (s *supervisor) write(result *train.Result) error {
 	if err != nil {
 		return err
 	}
-	var files []safefile.Content
+	files, err := s.curve.files()
+	if err != nil {
+		return err
+	}
 	for name, content := range result.Side {
 		files = append(files, safefile.Content{Path: filepath.Join(filepath.Dir(s.output), name), Bytes: content})
 	}

@@ -24,19 +24,21 @@ var degreeAxis = axis{name: "degree", high: 1}
 
 // spanning is the axis that just holds the finite ones of some numbers.
 func spanning(name string, lists ...[]float64) axis {
+	const largest, rounding = 1e300, 1e-12 // so that no arithmetic on the axis overflows
 	a := axis{name: name, low: math.Inf(1), high: math.Inf(-1)}
 	for _, list := range lists {
 		for _, x := range list {
 			if finite(x) {
+				x = min(max(x, -largest), largest)
 				a.low, a.high = min(a.low, x), max(a.high, x)
 			}
 		}
 	}
 	if a.low > a.high {
 		a.low, a.high = 0, 1
-	} else if a.high-a.low <= 1e-9*math.Abs(a.high) {
+	} else if a.high-a.low <= max(rounding*math.Abs(a.high), 1/largest) {
 		room := math.Abs(a.high) / 10
-		if room == 0 {
+		if room < 1/largest {
 			room = 1
 		}
 		a.low, a.high = a.low-room, a.high+room
@@ -64,7 +66,7 @@ func (a axis) share(x float64) float64 {
 	if a.log {
 		return math.Log(x/a.low) / math.Log(a.high/a.low)
 	}
-	return (x/2 - a.low/2) / (a.high/2 - a.low/2)
+	return (x - a.low) / (a.high - a.low)
 }
 
 func (a axis) at(share float64) float64 {
@@ -78,7 +80,7 @@ func (a axis) at(share float64) float64 {
 func (a axis) steps(n int) []float64 {
 	list := make([]float64, n)
 	for i := range list {
-		list[i] = min(a.low+finiteOr((a.high-a.low)*float64(i), math.MaxFloat64)/float64(n-1), a.high)
+		list[i] = min(a.low+(a.high-a.low)*float64(i)/float64(n-1), a.high)
 	}
 	list[n-1] = a.high
 	return list
@@ -99,6 +101,10 @@ func (a axis) ticks(most int) (list []tick) {
 	}
 	options := scale.TickOptions{Max: max(most, 3)}
 	numbers, _ := scale.Linear{Min: a.low, Max: a.high}.Ticks(options)
+	halves, _ := scale.Linear{Min: a.low / 2, Max: a.high / 2}.Ticks(options)
+	if len(halves) > len(numbers) { // its steps are 1 and 5, and this adds 2
+		numbers = mapped(halves, func(x float64) float64 { return 2 * x })
+	}
 	digits := 3 + int(max(0, math.Log10(max(math.Abs(a.low), math.Abs(a.high))/(a.high-a.low))))
 	if log, err := scale.NewLog(a.low, a.high, 10); a.log && err == nil {
 		numbers, _ = log.Ticks(options)
@@ -135,7 +141,7 @@ func (p *page) plot(room box, x, y axis) plot {
 		g.Bottom -= lineHeight + 2
 	}
 	g.Top, g.Right = g.Top+6, g.Right-8
-	rows, widest := y.ticks(int(g.box.Height()/32)), 0.0
+	rows, widest := y.ticks(int(g.box.Height()/28)), 0.0
 	for _, t := range rows {
 		widest = min(max(widest, p.small.Measure(t.label)), room.Width()/4)
 	}
@@ -202,12 +208,12 @@ func simplified(path []point) []point {
 		return path
 	}
 	first, last := path[0], path[len(path)-1]
-	furthest, distance := 0, tolerance
+	furthest, square := 0, tolerance*tolerance
 	dx, dy := last.X-first.X, last.Y-first.Y
 	for i, p := range path {
 		along := min(max(((p.X-first.X)*dx+(p.Y-first.Y)*dy)/max(dx*dx+dy*dy, 1e-9), 0), 1)
-		if d := p.Distance(first.Plus(along*dx, along*dy)); d > distance {
-			furthest, distance = i, d
+		if x, y := p.X-first.X-along*dx, p.Y-first.Y-along*dy; x*x+y*y > square {
+			furthest, square = i, x*x+y*y
 		}
 	}
 	if furthest == 0 {

@@ -75,7 +75,8 @@ func drawCentres(s scene) (*page, error) {
 	}
 	p := newPage(s.Options, max(s.chartHeight(), 170+130*float64(rows)), "Centres of "+s.variable.Name, subtitle)
 	rules := shownRules(len(n.Rules), len(p.hues), firings)
-	p.note(joined(" ", only(len(rules) < len(n.Rules), "Left out: "+counted(len(n.Rules)-len(rules), "rule")+only(firings != nil, " that fired least")+"."),
+	p.note(joined(" ", only(s.variable.Kind == ir.Category, "In brackets is the class that a rule concludes at its own centre."),
+		only(len(rules) < len(n.Rules), "Left out: "+counted(len(n.Rules)-len(rules), "rule")+only(firings != nil, " that fired least")+"."),
 		only(panels < len(n.Signals), "Left out: "+listed(n.Signals[panels:], 4)+".")))
 	keys := mapped(upTo(len(rules)), func(k int) key {
 		name := "rule " + whole(rules[k]+1) + classOf(step, rules[k])
@@ -90,7 +91,7 @@ func drawCentres(s scene) (*page, error) {
 	p.legend(keys...)
 	times := mapped(upTo(points), func(i int) float64 { return (float64(i) + 0.5) / float64(points) })
 	for i := range panels {
-		curves := mapped(rules, func(rule int) []float64 { return runtime.CentreCurve(n, rule, i, points) })
+		curves := mapped(rules, func(rule int) []float64 { return process.CentreCurve(n, rule, i, points) })
 		if signals != nil {
 			curves = append(curves, signals[i])
 		}
@@ -148,9 +149,9 @@ func tabulateCentres(s scene) (*Table, error) {
 	prose := lang.Printable(n.Name) + ": " + processSummary(n) + "\n"
 	var rows [][]any
 	for j := range n.Rules {
-		prose += fmt.Sprintf("  %s  (line %d)\n", lang.Printable(runtime.ProcessPremise(step, j)+" then "+runtime.ProcessConclusion(step, j)), step.Lines[j])
+		prose += fmt.Sprintf("  %s  (line %d)\n", lang.Printable(process.Premise(n, j, step.PlainNames)+" then "+runtime.ProcessConclusion(step, j)), step.Lines[j])
 		for i, signal := range n.Signals {
-			for sample, x := range runtime.CentreCurve(n, j, i, n.Samples) {
+			for sample, x := range process.CentreCurve(n, j, i, n.Samples) {
 				rows = append(rows, []any{s.variable.Name, float64(j + 1), signal, float64(sample), x})
 			}
 		}

@@ -65,7 +65,7 @@ func (r recollection) summary() string {
 	if r.result == nil {
 		return words
 	}
-	return words + "; the record is in " + r.name(int(r.result[resonance.CategoryCell])) + ", with novelty " + degree(r.result[resonance.NoveltyCell])
+	return words + "; the record's is " + r.name(int(r.result[resonance.CategoryCell])) + ", with novelty " + degree(r.result[resonance.NoveltyCell])
 }
 
 // largest lists at most so many categories, with the record's first and then by size.
@@ -127,35 +127,44 @@ func drawClusters(s scene) (*page, error) {
 	if s.X == "" && s.Y == "" {
 		inputs = r.tellingInputs()
 	}
-	held, where := centres[0], "the largest category's centre"
-	if r.reading != nil {
-		held, where = r.reading, "the record's values"
-	}
 	p := newPage(s.Options, max(340, s.width()*0.68), "Categories of "+s.variable.Name, r.summary())
 	p.note(joined(" ", "A disc's area is its category's readings.", only(r.Raw, "Categories are directions, all shown at one size."),
-		only(len(r.Inputs) > len(inputs), "Novelty is shown with the "+counted(len(r.Inputs)-len(inputs), "other input")+" at "+where+"."),
+		only(len(r.Inputs) > len(inputs), "Novelty is shown with the "+counted(len(r.Inputs)-len(inputs), "other input")+" at the nearest large category's centre."),
 		only(len(shown) < len(r.Categories()), "Left out: the "+whole(len(r.Categories())-len(shown))+" smallest categories.")))
-	position := r.drawNovelty(p, inputs, held, centres)
+	position := r.drawNovelty(p, inputs, centres)
 	r.drawDiscs(p, shown, mapped(centres, position))
 	if r.reading != nil {
 		if r.category() >= 0 {
-			p.Line(style{Stroke: p.ink, Dashed: true}, position(centres[0]), position(held))
+			p.Line(style{Stroke: p.ink, Dashed: true}, position(centres[0]), position(r.reading))
 		}
-		p.target(position(held), "the record")
-		p.tag("novelty "+degree(r.result[resonance.NoveltyCell]), position(held))
+		p.target(position(r.reading), "the record")
+		p.tag("novelty "+degree(r.result[resonance.NoveltyCell]), position(r.reading))
 	}
 	r.nameDiscs(p, shown, mapped(centres, position))
 	return p, nil
 }
 
 // drawNovelty draws a map over two inputs or a curve over one, and returns where a reading lies on it.
-func (r recollection) drawNovelty(p *page, inputs []int, held []float64, centres [][]float64) (position func(reading []float64) point) {
+func (r recollection) drawNovelty(p *page, inputs []int, centres [][]float64) (position func(reading []float64) point) {
+	const large = 12
+	shown := centres
+	if r.reading != nil {
+		shown = append(slices.Clip(centres), r.reading)
+	}
 	axes := mapped(inputs, func(i int) axis {
 		scale := r.Learned.Scales[i]
-		return spanning(r.Inputs[i], []float64{scale.Low, scale.High, held[i]}, mapped(centres, func(c []float64) float64 { return c[i] })).padded(0.12)
+		return spanning(r.Inputs[i], []float64{scale.Low, scale.High}, mapped(shown, func(c []float64) float64 { return c[i] })).padded(0.12)
 	})
-	reading, result := slices.Clone(held), make([]float64, resonance.Cells)
+	reading, result := make([]float64, len(r.Inputs)), make([]float64, resonance.Cells)
 	novelty := func(numbers ...float64) float64 {
+		distance := func(centre []float64) (sum float64) {
+			for k, i := range inputs {
+				gap := (centre[i] - numbers[k]) / r.Learned.Scales[i].Width()
+				sum += gap * gap
+			}
+			return sum
+		}
+		copy(reading, slices.MinFunc(centres[:min(len(centres), large)], func(a, b []float64) int { return cmp.Compare(distance(a), distance(b)) }))
 		for k, i := range inputs {
 			reading[i] = numbers[k]
 		}
@@ -167,11 +176,11 @@ func (r recollection) drawNovelty(p *page, inputs []int, held []float64, centres
 	scale := axis{name: "novelty", high: 1}
 	if len(inputs) == 1 {
 		g, xs := p.plot(p.free, axes[0], scale.padded(0.06)), axes[0].steps(361)
-		g.Lines(style{Stroke: p.hue(1), Width: 2}, g.trace(xs, mapped(xs, func(x float64) float64 { return novelty(x) }))...)
+		g.Lines(style{Stroke: p.hue(2), Width: 2}, g.trace(xs, mapped(xs, func(x float64) float64 { return novelty(x) }))...)
 		return func(at []float64) point { return g.at(at[inputs[0]], finiteOr(novelty(at[inputs[0]]), 0)) }
 	}
 	f := newField(axes[0], axes[1], 45, func(x, y float64) float64 { return novelty(x, y) })
-	g := p.drawMap(f, scale.name, nil, &gradient{scale, func(share float64) colour { return p.tint(p.hue(1), 0.02+0.5*share) }})
+	g := p.drawMap(f, scale.name, nil, &gradient{scale, func(share float64) colour { return mix(p.tint(p.hue(2), 0.6), p.panel, share) }})
 	return func(at []float64) point { return g.at(at[inputs[0]], at[inputs[1]]) }
 }
 
@@ -183,7 +192,7 @@ func (r recollection) radius(category int, shown []int) float64 {
 
 func (r recollection) drawDiscs(p *page, shown []int, at []point) {
 	for i, category := range shown {
-		look := style{Fill: translucent(p.hue(0), 0.6), Stroke: p.paper, Tip: r.name(category) + ": " + counted(int(r.Categories()[category].Count), "reading")}
+		look := style{Fill: translucent(p.hue(0), 0.5), Stroke: p.hue(0), Tip: r.name(category) + ": " + counted(int(r.Categories()[category].Count), "reading")}
 		if category == r.category() {
 			look.Stroke, look.Width = p.ink, 2
 		}

@@ -72,14 +72,14 @@ func (f *field) outline(g plot, level float64, smooth bool) (loops [][]point) {
 }
 
 // crossing is where an edge meets a level. Where the field jumps, as between two
-// categories or to no value, it asks the function again.
+// categories or to no value, or lies flat at the level, it asks the function again.
 func (f *field) crossing(e gridEdge, level float64, smooth bool) (x, y float64) {
 	x, y = f.xs[e.inI], f.ys[e.inJ]
 	if e.outI < 0 || e.outJ < 0 || e.outI == len(f.xs) || e.outJ == len(f.ys) {
 		return x, y
 	}
 	dx, dy := f.xs[e.outI]-x, f.ys[e.outJ]-y
-	if in, out := f.value(e.inI, e.inJ), f.value(e.outI, e.outJ); smooth && finite(out) {
+	if in, out := f.value(e.inI, e.inJ), f.value(e.outI, e.outJ); smooth && finite(out) && in-level > (in-out)/1000 {
 		share := (in - level) / (in - out)
 		return x + share*dx, y + share*dy
 	}
@@ -105,7 +105,7 @@ func (r gradient) bands() (starts []float64) {
 	starts = []float64{r.low}
 	for _, t := range r.ticks(21) {
 		if share := r.share(t.at); share > 1e-6 && share < 1-1e-6 {
-			starts = append(starts, t.at)
+			starts = append(starts, t.at-1e-9*(r.high-r.low)) // so that rounding cannot fray a plateau
 		}
 	}
 	return starts
@@ -144,11 +144,11 @@ func (p *page) drawMap(f *field, name string, elements []string, r *gradient) pl
 		p.hatch(g.box)
 	}
 	for i, level := range levels {
-		tip := name + " from " + rounded(level, 6)
+		var tip string
 		if elements != nil {
 			tip = elements[int(level)]
 		}
-		p.Polygons(style{Fill: fills[i], Stroke: translucent(p.paper, 0.35), Width: 0.6, Tip: only(i > 0 || elements != nil, tip)}, f.outline(g, level, elements == nil)...)
+		p.Polygons(style{Fill: fills[i], Stroke: translucent(p.paper, 0.35), Width: 0.6, Tip: tip}, f.outline(g, level, elements == nil)...)
 	}
 	return g
 }
@@ -171,6 +171,7 @@ func (p *page) colourBar(a axis, levels []float64, fills []colour) {
 	}
 	font := coloured(p.plain, p.muted)
 	p.put(upright(text(font, font.Fit(a.name, bottom-top), canvas.Pt(p.free.Right-6, (top+bottom)/2), canvas.Middle)))
+	p.taken = append(p.taken, box{Left: left - 4, Top: top, Right: left + width, Bottom: bottom})
 	p.free.Right = left - 8
 }
 

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"math"
 	"slices"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
@@ -27,13 +28,14 @@ func (c Chart) Draw(o Options) *canvas.Canvas {
 	for i, series := range c.Series {
 		xs, ys = append(xs, series.X), append(ys, series.Y)
 		if last := len(series.Y) - 1; last >= 0 && finite(series.Y[last]) {
-			series.Name += " " + rounded(series.Y[last], 4)
+			series.Name += ": " + rounded(series.Y[last], 4)
 		}
 		keys = append(keys, key{series.Name, p.hue(i)})
 	}
 	p.legend(keys...)
 	x, y := spanning(c.X, xs...), spanning(c.Y, ys...)
-	x.whole, y.log = true, y.low > 0 && y.high > 100*y.low
+	x.whole = !slices.ContainsFunc(slices.Concat(xs...), func(x float64) bool { return x != math.Round(x) })
+	y.log = y.low > 1e-100 && y.high > 100*y.low && y.high < 1e100
 	g := p.plot(p.free, x, y.padded(0.04))
 	for i, series := range c.Series {
 		paths := g.trace(series.X, series.Y)

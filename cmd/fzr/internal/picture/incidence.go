@@ -37,13 +37,13 @@ func (n *net) joinedPlaces(transitions []*transition) []*place {
 func transitionName(i int) string { return "t" + strconv.Itoa(i+1) }
 
 func drawIncidence(s scene) (*page, error) {
-	const narrowest = 18
+	const narrowest = 14
 	all := s.net.transitions
 	p := newPage(s.Options, tallPage, "Incidence matrix of "+s.Model.Name, "A transition reads the places at −1, and writes those at +1")
 	var rows []*transition
 	var names []string
-	next, most := 0, p.rowsThatFit(170)
-	for next < len(all) && len(rows) < most {
+	next, most, mostPlaces := 0, p.rowsThatFit(130), int(p.free.Width()*0.8/narrowest)
+	for next < len(all) && len(rows) < most && (next == 0 || len(s.net.joinedPlaces(append(rows, all[next]))) <= mostPlaces) {
 		first := next
 		alike := func(t *transition) bool {
 			return slices.Equal(t.reads, all[first].reads) && slices.Equal(t.writes, all[first].writes)
@@ -54,7 +54,7 @@ func drawIncidence(s scene) (*page, error) {
 		rows, names = append(rows, all[first]), append(names, transitionName(first)+only(next > first+1, " to "+transitionName(next-1)))
 	}
 	places := s.net.joinedPlaces(rows)
-	shown := places[:min(len(places), int(p.free.Width()*0.8/narrowest))]
+	shown := places[:min(len(places), mostPlaces)]
 	p.note(joined(" ", only(next > len(rows), "Neighbours that are alike share a row."),
 		only(next < len(all), "Left out: the last "+counted(len(all)-next, "transition")+"."),
 		only(len(shown) < len(places), "Left out: "+counted(len(places)-len(shown), "place")+" further in.")))
@@ -74,7 +74,7 @@ func tabulateIncidence(s scene) (*Table, error) {
 	places := s.net.joinedPlaces(s.net.transitions)
 	return &Table{Columns: append([]string{"transition", "transition.line"}, mapped(places, placeName)...), Rows: func(yield func([]any) bool) {
 		for i, t := range s.net.transitions {
-			if !yield(append([]any{transitionName(i), float64(t.line())}, mapped(places, func(p *place) any { return t.incidence(p) })...)) {
+			if !yield(append([]any{transitionName(i), float64(t.syntax().Position().Line())}, mapped(places, func(p *place) any { return t.incidence(p) })...)) {
 				return
 			}
 		}

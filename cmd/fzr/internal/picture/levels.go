@@ -72,7 +72,7 @@ func drawLevels(s scene) (*page, error) {
 		d.rows[c.Level-1] = append(d.rows[c.Level-1], c)
 	}
 	cells := len(filtered(all, isCell))
-	subtitle := counted(cells, "cell") + " and " + counted(len(all)-cells, "clause") + " of " + counted(len(v.Elements), "class") + " in " + counted(len(d.rows), "level")
+	subtitle := only(cells > 0, counted(cells, "cell")+" and ") + counted(len(all)-cells, "clause") + " of " + counted(len(v.Elements), "class") + " in " + counted(len(d.rows), "level")
 	d.page = newPage(s.Options, min(tallPage, 160+74*float64(len(d.rows))), "Levels of "+v.Name, joined("; ", subtitle, s.described(v)))
 	width := d.free.Width() - levelLabelWidth
 	left := d.thin(int(width/dotSpacing) * dotLines)
@@ -84,7 +84,7 @@ func drawLevels(s scene) (*page, error) {
 		}
 		d.legend(append(keys, key{"cell", d.faint})...)
 	}
-	d.note(joined(" ", "A line leads down from a part to what contains it.", only(hasDots, "A crowded level has a dot for each clause."),
+	d.note(joined(" ", only(len(d.rows) > 1, "A line leads down from a part to what contains it."), only(hasDots, "A crowded level has a dot for each clause."),
 		only(len(d.matched) > 0, "The best match and its parts are framed."), only(left > 0, "Left out: "+counted(left, "clause")+" with the fewest uses.")))
 	for level := range d.rows {
 		d.arrange(level)
@@ -157,7 +157,7 @@ func (d levelDrawing) drawInclusions() {
 			}
 		}
 	}
-	d.Lines(style{Stroke: d.tint(d.faint, max(0.35, 8/math.Sqrt(float64(len(plain)+1)))), Width: 0.8}, plain...)
+	d.Lines(style{Stroke: d.tint(d.faint, max(0.55, 8/math.Sqrt(float64(len(plain)+1)))), Width: 0.8}, plain...)
 	d.Lines(style{Stroke: d.ink, Width: 1.5}, matched...)
 }
 

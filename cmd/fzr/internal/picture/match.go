@@ -22,9 +22,9 @@ func (s scene) matchInWords(match *runtime.Match) string {
 		return s.Describe(s.variable) + ": no class comes near"
 	}
 	held := len(filtered(match.Parts, func(p runtime.MatchPart) bool { return p.Holds }))
-	return fmt.Sprintf("%s%s: %s of %s of the clause on line %d hold", s.Describe(s.variable),
+	return fmt.Sprintf("%s%s: %s of %s of the clause on %s hold", s.Describe(s.variable),
 		cmp.Or(only(match.Degree == 0, "; the nearest is "+lang.Quote(match.Name)), " with "+degree(match.Degree)),
-		whole(held), counted(len(match.Parts), "literal"), match.Clause.Line())
+		whole(held), counted(len(match.Parts), "literal"), s.where(match.Clause))
 }
 
 func drawMatch(s scene) (*page, error) {
@@ -83,7 +83,7 @@ func (p *page) drawObject(o *object) {
 	}
 	p.nameLinks(o, at)
 	for i, words := range captions {
-		p.caption(coloured(p.small, p.ink), words, at[i], radius+3, p.free.Centre())
+		p.caption(coloured(p.small, p.ink), at[i], radius+3, p.free.Centre(), p.small.Fit(words, 190), p.small.Fit(o.elements[i].name, 70))
 	}
 }
 
@@ -97,7 +97,7 @@ func (p *page) nameLinks(o *object, at []point) {
 		}
 	}
 	if commonest != "" {
-		p.place(text(p.small, p.small.Fit("a link without a name is "+commonest, p.free.Width()), canvas.Pt(p.free.Right, p.free.Bottom-4), canvas.End))
+		p.place(text(p.small, p.small.Fit("unnamed links: "+commonest, p.free.Width()), canvas.Pt(p.free.Right, p.free.Bottom-4), canvas.End))
 	}
 	for _, l := range slices.Backward(o.links) {
 		middle := at[l.from].Towards(at[l.to], at[l.from].Distance(at[l.to])/2)

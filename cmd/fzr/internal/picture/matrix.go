@@ -9,9 +9,10 @@ import (
 // A matrix is cells in named rows and columns.
 type matrix struct {
 	rows, columns []string
-	down, across  string  // name the two directions; either may be empty
-	widest        float64 // that a cell may be
-	height        float64 // of a row, if not the usual
+	down, across  string    // name the two directions; either may be empty
+	widest        float64   // that a cell may be
+	height        float64   // of a row, if not the usual
+	shares        []float64 // of the width, by column, in any unit; nil makes them equal
 	square        bool
 	cell          func(row, column int) cell
 }
@@ -54,7 +55,7 @@ func (p *page) drawMatrix(m matrix) {
 	side := min(longest(names, m.rows), room.Width()*0.3)
 	room.Left += side + gap
 	width, head := min(m.widest, room.Width()/float64(len(m.columns))), 11.0
-	isUpright := longest(names, m.columns) > width-4 && width < 56
+	isUpright := longest(names, m.columns) > width-4 && width < 56 && m.shares == nil
 	if isUpright {
 		head = min(longest(names, m.columns), longestUpright, room.Height()/4)
 	}
@@ -65,33 +66,61 @@ func (p *page) drawMatrix(m matrix) {
 		height = width
 	}
 	room.Right, room.Bottom = room.Left+width*float64(len(m.columns)), room.Top+height*float64(len(m.rows))
-	centre := func(row, column int) point {
-		return canvas.Pt(room.Left+(float64(column)+0.5)*width, room.Top+(float64(row)+0.5)*height)
+	edges := m.edges(room)
+	boxOf := func(row, column int) box {
+		return box{Left: edges[column], Top: room.Top + float64(row)*height, Right: edges[column+1], Bottom: room.Top + float64(row+1)*height}
 	}
 	for i, name := range m.rows {
-		p.place(text(names, names.Fit(name, side), canvas.Pt(room.Left-gap, centre(i, 0).Y), canvas.End))
+		p.place(text(names, names.Fit(name, side), canvas.Pt(room.Left-gap, boxOf(i, 0).Centre().Y), canvas.End))
 	}
 	for j, name := range m.columns {
-		if at := canvas.Pt(centre(0, j).X, room.Top-gap); isUpright {
+		if at := canvas.Pt(boxOf(0, j).Centre().X, room.Top-gap); isUpright {
 			p.place(upright(text(names, names.Fit(name, head), at, canvas.Start)))
 		} else {
-			p.place(text(names, names.Fit(name, width-4), at.Plus(0, -head/2), canvas.Middle))
+			p.place(text(names, names.Fit(name, boxOf(0, j).Width()-4), at.Plus(0, -head/2), canvas.Middle))
 		}
 	}
 	p.place(text(heading, heading.Fit(m.across, room.Width()), canvas.Pt(room.Centre().X, p.free.Top+6), canvas.Middle))
 	p.place(upright(text(heading, heading.Fit(m.down, room.Height()), canvas.Pt(p.free.Left+6, room.Centre().Y), canvas.Middle)))
-	p.drawCells(m, func(row, column int) box { return canvas.Around(centre(row, column), width, height) })
+	p.drawCells(m, boxOf)
 	p.free.Top = room.Bottom + 12
+}
+
+// edges lists where each column starts, and where the last one ends.
+func (m matrix) edges(room box) []float64 {
+	edges := make([]float64, len(m.columns)+1)
+	for j := range m.columns {
+		if edges[j+1] = edges[j] + 1; m.shares != nil {
+			edges[j+1] = edges[j] + m.shares[j]
+		}
+	}
+	return mapped(edges, func(edge float64) float64 { return room.Left + room.Width()*edge/edges[len(m.columns)] })
+}
+
+// fitted gives each column a share by the length of its words.
+func (m matrix) fitted(f canvas.Font) matrix {
+	const padding, longestCounted = 24, 320
+	m.shares = mapped(upTo(len(m.columns)), func(j int) float64 {
+		words := mapped(upTo(len(m.rows)), func(i int) string { return m.cell(i, j).words })
+		return padding + min(longestCounted, longest(f, append(words, m.columns[j])))
+	})
+	return m
 }
 
 // drawCells makes one shape of all the plain cells of a colour.
 func (p *page) drawCells(m matrix, boxOf func(row, column int) box) {
-	const leastWithGap, leastWithWords = 9, 14
+	const leastWithGap, leastWithWords, mostEmpty = 9, 14, 700
+	if first, last := boxOf(0, 0), boxOf(len(m.rows)-1, len(m.columns)-1); len(m.rows)*len(m.columns) > mostEmpty {
+		p.Rect(style{Fill: p.panel}, box{Left: first.Left, Top: first.Top, Right: last.Right, Bottom: last.Bottom})
+	}
 	var fills []colour
 	plain := map[colour][][]point{}
 	for i := range m.rows {
 		for j := range m.columns {
 			c, b := m.cell(i, j), boxOf(i, j)
+			if c == (cell{}) && len(m.rows)*len(m.columns) > mostEmpty {
+				continue
+			}
 			if c.fill.A == 0 {
 				c.fill = p.panel
 			}

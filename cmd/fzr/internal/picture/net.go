@@ -2,13 +2,14 @@ package picture
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // A net is a model as a Petri net: variables and relations are its places, and
-// rules and engines its transitions.
+// rules and engines its transitions. It never changes.
 type net struct {
 	model       *ir.Model
 	places      []*place
@@ -35,7 +36,19 @@ type transition struct {
 	reads, writes []*place
 }
 
+// lastNet saves a program that redraws one model from reading all its rules for each picture.
+var lastNet atomic.Pointer[net]
+
 func netOf(model *ir.Model) *net {
+	n := lastNet.Load()
+	if n == nil || n.model != model {
+		n = newNet(model)
+		lastNet.Store(n)
+	}
+	return n
+}
+
+func newNet(model *ir.Model) *net {
 	n := &net{model: model, ofVariable: map[*ir.Variable]*place{}, ofRelation: map[*ir.Relation]*place{}}
 	for _, v := range model.Variables {
 		if !v.Implied {
@@ -149,22 +162,22 @@ func including(list, places []*place, except *place) []*place {
 // mentioned adds the places that an expression reads in this record.
 func (n *net) mentioned(list []*place, e lang.Expr) []*place {
 	add := func(p *place) { list = including(list, []*place{p}, nil) }
-	lang.Inspect(e, func(e lang.Expr) bool {
-		switch e := e.(type) {
-		case *lang.Name:
-			if v := n.model.Named[e.Text]; v != nil {
-				add(n.ofVariable[v])
-			} else {
-				add(n.ofRelation[n.model.Relation(e.Text)])
+	for _, v := range n.model.Mentioned(e) {
+		add(n.ofVariable[v])
+	}
+	if len(n.model.Relations) > 0 {
+		lang.Inspect(e, func(e lang.Expr) bool {
+			switch e := e.(type) {
+			case *lang.Name:
+				if r := n.model.Relation(e.Text); r != nil && len(r.Columns) == 0 {
+					add(n.ofRelation[r])
+				}
+			case *lang.Call:
+				add(n.ofRelation[n.model.Relation(e.Func.Text)])
 			}
-		case *lang.Attribute:
-			add(n.ofVariable[n.model.Named[e.Of.Text]])
-		case *lang.Call:
-			add(n.ofRelation[n.model.Relation(e.Func.Text)])
-			return e.Func.Text != "previous"
-		}
-		return true
-	})
+			return true
+		})
+	}
 	return list
 }
 

@@ -91,8 +91,10 @@ func (n *net) layOut(outer, inner float64, strength map[*transition]float64) *sy
 		}
 	}
 	s.link()
+	var placed []*body
 	for _, o := range s.orbits {
-		o.spread()
+		o.spread(placed)
+		placed = append(placed, o.bodies...)
 	}
 	return s
 }
@@ -134,7 +136,7 @@ func (s *system) bundlePlaces(o *orbit) {
 
 func (s *system) bundleTransitions(o *orbit, strength map[*transition]float64) {
 	const mostKept = 16
-	if len(o.bodies) <= min(o.roomFor(22), 50) && !s.isFolded(o.ring) {
+	if len(o.bodies) <= min(o.roomFor(18), 64) && !s.isFolded(o.ring) {
 		return
 	}
 	of := func(b *body) float64 { return strength[b.transitions[0]] }
@@ -185,10 +187,11 @@ func (s *system) link() {
 	}
 }
 
-// spread spaces the bodies evenly, in the order of what they come from. The top
+// spread spaces the bodies evenly, in the order of what they come from, and turns
+// them together to where their arcs are short and they crowd no others. The top
 // stays clear for the way from the core to the supervisor.
-func (o *orbit) spread() {
-	const clear = 0.03
+func (o *orbit) spread(outer []*body) {
+	const spared, trials = 0.03, 12
 	for _, b := range o.bodies {
 		placed := filtered(b.from, func(from *body) bool { return from.radius > o.radius })
 		for _, from := range placed {
@@ -196,7 +199,34 @@ func (o *orbit) spread() {
 		}
 	}
 	slices.SortStableFunc(o.bodies, func(a, b *body) int { return cmp.Compare(math.Round(a.turn*1e6), math.Round(b.turn*1e6)) })
-	for i, b := range o.bodies {
-		b.radius, b.turn = o.radius, clear+(1-2*clear)*(float64(i)+0.5)/float64(len(o.bodies))
+	place := func(shift float64) (cost float64) {
+		for i, b := range o.bodies {
+			b.radius, b.turn = o.radius, spared+(1-2*spared)*(float64(i)+0.5+shift)/float64(len(o.bodies))
+			cost += b.awkwardness(outer)
+		}
+		return cost + shift*shift/20
 	}
+	best, least := 0.0, place(0)
+	for trial := range trials + 1 {
+		shift := 0.7 * (float64(trial)/trials - 0.5)
+		if cost := place(shift); cost < least-1e-9 {
+			best, least = shift, cost
+		}
+	}
+	place(best)
+}
+
+func (b *body) awkwardness(outer []*body) (cost float64) {
+	const elbowRoom = 64
+	for _, from := range b.from {
+		if from.radius > b.radius {
+			cost += math.Pow(math.Remainder(from.turn-b.turn, 1), 2) / float64(len(b.from))
+		}
+	}
+	for _, other := range outer {
+		if gap := other.radius - b.radius; gap < elbowRoom {
+			cost += 0.3 * max(0, 1-math.Hypot(gap, 2*math.Pi*b.radius*math.Remainder(other.turn-b.turn, 1))/elbowRoom)
+		}
+	}
+	return cost
 }

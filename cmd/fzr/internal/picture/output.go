@@ -3,7 +3,6 @@ package picture
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
 	"github.com/fzr-lang/fzr/lang"
@@ -87,7 +86,8 @@ func (s scene) drawClipped(p *page, c runtime.Conclusion) {
 			xs := samplesOf(x, t.Corners)
 			ys := mapped(xs, shape.At)
 			g.Lines(style{Stroke: translucent(p.hue(i), 0.55), Tip: t.Name}, g.aboveZero(xs, ys)...)
-			labels = append(labels, s.labelOf(t, g, xs, ys, p.hue(i)))
+			lower, upper := c.Firing(t)
+			labels = append(labels, g.labelOf(t, xs, ys, p.hue(i), lower, upper))
 		}
 	}
 	for option, outline := range v.Infer.Outlines {
@@ -101,8 +101,8 @@ func (s scene) drawClipped(p *page, c runtime.Conclusion) {
 	if isInterval {
 		g.Lines(style{Stroke: p.ink, Width: 2, Tip: "its lower bound"}, g.aboveZero(xs, lower)...)
 	}
-	g.writeAbove(labels)
 	s.markValue(g)
+	g.writeAbove(labels)
 }
 
 // drawNumbers stands each rule at the number that it concludes, as high as it fired.
@@ -118,7 +118,7 @@ func (s scene) drawNumbers(p *page, c runtime.Conclusion) {
 	g := p.plot(p.free, spanning(v.Name, numbers, s.Cells(v), []float64{v.Low, v.High}).padded(0.03), axis{name: "firing", high: 1})
 	var labels []label
 	for _, f := range slices.Backward(firings) {
-		words, hue, top := "line "+strconv.Itoa(f.Rule.Syntax.Line()), p.hue(0), g.at(f.Number, f.Degree)
+		words, hue, top := s.where(f.Rule.Syntax), p.hue(0), g.at(f.Number, f.Degree)
 		if is, ok := f.Conclusion.(*lang.Is); ok {
 			words, hue = is.Term.Text, p.hue(max(0, slices.Index(v.Terms, termNamed(v, is.Term.Text))))
 		}
@@ -131,8 +131,8 @@ func (s scene) drawNumbers(p *page, c runtime.Conclusion) {
 			labels = append(labels, label{words + " " + degree(f.Degree), top, hue, f.Degree})
 		}
 	}
-	g.writeAbove(labels)
 	s.markValue(g)
+	g.writeAbove(labels)
 }
 
 func strongestFirst(firings []runtime.Firing) []runtime.Firing {

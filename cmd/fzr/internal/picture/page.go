@@ -171,11 +171,11 @@ func around(f canvas.Font, words string, at point, gap float64) []canvas.Text {
 	}
 }
 
-// caption writes beside a point, on the side furthest from another that has room,
-// and veils the lines beneath. If need be it cuts the words short.
-func (p *page) caption(font canvas.Font, words string, at point, gap float64, away point) {
-	for _, length := range []float64{170, 80, 40} {
-		choices := around(font, font.Fit(lang.Printable(words), length), at, gap)
+// caption writes the first of some wordings that has room beside a point, on the
+// side furthest from another, and veils the lines beneath.
+func (p *page) caption(font canvas.Font, at point, gap float64, away point, wordings ...string) {
+	for _, words := range wordings {
+		choices := around(font, words, at, gap)
 		outwards := func(t canvas.Text) float64 { return at.Towards(t.At, 1).Distance(away) }
 		slices.SortStableFunc(choices, func(a, b canvas.Text) int { return cmp.Compare(outwards(b), outwards(a)) })
 		if p.place(choices...) {

@@ -13,9 +13,11 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
+	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+	"github.com/fzr-lang/fzr/runtime/kernel/spell"
 )
 
 // Picture is one view of a model, or of one of its variables.
@@ -126,10 +128,10 @@ func (p Picture) IsGraph() bool { return p.view().graph != nil }
 func (p Picture) NeedsRecord() bool { return p.view().needsRecord }
 
 // Main lists the pictures that together sum a model up: one for each engine's
-// variable, or else the rings.
+// variable, and the rings if it has rules or no engine.
 func Main(model *ir.Model) []Picture {
 	main := filtered(List(model), func(p Picture) bool { return p.view().isMain })
-	if len(main) == 0 {
+	if len(main) == 0 || len(model.Rules) > 0 {
 		main = append(main, Picture{View: ringsView.name})
 	}
 	return main
@@ -193,6 +195,11 @@ func (s scene) described(v *ir.Variable) string {
 		return ""
 	}
 	return s.Describe(v)
+}
+
+// where cites a statement, with its file if that is another model's.
+func (s scene) where(node lang.Node) string {
+	return spell.Line(s.Model.FileOf(node.Position()), node.Position().Line())
 }
 
 func tableOf(rows [][]any, columns ...string) *Table {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
@@ -88,11 +87,11 @@ func (t *transition) text() string {
 	return lang.Text(t.rule.Syntax)
 }
 
-func (t *transition) line() int {
+func (t *transition) syntax() lang.Node {
 	if t.rule == nil {
-		return t.writes[0].variable.Line()
+		return t.writes[0].variable
 	}
-	return t.rule.Syntax.Line()
+	return t.rule.Syntax
 }
 
 const (
@@ -116,21 +115,29 @@ func drawRings(s scene) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := ringDrawing{scene: s, step: step, strength: s.strengths(step)}
-	d.page = newPage(s.Options, min(s.width(), 520+60*float64(s.net.lastRing()))+80, "Rings of "+s.Model.Name, d.subtitle())
+	d, last := ringDrawing{scene: s, step: step, strength: s.strengths(step)}, s.net.lastRing()
+	d.page = newPage(s.Options, min(s.width(), 460+float64(70*last+6*(len(s.net.places)+len(s.net.transitions))))+90, "Rings of "+s.Model.Name, d.subtitle())
 	const roomForNote = 34
 	room := d.free
 	room.Top, room.Bottom = room.Top+10, room.Bottom-roomForNote
 	d.centre, d.rim = room.Centre(), min(room.Width(), room.Height())/2
-	d.system = s.net.layOut(d.rim*0.87, coreRadius+d.rim*0.17, d.strength)
-	d.note(joined(" ", "Circles are variables, bars rules, and squares engines.",
+	innermost := filtered(s.net.places, func(p *place) bool { return p.ring == last })
+	d.system = s.net.layOut(d.rim*0.87, max(coreRadius+d.rim*0.17, min(d.rim*0.4, 11*float64(len(innermost)))), d.strength)
+	d.note(joined(" ", "Circles are places"+only(len(s.Model.Rules) > 0, ", bars are rules")+only(len(s.net.transitions) > len(s.Model.Rules), ", squares are engines")+".",
+		only(slices.ContainsFunc(s.net.places, func(p *place) bool { return p.sources != nil }), "A dashed arc is a formula or a clause."),
 		only(d.bundledRules, "Rules that have no room are bundled"+only(s.Record, ", all but the strongest")+"."),
-		only(d.bundledPlaces, "Double circles hold several variables.")))
-	d.drawFrame()
+		only(d.bundledPlaces, "A double circle is several places.")))
+	names := d.drawBands()
+	d.drawLoop()
 	d.drawArcs()
 	for _, o := range d.orbits {
 		for _, b := range o.bodies {
 			d.drawBody(b)
+		}
+	}
+	for _, name := range names {
+		if d.place(name) {
+			d.Rect(style{Fill: translucent(d.panel, 0.8)}, name.Box().Inset(-1.5))
 		}
 	}
 	d.writeLabels()
@@ -158,9 +165,8 @@ func (d ringDrawing) polar(radius, turn float64) point {
 
 func (d ringDrawing) at(b *body) point { return d.polar(b.radius, b.turn) }
 
-// drawFrame draws the rings, and the loop from the core through the supervisor to the inputs.
-func (d ringDrawing) drawFrame() {
-	d.Circle(style{Stroke: d.faint, Dashed: true}, d.centre, d.rim)
+// drawBands draws the rings, and returns their names for later.
+func (d ringDrawing) drawBands() (names []canvas.Text) {
 	for i, o := range d.orbits {
 		if i > 0 && o.ring == d.orbits[i-1].ring {
 			continue
@@ -177,10 +183,16 @@ func (d ringDrawing) drawFrame() {
 			fill = d.tint(d.hue(0), 0.13)
 		}
 		d.Circle(style{Fill: fill, Stroke: d.paper, Width: 4}, d.centre, edge)
-		d.place(text(d.small, name, d.polar(edge-12, 0).Plus(6, 0), canvas.Start))
+		names = append(names, text(d.small, name, d.polar(edge-12, 0).Plus(6, 0), canvas.Start))
 	}
 	d.Circle(style{Fill: d.paper}, d.centre, coreRadius+d.rim*0.06)
+	return names
+}
+
+// drawLoop draws the way from the core through the supervisor to the inputs.
+func (d ringDrawing) drawLoop() {
 	top, loop := d.polar(d.rim, 0), style{Stroke: d.faint, Dashed: true}
+	d.Circle(loop, d.centre, d.rim)
 	d.arrow(loop, d.polar(coreRadius, 0), top.Plus(0, placeRadius))
 	for _, o := range d.orbits[:min(1, len(d.orbits))] {
 		for _, b := range o.bodies {
@@ -241,6 +253,7 @@ func (b *body) size() float64 {
 }
 
 func (d ringDrawing) drawArcs() {
+	const fewArcs = 4
 	type arc struct {
 		path     []point
 		strength float64
@@ -256,7 +269,11 @@ func (d ringDrawing) drawArcs() {
 	for _, o := range d.orbits {
 		for _, b := range o.bodies {
 			for _, from := range b.from {
-				arcs = append(arcs, arc{d.spiral(from, b), min(live[from], live[b]), from.places != nil && b.places != nil})
+				in := arc{d.spiral(from, b), min(live[from], live[b]), from.places != nil && b.places != nil}
+				if len(b.transitions) > 1 && len(b.from) > fewArcs { // which of them carried a token is not shown
+					in.strength = 0
+				}
+				arcs = append(arcs, in)
 			}
 			if slices.ContainsFunc(b.places, func(p *place) bool { return p.role == lang.Output }) {
 				out := arc{path: []point{d.at(b), d.polar(coreRadius+1, b.turn)}}
@@ -272,7 +289,7 @@ func (d ringDrawing) drawArcs() {
 	for _, a := range arcs {
 		line := style{Stroke: translucent(d.faint, thinning), Dashed: a.computes}
 		if a.strength > 0 {
-			line.Stroke, line.Width = translucent(d.hue(0), 0.3+0.6*min(a.strength, 1)), 0.8+1.6*min(a.strength, 1)*thinning
+			line.Stroke, line.Width = translucent(d.hue(0), (0.3+0.6*min(a.strength, 1))*(0.4+0.6*thinning)), 0.8+1.6*min(a.strength, 1)*thinning
 		}
 		d.arrow(line, a.path...)
 	}
@@ -299,7 +316,7 @@ func (d ringDrawing) drawBody(b *body) {
 	}
 	bar := func(radius, thickness float64) {
 		sin, cos := math.Sincos(2 * math.Pi * b.turn)
-		d.Polygons(look, mapped(canvas.Around(point{}, 16, thickness).Corners(), func(c point) point {
+		d.Polygons(look, mapped(canvas.Around(point{}, 14, thickness).Corners(), func(c point) point {
 			return d.polar(radius, b.turn).Plus(c.X*cos-c.Y*sin, c.X*sin+c.Y*cos)
 		}))
 	}
@@ -309,7 +326,7 @@ func (d ringDrawing) drawBody(b *body) {
 		bar(b.radius, 4)
 		bar(b.radius+6, 4)
 	case b.transitions[0].rule == nil:
-		bar(b.radius, 16)
+		bar(b.radius, 14)
 	default:
 		bar(b.radius, 6)
 	}
@@ -321,7 +338,7 @@ func (d ringDrawing) tip(b *body) string {
 		return listed(mapped(b.places, placeName), 12)
 	case len(b.transitions) == 1:
 		t := b.transitions[0]
-		return joined(": ", only(t.rule != nil && d.strength[t] > 0, degree(d.strength[t])), t.text()) + " (line " + strconv.Itoa(t.line()) + ")"
+		return joined(": ", only(t.rule != nil && d.strength[t] > 0, degree(d.strength[t])), t.text()) + " (" + d.scene.where(t.syntax()) + ")"
 	}
 	return d.label(b)
 }
@@ -331,7 +348,7 @@ func placeName(p *place) string { return p.name }
 func (d ringDrawing) label(b *body) string {
 	switch {
 	case len(b.places) > 1:
-		return counted(len(b.places), "variable")
+		return counted(len(b.places), "place")
 	case b.places != nil && b.places[0].ring < d.step:
 		return b.places[0].name + ": " + cmp.Or(d.scene.token(b.places[0]), "none")
 	case b.places != nil:
@@ -355,7 +372,11 @@ func (d ringDrawing) writeLabels() {
 					font.Bold = slices.ContainsFunc(b.places, func(p *place) bool { return p.role == lang.Output })
 				}
 				if words := d.label(b); words != "" && (b.places != nil) == ofPlaces {
-					d.caption(font, words, d.at(b), placeRadius+4, d.centre)
+					brief, _, _ := strings.Cut(words, ", up to ")
+					if len(b.places) == 1 {
+						brief = b.places[0].name
+					}
+					d.caption(font, d.at(b), placeRadius+4, d.centre, font.Fit(words, 220), font.Fit(brief, 120), font.Fit(brief, 60))
 				}
 			}
 		}

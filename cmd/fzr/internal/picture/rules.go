@@ -3,7 +3,6 @@ package picture
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/fzr-lang/fzr/lang"
@@ -146,6 +145,9 @@ func (s scene) drawRuleList(p *page, rows []ruleRow) {
 	v, all := s.variable, len(rows)
 	if most := min(mostRows, p.rowsThatFit(80)); all > most {
 		slices.SortStableFunc(rows, func(a, b ruleRow) int { return cmp.Compare(b.firing, a.firing) })
+		if firstIdle := slices.IndexFunc(rows, func(r ruleRow) bool { return r.firing == 0 }); firstIdle > 0 {
+			most = min(most, firstIdle)
+		}
 		rows = rows[:most]
 	}
 	subjects := s.subjectsOf(rows, max(1, int(p.free.Width()/narrowest)-3))
@@ -158,15 +160,12 @@ func (s scene) drawRuleList(p *page, rows []ruleRow) {
 	if columns = append(columns, "→ "+v.Name); s.Record {
 		columns = append(columns, "firing")
 	}
-	which := "first"
-	if s.Record {
-		which = "strongest"
-	}
+	which := cmp.Or(only(rows[0].firing > 0, "strongest"), "first")
 	p.note(joined(" ", only(s.Record, "The shade of a condition is its degree."),
 		only(all > len(rows), "These are the "+whole(len(rows))+" "+which+"; "+whole(all-len(rows))+" are left out.")))
 	p.drawMatrix(matrix{
 		rows: mapped(rows, func(r ruleRow) string {
-			return only(r.Rule.Syntax.Override, "override, ") + "line " + strconv.Itoa(r.Rule.Syntax.Line())
+			return only(r.Rule.Syntax.Override, "override, ") + s.where(r.Rule.Syntax)
 		}),
 		columns: columns, widest: 320,
 		cell: func(i, j int) cell {
@@ -179,7 +178,7 @@ func (s scene) drawRuleList(p *page, rows []ruleRow) {
 				return s.conditionCell(p, row.Rule, subjects, subjects[j])
 			}
 		},
-	})
+	}.fitted(p.small))
 }
 
 // subjectsOf lists at most so many variables that rules read. A last nil stands for all other conditions.

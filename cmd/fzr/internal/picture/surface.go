@@ -148,7 +148,7 @@ func (s scene) surface() (*surface, error) {
 	varied := mapped(chosen, func(i int) *ir.Variable { return choices[i] })
 	sweep := base.Sweep(varied, s.variable.Value)
 	f := &surface{slow: sweep.Deduces, at: func(numbers ...float64) float64 {
-		if sweep.Deduces && s.interruption() != nil {
+		if s.interruption() != nil {
 			return math.NaN()
 		}
 		return reading(sweep, s.variable.Value, numbers...)

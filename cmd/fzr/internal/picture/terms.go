@@ -109,8 +109,7 @@ func drawTerms(s scene) (*page, error) {
 	earlier := s.earlierTerms()
 	p.note(joined(" ",
 		only(formulas != nil, "Left out, since each record decides them: "+listed(formulas, 5)+"."),
-		only(earlier != nil, "Dashed: the terms as they were."),
-		only(len(v.Terms) > int(p.Width/60), "Of "+counted(len(v.Terms), "term")+", those that have room are named.")))
+		only(earlier != nil, "Dashed: the terms as they were.")))
 	p.free.Top += headroom
 	g := p.plot(p.free, x, degreeAxis)
 	for _, t := range earlier {
@@ -122,7 +121,8 @@ func drawTerms(s scene) (*page, error) {
 	for i, t := range v.Terms {
 		if ys[i] != nil {
 			g.drawTerm(t, xs[i], ys[i], p.hue(i))
-			labels = append(labels, s.labelOf(t, g, xs[i], ys[i], p.hue(i)))
+			lower, upper := s.bounds(t)
+			labels = append(labels, g.labelOf(t, xs[i], ys[i], p.hue(i), lower, upper))
 		}
 	}
 	s.markNumber(g)
@@ -173,8 +173,8 @@ type label struct {
 // headroom is what labels above a plot need.
 const headroom = 12
 
-// labelOf names a term above the middle of its first peak, with its degree in the record.
-func (s scene) labelOf(t *ir.Term, g plot, xs, ys []float64, hue colour) label {
+// labelOf names a term above the middle of its first peak, with the bounds of its degree if it has one.
+func (g plot) labelOf(t *ir.Term, xs, ys []float64, hue colour, lower, upper float64) label {
 	if t.Upper != nil {
 		ys = mapped(xs, t.Upper.At)
 	}
@@ -185,13 +185,30 @@ func (s scene) labelOf(t *ir.Term, g plot, xs, ys []float64, hue colour) label {
 		last++
 	}
 	l := label{words: t.Name, at: g.at(xs[first]/2+xs[last]/2, top), hue: hue}
-	if s.Record && s.Degree(t) >= 0.005 {
-		l.words, l.weight = t.Name+" "+degree(s.Degree(t)), s.Degree(t)
+	if upper >= leastDegree {
+		l.words, l.weight = t.Name+" "+only(degree(lower) != degree(upper), degree(lower)+" to ")+degree(upper), upper
 	}
 	return l
 }
 
+// leastDegree is the least that is worth a mark.
+const leastDegree = 0.005
+
+// bounds are those of a term's degree in the record, which differ only if it is type-2.
+func (s scene) bounds(t *ir.Term) (lower, upper float64) {
+	switch x := s.Frame()[t.Variable.Seen]; {
+	case !s.Record || math.IsNaN(s.Degree(t)):
+		return 0, 0
+	case t.Lower != nil && t.Variable.Kind == ir.Number:
+		return t.Lower.At(x), t.Upper.At(x)
+	}
+	return s.Degree(t), s.Degree(t)
+}
+
+// writeAbove counts, beside the axis's name, the labels that find no room.
 func (g plot) writeAbove(labels []label) {
+	const spacing = 4
+	unnamed := 0
 	slices.SortStableFunc(labels, func(a, b label) int { return cmp.Compare(b.weight, a.weight) })
 	for _, l := range labels {
 		font := coloured(g.plain, mix(l.hue, g.ink, 0.2))
@@ -199,8 +216,17 @@ func (g plot) writeAbove(labels []label) {
 		words := font.Fit(l.words, g.box.Width()/2)
 		half := font.Measure(words) / 2
 		at := canvas.Pt(min(max(l.at.X, g.Left+half), g.Right-half), l.at.Y-13)
-		g.place(text(font, words, at, canvas.Middle), text(font, words, at.Plus(0, -14), canvas.Middle))
+		choices := []canvas.Text{text(font, words, at, canvas.Middle), text(font, words, at.Plus(0, -14), canvas.Middle)}
+		if !g.place(filtered(choices, func(t canvas.Text) bool { return t.At.Y > g.Top-2*headroom })...) {
+			unnamed++
+			continue
+		}
+		room := g.Texts[len(g.Texts)-1].Box()
+		if g.taken = append(g.taken, box{Left: room.Left - spacing, Top: room.Top, Right: room.Right + spacing, Bottom: room.Bottom}); room.Bottom > g.Top {
+			g.veil()
+		}
 	}
+	g.place(text(g.small, only(unnamed > 0, whole(unnamed)+" unnamed"), canvas.Pt(g.Right, g.free.Bottom-6), canvas.End))
 }
 
 // markNumber draws the record's value, and where it meets each term.
@@ -220,8 +246,10 @@ func (s scene) markNumber(g plot) {
 	}
 	g.Line(mark, g.at(x, 0), g.at(x, 1))
 	for i, t := range v.Terms {
-		if v.Infer == nil && s.Degree(t) >= 0.005 {
-			g.dot(g.at(x, s.Degree(t)), g.hue(i), t.Name+" "+degree(s.Degree(t)))
+		if lower, upper := s.bounds(t); v.Infer == nil && upper >= leastDegree {
+			for _, d := range slices.Compact([]float64{lower, upper}) {
+				g.dot(g.at(x, d), g.hue(i), t.Name+" "+degree(d))
+			}
 		}
 	}
 }

@@ -90,7 +90,7 @@ func drawTree(s scene) (*page, error) {
 	}
 	p := newPage(s.Options, min(tallPage, 130+52*float64(r.Levels)), "Tree of "+s.variable.Name, r.summary())
 	d := icicle{page: p, recollection: r, lineage: t.lineage(r.category())}
-	p.note("A node lies under its parent, as wide as its readings. Grey gathers the nodes that are too narrow to draw." + only(len(d.lineage) > 0, " The record's path is framed."))
+	p.note("A node lies under its parent, as wide as its readings. Pale grey gathers the nodes that are too narrow to draw." + only(len(d.lineage) > 0, " The record's path is framed."))
 	d.room, d.height = p.free, p.free.Height()/float64(r.Levels)
 	d.room.Left += 84
 	for level := 1; level <= r.Levels; level++ {
@@ -105,27 +105,26 @@ func drawTree(s scene) (*page, error) {
 // drawChildren gives each subtree a hue of its own at the first fork, and -1 means that none has come yet.
 func (d icicle) drawChildren(parent *branch, left, scale float64, hue int) {
 	const narrowest = 2.5
-	top, rest := d.room.Top+float64(parent.level)*d.height, 0
+	top := d.room.Top + float64(parent.level)*d.height
+	widthOf := func(b *branch) float64 { return float64(b.readings) * scale }
 	children := slices.SortedStableFunc(slices.Values(parent.children), func(a, b *branch) int { return cmp.Compare(b.readings, a.readings) })
-	restLeft := left
+	if narrow := filtered(children, func(b *branch) bool { return widthOf(b) < narrowest }); len(narrow) > 0 {
+		rest := box{Left: left + widthOf(parent), Top: top, Right: left + widthOf(parent), Bottom: d.room.Bottom - 4}
+		for _, b := range narrow {
+			rest.Left -= widthOf(b)
+		}
+		d.Rect(style{Fill: d.grid, Tip: counted(len(narrow), "narrow node")}, rest)
+	}
 	for i, b := range children {
-		width, own := float64(b.readings)*scale, hue
+		own := hue
 		if own < 0 && len(children) > 1 {
 			own = i
 		}
-		if width < narrowest {
-			rest++
-		} else {
-			restLeft = left + width
+		if widthOf(b) >= narrowest || d.lineage[b] {
+			d.drawBranch(b, box{Left: left, Top: top, Right: left + widthOf(b), Bottom: top + d.height - 4}, own)
+			d.drawChildren(b, left, scale, own)
 		}
-		if width >= narrowest || d.lineage[b] {
-			defer d.drawBranch(b, box{Left: left, Top: top, Right: left + width, Bottom: top + d.height - 4}, own)
-			defer d.drawChildren(b, left, scale, own)
-		}
-		left += width
-	}
-	if rest > 0 {
-		d.Rect(style{Fill: d.grid, Tip: counted(rest, "narrow node")}, box{Left: restLeft + 0.5, Top: top, Right: max(left-0.5, restLeft+1), Bottom: d.room.Bottom - 4})
+		left += widthOf(b)
 	}
 }
 

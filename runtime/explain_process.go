@@ -6,16 +6,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime/kernel/process"
 )
 
-// CentreCurve draws the centre that a rule has for one of the signals.
-func CentreCurve(n *process.Network, rule, signal, points int) []float64 {
-	return process.CentreCurve(n, rule, signal, points)
-}
-
-// ProcessPremise words a rule's premise, with a sketch of each centre.
-func ProcessPremise(step *ir.Process, rule int) string {
-	return process.Premise(step.Network, rule, step.PlainNames)
-}
-
 // ProcessConclusion words what a rule concludes at its own centre.
 func ProcessConclusion(step *ir.Process, rule int) string {
 	r, v := step.Network.Rules[rule], legend.Describe(step.Variable)

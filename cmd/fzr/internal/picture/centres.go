@@ -75,9 +75,9 @@ func drawCentres(s scene) (*page, error) {
 	}
 	p := newPage(s.Options, max(s.chartHeight(), 170+130*float64(rows)), "Centres of "+s.variable.Name, subtitle)
 	rules := shownRules(len(n.Rules), len(p.hues), firings)
-	p.note(joined(" ", only(s.variable.Kind == ir.Category, "In brackets is the class that a rule concludes at its own centre."),
+	p.note(only(s.variable.Kind == ir.Category, "In brackets is the class that a rule concludes at its own centre."),
 		only(len(rules) < len(n.Rules), "Left out: "+counted(len(n.Rules)-len(rules), "rule")+only(firings != nil, " that fired least")+"."),
-		only(panels < len(n.Signals), "Left out: "+listed(n.Signals[panels:], 4)+".")))
+		only(panels < len(n.Signals), "Left out: "+listed(n.Signals[panels:], 4)+"."))
 	keys := mapped(upTo(len(rules)), func(k int) key {
 		name := "rule " + whole(rules[k]+1) + classOf(step, rules[k])
 		if firings != nil {

@@ -65,7 +65,7 @@ func (r recollection) summary() string {
 	if r.result == nil {
 		return words
 	}
-	return words + "; the record's is " + r.name(int(r.result[resonance.CategoryCell])) + ", with novelty " + degree(r.result[resonance.NoveltyCell])
+	return words + "; the record is in category " + r.name(int(r.result[resonance.CategoryCell])) + ", with novelty " + degree(r.result[resonance.NoveltyCell])
 }
 
 // largest lists at most so many categories, with the record's first and then by size.
@@ -128,9 +128,9 @@ func drawClusters(s scene) (*page, error) {
 		inputs = r.tellingInputs()
 	}
 	p := newPage(s.Options, max(340, s.width()*0.68), "Categories of "+s.variable.Name, r.summary())
-	p.note(joined(" ", "A disc's area is its category's readings.", only(r.Raw, "Categories are directions, all shown at one size."),
+	p.note("A disc's area is its category's readings.", only(r.Raw, "Categories are directions, all shown at one size."),
 		only(len(r.Inputs) > len(inputs), "Novelty is shown with the "+counted(len(r.Inputs)-len(inputs), "other input")+" at the nearest large category's centre."),
-		only(len(shown) < len(r.Categories()), "Left out: the "+whole(len(r.Categories())-len(shown))+" smallest categories.")))
+		only(len(shown) < len(r.Categories()), "Left out: the "+whole(len(r.Categories())-len(shown))+" smallest categories."))
 	position := r.drawNovelty(p, inputs, centres)
 	r.drawDiscs(p, shown, mapped(centres, position))
 	if r.reading != nil {

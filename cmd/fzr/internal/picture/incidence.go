@@ -55,9 +55,9 @@ func drawIncidence(s scene) (*page, error) {
 	}
 	places := s.net.joinedPlaces(rows)
 	shown := places[:min(len(places), mostPlaces)]
-	p.note(joined(" ", only(next > len(rows), "Neighbours that are alike share a row."),
+	p.note(only(next > len(rows), "Neighbours that are alike share a row."),
 		only(next < len(all), "Left out: the last "+counted(len(all)-next, "transition")+"."),
-		only(len(shown) < len(places), "Left out: "+counted(len(places)-len(shown), "place")+" further in.")))
+		only(len(shown) < len(places), "Left out: "+counted(len(places)-len(shown), "place")+" further in."))
 	p.drawMatrix(matrix{rows: names, columns: mapped(shown, placeName), widest: 90, cell: func(i, j int) cell {
 		switch rows[i].incidence(shown[j]) {
 		case 1:

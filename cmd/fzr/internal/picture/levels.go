@@ -84,8 +84,8 @@ func drawLevels(s scene) (*page, error) {
 		}
 		d.legend(append(keys, key{"cell", d.faint})...)
 	}
-	d.note(joined(" ", only(len(d.rows) > 1, "A line leads down from a part to what contains it."), only(hasDots, "A crowded level has a dot for each clause."),
-		only(len(d.matched) > 0, "The best match and its parts are framed."), only(left > 0, "Left out: "+counted(left, "clause")+" with the fewest uses.")))
+	d.note(only(len(d.rows) > 1, "A line leads down from a part to what contains it."), only(hasDots, "A crowded level has a dot for each clause."),
+		only(len(d.matched) > 0, "The best match and its parts are framed."), only(left > 0, "Left out: "+counted(left, "clause")+" with the fewest uses."))
 	for level := range d.rows {
 		d.arrange(level)
 	}

@@ -42,9 +42,9 @@ func drawMatch(s scene) (*page, error) {
 	if match != nil {
 		missing = mapped(filtered(match.Parts, func(p runtime.MatchPart) bool { return !p.Holds }), func(p runtime.MatchPart) string { return p.Text })
 	}
-	p.note(joined(" ", only(left > 0, "Left out: "+counted(left, "element")+" further from the match."),
+	p.note(only(left > 0, "Left out: "+counted(left, "element")+" further from the match."),
 		only(o.wide, "A fact about more than two elements links the first to each other one."),
-		only(len(missing) > 0, "Missing: "+listed(missing, 5)+".")))
+		only(len(missing) > 0, "Missing: "+listed(missing, 5)+"."))
 	if len(o.elements) > 0 {
 		p.drawObject(o)
 	}

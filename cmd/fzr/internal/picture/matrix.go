@@ -52,7 +52,7 @@ func (p *page) drawMatrix(m matrix) {
 	if m.across != "" {
 		room.Top += lineHeight + 2
 	}
-	side := min(longest(names, m.rows), room.Width()*0.3)
+	side := min(longest(names, m.rows), max(room.Width()*0.3, room.Width()-gap-m.widest*float64(len(m.columns))))
 	room.Left += side + gap
 	width, head := min(m.widest, room.Width()/float64(len(m.columns))), 11.0
 	isUpright := longest(names, m.columns) > width-4 && width < 56 && m.shares == nil

@@ -75,9 +75,8 @@ func (s scene) drawClipped(p *page, c runtime.Conclusion) {
 	x, xs := outlineAxis(v)
 	lower, upper := sampleSet(c, xs)
 	isInterval := v.Infer.Place.Lower != nil
-	p.note(joined(" ",
-		only(x.low < v.Low || x.high > v.High, "The end terms count whole, beyond the range "+rounded(v.Low, 6)+".."+rounded(v.High, 6)+"."),
-		only(isInterval, "The set lies between the two heavy lines.")))
+	p.note(only(x.low < v.Low || x.high > v.High, "The end terms count whole, beyond the range "+rounded(v.Low, 6)+".."+rounded(v.High, 6)+"."),
+		only(isInterval, "The set lies between the two heavy lines."))
 	p.free.Top += headroom
 	g := p.plot(p.free, x, axis{name: degreeAxis.name, high: max(1, slices.Max(upper))})
 	var labels []label

@@ -3,6 +3,7 @@ package picture
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
 	"github.com/fzr-lang/fzr/lang"
@@ -94,9 +95,12 @@ func (p *page) place(choices ...canvas.Text) bool {
 	return false
 }
 
-// note writes at the foot of the page. It is where a picture says what it leaves out.
-func (p *page) note(words string) {
-	lines := p.small.Wrap(lang.Printable(words), p.free.Width(), 3)
+// note writes at the foot of the page. What it says of things left out comes first,
+// since a small page may cut the rest.
+func (p *page) note(sentences ...string) {
+	omits := func(sentence string) bool { return strings.Contains(strings.ToLower(sentence), "left out") }
+	words := joined(" ", append(filtered(sentences, omits), slices.DeleteFunc(sentences, omits)...)...)
+	lines := p.small.Wrap(lang.Printable(words), p.free.Width(), max(3, int(p.free.Height()/80)))
 	for _, line := range slices.Backward(lines) {
 		p.write(p.small, line, canvas.Pt(p.free.Left, p.free.Bottom-5), canvas.Start)
 		p.free.Bottom -= 14

@@ -72,7 +72,7 @@ func drawRelation(s scene) (*page, error) {
 		}
 		all += product.rows
 	}
-	p.note(joined(" ", only(all > len(rows), "Left out: the last "+counted(all-len(rows), "row")+"."), s.otherRules(products)))
+	p.note(only(all > len(rows), "Left out: the last "+counted(all-len(rows), "row")+"."), s.otherRules(products))
 	p.drawMatrix(matrix{rows: names, columns: v.Elements, across: v.Name, widest: 80, cell: func(i, j int) cell {
 		return cell{words: degree(rows[i][j]), fill: p.shade(rows[i][j])}
 	}})

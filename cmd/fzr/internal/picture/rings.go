@@ -117,16 +117,16 @@ func drawRings(s scene) (*page, error) {
 	}
 	d, last := ringDrawing{scene: s, step: step, strength: s.strengths(step)}, s.net.lastRing()
 	d.page = newPage(s.Options, min(s.width(), 460+float64(70*last+6*(len(s.net.places)+len(s.net.transitions))))+90, "Rings of "+s.Model.Name, d.subtitle())
-	const roomForNote = 34
+	const noteLine, noteLength = 14, 1100 // at its longest
 	room := d.free
-	room.Top, room.Bottom = room.Top+10, room.Bottom-roomForNote
+	room.Top, room.Bottom = room.Top+10, room.Bottom-6-noteLine*min(3, math.Ceil(noteLength/room.Width()))
 	d.centre, d.rim = room.Centre(), min(room.Width(), room.Height())/2
 	innermost := filtered(s.net.places, func(p *place) bool { return p.ring == last })
 	d.system = s.net.layOut(d.rim*0.87, max(coreRadius+d.rim*0.17, min(d.rim*0.4, 11*float64(len(innermost)))), d.strength)
-	d.note(joined(" ", "Circles are places"+only(len(s.Model.Rules) > 0, ", bars are rules")+only(len(s.net.transitions) > len(s.Model.Rules), ", squares are engines")+".",
+	d.note("Circles are places"+only(len(s.Model.Rules) > 0, ", bars are rules")+only(len(s.net.transitions) > len(s.Model.Rules), ", squares are engines")+".",
 		only(slices.ContainsFunc(s.net.places, func(p *place) bool { return p.sources != nil }), "A dashed arc is a formula or a clause."),
 		only(d.bundledRules, "Rules that have no room are bundled"+only(s.Record, ", all but the strongest")+"."),
-		only(d.bundledPlaces, "A double circle is several places.")))
+		only(d.bundledPlaces, "A double circle is several places."))
 	names := d.drawBands()
 	d.drawLoop()
 	d.drawArcs()

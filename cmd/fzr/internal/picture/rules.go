@@ -161,8 +161,8 @@ func (s scene) drawRuleList(p *page, rows []ruleRow) {
 		columns = append(columns, "firing")
 	}
 	which := cmp.Or(only(rows[0].firing > 0, "strongest"), "first")
-	p.note(joined(" ", only(s.Record, "The shade of a condition is its degree."),
-		only(all > len(rows), "These are the "+whole(len(rows))+" "+which+"; "+whole(all-len(rows))+" are left out.")))
+	p.note(only(s.Record, "The shade of a condition is its degree."),
+		only(all > len(rows), "These are the "+whole(len(rows))+" "+which+"; "+whole(all-len(rows))+" are left out."))
 	p.drawMatrix(matrix{
 		rows: mapped(rows, func(r ruleRow) string {
 			return only(r.Rule.Syntax.Override, "override, ") + s.where(r.Rule.Syntax)

@@ -107,9 +107,8 @@ func drawTerms(s scene) (*page, error) {
 		}
 	}
 	earlier := s.earlierTerms()
-	p.note(joined(" ",
-		only(formulas != nil, "Left out, since each record decides them: "+listed(formulas, 5)+"."),
-		only(earlier != nil, "Dashed: the terms as they were.")))
+	p.note(only(formulas != nil, "Left out, since each record decides them: "+listed(formulas, 5)+"."),
+		only(earlier != nil, "Dashed: the terms as they were."))
 	p.free.Top += headroom
 	g := p.plot(p.free, x, degreeAxis)
 	for _, t := range earlier {

@@ -90,7 +90,7 @@ func drawTree(s scene) (*page, error) {
 	}
 	p := newPage(s.Options, min(tallPage, 130+52*float64(r.Levels)), "Tree of "+s.variable.Name, r.summary())
 	d := icicle{page: p, recollection: r, lineage: t.lineage(r.category())}
-	p.note("A node lies under its parent, as wide as its readings. Pale grey gathers the nodes that are too narrow to draw." + only(len(d.lineage) > 0, " The record's path is framed."))
+	p.note("A node lies under its parent, as wide as its readings. Nodes too narrow to draw merge into a grey strip." + only(len(d.lineage) > 0, " The record's path is framed."))
 	d.room, d.height = p.free, p.free.Height()/float64(r.Levels)
 	d.room.Left += 84
 	for level := 1; level <= r.Levels; level++ {

@@ -113,11 +113,10 @@ func drawWeights(s scene) (*page, error) {
 	wider := filtered(synapses, func(s hopfield.Synapse) bool { return len(s.Atoms) > 2 })
 	shown := strongestSynapses(wider, min(mostListed, p.rowsThatFit(0)/4))
 	truths := s.trueAtoms()
-	p.note(joined(" ",
-		"The fullest colour is ±"+rounded(m.largest, 3)+".",
+	p.note("The fullest colour is ±"+rounded(m.largest, 3)+".",
 		only(m.run == 1, "The diagonal holds each neuron's own weight"+only(len(truths) > 0, ", framed where its atom is true")+"."),
 		only(m.run > 1, "A cell is the strongest weight between two runs of "+whole(m.run)+" neurons."),
-		only(len(wider) > len(shown), "Of "+counted(len(wider), "weight")+" of three or more atoms, the strongest are listed."), w.note))
+		only(len(wider) > len(shown), "Of "+counted(len(wider), "weight")+" of three or more atoms, the strongest are listed."), w.note)
 	p.legend(key{"positive", p.hue(0)}, key{"negative", p.hue(1)})
 	names := mapped(upTo(len(m.weights)), func(i int) string { return w.name(i * m.run) })
 	weightCell := func(weight float64) cell {

@@ -141,7 +141,7 @@ func (p *page) plot(room box, x, y axis) plot {
 		g.Bottom -= lineHeight + 2
 	}
 	g.Top, g.Right = g.Top+6, g.Right-8
-	rows, widest := y.ticks(int(g.box.Height()/28)), 0.0
+	rows, widest := y.ticks(int(g.Height()/28)), 0.0
 	for _, t := range rows {
 		widest = min(max(widest, p.small.Measure(t.label)), room.Width()/4)
 	}
@@ -155,27 +155,27 @@ func (p *page) plot(room box, x, y axis) plot {
 			p.place(text(p.small, p.small.Fit(t.label, widest), at.Plus(-6, 0), canvas.End))
 		}
 	}
-	for _, t := range x.ticks(int(g.box.Width() / 56)) {
+	for _, t := range x.ticks(int(g.Width() / 56)) {
 		at := g.at(t.at, y.low)
 		if x.elements == nil {
 			grid = append(grid, []point{at, g.at(t.at, y.high)})
 		}
 		if !x.bare {
-			p.place(text(p.small, p.small.Fit(t.label, max(90, g.box.Width()/float64(len(x.elements)+1))), at.Plus(0, 12), canvas.Middle))
+			p.place(text(p.small, p.small.Fit(t.label, max(90, g.Width()/float64(len(x.elements)+1))), at.Plus(0, 12), canvas.Middle))
 		}
 	}
 	p.Lines(style{Stroke: p.grid}, grid...)
 	p.Line(style{Stroke: p.faint}, g.at(x.low, y.low), g.at(x.high, y.low))
 	name := coloured(p.plain, p.muted)
-	p.write(name, name.Fit(lang.Printable(x.name), g.box.Width()), canvas.Pt(g.Centre().X, room.Bottom-6), canvas.Middle)
-	p.put(upright(text(name, name.Fit(lang.Printable(y.name), g.box.Height()), canvas.Pt(room.Left+6, g.Centre().Y), canvas.Middle)))
+	p.write(name, name.Fit(lang.Printable(x.name), g.Width()), canvas.Pt(g.Centre().X, room.Bottom-6), canvas.Middle)
+	p.put(upright(text(name, name.Fit(lang.Printable(y.name), g.Height()), canvas.Pt(room.Left+6, g.Centre().Y), canvas.Middle)))
 	return g
 }
 
 // at is where a pair of numbers lies. What is beyond an axis stays at its end.
 func (g plot) at(x, y float64) point {
 	within := func(share float64) float64 { return min(max(share, 0), 1) }
-	return canvas.Pt(g.Left+within(g.x.share(x))*g.box.Width(), g.Bottom-within(g.y.share(y))*g.box.Height())
+	return canvas.Pt(g.Left+within(g.x.share(x))*g.Width(), g.Bottom-within(g.y.share(y))*g.Height())
 }
 
 // trace returns the line through some points, broken where there is no value.

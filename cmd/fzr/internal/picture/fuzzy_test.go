@@ -202,7 +202,7 @@ func TestMatrices(t *testing.T) {
 	c = drawn(t, compiled(t, "input x 0..1 { lo, hi }\n var z 0..1 = x { lo, hi }\n output y 0..1 { p, q, r, s }\n table x, z -> y {\n lo hi\n lo p q\n hi r s\n}\n"+givenX(0.9)), "rules", "y", withRecord)
 	at := func(words string) point { return c.Texts[slices.Index(textsOf(c), words)].At }
 	assert.True(t, at("q").X > at("p").X && at("q").Y == at("p").Y && at("r").X == at("p").X && at("r").Y > at("p").Y, "a grid")
-	assert.Equal(t, at("s").X, at("0.9").X)
+	assert.InDelta(t, at("s").X, at("0.9").X, 1e-9)
 }
 
 // gridModel has a rule for each choice of one of five terms for each input.

@@ -125,7 +125,7 @@ func (s *system) bundlePlaces(o *orbit) {
 		isOutput := func(b *body) bool { return b.places[0].role == lang.Output }
 		ranked := append(filtered(o.bodies, isOutput), slices.DeleteFunc(o.bodies, isOutput)...)
 		rest := &body{places: mapped(ranked[kept:], func(b *body) *place { return b.places[0] })}
-		o.bodies, s.bundledPlaces = append(ranked[:kept], rest), true
+		o.bodies, s.bundledPlaces = slices.Concat(ranked[:kept], []*body{rest}), true
 	}
 	for _, b := range o.bodies {
 		for _, p := range b.places {

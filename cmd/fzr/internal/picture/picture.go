@@ -44,7 +44,10 @@ type Options struct {
 }
 
 // The bounds that a picture's width and height are kept within.
-const MinSize, MaxSize = 280, 4000
+const (
+	MinSize = 280
+	MaxSize = 4000
+)
 
 // ErrOption matches the error of options that do not suit a picture.
 var ErrOption = errors.New("unsuitable option")

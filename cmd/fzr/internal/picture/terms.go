@@ -212,7 +212,7 @@ func (g plot) writeAbove(labels []label) {
 	for _, l := range labels {
 		font := coloured(g.plain, mix(l.hue, g.ink, 0.2))
 		font.Bold = l.weight > 0
-		words := font.Fit(l.words, g.box.Width()/2)
+		words := font.Fit(l.words, g.Width()/2)
 		half := font.Measure(words) / 2
 		at := canvas.Pt(min(max(l.at.X, g.Left+half), g.Right-half), l.at.Y-13)
 		choices := []canvas.Text{text(font, words, at, canvas.Middle), text(font, words, at.Plus(0, -14), canvas.Middle)}
@@ -267,40 +267,6 @@ func (s scene) drawDiscreteTerms(p *page) {
 	}
 	p.legend(mapped(sets, func(b bars) key { return b.key })...)
 	p.drawBars(v.Name, v.Elements, sets)
-}
-
-// bars are a degree for each of some elements.
-type bars struct {
-	key
-	degrees []float64
-}
-
-func (p *page) drawBars(name string, elements []string, sets []bars) {
-	const widest = 56
-	y := degreeAxis
-	for _, set := range sets {
-		y.high = max(y.high, spanning("", set.degrees, []float64{0}).high)
-	}
-	p.free.Top += headroom / 2
-	g := p.plot(p.free, elementAxis(name, elements), y)
-	width := min(widest, 0.8*g.box.Width()/float64(len(elements)*len(sets)))
-	for i, set := range sets {
-		var shapes [][]point
-		for e, d := range set.degrees {
-			top := g.at(float64(e), d).Plus((float64(i)-float64(len(sets)-1)/2)*width, 0)
-			if d > 0 {
-				shapes = append(shapes, box{Left: top.X - width*0.46, Top: top.Y, Right: top.X + width*0.46, Bottom: g.Bottom}.Corners())
-			}
-			if d > 0 && width >= 20 {
-				p.place(text(p.small, degree(d), top.Plus(0, -8), canvas.Middle))
-			}
-		}
-		p.Polygons(style{Fill: set.colour, Tip: set.name}, shapes...)
-	}
-}
-
-func elementAxis(name string, elements []string) axis {
-	return axis{name: name, low: -0.5, high: float64(len(elements)) - 0.5, elements: elements}
 }
 
 func tabulateTerms(s scene) (*Table, error) {

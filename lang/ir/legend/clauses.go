@@ -7,6 +7,7 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/prove"
+	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // Trial is the plan of a prove.Trial: a join of one condition, which ends in a Derive.
@@ -61,7 +62,7 @@ func (l *Legend) addRelation(r *ir.Relation) {
 }
 
 func (l *Legend) clause(clause *ir.Clause) prove.Clause {
-	table := prove.Clause{Weighted: clause.Weight != nil}
+	table := prove.Clause{Registers: writtenNames(clause.Registers), Weighted: clause.Weight != nil}
 	wanted := clause.Head.Registers()
 	if clause.Syntax != nil {
 		table.Source = l.source(clause.Syntax)
@@ -76,10 +77,14 @@ func (l *Legend) clause(clause *ir.Clause) prove.Clause {
 			table.Reads = union(union(table.Reads, literal.Reads), l.over(clause.Body[i].Formula))
 		}
 	}
-	for _, r := range clause.Registers {
-		table.Registers = append(table.Registers, writtenName(r))
-	}
 	return table
+}
+
+func writtenNames(registers []*ir.Register) (names []string) {
+	for _, r := range registers {
+		names = append(names, writtenName(r))
+	}
+	return names
 }
 
 // writtenName is "" for a register that the compiler has made up. Such a name has
@@ -93,13 +98,25 @@ func writtenName(r *ir.Register) string {
 
 func (l *Legend) addAsk(step *ir.Ask) {
 	a := step.Aggregate
-	ask := prove.Ask{Fold: l.fold(a), Reads: l.reads(step.Syntax)}
-	if a.Kind == ir.Best {
-		var registers []*ir.Register
-		for _, literal := range a.Body {
-			registers = append(registers, literal.Registers()...)
+	ask := prove.Ask{Fold: l.fold(a), IsAtom: a.Kind == ir.Best, Reads: l.reads(step.Syntax)}
+	literals := a.Body
+	if a.Kind == ir.Min || a.Kind == ir.Max { // only a solution that gives the result counts
+		attains := *a.Value
+		attains.Value = &ir.Call2{Func: value.Equal, X: attains.Value, Y: a.To}
+		literals = append(slices.Clip(literals), &ir.Literal{Syntax: a.Syntax, Kind: ir.Graded, Formula: &attains})
+	}
+	var registers, wanted []*ir.Register
+	for _, literal := range literals {
+		if registers = append(registers, registersOf(literal)...); !ask.IsAtom && literal.Kind != ir.Absent {
+			wanted = append(wanted, literal.Registers()...)
 		}
-		ask.Body, ask.Registers = l.newBody(registers, a.Body, nil).literals(a.Body), len(registers)
+	}
+	ask.Body, ask.Registers = l.newBody(registers, literals, wanted).literals(literals), writtenNames(registers)
+	if len(literals) > len(a.Body) {
+		ask.Body[len(a.Body)].Implied = true
+	}
+	for _, r := range a.Distinct.Registers() {
+		ask.Distinct = append(ask.Distinct, slices.Index(registers, r))
 	}
 	l.asks[ask.Fold.Text], l.Program.Asks = int32(len(l.Program.Asks)), append(l.Program.Asks, ask)
 }
@@ -159,7 +176,7 @@ func (b *body) atom(atom ir.Atom) (table prove.Atom) {
 
 func (b *body) literals(literals []*ir.Literal) (tables []prove.Literal) {
 	for _, literal := range literals {
-		table := prove.Literal{Atom: b.atom(literal.Atom), Negated: literal.Kind == ir.Absent}
+		table := prove.Literal{Atom: b.atom(literal.Atom), Negated: literal.Kind == ir.Absent, Crisp: literal.Crisp}
 		if literal.Relation == nil {
 			b.condition(literal, &table)
 		}

@@ -43,14 +43,26 @@ type page struct {
 	derived map[derivation]bool // those that it has shown
 }
 
+// A derivation is a fact with its rule, or a failure.
 type derivation struct{ literal, rule string }
+
+// derivationOf reports false for a proof that is not worth cutting short.
+func derivationOf(proof Proof) (derivation, bool) {
+	if proof.Degree == 0 {
+		return derivation{literal: proof.Literal}, len(proof.Premises) > 0 && proof.Premises[0].Degree == 0
+	}
+	return derivation{proof.Literal, proof.Rule}, proof.Note == "" && proof.Rule != ""
+}
 
 func (p *page) line(indent, format string, args ...any) {
 	p.text.WriteString(indent + spell.Printable(fmt.Sprintf(format, args...)) + "\n")
 }
 
 func (p *page) reasons(indent string, reasons []Reason) {
-	const shown = 5
+	shown := 5
+	if len(reasons) > 0 && reasons[0].Centres != nil { // a process network's rules are long
+		shown = 3
+	}
 	for i, reason := range reasons {
 		if i == shown || reason.Degree < reasons[0].Degree*faint {
 			p.line(indent, "and %d more, at %s or less", len(reasons)-i, spell.Degree(reason.Degree))
@@ -69,8 +81,7 @@ func (p *page) proof(indent string, proof Proof, underFailure bool) {
 		p.line(indent, "not by %s", rule)
 		indent += "  "
 	}
-	if proof.Degree > 0 && proof.Note == "" && proof.Rule != "" {
-		key := derivation{proof.Literal, rule}
+	if key, hasSteps := derivationOf(proof); hasSteps {
 		if p.derived[key] {
 			proof = Proof{Literal: proof.Literal, Degree: proof.Degree, Note: "as above"}
 		}

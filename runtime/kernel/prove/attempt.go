@@ -6,45 +6,64 @@ import (
 	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 )
 
-// attempt looks for a way through a body from some cells. It returns the furthest
-// literal that stops it, or nil, and the cells with which it first came there.
-func (p *Prover) attempt(body []Literal, cells []facts.Cell) (stop *Literal, then []facts.Cell) {
-	s := &search{Prover: p, order: ordered(body, cells), then: cells}
-	_ = p.DB.Try(func() { s.from(0, cells) }) // a fault only ends the search where it stands
-	if s.furthest == len(s.order) {
-		return nil, s.then
-	}
-	return s.order[s.furthest], s.then
-}
-
+// A search looks for ways through a body.
 type search struct {
 	*Prover
-	order    []*Literal
-	furthest int
-	then     []facts.Cell
+	order  []*Literal
+	enough func(solution []facts.Cell) bool // nil if the first will do
+
+	furthest   int          // the most literals that it has passed,
+	candidates int          // how often,
+	then       []facts.Cell // and with which cells at first
 }
 
-// from goes on after so many literals, and reports whether it came through all.
+// attempt searches a body from some cells.
+func (p *Prover) attempt(body []Literal, cells []facts.Cell, enough func(solution []facts.Cell) bool) *search {
+	s := &search{Prover: p, order: ordered(body, cells), enough: enough, then: cells}
+	_ = p.DB.Try(func() { s.from(0, cells) }) // a fault only ends the search where it stands
+	return s
+}
+
+// stop returns the literal that the search could not pass, or nil.
+func (s *search) stop() *Literal {
+	if s.furthest == len(s.order) {
+		return nil
+	}
+	return s.order[s.furthest]
+}
+
+// from goes on after so many literals, and reports whether it has found enough.
 func (s *search) from(passed int, cells []facts.Cell) bool {
 	if passed > s.furthest {
-		s.furthest, s.then = passed, slices.Clone(cells)
+		s.furthest, s.candidates, s.then = passed, 1, slices.Clone(cells)
+	} else if passed == s.furthest {
+		s.candidates++
 	}
 	if passed == len(s.order) {
-		return true
+		return s.enough == nil || s.enough(cells)
 	}
 	switch l := s.order[passed]; {
 	case l.Trials != nil:
 		cells = slices.Clone(cells)
 		return s.try(l.trialFor(cells).Number, cells) > 0 && s.from(passed+1, cells)
-	case l.Negated:
-		_, degree := s.best(&l.Atom, cells)
-		return degree < 1 && s.from(passed+1, cells)
 	case l.Atom.isBound(cells):
 		_, degree := s.best(&l.Atom, cells)
-		return degree > 0 && s.from(passed+1, cells)
+		return l.accepts(degree) && s.from(passed+1, cells)
 	default:
-		return s.some(&l.Atom, cells, func(_ int, bound []facts.Cell) bool { return s.from(passed+1, bound) })
+		rows := &s.DB.Relations[l.Atom.Relation]
+		return s.some(&l.Atom, cells, func(row int, bound []facts.Cell) bool { return l.accepts(rows.Degree(row)) && s.from(passed+1, bound) })
 	}
+}
+
+// accepts reports whether a literal holds at all, given the degree of its atom.
+func (l *Literal) accepts(degree float64) bool {
+	switch {
+	case l.Crisp:
+		return facts.Holds(degree) != l.Negated
+	case l.Negated:
+		return degree < 1
+	}
+	return degree > 0
 }
 
 // best returns the first of an atom's facts of the highest degree, or nil.

@@ -53,9 +53,10 @@ type Arg struct {
 type Literal struct {
 	Atom    Atom
 	Negated bool
+	Crisp   bool // it sees the facts of degree above 0.5, as certain
 
 	Text    string
-	Implied bool // it is the equation of a computed argument
+	Implied bool // the source does not spell it, as for the equation of a computed argument
 	Trials  []Trial
 	Partial bool    // it is undefined for some ordinary numbers
 	Reads   []int32 // variables
@@ -79,9 +80,11 @@ type Fold struct {
 // Ask is a Fold that stands outside any clause.
 type Ask struct {
 	Fold      Fold
-	Reads     []int32   // variables
-	Body      []Literal // of an atom: the equations of its arguments, and then the atom
-	Registers int
+	IsAtom    bool    // then that ends its Body, after the equations of its arguments
+	Reads     []int32 // variables
+	Body      []Literal
+	Registers []string
+	Distinct  []int // the registers in which the solutions that count must differ; nil for all
 }
 
 func (a Arg) in(cells []facts.Cell) facts.Cell {

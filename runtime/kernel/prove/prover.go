@@ -165,18 +165,6 @@ func (p *Prover) result(fold *Fold) string {
 	return Result(fold.Text, p.trace.Frame[fold.Slot], spell.Value)
 }
 
-// Answer implements explain.Facts.
-func (p *Prover) Answer(number int32) explain.Proof {
-	ask := &p.Program.Asks[number]
-	p.trace.Rest(ask.Reads...)
-	if ask.Body == nil || p.trace.Lacking(ask.Reads) != "" || !p.trace.Has(ask.Fold.Slot) {
-		return explain.Proof{Literal: p.result(&ask.Fold), Degree: 1}
-	}
-	atom := len(ask.Body) - 1
-	_, cells := p.attempt(ask.Body[:atom], make([]facts.Cell, ask.Registers))
-	return p.newTree().literal(make([]string, ask.Registers), &ask.Body[atom], cells, 0)
-}
-
 // Query proves each literal of a query's first answers, or else says why it has none.
 func (p *Prover) Query(answers, most int) (proofs []explain.Proof) {
 	rows := &p.DB.Relations[answers]
@@ -236,10 +224,14 @@ func (p *Prover) restOnAll(relation int, seen map[int]bool) {
 	r := &p.Program.Relations[relation]
 	p.trace.Rest(r.Reads...)
 	for _, clause := range r.Clauses {
-		for _, l := range p.Program.Clauses[clause].Body {
-			if l.Trials == nil {
-				p.restOnAll(l.Atom.Relation, seen)
-			}
+		p.restOnBody(p.Program.Clauses[clause].Body, seen)
+	}
+}
+
+func (p *Prover) restOnBody(body []Literal, seen map[int]bool) {
+	for i := range body {
+		if body[i].Trials == nil {
+			p.restOnAll(body[i].Atom.Relation, seen)
 		}
 	}
 }

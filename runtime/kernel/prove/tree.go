@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -69,12 +70,18 @@ func (t *tree) prove(relation int, row []facts.Cell, depth int) explain.Proof {
 		proof.Note = "by symmetry"
 	}
 	t.trace.Rest(clause.Reads...)
-	for i := range clause.Body {
-		if l := &clause.Body[i]; !l.Implied && (l.Trials != nil || !t.Program.Relations[l.Atom.Relation].Hidden) {
-			proof.Premises = append(proof.Premises, t.literal(clause.Registers, l, cells, depth+1))
+	proof.Premises = t.premises(clause.Registers, clause.Body, cells, depth+1)
+	return proof
+}
+
+// premises explains the literals of a body that the source shows.
+func (t *tree) premises(names []string, body []Literal, cells []facts.Cell, depth int) (proofs []explain.Proof) {
+	for i := range body {
+		if l := &body[i]; !l.Implied && (l.Trials != nil || !t.Program.Relations[l.Atom.Relation].Hidden) {
+			proofs = append(proofs, t.literal(names, l, cells, depth))
 		}
 	}
-	return proof
+	return proofs
 }
 
 // literal explains one literal, whether it holds or not.
@@ -91,12 +98,15 @@ func (t *tree) literal(names []string, l *Literal, cells []facts.Cell, depth int
 		return t.refute(relation, wanted, depth)
 	}
 	proof := explain.Proof{Literal: "not " + t.Spell(relation, wanted), Degree: 1}
-	if row == nil {
+	switch {
+	case row != nil:
+		proof.Premises = []explain.Proof{t.prove(relation, row, depth+1)}
+		proof.Degree = 1 - proof.Premises[0].Degree
+	case len(t.Program.Relations[relation].Clauses) > 0 && depth < maxFailureDepth:
+		proof.Premises = []explain.Proof{t.refute(relation, wanted, 1)}
+	default:
 		t.restOnAll(relation, t.untold)
-		return proof
 	}
-	proof.Premises = []explain.Proof{t.prove(relation, row, depth+1)}
-	proof.Degree = 1 - proof.Premises[0].Degree
 	return proof
 }
 
@@ -150,9 +160,9 @@ func (t *tree) refute(relation int, wanted []facts.Cell, depth int) explain.Proo
 
 // obstacle explains the literal at which a clause comes furthest.
 func (t *tree) obstacle(clause *Clause, cells []facts.Cell, depth int) (proof explain.Proof) {
-	switch stop, then := t.attempt(clause.Body, cells); {
-	case stop != nil:
-		proof = t.literal(clause.Registers, stop, then, depth)
+	switch s := t.attempt(clause.Body, cells, nil); {
+	case s.stop() != nil:
+		proof = t.stopped(clause.Registers, s, depth)
 	case clause.Weighted:
 		proof = explain.Proof{Literal: "its weight", Note: "that is 0"}
 	default: // the atom that was asked for repeats a variable
@@ -160,5 +170,15 @@ func (t *tree) obstacle(clause *Clause, cells []facts.Cell, depth int) (proof ex
 	}
 	t.trace.Rest(clause.Reads...)
 	clause.Source.Cite(&proof)
+	return proof
+}
+
+// stopped explains the literal that a search could not pass, for the first candidate
+// that came so far.
+func (t *tree) stopped(names []string, s *search, depth int) explain.Proof {
+	proof := t.literal(names, s.stop(), s.then, depth)
+	if s.candidates > 1 {
+		proof.Note = strings.TrimPrefix(fmt.Sprintf("%s; one of %d candidates that all fail here", proof.Note, s.candidates), "; ")
+	}
 	return proof
 }

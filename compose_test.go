@@ -170,6 +170,7 @@ func TestEveryPair(t *testing.T) {
 	}
 	for i, results := range gentest.Both(t, cases) {
 		model := cases[i].Model
+		requireWhysGoBack(t, cases[i], halves[i])
 		for _, to := range halves[i] {
 			for _, from := range engineNames {
 				cell := requirePair(t, model, from, to)

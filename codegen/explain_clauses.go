@@ -6,7 +6,6 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/lang/ir/legend"
 )
 
@@ -52,7 +51,7 @@ func (g *generator) declareTrials() {
 		body = append(append(body, l.moves(trial.Moves, nil)...), jen.Return(jen.Id("degree")))
 		name := fmt.Sprint("trial", number)
 		g.helpers = append(g.helpers, comment("%s", lang.Text(trial.Syntax)).Line().
-			Add(g.method(name)).Params(cells).Params(jen.Id("degree").Float64()).Block(l.prepared(ir.Label(trial.Syntax), body)...))
+			Add(g.method(name)).Params(cells).Params(jen.Id("degree").Float64()).Block(l.prepared(g.model.Label(trial.Syntax), body)...))
 		cases = append(cases, jen.Case(jen.Lit(number)).Block(jen.Return(jen.Id("w").Dot(name).Call(jen.Id("cells")))))
 	}
 	g.helpers = append(g.helpers, comment("try returns the degree of a condition, for the cells of its clause's variables.").Line().

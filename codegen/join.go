@@ -39,7 +39,7 @@ func (g *generator) deduce(step *ir.Deduce) jen.Code {
 // ask is a call that answers a question, and returns an error.
 func (g *generator) ask(step *ir.Ask) jen.Code {
 	words := lang.Text(step.Syntax)
-	method := g.loops("ask "+words, comment("%s", words), ir.Label(step.Syntax), nil, step.Moves)
+	method := g.loops("ask "+words, comment("%s", words), step.Label, nil, step.Moves)
 	return database().Dot("Ask").Call(
 		g.table("task "+words, &step.Task), jen.Id("w").Dot("frame").Index(jen.Op(":")), jen.Id(g.name(step.Aggregate.To)), jen.Id("w").Dot(method))
 }
@@ -49,7 +49,7 @@ func (g *generator) nest(words string, nest *ir.Nest) string {
 	if syntax := nest.Clause.Syntax; syntax != nil {
 		heading = doc(syntax.Layout().Doc...).Add(comment("%s", lang.Text(syntax)))
 	}
-	return g.loops(words, heading, nest.Clause.Label(), nest.Clause, nest.Moves)
+	return g.loops(words, heading, nest.Label, nest.Clause, nest.Moves)
 }
 
 // loops writes moves as a method, and returns its name.

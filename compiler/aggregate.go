@@ -94,6 +94,6 @@ func (c *compiler) ask(a *ir.Aggregate, b *body) (read []*relation) {
 		read = append(read, c.numbered[l.Relation.Number])
 		c.complete(c.numbered[l.Relation.Number], l.Syntax)
 	})
-	c.emit(&ir.Ask{Task: c.task(nil, moves), Syntax: a.Syntax, Aggregate: a, Moves: moves})
+	c.emit(&ir.Ask{Task: c.task(nil, moves), Syntax: a.Syntax, Label: c.model.Label(a.Syntax), Aggregate: a, Moves: moves})
 	return read
 }

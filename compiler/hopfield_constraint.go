@@ -299,7 +299,7 @@ func (k *constraint) guardAmounts() {
 
 // plan needs the types of the columns.
 func (k *constraint) plan() ground.Statement {
-	s := ground.Statement{Label: ir.Label(k.syntax), Relation: k.rows.number(), Cost: k.planAmount(k.cost), Limit: k.planAmount(k.limit)}
+	s := ground.Statement{Label: k.model.Label(k.syntax), Relation: k.rows.number(), Cost: k.planAmount(k.cost), Limit: k.planAmount(k.limit)}
 	if cost, ok := k.cost.(*lang.Number); ok && cost.Value < 0 {
 		k.faults.Errorf(cost, "value", "a cost cannot be negative").Hintf("to reward something, put a cost on its opposite")
 	}

@@ -42,7 +42,7 @@ func (c *compiler) buildTables(p *place) {
 		if key.override {
 			p.plan.Overrides = append(p.plan.Overrides, c.table(p, tables[key], nil))
 			for _, r := range tables[key] {
-				p.plan.Labels = append(p.plan.Labels, fmt.Sprintf("%s (line %d)", lang.Text(r.conclusion), r.rule.Syntax.Line()))
+				p.plan.Labels = append(p.plan.Labels, fmt.Sprintf("%s (%s)", lang.Text(r.conclusion), c.model.Cite(r.rule.Syntax)))
 			}
 		}
 	}

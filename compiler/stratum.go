@@ -156,14 +156,17 @@ func (c *compiler) deduce(group []*relation) {
 				all = append(all, moves...)
 				return moves
 			}
-			before := len(step.Round)
+			before, label := len(step.Round), lang.Quote(r.Name)
+			if clause.Syntax != nil {
+				label = c.model.Label(clause.Syntax)
+			}
 			for _, l := range clause.Body {
 				if isMember(l.Relation) {
-					step.Round = append(step.Round, &ir.Nest{Clause: clause, Fresh: l.Relation, Moves: plan(l)})
+					step.Round = append(step.Round, &ir.Nest{Clause: clause, Label: label, Fresh: l.Relation, Moves: plan(l)})
 				}
 			}
 			if len(step.Round) == before {
-				step.Start = append(step.Start, &ir.Nest{Clause: clause, Moves: plan(nil)})
+				step.Start = append(step.Start, &ir.Nest{Clause: clause, Label: label, Moves: plan(nil)})
 			}
 		}
 	}

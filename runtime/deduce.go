@@ -102,14 +102,14 @@ func deduceOperation(step *ir.Deduce) operation {
 }
 
 func linkNests(nests []*ir.Nest) func(*joiner) {
-	labels, moves := make([]string, len(nests)), make([]move, len(nests))
+	moves := make([]move, len(nests))
 	for i, nest := range nests {
-		labels[i], moves[i] = nest.Clause.Label(), link(nest.Clause, nest.Moves)
+		moves[i] = link(nest.Clause, nest.Moves)
 	}
 	return func(j *joiner) {
 		for i, nest := range nests {
 			if nest.Fresh == nil || j.db.Relations[nest.Fresh.Number].Grew() {
-				j.db.Rule = labels[i]
+				j.db.Rule = nest.Label
 				moves[i](j, 1)
 			}
 		}
@@ -117,9 +117,9 @@ func linkNests(nests []*ir.Nest) func(*joiner) {
 }
 
 func askOperation(step *ir.Ask) operation {
-	label, answer := ir.Label(step.Syntax), link(nil, step.Moves)
+	answer := link(nil, step.Moves)
 	return func(m *Machine) error {
-		m.joiner.db.Rule = label
+		m.joiner.db.Rule = step.Label
 		return m.joiner.db.Ask(&step.Task, m.frame, int(step.Aggregate.To), func() { answer(m.joiner, 1) })
 	}
 }

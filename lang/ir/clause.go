@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fzr-lang/fzr/lang"
@@ -16,19 +15,6 @@ type Clause struct {
 	Weight    *Formula // nil means 1
 	Certain   bool     // its head has degree 1 wherever the body holds at all
 	Registers []*Register
-}
-
-// Label names the clause in a record's fault.
-func (c *Clause) Label() string {
-	if c.Syntax == nil {
-		return lang.Quote(c.Head.Relation.Name)
-	}
-	return Label(c.Syntax)
-}
-
-// Label names a statement or an expression in a record's fault.
-func Label(node lang.Node) string {
-	return fmt.Sprintf("`%s` (line %d)", lang.Printable(lang.Text(node)), node.Position().Line())
 }
 
 // Register holds a logic variable's cell while a join runs.

@@ -23,6 +23,7 @@ func (s *Deduce) Reads(visit func(Slot)) { taskReads(&s.Task, visit) }
 type Ask struct {
 	Task      facts.Task
 	Syntax    lang.Expr
+	Label     string // names it in a fault
 	Aggregate *Aggregate
 	Moves     []Move
 }
@@ -39,6 +40,7 @@ func taskReads(t *facts.Task, visit func(Slot)) {
 // Nest is one way of running a clause, as nested loops.
 type Nest struct {
 	Clause *Clause
+	Label  string    // names the clause in a fault
 	Fresh  *Relation // whose fresh rows it starts from, or nil
 	Moves  []Move
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/runtime/kernel/spell"
 )
 
 // Mentioned lists the variables that an expression reads in its own record.
@@ -48,4 +49,14 @@ func (m *Model) FileOf(at lang.Pos) string {
 		return filepath.ToSlash(relative)
 	}
 	return path
+}
+
+// Cite says where a node stands: "line 3", or "line 3 of brakes.fis".
+func (m *Model) Cite(node lang.Node) string {
+	return lang.Printable(spell.Line(m.FileOf(node.Position()), node.Position().Line()))
+}
+
+// Label names a statement or an expression in a record's fault.
+func (m *Model) Label(node lang.Node) string {
+	return "`" + lang.Printable(lang.Text(node)) + "` (" + m.Cite(node) + ")"
 }

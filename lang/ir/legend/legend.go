@@ -124,7 +124,7 @@ func (l *Legend) listRelation(r *ir.Relation) {
 // addCauses says what a variable's value, terms and default follow from, where no engine has.
 func (l *Legend) addCauses(v *ir.Variable) {
 	entry := l.Variable(v)
-	entry.Default = l.allRead(v.Default)
+	entry.Default, entry.Recalls = l.allRead(v.Default), l.recalls(v)
 	for _, statement := range v.Syntax.Body.Items() {
 		if term, ok := statement.(*lang.Term); ok {
 			entry.Reads = union(entry.Reads, l.allRead(term.Value))
@@ -139,6 +139,38 @@ func (l *Legend) addCauses(v *ir.Variable) {
 	case v.Syntax.Value != nil:
 		entry.Cause = &explain.Formula{Text: lang.Text(v.Syntax.Value), Reads: l.reads(v.Syntax.Value), Asks: l.asksIn(v.Syntax.Value)}
 	}
+}
+
+// recalls lists the previous values in all that defines a variable.
+func (l *Legend) recalls(v *ir.Variable) (list []explain.Recall) {
+	if len(l.plan.Memories) == 0 {
+		return nil
+	}
+	parts := []lang.Expr{v.Syntax.Value, v.Default}
+	for i := 0; v.Infer != nil && i < len(v.Infer.Rows); i++ {
+		parts = append(parts, v.Infer.Rows[i].Rule.Syntax.Condition, v.Infer.Rows[i].Conclusion)
+	}
+	lang.Inspect(&lang.List{Items: parts}, func(e lang.Expr) bool {
+		if name, args := lang.Atom(e); len(args) > 0 && name.Text == "previous" {
+			for _, recalled := range l.plan.Mentioned(args[0]) {
+				if slot, ok := l.previous(recalled); ok {
+					list = union(list, []explain.Recall{{Variable: l.Variables[recalled], Slot: int32(slot)}})
+				}
+			}
+		}
+		return true
+	})
+	return list
+}
+
+// previous finds the slot that remembers a variable.
+func (l *Legend) previous(v *ir.Variable) (ir.Slot, bool) {
+	for _, memory := range l.plan.Memories {
+		if memory.Current == v.Value {
+			return memory.Previous, true
+		}
+	}
+	return 0, false
 }
 
 // reads lists the variables in an expression, which may be nil.
@@ -173,7 +205,7 @@ func (l *Legend) asksIn(e lang.Expr) (list []int32) {
 	return list
 }
 
-func union(list, more []int32) []int32 {
+func union[T comparable](list, more []T) []T {
 	for _, item := range more {
 		if !slices.Contains(list, item) {
 			list = append(list, item)

@@ -18,10 +18,17 @@ type Variable struct {
 
 	Given, Value, Crisp, Seen int32 // slots
 
-	Relations []int   // that hold its facts
-	Reads     []int32 // variables that its terms read
-	Default   []int32 // and those that its default does
-	Cause     Cause   // nil for an input
+	Relations []int    // that hold its facts
+	Reads     []int32  // variables that its terms read
+	Default   []int32  // and those that its default does
+	Recalls   []Recall // what it reads of the record before
+	Cause     Cause    // nil for an input
+}
+
+// Recall is a variable's previous value.
+type Recall struct {
+	Variable int32
+	Slot     int32 // the first of its cells
 }
 
 // Term is a word that describes a variable.

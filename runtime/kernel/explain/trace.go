@@ -48,7 +48,10 @@ func (t *Trace) hasValue(v *Variable) bool {
 
 // Describe says what a variable's value is: "tip = 7.01506".
 func (t *Trace) Describe(variable int32, format func(float64) string) string {
-	v := &t.Model.Variables[variable]
+	return t.describe(&t.Model.Variables[variable], t.Kept[variable], format)
+}
+
+func (t *Trace) describe(v *Variable, evidence any, format func(float64) string) string {
 	name, cells := v.Quoted, t.Frame[v.Value:][:v.Cells]
 	switch {
 	case !t.hasValue(v):
@@ -56,7 +59,7 @@ func (t *Trace) Describe(variable int32, format func(float64) string) string {
 	case v.Kind == AsName:
 		return name + " = " + t.Facts.Name(v.Value)
 	case v.Kind == AsSignal:
-		return name + " = " + t.Kept[variable].(string)
+		return name + " = " + evidence.(string)
 	case v.Kind == AsFacts, v.Kind == AsRelation:
 		return name + " = " + t.Facts.List(v.Relations, format)
 	case v.Kind == AsElement:
@@ -127,6 +130,11 @@ func (t *Trace) finding(variable int32) (*Finding, []int32) {
 	}
 	if v.Cause != nil {
 		v.Cause.Explain(s)
+	}
+	for _, recall := range v.Recalls {
+		before := t.Model.Variables[recall.Variable]
+		before.Quoted, before.Value = "previous("+before.Quoted+")", recall.Slot
+		finding.Details = append(finding.Details, t.describe(&before, nil, spell.Value))
 	}
 	if hasValue && math.Abs(t.Frame[v.Seen]-t.Frame[v.Crisp]) > 0 {
 		finding.Summary += ", seen as " + spell.Value(t.Frame[v.Seen])

@@ -42,11 +42,11 @@ func (t *tree) aggregate(ask *Ask) explain.Proof {
 	}
 	if len(solutions) > solutionsShown {
 		proof.Note, solutions = fmt.Sprint("the first ", solutionsShown, " of its solutions follow"), solutions[:solutionsShown]
+		t.restOnBody(ask.Body, t.untold)
 	}
 	for _, cells := range solutions {
 		proof.Premises = append(proof.Premises, t.premises(ask.Registers, ask.Body, cells, 0)...)
 	}
-	t.restOnBody(ask.Body, t.untold)
 	return proof
 }
 

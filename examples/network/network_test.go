@@ -52,7 +52,7 @@ func (c column) right(heldOut []sample, faults ...string) float64 {
 
 func TestTheWholeBeatsEachEngineAlone(t *testing.T) {
 	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("eight trainings take minutes under the race detector")
+		t.Skip("eight trainings are too slow for the race detector")
 	}
 	past, future := site.Runs(historySeed, runs), site.Runs(heldOutSeed, runs)
 	history, heldOut := samplesOf(past, gauges), samplesOf(future, gauges)

@@ -69,8 +69,8 @@ func timed(work func()) timing.Contender {
 	}
 }
 
-// model is a grid of ten terms for each input, which leaves no gap for a lint to
-// stop at. Its first line is the one that is edited.
+// model is a grid of ten terms for each input. With 1,000 rules that is full, and
+// leaves no gap for a lint to stop at. Its first line is the one that is edited.
 func model(rules int) string {
 	var text strings.Builder
 	inputs, random := len(strconv.Itoa(rules-1)), rand.New(rand.NewPCG(1, 1))

@@ -23,7 +23,7 @@ local function edit()
 
   press("5G0fhD")
   await("syntax error", function() return finding().code == "syntax" end)
-  -- The menu opens only in insert mode, which a script cannot wait in.
+  -- The menu opens only in insert mode, in which a script cannot wait.
   local offered = vim.lsp.buf_request_sync(0, "textDocument/completion", {
     textDocument = vim.lsp.util.make_text_document_params(),
     position = { line = 4, character = 10 },

@@ -3,7 +3,6 @@ package lsp
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -33,9 +32,8 @@ func newDocument(b buffer, w *workspace) *document {
 	d := &document{buffer: b, workspace: w}
 	d.source = sync.OnceValue(func() *lang.Source { return lang.NewSource(b.path, plainText(b.text)) })
 	d.syntax = sync.OnceValues(func() (*lang.File, lang.Diagnostics) {
-		file, err := format.Read(b.path, strings.NewReader(d.source().Text), nil)
-		file = cmp.Or(file, &lang.File{Source: d.source()})
-		faults := slices.Concat(diagnosticsOf(err), diagnosticsOf(format.Resolve(file, w.open)))
+		file, faults := d.parse()
+		faults = append(faults, diagnosticsOf(format.Resolve(file, w.open))...)
 		compiler.Qualify(file)
 		return file, faults
 	})
@@ -49,6 +47,11 @@ func newDocument(b buffer, w *workspace) *document {
 		return diagnosticsOf(err)
 	})
 	return d
+}
+
+func (d *document) parse() (*lang.File, lang.Diagnostics) {
+	file, err := format.Read(d.path, strings.NewReader(d.source().Text), nil)
+	return cmp.Or(file, &lang.File{Source: d.source()}), diagnosticsOf(err)
 }
 
 // plainText has \n for each line end and no byte-order mark, but the same positions.

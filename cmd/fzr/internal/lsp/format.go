@@ -4,14 +4,13 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/parser/format"
 )
 
 // formatting leaves a file with syntax errors alone, and keeps the editor's line
 // ends and byte-order mark. Its one edit spares the lines at each end that stay.
 func (q query) formatting() (any, error) {
-	file, err := format.Read(q.path, strings.NewReader(q.source().Text), nil) // whatever the state of the models that it uses
-	if diagnosticsOf(err) != nil {
+	file, faults := q.parse() // the models that it uses do not matter
+	if faults != nil {
 		return nil, nil
 	}
 	laidOut := string(lang.Format(file))

@@ -12,9 +12,7 @@ import (
 	"log"
 	"math/rand/v2"
 	"net/textproto"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -28,31 +26,38 @@ func main() {
 	sizes := flag.String("rules", "1000,15000", "the sizes of the models")
 	rounds := flag.Int("rounds", 9, "of which the median is shown")
 	flag.Parse()
-	dir, err := os.MkdirTemp("", "lsp")
+	check(timing.InWorkshop(func(w timing.Workshop) error {
+		fmt.Println("median ms\n  rules  fzr check  syntax error  unknown term  lints  completion  after a burst  hover  rename")
+		for size := range strings.SplitSeq(*sizes, ",") {
+			rules, err := strconv.Atoi(size)
+			if err != nil {
+				return err
+			}
+			measure(w, rules, *rounds)
+		}
+		return nil
+	}))
+}
+
+func measure(w timing.Workshop, rules, rounds int) {
+	check(w.Write("model.fzr", model(rules)))
+	e := start(w.Command(), model(rules))
+	seconds, _, err := timing.Race(rounds, timing.Process(w.Dir, w.Command(), "check", "model.fzr"),
+		timed(func() { e.retype("if x0 is "); e.awaitDiagnostics() }),
+		timed(func() { e.retype("if x0 is tt then y is t0"); e.awaitDiagnostics() }),
+		timed(func() { e.retype("if x0 is t1 then y is t0"); e.awaitDiagnostics() }),
+		timed(func() { e.ask("completion") }),
+		timed(func() { e.typeAndAsk("completion") }),
+		timed(func() { e.retype("if x0 is t2 then y is t0"); e.ask("hover") }),
+		timed(func() { e.ask("rename") }))
 	check(err)
-	defer os.RemoveAll(dir)
-	fzr := filepath.Join(dir, "fzr")
-	_, err = timing.Run("..", "go", "build", "-o", fzr, "./cmd/fzr")
-	check(err)
-	fmt.Println("median ms\n  rules  fzr check  syntax error  unknown term  lints  completion  hover  rename")
-	for size := range strings.SplitSeq(*sizes, ",") {
-		rules, err := strconv.Atoi(size)
-		check(err)
-		path := filepath.Join(dir, "model.fzr")
-		check(os.WriteFile(path, []byte(model(rules)), 0o600))
-		e := start(fzr, model(rules))
-		ms, _, err := timing.Race(*rounds, timing.Process(dir, fzr, "check", path),
-			timed(func() { e.retype("if x0 is"); e.awaitDiagnostics() }),
-			timed(func() { e.retype("if x0 is tt then y is t0"); e.awaitDiagnostics() }),
-			timed(func() { e.retype("if x0 is t1 then y is t0"); e.awaitDiagnostics() }),
-			timed(func() { e.typeAndAsk("completion") }),
-			timed(func() { e.retype("if x0 is t2 then y is t0"); e.ask("hover") }),
-			timed(func() { e.ask("rename") }))
-		check(err)
-		fmt.Printf("%7d %10.0f %13.0f %13.0f %6.0f %11.0f %6.0f %7.0f\n", rules, 1e3*ms[0], 1e3*ms[1], 1e3*ms[2], 1e3*ms[3], 1e3*ms[4], 1e3*ms[5], 1e3*ms[6])
-		check(e.in.Close())
-		_ = e.server.Wait() // it exits with 1, since there was no shutdown
+	fmt.Printf("%7d", rules)
+	for i, width := range []int{10, 13, 13, 6, 11, 14, 6, 7} {
+		fmt.Printf(" %*.0f", width, 1e3*seconds[i])
 	}
+	fmt.Println()
+	check(e.in.Close())
+	_ = e.server.Wait() // it exits with 1, since there was no shutdown
 }
 
 func check(err error) {

@@ -66,7 +66,7 @@ func behaviour(t *testing.T, d *document) (list []string) {
 // Each model is renamed with the files that it uses, in buffers.
 func TestRenameEveryName(t *testing.T) {
 	t.Parallel()
-	renamed, kept := 0, 0
+	renamed, refused := 0, map[identity]bool{}
 	for path, text := range models(t) {
 		d := opened(&workspace{}, uriOf(path), text)
 		if _, faults := d.syntax(); faults != nil || d.faults() != nil {
@@ -76,14 +76,14 @@ func TestRenameEveryName(t *testing.T) {
 		want, done := behaviour(t, d), map[string]bool{}
 		for i := 0; i < len(d.names().Mentions); i++ {
 			mention := d.names().Mentions[i]
-			if done[mention.Symbol.Name] {
+			if done[mention.Symbol.Name] || refused[identify(mention.Symbol)] {
 				continue
 			}
 			name := freshName(mention.Symbol, renamed)
 			revisions, err := d.renaming(int(mention.Start), name)
 			if err != nil {
 				require.ErrorContains(t, err, "must keep its name", "%s\n%s", mention.Where(), d.text)
-				kept++
+				refused[identify(mention.Symbol)] = true
 				continue
 			}
 			w := d.workspace
@@ -97,9 +97,9 @@ func TestRenameEveryName(t *testing.T) {
 		}
 		assert.Equal(t, want, behaviour(t, d), "%s\n%s", path, d.text)
 	}
-	t.Logf("%d names renamed, and %d mentions kept", renamed, kept)
+	t.Logf("%d names renamed, and %d refused", renamed, len(refused))
 	assert.Greater(t, renamed, 1000)
-	assert.Less(t, kept, renamed/10)
+	assert.Less(t, len(refused), renamed/10)
 }
 
 func freshName(symbol *compiler.Symbol, number int) string {

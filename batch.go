@@ -19,15 +19,29 @@ func (m *Model) EvalBatch(in, out []float64) error {
 	if m.notFloats != nil {
 		return m.notFloats
 	}
-	job := floatBatch{model: m, in: in, out: out, inputs: m.program.Model.InputCells(), outputs: len(m.outputCells)}
-	rows := (len(in) + len(out)) / max(1, job.inputs+job.outputs)
-	if len(in) != rows*job.inputs || len(out) != rows*job.outputs {
-		return fmt.Errorf("the model maps each %d numbers to %d, not %d to %d", job.inputs, job.outputs, len(in), len(out))
+	inputs, outputs := m.program.Model.InputCells(), len(m.outputCells)
+	rows := (len(in) + len(out)) / max(1, inputs+outputs)
+	if len(in) != rows*inputs || len(out) != rows*outputs {
+		return fmt.Errorf("the model maps each %d numbers to %d, not %d to %d", inputs, outputs, len(in), len(out))
 	}
-	if rows >= vector.Stride {
-		job.plan = m.columns()
+	if rows < vector.Stride && m.program.Model.Facts == nil {
+		var errs batch.Errors
+		m.evalEach(in, out, 0, rows, &errs)
+		return errs.Err()
 	}
-	return batch.Run(job, rows, vectorise.Grain(m.program.Model, job.plan))
+	plan := m.columns()
+	return batch.Run(floatBatch{m, plan, in, out, inputs, outputs}, rows, vectorise.Grain(m.program.Model, plan))
+}
+
+func (m *Model) evalEach(in, out []float64, from, to int, errs *batch.Errors) {
+	machine := m.machines.Get().(*runtime.Machine)
+	inputs, outputs := len(machine.Inputs()), len(m.outputCells)
+	for i := from; i < to; i++ {
+		if err := m.stepFloats(machine, nil, in[i*inputs:][:inputs], out[i*outputs:][:outputs]); err != nil {
+			errs.Note(i, err, ErrNoValue)
+		}
+	}
+	m.machines.Put(machine)
 }
 
 // planColumns costs a model nothing until its first long batch.
@@ -51,13 +65,7 @@ func (b floatBatch) Run(from, to int) batch.Errors {
 }
 
 func (b *floatBatch) each(from, to int) (errs batch.Errors) {
-	machine := b.model.machines.Get().(*runtime.Machine)
-	for i := from; i < to; i++ {
-		if err := b.model.stepFloats(machine, nil, b.in[i*b.inputs:][:b.inputs], b.out[i*b.outputs:][:b.outputs]); err != nil {
-			errs.Note(i, err, ErrNoValue)
-		}
-	}
-	b.model.machines.Put(machine)
+	b.model.evalEach(b.in, b.out, from, to, &errs)
 	return errs
 }
 

@@ -132,13 +132,23 @@ func (m *Model) giveBack(machine *runtime.Machine) {
 }
 
 // Eval evaluates one record, as the first of its id.
-func (m *Model) Eval(in Record) (Record, error) { return m.EvalContext(context.Background(), in) }
+func (m *Model) Eval(in Record) (Record, error) {
+	// Go inlines this, so the result stays on the stack of a caller who only reads it.
+	return m.evalInto(Record{}, in)
+}
+
+func (m *Model) evalInto(out, in Record) (Record, error) {
+	machine := m.machines.Get().(*runtime.Machine)
+	out, err := m.step(out, machine, nil, in)
+	m.giveBack(machine)
+	return out, err
+}
 
 // EvalContext is Eval, but a long deduction or search stops once the context is done.
 func (m *Model) EvalContext(ctx context.Context, in Record) (Record, error) {
 	machine := m.borrow(ctx)
 	defer m.giveBack(machine)
-	return m.step(machine, nil, in)
+	return m.step(Record{}, machine, nil, in)
 }
 
 // EvalFloats is Eval without names or allocation. The slices hold the Cells of
@@ -167,7 +177,14 @@ func (m *Model) NewSession() *Session {
 }
 
 // Step evaluates the next record. A faulty record leaves the state as it was.
-func (s *Session) Step(in Record) (Record, error) { return s.model.step(s.machine, s.state, in) }
+func (s *Session) Step(in Record) (Record, error) { return s.stepInto(Record{}, in) }
+
+// stepInto is kept apart so that Step can be inlined, as Eval is.
+//
+//go:noinline
+func (s *Session) stepInto(out, in Record) (Record, error) {
+	return s.model.step(out, s.machine, s.state, in)
+}
 
 // StepFloats is Step in the form of EvalFloats, and the fastest way to interpret.
 func (s *Session) StepFloats(in, out []float64) error {
@@ -183,11 +200,12 @@ func (s *Session) Explain(in Record) (Explanation, error) {
 	return s.machine.Explain(s.state)
 }
 
-func (m *Model) step(machine *runtime.Machine, state runtime.State, in Record) (Record, error) {
+func (m *Model) step(out Record, machine *runtime.Machine, state runtime.State, in Record) (Record, error) {
 	if err := m.run(machine, state, in); err != nil {
 		return nil, err
 	}
-	return outputs(machine), m.firstWithoutValue(machine)
+	putOutputs(out, machine)
+	return out, m.firstWithoutValue(machine)
 }
 
 func (m *Model) run(machine *runtime.Machine, state runtime.State, in Record) error {

@@ -49,7 +49,9 @@ func describe(variables []*ir.Variable) (list []Variable) {
 
 func (m *Model) fill(machine *runtime.Machine, r Record) (err error) {
 	used := 0
-	machine.Given = machine.Given[:0]
+	if machine.Given = machine.Given[:0]; m.unsupplied == nil && fillNumbers(machine, r) {
+		return nil
+	}
 	if given, ok := r[factsKey].([]Fact); ok {
 		used++
 		if machine.Given, err = resolve(machine.Given, machine.Model, given); err != nil {
@@ -75,6 +77,19 @@ func (m *Model) fill(machine *runtime.Machine, r Record) (err error) {
 		return r.unknownName(machine.Model.Inputs)
 	}
 	return nil
+}
+
+// fillNumbers is the short way for a record that is just a float64 for each input.
+func fillNumbers(machine *runtime.Machine, r Record) bool {
+	cells := machine.Inputs()
+	for _, input := range machine.Model.Inputs {
+		x, ok := r[input.Name].(float64)
+		if !ok || input.Kind != ir.Number || math.IsNaN(x) {
+			return false
+		}
+		cells[input.Given] = x
+	}
+	return len(r) == len(machine.Model.Inputs)
 }
 
 func (r Record) unknownName(inputs []*ir.Variable) error {
@@ -117,8 +132,7 @@ func fill(cells []float64, v *ir.Variable, given any) error {
 
 var float64Type = reflect.TypeFor[float64]()
 
-func outputs(machine *runtime.Machine) Record {
-	out := make(Record, len(machine.Model.Outputs))
+func putOutputs(out Record, machine *runtime.Machine) {
 	for _, v := range machine.Model.Outputs {
 		switch cells := machine.Cells(v); {
 		case math.IsNaN(cells[0]):
@@ -133,5 +147,4 @@ func outputs(machine *runtime.Machine) Record {
 			out[v.Name] = slices.Clone(cells)
 		}
 	}
-	return out
 }

@@ -21,35 +21,39 @@ type membership[S fuzzy.Shape] struct {
 	from, to ir.Slot
 }
 
+// asMembership returns nil unless the step assigns the degree of a slot in a shape.
+func asMembership(step ir.Step) *membership[fuzzy.Shape] {
+	if assign, ok := step.(*ir.Assign); ok {
+		if member, ok := assign.Value.(*ir.Member); ok {
+			if from, ok := member.X.(ir.Slot); ok {
+				return &membership[fuzzy.Shape]{member.Shape, from, assign.To}
+			}
+		}
+	}
+	return nil
+}
+
 // take adds the step if it is of the right kind and needs no membership before it.
 func (z *fuzzifier) take(step ir.Step) bool {
 	if admit, ok := step.(*ir.Admit); ok && !z.written[admit.From] {
 		z.admits = append(z.admits, *admit)
 		return true
 	}
-	assign, ok := step.(*ir.Assign)
-	if !ok {
+	term := asMembership(step)
+	if term == nil || z.written[term.from] {
 		return false
 	}
-	member, ok := assign.Value.(*ir.Member)
-	if !ok {
-		return false
-	}
-	from, ok := member.X.(ir.Slot)
-	if !ok || z.written[from] {
-		return false
-	}
-	switch shape := member.Shape.(type) {
+	switch shape := term.shape.(type) {
 	case fuzzy.Trapezoid:
-		z.trapezoids = append(z.trapezoids, membership[fuzzy.Trapezoid]{shape, from, assign.To})
+		z.trapezoids = append(z.trapezoids, membership[fuzzy.Trapezoid]{shape, term.from, term.to})
 	case fuzzy.Ramp:
-		z.ramps = append(z.ramps, membership[fuzzy.Ramp]{shape, from, assign.To})
+		z.ramps = append(z.ramps, membership[fuzzy.Ramp]{shape, term.from, term.to})
 	case fuzzy.Gauss:
-		z.gausses = append(z.gausses, membership[fuzzy.Gauss]{shape, from, assign.To})
+		z.gausses = append(z.gausses, membership[fuzzy.Gauss]{shape, term.from, term.to})
 	default:
-		z.others = append(z.others, membership[fuzzy.Shape]{shape, from, assign.To})
+		z.others = append(z.others, *term)
 	}
-	z.written[assign.To] = true
+	z.written[term.to] = true
 	return true
 }
 

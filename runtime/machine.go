@@ -21,13 +21,14 @@ type Machine struct {
 	// it is from one Run to the next.
 	Given []ir.Fact
 
-	names   []string     // by input cell
-	joiner  *joiner      // nil until a model with facts has run
-	store   *facts.Store // that its database reads
-	frame   []float64
-	fuzzy   fuzzy.Work
-	signals signals
-	streams []resonance.Stream // what each learner has learned, from every id
+	names     []string     // by input cell
+	joiner    *joiner      // nil until a model with facts has run
+	store     *facts.Store // that its database reads
+	frame     []float64
+	registers []float64 // start with the frame
+	fuzzy     fuzzy.Work
+	signals   signals
+	streams   []resonance.Stream // what each learner has learned, from every id
 
 	outcomes map[*ir.Relax]*ground.Outcome // of each block's last search, which may stand for later records
 	trace    *explain.Trace                // nil until something is described
@@ -47,9 +48,9 @@ type Options struct {
 
 // NewMachine returns a machine for one goroutine.
 func (p *Program) NewMachine() *Machine {
-	const margin = 16 // keeps two machines' frames off one cache line
-	frame := make([]float64, len(p.Model.Slots)+margin)[:len(p.Model.Slots)]
-	return &Machine{Program: p, streams: make([]resonance.Stream, len(p.learners)), frame: frame, names: make([]string, p.inputCells)}
+	m := &Machine{Program: p, streams: make([]resonance.Stream, len(p.learners)), names: make([]string, p.inputCells)}
+	p.assembler.equip(m)
+	return m
 }
 
 // State is what a model remembers of the earlier records of one id.

@@ -18,6 +18,7 @@ type Program struct {
 	Model          *ir.Model
 	steps, details []operation
 	inputCells     int
+	assembler      *assembler
 	learners       []*ir.Resonate
 	clamps         []*ir.Admit // of the inputs that have a range
 	legend         func() *legend.Legend
@@ -27,7 +28,8 @@ type operation func(m *Machine) error
 
 // NewProgram prepares a model for the interpreter.
 func NewProgram(model *ir.Model) *Program {
-	p := &Program{Model: model, steps: operations(model.Steps), details: operations(model.Details), inputCells: model.InputCells()}
+	p := &Program{Model: model, assembler: &assembler{model: model}, inputCells: model.InputCells()}
+	p.steps, p.details = p.assembler.operations(model.Steps), p.assembler.operations(model.Details)
 	p.learners, p.legend = model.Learners(), sync.OnceValue(func() *legend.Legend { return legend.Of(model) })
 	if model.Facts != nil {
 		p.steps = append([]operation{begin}, p.steps...)
@@ -40,29 +42,42 @@ func NewProgram(model *ir.Model) *Program {
 	return p
 }
 
-func operations(steps []ir.Step) (list []operation) {
+func (a *assembler) operations(steps []ir.Step) (list []operation) {
 	for len(steps) > 0 {
-		batch := &fuzzifier{written: map[ir.Slot]bool{}}
+		terms, formulas := &fuzzifier{written: map[ir.Slot]bool{}}, tape{}
 		taken := 0
-		for taken < len(steps) && batch.take(steps[taken]) {
+		for taken < len(steps) && terms.take(steps[taken]) {
 			taken++
 		}
 		if taken > 0 {
-			list, steps = append(list, batch.run), steps[taken:]
-		} else {
-			list, steps = append(list, operationFor(steps[0])), steps[1:]
+			list = append(list, terms.run)
 		}
+		for ; taken < len(steps) && isFormula(steps[taken]); taken++ {
+			assign := steps[taken].(*ir.Assign)
+			a.record(&formulas, assign.To, assign.Value, 0)
+		}
+		if len(formulas) > 0 {
+			list = append(list, func(m *Machine) error {
+				formulas.run(m.registers)
+				return nil
+			})
+		}
+		if taken == 0 {
+			list, taken = append(list, a.operationFor(steps[0])), 1
+		}
+		steps = steps[taken:]
 	}
 	return list
 }
 
-func operationFor(step ir.Step) operation {
-	switch step := step.(type) { // a fuzzifier takes every Admit
-	case *ir.Assign:
-		return func(m *Machine) error {
-			m.frame[step.To] = step.Value.Eval(m.frame, 0)
-			return nil
-		}
+// isFormula reports whether a step assigns something other than a term's degree at a slot.
+func isFormula(step ir.Step) bool {
+	_, isAssign := step.(*ir.Assign)
+	return isAssign && asMembership(step) == nil
+}
+
+func (a *assembler) operationFor(step ir.Step) operation {
+	switch step := step.(type) { // a fuzzifier or a tape takes every Admit and Assign
 	case *ir.Check:
 		return func(m *Machine) error {
 			if step.Fails.Eval(m.frame, 0) > 0 {
@@ -71,12 +86,16 @@ func operationFor(step ir.Step) operation {
 			return nil
 		}
 	case *ir.Infer:
-		return func(m *Machine) error {
+		byTable := func(m *Machine) error {
 			if m.tracing {
 				return explain.Infer(m.view(), m.legend().Variables[step.Variable], step.Place, &m.fuzzy)
 			}
 			return step.Place.Infer(m.frame, &m.fuzzy)
 		}
+		if byTape := a.weighOperation(step.Place, byTable); byTape != nil {
+			return byTape
+		}
+		return byTable
 	case *ir.Deduce:
 		return deduceOperation(step)
 	case *ir.Ask:

@@ -22,7 +22,6 @@ type Sweep struct {
 // variables are inputs or computed numbers, and the wanted slots are to be read.
 func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
 	s := &Sweep{twin: m.NewMachine(), varied: varied}
-	copy(s.twin.frame, m.frame)
 	copy(s.twin.streams, m.streams)
 	s.twin.Given, s.twin.names, s.twin.Options, s.twin.signals.samples = m.Given, m.names, m.Options, m.signals.samples
 
@@ -42,7 +41,7 @@ func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
 		step.Reads(func(slot ir.Slot) { reads = reads || reached[slot] })
 		if reads && readsFacts(step) {
 			if s.Deduces = slices.ContainsFunc(steps[i:], func(step ir.Step) bool { return writesAny(step, wanted) }); s.Deduces {
-				s.operations = append([]operation{begin}, operations(steps)...)
+				s.operations = append([]operation{begin}, s.assemble(steps, m.frame)...)
 				return s
 			}
 			break
@@ -52,8 +51,21 @@ func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
 			writes(step, func(slot ir.Slot) { reached[slot] = true })
 		}
 	}
-	s.operations = operations(repeated)
+	s.operations = s.assemble(repeated, m.frame)
 	return s
+}
+
+// assemble leaves out the formulas of the varied variables, and starts the twin from a frame.
+func (s *Sweep) assemble(steps []ir.Step, frame []float64) []operation {
+	computesVaried := func(step ir.Step) bool {
+		assign, ok := step.(*ir.Assign)
+		return ok && slices.ContainsFunc(s.varied, func(v *ir.Variable) bool { return v.Given <= assign.To && assign.To < v.Given+ir.Slot(v.Cells()) })
+	}
+	a := &assembler{model: s.twin.Model}
+	operations := a.operations(slices.DeleteFunc(slices.Clone(steps), computesVaried))
+	a.equip(s.twin)
+	copy(s.twin.frame, frame)
+	return operations
 }
 
 // At evaluates the record with a number for each varied variable. It returns the

@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"reflect"
+
 	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 )
 
@@ -156,6 +158,9 @@ type Curve struct{ Expr Expr }
 
 // At implements fuzzy.Shape.
 func (c Curve) At(x float64) float64 { return c.Expr.Eval(nil, x) }
+
+// Identity tells the functions of calls apart, which Go cannot compare.
+func Identity(function any) uintptr { return reflect.ValueOf(function).Pointer() }
 
 // Walk visits e and every expression below it.
 func Walk(e Expr, visit func(Expr)) {

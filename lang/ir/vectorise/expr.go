@@ -3,7 +3,6 @@ package vectorise
 import (
 	"fmt"
 	"math"
-	"reflect"
 
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
@@ -70,33 +69,31 @@ func (b *builder) linear(e *ir.Linear) column {
 	return b.add(sum, b.constant(e.Constant))
 }
 
-func identity(function any) uintptr { return reflect.ValueOf(function).Pointer() }
-
 // The cases below follow their scalar kernels operation by operation.
 
 func (b *builder) call1(f func(float64) float64, x column) column {
-	switch identity(f) {
-	case identity(fuzzy.Not):
+	switch ir.Identity(f) {
+	case ir.Identity(fuzzy.Not):
 		return b.not(x)
-	case identity(fuzzy.Very):
+	case ir.Identity(fuzzy.Very):
 		return b.mul(x, x)
-	case identity(math.Sqrt):
+	case ir.Identity(math.Sqrt):
 		return b.sqrt(x)
-	case identity(fuzzy.Extremely):
+	case ir.Identity(fuzzy.Extremely):
 		return b.extremely(x)
-	case identity(fuzzy.Seldom):
+	case ir.Identity(fuzzy.Seldom):
 		return b.seldom(x)
-	case identity(fuzzy.Any):
+	case ir.Identity(fuzzy.Any):
 		return b.add(b.one(), b.mul(b.zero(), x))
-	case identity(fuzzy.Unit):
+	case ir.Identity(fuzzy.Unit):
 		return b.max(b.zero(), b.min(x, b.one()))
-	case identity(fuzzy.Decisive):
+	case ir.Identity(fuzzy.Decisive):
 		return b.when(x, x, b.zero())
-	case identity(math.Abs):
+	case ir.Identity(math.Abs):
 		return b.abs(x)
-	case identity(value.Missing):
+	case ir.Identity(value.Missing):
 		return b.truth(b.unknown(x, x))
-	case identity(value.NotFinite):
+	case ir.Identity(value.NotFinite):
 		return b.choose(b.atMost(b.abs(x), b.constant(math.MaxFloat64)), b.zero(), b.one())
 	}
 	op := &vector.Call1{To: b.take(), X: x, Func: f}
@@ -106,46 +103,46 @@ func (b *builder) call1(f func(float64) float64, x column) column {
 
 func (b *builder) call2(f func(a, b float64) float64, x, y column) column {
 	compared := func(truth column) column { return b.choose(b.unknown(x, y), b.noValue(), truth) }
-	switch identity(f) {
-	case identity(fuzzy.Min):
+	switch ir.Identity(f) {
+	case ir.Identity(fuzzy.Min):
 		return b.min(x, y)
-	case identity(fuzzy.Max):
+	case ir.Identity(fuzzy.Max):
 		return b.max(x, y)
-	case identity(fuzzy.Product):
+	case ir.Identity(fuzzy.Product):
 		return b.mul(x, y)
-	case identity(fuzzy.Sum):
+	case ir.Identity(fuzzy.Sum):
 		return b.add(x, y)
-	case identity(fuzzy.AlgebraicSum):
+	case ir.Identity(fuzzy.AlgebraicSum):
 		return b.add(x, b.mul(y, b.not(x)))
-	case identity(fuzzy.BoundedSum):
+	case ir.Identity(fuzzy.BoundedSum):
 		return b.min(b.one(), b.add(x, y))
-	case identity(fuzzy.BoundedDifference):
+	case ir.Identity(fuzzy.BoundedDifference):
 		lower := b.min(x, y)
 		excess := b.sub(lower, b.not(b.max(x, y)))
 		return b.choose(b.less(b.mul(lower, b.constant(value.Tie)), excess), excess, b.zero())
-	case identity(fuzzy.EinsteinProduct):
+	case ir.Identity(fuzzy.EinsteinProduct):
 		return b.div(b.mul(x, y), b.add(b.one(), b.mul(b.not(x), b.not(y))))
-	case identity(fuzzy.EinsteinSum):
+	case ir.Identity(fuzzy.EinsteinSum):
 		return b.min(b.one(), b.div(b.add(x, y), b.add(b.one(), b.mul(x, y))))
-	case identity(fuzzy.IfFired):
+	case ir.Identity(fuzzy.IfFired):
 		return b.ifFired(x, y)
-	case identity(value.Otherwise):
+	case ir.Identity(value.Otherwise):
 		return b.otherwise(x, y)
-	case identity(value.Least):
+	case ir.Identity(value.Least):
 		return b.least(x, y)
-	case identity(value.Greatest):
+	case ir.Identity(value.Greatest):
 		return b.greatest(x, y)
-	case identity(value.Equal):
+	case ir.Identity(value.Equal):
 		return compared(b.truth(b.equal(x, y)))
-	case identity(value.Unequal):
+	case ir.Identity(value.Unequal):
 		return compared(b.choose(b.equal(x, y), b.zero(), b.one()))
-	case identity(value.Less):
+	case ir.Identity(value.Less):
 		return compared(b.truth(b.less(x, y)))
-	case identity(value.AtMost):
+	case ir.Identity(value.AtMost):
 		return compared(b.truth(b.atMost(x, y)))
-	case identity(value.Greater):
+	case ir.Identity(value.Greater):
 		return compared(b.truth(b.less(y, x)))
-	case identity(value.AtLeast):
+	case ir.Identity(value.AtLeast):
 		return compared(b.truth(b.atMost(y, x)))
 	}
 	op := &vector.Call2{To: b.take(), X: x, Y: y, Func: f}
@@ -154,10 +151,10 @@ func (b *builder) call2(f func(a, b float64) float64, x, y column) column {
 }
 
 func (b *builder) call3(f func(a, b, c float64) float64, x, y, z column) column {
-	switch identity(f) {
-	case identity(value.When):
+	switch ir.Identity(f) {
+	case ir.Identity(value.When):
 		return b.when(x, y, z)
-	case identity(value.Clamp):
+	case ir.Identity(value.Clamp):
 		return b.least(b.greatest(x, y), z)
 	}
 	op := &vector.Call3{To: b.take(), X: x, Y: y, Z: z, Func: f}
@@ -167,7 +164,7 @@ func (b *builder) call3(f func(a, b, c float64) float64, x, y, z column) column 
 
 func (b *builder) join(e *ir.Join, x, y column) column {
 	instead := b.noValue()
-	if identity(e.Func) == identity(fuzzy.Either) {
+	if ir.Identity(e.Func) == ir.Identity(fuzzy.Either) {
 		instead = b.otherwise(x, y)
 	}
 	return b.choose(b.unknown(x, y), instead, b.call2(e.Norm.Func(), x, y))

@@ -1,0 +1,194 @@
+package runtime
+
+import (
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/runtime/kernel/value"
+)
+
+// A tape is expressions as a flat list of instructions. Unlike a walk of their
+// trees, it pays nothing for a leaf, or for the side of a `when` that is not taken.
+type tape []instruction
+
+// An instruction reads and writes registers: the frame's slots, and after them the
+// tapes' constants and intermediate results.
+type instruction struct {
+	code     opcode
+	to, x, y ir.Slot
+	skip     int // how many instructions a jump passes over
+	unary    func(float64) float64
+	binary   func(a, b float64) float64
+	expr     ir.Expr
+}
+
+type opcode uint8
+
+const (
+	opMove opcode = iota
+	opAdd
+	opSubtract
+	opMultiply
+	opDivide
+	opMin
+	opMax
+	opLess
+	opSqrt
+	opUnary
+	opBinary
+	opWalk        // expr, with x as its argument
+	opJump        // always
+	opUnlessTrue  // jumps unless x exceeds a half
+	opIfUnknown   // moves x, and jumps, if it is NaN
+	opUnlessFired // jumps unless x exceeds 0
+	opWeigh       // adds x·y to the sum, and x to the weight
+)
+
+func (t tape) run(r []float64) (sum, weight float64) {
+	for i := 0; i < len(t); i++ {
+		in := &t[i]
+		switch x := r[in.x]; in.code {
+		case opMove:
+			r[in.to] = x
+		case opAdd:
+			r[in.to] = x + r[in.y]
+		case opSubtract:
+			r[in.to] = x - r[in.y]
+		case opMultiply:
+			r[in.to] = x * r[in.y]
+		case opDivide:
+			r[in.to] = x / r[in.y]
+		case opMin:
+			r[in.to] = fuzzy.Min(x, r[in.y])
+		case opMax:
+			r[in.to] = fuzzy.Max(x, r[in.y])
+		case opLess:
+			r[in.to] = value.Less(x, r[in.y])
+		case opSqrt:
+			r[in.to] = math.Sqrt(x)
+		case opUnary:
+			r[in.to] = in.unary(x)
+		case opBinary:
+			r[in.to] = in.binary(x, r[in.y])
+		case opWalk:
+			r[in.to] = in.expr.Eval(r, x)
+		case opJump:
+			i += in.skip
+		case opUnlessTrue:
+			if !(x > 0.5+value.Tie) {
+				i += in.skip
+			}
+		case opIfUnknown:
+			if math.IsNaN(x) {
+				r[in.to], i = x, i+in.skip
+			}
+		case opUnlessFired:
+			if !(x > 0) {
+				i += in.skip
+			}
+		case opWeigh:
+			sum, weight = sum+float64(x*r[in.y]), weight+x
+		}
+	}
+	return sum, weight
+}
+
+// An assembler turns steps into operations.
+type assembler struct {
+	model   *ir.Model
+	presets []float64 // the registers that follow the frame, as they start
+}
+
+// equip gives a machine the registers that the operations need.
+func (a *assembler) equip(m *Machine) {
+	const margin = 16 // keeps two machines' frames off one cache line
+	m.registers = slices.Concat(make([]float64, len(a.model.Slots)), a.presets, make([]float64, margin))
+	m.frame = m.registers[:len(a.model.Slots)]
+}
+
+// register adds one that starts as x.
+func (a *assembler) register(x float64) ir.Slot {
+	a.presets = append(a.presets, x)
+	return ir.Slot(len(a.model.Slots) + len(a.presets) - 1)
+}
+
+// operand appends what computes an expression, and returns the register that holds it.
+func (a *assembler) operand(t *tape, e ir.Expr, arg ir.Slot) ir.Slot {
+	switch e := e.(type) {
+	case ir.Slot:
+		return e
+	case ir.Const:
+		return a.register(float64(e))
+	case ir.Arg:
+		return arg
+	}
+	to := a.register(0)
+	a.record(t, to, e, arg)
+	return to
+}
+
+var arithmetic = map[byte]opcode{'+': opAdd, '-': opSubtract, '*': opMultiply, '/': opDivide}
+
+// record appends what stores an expression, in which arg stands for ir.Arg.
+func (a *assembler) record(t *tape, to ir.Slot, e ir.Expr, arg ir.Slot) {
+	of := func(e ir.Expr) ir.Slot { return a.operand(t, e, arg) }
+	in := instruction{code: opWalk, x: arg, expr: e}
+	switch e := e.(type) {
+	case ir.Slot, ir.Const, ir.Arg:
+		in = instruction{code: opMove, x: of(e)}
+	case *ir.Arithmetic:
+		in = instruction{code: arithmetic[e.Op], x: of(e.X), y: of(e.Y)}
+	case *ir.Call1:
+		in = instruction{code: opUnary, x: of(e.X), unary: e.Func}
+		if ir.Identity(e.Func) == ir.Identity(math.Sqrt) {
+			in.code = opSqrt
+		}
+	case *ir.Call2:
+		in = applying(e.Func, of(e.X), of(e.Y))
+	case *ir.Call3:
+		if ir.Identity(e.Func) == ir.Identity(value.When) {
+			a.recordWhen(t, to, e, arg)
+			return
+		}
+	}
+	in.to = to
+	*t = append(*t, in)
+}
+
+func applying(f func(a, b float64) float64, x, y ir.Slot) instruction {
+	code := opBinary
+	switch ir.Identity(f) {
+	case ir.Identity(fuzzy.Min):
+		code = opMin
+	case ir.Identity(fuzzy.Max):
+		code = opMax
+	case ir.Identity(fuzzy.Product):
+		code = opMultiply
+	case ir.Identity(value.Less):
+		code = opLess
+	case ir.Identity(value.Greater):
+		code, x, y = opLess, y, x
+	}
+	return instruction{code: code, x: x, y: y, binary: f}
+}
+
+func (a *assembler) recordWhen(t *tape, to ir.Slot, when *ir.Call3, arg ir.Slot) {
+	condition := a.operand(t, when.X, arg)
+	toNo := t.jump(instruction{code: opUnlessTrue, x: condition})
+	a.record(t, to, when.Y, arg)
+	pastNo := t.jump(instruction{code: opJump})
+	toNo()
+	unknown := t.jump(instruction{code: opIfUnknown, to: to, x: condition})
+	a.record(t, to, when.Z, arg)
+	pastNo()
+	unknown()
+}
+
+// jump appends one, and returns the function to call where it should land.
+func (t *tape) jump(in instruction) (land func()) {
+	*t = append(*t, in)
+	from := len(*t)
+	return func() { (*t)[from-1].skip = len(*t) - from }
+}

@@ -1,0 +1,63 @@
+package runtime
+
+import (
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/runtime/kernel/value"
+)
+
+// Up to so many Sugeno or Tsukamoto rules, a tape of them all is faster than a
+// table that finds those that fire. A table is good at linear conclusions.
+const maxTapedLinearRules, maxTapedRules = 12, 32
+
+// weighOperation returns nil unless the place is a small weighted one. It leaves
+// faults and explanations to the place's table.
+func (a *assembler) weighOperation(place *fuzzy.Place, byTable operation) operation {
+	how, ok := place.Defuzzifier.(*fuzzy.Weighted)
+	selects := func(table fuzzy.Rules) bool { return table.Select != nil }
+	if !ok || place.RowCount > maxTapedRules || how.Factors != nil && place.RowCount > maxTapedLinearRules ||
+		place.Graded > 0 && !place.Ungraded || place.Overrides != nil || a.model.Unbounded || slices.ContainsFunc(place.Rules, selects) {
+		return nil
+	}
+	var t tape
+	for _, table := range place.Rules {
+		for i := range len(table.Rows) / table.Width {
+			a.recordRule(&t, table, i, place.Options[table.Rows[i*table.Width]].Number.(ir.Expr))
+		}
+	}
+	return func(m *Machine) error {
+		sum, weight := t.run(m.registers)
+		if how.Average {
+			sum /= weight
+		}
+		fired := weight >= fuzzy.Underflow
+		if m.tracing || fired && !value.IsFinite(sum) {
+			return byTable(m)
+		}
+		if m.frame[place.Value], m.frame[place.ByTerms] = sum, 1; !fired {
+			m.frame[place.Value], m.frame[place.ByTerms] = math.NaN(), 0
+		}
+		return nil
+	}
+}
+
+func (a *assembler) recordRule(t *tape, table fuzzy.Rules, row int, number ir.Expr) {
+	conditions := table.Rows[row*table.Width:][1:table.Width]
+	var degree ir.Expr = ir.Slot(conditions[0])
+	for _, slot := range conditions[1:] {
+		degree = &ir.Call2{Func: table.And.Func(), X: degree, Y: ir.Slot(slot)}
+	}
+	if table.Weights != nil && table.Weights[row] != 1 {
+		degree = &ir.Arithmetic{Op: '*', X: degree, Y: ir.Const(table.Weights[row])}
+	}
+	firing := a.operand(t, degree, 0)
+	if _, isConst := number.(ir.Const); !isConst {
+		land := t.jump(instruction{code: opUnlessFired, x: firing})
+		defer land()
+	}
+	weigh := instruction{code: opWeigh, x: firing, y: a.operand(t, number, firing)}
+	*t = append(*t, weigh)
+}

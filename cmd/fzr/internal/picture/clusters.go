@@ -129,7 +129,7 @@ func drawClusters(s scene) (*page, error) {
 	}
 	p := newPage(s.Options, max(340, s.width()*0.68), "Categories of "+s.variable.Name, r.summary())
 	p.note("A disc's area is its category's readings.", only(r.Raw, "Categories are directions, all shown at one size."),
-		only(len(r.Inputs) > len(inputs), "Novelty is shown with the "+counted(len(r.Inputs)-len(inputs), "other input")+" at the nearest large category's centre."),
+		only(len(r.Inputs) > len(inputs), "Novelty is shown with all else at the nearest large category's centre."),
 		only(len(shown) < len(r.Categories()), "Left out: the "+whole(len(r.Categories())-len(shown))+" smallest categories."))
 	position := r.drawNovelty(p, inputs, centres)
 	r.drawDiscs(p, shown, mapped(centres, position))

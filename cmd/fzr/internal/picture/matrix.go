@@ -55,7 +55,7 @@ func (p *page) drawMatrix(m matrix) {
 	side := min(longest(names, m.rows), max(room.Width()*0.3, room.Width()-gap-m.widest*float64(len(m.columns))))
 	room.Left += side + gap
 	width, head := min(m.widest, room.Width()/float64(len(m.columns))), 11.0
-	isUpright := longest(names, m.columns) > width-4 && width < 56 && m.shares == nil
+	isUpright := longest(names, m.columns) > width-4 && (width < 56 || m.square) && m.shares == nil
 	if isUpright {
 		head = min(longest(names, m.columns), longestUpright, room.Height()/4)
 	}

@@ -17,6 +17,10 @@ type body struct {
 	turn        float64 // clockwise from the top, as a share of the circle
 }
 
+func (b *body) has(role lang.Role) bool {
+	return slices.ContainsFunc(b.places, func(p *place) bool { return p.role == role })
+}
+
 // An orbit is a circle of bodies. A ring has one for its transitions, one for the
 // places they write, and more for what is computed from those.
 type orbit struct {
@@ -122,7 +126,7 @@ func (s *system) bundlePlaces(o *orbit) {
 		kept = 0
 	}
 	if len(o.bodies) > kept+1 {
-		isOutput := func(b *body) bool { return b.places[0].role == lang.Output }
+		isOutput := func(b *body) bool { return b.has(lang.Output) }
 		ranked := append(filtered(o.bodies, isOutput), slices.DeleteFunc(o.bodies, isOutput)...)
 		rest := &body{places: mapped(ranked[kept:], func(b *body) *place { return b.places[0] })}
 		o.bodies, s.bundledPlaces = slices.Concat(ranked[:kept], []*body{rest}), true

@@ -112,7 +112,9 @@ func (d ringDrawing) drawLoop() {
 	d.arrow(loop, d.polar(coreRadius, 0), top.Plus(0, placeRadius))
 	for _, o := range d.orbits[:min(1, len(d.orbits))] {
 		for _, b := range o.bodies {
-			d.Line(loop, d.polar(d.rim, b.turn), d.at(b))
+			if b.has(lang.Input) {
+				d.Line(loop, d.polar(d.rim, b.turn), d.at(b))
+			}
 		}
 	}
 	d.Circle(style{Fill: d.paper, Stroke: d.muted, Width: 1.5, Tip: "in training it holds the error, and every change made"}, top, placeRadius)
@@ -191,7 +193,7 @@ func (d ringDrawing) drawArcs() {
 				}
 				arcs = append(arcs, in)
 			}
-			if slices.ContainsFunc(b.places, func(p *place) bool { return p.role == lang.Output }) {
+			if b.has(lang.Output) {
 				out := arc{path: []point{d.at(b), d.polar(coreRadius+1, b.turn)}}
 				if d.reachesCore() {
 					out.strength = live[b]
@@ -285,7 +287,7 @@ func (d ringDrawing) writeLabels() {
 				font := coloured(d.small, d.ink)
 				if ofPlaces {
 					font = d.plain
-					font.Bold = slices.ContainsFunc(b.places, func(p *place) bool { return p.role == lang.Output })
+					font.Bold = b.has(lang.Output)
 				}
 				if words := d.label(b); words != "" && (b.places != nil) == ofPlaces {
 					brief, _, _ := strings.Cut(words, ", up to ")

@@ -181,10 +181,14 @@ func briefly(m *runtime.Machine, v *ir.Variable) string {
 
 // samples is how many points to take along an axis.
 func (f *surface) samples(usual int) int {
-	if f.slow {
-		return usual/4 | 1
+	const slowCurve, slowSide = 121, 17
+	switch {
+	case !f.slow:
+		return usual
+	case len(f.axes) == 1:
+		return slowCurve
 	}
-	return usual
+	return slowSide
 }
 
 func (f *surface) field(usual int) *field {

@@ -39,8 +39,9 @@ func paintShape(pen *gg.Context, s Shape) {
 		for _, p := range path {
 			pen.LineTo(p.X*density, p.Y*density)
 		}
-		if s.Closed {
+		if s.Closed && len(path) > 1 {
 			pen.ClosePath()
+			pen.LineTo(path[1].X*density, path[1].Y*density) // or the first corner has no join
 		}
 	}
 	if s.Fill.A > 0 {

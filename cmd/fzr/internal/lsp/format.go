@@ -10,7 +10,7 @@ import (
 // ends and byte-order mark. Its one edit spares the lines at each end that stay.
 func (q query) formatting() (any, error) {
 	file, faults := q.parse() // the models that it uses do not matter
-	if faults != nil {
+	if len(faults) > 0 {
 		return nil, nil
 	}
 	laidOut := string(lang.Format(file))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
+	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -26,6 +27,9 @@ type offer struct {
 func offers(model *ir.Model) []offer {
 	list, pictures := []offer{}, picture.List(model)
 	for _, p := range pictures {
+		if v := model.Named[p.Variable]; p.View == "output" && v.Kind == ir.Category && v.Syntax.Role == lang.Output {
+			continue // the page has its degrees beside its value
+		}
 		next := offer{Picture: p, HasMap: p.View == "surface" && slices.Contains(pictures, picture.Picture{View: "map", Variable: p.Variable})}
 		if p.View == "surface" || p.View == "clusters" {
 			next.Axes = picture.Axes(model, p.Variable)

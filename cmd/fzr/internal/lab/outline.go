@@ -54,6 +54,9 @@ func (b *subject) outline() *outline {
 	o.Learns = len(o.Methods) > 0 || len(b.Model.Resonators()) > 0
 	for i, input := range b.Model.Inputs {
 		c := control{Name: input.Name, Kind: kinds[input.Kind], Doc: prose(input.Syntax.Doc), Optional: input.Optional, Elements: input.Elements}
+		if input.Implied && input.IsClock {
+			c.Doc = "The time of each sample. Without it, they are evenly spaced."
+		}
 		if input.Kind == ir.Number || input.Kind == ir.FuzzyNumber {
 			c.Slider = new(b.slider(i))
 		}

@@ -31,7 +31,7 @@ export function say(element, text = "") {
 
 // offer gives a select its options, as [value, text], and keeps its choice if it can.
 export function offer(select, options) {
-  const chosen = select.value;
+  const chosen = select.selectedOptions[0]?.value;
   select.replaceChildren(...options.map(([value, text]) => h("option", { value }, text)));
   if (options.some(([value]) => value === chosen)) select.value = chosen;
 }

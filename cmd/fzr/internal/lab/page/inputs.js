@@ -29,7 +29,7 @@ function buildControls() {
     changed();
   };
   controls = model.controls.map((input) => control(input, edited((text) => { record.edits[input.name] = text; })));
-  facts = model.relations && control({ name: "facts", kind: "facts", doc: model.relations.join(", ") }, edited((text) => { record.facts = text; }));
+  facts = model.relations && control({ name: "facts", kind: "facts", doc: model.relations.join("\n") }, edited((text) => { record.facts = text; }));
   byId("controls").replaceChildren(...[...controls, facts].filter(Boolean).map(({ element }) => element));
 }
 

@@ -4,7 +4,7 @@ import { h, offer } from "./dom.js";
 
 export const dark = matchMedia("(prefers-color-scheme: dark)");
 
-// The policy lets no other code turn text into markup.
+// A picture comes with its names escaped. The policy lets no other code turn text into markup.
 const policy = window.trustedTypes?.createPolicy("picture", { createHTML: (text) => text });
 const shown = new WeakMap();
 
@@ -14,9 +14,11 @@ export const frameOf = (element) => ({ width: element.clientWidth, dark: dark.ma
 export function paint(element, { svg, fault = "" }) {
   if (shown.get(element) === (svg ?? fault)) return;
   shown.set(element, svg ?? fault);
-  element.replaceChildren(svg
-    ? new DOMParser().parseFromString(policy?.createHTML(svg) ?? svg, "image/svg+xml").documentElement
-    : h("p", { class: "blank" }, fault));
+  if (svg) {
+    element.innerHTML = policy?.createHTML(svg) ?? svg;
+  } else {
+    element.replaceChildren(h("p", { class: "blank" }, fault));
+  }
 }
 
 // onNewFrame calls back when an element needs its picture drawn again.

@@ -19,7 +19,7 @@ function output({ name, value, terms = [], moreTerms, attributes = [] }) {
     h("div", { class: "headline" },
       h("h2", {}, name),
       h("p", { class: `value ${value ? "" : "muted"} ${value.length > longest ? "long" : ""}` }, value || "no value"),
-      attributes.length > 0 && h("p", { class: "hint" }, attributes.map((a) => `${a.name} ${rounded(a.degree, 4)}`).join(" · "))),
+      attributes.length > 0 && h("p", { class: "hint" }, attributes.map((a) => `${a.name} = ${rounded(a.degree, 4)}`).join(", "))),
     terms.length > 0 && h("ul", { class: "degrees" },
       terms.map((term) => h("li", {}, h("span", {}, term.name), bar(term.degree), h("span", { class: "figure" }, rounded(term.degree)))),
       moreTerms && h("li", { class: "hint" }, `and ${moreTerms} weaker`)));
@@ -43,7 +43,7 @@ function reason({ degree, rule, file, line, unmet }) {
 export function showExplanation(findings) {
   const rings = Map.groupBy(findings, ({ ring }) => ring);
   byId("findings").replaceChildren(...[...rings].map(([ring, list]) =>
-    h("section", { class: "ring" }, h("h2", {}, ring === 0 ? "Given" : `Ring ${ring}`), h("div", {}, list.map(finding)))));
+    h("section", { class: "ring" }, h("h2", {}, ring === 0 ? "Inputs" : `Ring ${ring}`), h("div", {}, list.map(finding)))));
 }
 
 function finding({ summary, details = [], reasons = [], moreReasons, proofs = [] }) {

@@ -18,6 +18,7 @@ const (
 	mostTerms   = 7
 	fewRules    = 6 // are listed even when they do not fire
 	mostRules   = 24
+	mostFacts   = 500
 	mostReasons = 30
 )
 
@@ -25,6 +26,7 @@ type trial struct {
 	Record   choice
 	Pictures []wish
 	Explain  bool
+	Why      string // the one variable to explain, or "" for all
 }
 
 type result struct {
@@ -42,6 +44,8 @@ type output struct {
 	Value      string   `json:"value"` // "" for none
 	Terms      []degree `json:"terms,omitempty"`
 	MoreTerms  int      `json:"moreTerms,omitempty"`
+	Facts      []string `json:"facts,omitempty"`
+	MoreFacts  int      `json:"moreFacts,omitempty"`
 	Attributes []degree `json:"attributes,omitempty"`
 }
 
@@ -83,13 +87,23 @@ func (s *Server) evaluate(ctx context.Context, t trial) (r result, err error) {
 		r.Rules, r.Fired = b.firings(explanation)
 		r.Notes = b.notes(machine)
 	}
-	for i := 0; t.Explain && i < len(explanation); i++ {
-		f := finding{explanation[i], max(0, len(explanation[i].Reasons)-mostReasons)}
-		f.Reasons = f.Reasons[:len(f.Reasons)-f.MoreReasons]
-		r.Explanation = append(r.Explanation, f)
+	if t.Explain {
+		r.Explanation = abridged(explanation, t.Why)
 	}
 	r.Pictures, err = draw(ctx, machine, t.Pictures, r.Fault == "", nil)
 	return r, err
+}
+
+func abridged(explanation runtime.Explanation, variable string) (findings []finding) {
+	if variable != "" {
+		explanation = explanation.Why(variable)
+	}
+	for _, whole := range explanation {
+		f := finding{whole, max(0, len(whole.Reasons)-mostReasons)}
+		f.Reasons = f.Reasons[:len(f.Reasons)-f.MoreReasons]
+		findings = append(findings, f)
+	}
+	return findings
 }
 
 func outputOf(machine *runtime.Machine, v *ir.Variable) output {
@@ -104,10 +118,25 @@ func outputOf(machine *runtime.Machine, v *ir.Variable) output {
 		slices.SortStableFunc(o.Terms, func(a, b degree) int { return cmp.Compare(b.Degree, a.Degree) })
 		o.Terms, o.MoreTerms = o.Terms[:mostTerms], len(o.Terms)-mostTerms
 	}
+	if v.Kind == ir.Facts && o.Value != "" {
+		o.Facts, o.MoreFacts = firstFacts(machine, v)
+	}
 	for _, attribute := range v.Attributes {
 		o.Attributes = appendKnown(o.Attributes, attribute.Name, machine.Frame()[attribute.Slot])
 	}
 	return o
+}
+
+func firstFacts(machine *runtime.Machine, v *ir.Variable) (first []string, more int) {
+	for fact := range machine.Facts(v.Relations...) {
+		if first = append(first, spellFact(fact)); len(first) == mostFacts {
+			break
+		}
+	}
+	for _, r := range v.Relations {
+		more += machine.Relation(r).Len()
+	}
+	return first, more - len(first)
 }
 
 func appendKnown(list []degree, name string, x float64) []degree {

@@ -305,7 +305,7 @@ func TestEveryExampleSurvivesItsControls(t *testing.T) {
 			typed.Edits[c.Name] = shown.Values[i]
 		}
 		want := ask[result](v, "evaluate", trial{Explain: true})
-		typed.Source = len(v.status.Model.Sources) - 1
+		typed.Source = len(v.status.Model.Sources) - 1 // so nothing comes from the first
 		assert.Equal(t, want, ask[result](v, "evaluate", trial{Record: typed, Explain: true}), path)
 	}
 }
@@ -346,6 +346,24 @@ func TestRulesAndPictures(t *testing.T) {
 	r = ask[result](v, "evaluate", trial{Record: edited("heat", "warm"), Pictures: terms})
 	assert.Contains(t, r.Fault, "heat")
 	assert.Contains(t, r.Pictures[0].SVG, "<svg")
+}
+
+func TestLongListsAreCutAndCounted(t *testing.T) {
+	model := "input relation p(a)\noutput relation q(a)\nq(A) :- p(A)\ninput x\noutput y\noutput z = x\n"
+	var facts string
+	for i := range mostFacts + 2 {
+		facts += fmt.Sprintf("p(%d)\n", i)
+		model += fmt.Sprintf("if x > %d then y = %[1]d\n", i)
+	}
+	record := edited("x", "100")
+	record.Facts = &facts
+	r := ask[result](visit(t, Config{Model: temporary(t, "m.fzr", model)}), "evaluate", trial{Record: record, Explain: true, Why: "y"})
+	assert.Len(t, r.Outputs[0].Facts, mostFacts)
+	assert.Equal(t, 2, r.Outputs[0].MoreFacts)
+	assert.Len(t, r.Rules, mostRules)
+	assert.Equal(t, 100, r.Fired)
+	require.Len(t, r.Explanation, 2)
+	assert.Equal(t, 100-mostReasons, r.Explanation[0].MoreReasons)
 }
 
 func squares(_ context.Context, model *ir.Model) (*dataset.Data, error) {

@@ -15,6 +15,7 @@ import (
 // An outline is what the page builds itself from.
 type outline struct {
 	Controls  []control     `json:"controls"`
+	Outputs   []string      `json:"outputs,omitempty"`
 	Relations []string      `json:"relations,omitempty"` // that take facts
 	Sources   []shownSource `json:"sources"`
 	Pictures  []offer       `json:"pictures"`
@@ -54,6 +55,9 @@ func (b *subject) outline() *outline {
 	o.Learns = len(o.Methods) > 0 || len(b.Model.Resonators()) > 0
 	for i, input := range b.Model.Inputs {
 		c := control{Name: input.Name, Kind: kinds[input.Kind], Doc: prose(input.Syntax.Doc), Optional: input.Optional, Elements: input.Elements}
+		if i > 0 && slices.Equal(input.Syntax.Doc, b.Model.Inputs[i-1].Syntax.Doc) {
+			c.Doc = "" // they share a declaration
+		}
 		if input.Implied && input.IsClock {
 			c.Doc = "The time of each sample. Without it, they are evenly spaced."
 		}
@@ -61,6 +65,9 @@ func (b *subject) outline() *outline {
 			c.Slider = new(b.slider(i))
 		}
 		o.Controls = append(o.Controls, c)
+	}
+	for _, output := range b.Model.Outputs {
+		o.Outputs = append(o.Outputs, output.Name)
 	}
 	for _, r := range b.Model.InputRelations() {
 		o.Relations = append(o.Relations, r.Signature())

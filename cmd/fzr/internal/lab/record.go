@@ -177,13 +177,19 @@ func spellList(numbers []float64) string {
 func spellFacts(facts []ir.Fact) string {
 	lines := make([]string, len(facts))
 	for i, fact := range facts {
-		if lines[i] = fact.Atom(); fact.Denied {
-			lines[i] = "not " + lines[i]
-		} else if fact.Degree < 1 {
-			lines[i] += " with " + lang.FormatNumber(fact.Degree)
-		}
+		lines[i] = spellFact(fact)
 	}
 	return strings.Join(lines, "\n")
+}
+
+func spellFact(fact ir.Fact) string {
+	switch {
+	case fact.Denied:
+		return "not " + fact.Atom()
+	case fact.Degree < 1:
+		return fact.Atom() + " with " + lang.FormatNumber(fact.Degree)
+	}
+	return fact.Atom()
 }
 
 func parseFacts(model *ir.Model, text string) (facts []ir.Fact, err error) {

@@ -65,6 +65,7 @@ type moment struct {
 	Size     int       `json:"size"` // in clauses
 	Violated int       `json:"violated"`
 	Energy   float64   `json:"energy"`
+	Goal     string    `json:"goal"` // what has the least energy
 	Least    float64   `json:"least"`
 	Curve    drawing   `json:"curve"`
 
@@ -106,7 +107,7 @@ func (s *Server) step(ctx context.Context, q stepQuestion) (moment, error) {
 	now := moment{
 		Program: m.Combination + 1, Programs: m.Combinations, Trial: m.Trial + 1, Trials: m.Trials,
 		Truths: slices.Clone(m.Truths), Actor: -1, Story: m.story(),
-		Energy: m.Energies[len(m.Energies)-1], Least: m.Least(), Curve: q.Curve.chart(m.descent()),
+		Energy: m.Energies[len(m.Energies)-1], Goal: m.goal(), Least: m.Least(), Curve: q.Curve.chart(m.descent()),
 		Ended: m.Verdict != nil, Done: m.Done(), Judged: judged, GlobalMinima: mean.GlobalMinima, Hamming: mean.Hamming,
 	}
 	if !now.Ended && (m.Last.Kind == experiment.Blended || m.Last.Kind == experiment.Flipped) {
@@ -119,13 +120,20 @@ func (s *Server) step(ctx context.Context, q stepQuestion) (moment, error) {
 	return now, nil
 }
 
+func (m *simulator) goal() string {
+	if m.Given != nil {
+		return "best known"
+	}
+	return "global minimum"
+}
+
 func (m *simulator) story() string {
 	name := m.names[m.Last.Neuron]
 	switch {
 	case m.Verdict != nil && m.Verdict.GlobalMinima == 1:
-		return "The trial ends in a global minimum."
+		return fmt.Sprintf("The trial reaches the %s.", m.goal())
 	case m.Verdict != nil:
-		return fmt.Sprintf("The trial ends above the global minimum, at a Hamming distance of %g.", m.Verdict.Hamming)
+		return fmt.Sprintf("The trial ends above the %s, at a Hamming distance of %g.", m.goal(), m.Verdict.Hamming)
 	case m.Last.Kind == experiment.Blended:
 		return fmt.Sprintf("%s moves its membership of true to %.2f.", name, m.Last.Truth)
 	case m.Last.Kind == experiment.Rounded:
@@ -144,7 +152,7 @@ func (m *simulator) descent() picture.Chart {
 	const leastRoom = 10 // moves
 	return picture.Chart{Title: "Energy", X: "move", Y: "energy", Series: []picture.Series{
 		{Name: "this trial", X: moves, Y: m.Energies},
-		{Name: "global minimum", X: []float64{0, max(leastRoom, moves[len(moves)-1])}, Y: []float64{m.Least(), m.Least()}},
+		{Name: m.goal(), X: []float64{0, max(leastRoom, moves[len(moves)-1])}, Y: []float64{m.Least(), m.Least()}},
 	}}
 }
 
@@ -185,7 +193,9 @@ func (m *simulator) spell(c int) string {
 			body, all = append(body, name), append(all, "not "+name)
 		}
 	}
-	switch need := m.Network().Constraints[c].Need; {
+	switch need := int(m.Network().Constraints[c].Need); {
+	case need > 1 && heads == nil && len(slices.Compact(slices.Clone(body))) == len(body):
+		return fmt.Sprintf("at most %d { %s }", len(body)-need, joinFew(body, ", "))
 	case need > 1:
 		return fmt.Sprintf("at least %d { %s }", need, joinFew(all, ", "))
 	case body == nil && heads != nil:

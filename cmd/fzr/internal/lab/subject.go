@@ -73,8 +73,15 @@ func (s *Server) read(seen stamps) (*subject, error) {
 			b.sources = append(b.sources, data)
 		}
 	}
-	b.sources = append(b.sources, b.tests()...)
-	b.sources = append(b.sources, source{name: "middle values", rows: []row{b.middle()}})
+	bare := source{name: "no record", rows: []row{{}}}
+	if len(model.Inputs) == 0 && len(b.lacking) == 0 { // a test's facts would join those that it has
+		b.sources = slices.Concat(b.sources, []source{bare}, b.tests())
+		return b, nil
+	}
+	if b.sources = append(b.sources, b.tests()...); len(model.Inputs) > 0 {
+		bare = source{name: "middle values", rows: []row{b.middle()}}
+	}
+	b.sources = append(b.sources, bare)
 	return b, nil
 }
 

@@ -18,6 +18,7 @@ function showView() {
   for (const part of document.querySelectorAll("[data-tabs]")) {
     part.hidden = !current || !part.dataset.tabs.split(" ").includes(viewOf(current));
   }
+  document.body.dataset.tab = current ? viewOf(current) : "";
   dispatchEvent(new Event("viewchange"));
 }
 

@@ -13,12 +13,15 @@ export function showOutputs(outputs) {
   }, 600);
 }
 
-function output({ name, value, terms = [], moreTerms, attributes = [] }) {
-  const longest = 24; // characters in large type
+function output({ name, value, terms = [], moreTerms, facts = [], moreFacts, attributes = [] }) {
+  const longest = 16; // characters in large type
   return h("div", { class: "card output", "data-output": name },
     h("div", { class: "headline" },
       h("h2", {}, name),
-      h("p", { class: `value ${value ? "" : "muted"} ${value.length > longest ? "long" : ""}` }, value || "no value"),
+      facts.length > 0
+        ? h("ul", { class: "value atoms", tabindex: 0, "aria-label": name },
+          facts.map((fact) => h("li", {}, fact)), moreFacts && h("li", { class: "muted" }, `and ${moreFacts} more`))
+        : h("p", { class: `value ${value ? "" : "muted"} ${value.length > longest ? "long" : ""}` }, value || "no value"),
       attributes.length > 0 && h("p", { class: "hint" }, attributes.map((a) => `${a.name} = ${rounded(a.degree, 4)}`).join(", "))),
     terms.length > 0 && h("ul", { class: "degrees" },
       terms.map((term) => h("li", {}, h("span", {}, term.name), bar(term.degree), h("span", { class: "figure" }, rounded(term.degree)))),

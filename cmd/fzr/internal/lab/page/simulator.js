@@ -92,7 +92,7 @@ function show(now) {
     ["Program", `${now.program} of ${now.programs}`],
     ["Trial", `${now.trial} of ${now.trials}`],
     ["Energy", rounded(now.energy, 5)],
-    ["Global minimum", rounded(now.least, 5)],
+    [now.goal, rounded(now.least, 5)],
     ["Global minima ratio", now.judged ? rounded(now.globalMinima) : "–"],
     ["Hamming distance", now.judged ? rounded(now.hamming) : "–"],
   ].map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));

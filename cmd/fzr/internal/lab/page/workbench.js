@@ -1,7 +1,7 @@
 // The views of one record: each change asks the lab for all that is in sight.
 
 import { ask, latest } from "./api.js";
-import { byId, say } from "./dom.js";
+import { byId, offer, say } from "./dom.js";
 import { onChange, record, showInputs } from "./inputs.js";
 import { Gallery, paintAll } from "./pictures.js";
 import { showExplanation, showOutputs, showRules } from "./results.js";
@@ -13,9 +13,9 @@ let playing;
 const refresh = latest(async (signal) => {
   if (!model || !byId("outputs").checkVisibility()) return;
   const panels = Object.values(galleries).flatMap((gallery) => gallery.inSight());
-  const explain = !byId("findings").hidden;
+  const pictures = panels.map((panel) => ({ ...panel.wish(), step }));
   byId("outputs").ariaBusy = true;
-  const result = await ask("evaluate", { record, explain, pictures: panels.map((panel) => ({ ...panel.wish(), step })) }, signal);
+  const result = await ask("evaluate", { record, pictures, explain: !byId("reasoning").hidden, why: byId("why").value }, signal);
   say(byId("fault"), result.fault);
   say(byId("notes"), result.notes?.join("\n"));
   showOutputs(result.outputs ?? []);
@@ -41,9 +41,13 @@ export function showModel(next) {
   galleries.net.hang(rings);
   galleries.parts.hang(parts);
   byId("rules").hidden = model.rules === 0;
+  const bare = !byId("survey").querySelector(".card:not([hidden])");
+  byId("survey").dataset.tabs = bare ? "" : "overview";
+  byId("reasoning").dataset.tabs = bare ? "overview" : "explanation";
+  offer(byId("why"), [["", "everything"], ...(model.outputs ?? []).map((name) => [name, name])]);
   showStep(0);
   showInputs(model);
-  return { overview: true, explanation: true, rings: rings.length > 0, structure: parts.length > 0 };
+  return { overview: true, explanation: !bare, rings: rings.length > 0, structure: parts.length > 0 };
 }
 
 function showStep(next) {
@@ -74,5 +78,6 @@ function play() {
 byId("rings-play").addEventListener("click", () => (playing ? rest() : play()));
 byId("rings-back").addEventListener("click", () => { rest(); moveTokens(-1); });
 byId("rings-step").addEventListener("click", () => { rest(); moveTokens(1); });
+byId("why").addEventListener("change", refresh);
 addEventListener("viewchange", refresh);
 onChange(refresh);

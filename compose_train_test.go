@@ -122,7 +122,11 @@ func TestInterruptedTrainingKeepsTheFinishedParts(t *testing.T) {
 	require.NoError(t, err)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	trained, err := model.Train(ctx, layeredLessons(100), fzr.Learning{Progress: func(fzr.Progress) { interrupt() }})
+	trained, err := model.Train(ctx, layeredLessons(100), fzr.Learning{Progress: func(p fzr.Progress) {
+		if p.Done > 0 {
+			interrupt()
+		}
+	}})
 	require.NoError(t, err)
 	assert.NotContains(t, string(trained.Source), "0*x + 1")
 	assert.Contains(t, trained.Summary, "trend and state are not trained yet; run fzr train")

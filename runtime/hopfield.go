@@ -56,7 +56,7 @@ func (m *Machine) Ground(step *ir.Relax) (*Network, error) {
 	twin := m.NewMachine()
 	n := &Network{Step: step, machine: twin}
 	copy(twin.Inputs(), m.Inputs())
-	twin.Given, twin.names, twin.Options = m.Given, m.names, m.Options
+	twin.Given, twin.names, twin.Options, twin.signals.samples = m.Given, m.names, m.Options, m.signals.samples
 	twin.Options.Engine = n
 	if err := twin.Run(nil); !errors.Is(err, errGround) {
 		return nil, err

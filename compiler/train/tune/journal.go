@@ -51,6 +51,10 @@ func (j *journal) record(s *space, values []float64, loss float64) {
 		j.options.Watch(lang.Clone(s.file))
 		s.set(trial)
 	}
+	j.report(loss)
+}
+
+func (j *journal) report(loss float64) {
 	if j.options.Progress != nil {
 		j.options.Progress(j.epoch, max(j.epoch, cmp.Or(j.options.Epochs, defaultEpochs)), loss)
 	}

@@ -174,6 +174,7 @@ func Supervised(ctx context.Context, model *ir.Model, data *dataset.Data, option
 		return nil, ErrNothing
 	}
 	t.given = t.measure(model, t.held)
+	t.report(t.given.headline(t.goals)) // as epoch 0
 	improved := false
 	for _, stage := range []stage{
 		{func(*ir.Model) bool { return true }, true, false},

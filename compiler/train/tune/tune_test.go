@@ -153,8 +153,9 @@ func TestInterruptionKeepsTheBestSoFar(t *testing.T) {
 	defer cancel()
 	pupil, data, epochs := compile(t, fanPupil), taught(compile(t, fanTeacher), 300, 1), 0
 	outcome, err := Supervised(ctx, pupil, data, Options{Progress: func(epoch, _ int, _ float64) {
-		epochs = epoch
-		cancel()
+		if epochs = epoch; epoch > 0 {
+			cancel()
+		}
 	}})
 	require.NoError(t, err)
 	tuned, _ := reread(t, outcome)

@@ -40,7 +40,7 @@ func TestInABrowser(t *testing.T) {
 
 	for name, test := range map[string]func(*tab){
 		"controls": movesControls, "records": picksRecords, "break and mend": breaksAndMends, "text": showsTextAsText,
-		"rings": stepsTokens, "training": trains, "simulator": simulates,
+		"kinds": takesEveryKind, "rings": stepsTokens, "training": trains, "simulator": simulates,
 	} {
 		t.Run(name, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(browser, time.Minute)
@@ -162,6 +162,24 @@ func picksRecords(b *tab) {
 	b.shows(".value", "50|review")
 	b.press("[data-input=bankrupt] select", "y")
 	b.shows(".value", "50|reject")
+}
+
+func takesEveryKind(b *tab) {
+	b.open("explanation", temporary(b.T, "m.fzr", `input who: name
+input signal wave optional
+input size 0..10 fuzzy { small, large }
+input relation member(user)
+output y over (no, yes) { default: no }
+if member(who) and size is large and not wave is missing then y is yes
+`))
+	b.shows("#fault", "who is missing")
+	b.retype("[data-input=who] input", "ann")
+	b.shows("#notes", "Nothing supplies member")
+	b.retype("[data-input=wave] textarea", "[1,2]")
+	b.retype("[data-input=size] input", "triangle(8,9,10)")
+	b.retype("[data-input=facts] textarea", "member(ann)")
+	b.shows(".value", "yes")
+	b.shows("#findings", "size = [8, 9, 9, 10]")
 }
 
 func breaksAndMends(b *tab) {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	maxPictures = 40 // in a request; the page asks for those in sight
+	maxPictures = 200 // in a request; the page asks for those in sight
 	pictureTime = 3 * time.Second
 )
 

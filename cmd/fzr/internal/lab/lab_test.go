@@ -185,7 +185,7 @@ func TestNoOtherFileIsServed(t *testing.T) {
 func TestRequestsAreBounded(t *testing.T) {
 	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler)})
 	assert.Contains(t, v.refusal("evaluate", trial{Record: edited("x", strings.Repeat("1", maxRequestSize))}), "limited to 4 MB")
-	assert.Contains(t, v.refusal("evaluate", trial{Pictures: make([]wish, maxPictures+1)}), "limited to 40 pictures")
+	assert.Contains(t, v.refusal("evaluate", trial{Pictures: make([]wish, maxPictures+1)}), "limited to 200 pictures")
 	assert.Contains(t, v.refusal("evaluate", "text"), "cannot unmarshal")
 	assert.Equal(t, "there is no such record", v.values(rowOf(-1)))
 	large := usual

@@ -39,6 +39,7 @@ type run struct {
 	progress train.Progress
 	tree     *lang.File // the latest that was kept
 	keptSize int
+	start    []epoch // the given model's error, if that is known
 	epochs   []epoch
 
 	done   bool
@@ -111,9 +112,7 @@ func (s *Server) learn(ctx context.Context, r *run, l lesson) (*train.Result, ma
 		Progress: func(p train.Progress) {
 			s.trainer.mutex.Lock()
 			defer s.trainer.mutex.Unlock()
-			if r.progress = p; !math.IsNaN(p.Error) && !math.IsInf(p.Error, 0) {
-				r.epochs = append(r.epochs, epoch{p, r.tree})
-			}
+			r.note(p)
 		},
 	})
 	if err != nil {
@@ -125,6 +124,16 @@ func (s *Server) learn(ctx context.Context, r *run, l lesson) (*train.Result, ma
 		return nil, nil, err
 	}
 	return result, files, nil
+}
+
+func (r *run) note(p train.Progress) {
+	switch r.progress = p; {
+	case math.IsNaN(p.Error) || math.IsInf(p.Error, 0):
+	case p.Done == 0 && r.epochs == nil:
+		r.start = []epoch{{p, nil}}
+	default:
+		r.epochs = append(r.epochs, epoch{p, r.tree})
+	}
 }
 
 // seen returns a copy of a run as it stands.
@@ -196,8 +205,8 @@ func (s *Server) epoch(ctx context.Context, q epochQuestion) (a epochAnswer, err
 			a.Notes = append(slices.Clip(a.Notes), "training was stopped, so the model is the best so far")
 		}
 	}
-	if a.Epoch > 0 {
-		a.Curve = q.Curve.chart(curve(r.epochs[:a.Epoch]))
+	if a.Epoch > 0 || r.start != nil {
+		a.Curve = q.Curve.chart(r.curve(a.Epoch))
 	}
 	model, err := r.modelAfter(a.Epoch)
 	if err != nil {
@@ -219,14 +228,15 @@ func (r *run) modelAfter(epochs int) (*ir.Model, error) {
 }
 
 // curve has a series for each stage, since their errors are not alike.
-func curve(epochs []epoch) picture.Chart {
+func (r *run) curve(last int) picture.Chart {
+	epochs := slices.Concat(r.start, r.epochs[:last])
 	chart := picture.Chart{Title: "Error", X: "epoch", Y: "error"}
 	for i, e := range epochs {
 		if i == 0 || e.Stage != epochs[i-1].Stage {
 			chart.Series = append(chart.Series, picture.Series{Name: e.Stage})
 		}
 		series := &chart.Series[len(chart.Series)-1]
-		series.X, series.Y = append(series.X, float64(i+1)), append(series.Y, e.Error)
+		series.X, series.Y = append(series.X, float64(i+1-len(r.start))), append(series.Y, e.Error)
 	}
 	return chart
 }

@@ -8,7 +8,8 @@ export const dark = matchMedia("(prefers-color-scheme: dark)");
 const policy = window.trustedTypes?.createPolicy("picture", { createHTML: (text) => text });
 const shown = new WeakMap();
 
-export const frameOf = (element) => ({ width: element.clientWidth, dark: dark.matches });
+// A picture keeps off the edge of its card, whose width may be a fraction.
+export const frameOf = (element) => ({ width: element.clientWidth - 2, dark: dark.matches });
 
 // paint shows a drawing, or why there is none.
 export function paint(element, { svg, fault = "" }) {

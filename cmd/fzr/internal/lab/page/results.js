@@ -14,6 +14,7 @@ export function showOutputs(outputs) {
 }
 
 function output({ name, value, terms = [], moreTerms, facts = [], moreFacts, attributes = [] }) {
+  const nothing = new Map([["", "no value"], ["[]", "no facts"]]).get(value);
   const longest = 16; // characters in large type
   return h("div", { class: "card output", "data-output": name },
     h("div", { class: "headline" },
@@ -21,11 +22,11 @@ function output({ name, value, terms = [], moreTerms, facts = [], moreFacts, att
       facts.length > 0
         ? h("ul", { class: "value atoms", tabindex: 0, "aria-label": name },
           facts.map((fact) => h("li", {}, fact)), moreFacts && h("li", { class: "muted" }, `and ${moreFacts} more`))
-        : h("p", { class: `value ${value ? "" : "muted"} ${value.length > longest ? "long" : ""}` }, value || "no value"),
+        : h("p", { class: `value ${nothing ? "muted" : ""} ${value.length > longest ? "long" : ""}` }, nothing ?? value),
       attributes.length > 0 && h("p", { class: "hint" }, attributes.map((a) => `${a.name} = ${rounded(a.degree, 4)}`).join(", "))),
     terms.length > 0 && h("ul", { class: "degrees" },
       terms.map((term) => h("li", {}, h("span", {}, term.name), bar(term.degree), h("span", { class: "figure" }, rounded(term.degree)))),
-      moreTerms && h("li", { class: "hint" }, `and ${moreTerms} weaker`)));
+      moreTerms && h("li", { class: "hint" }, `and ${moreTerms} more`)));
 }
 
 export function showRules({ rules = [], fired }, total) {
@@ -54,7 +55,7 @@ function finding({ summary, details = [], reasons = [], moreReasons, proofs = []
     h("p", { class: "summary" }, summary),
     details.map((detail) => h("p", { class: "detail" }, detail)),
     reasons.length > 0 && h("ol", { class: "reasons" }, reasons.map(reason)),
-    moreReasons && h("p", { class: "hint" }, `and ${moreReasons} weaker`),
+    moreReasons && h("p", { class: "hint" }, `and ${moreReasons} more`),
     tree(proofs));
 }
 

@@ -36,8 +36,9 @@ export function showModel(next) {
   const concluded = new Set(of("output").map(({ variable }) => variable));
   const rings = of("rings");
   const parts = of("rules", "relation", "weights", "levels", "tree", "incidence");
-  galleries.answers.hang(of("match", "clusters", "centres", "surface"));
-  galleries.terms.hang([...of("output"), ...of("terms").filter(({ variable }) => !concluded.has(variable))]);
+  const surfaces = of("surface"); // only two come before the rules
+  galleries.answers.hang([...of("match", "clusters", "centres"), ...surfaces.slice(0, 2)]);
+  galleries.terms.hang([...surfaces.slice(2), ...of("output"), ...of("terms").filter(({ variable }) => !concluded.has(variable))]);
   galleries.net.hang(rings);
   galleries.parts.hang(parts);
   byId("rules").hidden = model.rules === 0;
@@ -45,6 +46,7 @@ export function showModel(next) {
   byId("survey").dataset.tabs = bare ? "" : "overview";
   byId("reasoning").dataset.tabs = bare ? "overview" : "explanation";
   offer(byId("why"), [["", "everything"], ...(model.outputs ?? []).map((name) => [name, name])]);
+  byId("net").style.setProperty("--steps", model.steps);
   showStep(0);
   showInputs(model);
   return { overview: true, explanation: !bare, rings: rings.length > 0, structure: parts.length > 0 };

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
 	"github.com/fzr-lang/fzr/compiler/train"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser/format"
@@ -38,8 +39,6 @@ func (o *options) flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 		return words(choice.choices()...)
 	}
 	switch flag.Name {
-	case "output", "log", "state":
-		return nil
 	case "facts":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	case "format":
@@ -54,10 +53,14 @@ func (o *options) flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 		return words(train.Methods()...)
 	case "engine":
 		return words(train.Inducible()...)
-	case "block", "categories":
-		return o.completeBlock
+	case "block":
+		return o.fromModel(variablesWhere(func(v *ir.Variable) bool { return v.Engine != "" }))
+	case "variable", "x", "y":
+		return o.fromModel(variablesWhere(func(*ir.Variable) bool { return true }))
+	case "view":
+		return o.fromModel(viewNames)
 	}
-	if flag.Value.Type() == "string" {
+	if flag.Name == "output" || strings.Contains(flag.Usage, "`FILE`") {
 		return nil
 	}
 	return cobra.NoFileCompletions
@@ -100,8 +103,11 @@ func startsAFile(typed string) bool {
 
 // completeInput offers the inputs that are not given yet, and then a category's elements.
 func (o *options) completeInput(args []string, typed string) (offers []string, directive cobra.ShellCompDirective) {
-	directive = cobra.ShellCompDirectiveNoFileComp
-	for _, input := range o.modelIn(args).Inputs {
+	model, directive := o.modelIn(args), cobra.ShellCompDirectiveNoFileComp
+	if model == nil {
+		return nil, directive
+	}
+	for _, input := range model.Inputs {
 		start := input.Name + "="
 		if strings.HasPrefix(typed, start) {
 			for _, element := range input.Elements {
@@ -114,16 +120,36 @@ func (o *options) completeInput(args []string, typed string) (offers []string, d
 	return offers, directive
 }
 
-func (o *options) completeBlock(_ *cobra.Command, args []string, _ string) (offers []string, directive cobra.ShellCompDirective) {
-	for _, v := range o.modelIn(args).Variables {
-		if v.Engine != "" {
-			offers = append(offers, v.Name)
+func (o *options) fromModel(words func(*ir.Model) []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, _ string) (offers []string, _ cobra.ShellCompDirective) {
+		if model := o.modelIn(args); model != nil {
+			offers = words(model)
 		}
+		return offers, cobra.ShellCompDirectiveNoFileComp
 	}
-	return offers, cobra.ShellCompDirectiveNoFileComp
 }
 
-// modelIn is empty unless the first argument is a sound model, and not a pipe to wait on.
+func variablesWhere(wanted func(*ir.Variable) bool) func(*ir.Model) []string {
+	return func(model *ir.Model) (names []string) {
+		for _, v := range model.Variables {
+			if wanted(v) {
+				names = append(names, v.Name)
+			}
+		}
+		return names
+	}
+}
+
+func viewNames(model *ir.Model) (names []string) {
+	for _, p := range picture.List(model) {
+		if !slices.Contains(names, p.View) {
+			names = append(names, p.View)
+		}
+	}
+	return names
+}
+
+// modelIn is nil unless the first argument is a sound model, and not a pipe to wait on.
 func (o *options) modelIn(args []string) *ir.Model {
 	if len(args) > 0 {
 		if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() {
@@ -132,7 +158,7 @@ func (o *options) modelIn(args []string) *ir.Model {
 			}
 		}
 	}
-	return &ir.Model{}
+	return nil
 }
 
 func (f choiceFlag[T]) choices() []string { return f.words }

@@ -204,7 +204,7 @@ func TestResultsThatAreLostFail(t *testing.T) {
 	defer closed.Close()
 	for _, args := range []string{
 		"run old/m.fzr a.csv", "run live.fzr a.csv --state state", "explain old/m.fzr x=1", "fmt old/m.fzr", "test -v new",
-		"convert old/m.fzr -o -", "score old/m.fzr a.csv", "induce a.csv --clusters 2 -o -", "version", "repl old/m.fzr <<END\nx = 1\nEND\n",
+		"convert old/m.fzr -o -", "score old/m.fzr a.csv", "induce a.csv --clusters 2 -o -", "version", "show new/m.fzr", "doc", "repl old/m.fzr <<END\nx = 1\nEND\n",
 	} {
 		full := s.command("ulimit -f 0; exec >full", args)
 		out, _ := full.CombinedOutput()

@@ -195,11 +195,12 @@ func (s *Server) epoch(ctx context.Context, q epochQuestion) (a epochAnswer, err
 		return a, err
 	}
 	a = epochAnswer{Epoch: min(max(q.Epoch, 0), len(r.epochs)), Epochs: len(r.epochs), Stage: r.progress.Stage, Done: r.done}
-	if errors.Is(r.err, context.Canceled) {
+	switch {
+	case errors.Is(r.err, context.Canceled):
 		a.Fault = "training was stopped before it had a model"
-	} else if r.err != nil {
+	case r.err != nil:
 		a.Fault = worded(r.err, trainingTime)
-	} else if r.done {
+	case r.done:
 		a.Notes, a.Files = r.result.Notes, slices.Sorted(maps.Keys(r.files))
 		if r.result.Interrupted {
 			a.Notes = append(slices.Clip(a.Notes), "training was stopped, so the model is the best so far")

@@ -39,7 +39,7 @@ export class Agents {
 function circle(names) {
   const longest = 18; // characters
   const texts = names.length > mostLabelled ? [] : names.map((name) => (name.length > longest ? `${name.slice(0, longest - 1)}…` : name));
-  const reach = size / 2 - 22 - 6 * Math.max(0, ...texts.map((text) => text.length));
+  const reach = size / 2 - 26 - 6 * Math.max(0, ...texts.map((text) => text.length));
   const radius = Math.min(11, 2.4 * reach / names.length);
   const turn = (i) => i / names.length - 0.25;
   const places = names.map((_, i) => ({ x: reach * Math.cos(2 * Math.PI * turn(i)), y: reach * Math.sin(2 * Math.PI * turn(i)) }));

@@ -317,7 +317,7 @@ func TestGeneratedCodeAgrees(t *testing.T) {
 		for i := 0; i < 40 && seed < 2; i++ {
 			source = strings.Replace(source, "_padded", fmt.Sprintf("m%d :- %s\n_padded", i, b.conjunction(3)), 1) + fmt.Sprintf("output e%d = kind is m%[1]d\n", i)
 		}
-		c := gentest.Case{Model: compile(t, source)}
+		c := gentest.Case{Model: compile(t, source), Explain: seed >= 2}
 		for i := range 200 {
 			c.Records, c.Facts = append(c.Records, nil), append(c.Facts, b.object(c.Model, i%5 == 0))
 		}

@@ -46,12 +46,12 @@ func (c *Cause) Explain(s *explain.Subject) {
 	}
 	o, p := s.Evidence.(*Outcome), prove.Of(s.Trace)
 	s.Finding.Summary += ": " + Verdict(o.Grounding, &o.Result)
-	s.Finding.Reasons = c.Violations(p, o.Grounding, o.Result.State)
-	if !o.Result.Solved() || c.File != nil {
+	s.Finding.Reasons = c.Violations(p, o.Grounding, o.State)
+	if !o.Solved() || c.File != nil {
 		return
 	}
 	var chosen []int
-	for atom, truth := range o.Result.State {
+	for atom, truth := range o.State {
 		if truth {
 			chosen = append(chosen, atom)
 		}
@@ -59,7 +59,7 @@ func (c *Cause) Explain(s *explain.Subject) {
 	if len(chosen) > prove.FactsShown {
 		chosen = chosen[:atomsAsExamples]
 	}
-	state := slices.Clone(o.Result.State)
+	state := slices.Clone(o.State)
 	for _, atom := range chosen {
 		s.Finding.Proofs = append(s.Finding.Proofs, c.need(p, o.Grounding, state, atom))
 	}

@@ -174,7 +174,7 @@ func (r recognition) judge(w *Written, at []Node) (matched, missing, refuted []s
 		switch holds, why := r.Search.Judge(&w.Literals[i], &r.Object, bindings); {
 		case holds:
 			matched = append(matched, text)
-		case why == Unrefuted:
+		case why == Unrefuted, why == ByDenial && r.network.Mode == Exact: // which takes a denial for absence
 			missing = append(missing, text)
 		case why == ByFact:
 			refuted = append(refuted, text+" by the fact")

@@ -76,10 +76,10 @@ func IsPlain(name string) bool {
 }
 
 // IsLogicVariable reports whether a name, as an atom's argument, is a variable:
-// it is capitalised, or starts with `_`.
+// it is capitalised, or starts with `_`, and has no dot.
 func IsLogicVariable(name string) bool {
 	first, _ := utf8.DecodeRuneInString(name)
-	return first == '_' || unicode.IsUpper(first) || unicode.IsTitle(first)
+	return (first == '_' || unicode.IsUpper(first) || unicode.IsTitle(first)) && !strings.Contains(name, ".")
 }
 
 // Text spells a text as an atom's argument, in quotes if it needs them.

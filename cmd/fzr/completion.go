@@ -55,7 +55,7 @@ func (o *options) flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 		return words(train.Inducible()...)
 	case "block":
 		return o.fromModel(variablesWhere(func(v *ir.Variable) bool { return v.Engine != "" }))
-	case "variable", "x", "y":
+	case "variable":
 		return o.fromModel(variablesWhere(func(*ir.Variable) bool { return true }))
 	case "view":
 		return o.fromModel(viewNames)

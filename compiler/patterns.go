@@ -214,7 +214,9 @@ func (k *classifier) place(r *relation, use lang.Node) int32 {
 	}
 	k.complete(r, use)
 	k.places[r], k.read, k.step.Relations = int32(len(k.read)), append(k.read, r), append(k.step.Relations, r.Relation)
-	k.step.Library.Relations = append(k.step.Library.Relations, r.InPatterns())
+	entry := r.InPatterns()
+	entry.Stored = k.origin(r).InPatterns().Stored // a clause copies no denials
+	k.step.Library.Relations = append(k.step.Library.Relations, entry)
 	return k.places[r]
 }
 

@@ -69,11 +69,28 @@ func (l *linker) alias(names *renamer) {
 			continue
 		}
 		l.boundRelations = append(l.boundRelations, relationBinding{r, name})
-		outer := cmp.Or(l.own.relations[name.Text], &lang.Relations{})
-		if len(m.relations[r.Name].sources) == 0 && (outer.Symmetric || !r.Symmetric) && outer.Strict == r.Strict {
+		if l.canShare(names, r, name) {
 			names.relations[r.Name] = name
 		}
 	}
+}
+
+// canShare reports whether an outer relation can stand for a module's input as it is.
+// Patterns count facts and literals, so to them more than the facts must be alike.
+func (l *linker) canShare(names *renamer, input *ir.Relation, to *lang.Name) bool {
+	m, outer := names.module, cmp.Or(l.own.relations[to.Text], &lang.Relations{})
+	if len(m.relations[input.Name].sources) > 0 || input.Symmetric && !outer.Symmetric {
+		return false
+	}
+	if len(m.model.Recognisers()) == 0 {
+		return true
+	}
+	for _, shared := range names.relations {
+		if shared.Text == to.Text {
+			return false
+		}
+	}
+	return outer.Strict == input.Strict && outer.Symmetric == input.Symmetric
 }
 
 // internal makes a renamed statement no part of the outer model's record, in or out.
@@ -129,7 +146,26 @@ func copying(to, from *lang.Name, columns int) *lang.Clause {
 		}
 		return call
 	}
-	return &lang.Clause{Notes: lang.Notes{Pos: from.Pos, Linked: true}, Heads: []lang.Expr{atom(to)}, Tail: lang.Tail{Body: []lang.Expr{atom(from)}}}
+	return &lang.Clause{
+		Notes: lang.Notes{Pos: from.Pos, Linked: true}, Bound: true,
+		Heads: []lang.Expr{atom(to)}, Tail: lang.Tail{Body: []lang.Expr{atom(from)}},
+	}
+}
+
+// origin follows the copies of used models' inputs back to the relation that records give.
+func (c *compiler) origin(r *relation) *relation {
+	for range c.numbered { // bindings may form a ring
+		i := slices.IndexFunc(r.sources, func(s *source) bool {
+			clause, ok := s.statement.(*lang.Clause)
+			return ok && clause.Bound
+		})
+		if i < 0 {
+			break
+		}
+		from, _ := c.atom(r.sources[i].Body[0])
+		r = cmp.Or(from, r)
+	}
+	return r
 }
 
 // checkBoundRelations reports whether each has the columns of the input that it is bound to.

@@ -38,6 +38,7 @@ type Clause struct {
 	Notes
 	Heads []Expr // joined by `or`; none for a constraint
 	Never bool   // a constraint that is spelled `never Body`
+	Bound bool   // it only fills a used model's input relation from the one that it is bound to
 	Tail
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/encoding"
 
@@ -39,18 +40,10 @@ func FromDisk(enc encoding.Encoding) Opener {
 	}
 }
 
-// Beside returns the path on disk of the file that the model at from uses.
-func Beside(from, used string) string {
-	if used = filepath.FromSlash(used); filepath.IsAbs(used) {
-		return used
-	}
-	return filepath.Join(filepath.Dir(from), used)
-}
-
 // FromFS opens the files of a file system, and nothing outside it.
 func FromFS(files fs.FS) Opener {
 	return func(from, used string) (*lang.File, error) {
-		name := path.Join(path.Dir(from), used)
+		name := path.Join(path.Dir(from), slashed(used))
 		file, err := files.Open(name)
 		if err != nil {
 			return nil, err
@@ -125,7 +118,12 @@ func (r *resolver) load(from *lang.File, path *lang.String) *lang.Used {
 		r.faults = append(r.faults, faults...)
 		return nil
 	} else if err != nil {
-		r.faults.Errorf(path, "use", "this model cannot be read: %v", err)
+		fault := r.faults.Errorf(path, "use", "this model cannot be read: %v", err)
+		if strings.ContainsFunc(path.Value, unicode.IsControl) {
+			fault.Hintf(`a backslash starts an escape, such as \t; part folders with /`)
+		} else if name := strings.TrimSuffix(path.Value, ".fzr"); slices.Contains(stdlib.Modules(), name) {
+			fault.Hintf("the standard module is %q, with no extension", name)
+		}
 		return nil
 	}
 	return &used
@@ -144,33 +142,4 @@ func (r *resolver) admits(used *lang.Used, use *lang.Use) bool {
 		return true
 	}
 	return false
-}
-
-// Moved returns the file as it must read at another path, to go on using the same models.
-func Moved(file *lang.File, to string) (*lang.File, error) {
-	moved := *file
-	moved.Statements = slices.Clone(file.Statements)
-	for i, statement := range file.Statements {
-		use, ok := statement.(*lang.Use)
-		if !ok || use.Model.Standard || filepath.IsAbs(use.Path.Value) {
-			continue
-		}
-		target, err := filepath.Abs(use.Model.Source.Path)
-		folder, folderErr := filepath.Abs(filepath.Dir(to))
-		if err := errors.Join(err, folderErr); err != nil {
-			return nil, err
-		}
-		if filepath.Join(folder, use.Path.Value) == target {
-			continue
-		}
-		if relative, err := filepath.Rel(folder, target); err == nil { // or else it is on another drive
-			target = relative
-		}
-		if filepath.IsLocal(target) {
-			target = "./" + target
-		}
-		use = lang.Clone(use)
-		use.Path.Value, moved.Statements[i] = filepath.ToSlash(target), use
-	}
-	return &moved, nil
 }

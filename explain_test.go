@@ -30,7 +30,7 @@ func requireWhysGoBack(t *testing.T, c gentest.Case, fed []string) {
 				}
 				require.Less(t, len(why), len(explanation)/2, why)
 				for _, finding := range why {
-					require.True(t, !slices.ContainsFunc(finding.RestsOn, func(name string) bool { return !has(name) }), why)
+					require.False(t, slices.ContainsFunc(finding.RestsOn, func(name string) bool { return !has(name) }), why)
 				}
 				if from != "clauses" { // whose proofs stand within the finding that reads them
 					require.True(t, has(from), "%s into %s:\n%s", from, to, why)

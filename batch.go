@@ -2,12 +2,10 @@ package fzr
 
 import (
 	"fmt"
-	"sync"
 
 	"github.com/fzr-lang/fzr/lang/ir/vectorise"
 	"github.com/fzr-lang/fzr/runtime"
 	"github.com/fzr-lang/fzr/runtime/kernel/batch"
-	"github.com/fzr-lang/fzr/runtime/kernel/cpu"
 	"github.com/fzr-lang/fzr/runtime/kernel/vector"
 )
 
@@ -29,7 +27,7 @@ func (m *Model) EvalBatch(in, out []float64) error {
 		m.evalEach(in, out, 0, rows, &errs)
 		return errs.Err()
 	}
-	plan := m.columns()
+	plan := m.program.Columns()
 	return batch.Run(floatBatch{m, plan, in, out, inputs, outputs}, rows, vectorise.Grain(m.program.Model, plan))
 }
 
@@ -42,11 +40,6 @@ func (m *Model) evalEach(in, out []float64, from, to int, errs *batch.Errors) {
 		}
 	}
 	m.machines.Put(machine)
-}
-
-// planColumns costs a model nothing until its first long batch.
-func planColumns(program *runtime.Program) func() *vector.Plan {
-	return sync.OnceValue(func() *vector.Plan { return vectorise.Plan(program.Model, vectorise.Target{Portable: !cpu.HasAVX2}) })
 }
 
 type floatBatch struct {

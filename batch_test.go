@@ -19,6 +19,7 @@ import (
 	"github.com/fzr-lang/fzr/lang/ir/vectorise"
 	"github.com/fzr-lang/fzr/runtime/kernel/cpu"
 	"github.com/fzr-lang/fzr/runtime/kernel/vector"
+	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // requireBatchAgrees compares EvalBatch with EvalFloats, bit for bit.
@@ -154,6 +155,54 @@ func TestBatchAgreesOnWrittenModels(t *testing.T) {
 			requireBatchAgrees(t, path, loaded[path], records)
 			spoil(random, records)
 			requireBatchAgrees(t, path, loaded[path], records)
+		}
+	})
+}
+
+// builtinModels has a small model for each function, comparison, hedge and norm, and
+// for the shapes whose parameters choose among several ways.
+func builtinModels() (sources []string) {
+	const inputs = "input x -2..2 { low, high }\ninput y -2..2 { a = gauss(0, 0.05), b = bell(0, 1, 4), c = points(-1, 0, 0, 0.2, 0, 0.9, 1, 0.9, 1, 0.5) }\n"
+	add := func(format string, args ...any) { sources = append(sources, inputs+fmt.Sprintf(format, args...)) }
+	for _, f := range stdlib.Functions {
+		switch f.Func.(type) {
+		case func(float64) float64:
+			add("output z = %s(x)", f.Name)
+		case func(a, b float64) float64:
+			add("output z = %s(x, y)", f.Name)
+		}
+	}
+	for _, comparison := range slices.Sorted(maps.Keys(stdlib.Comparisons)) {
+		add("output z = when(x %s y, clamp(x, -1, y), 2*x - y)", comparison)
+	}
+	for _, hedge := range stdlib.Hedges {
+		add("output z = x is %s low", hedge.Name)
+	}
+	const rules = `output z 0..1 { low, mid, high, aggregate: %s }
+		rules { and: %s, or: %[1]s
+		  if x is low and y is a and y is b then z is low
+		  if x is high and y is c then z is mid with 0.7
+		  if x is high or y is b then z is mid
+		}`
+	for _, or := range stdlib.SNorms {
+		add(rules, or.Name, "min")
+	}
+	for _, and := range stdlib.TNorms {
+		add(rules, "max", and.Name)
+		add(strings.ReplaceAll(rules, " or y", " and y"), "sum", and.Name)
+	}
+	for _, shape := range []string{"ramp(1, 0)", "s_shape(0, 1)", "sigmoid(0.5, 8)", "concave(0.5, 1)"} {
+		add("output z 0..1 { t = %s, defuzzify: weighted_average }\nif y is b then z is t\nif y is c then z = x * firing()", shape)
+	}
+	return sources
+}
+
+func TestBatchAgreesOnEachBuiltin(t *testing.T) {
+	withAndWithoutAssembly(t, func(t *testing.T) {
+		for _, source := range builtinModels() {
+			model, err := fzr.Parse("builtin.fzr", []byte(source))
+			require.NoError(t, err)
+			requireBatchAgrees(t, source, model, evenRecords(rand.New(rand.NewPCG(1, 2)), model, 256))
 		}
 	})
 }

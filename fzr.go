@@ -23,7 +23,6 @@ import (
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser/format"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/vector"
 )
 
 // ErrNoValue is matched by the error of a sound record in which some output has
@@ -41,7 +40,6 @@ type Model struct {
 	program     *runtime.Program
 	outputCells []outputCell
 	machines    sync.Pool
-	columns     func() *vector.Plan
 
 	options        Options
 	machineOptions runtime.Options
@@ -91,7 +89,7 @@ func compile(file *lang.File, err error) (*Model, error) {
 }
 
 func newModel(program *runtime.Program, options Options) (*Model, error) {
-	m := &Model{program: program, columns: planColumns(program), options: options, machineOptions: runtime.Options{MaxFacts: options.MaxFacts}}
+	m := &Model{program: program, options: options, machineOptions: runtime.Options{MaxFacts: options.MaxFacts}}
 	m.machines.New = func() any { return m.newMachine() }
 	if m.options.Facts = slices.Clone(options.Facts); options.Facts == nil {
 		m.unsupplied = unsupplied(program.Model)

@@ -11,6 +11,7 @@ import (
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/lang/ir/legend"
 	"github.com/fzr-lang/fzr/runtime/kernel/explain"
+	"github.com/fzr-lang/fzr/runtime/kernel/vector"
 )
 
 // Program is a model that is ready to run. It is safe for concurrent use.
@@ -21,6 +22,7 @@ type Program struct {
 	assembler      *assembler
 	learners       []*ir.Resonate
 	clamps         []*ir.Admit // of the inputs that have a range
+	columns        func() *vector.Plan
 	legend         func() *legend.Legend
 }
 
@@ -31,6 +33,7 @@ func NewProgram(model *ir.Model) *Program {
 	p := &Program{Model: model, assembler: &assembler{model: model}, inputCells: model.InputCells()}
 	p.steps, p.details = p.assembler.operations(model.Steps), p.assembler.operations(model.Details)
 	p.learners, p.legend = model.Learners(), sync.OnceValue(func() *legend.Legend { return legend.Of(model) })
+	p.columns = sync.OnceValue(p.planColumns)
 	if model.Facts != nil {
 		p.steps = append([]operation{begin}, p.steps...)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
+	"github.com/fzr-lang/fzr/runtime/kernel/vector"
 )
 
 // An evaluation is a model with the records to try it on, as run and explain take them.
@@ -26,6 +28,7 @@ type evaluation struct {
 	options runtime.Options // of its machines
 	notes   []error
 
+	byBlocks bool // only the outputs are wanted, so records may run many at a time
 	stateful bool
 	keeper   *keeper // nil without --state
 
@@ -145,6 +148,10 @@ type evaluator struct {
 
 	facts    *records.FactReader // nil unless the model has input relations
 	unlisted error
+
+	byBlocks bool
+	block    *runtime.Block // nil until enough records have come
+	ranAhead bool           // the machine holds the outputs of the record that was last yielded
 }
 
 func (e *evaluation) newEvaluator(ctx context.Context) *evaluator {
@@ -154,7 +161,47 @@ func (e *evaluation) newEvaluator(ctx context.Context) *evaluator {
 	machine := e.NewMachine()
 	machine.Options = e.options
 	machine.Options.Context = ctx
-	return &evaluator{machine, e.inputs, map[string]runtime.State{}, e.newFactReader(), e.unlisted}
+	return &evaluator{
+		Machine: machine, inputs: e.inputs, states: map[string]runtime.State{}, facts: e.newFactReader(), unlisted: e.unlisted,
+		byBlocks: e.byBlocks && !e.stateful && e.Model.Facts == nil,
+	}
+}
+
+// records yields a batch's records, and runs them ahead in blocks where it can.
+func (e *evaluator) records(batch records.Batch) iter.Seq[*records.Record] {
+	if !e.byBlocks {
+		return batch.Records()
+	}
+	return func(yield func(*records.Record) bool) {
+		for group := range batch.Groups(vector.Rows) {
+			ran := e.runAhead(group)
+			for i := range group {
+				if e.ranAhead = ran && e.block.Take(i); !yield(&group[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (e *evaluator) runAhead(group []records.Record) bool {
+	if len(group) < vector.Rows {
+		return false
+	}
+	if e.block == nil {
+		if e.block = e.NewBlock(); e.block == nil {
+			e.byBlocks = false
+			return false
+		}
+	}
+	e.block.Clear()
+	for i := range group {
+		if e.inputs.Fill(e.Machine, &group[i]) == nil { // or else its own run will say why not
+			e.block.Put(i)
+		}
+	}
+	e.block.Run()
+	return true
 }
 
 // evaluate gives a record to the machine, and calls run with the state of its id.

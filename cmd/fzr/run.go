@@ -46,6 +46,7 @@ Alone, name=value arguments are one record. With DATA they hold for every record
 			if degrees {
 				details = allDetails(e.Model)
 			}
+			e.byBlocks = !degrees
 			for _, d := range details {
 				layout.Columns = append(layout.Columns, d.name)
 			}
@@ -67,8 +68,10 @@ Alone, name=value arguments are one record. With DATA they hold for every record
 }
 
 func (e *evaluator) runRecord(record *records.Record, rows *records.Rows, details []detail) error {
-	if err := e.evaluate(record, e.Run); err != nil {
-		return err
+	if !e.ranAhead {
+		if err := e.evaluate(record, e.Run); err != nil {
+			return err
+		}
 	}
 	for _, v := range e.Model.Outputs {
 		if cells := e.Cells(v); v.Kind == ir.Facts && !math.IsNaN(cells[0]) {
@@ -107,7 +110,7 @@ func (e *evaluation) writeRows(ctx context.Context, out io.Writer, layout record
 		worker := e.newEvaluator(ctx)
 		return func(batch records.Batch) result {
 			rows, tally := spare.Get().(*records.Rows), newTally(e.Model)
-			for record := range batch.Records() {
+			for record := range worker.records(batch) {
 				err := rows.Copy(record)
 				if err == nil {
 					err = fill(worker, record, rows)

@@ -95,3 +95,36 @@ func TestRunDoesNotDependOnJobs(t *testing.T) {
 		assert.Equal(t, results[0], results[1])
 	}
 }
+
+// With --degrees each record is run on its own, and otherwise many at a time.
+func TestRunSaysTheSameOfRecordsInBlocks(t *testing.T) {
+	model := filepath.Join(t.TempDir(), "gap.fzr")
+	require.NoError(t, os.WriteFile(model, []byte(`
+		input x 0..10 { low = triangle(0, 2, 4), high = triangle(6, 8, 10) }
+		output y 0..1 { low, high, default: 0.5 }
+		output z = 1 / (x - 3)
+		if x is low then y is high
+		if x is high then y is low`), 0o600))
+	data := "id,x\n"
+	for i := range 300 { // with some that are clamped, fire nothing, or are bad in three ways
+		data += fmt.Sprintf("r%d,%s\n", i, strings.Replace(fmt.Sprint(float64(i%47)/4), "7.25", "seven", 1))
+	}
+	run := func(args ...string) (rows []string, notes string) {
+		cmd, stderr := exec.CommandContext(t.Context(), "fzr", append([]string{"run", model, "-"}, args...)...), new(strings.Builder)
+		cmd.Stdin, cmd.Stderr = strings.NewReader(data), stderr
+		out, err := cmd.Output()
+		require.Error(t, err)
+		for line := range strings.Lines(string(out)) {
+			rows = append(rows, strings.Join(strings.Split(strings.TrimSpace(line), ",")[:3], ","))
+		}
+		return rows, stderr.String()
+	}
+	rows, notes := run()
+	wantRows, wantNotes := run("--degrees")
+	assert.Len(t, rows, 301)
+	assert.Equal(t, wantRows, rows)
+	assert.Equal(t, wantNotes, notes)
+	for _, note := range []string{"clamped", "default applied", "outside its range", "not finite", "seven"} {
+		assert.Contains(t, notes, note)
+	}
+}

@@ -48,10 +48,8 @@ func (t *track) polygon() fuzzy.Polygon {
 		return t.region().polygon(t.origin)
 	}
 	area, moment := t.whole()
-	return fuzzy.Polygon{
-		A: t.option, B: t.option, Top: math.MaxFloat64,
-		Slices: []fuzzy.Slice{{Area: [3]float64{1: area}, Moment: [4]float64{1: moment}}},
-	}
+	band := fuzzy.Band{A: t.option, B: t.option, Top: math.MaxFloat64, Area: [2]float64{area}, Moment: [3]float64{moment}}
+	return fuzzy.Polygon{A: t.option, B: t.option, Bands: []fuzzy.Band{band}}
 }
 
 // cutRegions parts the area under the terms by which terms lie above it. Where
@@ -123,27 +121,22 @@ func (r *region) levels() []float64 {
 // polygon integrates a straight-sided region in closed form, band by band.
 func (r *region) polygon(origin float64) fuzzy.Polygon {
 	levels := r.levels()
-	polygon := fuzzy.Polygon{A: r.a, B: r.b, Top: levels[len(levels)-1]}
-	if r.bottom > 0 || len(levels) == 1 {
-		polygon.Slices = []fuzzy.Slice{{}}
-	}
-	var area, moment float64
+	polygon := fuzzy.Polygon{A: r.a, B: r.b}
 	for i, from := range levels[:len(levels)-1] {
-		height := levels[i+1] - from
-		s := fuzzy.Slice{From: from, Area: [3]float64{area}, Moment: [4]float64{moment}}
+		band := fuzzy.Band{A: r.a, B: r.b, From: from, Top: levels[i+1]}
 		for _, e := range r.edges {
-			e.addBand(&s, from+height/2, origin)
+			e.addBand(&band, from+(band.Top-from)/2, origin)
 		}
-		area += height * (s.Area[1] + height*s.Area[2])
-		moment += height * (s.Moment[1] + height*(s.Moment[2]+height*s.Moment[3]))
-		polygon.Slices = append(polygon.Slices, s)
+		if band.Area != [2]float64{} {
+			polygon.Bands = append(polygon.Bands, band)
+		}
 	}
 	return polygon
 }
 
-// addBand adds what lies under the edge, in the slice that holds the level.
-// At a height u above the slice's start, that is the stretch from x + run·u to top.
-func (e edge) addBand(s *fuzzy.Slice, level, origin float64) {
+// addBand adds what lies under the edge, in the band that holds the level.
+// At a height u above the band's foot, that is the stretch from x + run·u to top.
+func (e edge) addBand(b *fuzzy.Band, level, origin float64) {
 	x, top := e.ends(e.from, e.to)
 	low, high := e.At(x), e.At(top)
 	if level > high {
@@ -152,12 +145,12 @@ func (e edge) addBand(s *fuzzy.Slice, level, origin float64) {
 	sign, width, run := e.sign*math.Copysign(1, top-x), top-x, 0.0
 	if level > low {
 		run = width / (high - low)
-		width = run * (high - s.From)
+		width = run * (high - b.From)
 	}
 	x = top - origin - width
-	s.Area[1] += sign * width
-	s.Area[2] -= sign * run / 2
-	s.Moment[1] += sign * width * (x + width/2)
-	s.Moment[2] -= sign * x * run / 2
-	s.Moment[3] -= sign * run * run / 6
+	b.Area[0] += sign * width
+	b.Area[1] -= sign * run / 2
+	b.Moment[0] += sign * width * (x + width/2)
+	b.Moment[1] -= sign * x * run / 2
+	b.Moment[2] -= sign * run * run / 6
 }

@@ -45,17 +45,13 @@ func tabulate(tracks []*track, axis fuzzy.Axis) (fuzzy.Defuzzifier, int) {
 	if pairwise {
 		return bands(polygons, axis), 0
 	}
-	table := &fuzzy.Polygons{Axis: axis, Options: len(tracks)}
-	for _, polygon := range polygons {
-		table.Regions = append(table.Regions, fuzzy.Region{A: polygon.A, B: polygon.B, Bands: polygon.Bands()})
-	}
-	return table, len(regions)
+	return &fuzzy.Polygons{Axis: axis, Options: len(tracks), Regions: polygons}, len(regions)
 }
 
 func bands(polygons []fuzzy.Polygon, axis fuzzy.Axis) *fuzzy.Bands {
 	table := &fuzzy.Bands{Axis: axis}
 	for _, polygon := range polygons {
-		table.Bands = append(table.Bands, polygon.Bands()...)
+		table.Bands = append(table.Bands, polygon.Bands...)
 	}
 	return table
 }

@@ -1,7 +1,6 @@
 package vectorise
 
 import (
-	"math"
 	"slices"
 
 	"github.com/fzr-lang/fzr/lang/ir"
@@ -18,17 +17,19 @@ func (b *builder) infer(step *ir.Infer, set func(ir.Slot, column)) {
 	}
 	place := step.Place
 	var degrees []column
-	weighted, isWeighted := place.Defuzzifier.(*fuzzy.Weighted)
-	if !isWeighted || slices.Contains(b.needed[place.Degrees:][:place.Graded], true) {
+	if !sumsRules(place) || slices.Contains(b.needed[place.Degrees:][:place.Graded], true) {
 		degrees = b.grade(place)
 	}
 	for i, degree := range degrees {
 		set(ir.Slot(place.Degrees)+ir.Slot(i), degree)
 	}
 	var result column
-	if isWeighted {
-		result = b.weighted(place, weighted)
-	} else {
+	switch how := place.Defuzzifier.(type) {
+	case *fuzzy.Weighted:
+		result = b.weighted(place, how)
+	case *fuzzy.Stack:
+		result = b.stacked(place, how)
+	default:
 		result = b.defuzzify(place, degrees)
 	}
 	if set(ir.Slot(place.Value), result); b.needed[place.ByTerms] {
@@ -36,11 +37,24 @@ func (b *builder) infer(step *ir.Infer, set func(ir.Slot, column)) {
 	}
 }
 
+// sumsRules reports whether a place's value comes from each firing, and not from its options' degrees.
+func sumsRules(place *fuzzy.Place) bool {
+	switch place.Defuzzifier.(type) {
+	case *fuzzy.Weighted, *fuzzy.Stack:
+		return true
+	}
+	return false
+}
+
 // canFireAll reports whether firing every rule gives the bits that the place's
 // table gives, which pads short rules with 1 and passes over firings of 0.
 func (b *builder) canFireAll(place *fuzzy.Place) bool {
-	switch place.Defuzzifier.(type) {
+	switch how := place.Defuzzifier.(type) {
 	case fuzzy.Leveller, fuzzy.Choice, *fuzzy.Weighted:
+	case *fuzzy.Stack:
+		if slices.ContainsFunc(how.Polygons, func(r fuzzy.Polygon) bool { return r.Bands == nil }) {
+			return false
+		}
 	default:
 		return false
 	}
@@ -53,11 +67,18 @@ func (b *builder) canFireAll(place *fuzzy.Place) bool {
 // them is faster than firing all.
 func (b *builder) skipsMost(step *ir.Infer) bool {
 	const costOfSearch, costOfFiring = 80, 10 // nanoseconds for each record, like the next
-	costOfRule := 0.1
-	if weighted, ok := step.Place.Defuzzifier.(*fuzzy.Weighted); ok && weighted.Factors != nil {
-		costOfRule += 0.05 * float64(len(weighted.Slots))
-	} else if ok || step.Place.Aggregate != fuzzy.ByMax || slices.ContainsFunc(step.Place.Rules, func(t fuzzy.Rules) bool { return t.And > fuzzy.ByProduct }) {
-		costOfRule = 1.5
+	costOfRule := 1.5
+	switch how := step.Place.Defuzzifier.(type) {
+	case *fuzzy.Weighted:
+		if how.Factors != nil {
+			costOfRule = 0.15 + 0.06*float64(len(how.Slots))
+		}
+	case *fuzzy.Stack:
+		costOfRule = 0.8
+	default:
+		if isOrderless(step.Place) {
+			costOfRule = 0.15
+		}
 	}
 	if b.Portable {
 		costOfRule *= 10
@@ -102,117 +123,4 @@ func (b *builder) inferEach(step *ir.Infer, set func(ir.Slot, column)) {
 		}
 	})
 	b.emit(op, -lossOfCall-lossOfCopy*float64(len(op.Reads)+len(op.Writes)))
-}
-
-func (b *builder) defuzzify(place *fuzzy.Place, levels []column) column {
-	switch table := place.Defuzzifier.(type) {
-	case fuzzy.Choice:
-		return b.strongest(levels)
-	case *fuzzy.Bands:
-		bands := slices.Clone(table.Bands)
-		for i, band := range bands {
-			bands[i].A, bands[i].B = levels[band.A], levels[band.B]
-		}
-		return b.centroid(bands, table.Axis)
-	case *fuzzy.Polygons:
-		return b.centroid(b.regionBands(table, slices.Clone(levels)), table.Axis)
-	case *fuzzy.Curves:
-		op := &vector.Curves{To: b.take(), Levels: levels, Table: table, Scratch: b.extend(2 + 3*table.Options + len(table.Regions))}
-		b.emit(op, gainOfDecay*float64(table.Options))
-		return op.To
-	}
-	op := &vector.Level{To: b.take(), Levels: levels, Room: int(place.Value - place.Degrees), Table: place.Defuzzifier.(fuzzy.Leveller)}
-	b.emit(op, -lossOfCall-lossOfCopy*float64(len(levels)))
-	return op.To
-}
-
-// strongest follows fuzzy.Strongest.
-func (b *builder) strongest(degrees []column) column {
-	best, toBeat := b.noValue(), b.zero()
-	for i, degree := range degrees {
-		beats := b.less(toBeat, degree)
-		best, toBeat = b.choose(beats, b.constant(float64(i)), best), b.choose(beats, b.mul(degree, b.constant(1+value.Tie)), toBeat)
-	}
-	return best
-}
-
-func (b *builder) regionBands(table *fuzzy.Polygons, levels []column) (bands []fuzzy.Band) {
-	for _, region := range table.Regions {
-		level := levels[region.A]
-		if region.B != region.A {
-			level = b.max(level, levels[region.B])
-		}
-		levels = append(levels, level)
-		for _, band := range region.Bands {
-			band.A, band.B = level, level
-			bands = append(bands, band)
-		}
-	}
-	return bands
-}
-
-func (b *builder) centroid(bands []fuzzy.Band, axis fuzzy.Axis) column {
-	centre := &vector.Centre{To: b.take(), Area: b.take(), Moment: b.take(), Axis: axis}
-	b.emit(&vector.Bands{Area: centre.Area, Moment: centre.Moment, Bands: bands}, gainOfBand*float64(len(bands)))
-	b.emit(centre, gainOfDivision+3*gainOfBranch)
-	return centre.To
-}
-
-func (b *builder) weighted(place *fuzzy.Place, how *fuzzy.Weighted) column {
-	sum, weight := b.take(), b.take()
-	b.scope(func() []column {
-		if how.Factors != nil {
-			b.weighLinear(b.rules(place), how, sum, weight)
-		} else {
-			b.weighEach(b.rules(place), place.Options, sum, weight)
-		}
-		return nil
-	})
-	if how.Average {
-		sum = b.div(sum, weight)
-	}
-	unfired := b.less(weight, b.constant(fuzzy.Underflow))
-	b.refuseOutside(b.choose(unfired, b.zero(), sum), -math.MaxFloat64, math.MaxFloat64, false)
-	return b.choose(unfired, b.noValue(), sum)
-}
-
-func (b *builder) weighLinear(rules []rule, how *fuzzy.Weighted, sum, weight column) {
-	w := vector.Weighing{Sum: sum, Weight: weight}
-	for i, slot := range how.Slots {
-		if i == 0 || slot != how.Slots[0] { // the rest is padding
-			w.Inputs = append(w.Inputs, b.slots[ir.Slot(slot)])
-		}
-	}
-	byMin := !slices.ContainsFunc(rules, func(r rule) bool { return r.and != fuzzy.ByMin || r.weight != 1 })
-	for _, r := range rules {
-		pair := vector.Pair{A: r.first, B: r.last}
-		if !byMin && (r.and != fuzzy.ByProduct || r.weight != 1) {
-			pair = vector.Pair{A: b.unweighted(r), B: b.constant(r.weight)}
-		}
-		row := how.Factors[int(r.option)*(len(how.Slots)+1):]
-		w.Rules, w.Factors = append(w.Rules, pair), append(append(w.Factors, row[:len(w.Inputs)]...), row[len(how.Slots)])
-	}
-	gain := gainOfRule * float64(len(rules)*(1+len(w.Inputs)))
-	if byMin {
-		b.emit((*vector.WeighMins)(&w), gain)
-	} else {
-		b.emit((*vector.WeighProducts)(&w), gain)
-	}
-}
-
-func (b *builder) weighEach(rules []rule, options []fuzzy.Option, sum, weight column) {
-	sumSoFar, weightSoFar := b.zero(), b.zero()
-	for _, r := range rules {
-		b.scope(func() []column {
-			firing, number := b.firing(r), options[r.option].Number.(ir.Expr)
-			part := b.mul(firing, b.expr(number, firing))
-			if !b.model.IsHarmless(number) {
-				part = b.ifFired(firing, part)
-			}
-			b.emit(&vector.Add{To: sum, X: sumSoFar, Y: part}, gainOfOp)
-			b.emit(&vector.Add{To: weight, X: weightSoFar, Y: firing}, gainOfOp)
-			return nil
-		})
-		sumSoFar, weightSoFar = sum, weight
-	}
 }

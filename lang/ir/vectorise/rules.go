@@ -86,8 +86,7 @@ func (b *builder) firing(r rule) column {
 // grade returns the aggregated firing of each graded option.
 func (b *builder) grade(place *fuzzy.Place) (degrees []column) {
 	b.scope(func() []column {
-		byOthers := func(table fuzzy.Rules) bool { return table.And != fuzzy.ByMin && table.And != fuzzy.ByProduct }
-		if place.Aggregate == fuzzy.ByMax && !slices.ContainsFunc(place.Rules, byOthers) {
+		if isOrderless(place) {
 			degrees = b.gradeByMax(place)
 		} else {
 			degrees = b.gradeInOrder(place)
@@ -95,6 +94,12 @@ func (b *builder) grade(place *fuzzy.Place) (degrees []column) {
 		return degrees
 	})
 	return degrees
+}
+
+// isOrderless reports whether the order of a place's rules makes no difference, even to rounding.
+func isOrderless(place *fuzzy.Place) bool {
+	byOthers := func(table fuzzy.Rules) bool { return table.And != fuzzy.ByMin && table.And != fuzzy.ByProduct }
+	return place.Aggregate == fuzzy.ByMax && !slices.ContainsFunc(place.Rules, byOthers)
 }
 
 func (b *builder) gradeInOrder(place *fuzzy.Place) []column {

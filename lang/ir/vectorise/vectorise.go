@@ -18,6 +18,8 @@ type Target struct {
 	Unrolls func(*ir.Infer) bool
 	// Portable says that the operations will run without their assembly.
 	Portable bool
+	// Kept is the slots that are wanted besides the outputs.
+	Kept []ir.Slot
 }
 
 // Rough nanoseconds that columns save on each record, or lose, against generated code.
@@ -43,7 +45,7 @@ const maxOps = 5000
 // Plan returns nil if the model has a step that works on more than numbers, or
 // would be no faster by columns.
 func Plan(model *ir.Model, target Target) *vector.Plan {
-	steps, needed, ok := neededSteps(model)
+	steps, needed, ok := neededSteps(model, target.Kept)
 	if !ok {
 		return nil
 	}
@@ -65,6 +67,9 @@ func Plan(model *ir.Model, target Target) *vector.Plan {
 		for i := range ir.Slot(output.Cells()) {
 			b.plan.Outputs = append(b.plan.Outputs, b.slots[output.Value+i])
 		}
+	}
+	for _, slot := range target.Kept {
+		b.plan.Kept = append(b.plan.Kept, b.slots[slot])
 	}
 	if b.gain -= lossOfCopy * float64(model.InputCells()+len(b.plan.Outputs)); target.Unrolls == nil {
 		b.gain += gainOfRecord + gainOfNode*float64(len(b.plan.Ops))
@@ -91,12 +96,15 @@ func Grain(model *ir.Model, plan *vector.Plan) int {
 
 // neededSteps leaves out what only tests and memories read. It fails unless every
 // step is one that columns can take.
-func neededSteps(model *ir.Model) (steps []ir.Step, needed []bool, ok bool) {
+func neededSteps(model *ir.Model, kept []ir.Slot) (steps []ir.Step, needed []bool, ok bool) {
 	if model.Facts != nil || slices.ContainsFunc(model.Variables, func(v *ir.Variable) bool { return v.Kind > ir.Set }) {
 		return nil, nil, false
 	}
 	needed = make([]bool, len(model.Slots))
 	need := func(slot ir.Slot) { needed[slot] = true }
+	for _, slot := range kept {
+		need(slot)
+	}
 	for _, output := range model.Outputs {
 		for i := range ir.Slot(output.Cells()) {
 			need(output.Value + i)

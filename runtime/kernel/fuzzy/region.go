@@ -32,44 +32,27 @@ func (a Axis) Centre(area, moment float64) float64 {
 	return x
 }
 
-// Slice is a band of a straight-sided region, starting at the level From. Area
-// and Moment are polynomials in the height above From.
-type Slice struct {
-	From   float64
-	Area   [3]float64
-	Moment [4]float64
-}
-
 // Polygon is a straight-sided region.
 type Polygon struct {
-	A, B   int32 // its level comes from these two: options, then earlier regions
-	Top    float64
-	Slices []Slice
+	A, B  int32 // its level comes from these two: options, then earlier regions
+	Bands []Band
 }
 
-func (r *Polygon) filledTo(level float64) (area, moment float64) {
-	level = Min(level, r.Top)
-	i := 0
-	for j := 1; j < len(r.Slices); j++ {
-		i += count(level > r.Slices[j].From)
+// addTo adds the region, as a level fills it, to an area and a moment.
+func (r *Polygon) addTo(area, moment, level float64) (float64, float64) {
+	for i := range r.Bands {
+		b := &r.Bands[i]
+		u := b.Height(level)
+		area, moment = area+b.AreaTo(u), moment+b.MomentTo(u)
 	}
-	s := &r.Slices[i]
-	u := level - s.From
-	return s.Area[0] + float64(u*(s.Area[1]+float64(u*s.Area[2]))),
-		s.Moment[0] + float64(u*(s.Moment[1]+float64(u*(s.Moment[2]+float64(u*s.Moment[3])))))
+	return area, moment
 }
 
 // Polygons is the exact centroid of straight-sided terms.
 type Polygons struct {
 	Axis    Axis
 	Options int
-	Regions []Region
-}
-
-// Region is a Polygon as its bands.
-type Region struct {
-	A, B  int32
-	Bands []Band
+	Regions []Polygon
 }
 
 // Defuzzify implements Defuzzifier.
@@ -82,17 +65,14 @@ func (d *Polygons) Of(levels []float64) float64 {
 		r := &d.Regions[i]
 		level := Max(levels[r.A], levels[r.B])
 		if levels[d.Options+i] = level; level > 0 {
-			for j := range r.Bands {
-				b := &r.Bands[j]
-				u := b.Height(level)
-				area, moment = area+b.AreaTo(u), moment+b.MomentTo(u)
-			}
+			area, moment = r.addTo(area, moment, level)
 		}
 	}
 	return d.Axis.Centre(area, moment)
 }
 
-// Band is a Slice that stands alone. Its polynomials lack their constants.
+// Band is the part of a Polygon between two levels. Area and Moment are polynomials,
+// without constants, in the height above From.
 type Band struct {
 	A, B      int32
 	From, Top float64
@@ -111,20 +91,6 @@ func (b *Band) AreaTo(u float64) float64 { return float64(u * (b.Area[0] + float
 // MomentTo is the moment of that area.
 func (b *Band) MomentTo(u float64) float64 {
 	return float64(u * (b.Moment[0] + float64(u*(b.Moment[1]+float64(u*b.Moment[2])))))
-}
-
-// Bands lists the slices of a region that have any area.
-func (r *Polygon) Bands() (bands []Band) {
-	for i, s := range r.Slices {
-		band := Band{A: r.A, B: r.B, From: s.From, Top: r.Top, Area: [2]float64(s.Area[1:]), Moment: [3]float64(s.Moment[1:])}
-		if i+1 < len(r.Slices) {
-			band.Top = r.Slices[i+1].From
-		}
-		if band.Area != [2]float64{} {
-			bands = append(bands, band)
-		}
-	}
-	return bands
 }
 
 // Bands is Polygons where no more than two terms ever overlap. Its regions are

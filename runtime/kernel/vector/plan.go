@@ -42,6 +42,7 @@ type Plan struct {
 	Constants []Constant
 	Ops       []Op
 	Outputs   []int32 // the column of each cell
+	Kept      []int32 // and of any other slots that were asked for
 
 	blocks sync.Pool
 }

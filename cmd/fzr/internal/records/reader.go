@@ -237,24 +237,57 @@ func (r *Reader) more() error {
 // Records yields each record, whether sound or not.
 func (b Batch) Records() iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
-		record, row := &Record{reader: b.reader}, &Record{reader: b.reader}
-		for _, series := range b.series {
-			if record.readSeries(series, row, b.decimal) && !yield(record) {
-				return
+		record := &Record{reader: b.reader}
+		b.readInto(record, func() *Record {
+			if !yield(record) {
+				return nil
 			}
-		}
-		for _, span := range b.spans {
-			if record.read(span, b.decimal) && !yield(record) {
-				return
+			return record
+		})
+	}
+}
+
+// Groups is Records, so many at a time. A group is valid until the next.
+func (b Batch) Groups(size int) iter.Seq[[]Record] {
+	return func(yield func([]Record) bool) {
+		group, filled := slices.Repeat([]Record{{reader: b.reader}}, size), 0
+		b.readInto(&group[0], func() *Record {
+			if filled = (filled + 1) % size; filled == 0 && !yield(group) {
+				return nil
 			}
+			return &group[filled]
+		})
+		if filled > 0 {
+			yield(group[:filled])
 		}
-		line := b.lines.line
-		for text := range strings.Lines(b.lines.text) {
-			if record.read(span{text[:len(text)-1], line}, b.decimal) && !yield(record) {
-				return
-			}
-			line++
+	}
+}
+
+// readInto calls next after each record, for the one to fill then, or nil to stop.
+func (b Batch) readInto(record *Record, next func() *Record) {
+	goesOn := func(filled bool) bool {
+		if filled {
+			record = next()
 		}
+		return record != nil
+	}
+	row := &Record{reader: b.reader}
+	for _, series := range b.series {
+		if !goesOn(record.readSeries(series, row, b.decimal)) {
+			return
+		}
+	}
+	for _, span := range b.spans {
+		if !goesOn(record.read(span, b.decimal)) {
+			return
+		}
+	}
+	line := b.lines.line
+	for text := range strings.Lines(b.lines.text) {
+		if !goesOn(record.read(span{text[:len(text)-1], line}, b.decimal)) {
+			return
+		}
+		line++
 	}
 }
 

@@ -19,10 +19,10 @@ func (g *generator) declareBatch(file *jen.File) {
 	if plan != nil {
 		fewest = plan.Fewest
 	}
-	file.Add(doc("EvalBatch gives what Eval gives for each record, faster, and shares a long batch\n" +
+	about := doc("EvalBatch gives what Eval gives for each record, faster, and shares a long batch\n" +
 		"among the cores. It returns the fault of the first faulty record if there is one,\n" +
-		"and otherwise the first error that matches ErrNoValue."))
-	file.Func().Id("EvalBatch").Params(jen.Id("in").Index().Id("Input"), jen.Id("out").Index().Id("Output")).Error().Block(
+		"and otherwise the first error that matches ErrNoValue.")
+	file.Add(about).Func().Id("EvalBatch").Params(jen.Id("in").Index().Id("Input"), jen.Id("out").Index().Id("Output")).Error().Block(
 		jen.If(jen.Len(out).Op("<").Len(in)).Block(
 			jen.Return(jen.Qual("fmt", "Errorf").Call(jen.Lit("%d inputs, but room for %d outputs"), jen.Len(in), jen.Len(out)))),
 		jen.If(jen.Len(in).Op("<").Lit(fewest)).Block(

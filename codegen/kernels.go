@@ -117,8 +117,8 @@ func (k *kernels) Import(importPath string) (*types.Package, error) {
 		for _, decl := range file.Decls {
 			if general, ok := decl.(*ast.GenDecl); !ok || general.Tok != token.IMPORT {
 				body := ""
-				if function, ok := decl.(*ast.FuncDecl); ok && function.Recv == nil { // variants declare it again
-					info.Defs[function.Name], body = k.packages[importPath].Scope().Lookup(function.Name.Name), assembly[function.Name.Name]
+				if name := declaredName(decl); name != nil { // variants declare it again
+					info.Defs[name], body = k.packages[importPath].Scope().Lookup(name.Name), assembly[name.Name]
 				}
 				added := k.add(decl, texts[i], info)
 				added.variant, added.assembly = variantOf(name, texts[i]), body
@@ -126,6 +126,17 @@ func (k *kernels) Import(importPath string) (*types.Package, error) {
 		}
 	}
 	return k.packages[importPath], nil
+}
+
+// declaredName is that of a function, or of the first variable in a declaration, or nil.
+func declaredName(decl ast.Decl) *ast.Ident {
+	if function, ok := decl.(*ast.FuncDecl); ok && function.Recv == nil {
+		return function.Name
+	}
+	if general, ok := decl.(*ast.GenDecl); ok && general.Tok == token.VAR {
+		return general.Specs[0].(*ast.ValueSpec).Names[0]
+	}
+	return nil
 }
 
 func variantOf(name, text string) variant {

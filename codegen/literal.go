@@ -148,7 +148,7 @@ func (g *generator) composite(v reflect.Value) *jen.Statement {
 		}
 	} else {
 		kind := v.Type().Elem().Kind()
-		tall = kind == reflect.Struct || kind == reflect.Slice
+		tall = kind == reflect.Struct || kind == reflect.Slice || kind == reflect.Interface
 		const perLine = 8
 		for i := range v.Len() {
 			item := g.spell(v.Index(i), false)

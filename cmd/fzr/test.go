@@ -19,8 +19,11 @@ type testResult struct {
 	Line     int              `json:"line"`
 	Test     string           `json:"test"`
 	Passed   bool             `json:"passed"`
+	Waits    bool             `json:"awaits_training,omitempty"`
 	Failures lang.Diagnostics `json:"failures,omitempty"`
 }
+
+const awaitsTraining = "the model is not trained yet"
 
 func testCommand(opts *options) *cobra.Command {
 	var verbose bool
@@ -28,14 +31,18 @@ func testCommand(opts *options) *cobra.Command {
 		Use:   "test [PATH…]",
 		Short: "Run the tests that models carry",
 		Long: `Test runs the test blocks of each model in the files and folders, or in the
-current folder. It fails if a test does, or if there is none at all.`,
+current folder. It fails if a test does, or if none could run. The tests of a model
+that is not trained yet are counted, and wait for the trained one.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			passed, failed := 0, 0
+			passed, failed, waiting := 0, 0, 0
 			visit := func(r *report, path string) {
 				for _, result := range opts.test(path) {
-					if result.Passed {
+					switch {
+					case result.Passed:
 						passed++
-					} else {
+					case result.Waits:
+						waiting++
+					default:
 						failed++
 					}
 					r.add(result.text(verbose), result, result.row())
@@ -43,7 +50,9 @@ current folder. It fails if a test does, or if there is none at all.`,
 			}
 			header := []string{"file", "line", "test", "passed", "message"}
 			return opts.reportOn(cmd.Context(), args, header, visit, func() error {
-				if passed+failed == 0 {
+				if waiting > 0 {
+					return summarise(failed > 0 || passed == 0, "%d passed, %d failed, %d waiting for fzr train", passed, failed, waiting)
+				} else if passed+failed == 0 {
 					return summarise(true, `fzr: there are no tests; write one as: test "title" { given x = 1 expect y = 2 }`)
 				}
 				return summarise(failed > 0, "%d passed, %d failed", passed, failed)
@@ -61,16 +70,22 @@ func (o *options) test(path string) (results []testResult) {
 		faults := diagnosticsOf(path, err)
 		return []testResult{{File: path, Line: faults[0].Pos.Line(), Failures: faults}}
 	}
-	program := runtime.NewProgram(model)
+	program, untrained := runtime.NewProgram(model), len(model.UntrainedBlocks()) > 0
 	for _, test := range model.Tests {
-		failures := program.Test(test)
-		results = append(results, testResult{path, test.Line(), test.Name, len(failures) == 0, failures})
+		result := testResult{File: path, Line: test.Line(), Test: test.Name, Waits: untrained}
+		if !untrained {
+			result.Failures = program.Test(test)
+			result.Passed = len(result.Failures) == 0
+		}
+		results = append(results, result)
 	}
 	return results
 }
 
 func (t testResult) text(verbose bool) string {
 	switch {
+	case t.Waits:
+		return fmt.Sprintf("%s:%d: not run: test %q: %s\n", t.File, t.Line, t.Test, awaitsTraining)
 	case !t.Passed:
 		return t.Failures.Error() + "\n"
 	case verbose:
@@ -81,6 +96,9 @@ func (t testResult) text(verbose bool) string {
 
 func (t testResult) row() []string {
 	var messages []string
+	if t.Waits {
+		messages = append(messages, awaitsTraining)
+	}
 	for _, failure := range t.Failures {
 		messages = append(messages, failure.Message)
 	}

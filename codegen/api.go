@@ -91,6 +91,25 @@ func (g *generator) declareCategory(file *jen.File, v *ir.Variable, c category) 
 		jen.If(jen.Id("c").Op("<").Lit(1).Op("||").Id("c").Op(">").Lit(len(texts))).Block(jen.Return(jen.Lit(""))),
 		jen.Return(jen.Index(jen.Op("...")).String().Values(texts...).Index(jen.Id("c").Op("-").Lit(1))),
 	).Line()
+	declareTextForm(file, v, c)
+}
+
+// declareTextForm makes encoding/json, flag and log/slog spell a category by name.
+func declareTextForm(file *jen.File, v *ir.Variable, c category) {
+	file.Add(comment("MarshalText returns the element's name, so that JSON has that and not a number."))
+	file.Func().Params(jen.Id("c").Id(c.name)).Id("MarshalText").Params().Params(jen.Index().Byte(), jen.Error()).Block(
+		jen.Return(jen.Index().Byte().Call(jen.Id("c").Dot("String").Call()), jen.Nil()),
+	).Line()
+	element := jen.Id("element")
+	file.Add(comment("UnmarshalText takes an element's exact name, or \"\" for no value."))
+	file.Func().Params(jen.Id("c").Op("*").Id(c.name)).Id("UnmarshalText").Params(jen.Id("text").Index().Byte()).Error().Block(
+		jen.For(jen.Add(element).Op(":=").Id(c.name).Call(jen.Lit(0)), jen.Add(element).Op("<=").Lit(len(c.elements)), jen.Add(element).Op("++")).Block(
+			jen.If(jen.Add(element).Dot("String").Call().Op("==").String().Call(jen.Id("text"))).Block(
+				jen.Op("*").Id("c").Op("=").Add(element), jen.Return(jen.Nil()),
+			),
+		),
+		jen.Return(jen.Qual("fmt", "Errorf").Call(jen.Lit("%s cannot be %q"), jen.Lit(lang.Quote(v.Name)), jen.Id("text"))),
+	).Line()
 }
 
 func (g *generator) structFields(variables []*ir.Variable) (fields []jen.Code) {

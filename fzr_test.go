@@ -77,12 +77,20 @@ func TestRecords(t *testing.T) {
 		`sky cannot be "cleaar"; did you mean clear?`: {"sky": "cleaar"},
 		`there is no input "X"`:                       {"sky": "clear", "X": 1},
 		"x is NaN":                                    {"sky": "clear", "x": math.NaN()},
-		"x cannot be a bool":                          {"sky": "clear", "x": true},
+		"sky cannot be a bool":                        {"sky": true},
 	} {
 		_, err := model.Eval(in)
 		require.ErrorContains(t, err, message)
 		assert.NotErrorIs(t, err, fzr.ErrNoValue)
 	}
+}
+
+func TestADegreeTakesABool(t *testing.T) {
+	model, err := fzr.Parse("m.fzr", []byte("input a, b 0..1\noutput y = 2*a + b"))
+	require.NoError(t, err)
+	out, err := model.Eval(fzr.Record{"a": true, "b": false})
+	require.NoError(t, err)
+	assert.Equal(t, fzr.Record{"y": 2.0}, out)
 }
 
 func TestFaultyModel(t *testing.T) {

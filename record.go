@@ -116,6 +116,10 @@ func fill(cells []float64, v *ir.Variable, given any) error {
 		return v.SetNumbers(cells, given)
 	case []float64:
 		return v.SetNumbers(cells, given...)
+	case bool:
+		if v.Kind == ir.Number && v.Low == 0 && v.High == 1 {
+			return v.SetNumbers(cells, truth[given])
+		}
 	case string:
 		index := slices.Index(v.Elements, given)
 		if index < 0 {
@@ -130,7 +134,10 @@ func fill(cells []float64, v *ir.Variable, given any) error {
 	return fmt.Errorf("cannot be a %T", given)
 }
 
-var float64Type = reflect.TypeFor[float64]()
+var (
+	float64Type = reflect.TypeFor[float64]()
+	truth       = map[bool]float64{true: 1}
+)
 
 func putOutputs(out Record, machine *runtime.Machine) {
 	for _, v := range machine.Model.Outputs {

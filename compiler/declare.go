@@ -122,7 +122,7 @@ func (c *compiler) declareName(v *variable) {
 	switch {
 	case declaration.Type.Text != "name":
 		c.faults.Errorf(declaration.Type, "declaration", "a variable cannot be a %s", lang.Quote(declaration.Type.Text)).
-			Hintf("write : name for a constant of atoms, and nothing for a number")
+			Hintf("write 0..1 for true or false, over (a, b) for a choice, : name for any text, and nothing for a number")
 	case !declaration.IsGiven() || declaration.Range != nil || declaration.Over != nil || declaration.Fuzzy ||
 		slices.ContainsFunc(declaration.Body.Items(), isTerm):
 		c.faults.Errorf(v, "declaration", "a name is an input, without a range, elements or terms")

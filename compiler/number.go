@@ -3,6 +3,7 @@ package compiler
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
@@ -79,10 +80,18 @@ func (c *compiler) isNumeric(v *variable, use lang.Node) bool {
 		return false
 	}
 	if v.Elements != nil {
+		example := v.terms[len(v.terms)-1].Name
+		if i := slices.IndexFunc(v.Elements, isAffirmative); i >= 0 {
+			example = v.Elements[i]
+		}
 		c.faults.Errorf(use, "type", "%s has elements, and is not a number", lang.Quote(v.Name)).
-			Hintf("write %s is %s", lang.Quote(v.Name), lang.Quote(v.terms[len(v.terms)-1].Name))
+			Hintf("write %s is %s", lang.Quote(v.Name), lang.Quote(example))
 	}
 	return v.Elements == nil
+}
+
+func isAffirmative(element string) bool {
+	return slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(element))
 }
 
 func (c *compiler) arithmetic(e *lang.Binary, in scope) operand {

@@ -17,7 +17,7 @@ func TestImportsRunOneWay(t *testing.T) {
 	base := []string{"lang", "runtime/kernel", "lang/ir", "stdlib"}
 	runner := slices.Concat(base, []string{"compiler", "runtime"})
 	allowed := map[string][]string{
-		"lang": nil, "runtime/kernel": nil, "lang/ir": base[:2], "stdlib": base[:3],
+		"lang": {"runtime/kernel"}, "runtime/kernel": nil, "lang/ir": base[:2], "stdlib": base[:3],
 		"parser": base, "compiler": base, "runtime": base, "codegen": base,
 		"compiler/lint": runner, "compiler/train": runner, "codegen/gentest": append(runner[:6:6], "codegen"),
 	}

@@ -2,9 +2,8 @@ package lang
 
 import (
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/fzr-lang/fzr/runtime/kernel/spell"
 )
 
 // Relations declares one or more relations alike.
@@ -125,7 +124,4 @@ func Atom(e Expr) (*Name, []Expr) {
 
 // IsLogicVariable reports whether a name, as an atom's argument, is a variable:
 // it is capitalised, or starts with `_`, and has no dot.
-func IsLogicVariable(name string) bool {
-	first, _ := utf8.DecodeRuneInString(name)
-	return (first == '_' || unicode.IsUpper(first) || unicode.IsTitle(first)) && !strings.Contains(name, ".")
-}
+func IsLogicVariable(name string) bool { return spell.IsLogicVariable(name) }

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/rivo/uniseg"
+
+	"github.com/fzr-lang/fzr/runtime/kernel/spell"
 )
 
 // MaxDiagnostics is how many errors a file earns before the rest are left out.
@@ -128,14 +129,7 @@ func excerpt(p Pos) string {
 
 // Printable blanks control characters, so that a user's text cannot break a
 // line or drive a terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == '\ufeff' {
-			return ' '
-		}
-		return r
-	}, text)
-}
+func Printable(text string) string { return spell.Printable(text) }
 
 // MarshalJSON writes the form that `fzr check --format jsonl` prints.
 func (d *Diagnostic) MarshalJSON() ([]byte, error) {

@@ -1,11 +1,10 @@
 package lang
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/fzr-lang/fzr/runtime/kernel/spell"
 )
 
 // Expr is a number, a category or a condition.
@@ -194,20 +193,10 @@ func Inspect(e Expr, visit func(Expr) bool) {
 
 // Keyword returns the word of a rule that text spells, in small or capital
 // letters, or "" if it spells none.
-func Keyword(text string) string {
-	switch text {
-	case "if", "then", "is", "and", "or", "not", "with":
-		return text
-	case "IF", "THEN", "IS", "AND", "OR", "NOT", "WITH":
-		return strings.ToLower(text)
-	}
-	return ""
-}
+func Keyword(text string) string { return spell.Keyword(text) }
 
 // IsNameRune reports whether r may stand in an unquoted name.
-func IsNameRune(r rune, first bool) bool {
-	return r == '_' || unicode.IsLetter(r) || !first && (unicode.IsDigit(r) || unicode.IsMark(r))
-}
+func IsNameRune(r rune, first bool) bool { return spell.IsNameRune(r, first) }
 
 // Quote spells a name for a message, in backquotes if it needs them. Plain names
 // joined by dots stand as they are, since a used model's members are named so.
@@ -228,24 +217,7 @@ func Spell(name string) string {
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
 }
 
-func isPlain(name string) bool {
-	plain := name != "" && name != "inf" && Keyword(name) == ""
-	for i, r := range name {
-		plain = plain && IsNameRune(r, i == 0)
-	}
-	return plain
-}
+func isPlain(name string) bool { return spell.IsPlain(name) }
 
 // FormatNumber spells x in the fewest digits that read back exactly.
-func FormatNumber(x float64) string {
-	size := math.Abs(x)
-	switch {
-	case math.IsInf(x, 1):
-		return "inf"
-	case math.IsInf(x, -1):
-		return "-inf"
-	case size != 0 && (size < 1e-6 || size >= 1e15):
-		return strconv.FormatFloat(x, 'e', -1, 64)
-	}
-	return strconv.FormatFloat(x, 'f', -1, 64)
-}
+func FormatNumber(x float64) string { return spell.Number(x) }

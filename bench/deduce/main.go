@@ -14,9 +14,7 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -34,32 +32,25 @@ var (
 
 func main() {
 	flag.Parse()
-	if err := run(); err != nil {
+	if err := timing.InWorkshop(run); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
+func run(w timing.Workshop) error {
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "fzr-bench")
-	if err != nil {
+	if _, err := timing.Run("deduce/mangle", "go", "build", "-o", w.Path("mangle"), "."); err != nil {
 		return err
-	}
-	defer os.RemoveAll(dir)
-	for program, folder := range map[string]string{"fzr": "../cmd/fzr", "mangle": "deduce/mangle"} {
-		if _, err := timing.Run(folder, "go", "build", "-o", filepath.Join(dir, program), "."); err != nil {
-			return err
-		}
 	}
 	fmt.Println("| program | facts | contender | seconds | × swipl | × best peer | bytes per fact |\n|---|--:|---|--:|--:|--:|--:|")
 	for _, p := range programs {
 		if !wanted.MatchString(p.name) || p.generate == nil && os.Getenv("FZR_DATA") == "" {
 			continue
 		}
-		contenders, err := p.prepare(dir)
+		contenders, err := p.prepare(w)
 		if err != nil {
 			return err
 		}
@@ -73,9 +64,7 @@ func run() error {
 // race checks that all contenders count alike, and then times them in turn.
 func race(p program, contenders []*contender) error {
 	contenders = slices.DeleteFunc(contenders, func(c *contender) bool { return c.isPeer && !strings.Contains(*peers, c.name) })
-	// A child's peak starts at this process's, so that is set back.
-	debug.FreeOSMemory()
-	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+	timing.ForgetPeak()
 	facts, fastest := 0, patience.Seconds()
 	for _, c := range contenders {
 		count, err := c.count()

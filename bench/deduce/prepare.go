@@ -40,22 +40,21 @@ func (j job) atom(named bool) string {
 }
 
 // prepare writes a program for every contender, from its one source.
-func (p program) prepare(tools string) ([]*contender, error) {
+func (p program) prepare(w timing.Workshop) ([]*contender, error) {
 	source, _ := sources.ReadFile("programs/" + p.name + ".fzr") // embedded
 	file, err := parser.Parse(lang.NewSource(p.name, string(source)))
 	if err != nil {
 		return nil, err
 	}
-	j := job{dir: filepath.Join(tools, p.name)}
+	j := job{dir: w.Path(p.name)}
 	if j.Model, err = compiler.Compile(file); err != nil {
 		return nil, err
 	}
 	j.goal = j.Outputs[0].Relations[0]
-	fzr := filepath.Join(tools, "fzr")
+	fzr := w.Command()
 	counting := strings.Replace(string(source), "output relation", "var relation", 1) + "output total = count { " + j.atom(false) + " }\n"
 	err = errors.Join(
 		os.Mkdir(j.dir, 0o777), p.writeFacts(j.dir),
-		os.WriteFile(j.path("go.mod"), []byte("module generated\n\ngo 1.21\n"), 0o666),
 		j.build(fzr, "counting", counting, "int(out.Total)"),
 		j.build(fzr, "listing", string(source), "len(out."+exported(j.goal.Name)+")"),
 		j.translate("swipl.pl", prolog), j.translate("gringo.lp", gringo), j.translate("mangle.mg", mangle),
@@ -70,7 +69,7 @@ func (p program) prepare(tools string) ([]*contender, error) {
 			name: "gringo", isPeer: true, command: []string{"gringo", j.path("gringo.lp"), j.path("quiet.lp")},
 			listing: []string{"gringo", "--text", j.path("gringo.lp")}, prefix: j.goal.Name + "(",
 		},
-		{name: "mangle", isPeer: true, command: []string{filepath.Join(tools, "mangle"), j.path("mangle.mg"), j.goal.Name}},
+		{name: "mangle", isPeer: true, command: []string{w.Path("mangle"), j.path("mangle.mg"), j.goal.Name}},
 	}, err
 }
 
@@ -92,7 +91,7 @@ func (j job) build(fzr, name, source, count string) error {
 		fmt.Fprintf(&loads, "\tin.%s = read(%q, func(row []string) model.%[1]s { return model.%[1]s{%[3]s} })\n", exported(r.Name), r.Name, strings.Join(fields, ", "))
 	}
 	driver, _ := sources.ReadFile("driver.go.txt") // embedded
-	filled := strings.NewReplacer("NAME", name, "LOADS", loads.String(), "COUNT", count).Replace(string(driver))
+	filled := strings.NewReplacer("NAME", filepath.Base(j.dir)+"/"+name, "LOADS", loads.String(), "COUNT", count).Replace(string(driver))
 	if err := os.WriteFile(j.path(name+".fzr"), []byte(source), 0o666); err != nil {
 		return err
 	}

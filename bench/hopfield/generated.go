@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -113,7 +112,7 @@ func (b *bench) raceGenerated() error {
 		colouring(400, 3, 920), colouring(200, 4, 860), colouring(200, 8, 2400),
 		randomSAT(3, 2000, 6000, 10_000), dominatingSet(5000, 6),
 	} {
-		path, err := p.write(b.dir)
+		path, err := p.write(b.Dir)
 		if err != nil {
 			return err
 		}
@@ -165,7 +164,7 @@ func timeFlips() error {
 
 // weighMillion runs fzr on all cores.
 func (b *bench) weighMillion() error {
-	fzr := solver{"fzr", func(path string, _ int) []string { return []string{b.fzr, "solve", path} }}
+	fzr := b.byDefault()
 	fmt.Println("| problem | answer | seconds | peak MB |\n|---|---|---|---|")
 	for _, generate := range []func() *problem{
 		func() *problem { return randomSAT(3, 250_000, 1_000_000, 0) },
@@ -177,14 +176,12 @@ func (b *bench) weighMillion() error {
 		func() *problem { return colouring(55_000, 5, 79_000) },
 	} {
 		p := generate()
-		path, err := p.write(b.dir)
+		path, err := p.write(b.Dir)
 		if err != nil {
 			return err
 		}
-		// A child's peak starts at this process's, so that is set back.
 		p.body = bytes.Buffer{}
-		debug.FreeOSMemory()
-		_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+		timing.ForgetPeak()
 		a, err := fzr.solve(path, 1, 0)
 		if err != nil {
 			return err

@@ -31,24 +31,19 @@ var (
 func main() {
 	if flag.Parse(); *giniFile != "" {
 		runGini(*giniFile)
-	} else if err := run(); err != nil {
+	} else if err := timing.InWorkshop(run); err != nil {
 		log.Fatal(err)
 	}
 }
 
-// A bench is a scratch folder, with fzr built in it.
-type bench struct{ dir, fzr, data string }
+// A bench is a workshop, and the folder of the public problems.
+type bench struct {
+	timing.Workshop
+	data string
+}
 
-func run() error {
-	dir, err := os.MkdirTemp("", "fzr-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	b := &bench{dir, filepath.Join(dir, "fzr"), filepath.Join(os.Getenv("FZR_DATA"), "clauses")}
-	if _, err := timing.Run("..", "go", "build", "-o", b.fzr, "./cmd/fzr"); err != nil {
-		return err
-	}
+func run(w timing.Workshop) error {
+	b := &bench{w, filepath.Join(os.Getenv("FZR_DATA"), "clauses")}
 	tables := map[string]func() error{
 		"uf250": b.raceUF250, "cnf": b.checkCNF, "wcnf": b.checkWCNF,
 		"million": b.weighMillion, "generated": b.raceGenerated,

@@ -17,7 +17,7 @@ func (b *bench) raceUF250() error {
 	if len(paths) == 0 {
 		return fmt.Errorf("there is no uf250 in %s", b.data)
 	}
-	trivial := filepath.Join(b.dir, "trivial.cnf")
+	trivial := b.Path("trivial.cnf")
 	if err := os.WriteFile(trivial, []byte("p cnf 1 1\n1 0\n"), 0o666); err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (b *bench) expected(folder, column string) (rows [][2]string, err error) {
 
 // checkCNF runs fzr with its defaults.
 func (b *bench) checkCNF() error {
-	fzr := solver{"fzr", func(path string, _ int) []string { return []string{b.fzr, "solve", path} }}
+	fzr := b.byDefault()
 	fmt.Println("| folder | satisfiable, solved | slowest s | unsatisfiable, not called satisfiable |\n|---|---|---|---|")
 	for _, folder := range []string{"satlib", "flat"} {
 		rows, err := b.expected(folder, "status")

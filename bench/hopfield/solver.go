@@ -29,7 +29,7 @@ type solver struct {
 func (b *bench) solvers() []solver {
 	return []solver{
 		{"fzr", func(path string, seed int) []string {
-			return []string{b.fzr, "solve", "--jobs=1", fmt.Sprint("--seed=", seed), "--time=1h", path}
+			return []string{b.Command(), "solve", "--jobs=1", fmt.Sprint("--seed=", seed), "--time=1h", path}
 		}},
 		{"clasp", func(path string, seed int) []string { return []string{"clasp", fmt.Sprint("--seed=", seed), path} }},
 		{"CaDiCaL", func(path string, seed int) []string {
@@ -37,6 +37,11 @@ func (b *bench) solvers() []solver {
 		}},
 		{"gini", func(path string, _ int) []string { return []string{os.Args[0], "-gini", path} }},
 	}
+}
+
+// byDefault is fzr with no flag, and so on all cores.
+func (b *bench) byDefault() solver {
+	return solver{"fzr", func(path string, _ int) []string { return []string{b.Command(), "solve", path} }}
 }
 
 func runGini(path string) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -15,10 +14,9 @@ import (
 
 // measure runs the command, and returns what it prints, its CPU seconds and its peak megabytes.
 func (w *workshop) measure(args ...string) (out string, seconds, megabytes float64, err error) {
-	cmd := exec.Command(w.path("fzr"), args...)
-	cmd.Dir = w.dir
-	debug.FreeOSMemory() // a child's peak starts at this process's, so that is set back
-	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+	cmd := exec.Command(w.Command(), args...)
+	cmd.Dir = w.Dir
+	timing.ForgetPeak()
 	text, err := cmd.Output()
 	if err != nil {
 		return "", 0, 0, fmt.Errorf("fzr %v: %w", args, err)
@@ -37,7 +35,7 @@ output kind = patterns {
 func (w *workshop) large() error {
 	fmt.Println("| rings of payments in one object | embeddings | seconds | MB |\n|--:|---|--:|--:|")
 	for _, count := range []int{100_000, 300_000, 1_000_000} {
-		if err := w.write(map[string]string{"rings.fzr": rings, "bank/pays.facts": payments(w.random, count)}); err != nil {
+		if err := w.writeAll(map[string]string{"rings.fzr": rings, "bank/pays.facts": payments(w.random, count)}); err != nil {
 			return err
 		}
 		out, seconds, megabytes, err := w.measure("match", "rings.fzr", "--facts", "bank", "--count")
@@ -71,7 +69,7 @@ func (w *workshop) learning() error {
 }
 
 func (w *workshop) train(examples, tests []object) (seconds, megabytes float64, err error) {
-	err = w.write(map[string]string{
+	err = w.writeAll(map[string]string{
 		"untrained.fzr": asModel("match: fuzzy", nil, examples), "train.jsonl": asJSONLines(examples), "test.jsonl": asJSONLines(tests),
 	})
 	if err != nil {
@@ -97,12 +95,12 @@ func (w *workshop) crossValidate() error {
 			if _, _, err := w.train(sets[false], sets[true]); err != nil {
 				return err
 			}
-			out, err := w.fzr("run", "trained.fzr", "test.jsonl", "--format", "csv")
+			out, err := w.Fzr("run", "trained.fzr", "test.jsonl", "--format", "csv")
 			if err != nil {
 				return err
 			}
 			for _, o := range sets[true] {
-				right, all = right+strings.Count(out, "\n"+o.ID+","+o.Class+"\n"), all+1
+				right, all = right+strings.Count(string(out), "\n"+o.ID+","+o.Class+"\n"), all+1
 			}
 		}
 	}

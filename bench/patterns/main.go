@@ -13,7 +13,6 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"regexp"
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
@@ -23,7 +22,6 @@ var (
 	rounds = flag.Int("rounds", 5, "alternating runs of each contender")
 	only   = flag.String("only", "", "a regular expression for the parts to run: matching, common, large, learning")
 	seed   = flag.Uint64("seed", 1, "for the generated classes and objects")
-	keep   = flag.String("dir", "", "a folder to work in, which keeps the compiled peer")
 )
 
 //go:embed harness
@@ -31,12 +29,12 @@ var harness embed.FS
 
 func main() {
 	flag.Parse()
-	if err := run(); err != nil {
+	if err := timing.InWorkshop(run); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
+func run(shop timing.Workshop) error {
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return err
@@ -44,13 +42,7 @@ func run() error {
 	if os.Getenv("FZR_DATA") == "" {
 		return errors.New("FZR_DATA must name the folder of test data")
 	}
-	w := &workshop{dir: *keep}
-	if w.dir == "" {
-		if w.dir, err = os.MkdirTemp("", "fzr-bench"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(w.dir)
-	}
+	w := &workshop{Workshop: shop}
 	if err := w.prepare(); err != nil {
 		return err
 	}
@@ -70,47 +62,31 @@ func run() error {
 	return nil
 }
 
-// A workshop is a folder with the peer and the fzr command, and the data.
+// A workshop has the peer beside the fzr command, and the data.
 type workshop struct {
-	dir                         string
+	timing.Workshop
 	random                      *rand.Rand
 	alerts, molecules, mutagens []object
 }
 
 func (w *workshop) prepare() (err error) {
-	if w.dir, err = filepath.Abs(w.dir); err != nil {
-		return err
-	}
 	for name, list := range map[string]*[]object{"nci5k/alerts.jsonl": &w.alerts, "nci5k/objects.jsonl": &w.molecules, "mutag/objects.jsonl": &w.mutagens} {
 		if *list, err = readObjects(name); err != nil {
 			return err
 		}
 	}
 	source, _ := harness.ReadFile("harness/peer.cpp") // embedded
-	if err := w.write(map[string]string{"peer.cpp": string(source)}); err != nil {
+	if err := w.Write("peer.cpp", string(source)); err != nil {
 		return err
 	}
-	if _, err := os.Stat(w.path("peer")); err != nil {
-		_, err := timing.Run(w.dir, "g++", "-O2", "-w", "-I/usr/include/rdkit", "peer.cpp", "-o", "peer",
-			"-lRDKitFMCS", "-lRDKitFingerprints", "-lRDKitSubstructMatch", "-lRDKitGraphMol", "-lRDKitDataStructs", "-lRDKitRDGeneral")
-		if err != nil {
-			return err
-		}
-	}
-	_, err = timing.Run("..", "go", "build", "-o", w.path("fzr"), "./cmd/fzr")
+	_, err = timing.Run(w.Dir, "g++", "-O2", "-w", "-I/usr/include/rdkit", "peer.cpp", "-o", "peer",
+		"-lRDKitFMCS", "-lRDKitFingerprints", "-lRDKitSubstructMatch", "-lRDKitGraphMol", "-lRDKitDataStructs", "-lRDKitRDGeneral")
 	return err
 }
 
-func (w *workshop) path(name string) string { return filepath.Join(w.dir, name) }
-
-func (w *workshop) write(files map[string]string) (err error) {
+func (w *workshop) writeAll(files map[string]string) (err error) {
 	for name, text := range files {
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(w.path(name)), 0o777), os.WriteFile(w.path(name), []byte(text), 0o666))
+		err = errors.Join(err, w.Write(name, text))
 	}
 	return err
-}
-
-func (w *workshop) fzr(args ...string) (string, error) {
-	out, err := timing.Run(w.dir, w.path("fzr"), args...)
-	return string(out), err
 }

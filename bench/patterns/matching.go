@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"strconv"
 	"strings"
 	"time"
 
@@ -28,8 +27,9 @@ type workload struct {
 
 func (w *workshop) matching() error {
 	triples := ternary(w.random, 2000, 20)
-	fmt.Println("CPU seconds, and in brackets the ratio to RDKit with its fingerprint screen. Only the last two include loading.")
-	fmt.Println("\n| classes and objects | embeddings | go build | RDKit | generated | interpreter | generated, from Input | `fzr match --count` |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("CPU seconds, and in brackets the ratio to RDKit with its fingerprint screen. RDKit's first figure leaves out its loading")
+	fmt.Println("and its fingerprints. The last two are whole processes, and the very last has its ratio to each of RDKit's.")
+	fmt.Println("\n| classes and objects | embeddings | go build | RDKit | generated | interpreter | generated, from Input | RDKit, whole | `fzr match --count` |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|")
 	for _, load := range []workload{
 		{"605 alerts, 4,993 molecules", w.alerts, w.molecules, true},
 		{"1,000 random fragments, 1,000 other molecules", fragments(w.random, w.molecules[1000:], 1000, 14), w.molecules[:1000], true},
@@ -73,10 +73,10 @@ func load(source string, list []object) (network *patterns.Network, objects []pa
 	return network, objects, nil
 }
 
-// peer is RDKit as a contender, which must give some answers.
-func (w *workshop) peer(answers *strings.Builder, args ...string) timing.Contender {
+// peer is RDKit as a contender, which must give some answers. It also notes the seconds of its whole process.
+func (w *workshop) peer(answers *strings.Builder, whole *float64, args ...string) timing.Contender {
 	return func() (float64, error) {
-		out, err := timing.Run(w.dir, w.path("peer"), args...)
+		out, err := timing.Run(w.Dir, w.Path("peer"), args...)
 		if err != nil {
 			return 0, err
 		}
@@ -84,23 +84,25 @@ func (w *workshop) peer(answers *strings.Builder, args ...string) timing.Contend
 		if given != answers.String() {
 			return 0, errors.New("RDKit's answers differ")
 		}
-		return strconv.ParseFloat(seconds, 64)
+		var working float64
+		_, err = fmt.Sscan(seconds, &working, whole)
+		return working, err
 	}
 }
 
 func (w *workshop) buildDriver(source string, objects []object) (seconds float64, err error) {
 	driver, _ := harness.ReadFile("harness/driver.go.txt") // embedded
-	err = w.write(map[string]string{
-		"model.fzr": source, "objects.jsonl": asJSONLines(objects), "generated/go.mod": "module generated\n\ngo 1.21\n",
+	err = w.writeAll(map[string]string{
+		"model.fzr": source, "objects.jsonl": asJSONLines(objects),
 		"generated/driver.go": fmt.Sprint(string(driver), "\n// Not to be found in the build cache: ", time.Now().UnixNano(), "\n"),
 	})
 	if err == nil {
-		_, err = w.fzr("build", "model.fzr", "-o", "generated", "--package", "main")
+		_, err = w.Fzr("build", "model.fzr", "-o", "generated", "--package", "main")
 	}
 	if err != nil {
 		return 0, err
 	}
-	return timing.Process(w.path("generated"), "go", "build", "-o", w.path("driver"), ".")()
+	return timing.Process(w.Path("generated"), "go", "build", "-o", w.Path("driver"), ".")()
 }
 
 func (w *workshop) race(job workload) error {
@@ -126,7 +128,7 @@ func (w *workshop) race(job workload) error {
 	var fromInput float64
 	generated := func() (seconds float64, err error) {
 		var loaded, streamed int64
-		out, err := timing.Run(w.dir, "sh", "-c", "GOMAXPROCS=1 ./driver <objects.jsonl")
+		out, err := timing.Run(w.Dir, "sh", "-c", "GOMAXPROCS=1 ./driver <objects.jsonl")
 		if _, scanning := fmt.Sscan(string(out), &seconds, &fromInput, &loaded, &streamed); err == nil && (scanning != nil || loaded != total || streamed != total) {
 			err = fmt.Errorf("generated code prints %s", out)
 		}
@@ -141,29 +143,40 @@ func (w *workshop) race(job workload) error {
 		}
 		return cpuSeconds() - start, err
 	}
-	contenders := []timing.Contender{
-		generated, interpreted, func() (float64, error) { return fromInput, nil },
-		func() (float64, error) {
-			_, seconds, _, err := w.measure("match", "model.fzr", "objects.jsonl", "--count", "--jobs", "1")
-			return seconds, err
-		},
+	command := func() (float64, error) {
+		_, seconds, _, err := w.measure("match", "model.fzr", "objects.jsonl", "--count", "--jobs", "1")
+		return seconds, err
 	}
+	ours := []timing.Contender{generated, interpreted, func() (float64, error) { return fromInput, nil }, command}
 	fmt.Printf("| %s | %d | %.1f |", job.name, total, building)
 	if job.chemical {
-		contenders = append([]timing.Contender{w.peer(&answers, "match", "queries.txt", "molecules.txt")}, contenders...)
-		err = w.write(map[string]string{"queries.txt": asMolecules(job.classes), "molecules.txt": asMolecules(job.objects)})
-	} else {
-		fmt.Print(" |")
+		return w.reportBesidePeer(job, &answers, ours)
 	}
-	times, ratios, racing := timing.Race(*rounds, contenders...)
-	for i, seconds := range times {
-		if fmt.Printf(" %.3g", seconds); job.chemical && i > 0 {
-			fmt.Printf(" (%.1f×)", ratios[i])
-		}
-		fmt.Print(" |")
+	times, _, err := timing.Race(*rounds, ours...)
+	if err == nil {
+		fmt.Printf(" | %.3g | %.3g | %.3g | | %.3g |\n", times[0], times[1], times[2], times[3])
 	}
-	fmt.Println()
-	return errors.Join(err, racing)
+	return err
+}
+
+// reportBesidePeer ends a row, for contenders of which the last is a whole process.
+func (w *workshop) reportBesidePeer(job workload, answers *strings.Builder, ours []timing.Contender) error {
+	if err := w.writeAll(map[string]string{"queries.txt": asMolecules(job.classes), "molecules.txt": asMolecules(job.objects)}); err != nil {
+		return err
+	}
+	var whole float64
+	peer := []timing.Contender{w.peer(answers, &whole, "match", "queries.txt", "molecules.txt"), func() (float64, error) { return whole, nil }}
+	times, ratios, err := timing.Race(*rounds, append(peer, ours...)...)
+	if err != nil {
+		return err
+	}
+	last := len(times) - 1
+	fmt.Printf(" %.3g |", times[0])
+	for i := len(peer); i < last; i++ {
+		fmt.Printf(" %.3g (%.1f×) |", times[i], ratios[i])
+	}
+	fmt.Printf(" %.3g | %.3g (%.1f×, %.1f×) |\n", times[1], times[last], ratios[last], times[1]/times[last])
+	return nil
 }
 
 // common times maximum common connected sub-formulas, on the sample and on pairs of other molecules.
@@ -184,7 +197,7 @@ func (w *workshop) common() error {
 	fmt.Println("| maximum common sub-formulas | RDKit FMCS, seconds | fzr | ratio |\n|---|--:|--:|--:|")
 	for i, list := range [][]object{sample, others} {
 		network, objects, err := load(asModel("", list, nil), list)
-		if err = errors.Join(err, w.write(map[string]string{"pairs.txt": asMolecules(list)})); err != nil {
+		if err = errors.Join(err, w.Write("pairs.txt", asMolecules(list))); err != nil {
 			return err
 		}
 		var answers strings.Builder
@@ -197,7 +210,7 @@ func (w *workshop) common() error {
 			}
 			return cpuSeconds() - start, nil
 		}
-		times, ratios, err := timing.Race(min(*rounds, 3), ours, w.peer(&answers, "common", "pairs.txt"))
+		times, ratios, err := timing.Race(min(*rounds, 3), ours, w.peer(&answers, new(float64), "common", "pairs.txt"))
 		if err != nil {
 			return err
 		}

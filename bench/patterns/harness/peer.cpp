@@ -1,4 +1,5 @@
-// RDKit's side of the benchmark. It prints its CPU seconds, and then its answers.
+// RDKit's side of the benchmark. It prints the CPU seconds of its search and of its whole
+// process, and then its answers.
 //
 //   peer match QUERIES MOLECULES    "query molecule embeddings" wherever there are any
 //   peer common PAIRS               the bonds of each pair's maximum common substructure
@@ -51,7 +52,8 @@ static std::vector<ExplicitBitVect*> fingerprints(const std::vector<ROMOL_SPTR>&
 }
 
 static void finish(std::clock_t start, const std::ostringstream& answers) {
-  std::cout << double(std::clock() - start) / CLOCKS_PER_SEC << "\n" << answers.str();
+  double now = std::clock();
+  std::cout << (now - start) / CLOCKS_PER_SEC << " " << now / CLOCKS_PER_SEC << "\n" << answers.str();
 }
 
 static void match(const std::vector<ROMOL_SPTR>& queries, const std::vector<ROMOL_SPTR>& molecules) {

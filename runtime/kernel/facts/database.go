@@ -21,6 +21,16 @@ const numberCharge = 10
 // also takes a hash table to find them by.
 const degreeCharge = 3
 
+// A task may read so many rows, and more for each fact of the Limit. Without
+// this a join that derives next to nothing could run for days.
+const (
+	leastWork   = 100_000_000
+	workPerFact = 200
+)
+
+// patience is how many rows are read between two looks at the context and the work.
+const patience = 1 << 16
+
 // Database holds the relations of one record at a time, for one goroutine. What
 // a record leaves unchanged is kept for the next, and not deduced again.
 type Database struct {
@@ -41,7 +51,8 @@ type Database struct {
 
 	room     int     // facts that may still be derived
 	derived  int     // by the tasks whose results stand
-	patience int     // rows until the context is next looked at
+	patience int     // rows until they are next counted
+	work     float64 // rows that the running task has read, as far as they are counted
 	level    float64 // in a recursion, the highest degree that can still come
 	agenda   agenda
 
@@ -161,7 +172,7 @@ func (db *Database) overflow() {
 	db.Fail(fmt.Sprintf("derives facts beyond the limit of %d; bound it, or raise the limit with --max-facts (MaxFacts in Go)", db.Limit))
 }
 
-// spend counts the rows that joins read, and heeds the context now and then.
+// spend counts the rows that joins read.
 func (db *Database) spend(rows int) {
 	if db.patience -= rows; db.patience < 0 {
 		db.heed()
@@ -169,8 +180,12 @@ func (db *Database) spend(rows int) {
 }
 
 func (db *Database) heed() {
-	db.patience = 1 << 16
-	if db.task != 0 && db.Context != nil && db.Context.Err() != nil {
+	db.work, db.patience = db.work+float64(patience-db.patience), patience
+	switch most := leastWork + workPerFact*float64(db.Limit); {
+	case db.task == 0:
+	case db.Context != nil && db.Context.Err() != nil:
 		panic(halt{db.Context.Err()})
+	case db.work > most:
+		db.Fail(fmt.Sprintf("reads more than %.0f million rows; let its atoms share variables, or raise the limit with --max-facts (MaxFacts in Go)", most/1e6))
 	}
 }

@@ -72,3 +72,24 @@ func TestOldCellsAreForgotten(t *testing.T) {
 	require.Less(t, db.Len(), 10_000)
 	require.Equal(t, "user99999", db.Text(db.Relations[0].Row(0)[0]))
 }
+
+func TestAJoinThatDerivesNothingEnds(t *testing.T) {
+	const rows = 10_000
+	db := facts.NewDatabase(&facts.Store{Tables: []facts.Table{{Arity: 1}}}, 0, 0)
+	db.Begin()
+	for i := range rows {
+		db.Give(0, 1, db.OfNumber(float64(i)))
+	}
+	scan := func(times int) error {
+		return db.Try(func() {
+			for range times {
+				db.Relations[0].All()
+			}
+		})
+	}
+	db.Rule = "the clause"
+	require.ErrorContains(t, scan(rows*rows), "the clause reads more than 10100 million rows")
+	require.NoError(t, scan(100*rows), "each task has its own allowance")
+	db.Limit *= 2
+	require.NoError(t, scan(200*rows))
+}

@@ -66,7 +66,7 @@ func (x *Index) Group(key ...Cell) []Cell {
 	if g < 0 {
 		return nil
 	}
-	x.of.db.spend(len(x.groups[g]))
+	x.of.db.spend(len(x.groups[g]) >> 1) // an entry has two cells, as a rule
 	return x.groups[g]
 }
 

@@ -76,7 +76,7 @@ func (db *Database) Try(joins func()) (err error) {
 		}
 		db.task = 0
 	}()
-	db.task = db.tick()
+	db.task, db.work, db.patience = db.tick(), 0, 0
 	joins()
 	return nil
 }

@@ -298,6 +298,9 @@ func (r *resolver) block(v *variable, syntax *lang.Engine) {
 		for _, category := range engine.categories {
 			r.term(v, category.Name)
 		}
+		if from := engine.settings["learned_from"]; from != nil {
+			r.number(from.Value, scope{})
+		}
 	case *processEngine:
 		r.process(v, engine, syntax.Body)
 	}

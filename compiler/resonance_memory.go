@@ -1,11 +1,14 @@
 package compiler
 
 import (
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
@@ -17,7 +20,11 @@ const retrainHint = "delete what training wrote in this block, and train again"
 func (b *resonanceBlock) readMemory() {
 	parts := []bool{b.settings["learned_vigilance"] != nil, b.settings["calibration"] != nil, b.settings["reach"] != nil, b.scales != nil, b.categories != nil}
 	side, listed := b.settings["memory"], slices.Contains(parts, true)
+	from := b.settings["learned_from"]
 	switch {
+	case from != nil && lang.Text(from.Value) != lang.Text(&lang.List{Items: b.syntax.Args}):
+		b.faults.Errorf(b.syntax.Name, "setting", "this block was trained on %s", lang.Text(from.Value)).
+			Hintf("rename an input in learned_from too; after any other change, " + retrainHint)
 	case slices.ContainsFunc(b.categories, isExample):
 		b.checkExamples()
 	case side != nil && listed:
@@ -71,11 +78,20 @@ func (b *resonanceBlock) readSideFile(setting *lang.Setting) {
 	if err == nil {
 		memory, err = resonance.Decode(b.chosen, data)
 	}
+	if err == nil && !strings.HasSuffix(name.Value, SideEnding(data)) {
+		err = errors.New("it is that of another training, since its digest is not the one in its name")
+	}
 	if err != nil {
 		b.faults.Errorf(name, "setting", "the memory cannot be read: %v", err).Hintf("keep it beside the model, or delete this line and train again")
 		return
 	}
 	b.Memory = memory
+}
+
+// SideEnding is how the name of a side file ends: with a digest of its content.
+func SideEnding(data []byte) string {
+	digest := sha256.Sum256(data)
+	return fmt.Sprintf(".%x.art", digest[:4])
 }
 
 func readBeside(source *lang.Source, name string) ([]byte, error) {

@@ -19,7 +19,7 @@ const (
 
 var resonanceSettings = []string{
 	"mode", "vigilance", "clusters", "usual", "learn", "warmup", "rate", "max_categories", "coding", "noise", "levels", "recognition",
-	"learned_vigilance", "scale", "calibration", "reach", "memory",
+	"learned_from", "learned_vigilance", "scale", "calibration", "reach", "memory",
 }
 
 func (b *resonanceBlock) readSettings() {

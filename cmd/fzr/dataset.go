@@ -130,6 +130,11 @@ func (f *dataFlags) read(ctx context.Context, model *ir.Model, path string) (dat
 		data.Append(batch.data)
 		return checkClasses(data)
 	})
+	for i, target := range targets {
+		if target.output.Open {
+			data.Targets[i].Respell(records.NewSpellings(target.output.Elements).Of)
+		}
+	}
 	data.Targets = slices.DeleteFunc(data.Targets, func(t *dataset.Target) bool {
 		column := targets[slices.IndexFunc(targets, func(c targetColumn) bool { return c.Variable == t.Name })]
 		return !column.Required && !slices.ContainsFunc(t.Cells, func(x float64) bool { return !math.IsNaN(x) }) && !hasColumn(reader, column.Name)
@@ -228,7 +233,7 @@ func (c collector) newWorker() func(records.Batch) collected {
 		}
 		for i, target := range c.targets {
 			field := record.Field(c.firstTarget + i)
-			if field != nil && dataset.IsGapMark(field.Text) && target.output.Engine == "" && !slices.Contains(target.output.Elements, field.Text) {
+			if field != nil && dataset.IsGapMark(field.Text) && !slices.Contains(target.output.Elements, field.Text) {
 				field = nil
 			}
 			var err error

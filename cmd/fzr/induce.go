@@ -191,6 +191,11 @@ func (s *supervisor) survey(ctx context.Context, path string) (*dataset.Survey, 
 		}
 		return nil
 	})
+	for _, column := range columns {
+		if len(column.Values) <= dataset.MaxClasses { // or it is not the whole list
+			column.Values = records.Distinct(column.Values)
+		}
+	}
 	return survey, err
 }
 

@@ -52,7 +52,7 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 			if len(data.Labelled()) == 0 {
 				return errors.New(data.Source + " has no target to compare with; name its column with --target")
 			}
-			if n, rules, ok := induce.Origin(model.File); ok && folds > 0 && n == len(data.Labelled()) && len(model.Outputs) == 1 {
+			if n, rules, ok := induce.Origin(model.File); ok && folds > 0 && n == data.Len() && len(model.Outputs) == 1 {
 				return s.induceAgain(ctx, model.Outputs[0], args, rules, folds)
 			}
 			var scores []train.Score

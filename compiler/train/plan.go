@@ -52,13 +52,16 @@ func newPlan(model *ir.Model, data *dataset.Data, method string) (*plan, error) 
 			p.pending = append(p.pending, target)
 		}
 	}
-	p.order(method == "paper" || method == "competitive")
+	p.order(isWholeModelMethod(method))
 	if len(p.turns) == 0 {
 		return nil, errors.New("nothing in this model can learn: " + strings.Join(p.notes, "; "))
 	}
 	p.noteIdleRules()
 	return p, p.checkMethod(method)
 }
+
+// isWholeModelMethod reports one that takes all rules at once, and fits no number to a target.
+func isWholeModelMethod(method string) bool { return method == "paper" || method == "competitive" }
 
 // chooseBlocks finds those that learn. One without a target stays as it is, and so
 // does a clustering that it has learned on.

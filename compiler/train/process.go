@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
+	"github.com/fzr-lang/fzr/compiler/train/dataset"
 	"github.com/fzr-lang/fzr/compiler/train/fpnn"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
@@ -46,6 +46,9 @@ func trainProcess(ctx context.Context, j *job) error {
 	}
 	if len(p.rows) < 2 {
 		return fmt.Errorf("%s needs at least two records with all its inputs and a target, and %s has %d", name, j.data.Source, len(p.rows))
+	}
+	if err := p.target().OnlyClass(p.rows); err != nil {
+		return err
 	}
 	p.setTargets()
 	p.divide()
@@ -135,7 +138,7 @@ func (p *processJob) setTargets() {
 	switch p.variable.Kind {
 	case ir.Category:
 		unlisted := slices.DeleteFunc(slices.Clone(target.Classes), func(class string) bool { return slices.Contains(p.variable.Elements, class) })
-		slices.SortFunc(unlisted, compareLabels)
+		slices.SortFunc(unlisted, dataset.CompareLabels)
 		p.classes = slices.Concat(p.variable.Elements, unlisted)
 		for _, class := range target.Classes {
 			places = append(places, slices.Index(p.classes, class))
@@ -156,13 +159,6 @@ func (p *processJob) setTargets() {
 		}
 		p.problem.Samples[i].Target = want
 	}
-}
-
-// compareLabels puts 2 before 10.
-func compareLabels(a, b string) int {
-	x, _ := strconv.Atoi(a)
-	y, _ := strconv.Atoi(b)
-	return cmp.Or(cmp.Compare(x, y), cmp.Compare(a, b))
 }
 
 func coefficientsOf(curve []float64, strokes [][]float64) []float64 {

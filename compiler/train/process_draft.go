@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
@@ -25,6 +26,17 @@ func isLongForm(s *dataset.Survey) bool { return s.HasID && s.Runs < s.Rows }
 // holdsSignals reports lists of numbers, or runs of timed rows with one target each.
 func holdsSignals(s *dataset.Survey) bool {
 	return s.Target != nil && (slices.ContainsFunc(s.Columns, isList) || isLongForm(s) && !s.Target.Varies && slices.ContainsFunc(s.Columns, isClock))
+}
+
+// holdsAmounts tells numbers from the codes of classes, each of which has several
+// records. Many codes count up from 0 or 1, without a gap.
+func holdsAmounts(target *dataset.Column, records int) bool {
+	n := len(target.Values)
+	areCodes := n <= dataset.FewValues || !slices.ContainsFunc(target.Values, func(text string) bool {
+		code, _ := strconv.ParseFloat(text, 64) // a gap counts as 0
+		return code < 0 || code > float64(n)
+	})
+	return target.IsNumeric() && (target.Fractions > 0 || n > max(2, records/3) || !areCodes)
 }
 
 // draftProcess takes the columns that change within a record as signals, and
@@ -78,7 +90,7 @@ func draftProcess(s *dataset.Survey, options Options) (*lang.File, error) {
 	switch {
 	case isList(s.Target), long && s.Target.Varies:
 		output.Signal = true
-	case options.TargetAs == AsNumbers, options.TargetAs == "" && s.Target.Texts == 0 && (s.Target.Fractions > 0 || len(s.Target.Values) > max(2, s.Runs/3)):
+	case options.TargetAs == AsNumbers, options.TargetAs == "" && holdsAmounts(s.Target, s.Runs):
 		output.Range = &lang.Range{Low: &lang.Number{Value: math.Inf(-1)}, High: &lang.Number{Value: math.Inf(1)}}
 	}
 	if options.Rules > 0 {

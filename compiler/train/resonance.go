@@ -1,21 +1,20 @@
 package train
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/fzr-lang/fzr/compiler/train/dataset"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
 )
 
-func init() { engines["resonance"] = engine{train: trainResonance, draft: draftResonance} }
+func init() {
+	engines["resonance"] = engine{train: trainResonance, draft: draftResonance, induce: induceResonance}
+}
 
 // trainResonance learns a block afresh. It reads no target.
 func trainResonance(ctx context.Context, j *job) error {
@@ -72,49 +71,4 @@ func (j *job) readingsOf(ctx context.Context, step *ir.Resonate) ([]float64, err
 		}
 	}
 	return kept, err
-}
-
-// draftResonance reads every column of numbers. A target only names the output,
-// and sets the number of clusters unless the options do.
-func draftResonance(survey *dataset.Survey, options Options) (*lang.File, error) {
-	if options.Clusters < 0 || options.Clusters > dataset.MaxClasses {
-		return nil, fmt.Errorf("%w: the clusters number from 1 to %d", ErrOption, dataset.MaxClasses)
-	}
-	file, block := &lang.File{}, &lang.Engine{Name: &lang.Name{Text: "resonance"}, Body: &lang.Block{}}
-	taken := map[string]bool{}
-	for _, column := range survey.Columns {
-		if taken[column.Name] = true; column.Numbers > 0 && column.Texts == 0 {
-			name := &lang.Name{Text: column.Name}
-			block.Args = append(block.Args, name)
-			file.Statements = append(file.Statements, &lang.Variable{Role: lang.Input, Names: []*lang.Name{name}, Optional: column.Numbers < survey.Rows})
-		}
-	}
-	if block.Args == nil {
-		return nil, errors.New("resonance needs a column of numbers")
-	}
-	unused := func(name string) *lang.Name {
-		for taken[name] {
-			name += "_found"
-		}
-		taken[name] = true
-		return &lang.Name{Text: name}
-	}
-	category, clusters := "category", options.Clusters
-	if target := survey.Target; target != nil {
-		if target.Fractions > 0 || len(target.Values) > dataset.MaxClasses {
-			return nil, fmt.Errorf("resonance finds categories, and %s does not hold classes", lang.Quote(target.Name))
-		}
-		category, clusters = target.Name, cmp.Or(clusters, len(target.Values))
-	}
-	if clusters != 0 {
-		block.Body.Statements = []lang.Statement{resonanceSetting("clusters", &lang.Number{Value: float64(clusters)})}
-	}
-	name := unused(category)
-	file.Statements = append(file.Statements,
-		&lang.Variable{Notes: lang.Notes{Spaced: true}, Role: lang.Output, Names: []*lang.Name{name}, Value: block},
-		&lang.Variable{
-			Notes: lang.Notes{Spaced: true}, Role: lang.Output, Names: []*lang.Name{unused("novelty")},
-			Value: &lang.Attribute{Of: name, Name: &lang.Name{Text: "novelty"}},
-		})
-	return file, nil
 }

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
@@ -20,26 +20,31 @@ import (
 func (j *job) writeMemory(step *ir.Resonate, memory *resonance.Memory) error {
 	const mostListed, mostNumbers = 1000, 500_000
 	block := j.variable.Syntax.Value.(*lang.Engine)
-	var kept, written []lang.Statement
+	var kept []lang.Statement
+	written := []lang.Statement{resonanceSetting("learned_from", &lang.List{Items: block.Args})}
 	var before []*lang.Term
 	for _, item := range block.Body.Items() {
 		setting, isSetting := item.(*lang.Setting)
 		if category, ok := item.(*lang.Term); ok {
 			before = append(before, category)
-		} else if !isSetting || !slices.Contains([]string{"learned_vigilance", "scale", "calibration", "reach", "memory"}, setting.Name.Text) {
+		} else if !isSetting || !slices.Contains([]string{"learned_from", "learned_vigilance", "scale", "calibration", "reach", "memory"}, setting.Name.Text) {
 			kept = append(kept, item)
 		}
 	}
 	if setting := memorySetting(j.variable); setting != nil {
 		delete(j.result.Side, setting.Value.(*lang.String).Value)
 	}
-	if n := len(memory.Learned.Nodes); memory.Mode == resonance.Cosine && n <= mostListed && n*len(memory.Inputs) <= mostNumbers {
-		inherited, err := heirs(before, step.Memory, memory)
-		if err != nil {
-			return err
-		}
-		written = append(listScales(memory), listCategories(memory, inherited)...)
-	} else {
+	n := len(memory.Learned.Nodes)
+	isListed := memory.Mode == resonance.Cosine && n <= mostListed && n*len(memory.Inputs) <= mostNumbers
+	inherited, err := j.heirs(before, step.Memory, memory)
+	switch {
+	case err != nil:
+		return err
+	case isListed:
+		written = slices.Concat(written, listScales(memory), listCategories(memory, inherited))
+	case len(inherited) > 0:
+		return fmt.Errorf("%s: its %d categories are too many to list, so none can keep a name; lower the vigilance, or set clusters", memory.Name, n)
+	default:
 		written = append(written, resonanceSetting("memory", addSideFile(j.model, j.variable, j.Path, memory)))
 	}
 	if block.Body == nil {
@@ -59,8 +64,7 @@ func addSideFile(model *ir.Model, v *ir.Variable, path string, memory *resonance
 	if !regexp.MustCompile(`^[a-z_][a-z0-9_]{0,63}$`).MatchString(name) {
 		name = fmt.Sprint(slices.Index(model.Variables, v) + 1)
 	}
-	digest := sha256.Sum256(data)
-	name = fmt.Sprintf("%s.%s.%x.art", strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), name, digest[:4])
+	name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + "." + name + compiler.SideEnding(data)
 	model.File.Side[name] = data
 	return &lang.String{Value: name}
 }
@@ -106,6 +110,7 @@ func listScales(memory *resonance.Memory) []lang.Statement {
 }
 
 func listCategories(memory *resonance.Memory, inherited map[int]*lang.Term) (items []lang.Statement) {
+	names := categoryNames(len(memory.Categories()), inherited)
 	for i, node := range memory.Categories() {
 		centre := &lang.List{}
 		for input, x := range memory.Centre(node.Weights) {
@@ -115,42 +120,15 @@ func listCategories(memory *resonance.Memory, inherited map[int]*lang.Term) (ite
 				centre.Items = append(centre.Items, roundedWithin(x, memory.Learned.Scales[input].Width()))
 			}
 		}
-		category := &lang.Term{Name: &lang.Name{Text: fmt.Sprint("c", i+1)}}
+		category := &lang.Term{Name: &lang.Name{Text: names[i]}}
 		if old := inherited[i]; old != nil {
-			category.Name.Text, category.Doc, category.Trailing = old.Name.Text, old.Doc, old.Trailing
+			category.Doc, category.Trailing = old.Doc, old.Trailing
 		}
 		category.Spaced = i == 0
 		category.Value = &lang.Call{Func: &lang.Name{Text: "category"}, Args: []lang.Expr{&lang.Number{Value: float64(node.Count)}, centre}}
 		items = append(items, category)
 	}
 	return items
-}
-
-// heirs gives each category that the author named to the one that now recognises
-// its centre, so that rules keep their meaning.
-func heirs(before []*lang.Term, old, memory *resonance.Memory) (map[int]*lang.Term, error) {
-	inherited, result := map[int]*lang.Term{}, make([]float64, resonance.Cells)
-	numbered := regexp.MustCompile(`^c[0-9]+$`)
-	for i, category := range before {
-		var centre []float64
-		if old.Learned != nil {
-			centre = old.Centre(old.Categories()[i].Weights)
-		} else {
-			for _, arg := range category.Value.(*lang.Call).Args { // of near
-				centre = append(centre, arg.(*lang.Number).Value)
-			}
-		}
-		if numbered.MatchString(category.Name.Text) || memory.Recognise(centre, result) != nil {
-			continue
-		}
-		if heir := int(result[resonance.CategoryCell]); inherited[heir] == nil {
-			inherited[heir] = category
-		} else if old.Learned == nil {
-			return nil, fmt.Errorf("%s: %s and %s are near the same category; ask for more clusters, or drop one name",
-				memory.Name, lang.Quote(inherited[heir].Name.Text), lang.Quote(category.Name.Text))
-		}
-	}
-	return inherited, nil
 }
 
 // roundedWithin keeps the digits of x down to a hundred-thousandth of a yardstick.

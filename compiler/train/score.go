@@ -1,13 +1,13 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
+	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -16,6 +16,8 @@ import (
 type Score struct {
 	Want *dataset.Target
 	Got  *dataset.Target // a category's classes start with those of Want
+
+	clusters bool // the model found its classes by itself
 }
 
 // Evaluate scores a model on each target of the data. Its faults are those of the
@@ -63,7 +65,7 @@ func newScores(data *dataset.Data) (scores []Score) {
 	for _, want := range data.Targets {
 		got := *want
 		got.Cells = slices.Repeat([]float64{math.NaN()}, len(want.Cells))
-		scores = append(scores, Score{want, &got})
+		scores = append(scores, Score{Want: want, Got: &got})
 	}
 	return scores
 }
@@ -72,12 +74,11 @@ func newScores(data *dataset.Data) (scores []Score) {
 func answer(ctx context.Context, scores []Score, model *ir.Model, data *dataset.Data, places []int, jobs int) ([]error, error) {
 	outputs, classes := make([]*ir.Variable, len(scores)), make([][]float64, len(scores))
 	for i, s := range scores {
-		var err error
-		if outputs[i], err = outputNamed(model, s.Want.Name); err != nil {
-			return nil, err
+		if outputs[i] = model.Named[s.Want.Name]; outputs[i] == nil {
+			return nil, fmt.Errorf("the model has no output %s", lang.Quote(s.Want.Name))
 		}
 		if s.Want.Kind == ir.Category {
-			classes[i] = classIndexes(s.Got, outputs[i].Elements)
+			classes[i], scores[i].clusters = classIndexes(s.Got, outputs[i].Elements), isClustering(model, outputs[i])
 		}
 	}
 	faults := make([]error, data.Len())
@@ -99,6 +100,14 @@ func answer(ctx context.Context, scores []Score, model *ir.Model, data *dataset.
 	return slices.DeleteFunc(faults, func(err error) bool { return err == nil }), err
 }
 
+// isClustering reports a resonance block, or another name for one.
+func isClustering(model *ir.Model, v *ir.Variable) bool {
+	if other, ok := v.Syntax.Value.(*lang.Name); ok && model.Named[other.Text] != nil {
+		return isClustering(model, model.Named[other.Text])
+	}
+	return v.Engine == "resonance"
+}
+
 // classIndexes finds elements among a target's classes, and adds those that it lacks.
 func classIndexes(t *dataset.Target, elements []string) (indexes []float64) {
 	known := map[string]int{}
@@ -114,134 +123,4 @@ func classIndexes(t *dataset.Target, elements []string) (indexes []float64) {
 		indexes = append(indexes, float64(i))
 	}
 	return indexes
-}
-
-// Measure is one figure of a score.
-type Measure struct {
-	Name  string
-	Value float64
-}
-
-// Measures starts with the counts of rows and of unanswered ones. An unanswered
-// row is a wrong class, and is left out of a number's errors.
-func (s Score) Measures() []Measure {
-	var got, want []float64
-	rows, unanswered := 0, 0
-	for row := range len(s.Want.Cells) / s.Want.Width {
-		if !s.Want.Known(row) {
-			continue
-		}
-		if rows++; !s.Got.Known(row) {
-			unanswered++
-			continue
-		}
-		got, want = append(got, s.Got.Row(row)...), append(want, s.Want.Row(row)...)
-	}
-	measures := []Measure{{"rows", float64(rows)}, {"unanswered", float64(unanswered)}}
-	switch {
-	case rows > 0 && s.Want.Kind == ir.Category:
-		return append(measures, s.classMeasures(got)...)
-	case len(got) > 0:
-		return append(measures, numberMeasures(got, want)...)
-	}
-	return measures
-}
-
-// Confusion counts rows by their wanted class, and then by the answer. The last
-// column is for no answer.
-func (s Score) Confusion() [][]int {
-	counts := make([][]int, len(s.Want.Classes))
-	for i := range counts {
-		counts[i] = make([]int, len(s.Got.Classes)+1)
-	}
-	for row, want := range s.Want.Cells {
-		switch {
-		case !s.Want.Known(row):
-		case s.Got.Known(row):
-			counts[int(want)][int(s.Got.Cells[row])]++
-		default:
-			counts[int(want)][len(s.Got.Classes)]++
-		}
-	}
-	return counts
-}
-
-func (s Score) classMeasures(got []float64) []Measure {
-	counts := s.Confusion()
-	if len(got) > 0 && int(slices.Min(got)) >= len(s.Want.Classes) { // clusters have names of their own
-		return []Measure{{"adjusted_rand_index", adjustedRandIndex(counts)}}
-	}
-	var right, rows, recalls, classes float64
-	for class, row := range counts {
-		if n := float64(sum(row)); n > 0 {
-			right, rows = right+float64(row[class]), rows+n
-			recalls, classes = recalls+float64(row[class])/n, classes+1
-		}
-	}
-	return []Measure{{"accuracy", right / rows}, {"balanced_accuracy", recalls / classes}}
-}
-
-func sum(counts []int) (total int) {
-	for _, n := range counts {
-		total += n
-	}
-	return total
-}
-
-func adjustedRandIndex(counts [][]int) float64 {
-	pairs := func(n int) float64 { return float64(n) * float64(n-1) / 2 }
-	var both, wanted, answered float64
-	columns := make([]int, len(counts[0]))
-	for _, row := range counts {
-		wanted += pairs(sum(row))
-		for i, n := range row {
-			both, columns[i] = both+pairs(n), columns[i]+n
-		}
-	}
-	for _, n := range columns {
-		answered += pairs(n)
-	}
-	chance := wanted * answered / max(1, pairs(sum(columns)))
-	if most := (wanted + answered) / 2; most > chance {
-		return (both - chance) / (most - chance)
-	}
-	return 1
-}
-
-func numberMeasures(got, want []float64) []Measure {
-	n := float64(len(got))
-	var mean, squares, absolute, spread float64
-	for _, y := range want {
-		mean += y / n
-	}
-	for i, y := range want {
-		squares, absolute, spread = squares+(got[i]-y)*(got[i]-y), absolute+math.Abs(got[i]-y), spread+(y-mean)*(y-mean)
-	}
-	measures := []Measure{{"rmse", math.Sqrt(squares / n)}, {"mae", absolute / n}}
-	if slices.Min(want) == slices.Max(want) {
-		return measures
-	}
-	if measures = append(measures, Measure{"r2", 1 - squares/spread}); !slices.ContainsFunc(want, func(y float64) bool { return y != 0 && y != 1 }) {
-		measures = append(measures, Measure{"auc", areaUnderCurve(got, want)})
-	}
-	return measures
-}
-
-// areaUnderCurve is the chance that a row whose target is 1 outscores one whose target is 0.
-func areaUnderCurve(got, want []float64) float64 {
-	order := make([]int, len(got))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(got[a], got[b]) })
-	var area, ones, zeros float64
-	for len(order) > 0 {
-		var tied [2]float64
-		for level := got[order[0]]; len(order) > 0 && got[order[0]] == level; order = order[1:] {
-			tied[int(want[order[0]])]++
-		}
-		area += tied[1] * (zeros + tied[0]/2)
-		zeros, ones = zeros+tied[0], ones+tied[1]
-	}
-	return area / (ones * zeros)
 }

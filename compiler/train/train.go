@@ -84,7 +84,9 @@ var ErrOption = errors.New("wrong option")
 
 // Train fits a model to the data. The model itself stays as it is.
 func Train(ctx context.Context, model *ir.Model, data *dataset.Data, options Options) (*Result, error) {
-	return takeTurns(ctx, model, data, options, false)
+	return fitPastStrays(ctx, data, options, func(ctx context.Context, data *dataset.Data) (*Result, error) {
+		return takeTurns(ctx, model, data, options, false)
+	})
 }
 
 // Draft writes the untrained model that induction starts from. The data for Induce
@@ -94,6 +96,9 @@ func Draft(survey *dataset.Survey, options Options) (*ir.Model, error) {
 		return nil, fmt.Errorf("%w: only resonance finds clusters", ErrOption)
 	} else if options.Clusters != 0 {
 		options.Engine = "resonance"
+	}
+	if survey.Rows == 0 {
+		return nil, errors.New("the data has no records to learn from")
 	}
 	names := Inducible()
 	for _, name := range names {
@@ -114,7 +119,9 @@ func Draft(survey *dataset.Survey, options Options) (*ir.Model, error) {
 
 // Induce makes a trained model of a Draft.
 func Induce(ctx context.Context, draft *ir.Model, data *dataset.Data, options Options) (*Result, error) {
-	return takeTurns(ctx, draft, data, options, true)
+	return fitPastStrays(ctx, data, options, func(ctx context.Context, data *dataset.Data) (*Result, error) {
+		return takeTurns(ctx, draft, data, options, true)
+	})
 }
 
 func takeTurns(ctx context.Context, model *ir.Model, data *dataset.Data, options Options, inducing bool) (*Result, error) {
@@ -201,12 +208,4 @@ func NewTarget(v *ir.Variable) *dataset.Target {
 		target.Classes = v.Elements
 	}
 	return target
-}
-
-// outputNamed finds the output for a target.
-func outputNamed(model *ir.Model, name string) (*ir.Variable, error) {
-	if v := model.Named[name]; v != nil {
-		return v, nil
-	}
-	return nil, fmt.Errorf("the model has no output %s", lang.Quote(name))
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -122,6 +123,29 @@ func (t *Target) append(more *Target) {
 		}
 		t.Cells = append(t.Cells, cell)
 	}
+}
+
+// Respell gives each class another name. Those that get the same become one.
+func (t *Target) Respell(spelling func(string) string) {
+	old := Target{Cells: t.Cells}
+	for _, class := range t.Classes {
+		old.Classes = append(old.Classes, spelling(class))
+	}
+	t.Classes, t.Cells = nil, nil
+	t.append(&old)
+}
+
+// OnlyClass returns the error for a category that has one class in some rows, or else nil.
+func (t *Target) OnlyClass(rows []int) error {
+	first := slices.IndexFunc(rows, t.Known)
+	if t.Kind != ir.Category || first < 0 {
+		return nil
+	}
+	class := t.Cells[rows[first]]
+	if slices.ContainsFunc(rows, func(row int) bool { return t.Known(row) && t.Cells[row] != class }) {
+		return nil
+	}
+	return fmt.Errorf("every target of %s is %s, and one class teaches no boundary", lang.Quote(t.Name), lang.Quote(t.Classes[int(class)]))
 }
 
 // Class returns the index of a class, which it adds if it is new.

@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"github.com/fzr-lang/fzr/compiler/train/internal/parallel"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -84,26 +83,21 @@ func (d *Data) Run(ctx context.Context, model *ir.Model, jobs int, visit func(ro
 		jobs = 1
 	}
 	program, feeder := runtime.NewProgram(model), d.Feeder(model)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range max(1, min(jobs, d.Len()/batch)) {
-		workers.Go(func() {
-			m, states := program.NewMachine(), States{}
-			m.Options.Context = ctx
-			for {
-				end := int(next.Add(batch))
-				if end-batch >= d.Len() || ctx.Err() != nil {
-					return
-				}
-				for row := end - batch; row < min(end, d.Len()); row++ {
-					if err := feeder.Run(m, states, row); !errors.Is(err, context.Canceled) {
-						visit(row, m, err)
-					}
-				}
+	machines, states := make([]*runtime.Machine, max(1, jobs)), States{} // only a lone thread has states
+	parallel.Each((d.Len()+batch-1)/batch, jobs, func(thread, b int) {
+		if machines[thread] == nil {
+			machines[thread] = program.NewMachine()
+			machines[thread].Options.Context = ctx
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		for row := b * batch; row < min((b+1)*batch, d.Len()); row++ {
+			if err := feeder.Run(machines[thread], states, row); !errors.Is(err, context.Canceled) {
+				visit(row, machines[thread], err)
 			}
-		})
-	}
-	workers.Wait()
+		}
+	})
 	return ctx.Err()
 }
 

@@ -1,13 +1,18 @@
 package dataset
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // MaxClasses is the most values that a target's classes or an induced category may have.
 const MaxClasses = 1000
+
+// FewValues is the most different whole numbers that are taken for classes unasked.
+const FewValues = 12
 
 // Survey is a first look at a data file, from which a model is drafted.
 type Survey struct {
@@ -20,19 +25,19 @@ type Survey struct {
 
 // Column is what the cells of one column hold.
 type Column struct {
-	Name      string
-	Numbers   int // cells
-	Fractions int // numbers that are not whole
-	Marks     int // cells such as NA, which are gaps among numbers
-	Texts     int // all other cells that are not empty
-	Lists     int // texts in square brackets
-	Low, High float64
-	Values    []string // distinct cells in the order met, up to one more than MaxClasses
-	FirstText string
-	Varies    bool // within a run of one id
-	seen      map[string]bool
-	run       int
-	inRun     string // its first cell there
+	Name        string
+	Numbers     int      // cells
+	Fractions   int      // numbers that are not whole
+	Marks       int      // cells such as NA, which are gaps among numbers
+	Texts       int      // all other cells that are not empty
+	Lists       int      // texts in square brackets
+	Values      []string // distinct cells in the order met, up to one more than MaxClasses
+	Varies      bool     // within a run of one id
+	seen        map[string]bool
+	first, last float64 // number
+	rises       int
+	run         int
+	inRun       string // its first cell there
 }
 
 // Add counts a cell that is not empty. Its number is NaN if it has none.
@@ -41,19 +46,12 @@ func (c *Column) Add(text string, number float64) {
 	case math.IsNaN(number) && IsGapMark(text):
 		c.Marks++
 	case math.IsNaN(number):
-		if c.Texts++; c.Texts == 1 {
-			c.FirstText = strings.Clone(text)
-		}
+		c.Texts++
 		if strings.HasPrefix(text, "[") {
 			c.Lists++
 		}
-	case c.Numbers == 0:
-		c.Numbers, c.Low, c.High = 1, number, number
 	default:
-		c.Numbers, c.Low, c.High = c.Numbers+1, min(c.Low, number), max(c.High, number)
-	}
-	if number != math.Floor(number) && !math.IsNaN(number) {
-		c.Fractions++
+		c.addNumber(number)
 	}
 	if len(c.Values) <= MaxClasses && !c.seen[text] {
 		if c.seen == nil {
@@ -62,6 +60,37 @@ func (c *Column) Add(text string, number float64) {
 		text = strings.Clone(text)
 		c.Values, c.seen[text] = append(c.Values, text), true
 	}
+}
+
+func (c *Column) addNumber(x float64) {
+	if c.Numbers == 0 {
+		c.first = x
+	} else if x > c.last {
+		c.rises++
+	}
+	if x != math.Floor(x) {
+		c.Fractions++
+	}
+	c.Numbers, c.last = c.Numbers+1, x
+}
+
+// IsNumeric lets a few texts pass among many numbers, so that reading names them as slips.
+func (c *Column) IsNumeric() bool {
+	return c.Numbers > 0 && (c.Texts == 0 || c.Numbers > 4*c.Texts && (c.Fractions > 0 || len(c.Values) > FewValues))
+}
+
+// Rises reports that each of many numbers is above the one before.
+func (c *Column) Rises() bool {
+	const many = 20
+	return c.Numbers >= many && c.rises == c.Numbers-1
+}
+
+// Counts reports whole numbers that rise, as serial numbers and clocks do.
+func (c *Column) Counts() bool { return c.Rises() && c.Fractions == 0 }
+
+// NumbersRows reports one that counts in ones, from 0 or 1.
+func (c *Column) NumbersRows() bool {
+	return c.Counts() && (c.first == 0 || c.first == 1) && c.last-c.first == float64(c.rises)
 }
 
 // Follow notes a cell that is not empty, and the run of rows that it stands in.
@@ -75,4 +104,11 @@ func (c *Column) Follow(text string, run int) {
 // IsGapMark reports whether a cell says "no value" as statistics programs write it.
 func IsGapMark(text string) bool {
 	return len(text) <= 4 && slices.Contains([]string{"na", "n/a", "#n/a", "nan", "null", "?"}, strings.ToLower(text))
+}
+
+// CompareLabels puts 2 before 10, and words in the order of a dictionary.
+func CompareLabels(a, b string) int {
+	x, _ := strconv.ParseFloat(a, 64) // a word counts as 0
+	y, _ := strconv.ParseFloat(b, 64)
+	return cmp.Or(cmp.Compare(x, y), cmp.Compare(strings.ToLower(a), strings.ToLower(b)), cmp.Compare(a, b))
 }

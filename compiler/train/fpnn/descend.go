@@ -59,7 +59,7 @@ func (p *Problem) folds() (kept, held [][]int) {
 		k = 5
 	}
 	kept, held = make([][]int, k), make([][]int, k)
-	for i, row := range p.Apart {
+	for i, row := range p.shuffled(p.Apart) { // or classes that take turns would each fill a fold
 		for fold := range k {
 			if i%k == fold {
 				held[fold] = append(held[fold], row)

@@ -49,27 +49,36 @@ func answer(rules []process.Rule, a []float64) []float64 {
 	return outputs
 }
 
-// Leaving one out in the dual form equals fitting again without it, in either form.
+// Leaving one out equals fitting again without it, in either form.
 func TestRidge(t *testing.T) {
-	const n, penalty = 20, 0.1
+	const penalty = 0.1
 	random := rand.New(rand.NewPCG(1, 2))
-	features, targets := table(random, n, 3), table(random, n, 2)
+	features, targets := table(random, 30, 3), table(random, 30, 2)
 	rules := placeRules(features, 3, random)
-	fitted := func(features, targets [][]float64, samples int) *ridge {
+	meanOf := func(targets [][]float64) []float64 {
 		mean := make([]float64, 2)
 		for _, target := range targets {
 			floats.AddScaled(mean, 1/float64(len(targets)), target)
 		}
-		r := newRidge(rules, mean, samples)
+		return mean
+	}
+	fitted := func(features, targets [][]float64, samples int) *ridge {
+		r := newRidge(rules, meanOf(targets), samples)
 		require.NoError(t, r.add(t.Context(), features[:7], targets[:7], 2))
 		require.NoError(t, r.add(t.Context(), features[7:], targets[7:], 2))
 		return r
 	}
-	answers := fitted(features, targets, 0).leaveOneOut(penalty)
-	for i := range n {
-		r := fitted(slices.Delete(slices.Clone(features), i, i+1), slices.Delete(slices.Clone(targets), i, i+1), i%2*n)
-		require.Equal(t, i%2 == 1, r.primal)
-		assert.InDeltaSlice(t, answer(r.conclude(penalty), features[i]), answers.RawRowView(i), 1e-9)
+	for _, n := range []int{15, 30} {
+		features, targets := features[:n], targets[:n]
+		cross, err := newCrossRidge(t.Context(), rules, meanOf(targets), features, targets)
+		require.NoError(t, err)
+		require.Equal(t, n == 30, cross.primal)
+		answers := cross.leaveOneOut(penalty)
+		for i := range n {
+			r := fitted(slices.Delete(slices.Clone(features), i, i+1), slices.Delete(slices.Clone(targets), i, i+1), i%2*n)
+			require.Equal(t, i%2 == 1, r.primal)
+			assert.InDeltaSlice(t, answer(r.conclude(penalty), features[i]), answers.RawRowView(i), 1e-9)
+		}
 	}
 }
 
@@ -198,4 +207,29 @@ func TestInterruption(t *testing.T) {
 	assert.Less(t, trainingError(t, p, result), 0.3)
 	_, err = Solve(ctx, p)
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestDescentHoldsOutSomeOfEachClass(t *testing.T) {
+	var samples []Sample
+	for i := range 40 { // five classes take turns, as the five folds do
+		target := make([]float64, 5)
+		target[i%5] = 1
+		signal := sampled(16, func(t float64) float64 { return math.Sin(2*math.Pi*t*float64(1+i%5) + float64(i)/100) })
+		samples = append(samples, Sample{process.Record{Signals: [][]float64{signal}}, target})
+	}
+	p := problemOf(samples)
+	p.Classes, p.Epochs = true, 30
+	result, err := Descend(t.Context(), p)
+	require.NoError(t, err)
+	assert.Equal(t, 40, result.HeldOut.Right)
+}
+
+func TestTinySignalsAreRefused(t *testing.T) {
+	var samples []Sample
+	for i := range 10 {
+		signal := sampled(8, func(t float64) float64 { return 1e-170 * t * float64(i) })
+		samples = append(samples, Sample{process.Record{Signals: [][]float64{signal}}, []float64{float64(i)}})
+	}
+	_, err := Solve(t.Context(), problemOf(samples))
+	require.ErrorContains(t, err, "too small to square")
 }

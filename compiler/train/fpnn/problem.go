@@ -12,9 +12,8 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"github.com/fzr-lang/fzr/compiler/train/internal/parallel"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/process"
 )
@@ -147,15 +146,10 @@ func (p *Problem) project(ctx context.Context, projector *process.Projector, row
 // each does n pieces of work, and returns the error of the first that has one.
 func each(ctx context.Context, n, jobs int, work func(i int) error) error {
 	errs := make([]error, n)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range max(1, min(jobs, n)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				errs[i] = work(i)
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(n, jobs, func(_, i int) {
+		if ctx.Err() == nil {
+			errs[i] = work(i)
+		}
+	})
 	return cmp.Or(ctx.Err(), cmp.Or(errs...))
 }

@@ -40,13 +40,7 @@ func newRidge(rules []process.Rule, offset []float64, samples int) *ridge {
 
 // add takes samples. The primal form keeps nothing of them but sums.
 func (r *ridge) add(ctx context.Context, features, targets [][]float64, jobs int) error {
-	right := mat.NewDense(len(targets), len(r.offset), nil)
-	for i, row := range features {
-		mix, _ := fire(r.rules, row)
-		floats.AddConst(r.shared, mix)
-		r.terms, r.mixes = append(r.terms, slices.Concat([]float64{1}, row)), append(r.mixes, mix)
-		floats.SubTo(right.RawRowView(i), targets[i], r.offset)
-	}
+	right := r.take(features, targets)
 	if r.primal {
 		design := r.design()
 		r.terms, r.mixes = nil, nil
@@ -66,6 +60,18 @@ func (r *ridge) add(ctx context.Context, features, targets [][]float64, jobs int
 	return r.addProducts(ctx, before, jobs, func(i, j int) float64 {
 		return floats.Dot(r.terms[i], r.terms[j]) * floats.Dot(r.mixes[i], r.mixes[j])
 	})
+}
+
+// take appends the terms and mixes of samples, and returns their targets less the offset.
+func (r *ridge) take(features, targets [][]float64) *mat.Dense {
+	right := mat.NewDense(len(targets), len(r.offset), nil)
+	for i, row := range features {
+		mix, _ := fire(r.rules, row)
+		floats.AddConst(r.shared, mix)
+		r.terms, r.mixes = append(r.terms, slices.Concat([]float64{1}, row)), append(r.mixes, mix)
+		floats.SubTo(right.RawRowView(i), targets[i], r.offset)
+	}
+	return right
 }
 
 // addProducts adds to the Gram matrix's columns from the first on.
@@ -97,48 +103,24 @@ func (r *ridge) design() *mat.Dense {
 	return design
 }
 
-// solve returns the unknowns for a penalty, or nil if that is too small to tell them apart.
-func (r *ridge) solve(penalty float64) (*mat.Dense, *mat.Cholesky) {
+// factorise returns nil if a penalty is too small to tell the unknowns apart.
+func (r *ridge) factorise(penalty float64) *mat.Cholesky {
 	penalised := mat.NewSymDense(r.gram.SymmetricDim(), nil)
 	penalised.CopySym(r.gram)
 	for i := range penalised.SymmetricDim() {
 		penalised.SetSym(i, i, penalised.At(i, i)+penalty)
 	}
 	var factors mat.Cholesky
-	var unknowns mat.Dense
-	if !factors.Factorize(penalised) || factors.SolveTo(&unknowns, r.right) != nil {
-		return nil, nil
-	}
-	return &unknowns, &factors
-}
-
-// leaveOneOut returns each sample's answer from all the others, or nil. It needs the
-// dual form, and the mean target as the offset.
-func (r *ridge) leaveOneOut(penalty float64) *mat.Dense {
-	answers, factors := r.solve(penalty)
-	var inverse mat.TriDense
-	if answers == nil || inverse.InverseTri(factors.RawU()) != nil {
+	if !factors.Factorize(penalised) || factors.Cond() > mat.ConditionTolerance {
 		return nil
 	}
-	raw := inverse.RawTriangular()
-	var ones mat.VecDense // the unknowns for targets of 1, since leaving a sample out moves the mean
-	if factors.SolveVecTo(&ones, mat.NewVecDense(raw.N, slices.Repeat([]float64{1}, raw.N))) != nil {
-		return nil
-	}
-	for i := range raw.N {
-		row, answer := raw.Data[i*raw.Stride:][i:raw.N], answers.RawRowView(i)
-		diagonal := floats.Dot(row, row)
-		floats.Scale(-1/diagonal, answer)
-		floats.AddScaled(answer, 1-ones.AtVec(i)/diagonal/float64(max(1, raw.N-1)), r.right.RawRowView(i))
-		floats.Add(answer, r.offset)
-	}
-	return answers
+	return &factors
 }
 
 // conclude returns the rules with their conclusions, or nil.
 func (r *ridge) conclude(penalty float64) []process.Rule {
-	weights, _ := r.solve(penalty)
-	if weights == nil {
+	factors, weights := r.factorise(penalty), new(mat.Dense)
+	if factors == nil || factors.SolveTo(weights, r.right) != nil {
 		return nil
 	}
 	if !r.primal {

@@ -1,6 +1,7 @@
 package fpnn
 
 import (
+	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -74,6 +75,9 @@ func standardise(n *process.Network, features [][]float64, signalSpreads []float
 	}
 	if !value.IsFinite(floats.Sum(spreads) + floats.Sum(signalSpreads)) {
 		return errTooLarge
+	}
+	if largest := floats.Norm(n.Mean, math.Inf(1)); largest > 0 && largest < 1e-140 {
+		return errors.New("the data holds only numbers too small to square; rescale them")
 	}
 
 	units, kindOf := unitsOf(&n.Layout, spreads, signalSpreads, whiten)

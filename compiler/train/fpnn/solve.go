@@ -135,9 +135,13 @@ func (p *Problem) some(rows []int, n int) []int {
 	if len(rows) <= n {
 		return rows
 	}
+	return p.shuffled(rows)[:n]
+}
+
+func (p *Problem) shuffled(rows []int) []int {
 	rows = slices.Clone(rows)
 	dataset.Random(p.Seed, drawing).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-	return rows[:n]
+	return rows
 }
 
 // The purposes of random numbers.
@@ -172,8 +176,8 @@ func (p *Problem) try(ctx context.Context, f form, rows []int, spreads []float64
 	if err != nil {
 		return trial{}, err
 	}
-	regression := newRidge(network.Rules, p.meanTarget(rows), 0)
-	if err := regression.add(ctx, features, p.targets(rows), 1); err != nil {
+	regression, err := newCrossRidge(ctx, network.Rules, p.meanTarget(rows), features, p.targets(rows))
+	if err != nil {
 		return trial{}, err
 	}
 	power, errors, err := climb(ctx, firstPower, func(penalty float64) (e Errors, err error) {

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/fzr-lang/fzr/compiler/train/dataset"
+	"github.com/fzr-lang/fzr/compiler/train/internal/parallel"
 )
 
 // A candidate is a new rule, which is its parent with one more condition or for
@@ -128,22 +129,11 @@ func leaders[T any](items []T, n int, score func(T) float64, eligible func(T) bo
 type scratch [3][]float64
 
 func (s *search) inParallel(n int, work func(i int, room *scratch)) {
-	var next atomic.Int64
-	drain := func(room *scratch) {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			work(i, room)
-		}
-	}
 	threads := max(1, min(s.jobs, n*s.rows/5000))
 	for len(s.rooms) < threads {
 		s.rooms = append(s.rooms, &scratch{s.byRow(), s.byRow(), s.byRow()})
 	}
-	var workers sync.WaitGroup
-	for _, room := range s.rooms[1:threads] {
-		workers.Go(func() { drain(room) })
-	}
-	drain(s.rooms[0])
-	workers.Wait()
+	parallel.Each(n, threads, func(thread, i int) { work(i, s.rooms[thread]) })
 }
 
 // appraise finds a candidate's factors, and its gain beside all that the fit has.
@@ -273,7 +263,7 @@ func halvesOf(conditions []*condition) (halves []*condition) {
 	for _, form := range []form{falling, rising, element} {
 		own := slices.DeleteFunc(slices.Clone(conditions), func(c *condition) bool { return c.form != form })
 		if form == element {
-			halves = append(halves, own[:min(len(own), fewValues)]...)
+			halves = append(halves, own[:min(len(own), dataset.FewValues)]...)
 		} else if len(own) > 0 {
 			halves = append(halves, slices.MinFunc(own, func(a, b *condition) int { return cmp.Compare(a.lopsided, b.lopsided) }))
 		}

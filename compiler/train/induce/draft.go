@@ -1,11 +1,9 @@
 package induce
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
@@ -13,8 +11,6 @@ import (
 )
 
 const (
-	// Whole numbers with no more different values than this are taken as classes.
-	fewValues = 12
 	// A column of texts with more different values is taken for names or free text.
 	mostElements = 200
 	mostInputs   = 1000
@@ -22,12 +18,7 @@ const (
 
 // TakesAsClasses guesses whether a target is classes.
 func TakesAsClasses(target *dataset.Column) bool {
-	return !isNumeric(target) || target.Fractions == 0 && len(target.Values) <= fewValues && 2*len(target.Values) < target.Numbers
-}
-
-// isNumeric lets a few texts pass among many numbers, so that reading names them as slips.
-func isNumeric(c *dataset.Column) bool {
-	return c.Numbers > 0 && (c.Texts == 0 || c.Numbers > 4*c.Texts && (c.Fractions > 0 || len(c.Values) > fewValues))
+	return !target.IsNumeric() || target.Fractions == 0 && len(target.Values) <= dataset.FewValues && 2*len(target.Values) < target.Numbers
 }
 
 // Draft writes a model that reads every usable column, and has no rule to speak of.
@@ -41,16 +32,18 @@ func Draft(survey *dataset.Survey, classes bool) (*lang.File, error) {
 		switch {
 		case c.Numbers+c.Texts == 0:
 			why = "is empty"
-		case isNumeric(c):
+		case classes && c.NumbersRows() && len(survey.Columns) > 1:
+			why = "only numbers the rows"
+		case c.IsNumeric():
 		case c.Lists > 0:
 			why = "holds lists"
-		case len(c.Values) > mostElements || len(c.Values) > fewValues && 2*len(c.Values) > survey.Rows:
+		case len(c.Values) > mostElements || len(c.Values) > dataset.FewValues && 2*len(c.Values) > survey.Rows:
 			why = "has too many different texts for a category"
 		default:
 			input.Over, input.Optional = names(elements(c.Values)...), c.Numbers+c.Texts+c.Marks < survey.Rows
 		}
 		if why != "" {
-			file.Statements = append(file.Statements, &lang.Remark{Notes: comment("the column %s %s, and is left out", lang.Quote(c.Name), why)})
+			file.Statements = append(file.Statements, LeftOut(c, why))
 		} else {
 			file.Statements, inputs = append(file.Statements, input), inputs+1
 		}
@@ -64,6 +57,11 @@ func Draft(survey *dataset.Survey, classes bool) (*lang.File, error) {
 	output, err := draftOutput(survey.Target, classes)
 	file.Statements = append(file.Statements, output)
 	return file, err
+}
+
+// LeftOut is a draft's remark on a column that it does not read.
+func LeftOut(c *dataset.Column, why string) *lang.Remark {
+	return &lang.Remark{Notes: comment("the column %s %s, and is left out", lang.Quote(c.Name), why)}
 }
 
 func draftOutput(target *dataset.Column, classes bool) (*lang.Variable, error) {
@@ -86,16 +84,12 @@ func draftOutput(target *dataset.Column, classes bool) (*lang.Variable, error) {
 // oneLine makes a name of a wrapped cell. Data files still match it, since spaces do not count there.
 var oneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ").Replace
 
-// elements sorts values, numbers by size, and keeps the first of those that differ only in case.
+// elements sorts values, numbers by size.
 func elements(values []string) []string {
 	values = slices.Clone(values)
 	for i := range values {
 		values[i] = oneLine(values[i])
 	}
-	slices.SortStableFunc(values, func(a, b string) int {
-		x, _ := strconv.ParseFloat(a, 64) // a text counts as 0
-		y, _ := strconv.ParseFloat(b, 64)
-		return cmp.Or(cmp.Compare(x, y), cmp.Compare(strings.ToLower(a), strings.ToLower(b)))
-	})
-	return slices.CompactFunc(values, strings.EqualFold)
+	slices.SortFunc(values, dataset.CompareLabels)
+	return slices.Compact(values)
 }

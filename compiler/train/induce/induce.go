@@ -33,6 +33,9 @@ const (
 	clearly   = 0.85 // the share of the loss that a model with computed variables must get below
 )
 
+// Between these, the squares of numbers neither overflow nor vanish.
+const finest, largest = 1e-90, 1e90
+
 // The patience of a search whose rules are kept, and of one that is only a trial.
 const thorough, hasty = 3, 1
 
@@ -47,7 +50,7 @@ type Options struct {
 // has the rules found so far.
 func Model(ctx context.Context, draft *ir.Model, data *dataset.Data, options Options) (*tune.Outcome, error) {
 	options.Rules = cmp.Or(options.Rules, DefaultRules)
-	notes := remarks(draft.File)
+	notes, records := Remarks(draft.File), data.Len()
 	if rows := data.Labelled(); len(rows) < data.Len() {
 		notes = append(notes, fmt.Sprintf("left out %d of %d records that have no target", data.Len()-len(rows), data.Len()))
 		data = data.Pick(rows)
@@ -64,7 +67,7 @@ func Model(ctx context.Context, draft *ir.Model, data *dataset.Data, options Opt
 			found = bent
 		}
 	}
-	model, err := compiler.Compile(found.write(data, options.Rules))
+	model, err := compiler.Compile(found.write(data, records, options.Rules))
 	if err != nil {
 		return nil, fmt.Errorf("the induced model is faulty: %s", err.Error())
 	}
@@ -79,7 +82,8 @@ func Model(ctx context.Context, draft *ir.Model, data *dataset.Data, options Opt
 	return outcome, nil
 }
 
-func remarks(file *lang.File) (texts []string) {
+// Remarks lists the comments that stand by themselves.
+func Remarks(file *lang.File) (texts []string) {
 	for _, statement := range file.Statements {
 		if remark, ok := statement.(*lang.Remark); ok {
 			texts = append(texts, lang.CommentText(strings.Join(remark.Doc, "")))
@@ -95,12 +99,11 @@ func importanceOf(data *dataset.Data) ([]float64, error) {
 	switch {
 	case data.Len() < leastRows:
 		return nil, fmt.Errorf("induction needs at least %d records with a target, and %s has %d", leastRows, data.Source, data.Len())
-	case target.Kind != ir.Category && max(-slices.Min(target.Cells), slices.Max(target.Cells)) > 1e90:
-		return nil, fmt.Errorf("the target %s is limited to ±1e90", lang.Quote(target.Name))
 	case target.Kind != ir.Category:
-		return nil, nil
-	case slices.Min(target.Cells) == slices.Max(target.Cells):
-		return nil, fmt.Errorf("every target of %s is %s, and one class teaches no boundary", lang.Quote(target.Name), lang.Quote(target.Classes[int(target.Cells[0])]))
+		return nil, checkScale(target)
+	}
+	if err := target.OnlyClass(data.Without(nil)); err != nil {
+		return nil, err
 	}
 	importance, roots := sizesOf(target), 0.0
 	for _, size := range importance {
@@ -110,6 +113,16 @@ func importanceOf(data *dataset.Data) ([]float64, error) {
 		importance[class] = float64(data.Len()) / roots / math.Sqrt(max(1, size))
 	}
 	return importance, nil
+}
+
+func checkScale(target *dataset.Target) error {
+	low, high := slices.Min(target.Cells), slices.Max(target.Cells)
+	if max(-low, high) > largest {
+		return fmt.Errorf("the target %s is limited to ±1e90", lang.Quote(target.Name))
+	} else if low < high && high-low < finest {
+		return fmt.Errorf("the target %s varies by less than 1e-90; rescale it", lang.Quote(target.Name))
+	}
+	return nil
 }
 
 func sizesOf(target *dataset.Target) []float64 {

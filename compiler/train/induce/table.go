@@ -12,8 +12,6 @@ import (
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
 	"github.com/fzr-lang/fzr/compiler/train/tune"
 	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // A table is the rows that the search looks at, column by column.
@@ -33,51 +31,13 @@ type feature struct {
 	values     []float64 // NaN is a gap
 	filler     float64   // that takes the place of a gap, or NaN where gaps tell something
 	low, high  float64
+	bounded    bool // values beyond those are taken as the nearer
 	bins       []uint8
 	binCount   int
 	conditions []*condition
 	scouts     []*condition // a few of those, which tell whether the rest are worth a look
 	halves     []*condition
 	sum        *linear // nil unless it is the trend, which is computed from the others
-}
-
-// A form is a kind of condition.
-type form uint8
-
-const (
-	falling form = iota
-	peaked
-	rising
-	element
-	otherElement
-	missing
-	forms
-)
-
-// A condition is one thing that a rule may ask of a feature.
-type condition struct {
-	feature  *feature
-	form     form
-	term     string    // its name
-	kind     string    // of shape
-	args     []float64 // of that shape, or an element's index
-	shape    fuzzy.Shape
-	lopsided float64          // how far a shape is from parting the values in halves, across their middle
-	firstBin int              // where it is first above 0
-	byBin    []float64        // its degree in the middle of each from there, up to the last above 0
-	degrees  func() []float64 // by row; computed once, when first needed
-}
-
-func (c *condition) at(x float64) float64 {
-	switch {
-	case math.IsNaN(x) != (c.form == missing):
-		return 0
-	case c.shape != nil:
-		return c.shape.At(x)
-	case c.form == missing || (x == c.args[0]) == (c.form == element):
-		return 1
-	}
-	return 0
 }
 
 // A regressor is what a conclusion may be linear in: a number, or one element of a category.
@@ -105,12 +65,13 @@ func newTable(data *dataset.Data, weights []float64) *table {
 			continue
 		}
 		f.low, f.high = known[0], known[len(known)-1]
-		if f.low == f.high && len(known) == t.rows || max(-f.low, f.high) > 1e90 {
+		if width := f.high - f.low; width < finest && (width > 0 || len(known) == t.rows) || max(-f.low, f.high) > largest {
 			continue
 		}
 		if v.Kind == ir.Category {
 			t.addCategory(f)
 		} else {
+			t.boundStrays(f, known)
 			t.addNumber(f, known)
 		}
 	}
@@ -172,9 +133,9 @@ func (t *table) addNumber(f *feature, sorted []float64) {
 	quantile := func(q float64) float64 { return sorted[int(q*float64(len(sorted)-1)+0.5)] }
 	scale := quantile(0.9) - quantile(0.1)
 	if scale == 0 {
-		scale = max(f.high-f.low, math.Abs(f.low), 1e-90)
+		scale = max(f.high-f.low, math.Abs(f.low), finest)
 	}
-	if f.Optional && !t.gapsTell(f) {
+	if f.Optional && !t.tells(indicator(f.values, math.IsNaN)) {
 		f.filler = tune.Round(quantile(0.5), scale, 3)
 		for row, x := range f.values {
 			if math.IsNaN(x) {
@@ -210,60 +171,6 @@ func (t *table) addNumber(f *feature, sorted []float64) {
 		middles[bin] += (x - middles[bin]) / counts[bin]
 	}
 	t.finish(f, middles, binOf)
-}
-
-// termName says where a term lies among the data. The rank is the share of the values
-// below its peak, or below the middle of its flank.
-func termName(f form, rank float64) string {
-	band := func(edges ...float64) int { return sort.SearchFloat64s(edges, rank) }
-	switch f {
-	case falling:
-		return []string{"very_low", "low", "rather_low", "not_high", "not_very_high"}[band(0.12, 0.52, 0.68, 0.88)]
-	case rising:
-		return []string{"not_very_low", "not_low", "rather_high", "high", "very_high"}[band(0.12, 0.32, 0.48, 0.88)]
-	default:
-		return []string{"lower_medium", "medium", "upper_medium"}[band(0.35, 0.65)]
-	}
-}
-
-// shapesOn lists the terms with corners at the knots. A number gets smooth ones.
-func shapesOn(knots []float64, smooth bool, rank func(float64) float64) (conditions []*condition) {
-	add := func(form form, kind string, args ...float64) {
-		place := rank((args[0] + args[1]) / 2)
-		if form == peaked {
-			place = rank(args[1])
-		}
-		if len(knots) == 2 {
-			place = 0.5
-		}
-		if set, err := stdlib.Shapes.Find(kind).New(args); err == nil && (form != peaked || math.Abs(place-0.5) < 0.33) {
-			conditions = append(conditions, &condition{
-				form: form, term: termName(form, place), kind: kind, args: args, shape: set.Shape,
-				lopsided: math.Abs(rank(min(args[0], args[1]))-0.35) + math.Abs(rank(max(args[0], args[1]))-0.65),
-			})
-		}
-	}
-	for _, reach := range []int{1, 2, 3, 5, 8, 12} {
-		for i := 0; i+reach < len(knots); i++ {
-			a, b := knots[i], knots[i+reach]
-			switch {
-			case smooth:
-				add(rising, "s_shape", a, b)
-				add(falling, "z_shape", a, b)
-			default:
-				add(rising, "ramp", a, b)
-				add(falling, "ramp", b, a)
-			}
-			switch {
-			case reach == 1 || i < reach:
-			case smooth:
-				add(peaked, "pi_shape", knots[i-reach], a, a, b)
-			default:
-				add(peaked, "triangle", knots[i-reach], a, b)
-			}
-		}
-	}
-	return conditions
 }
 
 // finish bins a feature, with a last bin for gaps.
@@ -305,16 +212,30 @@ func (t *table) finish(f *feature, middles []float64, binOf func(float64) int) {
 	t.features = append(t.features, f)
 }
 
-// gapsTell reports whether the target is clearly different where a feature has none.
-func (t *table) gapsTell(f *feature) bool {
+// boundStrays pulls a feature's strays in, unless they go with the target. Left as
+// they are, they would flatten every slope in it.
+func (t *table) boundStrays(f *feature, sorted []float64) {
+	low, high := dataset.Core(sorted)
+	if low == f.low && high == f.high || t.tells(indicator(f.values, func(x float64) bool { return x < low || x > high })) {
+		return
+	}
+	f.low, f.high, f.bounded = low, high, true
+	for _, values := range [][]float64{f.values, sorted} {
+		for i, x := range values {
+			values[i] = min(max(x, low), high)
+		}
+	}
+}
+
+// tells reports whether the target is clearly different in the rows that are marked 1.
+func (t *table) tells(marks []float64) bool {
 	const telling = 3.5 // standard errors
-	gaps := indicator(f.values, math.IsNaN)
 	for head := range t.heads {
 		target := t.target
 		if t.heads > 1 {
 			target = indicator(t.target, func(class float64) bool { return int(class) == head })
 		}
-		if math.Abs(stat.Correlation(gaps, target, nil))*math.Sqrt(float64(t.rows)) > telling {
+		if math.Abs(stat.Correlation(marks, target, nil))*math.Sqrt(float64(t.rows)) > telling {
 			return true
 		}
 	}

@@ -56,7 +56,7 @@ const origin = "Induced from %d records, with at most %d rules."
 
 // Origin reads the heading of an induced model, and reports whether it has one.
 func Origin(file *lang.File) (records, rules int, ok bool) {
-	texts := remarks(file)
+	texts := Remarks(file)
 	if len(texts) == 0 {
 		return 0, 0, false
 	}
@@ -70,10 +70,11 @@ type writer struct {
 	target *dataset.Target
 	read   map[*feature]bool
 	terms  map[*feature][]lang.Statement
+	summed map[*feature]bool
 }
 
-func (f finding) write(data *dataset.Data, limit int) *lang.File {
-	w := &writer{f, data.Targets[0], map[*feature]bool{}, map[*feature][]lang.Statement{}}
+func (f finding) write(data *dataset.Data, records, limit int) *lang.File {
+	w := &writer{f, data.Targets[0], map[*feature]bool{}, map[*feature][]lang.Statement{}, map[*feature]bool{}}
 	w.listTerms()
 	var middle, rules []lang.Statement
 	if f.isNumber() {
@@ -83,8 +84,8 @@ func (f finding) write(data *dataset.Data, limit int) *lang.File {
 	}
 	rules[0].Layout().Spaced = true
 	group := &lang.RuleGroup{Notes: lang.Notes{Spaced: true}, Body: &lang.Block{Statements: append([]lang.Statement{setting("and", name("product"))}, rules...)}}
-	heading := &lang.Remark{Notes: comment(origin, data.Len(), limit)}
-	return &lang.File{Statements: slices.Concat([]lang.Statement{heading}, w.inputs(data), middle, []lang.Statement{group})}
+	heading := &lang.Remark{Notes: comment(origin, records, limit)}
+	return &lang.File{Statements: slices.Concat([]lang.Statement{heading}, w.inputs(data), w.bounds(data), middle, []lang.Statement{group})}
 }
 
 // listTerms writes each variable's terms, from left to right.
@@ -123,11 +124,33 @@ func (w *writer) inputs(data *dataset.Data) (statements []lang.Statement) {
 	return statements
 }
 
+// bounds declares what sums read in place of the inputs that have strays.
+func (w *writer) bounds(data *dataset.Data) (statements []lang.Statement) {
+	for _, f := range w.features {
+		if f.bounded && w.summed[f] {
+			span := rangeOf(f, data)
+			value := &lang.Call{Func: name("clamp"), Args: []lang.Expr{name(f.Name), span.Low, span.High}}
+			statements = append(statements, &lang.Variable{Role: lang.Internal, Names: names(w.nameInSums(f)), Value: value})
+		}
+	}
+	if statements != nil {
+		*statements[0].Layout() = comment("A few values in the data lay far from all the rest.")
+	}
+	return statements
+}
+
+func (w *writer) nameInSums(f *feature) string {
+	if f.bounded {
+		return w.freeName(f.Name+"_bounded", w.target.Name)
+	}
+	return f.Name
+}
+
 // rangeOf is round numbers around all of a feature's values.
 func rangeOf(f *feature, data *dataset.Data) *lang.Range {
 	low, high := f.low, f.high
-	for row := range data.Len() {
-		if x := data.Row(row)[f.Given]; math.Abs(x) <= 1e90 {
+	for row := 0; row < data.Len() && !f.bounded; row++ { // the search saw only a sample
+		if x := data.Row(row)[f.Given]; math.Abs(x) <= largest {
 			low, high = min(low, x), max(high, x)
 		}
 	}
@@ -188,7 +211,8 @@ func (w *writer) sum(l linear) (sum lang.Expr) {
 			if w.read[r.feature] = true; r.feature.Kind == ir.Category {
 				add(l.factors[i], is(r.feature.Name, r.feature.Elements[r.element]))
 			} else {
-				add(l.factors[i], name(r.feature.Name))
+				w.summed[r.feature] = true
+				add(l.factors[i], name(w.nameInSums(r.feature)))
 			}
 		}
 	}

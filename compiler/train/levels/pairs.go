@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"github.com/fzr-lang/fzr/compiler/train/internal/parallel"
 	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
@@ -79,22 +78,18 @@ func (e *Extraction) newPair(a, b *Formula) *pair {
 }
 
 func (e *Extraction) searchAll(ctx context.Context, pairs []*pair) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(e.Jobs, len(pairs)) {
-		workers.Go(func() {
-			search := e.network.NewSearch(ctx)
-			for i := int(next.Add(1)); i <= len(pairs); i = int(next.Add(1)) {
-				if p := pairs[i-1]; p.ceiling > p.above {
-					goal := patterns.Goal{Above: p.above, Connected: true, Nodes: p.a.budget()}
-					p.b.matching.Lock()
-					p.Fragment, p.proved = search.Best(p.a.pattern, &p.b.object, goal)
-					p.b.matching.Unlock()
-				}
-			}
-		})
-	}
-	workers.Wait()
+	searches := make([]*patterns.Search, max(1, e.Jobs))
+	parallel.Each(len(pairs), e.Jobs, func(thread, i int) {
+		if searches[thread] == nil {
+			searches[thread] = e.network.NewSearch(ctx)
+		}
+		if p := pairs[i]; p.ceiling > p.above {
+			goal := patterns.Goal{Above: p.above, Connected: true, Nodes: p.a.budget()}
+			p.b.matching.Lock()
+			p.Fragment, p.proved = searches[thread].Best(p.a.pattern, &p.b.object, goal)
+			p.b.matching.Unlock()
+		}
+	})
 }
 
 // budget leaves room for one descent, each step of which looks over all literals.

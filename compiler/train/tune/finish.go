@@ -10,10 +10,14 @@ import (
 // left to stop it, the search takes only a share of the steps that paid before, unless
 // the rows are too many to be overfitted.
 func (t *tuner) finish(model *ir.Model) *lang.File {
-	const plentyPerKnob = 50
+	const scantPerKnob, plentyPerKnob = 3, 50
 	s := t.newSpace(model)
 	t.scaleCoefficients(model, s)
 	t.sharpen(model, t.fit)
+	if linear := t.newPanel(s, true, t.isLinear); len(t.usable) < scantPerKnob*len(linear.knobs) {
+		// Near as many rows as unknowns, a few more rows can turn a sound fit into a wild one.
+		t.ridge = max(t.ridge, t.measure(model, t.held).loss/float64(len(t.usable)))
+	}
 	if t.fitted == len(t.fit) && t.Epochs == 0 {
 		all, steps := t.newPanel(s, t.tied, everything), t.paid/2
 		if len(t.usable) >= plentyPerKnob*len(all.knobs) {

@@ -92,16 +92,19 @@ rules {
 	for _, norm := range stdlib.TNorms.Names() {
 		t.Run(norm, func(t *testing.T) {
 			checkGradient(t, fmt.Sprintf(model, norm, "max", "min"), true)
-			if norm != "drastic_product" { // as an implication it leaves no area
-				checkGradient(t, fmt.Sprintf(model, "product", "max", norm), true)
+			source := fmt.Sprintf(model, "product", "max", norm)
+			if norm == "drastic_product" { // as an implication it leaves only a term's plateau
+				source = strings.NewReplacer("triangle(0.5, 3, 7)", "trapezoid(0.5, 2, 5, 7)", "triangle(4, 7, 9.5)", "trapezoid(3, 4, 8, 9.5)").Replace(source)
 			}
+			checkGradient(t, source, true)
 		})
 	}
 	for _, norm := range stdlib.SNorms.Names() {
 		t.Run(norm, func(t *testing.T) {
 			source := fmt.Sprintf(model, "product", norm, "product")
-			if norm == "drastic_sum" { // as an aggregation it is flat nearly everywhere
-				source = strings.Replace(source, "aggregate: drastic_sum", "aggregate: max", 1)
+			if norm == "drastic_sum" { // as an aggregation it is flat wherever two rules conclude one term
+				source = strings.NewReplacer("y is b with 0.3", "y is c with 0.3", "y is a with 0.4", "y is d with 0.4",
+					"aggregate:", "c = triangle(8, 9, 9.9), d = triangle(0.1, 0.7, 1.5), aggregate:").Replace(source)
 			}
 			checkGradient(t, source, true)
 		})

@@ -3,11 +3,10 @@ package tune
 import (
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
+	"github.com/fzr-lang/fzr/compiler/train/internal/parallel"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -91,16 +90,7 @@ func inLanes[T any](t *tuner, model *ir.Model, rows []int, work func(rows []int)
 		n = 1
 	}
 	results := make([]T, n)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range max(1, min(t.Jobs, n)) {
-		workers.Go(func() {
-			for lane := int(next.Add(1)) - 1; lane < n; lane = int(next.Add(1)) - 1 {
-				results[lane] = work(rows[lane*len(rows)/n : (lane+1)*len(rows)/n])
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(n, t.Jobs, func(_, lane int) { results[lane] = work(rows[lane*len(rows)/n : (lane+1)*len(rows)/n]) })
 	return results
 }
 

@@ -352,6 +352,42 @@ func TestNoiseThresholdErasesMostOfUniformData(t *testing.T) {
 	assert.InDelta(t, 0.57, erased/50_000, 0.01)
 }
 
+// A threshold of 1/√inputs or more would erase whole readings, which is why models may not set one.
+func TestAHigherNoiseThresholdErasesWholeReadings(t *testing.T) {
+	s, readings, u := settings(Flat, 10), uniform(21, 5000, 10), make([]float64, 10)
+	s.Noise = 0.5
+	erased := 0.0
+	for i := range readings.rows() {
+		if require.NoError(t, s.code(nil, readings.row(i), u)); slices.Max(u) == 0 {
+			erased++
+		}
+	}
+	assert.InDelta(t, 0.47, erased/5000, 0.02)
+}
+
+func TestOrderChangesFineCategoriesButNotClusters(t *testing.T) {
+	readings := blobs(22, 600, 3, 4)
+	rows := slices.Collect(slices.Chunk(readings.cells, 3))
+	rand.New(rand.NewPCG(23, 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	// agreement is the share of the pairs that one order puts together which the other does too.
+	agreement := func(s Settings) float64 {
+		a, b := trained(t, s, readings), trained(t, s, matrix{3, slices.Concat(rows...)})
+		sizes, overlaps := map[float64]float64{}, map[[2]float64]float64{}
+		var together, agreed float64
+		for _, row := range rows {
+			x, y := recognise(t, a, row...)[CategoryCell], recognise(t, b, row...)[CategoryCell]
+			together, agreed = together+sizes[x], agreed+overlaps[[2]float64{x, y}]
+			sizes[x]++
+			overlaps[[2]float64{x, y}]++
+		}
+		return agreed / together
+	}
+	s := settings(Cosine, 3)
+	assert.Less(t, agreement(s), 0.9)
+	s.Clusters = 4
+	assert.InDelta(t, 1, agreement(s), 0)
+}
+
 func TestGreedyDescentMissesWhatExactRecognitionFinds(t *testing.T) {
 	exact := trained(t, settings(Tree, 10), uniform(22, 10_000, 10))
 	greedy, queries, missed := New(exact.Settings, exact.Learned), uniform(23, 500, 10), 0

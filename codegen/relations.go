@@ -136,8 +136,9 @@ func (g *generator) list(r *ir.Relation) jen.Code {
 		g.helpers = append(g.helpers, g.method(t.lister).Params().Index().Id(t.name).Block(
 			jen.Id("r").Op(":=").Add(g.relation(r)),
 			jen.If(jen.Id("r").Dot("Len").Call().Op("==").Lit(0)).Block(jen.Return(jen.Nil())),
-			jen.Id("entries").Op(":=").Id("r").Dot("SortedEntries").Call(),
+			// A long list starts a collection, which should end before it is filled.
 			jen.Id("list").Op(":=").Make(jen.Index().Id(t.name), jen.Id("r").Dot("Len").Call()),
+			jen.Id("entries").Op(":=").Id("r").Dot("SortedEntries").Call(),
 			jen.For(jen.Id("i").Op(":=").Range().Id("list")).Block(
 				jen.Id("list").Index(jen.Id("i")).Op("=").Id(t.name).Values(fields...),
 				jen.Id("entries").Op("=").Id("entries").Index(jen.Lit(1+len(r.Columns)), jen.Empty())),

@@ -24,7 +24,7 @@ type Target struct {
 
 // Rough nanoseconds that columns save on each record, or lose, against generated code.
 const (
-	gainOfOp        = -0.05
+	gainOfOp        = -0.15
 	gainOfTrapezoid = 1.2
 	gainOfDecay     = 3
 	gainOfRule      = 0.5

@@ -74,6 +74,9 @@ func TestModules(t *testing.T) {
 		fmt.Fprintln(&ratings, 10*random.Float64(), 10*random.Float64())
 	}
 	native := func(t *testing.T) string { return run(t, portable, ratings.String(), "go", "run", ".") }
+	t.Run("without assembly", func(t *testing.T) { // the files that other machines get, at little cost
+		assert.Equal(t, native(t), run(t, portable, ratings.String(), "go", "run", "-tags", "purego", "."))
+	})
 	t.Run("arm64", func(t *testing.T) {
 		slow(t, "compile the standard library for arm64")
 		follow(t, portable, "GOARCH=arm64")

@@ -45,6 +45,8 @@ func (o *options) flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 		return words("table", "csv", "jsonl")
 	case "encoding":
 		return words("utf-8", "utf-16le", "utf-16be", "windows-1252")
+	case "percent":
+		return words("100", "1")
 	case "decimal":
 		return words("point", "comma")
 	case "as":

@@ -49,7 +49,7 @@ func (f *dataFlags) targetColumns(model *ir.Model) (columns []targetColumn, err 
 	parts := train.Targeted(model)
 	outputs := slices.DeleteFunc(slices.Clone(parts), func(v *ir.Variable) bool { return v.Syntax.Role != lang.Output })
 	add := func(v *ir.Variable, column string, required bool) {
-		columns = append(columns, targetColumn{records.Column{Name: column, Variable: v.Name, Required: required, Numeric: v.Kind == ir.Number, Signal: v.Kind == ir.Drawn}, v})
+		columns = append(columns, targetColumn{records.Column{Name: column, Variable: v.Name, Required: required, Silent: !required, Numeric: v.Kind == ir.Number, Signal: v.Kind == ir.Drawn}, v})
 	}
 	has := func(v *ir.Variable) bool {
 		return slices.ContainsFunc(columns, func(c targetColumn) bool { return c.output == v })
@@ -91,7 +91,7 @@ func (f *dataFlags) read(ctx context.Context, model *ir.Model, path string) (dat
 		return nil, 0, err
 	}
 	inputs := records.InputsOf(model)
-	wanted := records.Options{Encoding: f.encoding, Decimal: byte(f.decimal), Columns: inputs.Columns()}
+	wanted := f.dataOptions(f.decimal, inputs.Columns())
 	if len(model.InputRelations()) > 0 {
 		wanted.Columns = append(wanted.Columns, records.FactsColumn)
 	}
@@ -108,11 +108,6 @@ func (f *dataFlags) read(ctx context.Context, model *ir.Model, path string) (dat
 	notes, err := reader.CheckColumns()
 	if err != nil {
 		return nil, 0, err
-	}
-	for _, target := range targets { // notes come in the columns' order, and these may be absent
-		if len(notes) > 0 && !hasColumn(reader, target.Name) {
-			notes = notes[:len(notes)-1]
-		}
 	}
 	for _, note := range notes {
 		fmt.Fprintln(os.Stderr, "fzr: note:", note)
@@ -136,8 +131,8 @@ func (f *dataFlags) read(ctx context.Context, model *ir.Model, path string) (dat
 		}
 	}
 	data.Targets = slices.DeleteFunc(data.Targets, func(t *dataset.Target) bool {
-		column := targets[slices.IndexFunc(targets, func(c targetColumn) bool { return c.Variable == t.Name })]
-		return !column.Required && !slices.ContainsFunc(t.Cells, func(x float64) bool { return !math.IsNaN(x) }) && !hasColumn(reader, column.Name)
+		i := slices.IndexFunc(targets, func(c targetColumn) bool { return c.Variable == t.Name })
+		return !targets[i].Required && !slices.ContainsFunc(t.Cells, func(x float64) bool { return !math.IsNaN(x) }) && !reader.Finds(first+i)
 	})
 	return data, bad, err
 }
@@ -158,10 +153,6 @@ func folderFacts(model *ir.Model, folder *records.Folder) (list []ir.Fact) {
 		}
 	}
 	return list
-}
-
-func hasColumn(reader *records.Reader, name string) bool {
-	return slices.ContainsFunc(reader.Header, func(other string) bool { return records.SameName(name, other) })
 }
 
 // readSound is read for training, which refuses to go on without some records.
@@ -223,6 +214,7 @@ func (c collector) newWorker() func(records.Batch) collected {
 		readers, cells = append(readers, records.ValueReader(target.output)), append(cells, make([]float64, target.output.Cells()))
 	}
 	facts := records.NewFactReader(c.Model, c.firstTarget-1, c.skipped.note)
+	facts.Required = c.lacking
 	take := func(data *dataset.Data, record *records.Record) error {
 		c.blankGapMarks(record)
 		if err := c.inputs.Fill(machine, record); err != nil {
@@ -274,9 +266,6 @@ func (c collector) newWorker() func(records.Batch) collected {
 func (c collector) giveOwnFacts(machine *runtime.Machine, facts *records.FactReader, record *records.Record) (err error) {
 	if len(c.Model.InputRelations()) == 0 {
 		return nil
-	}
-	if !facts.Lists(record) && len(c.lacking) > 0 {
-		return record.Fault(nil, errors.New(`the record has no list "facts"`))
 	}
 	machine.Given, err = facts.Read(machine.Given[:0], record)
 	return err

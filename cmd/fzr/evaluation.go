@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/compiler/train"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 	"github.com/fzr-lang/fzr/runtime/kernel/vector"
@@ -32,7 +33,8 @@ type evaluation struct {
 	stateful bool
 	keeper   *keeper // nil without --state
 
-	unlisted error // of a record without a list of facts, if it needs one
+	unlisted error          // of a record without a list of facts, if it needs one
+	lacking  []*ir.Relation // that it needs one for
 	skipped  skippedRelations
 }
 
@@ -83,7 +85,7 @@ func (o *options) evaluationOf(ctx context.Context, model *ir.Model, args []stri
 	if e.stateful = model.Stateful(); e.stateful {
 		e.jobs = 1 // each record may depend on any before it
 	}
-	wanted := records.Options{Encoding: o.encoding, Decimal: byte(decimal), Columns: e.inputs.Columns()}
+	wanted := o.dataOptions(decimal, e.inputs.Columns())
 	if len(model.InputRelations()) > 0 {
 		wanted.Columns = append(wanted.Columns, records.FactsColumn)
 	}
@@ -115,6 +117,14 @@ func (o *options) evaluationOf(ctx context.Context, model *ir.Model, args []stri
 		return nil, err
 	}
 	return e, nil
+}
+
+// checkTrained refuses a data file at once, where each record would fail alike.
+func (e *evaluation) checkTrained() error {
+	if e.reader.Name == "" {
+		return nil
+	}
+	return train.CheckTrained(e.Model)
 }
 
 // splitDataArguments tells DATA, whose path may hold "=", from name=value.

@@ -36,6 +36,9 @@ func explainCommand(opts *options) *cobra.Command {
 				return err
 			}
 			defer e.reader.Close()
+			if err := e.checkTrained(); err != nil {
+				return err
+			}
 			if err := checkSubject(e.Model, subject); err != nil {
 				return err
 			}

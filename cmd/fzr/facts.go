@@ -25,7 +25,9 @@ func (o *options) registerFacts(cmd *cobra.Command) {
 
 // readFacts reads --facts for a model, and returns the options of its machines.
 func (o *options) readFacts(ctx context.Context, model *ir.Model, decimal decimalFlag) (runtime.Options, *records.Folder, error) {
-	folder, err := records.ReadFolder(ctx, o.facts, model, records.Options{Encoding: o.encoding, Decimal: byte(decimal)})
+	reading := o.dataOptions(decimal, nil)
+	reading.Renames = nil // they are for the data file
+	folder, err := records.ReadFolder(ctx, o.facts, model, reading)
 	if err != nil {
 		return runtime.Options{}, nil, wrongCallIfAbsent(err)
 	}
@@ -39,7 +41,7 @@ func (o *options) readFacts(ctx context.Context, model *ir.Model, decimal decima
 // unsupplied is the error of an input relation that nothing gives facts.
 func (o *options) unsupplied(r *ir.Relation, folder *records.Folder) error {
 	if o.facts == "" {
-		return fmt.Errorf(`nothing supplies the input relation %s; name a folder with --facts, or give each record a list "facts"`, lang.Quote(r.Name))
+		return fmt.Errorf(`nothing supplies the input relation %s; name a folder with --facts, or give each record a list %q or "facts"`, lang.Quote(r.Name), r.Name)
 	}
 	cure := "if it has no facts, leave that file empty"
 	if len(folder.Skipped) > 0 {
@@ -51,7 +53,7 @@ func (o *options) unsupplied(r *ir.Relation, folder *records.Folder) error {
 // checkSupply refuses an evaluation in which an input relation would be empty by oversight.
 func (o *options) checkSupply(e *evaluation, folder *records.Folder) error {
 	if len(folder.Lacking) > 0 && o.facts == "" && e.newFactReader().CanList(e.reader) {
-		e.unlisted = o.unsupplied(folder.Lacking[0], folder)
+		e.unlisted, e.lacking = o.unsupplied(folder.Lacking[0], folder), folder.Lacking
 	} else if len(folder.Lacking) > 0 {
 		if r, err := e.newFactReader().Unsupplied(e.reader, folder.Lacking); err != nil {
 			return err
@@ -70,7 +72,9 @@ func (e *evaluation) newFactReader() *records.FactReader {
 	if len(e.Model.InputRelations()) == 0 {
 		return nil
 	}
-	return records.NewFactReader(e.Model, len(e.inputs), e.skipped.note)
+	reader := records.NewFactReader(e.Model, len(e.inputs), e.skipped.note)
+	reader.Required = e.lacking
+	return reader
 }
 
 // skippedRelations names each relation that records have and the model lacks, once.

@@ -2,16 +2,12 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/compiler/train"
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
@@ -131,83 +127,4 @@ func (s *supervisor) spool(ctx context.Context, to io.Writer, path string) (err 
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// survey looks at every cell. It passes over bad records, which the second reading names.
-func (s *supervisor) survey(ctx context.Context, path string) (*dataset.Survey, error) {
-	wanted := records.Options{Encoding: s.encoding, Decimal: byte(s.decimal)}
-	for _, name := range s.targets {
-		wanted.Columns = append(wanted.Columns, records.Column{Name: name, Variable: name, Required: true})
-	}
-	reader, err := records.Open(ctx, path, wanted)
-	if err != nil {
-		return nil, wrongCallIfAbsent(err)
-	}
-	defer reader.Close()
-	if s.name != "" {
-		reader.Name = s.name
-	}
-	if _, err := reader.CheckColumns(); err != nil {
-		return nil, err
-	}
-	survey, columns := &dataset.Survey{}, map[string]*dataset.Column{}
-	columnOf := func(name string) *dataset.Column {
-		if column := columns[name]; column != nil {
-			return column
-		}
-		column := &dataset.Column{Name: strings.Clone(name)}
-		switch columns[column.Name] = column; {
-		case len(s.targets) > 0 && records.SameName(name, s.targets[0]):
-			survey.Target = column
-		case records.SameName(name, "id"):
-			survey.HasID = true
-		case name != "":
-			survey.Columns = append(survey.Columns, column)
-		}
-		return column
-	}
-	for _, name := range reader.Header {
-		columnOf(name)
-	}
-	lastID := ""
-	err = records.Process(ctx, reader, 1, func() func(records.Batch) records.Batch {
-		return func(batch records.Batch) records.Batch { return batch }
-	}, func(batch records.Batch) error {
-		for record := range batch.Records() {
-			if id := record.ID(); id == nil || id.Empty() {
-				survey.Runs++
-			} else if id.Text != lastID {
-				survey.Runs, lastID = survey.Runs+1, id.Text
-			}
-			if survey.Rows++; record.Err != nil {
-				continue
-			}
-			for i := range record.Fields {
-				surveyCell(columnOf(record.Fields[i].Name), &record.Fields[i], survey.Runs)
-			}
-		}
-		if len(columns) > records.MaxFields {
-			return fmt.Errorf("%s has more than %d columns", reader.Name, records.MaxFields)
-		}
-		return nil
-	})
-	for _, column := range columns {
-		if len(column.Values) <= dataset.MaxClasses { // or it is not the whole list
-			column.Values = records.Distinct(column.Values)
-		}
-	}
-	return survey, err
-}
-
-func surveyCell(column *dataset.Column, field *records.Field, run int) {
-	text := strings.TrimSpace(field.Text)
-	if text == "" {
-		return
-	}
-	number, err := field.LikelyNumber()
-	if err != nil {
-		number = math.NaN()
-	}
-	column.Add(text, number)
-	column.Follow(text, run)
 }

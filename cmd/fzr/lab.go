@@ -63,7 +63,7 @@ func checkFollowable(paths []string) error {
 }
 
 func (f *dataFlags) labConfig(args []string) lab.Config {
-	config := lab.Config{Model: args[0], Facts: f.facts, Encoding: f.encoding, Decimal: byte(f.decimal), Seed: f.seed, Jobs: f.jobs}
+	config := lab.Config{Model: args[0], Facts: f.facts, Reading: f.dataOptions(f.decimal, nil), Seed: f.seed, Jobs: f.jobs}
 	config.ReadFacts = func(ctx context.Context, model *ir.Model) (runtime.Options, *records.Folder, error) {
 		return f.readFacts(ctx, model, f.decimal)
 	}

@@ -1,15 +1,18 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
 	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 )
 
@@ -22,6 +25,9 @@ type options struct {
 	encodingName string
 	encoding     encoding.Encoding // nil for UTF-8
 	seedIsGiven  func() bool
+	columns      []string // each NAME=HEADING
+	renames      []records.Rename
+	percent      int
 
 	// Of the commands that call registerFacts.
 	facts    string
@@ -37,6 +43,8 @@ func (o *options) register(root *cobra.Command) {
 	o.maxFacts = facts.DefaultLimit
 	o.seedIsGiven = func() bool { return flags.Changed("seed") }
 	flags.StringVar(&o.encodingName, "encoding", "", "of files without a byte-order mark, such as windows-1252 (default UTF-8)")
+	flags.StringArrayVar(&o.columns, "column", nil, "read an input, a target or the id from another column, as `NAME=COLUMN`")
+	flags.IntVar(&o.percent, "percent", 0, "the number that a cell of 100% stands for: 100 or 1")
 }
 
 func (o *options) validate() (err error) {
@@ -50,10 +58,27 @@ func (o *options) validate() (err error) {
 	if o.maxFacts < 1 || o.maxFacts > math.MaxInt32 {
 		return fmt.Errorf("--max-facts lies in 1..%d", math.MaxInt32)
 	}
+	if o.percent != 0 && o.percent != 1 && o.percent != 100 {
+		return errors.New("--percent is 100, to read 45% as 45, or 1, to read it as 0.45")
+	}
+	for _, pair := range o.columns {
+		name, heading, _ := strings.Cut(pair, "=")
+		if name == "" || heading == "" {
+			return fmt.Errorf("--column takes NAME=COLUMN, as in --column id=trial, and not %q", pair)
+		} else if slices.ContainsFunc(o.renames, func(r records.Rename) bool { return records.SameName(r.Name, name) }) {
+			return fmt.Errorf("--column names %q twice", name)
+		}
+		o.renames = append(o.renames, records.Rename{Name: name, Heading: heading})
+	}
 	if o.encodingName != "" {
 		if o.encoding, err = htmlindex.Get(o.encodingName); err != nil {
 			return fmt.Errorf("--encoding does not know %q; try windows-1252 or utf-16le", o.encodingName)
 		}
 	}
 	return nil
+}
+
+// dataOptions say how to read a data file for some columns.
+func (o *options) dataOptions(decimal decimalFlag, columns []records.Column) records.Options {
+	return records.Options{Encoding: o.encoding, Decimal: byte(decimal), Percent: records.Percent(o.percent), Renames: o.renames, Columns: columns}
 }

@@ -37,6 +37,9 @@ Alone, name=value arguments are one record. With DATA they hold for every record
 				return err
 			}
 			defer e.reader.Close()
+			if err := e.checkTrained(); err != nil {
+				return err
+			}
 			layout := opts.layout(e.reader)
 			layout.Keep = keep
 			for _, v := range e.Model.Outputs {

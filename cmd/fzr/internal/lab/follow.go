@@ -117,7 +117,7 @@ func (s *status) report(err error) {
 func compile(config Config, seen stamps) (*ir.Model, error) {
 	open := func(from, used string) (*lang.File, error) {
 		seen.add(format.Beside(from, used))
-		return format.FromDisk(config.Encoding)(from, used)
+		return format.FromDisk(config.Reading.Encoding)(from, used)
 	}
 	file, err := open("", config.Model)
 	if err == nil {

@@ -18,8 +18,6 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/text/encoding"
-
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
 	"github.com/fzr-lang/fzr/compiler/train/dataset"
 	"github.com/fzr-lang/fzr/lang/ir"
@@ -31,10 +29,9 @@ type Config struct {
 	Model       string
 	Data, Facts string // a file and a folder; "" for none
 
-	Encoding encoding.Encoding
-	Decimal  byte
-	Seed     uint64
-	Jobs     int
+	Reading records.Options // of Data, but for its columns
+	Seed    uint64
+	Jobs    int
 
 	ReadFacts   func(context.Context, *ir.Model) (runtime.Options, *records.Folder, error)
 	ReadLessons func(context.Context, *ir.Model) (*dataset.Data, error) // Data, with its targets

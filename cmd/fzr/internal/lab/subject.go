@@ -87,7 +87,8 @@ func (s *Server) read(seen stamps) (*subject, error) {
 
 // readData keeps the records that come before an error.
 func (b *subject) readData(ctx context.Context, config Config, data *source) error {
-	wanted := records.Options{Encoding: config.Encoding, Decimal: config.Decimal, Columns: b.inputs.Columns()}
+	wanted := config.Reading
+	wanted.Columns = b.inputs.Columns()
 	if len(b.Model.InputRelations()) > 0 {
 		wanted.Columns = append(wanted.Columns, records.FactsColumn)
 	}

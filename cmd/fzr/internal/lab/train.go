@@ -120,7 +120,7 @@ func (s *Server) learn(ctx context.Context, r *run, l lesson) (*train.Result, ma
 	}
 	files := map[string][]byte{}
 	maps.Copy(files, result.Side)
-	if files[name], err = sourcefile.Format(result.Model.File, s.config.Encoding); err != nil {
+	if files[name], err = sourcefile.Format(result.Model.File, s.config.Reading.Encoding); err != nil {
 		return nil, nil, err
 	}
 	return result, files, nil

@@ -23,7 +23,7 @@ type Column struct {
 	Silent   bool // its absence deserves no note
 }
 
-var idColumn = Column{Name: "id"}
+var idColumn = Column{Name: "id", Variable: "id", Silent: true}
 
 // nameKey is the same for names that differ only in case, spaces, "_" and "-".
 func nameKey(name string) string {
@@ -44,19 +44,27 @@ type matcher struct {
 	columns  []Column         // those of the options, and then id
 	byKey    map[string][]int // indexes in columns
 	supplied []int            // for each argument, the first column of its name
+	parents  map[string]bool  // the keys of a and a.b, for a column a.b.c
+	nested   []string         // the members of objects in the first JSON record, for hints
 }
 
-func newMatcher(columns []Column, arguments []Field) matcher {
-	m := matcher{columns: append(slices.Clone(columns), idColumn), byKey: map[string][]int{}}
+func newMatcher(options Options) matcher {
+	m := matcher{columns: append(slices.Clone(options.Columns), idColumn), byKey: map[string][]int{}, parents: map[string]bool{}}
+	for _, argument := range options.Arguments {
+		m.supplied = append(m.supplied, slices.IndexFunc(m.columns, func(c Column) bool { return c.Name == argument.Name }))
+	}
 	for i, column := range m.columns {
-		key := nameKey(column.Name)
-		m.byKey[key] = append(m.byKey[key], i)
-		if slices.ContainsFunc(arguments, func(f Field) bool { return f.Name == column.Name }) {
+		m.columns[i] = renamed(column, options.Renames)
+		if slices.ContainsFunc(options.Arguments, func(f Field) bool { return f.Name == column.Name }) {
 			m.columns[i].Required = false
 		}
-	}
-	for _, argument := range arguments {
-		m.supplied = append(m.supplied, slices.IndexFunc(m.columns, func(c Column) bool { return c.Name == argument.Name }))
+		key := nameKey(m.columns[i].Name)
+		m.byKey[key] = append(m.byKey[key], i)
+		for at, c := range key {
+			if c == '.' {
+				m.parents[key[:at]] = true
+			}
+		}
 	}
 	return m
 }
@@ -110,6 +118,9 @@ func (m *matcher) score(names []string) (found int, enough bool) {
 			present[i] = true
 		}
 	}
+	for i := range m.wide(names) {
+		present[i] = true
+	}
 	enough = true
 	for i, column := range m.columns[:len(m.columns)-1] {
 		if present[i] {
@@ -126,15 +137,17 @@ func (m *matcher) unused(names []string) []string {
 }
 
 // lacking words the absence of a column from the names.
-func (m *matcher) lacking(name string, names []string) error {
+func (m *matcher) lacking(column int, names []string) error {
+	name := m.columns[column].Name
 	err := fmt.Errorf("there is no column %s", shown(name))
 	unused := m.unused(names)
 	if i := slices.IndexFunc(unused, func(name string) bool { return garbled(name) || strings.Contains(name, "\x00") }); i >= 0 {
 		return fmt.Errorf("%w, and %s %w", err, shown(unused[i]), errEncoding)
 	}
-	for _, other := range unused {
-		if bare, _, cut := strings.Cut(strings.ReplaceAll(other, "[", "("), "("); cut && nameKey(bare) == nameKey(name) {
-			return fmt.Errorf("%w; if it is %s, rename it or give the input that column setting", err, shown(other))
+	for _, other := range slices.Concat(unused, m.nested) {
+		bare, _, _ := strings.Cut(strings.ReplaceAll(other, "[", "("), "(") // less its unit
+		if SameName(bare, name) || SameName(other[strings.LastIndexByte(other, '.')+1:], name) {
+			return fmt.Errorf("%w; if it is %s, say --column %s, or give the input that column setting", err, shown(other), shown(m.columns[column].Variable+"="+other))
 		}
 		words := strings.FieldsFunc(other, func(r rune) bool { return strings.ContainsRune(separators+" :", r) })
 		if len(names) == 1 && slices.ContainsFunc(words, func(word string) bool { return nameKey(word) == nameKey(name) }) {
@@ -153,11 +166,12 @@ func (r *Reader) CheckColumns() (notes []error, err error) {
 		return nil, nil
 	}
 	var faults []error
-	for i, column := range r.columns.columns[:len(r.places)-1] {
+	notes = r.options.idleRenames()
+	for i, column := range r.columns.columns {
 		if r.places[i] >= 0 || column.Silent || len(faults) == most {
 			continue
 		}
-		lack := r.columns.lacking(column.Name, r.Header)
+		lack := r.columns.lacking(i, r.Header)
 		switch {
 		case r.Name == "":
 			lack = fmt.Errorf("%s is not given", column.Variable)

@@ -12,6 +12,7 @@ type decimal struct {
 	stated      bool // by the user, so the other mark groups thousands
 	settled     bool
 	continental bool // the file has semicolons, so a point may well group thousands
+	percent     Percent
 }
 
 func (d *decimal) settle(mark byte) {
@@ -55,14 +56,20 @@ func (r *Record) decimalMarks(from span) (decimalMark, ambiguous byte) {
 		return 0, 0
 	}
 	for i, column := range r.reader.options.Columns {
-		field := r.Field(i)
-		if field == nil || !column.Numeric || field.argument {
-			continue
+		places := r.reader.wide[i]
+		if places == nil {
+			places = r.places[i : i+1]
 		}
-		if mark := ambiguousMark(trim(field.Text)); mark != 0 {
-			ambiguous = mark
-		} else if _, mark, err := parseNumber(trim(field.Text)); err == nil && mark != 0 {
-			return mark, 0
+		for _, place := range places {
+			if place < 0 || !column.Numeric || r.Fields[place].argument {
+				continue
+			}
+			text, _ := cutUnit(trim(r.Fields[place].Text))
+			if mark := ambiguousMark(text); mark != 0 {
+				ambiguous = mark
+			} else if _, mark, err := parseNumber(text); err == nil && mark != 0 {
+				return mark, 0
+			}
 		}
 	}
 	return 0, ambiguous

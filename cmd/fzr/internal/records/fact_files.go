@@ -186,7 +186,7 @@ func (t *factTable) readCSV(ctx context.Context, path string, options Options) e
 	for _, column := range t.Columns {
 		options.Columns = append(options.Columns, Column{Name: column.Name, Variable: column.Name, Required: true, Numeric: column.IsNumber})
 	}
-	if !slices.ContainsFunc(t.Columns, func(column ir.Column) bool { return nameKey(column.Name) == "degree" }) {
+	if !hasDegreeColumn(t.Relation) {
 		options.Columns = append(options.Columns, Column{Name: "degree", Numeric: true})
 	}
 	r, err := Open(ctx, path, options)

@@ -23,14 +23,18 @@ var FactsColumn = Column{Name: "facts", Variable: "facts", Silent: true}
 type FactReader struct {
 	column    int // FactsColumn's, among the reader's
 	relations map[string]*ir.Relation
+	byHeading map[string]*ir.Relation // a cache; nil for a name that is no relation's
 	values    []facts.Value
 	skip      func(name string)
+
+	// Required are the relations that a record without a list "facts" must each have a column for.
+	Required []*ir.Relation
 }
 
 // NewFactReader returns a reader for the input relations of a model. It calls skip
 // for each fact of another relation.
 func NewFactReader(model *ir.Model, column int, skip func(name string)) *FactReader {
-	f := &FactReader{column: column, skip: skip, relations: map[string]*ir.Relation{}}
+	f := &FactReader{column: column, skip: skip, relations: map[string]*ir.Relation{}, byHeading: map[string]*ir.Relation{}}
 	for _, r := range model.InputRelations() {
 		f.relations[r.Name] = r
 	}
@@ -38,30 +42,85 @@ func NewFactReader(model *ir.Model, column int, skip func(name string)) *FactRea
 }
 
 // CanList reports whether a reader's records have a place for facts.
-func (f *FactReader) CanList(r *Reader) bool { return r.IsJSON() || r.places[f.column] >= 0 }
+func (f *FactReader) CanList(r *Reader) bool {
+	return r.IsJSON() || r.places[f.column] >= 0 || slices.ContainsFunc(r.Header, func(name string) bool { return f.headed(name) != nil })
+}
 
 // Lists reports whether a record has a list of facts, even an empty one.
 func (f *FactReader) Lists(record *Record) bool {
-	field := record.Field(f.column)
-	return field != nil && !field.Empty()
+	return f.mixedList(record) != nil || slices.ContainsFunc(record.Fields, func(field Field) bool { return f.listedIn(&field) != nil })
+}
+
+// mixedList returns the field "facts", in which each fact names its relation.
+func (f *FactReader) mixedList(record *Record) *Field {
+	if field := record.Field(f.column); field != nil && !field.Empty() {
+		return field
+	}
+	return nil
+}
+
+// listedIn returns the relation that a field is named for, if it holds a list. Go writes an empty one as null.
+func (f *FactReader) listedIn(field *Field) *ir.Relation {
+	if field.JSON != "null" && !strings.HasPrefix(trim(field.Text), "[") {
+		return nil
+	}
+	return f.headed(field.Name)
+}
+
+func (f *FactReader) headed(name string) *ir.Relation {
+	r, known := f.byHeading[name]
+	if known || name == FactsColumn.Name {
+		return r
+	}
+	if r = f.relations[name]; r == nil {
+		for _, other := range slices.Sorted(maps.Keys(f.relations)) {
+			if SameName(name, other) {
+				r = f.relations[other]
+			}
+		}
+	}
+	if len(f.byHeading) < lookahead {
+		f.byHeading[strings.Clone(name)] = r
+	}
+	return r
 }
 
 var errFactShape = errors.New(`facts are a list such as [["edge", "a", "b"], ["edge", "b", "c", {"degree": 0.8}]]`)
 
 // Read appends a record's facts, which are valid until the next call.
 func (f *FactReader) Read(list []ir.Fact, record *Record) (_ []ir.Fact, err error) {
-	if !f.Lists(record) {
-		return list, nil
+	f.values = f.values[:0]
+	mixed := f.mixedList(record)
+	var listed []*ir.Relation
+	for i := range record.Fields {
+		field := &record.Fields[i]
+		r := f.listedIn(field)
+		if r != nil {
+			listed = append(listed, r)
+		}
+		if field == mixed || r != nil && !field.Empty() {
+			if list, err = f.readList(list, record, field, r); err != nil {
+				return nil, err
+			}
+		}
 	}
-	field := record.Field(f.column)
+	for _, r := range f.Required {
+		if mixed == nil && !slices.Contains(listed, r) {
+			return nil, record.Fault(nil, fmt.Errorf(`the record has no list "facts", and no list %s`, shown(r.Name)))
+		}
+	}
+	return list, nil
+}
+
+// readList appends the facts in a field, which are all of one relation unless that is nil.
+func (f *FactReader) readList(list []ir.Fact, record *Record, field *Field, of *ir.Relation) (_ []ir.Fact, err error) {
 	text := trim(field.Text)
 	if text[0] != '[' || text != field.JSON && !isJSON(text) {
-		return nil, record.Fault(field, errFactShape)
+		return nil, record.Fault(field, shapeError(of))
 	}
-	f.values = f.values[:0]
 	gjson.Parse(text).ForEach(func(_, item gjson.Result) bool {
 		var fact ir.Fact
-		if fact, err = f.fact(item); err != nil && text == field.JSON {
+		if fact, err = f.fact(item, of); err != nil && text == field.JSON {
 			err = record.faultAt(field.offset+item.Index, err)
 		} else if err != nil {
 			err = record.Fault(field, err)
@@ -79,12 +138,15 @@ func isJSON(text string) bool {
 }
 
 // fact reads one fact, whose Relation is nil if it is skipped.
-func (f *FactReader) fact(item gjson.Result) (fact ir.Fact, err error) {
-	if !item.IsArray() {
+func (f *FactReader) fact(item gjson.Result, of *ir.Relation) (fact ir.Fact, err error) {
+	if item.IsObject() && of != nil {
+		return f.factByNames(item, of)
+	} else if !item.IsArray() && of == nil {
 		return fact, errFactShape
 	}
-	fact.Degree = 1
-	start, named, ended := len(f.values), false, false
+	fact.Relation, fact.Degree = of, 1
+	start, named, ended := len(f.values), of != nil, false
+	// A lone value counts as a list of one.
 	item.ForEach(func(_, part gjson.Result) bool {
 		switch column := len(f.values) - start; {
 		case !named && part.Type == gjson.String:
@@ -93,7 +155,7 @@ func (f *FactReader) fact(item gjson.Result) (fact ir.Fact, err error) {
 				return false
 			}
 		case !named || ended || part.Type == gjson.Null || part.IsArray():
-			err = errFactShape
+			err = shapeError(of)
 		case part.IsObject():
 			ended, err = true, qualify(&fact, part)
 		case column >= len(fact.Relation.Columns):
@@ -114,6 +176,51 @@ func (f *FactReader) fact(item gjson.Result) (fact ir.Fact, err error) {
 		err = fmt.Errorf("%s does not fit %s", shown(item.Raw), fact.Relation.Signature())
 	}
 	return fact, err
+}
+
+// factByNames reads an object with a member for each column, and perhaps a degree.
+func (f *FactReader) factByNames(object gjson.Result, of *ir.Relation) (fact ir.Fact, err error) {
+	members := map[string]gjson.Result{}
+	object.ForEach(func(key, value gjson.Result) bool {
+		members[key.Str] = value
+		if _, taken := members[nameKey(key.Str)]; !taken {
+			members[nameKey(key.Str)] = value
+		}
+		return true
+	})
+	start := len(f.values)
+	for i, column := range of.Columns {
+		member, exact := members[column.Name]
+		if !exact {
+			member = members[nameKey(column.Name)]
+		}
+		if member.Type == gjson.Null || member.Type == gjson.JSON {
+			return fact, fmt.Errorf("%s has no value for %s of %s", shown(object.Raw), lang.Quote(column.Name), of.Signature())
+		}
+		field := jsonField(member)
+		v, err := factValue(of, i, &field)
+		if err != nil {
+			return fact, err
+		}
+		f.values = append(f.values, v)
+	}
+	fact = ir.Fact{Relation: of, Args: f.values[start:], Degree: 1}
+	if degree := members["degree"]; degree.Type != gjson.Null && !hasDegreeColumn(of) {
+		field := jsonField(degree)
+		fact.Degree, err = factDegree(&field)
+	}
+	return fact, err
+}
+
+func hasDegreeColumn(r *ir.Relation) bool {
+	return slices.ContainsFunc(r.Columns, func(column ir.Column) bool { return nameKey(column.Name) == "degree" })
+}
+
+func shapeError(of *ir.Relation) error {
+	if of == nil {
+		return errFactShape
+	}
+	return fmt.Errorf("%s is a JSON list, with an object or a list of values for each fact", of.Signature())
 }
 
 func jsonField(value gjson.Result) Field {

@@ -55,6 +55,10 @@ func (r *Reader) startTable() error {
 	if r.Header, r.places, err = r.columns.match(header.names); err != nil {
 		return r.fault(header.line, 0, err)
 	}
+	r.wide = r.columns.wide(r.Header)
+	for column, places := range r.wide {
+		r.places[column] = places[0]
+	}
 	t.separators, t.width, t.named = string([]byte{header.separator}), len(header.names), len(header.names)
 	for t.named > 1 && header.names[t.named-1] == "" {
 		t.named--

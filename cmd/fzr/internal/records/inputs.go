@@ -80,10 +80,17 @@ func (inputs Inputs) Fill(m *runtime.Machine, record *Record) error {
 	for i := range inputs {
 		in, field := &inputs[i], record.Field(i)
 		if field == nil && !in.Optional {
-			return record.Fault(nil, record.reader.columns.lacking(in.Column, record.names()))
+			return record.Fault(nil, record.reader.columns.lacking(i, record.names()))
 		}
 		var err error
 		if in.Kind == ir.Signal {
+			if places := record.reader.wide[i]; places != nil {
+				samples, err := record.wideSamples(places)
+				if m.SetSignal(in.Variable, samples); err != nil {
+					return err
+				}
+				continue
+			}
 			err = in.giveSignal(m, field)
 		} else {
 			err = in.fill(cells[in.Given:][:in.Cells()], field)
@@ -123,6 +130,9 @@ func (inputs Inputs) Blame(record *Record, err error) error {
 	return record.Fault(nil, err)
 }
 
+// truths are the words that an input on 0..1 takes.
+var truths = map[string]float64{"true": 1, "false": 0, "yes": 1, "no": 0}
+
 func (in *input) fill(cells []float64, field *Field) (err error) {
 	if field == nil || field.Empty() {
 		for i := range cells {
@@ -135,7 +145,11 @@ func (in *input) fill(cells []float64, field *Field) (err error) {
 		return err
 	}
 	if in.Kind == ir.Number {
-		cells[0], err = field.Number()
+		if cells[0], err = field.Number(); err != nil && in.Low == 0 && in.High == 1 {
+			if degree, isTruth := truths[strings.ToLower(trim(field.Text))]; isTruth {
+				cells[0], err = degree, nil
+			}
+		}
 		return err
 	}
 	text := trim(field.Text)

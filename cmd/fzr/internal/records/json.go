@@ -98,7 +98,7 @@ func (r *Reader) startJSON() (err error) {
 			}
 		}
 		if i == 0 {
-			r.headerLine = span.line
+			r.headerLine, r.columns.nested = span.line, r.nestedNames(span)
 		}
 		if r.stream.live || i == lookahead-1 {
 			r.headerLine, list.sampledAll = span.line, false
@@ -108,6 +108,14 @@ func (r *Reader) startJSON() (err error) {
 	r.Header, r.places, _ = r.columns.match(r.Header) // a clash is the fault of a record
 	r.decimal.settle('.')
 	return nil
+}
+
+// nestedNames lists the members of the objects within a record, at any depth.
+func (r *Reader) nestedNames(of span) []string {
+	flat := Record{reader: newReader("", Options{Flatten: true})}
+	flat.reader.syntax = r.syntax
+	flat.read(of, decimal{})
+	return slices.DeleteFunc(flat.names(), func(name string) bool { return !strings.Contains(name, ".") })
 }
 
 func (list *objects) cut(text string, last bool) (start, end, next int) {
@@ -180,26 +188,12 @@ func endsRecord(after string) bool {
 }
 
 func (list *objects) parse(r *Record) bool {
-	previous := r.Fields
 	if r.Fields, r.text = r.Fields[:0], strings.TrimRight(r.text, " \t,"); r.text == "" {
 		return false
 	}
 	same := r.places != nil && r.members >= 0 // as in the record before, so the places still hold
 	if r.Err = r.checkJSON(); r.Err == nil {
-		gjson.Parse(r.text).ForEach(func(key, value gjson.Result) bool {
-			i := len(r.Fields)
-			if i == MaxFields {
-				r.Err = r.Fault(nil, errTooWide)
-				return false
-			}
-			same = same && i < len(previous) && previous[i].Name == key.Str
-			field := Field{Name: key.Str, Text: value.Raw, JSON: value.Raw, offset: value.Index}
-			if value.Type == gjson.String || value.Type == gjson.Null {
-				field.Text = value.Str
-			}
-			r.Fields = append(r.Fields, field)
-			return true
-		})
+		same = r.addMembers("", gjson.Parse(r.text)) && same
 	}
 	if same && len(r.Fields) == r.members {
 		return true
@@ -210,6 +204,36 @@ func (list *objects) parse(r *Record) bool {
 		r.Err, r.members = r.Fault(nil, err), -1
 	}
 	return true
+}
+
+// addMembers makes a field of each, and reports whether the record before had the same
+// names in their places. An object that a column reaches into gives way to its own members.
+func (r *Record) addMembers(prefix string, object gjson.Result) (same bool) {
+	same = true
+	previous := r.Fields[:max(0, r.members)]
+	object.ForEach(func(key, value gjson.Result) bool {
+		i, name := len(r.Fields), prefix+key.Str
+		if value.IsObject() && r.reader.opens(name) {
+			same = r.addMembers(name+".", value) && same
+			return r.Err == nil
+		}
+		if i == MaxFields {
+			r.Err = r.Fault(nil, errTooWide)
+			return false
+		}
+		same = same && i < len(previous) && previous[i].Name == name
+		field := Field{Name: name, Text: value.Raw, JSON: value.Raw, offset: value.Index}
+		if value.Type == gjson.String || value.Type == gjson.Null {
+			field.Text = value.Str
+		}
+		r.Fields = append(r.Fields, field)
+		return true
+	})
+	return same
+}
+
+func (r *Reader) opens(name string) bool {
+	return len(name) <= longestWords && (r.options.Flatten || len(r.columns.parents) > 0 && r.columns.parents[nameKey(name)])
 }
 
 func (r *Record) checkJSON() error {

@@ -18,7 +18,7 @@ func (f *Field) Number() (float64, error) {
 	if x, ok := parseShort(f.Text); ok && (f.decimal.mark == '.' || ambiguousMark(f.Text) == 0) {
 		return x, nil
 	}
-	text := narrow(trim(f.Text))
+	text, isPercent := cutUnit(narrow(trim(f.Text)))
 	// JSON's own numbers never group thousands.
 	if mark := ambiguousMark(text); mark != 0 && mark != f.decimal.mark && f.JSON != text {
 		whole := strings.Replace(text, string(mark), "", 1)
@@ -33,11 +33,13 @@ func (f *Field) Number() (float64, error) {
 	case err != nil && garbled(text):
 		return 0, errEncoding
 	case err != nil && !errors.Is(err, strconv.ErrRange):
-		return 0, fmt.Errorf("is %s, which is not a number", shown(text))
+		return 0, fmt.Errorf("is %s, which is not a number", shown(narrow(trim(f.Text))))
 	case math.IsNaN(x):
 		return 0, errors.New("is NaN; for no value, leave it empty")
 	case math.IsInf(x, 0):
 		return 0, fmt.Errorf("is %s, which is not finite", shown(text))
+	case isPercent:
+		return f.fromPercent(x)
 	}
 	return x, nil
 }
@@ -54,7 +56,8 @@ func isNumber(text string) bool {
 	if !strings.ContainsAny(text, "0123456789") {
 		return false
 	}
-	_, _, err := parseNumber(trim(text))
+	text, _ = cutUnit(trim(text))
+	_, _, err := parseNumber(text)
 	return err == nil
 }
 

@@ -25,8 +25,11 @@ const (
 type Options struct {
 	Encoding  encoding.Encoding // where there is no byte-order mark; nil for UTF-8
 	Decimal   byte              // '.' or ','; 0 to go by the file
-	Columns   []Column          // what Record.Field finds
-	Arguments []Field           // in every record, in place of the fields of their names
+	Percent   Percent
+	Renames   []Rename
+	Flatten   bool     // open every JSON object within a record, and not only those that Columns reach into
+	Columns   []Column // what Record.Field finds
+	Arguments []Field  // in every record, in place of the fields of their names
 }
 
 // Reader cuts a file into batches of records.
@@ -37,7 +40,8 @@ type Reader struct {
 	headerLine int
 	options    Options
 	columns    matcher
-	places     []int // in Header, of each column
+	places     []int         // in Header, of each column
+	wide       map[int][]int // by column, the places of a signal's samples
 	syntax     syntax
 	stream     *stream
 	early      []span // cut, and not yet handed out
@@ -99,8 +103,8 @@ func isLive(file *os.File) bool {
 
 func newReader(name string, options Options) *Reader {
 	return &Reader{
-		Name: name, options: options, columns: newMatcher(options.Columns, options.Arguments), close: func() {},
-		decimal: decimal{mark: options.Decimal, stated: options.Decimal != 0, settled: options.Decimal != 0},
+		Name: name, options: options, columns: newMatcher(options), close: func() {},
+		decimal: decimal{mark: options.Decimal, stated: options.Decimal != 0, settled: options.Decimal != 0, percent: options.Percent},
 	}
 }
 
@@ -117,6 +121,9 @@ func (r *Reader) start() error {
 
 // Close stops reading.
 func (r *Reader) Close() { r.close() }
+
+// Finds reports whether the file has one of Options.Columns.
+func (r *Reader) Finds(column int) bool { return r.places[column] >= 0 }
 
 // IsJSON reports that each record has names of its own.
 func (r *Reader) IsJSON() bool {

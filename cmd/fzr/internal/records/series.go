@@ -23,7 +23,7 @@ type longForm struct {
 
 // chooseForm takes a table as long form if its signals are not lists.
 func (r *Reader) chooseForm() {
-	if r.IsJSON() || !slices.ContainsFunc(r.options.Columns, func(c Column) bool { return c.Signal }) {
+	if r.IsJSON() || len(r.wide) > 0 || !slices.ContainsFunc(r.options.Columns, func(c Column) bool { return c.Signal }) {
 		return
 	}
 	record := Record{reader: r}
@@ -156,7 +156,11 @@ func (r *Record) takeRow(row *Record, taken, rows int) error {
 			}
 			whole.samples = append(whole.samples, x)
 		} else if part.Text != whole.Text && !part.Empty() {
-			return row.Fault(part, fmt.Errorf("%s is %s here and %s before, but only a signal can change within one id", column.Name, shown(part.Text), shown(whole.Text)))
+			err := fmt.Errorf("%s is %s here and %s before, but only a signal can change within one id", column.Name, shown(part.Text), shown(whole.Text))
+			if r.ID() == nil {
+				err = fmt.Errorf("%w; name the column that tells the records apart with --column id=COLUMN", err)
+			}
+			return row.Fault(part, err)
 		}
 	}
 	return nil

@@ -1,6 +1,10 @@
 package records
 
-import "github.com/fzr-lang/fzr/lang/ir"
+import (
+	"cmp"
+
+	"github.com/fzr-lang/fzr/lang/ir"
+)
 
 // ValueReader returns a function that reads a field into a variable's cells, as if
 // that were an input. Its error is the rest of a sentence about the variable.
@@ -8,10 +12,15 @@ func ValueReader(v *ir.Variable) func(cells []float64, field *Field) error {
 	return InputsOf(&ir.Model{Inputs: []*ir.Variable{v}})[0].fill
 }
 
-// LikelyNumber is Number, except that it takes the mark in 1,234 or 1.234 as decimal.
+// LikelyNumber is Number, except that it takes the mark in 1,234 or 1.234 as decimal,
+// and 5% as 5, unless it is told otherwise.
 func (f *Field) LikelyNumber() (float64, error) {
 	likely := *f
-	likely.decimal.mark = ambiguousMark(narrow(trim(f.Text)))
+	text, _ := cutUnit(narrow(trim(f.Text)))
+	if !likely.decimal.stated {
+		likely.decimal.mark = ambiguousMark(text)
+	}
+	likely.decimal.percent = cmp.Or(likely.decimal.percent, 100)
 	return likely.Number()
 }
 

@@ -49,7 +49,9 @@ func NewWriter(out io.Writer, layout Layout) (*Writer, error) {
 		w.taken[nameKey(name)] = true
 		w.labels = append(w.labels, string(appendJSONString(nil, name))+":")
 	}
-	w.idName = w.keptName(idColumn.Name)
+	if w.Source != nil {
+		w.idName = w.keptName(renamed(idColumn, w.Source.options.Renames).Name)
+	}
 	if source := w.Source; source != nil && w.Keep {
 		for i, name := range source.Header {
 			if garbled(name) {

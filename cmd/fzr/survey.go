@@ -1,0 +1,210 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/compiler/train/dataset"
+	"github.com/fzr-lang/fzr/lang"
+)
+
+// A surveyor looks at every cell of a file, before a model is drafted for it.
+type surveyor struct {
+	dataset.Survey
+	reading records.Options
+	target  string
+	columns map[string]*surveyed // by heading
+	lastID  string
+}
+
+// surveyed is a column, with the runs of rows in which its cell stays the same.
+type surveyed struct {
+	*dataset.Column
+	hasSamples  bool // one of its lists, at least, is a signal
+	last        string
+	lastNumber  float64
+	runs        int
+	steps       int // cells that are 1 more than the one above
+	lastTarget  string
+	targetMoves bool // within some run
+}
+
+// survey passes over bad records, which the second reading names.
+func (s *supervisor) survey(ctx context.Context, path string) (*dataset.Survey, error) {
+	v := surveyor{reading: s.dataOptions(s.decimal, nil), columns: map[string]*surveyed{}}
+	v.reading.Flatten = true
+	for _, v.target = range s.targets {
+		v.require(v.target)
+	}
+	for _, rename := range s.renames {
+		v.require(rename.Name)
+	}
+	reader, err := records.Open(ctx, path, v.reading)
+	if err != nil {
+		return nil, wrongCallIfAbsent(err)
+	}
+	defer reader.Close()
+	reader.Name = cmp.Or(s.name, reader.Name)
+	if _, err := reader.CheckColumns(); err != nil {
+		return nil, err
+	}
+	for _, heading := range reader.Header {
+		v.column(heading)
+	}
+	err = records.Process(ctx, reader, 1, func() func(records.Batch) records.Batch {
+		return func(batch records.Batch) records.Batch { return batch }
+	}, func(batch records.Batch) error {
+		for record := range batch.Records() {
+			v.take(record)
+		}
+		if len(v.columns) > records.MaxFields {
+			return fmt.Errorf("%s has more than %d columns", reader.Name, records.MaxFields)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, column := range v.columns {
+		if len(column.Values) <= dataset.MaxClasses { // or it is not the whole list
+			column.Values = records.Distinct(column.Values)
+		}
+	}
+	v.leaveOutLists()
+	if v.Target != nil && v.Runs == v.Rows {
+		v.noteUnnamedID(reader.Header)
+	}
+	if v.Target != nil && !reader.IsJSON() {
+		v.joinNumbered(reader.Header, s.learning.Engine)
+	}
+	return &v.Survey, nil
+}
+
+func (v *surveyor) require(name string) {
+	if !slices.ContainsFunc(v.reading.Columns, func(c records.Column) bool { return records.SameName(c.Name, name) }) {
+		v.reading.Columns = append(v.reading.Columns, records.Column{Name: name, Variable: name, Required: true})
+	}
+}
+
+func (v *surveyor) column(heading string) *surveyed {
+	if column := v.columns[heading]; column != nil {
+		return column
+	}
+	heading = strings.Clone(heading)
+	column := &surveyed{Column: &dataset.Column{Name: v.reading.NameOf(heading)}}
+	switch v.columns[heading] = column; {
+	case column.Name == "":
+	case records.SameName(column.Name, v.target):
+		v.Target = column.Column
+	case records.SameName(column.Name, "id"):
+		v.HasID = true
+	default:
+		v.Columns = append(v.Columns, column.Column)
+	}
+	return column
+}
+
+func (v *surveyor) take(record *records.Record) {
+	if id := record.ID(); id == nil || id.Empty() {
+		v.Runs++
+	} else if id.Text != v.lastID {
+		v.Runs, v.lastID = v.Runs+1, id.Text
+	}
+	if v.Rows++; record.Err != nil {
+		return
+	}
+	target := ""
+	if field := record.Field(0); v.target != "" && field != nil {
+		target = field.Text
+	}
+	for i := range record.Fields {
+		field := &record.Fields[i]
+		column, text := v.column(field.Name), strings.TrimSpace(field.Text)
+		if text == "" {
+			continue
+		}
+		number, err := field.LikelyNumber()
+		if err != nil {
+			number = math.NaN()
+		}
+		column.Add(text, number)
+		column.Follow(text, v.Runs)
+		column.follow(text, number, target)
+		if column.Lists > 0 && !column.hasSamples {
+			samples, _ := field.Samples(true)
+			column.hasSamples = len(samples) > 0
+		}
+	}
+}
+
+func (c *surveyed) follow(text string, number float64, target string) {
+	if number == c.lastNumber+1 {
+		c.steps++
+	}
+	if text != c.last {
+		c.runs++
+	} else if target != c.lastTarget {
+		c.targetMoves = true
+	}
+	c.last, c.lastNumber, c.lastTarget = text, number, target
+}
+
+// leaveOutLists drops the columns of tags, objects and the like, which are neither signals nor facts.
+func (v *surveyor) leaveOutLists() {
+	idle := map[*dataset.Column]bool{}
+	for _, c := range v.columns {
+		idle[c.Column] = c.Lists > 0 && c.Lists == c.Texts+c.Numbers && !c.hasSamples && !records.SameName(c.Name, records.FactsColumn.Name)
+	}
+	v.Columns = slices.DeleteFunc(v.Columns, func(c *dataset.Column) bool {
+		if idle[c] {
+			notef("the column %s holds lists that are no signals, and is left out", lang.Quote(c.Name))
+		}
+		return idle[c]
+	})
+}
+
+// noteUnnamedID points out a column that may tell records apart. The rows of one trial would
+// lie on both sides of each split and flatter the score, and so may a serial number.
+func (v *surveyor) noteUnnamedID(headings []string) {
+	const fewestRuns, shortestRun, fewestSerials = 5, 3, 50
+	for _, heading := range headings {
+		c := v.columns[heading]
+		if c.Column == v.Target || c.Name == "" || records.SameName(c.Name, "id") || len(c.Values) != min(c.runs, dataset.MaxClasses+1) { // some value comes back
+			continue
+		}
+		switch {
+		case !c.targetMoves && c.runs >= fewestRuns && c.Numbers+c.Texts >= shortestRun*c.runs:
+			notef("the rows come in %d runs of one %s, each with one target; if each run is a trial or a subject, say --column %q", c.runs, heading, "id="+heading)
+			return
+		case !v.HasID && c.steps >= v.Rows-1 && v.Rows >= fewestSerials:
+			notef("%s counts the rows; if it is only a serial number, say --column %q, or rules may read it", heading, "id="+heading)
+			return
+		}
+	}
+}
+
+// joinNumbered makes a signal of each run of numbered columns, for a process network.
+func (v *surveyor) joinNumbered(headings []string, engine string) {
+	const longRun = 16
+	for _, run := range records.FindNumbered(headings) {
+		cells := map[*dataset.Column]bool{}
+		for _, place := range run.Places {
+			if column := v.columns[headings[place]].Column; column != v.Target && column.Texts <= column.Numbers {
+				cells[column] = true
+			}
+		}
+		switch first, last := headings[run.Places[0]], headings[run.Places[len(run.Places)-1]]; {
+		case len(cells) < len(run.Places):
+		case engine == "process":
+			v.Columns = slices.DeleteFunc(v.Columns, func(c *dataset.Column) bool { return cells[c] })
+			v.Columns = append(v.Columns, &dataset.Column{Name: cmp.Or(run.Stem, "samples"), Texts: v.Rows, Lists: v.Rows})
+		case engine == "" && len(cells) >= longRun:
+			notef("if the columns %s to %s are the samples of a signal, say --engine process", first, last)
+		}
+	}
+}

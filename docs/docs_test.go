@@ -129,6 +129,9 @@ func TestCommandsAndPrograms(t *testing.T) {
 	run(t, root, "go", "build", "-buildvcs=false", "-o", binary, "./cmd/fzr")
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
 
+	t.Run("flags", func(t *testing.T) { checkFlagsAreDocumented(t, binary) })
+	t.Run("repl", func(t *testing.T) { checkSessions(t, dir, binary) })
+
 	written := map[string]string{}
 	for _, path := range pages(t) {
 		for _, f := range fences(t, path, "console", "fzr") {
@@ -159,7 +162,11 @@ func TestCommandsAndPrograms(t *testing.T) {
 	}
 
 	gentest.Write(t, filepath.Join(dir, "go.mod"), []byte("module example\n\ngo 1.21\n"))
-	for _, f := range slices.Concat(fences(t, "go.md", "go"), fences(t, "clauses.md", "go"), fences(t, "patterns.md", "go"), fences(t, "tutorial.md", "go")) {
+	var programs []fence
+	for _, path := range pages(t) {
+		programs = append(programs, fences(t, path, "go")...)
+	}
+	for _, f := range programs {
 		_, want, isProgram := strings.Cut(f.text, "// prints: ")
 		if !isProgram {
 			continue

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -206,6 +207,15 @@ func TestWorkEndsWhenThePageStopsWaiting(t *testing.T) {
 	require.Eventually(t, func() bool { return len(v.places) == maxAtOnce }, 30*time.Second, time.Millisecond)
 	cancel()
 	require.Eventually(t, func() bool { return len(v.places) == 0 }, 30*time.Second, time.Millisecond)
+}
+
+func TestWorkEndsAtItsTimeLimit(t *testing.T) {
+	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler)})
+	long := usual
+	long.COMBMAX, long.NT = 1000, 1000
+	answer := httptest.NewRecorder()
+	call(v.Server, 250*time.Millisecond, v.compare).ServeHTTP(answer, v.request(t.Context(), "POST", "/", comparisonQuestion{Parameters: long}))
+	assert.Contains(t, answer.Body.String(), "limit of 0.25 seconds")
 }
 
 func TestFollowsTheModel(t *testing.T) {

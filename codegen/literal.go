@@ -68,16 +68,6 @@ func (g *generator) tableFor(key any, words string, value any) *jen.Statement {
 	return jen.Id(name)
 }
 
-// engine returns the package variable that holds a step's engine, which it declares once.
-func (g *generator) engine(step ir.EngineStep, words string, value func(variable jen.Code) jen.Code) *jen.Statement {
-	if g.shared[step] == "" {
-		g.shared[step] = g.names.private(words)
-		made := value(jen.Id(g.shared[step]))
-		g.tables = append(g.tables, jen.Var().Id(g.shared[step]).Op("=").Add(made))
-	}
-	return jen.Id(g.shared[step])
-}
-
 func (g *generator) tableFile() *jen.File {
 	file := g.newFile()
 	if g.framed {

@@ -24,15 +24,6 @@ func signalNote(v *ir.Variable) string {
 	return "samples, with NaN for a gap"
 }
 
-// checkTrained refuses a model that could only fail.
-func checkTrained(model *ir.Model) error {
-	var faults lang.Diagnostics
-	for _, v := range model.UntrainedBlocks() {
-		faults.Errorf(v, "network", "%s %s", lang.Quote(v.Name), ir.Untrained)
-	}
-	return faults.Err()
-}
-
 func (g *generator) process(engineStep ir.EngineStep) []jen.Code {
 	step := engineStep.(*ir.Process)
 	v := step.Variable

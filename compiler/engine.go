@@ -3,6 +3,7 @@ package compiler
 import (
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // An engine defines a variable from a block of its own. One value serves one variable.
@@ -14,9 +15,15 @@ type engine interface {
 	// define emits the engine's ir.EngineStep, after c.complete of the relations
 	// that it reads. It sets the variable's Given, Ring, absent and Attributes.
 	define(c *compiler, v *variable)
+	// resolve says what each name in the block stands for. Renaming, in an editor
+	// and by `use`, changes only those that it reports. It needs only declare.
+	resolve(r *resolver, v *variable, syntax *lang.Engine)
 }
 
-// engines makes an engine by its name.
+// A numberNamer is an engine that gives terms to a variable that is a number.
+type numberNamer interface{ nameNumbers(v *variable) }
+
+// engines makes each of stdlib.Engines by its name. The engine's file adds it.
 var engines = map[string]func() engine{}
 
 func (c *compiler) declareEngines() {
@@ -26,17 +33,17 @@ func (c *compiler) declareEngines() {
 		if !ok {
 			continue
 		}
-		newEngine := engines[syntax.Name.Text]
-		switch {
-		case newEngine == nil:
-			c.faults.Errorf(syntax.Name, "undefined", "there is no engine %s", syntax.Name.Text)
+		name := syntax.Name.Text
+		switch about := stdlib.Engines.Find(name); {
+		case about == nil:
+			c.faults.Errorf(syntax.Name, "undefined", "there is no engine %s", name)
 		case v.Syntax.Role == lang.Input: // reported with its declaration
-		case syntax.Name.Text == "patterns" && v.Syntax.Range != nil:
-			c.faults.Errorf(v, "declaration", "patterns defines a category, which has no range")
-		case len(v.Syntax.Names) > 1 || syntax.Name.Text != "process" && syntax.Name.Text != "patterns" && (v.Syntax.Range != nil || v.Syntax.Over != nil):
-			c.faults.Errorf(v, "declaration", "%s defines one variable, without a range or elements", syntax.Name.Text)
+		case v.Syntax.Range != nil && !about.TakesRange && about.TakesElements:
+			c.faults.Errorf(v, "declaration", "%s defines a category, which has no range", name)
+		case len(v.Syntax.Names) > 1, v.Syntax.Range != nil && !about.TakesRange, v.Syntax.Over != nil && !about.TakesElements:
+			c.faults.Errorf(v, "declaration", "%s defines one variable, without a range or elements", name)
 		default:
-			v.Engine, v.engine = syntax.Name.Text, newEngine()
+			v.Engine, v.engine = name, engines[name]()
 			v.engine.declare(c, v, syntax)
 			v.Open = v.Kind == ir.Category
 		}

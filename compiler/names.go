@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -123,8 +122,8 @@ func declared(file *lang.File) *resolver {
 
 // prepare does the part of a definition that names or places terms.
 func (r *resolver) prepare(v *variable) {
-	if block, ok := v.engine.(*resonanceBlock); ok && v.Kind == ir.Number {
-		block.nameNumbers(v)
+	if engine, ok := v.engine.(numberNamer); ok && v.Kind == ir.Number {
+		engine.nameNumbers(v)
 	}
 	if slices.ContainsFunc(v.terms, func(t *term) bool { return t.syntax == nil && t.element < 0 }) {
 		r.shapeTerms(v, v)
@@ -245,8 +244,10 @@ func (r *resolver) declaration(v *variable, syntax *lang.Variable) {
 		}
 	}
 	switch engine, isEngine := syntax.Value.(*lang.Engine); {
-	case isEngine:
-		r.block(v, engine)
+	case v.engine != nil:
+		v.engine.resolve(r, v, engine)
+	case isEngine: // whose declaration is faulty
+		r.inputsOf(engine)
 	case syntax.Bound:
 		r.boundValue(v, syntax.Value)
 	case v.Kind == ir.Category:
@@ -273,50 +274,6 @@ func (r *resolver) listedTerms(v *variable, e lang.Expr) {
 	if list, ok := e.(*lang.List); ok {
 		for _, item := range list.Items {
 			r.term(v, item)
-		}
-	}
-}
-
-func (r *resolver) block(v *variable, syntax *lang.Engine) {
-	for _, arg := range syntax.Args {
-		if name, ok := arg.(*lang.Name); ok && syntax.Name.Text == "patterns" {
-			r.relation(name)
-		} else {
-			r.number(arg, scope{})
-		}
-	}
-	switch engine := v.engine.(type) {
-	case *network:
-		r.statements(syntax.Body.Items())
-	case *classifier:
-		for _, item := range syntax.Body.Items() {
-			if clause, ok := item.(*lang.Clause); ok {
-				r.pattern(engine, clause)
-			}
-		}
-	case *resonanceBlock:
-		for _, category := range engine.categories {
-			r.term(v, category.Name)
-		}
-		if from := engine.settings["learned_from"]; from != nil {
-			r.number(from.Value, scope{})
-		}
-	case *processEngine:
-		r.process(v, engine, syntax.Body)
-	}
-}
-
-func (r *resolver) process(v *variable, engine *processEngine, block *lang.Block) {
-	if clock := r.variables[defaultClock]; engine.clock == nil && engine.Window == 0 && clock != nil && clock.Kind == ir.Signal && !r.isChannel(clock) {
-		r.variableSymbol(clock).Pinned = fmt.Sprintf("%s takes its timestamps from the signal of this name; name one with its setting time", lang.Quote(v.Name))
-	}
-	for _, item := range block.Items() {
-		if setting, ok := item.(*lang.Setting); ok && setting.Name.Text == "time" {
-			r.number(setting.Value, scope{})
-		} else if learned, ok := item.(*lang.Term); ok && learned.Name.Text == "inputs" {
-			r.number(learned.Value, scope{})
-		} else if ok && learned.Name.Text == "classes" {
-			r.listedTerms(v, learned.Value)
 		}
 	}
 }

@@ -202,39 +202,3 @@ func (r *resolver) horn(heads []lang.Expr, tail lang.Tail) {
 	r.each(slices.Concat(heads, tail.Body), in, r.condition)
 	r.each([]lang.Expr{tail.Weight, tail.Cost}, in, r.number)
 }
-
-func (r *resolver) pattern(k *classifier, clause *lang.Clause) {
-	b, literals := r.newBody(clause.Parts()), conjuncts(clause.Body)
-	for _, atom := range slices.Concat(clause.Heads, literals) {
-		if head, args := k.included(atom); head != nil {
-			for _, arg := range args {
-				b.logic[spelling(arg)] = b.logic[spelling(arg)] || k.isVariable(arg)
-			}
-		}
-	}
-	in := r.enter(b, clause.Parts(), literals)
-	for _, atom := range clause.Heads {
-		if name, _ := lang.Atom(atom); name != nil && k.heads[name.Text] != nil {
-			r.patternHead(k, atom, in)
-		}
-	}
-	for _, literal := range literals {
-		if head, _ := k.included(literal); head != nil {
-			r.patternHead(k, literal, in)
-		} else {
-			r.condition(literal, in)
-		}
-	}
-}
-
-// patternHead reads an atom of a cell, or of a class, which with arguments is a relation too.
-func (r *resolver) patternHead(k *classifier, atom lang.Expr, in scope) {
-	name, args := lang.Atom(atom)
-	head := k.heads[name.Text]
-	if r.means(name, CellSymbol); isCellName(name.Member()) {
-		r.mention(name, r.symbol(head, Symbol{Declared: head.name.Pos, Name: name.Text, Kind: CellSymbol}))
-	} else if r.term(k.owner, name); head.relation != nil {
-		r.relation(name)
-	}
-	r.arguments(args, in)
-}

@@ -132,7 +132,7 @@ func (c *compiler) call(call *lang.Call, in scope) operand {
 		}
 		return operand{Expr: &ir.Member{Shape: c.shape(call).Shape, X: in.position}, isDegree: true}
 	}
-	if function == nil && lang.IsEngine(call.Func.Text) {
+	if function == nil && stdlib.IsEngine(call.Func.Text) {
 		c.faults.Errorf(call.Func, "type", "%s defines a variable of its own", call.Func.Text).Hintf("write var part = %s, and read that here", lang.Text(call))
 		return faulty
 	} else if function == nil {

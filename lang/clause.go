@@ -101,11 +101,6 @@ func (*Aggregate) isExpr() {}
 func (*With) isExpr()      {}
 func (*Engine) isExpr()    {}
 
-// IsEngine reports whether a word names an engine, and so owns the braces after it.
-func IsEngine(word string) bool {
-	return slices.Contains([]string{"hopfield", "patterns", "resonance", "process"}, word)
-}
-
 // IsAggregate reports whether a word names an aggregate where a brace follows it.
 func IsAggregate(word string) bool {
 	return slices.Contains([]string{"count", "sum", "min", "max"}, word)

@@ -4,6 +4,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // engine reads a variable's value as an engine, or returns nil if it is none. A
@@ -11,11 +12,11 @@ import (
 func (p *parser) engine(value lang.Expr) *lang.Engine {
 	switch value := value.(type) {
 	case *lang.Call:
-		if lang.IsEngine(value.Func.Text) {
+		if stdlib.IsEngine(value.Func.Text) {
 			return &lang.Engine{Pos: value.Pos, Name: value.Func, Args: append([]lang.Expr{}, value.Args...)}
 		}
 	case *lang.Name:
-		if p.token.Value == "{" && lang.IsEngine(p.source.Text[value.Start:value.End]) {
+		if p.token.Value == "{" && stdlib.IsEngine(p.source.Text[value.Start:value.End]) {
 			return &lang.Engine{Pos: value.Pos, Name: value}
 		}
 	}

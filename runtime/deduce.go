@@ -16,6 +16,9 @@ func (m *Machine) SetName(v *ir.Variable, text string) {
 	m.names[v.Given], m.frame[v.Given] = text, 0
 }
 
+// Name returns the text that SetName gave an input.
+func (m *Machine) Name(v *ir.Variable) string { return m.names[v.Given] }
+
 // Database returns the relations as the last Run left them.
 func (m *Machine) Database() *facts.Database { return m.joiner.db }
 

@@ -1,7 +1,25 @@
 package runtime
 
-import "github.com/fzr-lang/fzr/lang/ir"
+import (
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/stdlib"
+)
 
-// engines has an entry for each of the compiler's, which prepares a step once, for
-// all machines. While a machine is tracing, the operation keeps its evidence.
+// engines prepares a step once, for all machines, for each of stdlib.Engines. The
+// engine's file adds it. While a machine is tracing, the operation keeps its evidence.
 var engines = map[string]func(ir.EngineStep) operation{}
+
+// engineOperation spares each engine a step that awaits training.
+func engineOperation(step ir.EngineStep) operation {
+	v := step.Defines()
+	if step, learns := step.(ir.Trainable); learns && step.AwaitsTraining() {
+		cause := ir.Untrained
+		if instead := stdlib.Engines.Find(v.Engine).Untrained; instead != "" {
+			cause += ", or " + instead
+		}
+		return func(*Machine) error { return &value.Fault{Variable: lang.Quote(v.Name), Cause: cause} }
+	}
+	return engines[v.Engine](step)
+}

@@ -5,9 +5,6 @@ import "github.com/fzr-lang/fzr/lang/ir"
 func init() { engines["patterns"] = recogniseOperation }
 
 func recogniseOperation(step ir.EngineStep) operation {
-	if step.(*ir.Recognise).AwaitsTraining() {
-		return untrained(step)
-	}
 	network := step.(*ir.Recognise).Network()
 	return func(m *Machine) error {
 		if m.tracing {

@@ -3,10 +3,9 @@ package runtime
 import (
 	"math"
 
-	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/lang/ir/legend"
 	"github.com/fzr-lang/fzr/runtime/kernel/process"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 func init() { engines["process"] = processOperation }
@@ -54,9 +53,6 @@ func (m *Machine) ProcessRecord(step *ir.Process) process.Record {
 
 func processOperation(engineStep ir.EngineStep) operation {
 	step := engineStep.(*ir.Process)
-	if step.Network == nil {
-		return untrained(step)
-	}
 	evaluator := process.NewEvaluator(step.Network)
 	return func(m *Machine) error {
 		var err error
@@ -86,9 +82,15 @@ func (m *Machine) processWork(step *ir.Process) *process.Work {
 	return work
 }
 
-// untrained is the operation of a block that awaits training.
-func untrained(step ir.EngineStep) operation {
-	return func(*Machine) error {
-		return &value.Fault{Variable: lang.Quote(step.Defines().Name), Cause: ir.Untrained}
+// ProcessConclusion words what a rule concludes at its own centre.
+func ProcessConclusion(step *ir.Process, rule int) string {
+	r, v := step.Network.Rules[rule], legend.Describe(step.Variable)
+	outputs := make([]float64, len(r.Then))
+	for k, then := range r.Then {
+		outputs[k] = then[0]
+		for l, x := range r.Centre {
+			outputs[k] += then[1+l] * x
+		}
 	}
+	return process.Conclusion(&v, outputs)
 }

@@ -104,7 +104,7 @@ func (a *assembler) operationFor(step ir.Step) operation {
 	case *ir.Ask:
 		return askOperation(step)
 	case ir.EngineStep:
-		return engines[step.Defines().Engine](step)
+		return engineOperation(step)
 	}
 	panic(fmt.Sprintf("runtime: no operation for %T", step))
 }

@@ -39,7 +39,7 @@ func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
 	for i, step := range steps {
 		reads := false
 		step.Reads(func(slot ir.Slot) { reads = reads || reached[slot] })
-		if reads && readsFacts(step) {
+		if _, readsFacts := step.(ir.FactStep); reads && readsFacts {
 			if s.Deduces = slices.ContainsFunc(steps[i:], func(step ir.Step) bool { return writesAny(step, wanted) }); s.Deduces {
 				s.operations = append([]operation{begin}, s.assemble(steps, m.frame)...)
 				return s
@@ -48,7 +48,7 @@ func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
 		}
 		if reads {
 			repeated = append(repeated, step)
-			writes(step, func(slot ir.Slot) { reached[slot] = true })
+			ir.Writes(step, func(slot ir.Slot) { reached[slot] = true })
 		}
 	}
 	s.operations = s.assemble(repeated, m.frame)
@@ -89,28 +89,7 @@ func (s *Sweep) At(numbers ...float64) ([]float64, error) {
 	return frame, nil
 }
 
-func readsFacts(step ir.Step) bool {
-	switch step.(type) {
-	case *ir.Deduce, *ir.Ask, *ir.Relax, *ir.Recognise:
-		return true
-	}
-	return false
-}
-
-func writes(step ir.Step, visit func(ir.Slot)) {
-	switch step := step.(type) {
-	case *ir.Assign:
-		visit(step.To)
-	case *ir.Admit:
-		visit(step.To)
-	case *ir.Ask:
-		visit(step.Aggregate.To)
-	case interface{ Writes(func(ir.Slot)) }:
-		step.Writes(visit)
-	}
-}
-
 func writesAny(step ir.Step, slots []ir.Slot) (found bool) {
-	writes(step, func(slot ir.Slot) { found = found || slices.Contains(slots, slot) })
+	ir.Writes(step, func(slot ir.Slot) { found = found || slices.Contains(slots, slot) })
 	return found
 }

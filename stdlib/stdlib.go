@@ -1,5 +1,6 @@
-// Package stdlib is the table of the language's built-ins. The compiler, the
-// REPL's help and docs/builtins.md all read it, so a built-in is added here alone.
+// Package stdlib is the table of the language's built-ins, with the words of its
+// engines and the source of its standard modules. The compiler, the editors' help and
+// docs/builtins.md all read it, so a built-in is added here alone.
 package stdlib
 
 import "strings"

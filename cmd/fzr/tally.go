@@ -9,6 +9,7 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
+	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // mostRecordFaults is how many bad records get a message. The rest are counted.
@@ -83,15 +84,10 @@ func (t *tally) report() error {
 	say(t.full, "a memory was full, so the nearest category learned a new pattern; raise the block's max_categories")
 	for i, v := range t.outputs {
 		what := lang.Quote(v.Name) + " could not be computed"
-		switch {
-		case v.Infer != nil:
+		if engine := stdlib.Engines.Find(v.Engine); engine != nil && engine.Undecided != "" {
+			what = fmt.Sprintf(engine.Undecided, lang.Quote(v.Name))
+		} else if v.Infer != nil {
 			what = "no rule fired for " + lang.Quote(v.Name)
-		case v.Engine == "patterns":
-			what = "no class matched for " + lang.Quote(v.Name)
-		case v.Engine == "resonance":
-			what = lang.Quote(v.Name) + " was warming up, or lacked an input"
-		case v.Engine == "hopfield":
-			what = "no solution was found for " + lang.Quote(v.Name)
 		}
 		if v.Default != nil {
 			what += ", so its default applied"

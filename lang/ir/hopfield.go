@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 	"github.com/fzr-lang/fzr/runtime/kernel/ground"
 )
 
@@ -48,15 +49,11 @@ func (s *Relax) Writes(visit func(Slot)) {
 // Defines implements EngineStep.
 func (s *Relax) Defines() *Variable { return s.Variable }
 
+// FactTask implements FactStep.
+func (s *Relax) FactTask() *facts.Task { return &s.Block.Task }
+
 // Networks lists the steps of the hopfield blocks.
-func (m *Model) Networks() (list []*Relax) {
-	for _, step := range m.Steps {
-		if relax, ok := step.(*Relax); ok {
-			list = append(list, relax)
-		}
-	}
-	return list
-}
+func (m *Model) Networks() []*Relax { return StepsOf[*Relax](m) }
 
 // StepsToGround returns just the steps that a block's grounding needs, and its
 // own. It returns nil unless they need nothing but the model's own facts and constants.

@@ -147,3 +147,9 @@ func (a *Aggregate) Start() float64 {
 	}
 	return 0
 }
+
+// FactTask implements FactStep.
+func (s *Deduce) FactTask() *facts.Task { return &s.Task }
+
+// FactTask implements FactStep.
+func (s *Ask) FactTask() *facts.Task { return &s.Task }

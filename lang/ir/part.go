@@ -46,7 +46,10 @@ func (p *pruning) takeNeeded(isKnown func(Step) bool) {
 		return repeats
 	})
 	for _, step := range slices.Backward(slices.Concat(p.Steps, assignments)) {
-		task, fills := taskOf(step), false
+		task, fills := &facts.Task{}, false
+		if step, ok := step.(FactStep); ok {
+			task = step.FactTask()
+		}
 		Writes(step, func(slot Slot) { fills = fills || p.needed[slot] })
 		switch derives := slices.ContainsFunc(task.Derives, func(r int) bool { return p.read[r] }); {
 		case !fills && !derives:
@@ -97,8 +100,7 @@ func (p *pruning) finish() (*Model, []Step) {
 		}
 		Writes(step, fill)
 	}
-	hasTask := slices.ContainsFunc(part.Steps, func(step Step) bool { return taskOf(step) != &noTask })
-	if len(p.read) == 0 && !hasTask && !slices.ContainsFunc(p.Inputs, func(v *Variable) bool { return v.Kind == Name }) {
+	if len(p.read) == 0 && StepsOf[FactStep](&part) == nil && !slices.ContainsFunc(p.Inputs, func(v *Variable) bool { return v.Kind == Name }) {
 		part.Facts, part.Relations = nil, nil
 	}
 	return &part, known
@@ -112,35 +114,4 @@ func isArithmeticOn(slots []bool, step Step) (is bool) {
 		step.Reads(func(slot Slot) { is = is && slots[slot] })
 	}
 	return is
-}
-
-// Writes visits the slots that a step fills.
-func Writes(step Step, visit func(Slot)) {
-	switch step := step.(type) {
-	case *Assign:
-		visit(step.To)
-	case *Admit:
-		visit(step.To)
-	case *Ask:
-		visit(step.Aggregate.To)
-	case interface{ Writes(func(Slot)) }:
-		step.Writes(visit)
-	}
-}
-
-var noTask facts.Task
-
-// taskOf tells which relations a step reads and derives.
-func taskOf(step Step) *facts.Task {
-	switch step := step.(type) {
-	case *Deduce:
-		return &step.Task
-	case *Ask:
-		return &step.Task
-	case *Relax:
-		return &step.Block.Task
-	case *Recognise:
-		return &step.Library.Task
-	}
-	return &noTask
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
@@ -78,15 +79,14 @@ func (s *Recognise) Writes(visit func(Slot)) {
 // Defines implements EngineStep.
 func (s *Recognise) Defines() *Variable { return s.Variable }
 
+// FactTask implements FactStep.
+func (s *Recognise) FactTask() *facts.Task { return &s.Library.Task }
+
+// AwaitsTraining implements Trainable.
+func (s *Recognise) AwaitsTraining() bool { return len(s.Conjunctions) == 0 }
+
 // Recognisers lists the model's patterns blocks.
-func (m *Model) Recognisers() (list []*Recognise) {
-	for _, step := range m.Steps {
-		if step, ok := step.(*Recognise); ok {
-			list = append(list, step)
-		}
-	}
-	return list
-}
+func (m *Model) Recognisers() []*Recognise { return StepsOf[*Recognise](m) }
 
 // Variables lists those of each of the library's formulas.
 func (s *Recognise) Variables() []patterns.Variables {

@@ -63,6 +63,9 @@ type Rates struct{ Conclusions, Centres, Widths float64 }
 // Defines implements EngineStep.
 func (s *Process) Defines() *Variable { return s.Variable }
 
+// AwaitsTraining implements Trainable.
+func (s *Process) AwaitsTraining() bool { return s.Network == nil }
+
 // Reads implements Step.
 func (s *Process) Reads(visit func(Slot)) {
 	for _, signal := range s.Signals {

@@ -70,21 +70,6 @@ func (f Fact) Atom() string {
 // Constant spells a value as an argument, in quotes if it needs them.
 func Constant(v facts.Value) string { return prove.Constant(v) }
 
-// Attribute is a number that an engine gives besides its variable's value.
-type Attribute struct {
-	Name     string
-	Slot     Slot
-	IsDegree bool
-	Optional bool // it may have no value
-}
-
-// EngineStep is the step by which an engine defines a variable.
-type EngineStep interface {
-	Step
-	Writes(visit func(Slot))
-	Defines() *Variable
-}
-
 // Query is a model that is planned to answer one question, and has no outputs.
 // An input that it does not need is Optional, and such a relation has no Stored.
 type Query struct {

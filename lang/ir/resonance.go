@@ -33,15 +33,11 @@ func (s *Resonate) Writes(visit func(Slot)) {
 // Defines implements EngineStep.
 func (s *Resonate) Defines() *Variable { return s.Variable }
 
+// AwaitsTraining implements Trainable.
+func (s *Resonate) AwaitsTraining() bool { return s.Memory.Learned == nil && !s.Online }
+
 // Resonators lists the model's resonance steps.
-func (m *Model) Resonators() (list []*Resonate) {
-	for _, step := range m.Steps {
-		if step, ok := step.(*Resonate); ok {
-			list = append(list, step)
-		}
-	}
-	return list
-}
+func (m *Model) Resonators() []*Resonate { return StepsOf[*Resonate](m) }
 
 // Learners lists those that learn online.
 func (m *Model) Learners() (list []*Resonate) {

@@ -251,7 +251,7 @@ func (c completer) declaration() []Item {
 	isRelation := len(c.words) > 2 && c.words[1] == "relation"
 	switch last := c.back(1); {
 	case last == "=" && slices.Index(c.words, "=") == len(c.words)-1:
-		return slices.Concat(c.operands(), engines)
+		return slices.Concat(c.operands(), engines())
 	case c.has("="):
 		return c.expression()
 	case len(c.words) == 1:

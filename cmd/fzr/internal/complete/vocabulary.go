@@ -15,8 +15,7 @@ type setting struct {
 func choices(words string) []Item { return plain(Choice, strings.Fields(words)...) }
 
 // settingsOf takes "variable", "rules", or an engine's name.
-func settingsOf(owner string) []setting {
-	column := setting{"column", "its name in data files", nil}
+func settingsOf(owner string) (settings []setting) {
 	switch owner {
 	case "variable":
 		return []setting{
@@ -25,7 +24,7 @@ func settingsOf(owner string) []setting {
 			{"defuzzify", "how the concluded terms become one number", builtins(stdlib.Defuzzifiers)},
 			{"aggregate", "how the rules' conclusions are joined", builtins(stdlib.SNorms)},
 			{"pass", "what later rules see of it", choices("set degree value")},
-			column,
+			{"column", "its name in data files", nil},
 			{"fixed", "the terms that training leaves alone: all, or a list", choices("all")},
 		}
 	case "rules":
@@ -36,85 +35,29 @@ func settingsOf(owner string) []setting {
 			{"hedges", "what a hedge in a conclusion changes", choices("set firing")},
 			{"activation", "which of the group's firing rules count", builtins(stdlib.Activations)},
 		}
-	case "hopfield":
-		return []setting{
-			{"relax", "how the network relaxes", choices("focused plain fuzzy")},
-			{"seed", "of the search", nil},
-			{"flips", "the most steps of a search, over all its restarts", nil},
-		}
-	case "patterns":
-		return []setting{
-			{"match", "exactly, by the best fragment, or by fuzzy cells", choices("exact fuzzy network")},
-			{"find", "whether an exact match must use every element of the object", choices("part whole")},
-			{"rank", "the degree of a match that is not exact", choices("similarity coverage")},
-			{"nodes", "the budget of the search in one object", nil},
-		}
-	case "process":
-		return []setting{
-			{"basis", "the functions that signals are projected on", choices("cosine trigonometric legendre walsh")},
-			{"functions", "how many of the basis", nil},
-			{"rules", "the most rules", nil},
-			{"texture", "whether to measure slopes and bends too", choices("auto on off")},
-			{"window", "the records in a sliding window", nil},
-			{"points", "of a curve", nil},
-			{"time", "the input signal that holds the timestamps", nil},
-			{"rates", "of descent: for conclusions, centres and widths", nil},
-			column,
-		}
-	case "resonance":
-		return []setting{
-			{"clusters", "the number of categories, in place of vigilance", nil},
-			{"vigilance", "the match that a reading needs to join a category", nil},
-			{"usual", "the share of records that makes a state usual", nil},
-			{"learn", "in training, or from the stream", choices("offline online")},
-			{"warmup", "the records from which an untrained online block learns its scales", nil},
-			{"rate", "the least share by which a category moves to each reading", nil},
-			{"max_categories", "training fails beyond it", nil},
-			{"mode", "cosine, or the paper's flat and tree", choices("cosine flat tree")},
-			{"coding", "whether a reading's size matters, or only its direction", choices("complement raw")},
-			{"noise", "with raw coding, smaller components are dropped", nil},
-			{"levels", "of a tree", nil},
-			{"recognition", "greedy may miss the nearest category", choices("exact greedy")},
+	}
+	if engine := stdlib.Engines.Find(owner); engine != nil {
+		for _, s := range engine.Settings {
+			settings = append(settings, setting{s.Name, s.Doc, plain(Choice, s.Choices...)})
 		}
 	}
-	return nil
+	return settings
 }
 
-func attributesOf(engine string) []Item {
-	attribute := func(name, doc string) Item { return Item{Word: name, Kind: Attribute, Doc: doc} }
-	switch engine {
-	case "hopfield":
-		return []Item{
-			attribute("solved", "1 if no hard statement is violated"),
-			attribute("proved", "1 if no better state can exist"),
-			attribute("cost", "the sum of the violated soft statements"),
-			attribute("energy", "the energy of the state"),
-		}
-	case "patterns":
-		return []Item{
-			attribute("q", "the winner's share of matched literals"),
-			attribute("r", "the winner's share of bound variables"),
-			attribute("proved", "0 if a search ran out of nodes"),
-			attribute("certainty", "the winner's, with match: network"),
-		}
-	case "process":
-		return []Item{attribute("novelty", "the squared distance to the nearest rule; about 1 for records like those in training")}
-	case "resonance":
-		return []Item{
-			attribute("match", "the cosine to the nearest category"),
-			attribute("novelty", "how unusual the reading is, from 0 to 1"),
-			attribute("created", "with learn: online, 1 if the reading starts a category"),
-			attribute("full", "with learn: online, 1 if it would start one, but for max_categories"),
+func attributesOf(name string) (items []Item) {
+	if engine := stdlib.Engines.Find(name); engine != nil {
+		for _, attribute := range engine.Attributes {
+			items = append(items, Item{Word: attribute.Name, Kind: Attribute, Doc: attribute.Doc})
 		}
 	}
-	return nil
+	return items
 }
 
-var engines = []Item{
-	{"hopfield", Builtin, "hopfield { … }", "chooses the atoms that meet its hard clauses at the least cost"},
-	{"patterns", Builtin, "patterns { … }", "recognises a structured object by its facts"},
-	{"process", Builtin, "process(signal, …)", "learns to map signals to a class, a number or a curve"},
-	{"resonance", Builtin, "resonance(number, …)", "learns the usual states of some numbers, without labels"},
+func engines() (items []Item) {
+	for _, engine := range stdlib.Engines {
+		items = append(items, Item{engine.Name, Builtin, engine.Usage, engine.Doc})
+	}
+	return items
 }
 
 var aggregates = []Item{

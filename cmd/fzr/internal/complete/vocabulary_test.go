@@ -76,7 +76,7 @@ func TestSettingsAreTheCompilers(t *testing.T) {
 
 func TestAttributesAreTheCompilers(t *testing.T) {
 	withAll := map[string]string{"patterns": "match: network", "resonance": "learn: online"}
-	for _, engine := range wordsOf(engines) {
+	for _, engine := range stdlib.Engines.Names() {
 		text := fmt.Sprintf(blocks[engine], withAll[engine]) + "\nvar a = v." + unknown
 		assert.ElementsMatch(t, listedBy(t, text, "no attribute"), wordsOf(attributesOf(engine)), engine)
 	}
@@ -103,8 +103,7 @@ func TestHighlightingHasTheLanguagesWords(t *testing.T) {
 	assert.ElementsMatch(t, append(stdlib.Shapes.Names(), stdlib.Between.Name), listed("shape"))
 	assert.ElementsMatch(t, stdlib.Functions.Names(), listed("function"))
 	assert.ElementsMatch(t, stdlib.Hedges.Names(), listed("hedge"))
-	assert.ElementsMatch(t, wordsOf(engines), listed("engine"))
-	assert.False(t, slices.ContainsFunc(listed("engine"), func(word string) bool { return !lang.IsEngine(word) }))
+	assert.ElementsMatch(t, stdlib.Engines.Names(), listed("engine"))
 	assert.False(t, slices.ContainsFunc(listed("aggregate"), func(word string) bool { return !lang.IsAggregate(word) }))
 
 	neovim, err := os.ReadFile("../../../../docs/editors/fzr.lua")

@@ -2,13 +2,11 @@ package picture
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
-	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
 )
@@ -17,8 +15,6 @@ var clustersView = view{
 	name: "clusters", about: "the categories, and the novelty around them", ofVariable: definedBy("resonance"), isMain: true,
 	draw: drawClusters, table: tabulateClusters,
 }
-
-func untrained(v *ir.Variable) error { return fmt.Errorf("%s %s", lang.Quote(v.Name), ir.Untrained) }
 
 // A recollection is what a resonance block has learned, and what it made of the record.
 type recollection struct {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
 	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime"
 	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
 )
 
@@ -99,6 +100,7 @@ func TestTreeOfManyCategories(t *testing.T) {
 	learned, err := resonance.Train(t.Context(), step.Memory.Settings, readings, 1)
 	require.NoError(t, err)
 	step.Memory = resonance.New(step.Memory.Settings, learned)
+	m = runtime.NewProgram(m.Model).NewMachine()
 	copy(m.Inputs(), readings)
 	require.NoError(t, m.Run(nil))
 	m.Observe()

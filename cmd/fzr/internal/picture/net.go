@@ -119,16 +119,11 @@ func (n *net) addEngine(step ir.EngineStep) {
 	v := step.Defines()
 	p := n.ofVariable[v]
 	t := &transition{ring: v.Ring, reads: n.mentioned(nil, v.Syntax.Value), writes: []*place{p}}
-	var relations []int
-	switch step := step.(type) {
-	case *ir.Relax:
-		relations = step.Block.Task.Reads
-	case *ir.Recognise:
-		relations = step.Library.Task.Reads
-	}
-	seen := map[*ir.Relation]bool{}
-	for _, number := range relations {
-		t.reads = n.behind(t.reads, n.model.Relations[number], seen)
+	if step, ok := step.(ir.FactStep); ok {
+		seen := map[*ir.Relation]bool{}
+		for _, number := range step.FactTask().Reads {
+			t.reads = n.behind(t.reads, n.model.Relations[number], seen)
+		}
 	}
 	t.reads = including(nil, t.reads, p)
 	n.transitions, p.writers = append(n.transitions, t), append(p.writers, t)

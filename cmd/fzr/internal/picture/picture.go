@@ -74,7 +74,7 @@ type scene struct {
 	variable *ir.Variable // nil in a view of the whole model
 }
 
-// A view is a kind of picture.
+// A view is a kind of picture. Each has a drawing and a table.
 type view struct {
 	name, about string
 	ofModel     func(*net) bool // one of these two says where it applies

@@ -18,20 +18,6 @@ var weightsView = view{
 	draw: drawWeights, table: tabulateWeights, graph: graphWeights,
 }
 
-func definedBy(engine string) func(*net, *ir.Variable) bool {
-	return func(_ *net, v *ir.Variable) bool { return v.Engine == engine }
-}
-
-// stepOf finds the step that defines a variable.
-func stepOf[S ir.EngineStep](model *ir.Model, v *ir.Variable) (step S) {
-	for _, other := range model.Steps {
-		if other, ok := other.(S); ok && other.Defines() == v {
-			return other
-		}
-	}
-	return step
-}
-
 // usualSynapseTerms bounds the work of a drawing that chooses its own order.
 const usualSynapseTerms = 200_000
 

@@ -2,6 +2,23 @@ package ir
 
 import "slices"
 
+// EngineStep is the step by which an engine defines a variable. It may also be
+// Trainable, or a FactStep.
+type EngineStep interface {
+	Step
+	// Writes visits the slots that the step fills.
+	Writes(visit func(Slot))
+	Defines() *Variable
+}
+
+// Attribute is a number that an engine gives besides its variable's value.
+type Attribute struct {
+	Name     string
+	Slot     Slot
+	IsDegree bool
+	Optional bool // it may have no value
+}
+
 // Untrained ends a sentence about a block that has learned nothing.
 const Untrained = "is not trained yet; run fzr train"
 
@@ -11,15 +28,6 @@ type Trainable interface {
 	// AwaitsTraining reports that it can give no value as it is.
 	AwaitsTraining() bool
 }
-
-// AwaitsTraining implements Trainable.
-func (s *Process) AwaitsTraining() bool { return s.Network == nil }
-
-// AwaitsTraining implements Trainable.
-func (s *Resonate) AwaitsTraining() bool { return s.Memory.Learned == nil && !s.Online }
-
-// AwaitsTraining implements Trainable.
-func (s *Recognise) AwaitsTraining() bool { return len(s.Conjunctions) == 0 }
 
 // StepOf returns the step by which an engine defines a variable, or nil.
 func (m *Model) StepOf(v *Variable) EngineStep {

@@ -140,8 +140,12 @@ func (c *compiler) call(call *lang.Call, in scope) operand {
 		if len(c.relations) > 0 {
 			what = "relation, function or shape"
 		}
-		c.faults.Errorf(call.Func, "undefined", "there is no %s %s", what, call.Func.Text).
-			Suggest(call.Func.Text, slices.Concat(c.relationNames(), stdlib.Shapes.Names(), stdlib.Functions.Names()))
+		fault := c.faults.Errorf(call.Func, "undefined", "there is no %s %s", what, call.Func.Text)
+		if strings.HasSuffix(call.Func.Text, "mf") { // the nearest name alone would leave gaussmf's parameters swapped
+			fault.Hintf("MATLAB's shapes have other names here, and a curve takes its centre first; fzr doc shapes lists them")
+		} else {
+			fault.Suggest(call.Func.Text, slices.Concat(c.relationNames(), stdlib.Shapes.Names(), stdlib.Functions.Names()))
+		}
 		return faulty
 	}
 	if !c.takes(function.Builtin, call) {

@@ -5,62 +5,95 @@ import (
 	"slices"
 )
 
-// MaxFragments is how many fragments a fuzzy cell hands on.
-const MaxFragments = 256
+// A fuzzy cell hands on a fragment for so many nodes of the budget, within bounds.
+const (
+	nodesPerFragment = 10_000
+	leastFragments   = 256
+	mostFragments    = 100_000
+)
 
-// passCells fills the findings by the fuzzy cells of Kosovskaya's network. Each
+// A cellPass takes one object through the fuzzy cells of Kosovskaya's network. Each
 // extends the best fragments of its parents, and keeps their bindings.
-func (r *Recogniser) passCells(left int64) {
-	n := r.network
-	clear(r.Findings)
-	reached := make([][]Finding, len(n.Formulas))
-	for i := range n.Formulas {
-		share := max(left/int64(len(n.Formulas)-i), left/16)
-		left -= share
-		reached[i] = r.passCell(i, reached, &share)
-		left += max(share, 0)
-		if class := n.Formulas[i].Class; class != NoClass {
-			for _, found := range reached[i] {
-				if best := &r.Findings[class]; found.Degree > best.Degree || found.Degree == best.Degree && found.Matched == best.Matched && found.Bound > best.Bound {
-					*best = found
-				}
-			}
-		}
-	}
+type cellPass struct {
+	*Recogniser
+	cells []*cell // by formula; nil until a class needs it
+	room  int     // for fragments, in each
 }
 
-// passCell returns a cell's fragments, the most certain first.
-func (r *Recogniser) passCell(cell int, reached [][]Finding, left *int64) (all []Finding) {
-	p, parents := r.network.patterns[cell], r.network.Formulas[cell].Parents
-	extend := func(pins []Node, certainty float64) {
-		nodes := max(*left, glance)
-		fragments, proved := r.Search.All(p, &r.Object, Goal{Pins: pins, Nodes: nodes}, MaxFragments)
-		*left -= nodes - r.Search.remaining() + int64(len(p.Literals)+r.Object.Facts)/4
-		r.Proved = r.Proved && proved
-		for _, f := range fragments {
-			q, _ := p.Shares(f)
-			all = append(all, Finding{Fragment: f, Formula: cell, Degree: min(certainty, r.degree(p, f.Matched)), Certainty: min(certainty, q)})
+// A cell is what reaches a formula.
+type cell struct {
+	fragments []Finding // the most certain first
+	complete  bool      // none was lost to a limit, here or below
+}
+
+// passCells fills the findings. No cell does better than its formula's best fragment,
+// so most need not be passed, and what an incomplete one lost is often shown not to matter.
+func (r *Recogniser) passCells() {
+	pass := cellPass{r, make([]*cell, len(r.network.Formulas)), int(min(max(r.left/nodesPerFragment, leastFragments), mostFragments))}
+	var doubtful []candidate
+	for _, c := range r.rankCandidates() {
+		if !pass.mayImprove(c) {
+			continue
+		}
+		reached, best := pass.reach(c.formula), r.findingOf(c)
+		for _, found := range reached.fragments {
+			if found.Degree > best.Degree || found.Degree == best.Degree && found.Matched == best.Matched && found.Bound > best.Bound {
+				*best = found
+			}
+		}
+		if !reached.complete {
+			doubtful = append(doubtful, c)
 		}
 	}
+	r.Proved = r.Proved && !slices.ContainsFunc(doubtful, pass.mayImprove)
+}
+
+func (pass *cellPass) mayImprove(c candidate) bool {
+	better, proved := pass.beat(c, pass.findingOf(c).Degree, max(pass.left/64, glance))
+	return better.Matched > 0 || !proved
+}
+
+func (pass *cellPass) reach(formula int) *cell {
+	if pass.cells[formula] != nil {
+		return pass.cells[formula]
+	}
+	c, parents := &cell{complete: true}, pass.network.Formulas[formula].Parents
 	if len(parents) == 0 {
-		extend(nil, 1)
+		pass.extend(c, formula, nil, 1)
 	}
 	for _, parent := range parents {
-		for i, from := range reached[parent.Formula] {
-			if i > 0 && *left < 0 {
-				r.Proved = false
+		below := pass.reach(parent.Formula)
+		c.complete = c.complete && below.complete
+		floor := pass.left - pass.left/8 // so that later cells have nodes too
+		for i, from := range below.fragments {
+			if i > 0 && pass.left <= floor {
+				c.complete = false
 				break
 			}
-			if pins := r.pinsOf(from.At, parent.Args, p.Variables); pins != nil {
-				extend(pins, from.Certainty)
+			if pins := pass.pinsOf(from.At, parent.Args, pass.network.patterns[formula].Variables); pins != nil {
+				pass.extend(c, formula, pins, from.Certainty)
 			}
 		}
 	}
-	all = mostCertain(all)
-	if len(all) > MaxFragments {
-		all, r.Proved = all[:MaxFragments], false
+	if c.fragments = mostCertain(c.fragments); len(c.fragments) > pass.room {
+		c.fragments, c.complete = c.fragments[:pass.room], false
 	}
-	return all
+	pass.cells[formula] = c
+	return c
+}
+
+// extend gives a cell the best fragments that keep some bindings.
+func (pass *cellPass) extend(c *cell, formula int, pins []Node, certainty float64) {
+	p, nodes := pass.network.patterns[formula], max(pass.left/8, glance)
+	fragments, proved := pass.Search.All(p, &pass.Object, Goal{Pins: pins, Nodes: nodes}, pass.room)
+	pass.charge(nodes + int64(len(p.Literals)+pass.Object.Facts)/4) // a search takes that to start
+	c.complete = c.complete && proved
+	for _, f := range fragments {
+		q, _ := p.Shares(f)
+		c.fragments = append(c.fragments, Finding{
+			Fragment: f, Formula: formula, Degree: min(certainty, pass.degree(p, f.Matched)), Certainty: min(certainty, q),
+		})
+	}
 }
 
 // pinsOf carries a parent's bindings over, or returns nil if they do not fit.

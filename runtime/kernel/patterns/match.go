@@ -59,7 +59,7 @@ func (n *Network) NewMatcher() *Matcher {
 // the budget or the context ended the search.
 func (m *Matcher) Match(ctx context.Context, o *Object, request Request) (proved bool) {
 	m.context, m.object, m.Words, m.request = ctx, o, o.words, request
-	m.grant(m.network.nodes(request.Nodes, ExactNodes+ExactNodesPerFact*int64(o.Facts)))
+	m.grant(m.network.exactNodes(request.Nodes, o))
 	for _, formula := range m.passed { // of the object before
 		m.Counts[m.network.Formulas[formula].Class] = 0
 	}
@@ -75,6 +75,10 @@ func (m *Matcher) Match(ctx context.Context, o *Object, request Request) (proved
 		m.Descend(0, 0)
 	}
 	return !m.spent
+}
+
+func (n *Network) exactNodes(asked int64, o *Object) int64 {
+	return n.nodes(asked, ExactNodes+ExactNodesPerFact*int64(o.Facts))
 }
 
 // nodes returns the first budget that is set.

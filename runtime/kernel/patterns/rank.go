@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -38,59 +39,83 @@ type candidate struct {
 	hope             float64
 }
 
-// findBest fills the findings, and returns the nodes that are left. The likeliest
-// formulas come first, and each must beat the best of its class so far.
-func (r *Recogniser) findBest(left int64) int64 {
-	n, list := r.network, r.candidates[:0]
+// rankCandidates empties the findings, and lists the classes' formulas, the likeliest first.
+func (r *Recogniser) rankCandidates() []candidate {
 	clear(r.Findings)
-	for i, p := range n.patterns {
-		if ceiling := p.ceiling(&r.Object); n.Formulas[i].Class != NoClass {
-			list = append(list, candidate{i, ceiling, r.degree(p, ceiling)})
+	r.candidates = r.candidates[:0]
+	for i, formula := range r.network.Formulas {
+		if formula.Class != NoClass {
+			r.candidates = append(r.candidates, r.candidate(i))
 		}
 	}
-	slices.SortFunc(list, func(a, b candidate) int {
+	slices.SortFunc(r.candidates, func(a, b candidate) int {
 		if a.hope != b.hope {
 			return cmp.Compare(b.hope, a.hope)
 		}
 		return a.formula - b.formula
 	})
-	r.candidates = list
-	unproved, brief := list[:0], min(glance, left)
+	return r.candidates
+}
+
+func (r *Recogniser) candidate(formula int) candidate {
+	p := r.network.patterns[formula]
+	ceiling := p.ceiling(&r.Object)
+	return candidate{formula, ceiling, r.degree(p, ceiling)}
+}
+
+func (r *Recogniser) findingOf(c candidate) *Finding {
+	return &r.Findings[r.network.Formulas[c.formula].Class]
+}
+
+// beat returns a formula's best fragment if that exceeds a degree, and else none.
+func (r *Recogniser) beat(c candidate, degree float64, nodes int64) (best Fragment, proved bool) {
+	if c.hope <= degree {
+		return Fragment{}, true
+	}
+	p, above := r.network.patterns[c.formula], c.ceiling
+	for r.degree(p, above) > degree {
+		above--
+	}
+	best, proved = r.Search.Best(p, &r.Object, Goal{Above: above, Nodes: nodes})
+	if r.charge(nodes); best.Matched == above {
+		return Fragment{}, proved
+	}
+	return best, proved
+}
+
+// charge takes what the last search has spent of its nodes from the object's budget.
+func (r *Recogniser) charge(granted int64) { r.left = max(0, r.left-granted+r.Search.remaining()) }
+
+// findBest fills the findings. Each formula must beat the best of its class so far.
+func (r *Recogniser) findBest() {
+	list, budget := r.rankCandidates(), r.left
+	unproved := list[:0]
 	for _, c := range list {
-		if !r.try(c, brief) {
+		if !r.try(c, min(glance, budget)) {
 			unproved = append(unproved, c)
 		}
 	}
+	r.left = budget // a glance is free
 	for i, c := range unproved {
-		share := max(left/int64(len(unproved)-i), left/4)
-		r.Proved = r.try(c, share) && r.Proved
-		left = max(0, left-share+r.Search.remaining())
+		r.Proved = r.try(c, max(r.left/int64(len(unproved)-i), r.left/4)) && r.Proved
 	}
-	return left
 }
 
 // try searches one formula, and reports whether nothing better is left in it.
 func (r *Recogniser) try(c candidate, nodes int64) (proved bool) {
-	p, found := r.network.patterns[c.formula], &r.Findings[r.network.Formulas[c.formula].Class]
-	if r.Search.grant(nodes); c.hope <= found.Degree {
-		return true
-	}
-	above := c.ceiling
-	for r.degree(p, above) > found.Degree {
-		above--
-	}
-	best, proved := r.Search.Best(p, &r.Object, Goal{Above: above, Nodes: nodes})
-	if best.Matched > above {
+	p, found := r.network.patterns[c.formula], r.findingOf(c)
+	best, proved := r.beat(c, found.Degree, nodes)
+	if best.Matched > 0 {
 		q, _ := p.Shares(best)
 		*found = Finding{Fragment: best, Formula: c.formula, Degree: r.degree(p, best.Matched), Certainty: q}
 	}
 	return proved
 }
 
-// vote counts the best formulas of the classes that tie for the lead, and returns
-// the nodes that are left. An object that is as like two examples of one class as
-// it is like one of another is likelier to be of the first.
-func (r *Recogniser) vote(left int64) int64 {
+// vote counts the best formulas of the classes that tie for the lead. An object
+// that is as like two examples of one class as it is like one of another is
+// likelier to be of the first.
+func (r *Recogniser) vote() {
 	lead, tied := 0.0, 0
 	for i := range r.Findings {
 		if degree := r.Findings[i].Degree; degree > lead {
@@ -102,34 +127,24 @@ func (r *Recogniser) vote(left int64) int64 {
 	for class := 0; lead > 0 && tied > 1 && class < len(r.Findings); class++ {
 		if found := &r.Findings[class]; found.Degree == lead {
 			for _, formula := range r.network.members[class] {
-				if formula == found.Formula || r.reaches(r.network.patterns[formula], lead, &left) {
+				if formula == found.Formula || r.reaches(formula, lead) {
 					found.Votes++
 				}
 			}
 		}
 	}
-	return left
 }
 
-func (r *Recogniser) reaches(p *Pattern, degree float64, left *int64) bool {
-	ceiling := p.ceiling(&r.Object)
-	above := ceiling
-	for r.degree(p, above) >= degree {
-		above--
-	}
-	if above == ceiling {
-		return false
-	}
-	nodes := max(*left/4, glance)
-	best, proved := r.Search.Best(p, &r.Object, Goal{Above: above, Nodes: nodes})
-	*left, r.Proved = max(0, *left-nodes+r.Search.remaining()), r.Proved && proved
-	return best.Matched > above
+func (r *Recogniser) reaches(formula int, degree float64) bool {
+	best, proved := r.beat(r.candidate(formula), math.Nextafter(degree, 0), max(r.left/4, glance))
+	r.Proved = r.Proved && proved
+	return best.Matched > 0
 }
 
 // widen settles r, which only the winner shows.
-func (r *Recogniser) widen(found *Finding, nodes int64) {
+func (r *Recogniser) widen(found *Finding) {
 	if p := r.network.patterns[found.Formula]; found.Bound < p.Variables {
-		widest, proved := r.Search.Widest(p, &r.Object, found.Fragment, nodes)
+		widest, proved := r.Search.Widest(p, &r.Object, found.Fragment, r.left)
 		if r.Proved = r.Proved && proved; widest.Matched == found.Matched {
 			found.Fragment = widest
 		}

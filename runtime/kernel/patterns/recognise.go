@@ -1,12 +1,11 @@
 package patterns
 
 import (
-	"context"
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // Recogniser is a network's work on one database. Its results stand until the
@@ -20,6 +19,7 @@ type Recogniser struct {
 
 	network    *Network
 	candidates []candidate
+	left       int64 // nodes, for the fuzzy searches in this object
 }
 
 // Finding is the best that one of a class's formulas does.
@@ -95,28 +95,6 @@ func (n *Network) Run(db *facts.Database, frame []float64) error {
 	return err
 }
 
-// Listener takes a record's object in place of its recognition.
-type Listener func(*Recogniser)
-
-// The ways in which an evaluation with a Listener ends.
-var (
-	ErrHeard   = errors.New("the object is handed over")
-	ErrUnknown = errors.New("there is no object, since something that the patterns read has no value")
-)
-
-// Listen returns a context under which an evaluation goes only as far as the network.
-func (n *Network) Listen(ctx context.Context, listener Listener) context.Context {
-	return context.WithValue(ctx, n, listener)
-}
-
-func (r *Recogniser) hand(listener Listener, known bool) error {
-	if !known {
-		return ErrUnknown
-	}
-	listener(r)
-	return ErrHeard
-}
-
 // Match streams the object's embeddings, as the Matcher does.
 func (r *Recogniser) Match(request Request) (proved bool) {
 	return r.Matcher.Match(r.Matcher.db.Context, &r.Object, request)
@@ -140,45 +118,56 @@ func (r *Recogniser) recognise(db *facts.Database, frame []float64) {
 	if n.Mode == Exact || len(n.Task.Derives) > 0 {
 		r.matchExactly()
 	}
-	left := n.nodes(0, FuzzyNodes+FuzzyNodesPerFact*int64(r.Object.Facts))
+	r.left = n.nodes(0, FuzzyNodes+FuzzyNodesPerFact*int64(r.Object.Facts))
 	switch n.Mode {
 	case Fuzzy:
-		left = r.vote(r.findBest(left))
+		r.findBest()
+		r.vote()
 	case Cells:
-		r.passCells(left)
+		r.passCells()
 	default:
 	}
-	winner, degrees := NoClass, frame[slots.Degrees:][:n.Classes]
+	degrees := frame[slots.Degrees:][:n.Classes]
 	for class := range degrees {
 		if degrees[class] = r.Findings[class].Degree; n.Mode == Exact {
 			degrees[class] = float64(r.Matcher.Counts[class])
 		}
-		if degrees[class] > 0 && (winner == NoClass || degrees[class] > degrees[winner] ||
-			degrees[class] == degrees[winner] && r.Findings[class].Votes > r.Findings[winner].Votes) {
-			winner = class
+	}
+	r.decide(frame, r.winner(degrees))
+}
+
+func (r *Recogniser) winner(degrees []float64) int {
+	winner, lead, votes := NoClass, 0.0, 0
+	for class, degree := range degrees {
+		if degree > lead || degree == lead && r.Findings[class].Votes > votes {
+			winner, lead, votes = class, degree, r.Findings[class].Votes
 		}
 	}
-	value, q, share, certainty := float64(winner), 1.0, 1.0, 1.0
+	return winner
+}
+
+// decide writes the variable's value and attributes.
+func (r *Recogniser) decide(frame []float64, winner int) {
+	n, slots := r.network, &r.network.Slots
+	class, q, share, certainty := float64(winner), 1.0, 1.0, 1.0
 	if winner == NoClass {
-		value, q, share, certainty = math.NaN(), 0, 0, 0
+		class, q, share, certainty = math.NaN(), 0, 0, 0
 	} else if found := &r.Findings[winner]; n.Mode != Exact {
 		if n.Mode == Fuzzy {
-			r.widen(found, left)
+			r.widen(found)
 		}
 		q, share = n.patterns[found.Formula].Shares(found.Fragment)
 		certainty = found.Certainty
 	}
-	frame[slots.Value], frame[slots.Q], frame[slots.R], frame[slots.Certainty], frame[slots.Proved] = value, q, share, certainty, 0
-	if r.Proved {
-		frame[slots.Proved] = 1
-	}
+	frame[slots.Value], frame[slots.Q], frame[slots.R] = class, q, share
+	frame[slots.Certainty], frame[slots.Proved] = certainty, value.Truth(r.Proved)
 }
 
 func (r *Recogniser) matchExactly() {
 	r.Proved = r.Match(Request{Limit: 1})
 	for i := 0; len(r.network.Task.Derives) > 0 && i < len(r.network.Formulas); i++ {
 		if formula := &r.network.Formulas[i]; formula.Head != nil && r.Matcher.Counts[formula.Class] > 0 {
-			r.Matcher.grant(r.network.nodes(0, ExactNodes+ExactNodesPerFact*int64(r.Object.Facts)))
+			r.Matcher.grant(r.network.exactNodes(0, &r.Object))
 			r.Matcher.project(i)
 			r.Proved = r.Proved && !r.Matcher.spent
 		}

@@ -8,6 +8,28 @@ import (
 // ErrUnproved says that a search ran out of nodes, and may have missed embeddings.
 var ErrUnproved = errors.New("the search ran out of nodes, so there may be more embeddings")
 
+// Listener takes a record's object in place of its recognition.
+type Listener func(*Recogniser)
+
+// The ways in which an evaluation with a Listener ends.
+var (
+	ErrHeard   = errors.New("the object is handed over")
+	ErrUnknown = errors.New("there is no object, since something that the patterns read has no value")
+)
+
+// Listen returns a context under which an evaluation goes only as far as the network.
+func (n *Network) Listen(ctx context.Context, listener Listener) context.Context {
+	return context.WithValue(ctx, n, listener)
+}
+
+func (r *Recogniser) hand(listener Listener, known bool) error {
+	if !known {
+		return ErrUnknown
+	}
+	listener(r)
+	return ErrHeard
+}
+
 // Variables lists a formula's variables in the order of the source.
 type Variables struct {
 	Names  []string

@@ -41,7 +41,8 @@ func matchCommand(opts *options) *cobra.Command {
 		Long: `List where a model's patterns occur.
 
 Each exact embedding of each class is a row of id, class and mapping, written as
-it is found. An object is a record's "facts", or the folder that --facts names.`,
+it is found. An object is a record's "facts", or the folder that --facts names.
+Records that have no id go by their numbers.`,
 		Example: `  fzr match groups.fzr molecules.jsonl --count
   fzr match rings.fzr --facts bank --class ring --distinct --limit 100`,
 		Args: cobra.MinimumNArgs(1),
@@ -56,6 +57,7 @@ it is found. An object is a record's "facts", or the folder that --facts names.`
 			if err := m.resolve(); err != nil {
 				return err
 			}
+			m.reader.NumberRecords()
 			layout := opts.layout(m.reader)
 			if layout.Columns = []string{"class", "mapping"}; m.count {
 				layout.Columns[1] = "embeddings"
@@ -219,7 +221,7 @@ func (w *matcher) list(r *patterns.Recogniser, c *ir.Conjunction, at []patterns.
 		w.values = append(w.values, r.Value(at[place]))
 	}
 	w.startRow()
-	w.done.rows.Text(c.Name)
+	w.done.rows.Text(w.step.Variable.Elements[c.Class])
 	w.done.rows.Mapping(c.Names, w.values)
 	w.done.rows.End()
 	if w.listed++; w.listed%rowsAtOnce == 0 {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -113,141 +112,28 @@ func (f *FactReader) Read(list []ir.Fact, record *Record) (_ []ir.Fact, err erro
 }
 
 // readList appends the facts in a field, which are all of one relation unless that is nil.
-func (f *FactReader) readList(list []ir.Fact, record *Record, field *Field, of *ir.Relation) (_ []ir.Fact, err error) {
+func (f *FactReader) readList(list []ir.Fact, record *Record, field *Field, of *ir.Relation) ([]ir.Fact, error) {
 	text := trim(field.Text)
 	if text[0] != '[' || text != field.JSON && !isJSON(text) {
 		return nil, record.Fault(field, shapeError(of))
 	}
-	gjson.Parse(text).ForEach(func(_, item gjson.Result) bool {
-		var fact ir.Fact
-		if fact, err = f.fact(item, of); err != nil && text == field.JSON {
-			err = record.faultAt(field.offset+item.Index, err)
-		} else if err != nil {
-			err = record.Fault(field, err)
-		} else if fact.Relation != nil && fact.Relation.Stored != nil {
+	for c := (&cursor{text, 1}); !c.take(']'); {
+		start := c.at
+		switch fact, err := f.fact(c, of); {
+		case err != nil && text == field.JSON:
+			return nil, record.faultAt(field.offset+start, err)
+		case err != nil:
+			return nil, record.Fault(field, err)
+		case fact.Relation != nil && fact.Relation.Stored != nil:
 			list = append(list, fact)
 		}
-		return err == nil
-	})
-	return list, err
+	}
+	return list, nil
 }
 
 func isJSON(text string) bool {
 	_, deepest := extent(text)
 	return deepest <= lang.MaxNesting && gjson.Valid(text)
-}
-
-// fact reads one fact, whose Relation is nil if it is skipped.
-func (f *FactReader) fact(item gjson.Result, of *ir.Relation) (fact ir.Fact, err error) {
-	if item.IsObject() && of != nil {
-		return f.factByNames(item, of)
-	} else if !item.IsArray() && of == nil {
-		return fact, errFactShape
-	}
-	fact.Relation, fact.Degree = of, 1
-	start, named, ended := len(f.values), of != nil, false
-	// A lone value counts as a list of one.
-	item.ForEach(func(_, part gjson.Result) bool {
-		switch column := len(f.values) - start; {
-		case !named && part.Type == gjson.String:
-			if named, fact.Relation = true, f.relations[part.Str]; fact.Relation == nil {
-				f.skip(part.Str)
-				return false
-			}
-		case !named || ended || part.Type == gjson.Null || part.IsArray():
-			err = shapeError(of)
-		case part.IsObject():
-			ended, err = true, qualify(&fact, part)
-		case column >= len(fact.Relation.Columns):
-			f.values = append(f.values, facts.Value{})
-			return false
-		default:
-			var v facts.Value
-			field := jsonField(part)
-			v, err = factValue(fact.Relation, column, &field)
-			f.values = append(f.values, v)
-		}
-		return err == nil
-	})
-	switch fact.Args = f.values[start:]; {
-	case err == nil && !named:
-		err = errFactShape
-	case err == nil && fact.Relation != nil && len(fact.Args) != len(fact.Relation.Columns):
-		err = fmt.Errorf("%s does not fit %s", shown(item.Raw), fact.Relation.Signature())
-	}
-	return fact, err
-}
-
-// factByNames reads an object with a member for each column, and perhaps a degree.
-func (f *FactReader) factByNames(object gjson.Result, of *ir.Relation) (fact ir.Fact, err error) {
-	members := map[string]gjson.Result{}
-	object.ForEach(func(key, value gjson.Result) bool {
-		members[key.Str] = value
-		if _, taken := members[nameKey(key.Str)]; !taken {
-			members[nameKey(key.Str)] = value
-		}
-		return true
-	})
-	start := len(f.values)
-	for i, column := range of.Columns {
-		member, exact := members[column.Name]
-		if !exact {
-			member = members[nameKey(column.Name)]
-		}
-		if member.Type == gjson.Null || member.Type == gjson.JSON {
-			return fact, fmt.Errorf("%s has no value for %s of %s", shown(object.Raw), lang.Quote(column.Name), of.Signature())
-		}
-		field := jsonField(member)
-		v, err := factValue(of, i, &field)
-		if err != nil {
-			return fact, err
-		}
-		f.values = append(f.values, v)
-	}
-	fact = ir.Fact{Relation: of, Args: f.values[start:], Degree: 1}
-	if degree := members["degree"]; degree.Type != gjson.Null && !hasDegreeColumn(of) {
-		field := jsonField(degree)
-		fact.Degree, err = factDegree(&field)
-	}
-	return fact, err
-}
-
-func hasDegreeColumn(r *ir.Relation) bool {
-	return slices.ContainsFunc(r.Columns, func(column ir.Column) bool { return nameKey(column.Name) == "degree" })
-}
-
-func shapeError(of *ir.Relation) error {
-	if of == nil {
-		return errFactShape
-	}
-	return fmt.Errorf("%s is a JSON list, with an object or a list of values for each fact", of.Signature())
-}
-
-func jsonField(value gjson.Result) Field {
-	if value.Type == gjson.String {
-		return Field{Text: value.Str, JSON: value.Raw, decimal: decimal{mark: '.'}}
-	}
-	return Field{Text: value.Raw, JSON: value.Raw}
-}
-
-// qualify reads {"degree": 0.8} or {"not": true}.
-func qualify(fact *ir.Fact, object gjson.Result) (err error) {
-	members := 0
-	object.ForEach(func(key, value gjson.Result) bool {
-		switch members++; {
-		case members == 1 && key.Str == "degree":
-			field := jsonField(value)
-			fact.Degree, err = factDegree(&field)
-		case members == 1 && key.Str == "not" && value.IsBool():
-			if fact.Denied = value.Bool(); fact.Denied {
-				fact.Degree = 0
-			}
-		default:
-			err = fmt.Errorf(`a fact ends in {"degree": 0.8} or {"not": true}, and not in %s`, shown(object.Raw))
-		}
-		return err == nil
-	})
-	return err
 }
 
 // Unsupplied reads ahead until each of some relations has had a fact in a record,
@@ -277,62 +163,4 @@ func (f *FactReader) Unsupplied(r *Reader, relations []*ir.Relation) (*ir.Relati
 		return nil, nil
 	}
 	return slices.MinFunc(slices.Collect(maps.Keys(awaited)), func(a, b *ir.Relation) int { return a.Number - b.Number }), nil
-}
-
-// Facts adds a list of facts, shaped as a record's are except in a table.
-func (r *Rows) Facts(list iter.Seq[ir.Fact]) {
-	if r.writer.Format == Table {
-		r.next()
-		r.appendText(spellFacts(list))
-		return
-	}
-	json := Rows{writer: &Writer{Layout: Layout{Format: JSONLines}}, text: []byte{'['}}
-	for fact := range list {
-		if len(json.text) > 1 {
-			json.text = append(json.text, ',')
-		}
-		json.text = appendJSONString(append(json.text, '['), fact.Relation.Name)
-		for _, arg := range fact.Args {
-			json.text = append(json.text, ',')
-			json.appendArgument(arg)
-		}
-		if fact.Degree < 1 {
-			json.text = append(json.text, `,{"degree":`...)
-			json.appendNumber(fact.Degree)
-			json.text = append(json.text, '}')
-		}
-		json.text = append(json.text, ']')
-	}
-	if r.next(); r.writer.Format == JSONLines {
-		r.text = append(append(r.text, json.text...), ']')
-	} else {
-		r.appendText(string(append(json.text, ']')))
-	}
-}
-
-// spellFacts writes facts as a model does, since a table is for people.
-func spellFacts(list iter.Seq[ir.Fact]) string {
-	var atoms []string
-	for fact := range list {
-		atom := fact.Atom()
-		if fact.Degree < 1 {
-			atom += fmt.Sprintf(" with %.6g", fact.Degree)
-		}
-		atoms = append(atoms, atom)
-	}
-	return "[" + strings.Join(atoms, ", ") + "]"
-}
-
-// Argument adds a fact's text or number.
-func (r *Rows) Argument(v facts.Value) {
-	r.next()
-	r.appendArgument(v)
-}
-
-func (r *Rows) appendArgument(v facts.Value) {
-	if v.IsNumber {
-		r.appendNumber(v.Number)
-	} else {
-		r.appendText(v.Text)
-	}
 }

@@ -237,7 +237,7 @@ func (r *Reader) opens(name string) bool {
 }
 
 func (r *Record) checkJSON() error {
-	if len(r.text) > lang.MaxNesting {
+	if len(r.text) > lang.MaxNesting && strings.Count(r.text, "[")+strings.Count(r.text, "{") > lang.MaxNesting {
 		if _, deepest := extentWithin(r.text, !strings.Contains(r.text, "\n")); deepest > lang.MaxNesting {
 			return r.Fault(nil, fmt.Errorf("a record is limited to %d levels of nesting", lang.MaxNesting))
 		}

@@ -47,6 +47,8 @@ type Reader struct {
 	early      []span // cut, and not yet handed out
 	decimal    decimal
 	long       *longForm // nil unless a record is the rows of one id
+	numbered   bool
+	handed     int // records, where they are numbered
 	close      func()
 }
 
@@ -131,6 +133,9 @@ func (r *Reader) IsJSON() bool {
 	return is
 }
 
+// NumberRecords lets a file's records go by their numbers, from 1 on, if they have no id.
+func (r *Reader) NumberRecords() { r.numbered = r.Name != "" && r.places[len(r.places)-1] < 0 }
+
 // Batch is a run of records. Any one goroutine may read it.
 type Batch struct {
 	reader  *Reader
@@ -138,6 +143,7 @@ type Batch struct {
 	lines   span // after the spans: a record on each line
 	series  []series
 	decimal decimal
+	before  int // records, in the earlier batches
 }
 
 // Next returns the records that are at hand, and waits only if there are none.
@@ -162,8 +168,8 @@ func (r *Reader) Next() (Batch, error) {
 	}
 	n := len(r.early)
 	r.settleDecimal()
-	batch := Batch{reader: r, spans: r.early[:n:n], decimal: r.decimal}
-	r.early = slices.Clone(r.early[n:])
+	batch := Batch{reader: r, spans: r.early[:n:n], decimal: r.decimal, before: r.handed}
+	r.early, r.handed = slices.Clone(r.early[n:]), r.handed+n
 	return batch, nil
 }
 
@@ -171,7 +177,7 @@ func (r *Reader) Next() (Batch, error) {
 // so that their ends need not be found here.
 func (r *Reader) plainLines() int {
 	text := r.stream.text[:min(len(r.stream.text), batchBytes)]
-	if r.IsJSON() || !r.decimal.settled || strings.Contains(text, `"`) {
+	if r.IsJSON() || r.numbered || !r.decimal.settled || strings.Contains(text, `"`) {
 		return 0
 	}
 	return strings.LastIndexByte(text, '\n') + 1
@@ -284,8 +290,8 @@ func (b Batch) readInto(record *Record, next func() *Record) {
 			return
 		}
 	}
-	for _, span := range b.spans {
-		if !goesOn(record.read(span, b.decimal)) {
+	for i, span := range b.spans {
+		if record.number = b.before + i + 1; !goesOn(record.read(span, b.decimal)) {
 			return
 		}
 	}

@@ -47,6 +47,7 @@ type Record struct {
 
 	reader  *Reader
 	text    string
+	number  int   // in its file, if the reader numbers them
 	places  []int // in Fields, of each of the reader's columns; -1 where it lacks one
 	members int   // of the JSON object that places was found for; -1 if that failed
 }

@@ -32,6 +32,10 @@ func (w *Writer) NewRows() *Rows { return &Rows{writer: w} }
 // It reports one that is not text.
 func (r *Rows) Copy(record *Record) (err error) {
 	w, id := r.writer, record.ID()
+	if id == nil && record.reader.numbered {
+		number := strconv.Itoa(max(record.number, 1)) // long form without an id is one record
+		id = &Field{Text: number, JSON: number}
+	}
 	copyField := func(name string, field *Field, numeric bool) {
 		if field != nil && !utf8.ValidString(field.Text) {
 			err = record.Fault(field, errEncodingOf(field.Text))

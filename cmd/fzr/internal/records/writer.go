@@ -60,7 +60,7 @@ func NewWriter(out io.Writer, layout Layout) (*Writer, error) {
 			w.places[source.columns.identity(name)] = i
 			w.copied = append(w.copied, w.keptName(name))
 		}
-	} else if source != nil && source.places[len(source.places)-1] >= 0 {
+	} else if source != nil && (source.numbered || source.places[len(source.places)-1] >= 0) {
 		w.copied = []string{w.idName}
 	}
 	if w.Format != JSONLines {

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -17,15 +16,15 @@ import (
 
 // growth trains on ten times more series at each step.
 func (w workshop) growth() error {
-	if err := errors.Join(w.write("pulses.fzr", "input signal x\noutput label = process(x)\n"), w.writePulses("asked.csv", 2000, 0)); err != nil {
+	if err := errors.Join(w.Write("pulses.fzr", "input signal x\noutput label = process(x)\n"), w.writePulses("asked.csv", 2000, 0)); err != nil {
 		return err
 	}
 	for count := 1000; count <= *most; count *= 10 {
 		if err := w.writePulses("known.csv", count, 1); err != nil {
 			return err
 		}
-		train := exec.Command(w.fzr, "train", "pulses.fzr", "known.csv", "-o", "trained.fzr")
-		train.Dir = w.dir
+		train := exec.Command(w.Command(), "train", "pulses.fzr", "known.csv", "-o", "trained.fzr")
+		train.Dir = w.Dir
 		start := time.Now()
 		if out, err := train.CombinedOutput(); err != nil {
 			return fmt.Errorf("%w\n%s", err, out)
@@ -35,7 +34,7 @@ func (w workshop) growth() error {
 		if err != nil {
 			return err
 		}
-		ran, err := timing.Process(w.dir, w.fzr, "run", "trained.fzr", "known.csv", "-o", "answers.csv")()
+		ran, err := timing.Process(w.Dir, w.Command(), "run", "trained.fzr", "known.csv", "-o", "answers.csv")()
 		if err != nil {
 			return err
 		}
@@ -49,7 +48,7 @@ const pulseSamples = 64
 
 // writePulses writes noisy pulses of three shapes, which come at any time.
 func (w workshop) writePulses(name string, count int, seed uint64) error {
-	file, err := os.Create(filepath.Join(w.dir, name))
+	file, err := os.Create(w.Path(name))
 	if err != nil {
 		return err
 	}

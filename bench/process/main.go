@@ -4,7 +4,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -20,31 +19,17 @@ var (
 	most   = flag.Int("most", 100_000, "generated series to train on; 0 for none")
 )
 
-// A workshop is a Go module with the fzr command in it.
-type workshop struct{ dir, fzr string }
-
-func (w workshop) write(name, content string) error {
-	return os.WriteFile(filepath.Join(w.dir, name), []byte(content), 0o666)
-}
+type workshop struct{ timing.Workshop }
 
 func main() {
 	flag.Parse()
-	if err := run(); err != nil {
+	if err := timing.InWorkshop(run); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
-	dir, err := os.MkdirTemp("", "fzr-bench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	w := workshop{dir, filepath.Join(dir, "fzr")}
-	_, err = timing.Run("..", "go", "build", "-o", w.fzr, "./cmd/fzr")
-	if err := errors.Join(err, w.write("go.mod", "module generated\n\ngo 1.21\n")); err != nil {
-		return err
-	}
+func run(in timing.Workshop) error {
+	w := workshop{in}
 	if data := os.Getenv("FZR_DATA"); data == "" {
 		fmt.Println("FZR_DATA is not set, so the public series are left out")
 	} else if err := w.public(filepath.Join(data, "series")); err != nil {

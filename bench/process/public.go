@@ -80,14 +80,14 @@ func (w workshop) measure(dir string, numbers bool) error {
 		span, measure = "0..100", "rmse"
 	}
 	source := fmt.Sprintf("input signal %s\noutput label %s = process(%[1]s)\n", strings.Join(names, ", "), span)
-	if err := errors.Join(trainErr, testErr, w.write("untrained.fzr", source)); err != nil {
+	if err := errors.Join(trainErr, testErr, w.Write("untrained.fzr", source)); err != nil {
 		return err
 	}
 	var models []string
 	var mean, slowest float64
 	for seed := 1; seed <= *seeds; seed++ {
 		model := fmt.Sprintf("m%d.fzr", seed)
-		took, err := timing.Process(w.dir, w.fzr, "train", "untrained.fzr", trainPath, "-o", model, "--seed", fmt.Sprint(seed))()
+		took, err := timing.Process(w.Dir, w.Command(), "train", "untrained.fzr", trainPath, "-o", model, "--seed", fmt.Sprint(seed))()
 		if err != nil {
 			return err
 		}
@@ -105,13 +105,11 @@ func (w workshop) measure(dir string, numbers bool) error {
 }
 
 func (w workshop) score(model, data, measure string) (float64, error) {
-	out, err := timing.Run(w.dir, w.fzr, "score", model, data, "--format", "csv")
+	out, err := w.Fzr("score", model, data, "--format", "csv")
 	if err != nil {
 		return 0, err
 	}
-	_, rest, _ := strings.Cut(string(out), ","+measure+",")
-	figure, _, _ := strings.Cut(rest, "\n")
-	return strconv.ParseFloat(figure, 64)
+	return timing.Measure(string(out), measure)
 }
 
 // perSeries times a job on the series in turn, for a twentieth of a second at least.
@@ -149,7 +147,7 @@ func (w workshop) race(models, names []string, known, asked []series) error {
 	})}
 	for i := range models {
 		contenders = append(contenders, func() (float64, error) {
-			out, err := timing.Run(w.dir, filepath.Join(w.dir, "driver"), fmt.Sprint(i))
+			out, err := timing.Run(w.Dir, w.Path("driver"), fmt.Sprint(i))
 			if err != nil {
 				return 0, err
 			}
@@ -157,7 +155,7 @@ func (w workshop) race(models, names []string, known, asked []series) error {
 		})
 	}
 	for _, path := range models {
-		model, err := fzr.Load(filepath.Join(w.dir, path))
+		model, err := fzr.Load(w.Path(path))
 		if err != nil {
 			return err
 		}
@@ -184,7 +182,7 @@ func (w workshop) buildDriver(models, names []string, asked []series) error {
 		fmt.Fprintf(&fields, "%s: s[%d], ", strings.ToUpper(name), i)
 	}
 	for i, model := range models {
-		if _, err := timing.Run(w.dir, w.fzr, "build", model, "-o", fmt.Sprint("m", i)); err != nil {
+		if _, err := w.Fzr("build", model, "-o", fmt.Sprint("m", i)); err != nil {
 			return err
 		}
 		fmt.Fprintf(&imports, "\t\"generated/m%d\"\n", i)
@@ -196,9 +194,9 @@ func (w workshop) buildDriver(models, names []string, asked []series) error {
 	}
 	text, err := json.Marshal(signals)
 	source := strings.NewReplacer("IMPORTS", imports.String(), "EVALS", evals.String()).Replace(driver)
-	if err := errors.Join(err, w.write("series.json", string(text)), w.write("main.go", source)); err != nil {
+	if err := errors.Join(err, w.Write("series.json", string(text)), w.Write("main.go", source)); err != nil {
 		return err
 	}
-	_, err = timing.Run(w.dir, "go", "build", "-o", "driver", ".")
+	_, err = timing.Run(w.Dir, "go", "build", "-o", "driver", ".")
 	return err
 }

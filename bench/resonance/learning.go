@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
@@ -20,7 +18,7 @@ func dot(a, b []float64) (sum float64) {
 	return sum
 }
 
-func raceKernel(string) error {
+func raceKernel(timing.Workshop) error {
 	const prototypes, queries = 512, 2000
 	fmt.Println("| components | plain loop, ns a prototype | kernel | × |\n|--:|--:|--:|--:|")
 	for _, width := range []int{10, 64, 256} {
@@ -88,7 +86,7 @@ func plainFlat(readings []float64, rho float64) (categories int) {
 	return len(squares)
 }
 
-func raceTree(string) error {
+func raceTree(timing.Workshop) error {
 	readings := uniform(1, vectors*inputs)
 	var categories [3]int
 	times, ratios, err := timing.Race(*rounds, learning(resonance.Tree, readings, 1, &categories[0]), learning(resonance.Flat, readings, 1, &categories[1]),
@@ -109,12 +107,12 @@ func raceTree(string) error {
 	return nil
 }
 
-func raceBirch(dir string) error {
+func raceBirch(w timing.Workshop) error {
 	const threshold = "0.135" // gives about as many leaves as the tree has
-	readings, path := uniform(1, vectors*inputs), filepath.Join(dir, "vectors")
+	readings, path := uniform(1, vectors*inputs), w.Path("vectors")
 	data, err := binary.Append(nil, binary.LittleEndian, readings)
 	if err == nil {
-		err = os.WriteFile(path, data, 0o666)
+		err = w.Write("vectors", string(data))
 	}
 	if err != nil {
 		return err

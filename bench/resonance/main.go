@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
-	"os"
 	"regexp"
 	"runtime"
 	"syscall"
@@ -33,28 +32,23 @@ var (
 
 func main() {
 	flag.Parse()
-	if err := run(); err != nil {
+	if err := timing.InWorkshop(run); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
+func run(w timing.Workshop) error {
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "fzr-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
 	runtime.GOMAXPROCS(1)
 	for _, part := range []struct {
 		name string
-		run  func(dir string) error
+		run  func(timing.Workshop) error
 	}{{"kernel", raceKernel}, {"tree", raceTree}, {"birch", raceBirch}, {"anomalies", raceAnomalies}, {"cores", raceCores}} {
 		if wanted.MatchString(part.name) {
-			if err := part.run(dir); err != nil {
+			if err := part.run(w); err != nil {
 				return err
 			}
 			fmt.Println()

@@ -19,16 +19,13 @@ import (
 )
 
 // trainModel runs fzr train on a block with some settings, and returns the trained model's path.
-func trainModel(dir, data, columns, settings string) (string, error) {
+func trainModel(w timing.Workshop, data, columns, settings string) (string, error) {
 	source := fmt.Sprintf("input %s\nvar state = resonance(%[1]s) { %s }\noutput novelty = state.novelty\n", columns, settings)
-	err := os.WriteFile(filepath.Join(dir, "model.fzr"), []byte(source), 0o666)
+	err := w.Write("model.fzr", source)
 	if err == nil {
-		_, err = timing.Run("../cmd/fzr", "go", "build", "-o", filepath.Join(dir, "fzr"), ".")
+		_, err = w.Fzr("train", "model.fzr", data, "-o", "trained.fzr")
 	}
-	if err == nil {
-		_, err = timing.Run(dir, "./fzr", "train", "model.fzr", data, "-o", "trained.fzr")
-	}
-	return filepath.Join(dir, "trained.fzr"), err
+	return w.Path("trained.fzr"), err
 }
 
 // readTable returns the names and the numbers of all columns but the last.
@@ -75,7 +72,7 @@ func scoring(model *fzr.Model, readings []float64, width, threads int) timing.Co
 	})
 }
 
-func raceAnomalies(dir string) error {
+func raceAnomalies(w timing.Workshop) error {
 	if os.Getenv("FZR_DATA") == "" {
 		return nil
 	}
@@ -85,27 +82,30 @@ func raceAnomalies(dir string) error {
 		if err != nil {
 			return err
 		}
-		if err := raceForest(dir, name, data); err != nil {
+		if err := raceForest(w, name, data); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func raceForest(dir, name, data string) error {
+func raceForest(w timing.Workshop, name, data string) error {
 	columns, readings, err := readTable(data)
 	if err != nil {
 		return err
 	}
-	path, err := trainModel(dir, data, strings.Join(columns, ", "), "")
+	path, err := trainModel(w, data, strings.Join(columns, ", "), "")
 	if err != nil {
 		return err
 	}
-	score, err := timing.Run(dir, "./fzr", "score", path, data, "--target", "label")
+	score, err := w.Fzr("score", path, data, "--target", "label", "--format", "csv")
 	if err != nil {
 		return err
 	}
-	words := strings.Fields(string(score))
+	auc, err := timing.Measure(string(score), "auc")
+	if err != nil {
+		return err
+	}
 	model, err := fzr.Load(path)
 	if err != nil {
 		return err
@@ -115,11 +115,11 @@ func raceForest(dir, name, data string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("| %s | %.6s | %.4f | %.3f | %.1f | %.0f |\n", name, words[slices.Index(words, "auc")+1], peerAUC, times[1]*perRow, times[0]*perRow, ratios[1])
+	fmt.Printf("| %s | %.4f | %.4f | %.3f | %.1f | %.0f |\n", name, auc, peerAUC, times[1]*perRow, times[0]*perRow, ratios[1])
 	return nil
 }
 
-func raceCores(dir string) error {
+func raceCores(w timing.Workshop) error {
 	const columns = "a,b,c,d,e,f,g,h,i,j"
 	readings, text := uniform(1, vectors*inputs), []byte(columns+"\n")
 	for reading := range slices.Chunk(readings, inputs) {
@@ -128,10 +128,10 @@ func raceCores(dir string) error {
 		}
 		text[len(text)-1] = '\n'
 	}
-	if err := os.WriteFile(filepath.Join(dir, "vectors.csv"), text, 0o666); err != nil {
+	if err := w.Write("vectors.csv", string(text)); err != nil {
 		return err
 	}
-	path, err := trainModel(dir, "vectors.csv", columns, "mode: tree")
+	path, err := trainModel(w, "vectors.csv", columns, "mode: tree")
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func raceCores(dir string) error {
 	}{
 		{"exact recognition, Go API", func(n int) timing.Contender { return scoring(model, uniform(2, vectors*inputs), inputs, n) }},
 		{"exact recognition, fzr run", func(n int) timing.Contender {
-			return timing.Process(dir, "./fzr", "run", path, "vectors.csv", "--jobs", strconv.Itoa(n))
+			return timing.Process(w.Dir, w.Command(), "run", path, "vectors.csv", "--jobs", strconv.Itoa(n))
 		}},
 		{"flat learning", func(n int) timing.Contender { return learningOn(n, resonance.Flat, readings) }},
 		{"tree learning", func(n int) timing.Contender { return learningOn(n, resonance.Tree, readings) }},

@@ -12,6 +12,7 @@ import (
 	"bytes"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -19,8 +20,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
@@ -47,78 +46,93 @@ type job struct {
 type peerResult struct{ Network, Tree, Seconds float64 }
 
 type bench struct {
-	dir   string
+	timing.Workshop
 	table *tabwriter.Writer
 }
 
 func main() {
 	flag.Parse()
-	dir, err := os.MkdirTemp("", "fzr-bench-")
-	check(err)
-	defer os.RemoveAll(dir)
-	b := bench{dir, tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	_, err = timing.Run("..", "go", "build", "-o", dir, "./cmd/fzr", "./examples/simulate")
-	check(err)
-	if flag.Arg(0) != "induce" {
-		b.examples()
-	}
-	if flag.Arg(0) != "train" {
-		b.induction()
-	}
-}
-
-func check(err error) {
-	if err != nil {
+	if err := timing.InWorkshop(compare); err != nil {
 		log.Fatal(err)
 	}
 }
 
-// run calls one of our programs, and returns its output and its processor time.
-func (b bench) run(program string, args ...string) (string, float64) {
-	var stderr bytes.Buffer
-	cmd := exec.Command(filepath.Join(b.dir, program), args...)
-	cmd.Dir, cmd.Stderr, cmd.Env = b.dir, &stderr, append(os.Environ(), "GOMAXPROCS=1")
-	out, err := cmd.Output()
-	if err != nil && len(out) == 0 { // score also fails for a record out of range, which counts as wrong
-		log.Fatalf("%s %v: %v\n%s", program, args, err, &stderr)
-	}
-	return string(out), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-}
-
-// learn runs a command that writes a model, and scores that on the job's test rows.
-func (b bench) learn(j job, args ...string) (score, seconds float64) {
-	_, seconds = b.run("fzr", append(args, "-o", "learned.fzr")...)
-	rows, _ := b.run("fzr", "score", "learned.fzr", j.Test, "--format", "csv")
-	_, rest, _ := strings.Cut(rows, ","+j.Measure+",")
-	text, _, _ := strings.Cut(rest, "\n")
-	score, err := strconv.ParseFloat(text, 64)
-	check(err)
-	return score, seconds
-}
-
-func (b bench) timeTo(j job, level float64) float64 {
-	for epochs := 1; epochs <= 16; epochs *= 2 {
-		if score, seconds := b.learn(j, append(slices.Clip(j.command), "--epochs", fmt.Sprint(epochs))...); score >= level {
-			return min(seconds, j.seconds)
+func compare(w timing.Workshop) error {
+	b := bench{w, tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	if flag.Arg(0) != "induce" {
+		if err := b.examples(); err != nil {
+			return err
 		}
 	}
-	return j.seconds
+	if flag.Arg(0) != "train" {
+		return b.induction()
+	}
+	return nil
 }
 
-func (b bench) peer(input []byte, args ...string) []byte {
-	cmd := exec.Command(*python, append([]string{"-c", peerSource}, args...)...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = b.dir, bytes.NewReader(input), os.Stderr
+// run calls fzr, and returns its output and its processor time.
+func (b bench) run(args ...string) (string, float64, error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(b.Command(), args...)
+	cmd.Dir, cmd.Stderr, cmd.Env = b.Dir, &stderr, append(os.Environ(), "GOMAXPROCS=1")
 	out, err := cmd.Output()
-	check(err)
-	return out
+	if err != nil && len(out) == 0 { // score also fails for a record out of range, which counts as wrong
+		return "", 0, fmt.Errorf("fzr %v: %w\n%s", args, err, &stderr)
+	}
+	return string(out), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), nil
 }
 
-// report runs the peers on the jobs, and prints the mean scores and the median times.
-func (b bench) report(name string, jobs []job) {
+// learn runs a job's command with some more flags, and scores the model on its test rows.
+func (b bench) learn(j job, flags ...string) (score, seconds float64, err error) {
+	if _, seconds, err = b.run(slices.Concat(j.command, flags, []string{"-o", "learned.fzr"})...); err != nil {
+		return 0, 0, err
+	}
+	rows, _, err := b.run("score", "learned.fzr", j.Test, "--format", "csv")
+	if err != nil {
+		return 0, 0, err
+	}
+	score, err = timing.Measure(rows, j.Measure)
+	return score, seconds, err
+}
+
+func (b bench) timeTo(j job, level float64) (float64, error) {
+	for epochs := 1; epochs <= 16; epochs *= 2 {
+		if score, seconds, err := b.learn(j, "--epochs", fmt.Sprint(epochs)); err != nil || score >= level {
+			return min(seconds, j.seconds), err
+		}
+	}
+	return j.seconds, nil
+}
+
+func (b bench) peer(input []byte, args ...string) ([]byte, error) {
+	cmd := exec.Command(*python, append([]string{"-c", peerSource}, args...)...)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = b.Dir, bytes.NewReader(input), os.Stderr
+	return cmd.Output()
+}
+
+func (b bench) peerResults(jobs []job) (results []peerResult, err error) {
 	input, err := json.Marshal(jobs)
-	check(err)
-	var results []peerResult
-	check(json.Unmarshal(b.peer(input, "fit"), &results))
+	if err != nil {
+		return nil, err
+	}
+	out, err := b.peer(input, "fit")
+	if err == nil {
+		err = json.Unmarshal(out, &results)
+	}
+	return results, err
+}
+
+// report runs fzr and the peers on the jobs, and prints the mean scores and the median times.
+func (b bench) report(name string, jobs []job) (err error) {
+	for i, j := range jobs {
+		if jobs[i].Ours, jobs[i].seconds, err = b.learn(j); err != nil {
+			return err
+		}
+	}
+	results, err := b.peerResults(jobs)
+	if err != nil {
+		return err
+	}
 	var ours, unsupervised, network, tree float64
 	var times, ratios []float64
 	for i, j := range jobs {
@@ -126,7 +140,11 @@ func (b bench) report(name string, jobs []job) {
 		ours, unsupervised = ours+share*j.Ours, unsupervised+share*j.unsupervised
 		network, tree = network+share*results[i].Network, tree+share*results[i].Tree
 		if times = append(times, j.seconds); j.Timed {
-			ratios = append(ratios, results[i].Seconds/b.timeTo(j, min(j.Ours, results[i].Network)))
+			seconds, err := b.timeTo(j, min(j.Ours, results[i].Network))
+			if err != nil {
+				return err
+			}
+			ratios = append(ratios, results[i].Seconds/seconds)
 		}
 	}
 	fmt.Fprintf(b.table, "%s\t%s\t%.2f\t%.2f\t%.2f\t%.3f\t%.1f", name, jobs[0].Measure, ours, network, tree, timing.Median(times), timing.Median(ratios))
@@ -134,43 +152,57 @@ func (b bench) report(name string, jobs []job) {
 		fmt.Fprintf(b.table, "\t%.2f", unsupervised)
 	}
 	fmt.Fprintln(b.table)
+	return nil
 }
 
 const columns = "\tmeasure, %\tfzr\tnetwork\ttree\tfzr's seconds\ttimes as fast"
 
 // examples trains each on 1,000 rows and tests it on 20,000 others, for five seeds.
-func (b bench) examples() {
+func (b bench) examples() error {
+	if _, err := timing.Run("..", "go", "build", "-o", b.Dir, "./examples/simulate"); err != nil {
+		return err
+	}
 	fmt.Fprintln(b.table, "train"+columns+"\tunsupervised")
 	for _, name := range []string{"car", "pole", "ttest", "offc", "mackey_glass"} {
-		model, err := filepath.Abs(filepath.Join("..", "examples", name, name+".fzr"))
-		check(err)
 		var jobs []job
 		for seed := range 5 {
-			j := job{Train: fmt.Sprint(name, seed, ".csv"), Test: fmt.Sprint(name, seed, ".test.csv"), Measure: "accuracy", Timed: seed < *timed}
-			b.run("simulate", "-o", j.Train, "-seed", fmt.Sprint(seed+301), name)
-			b.run("simulate", "-o", j.Test, "-seed", fmt.Sprint(seed+401), "-rows", "20000", name)
-			if name == "mackey_glass" {
-				j.Measure = "r2"
-			} else {
-				j.unsupervised, _ = b.learn(j, "train", model, j.Train, "--method", "competitive")
+			j, err := b.simulated(name, seed)
+			if err != nil {
+				return err
 			}
-			j.command = []string{"train", model, j.Train}
-			j.Ours, j.seconds = b.learn(j, j.command...)
 			jobs = append(jobs, j)
 		}
-		b.report(name, jobs)
+		if err := b.report(name, jobs); err != nil {
+			return err
+		}
 	}
-	check(b.table.Flush())
+	return b.table.Flush()
+}
+
+func (b bench) simulated(name string, seed int) (job, error) {
+	j := job{Train: fmt.Sprint(name, seed, ".csv"), Test: fmt.Sprint(name, seed, ".test.csv"), Measure: "r2", Timed: seed < *timed}
+	model, pathErr := filepath.Abs(filepath.Join("..", "examples", name, name+".fzr"))
+	_, trainErr := timing.Run(b.Dir, b.Path("simulate"), "-o", j.Train, "-seed", fmt.Sprint(seed+301), name)
+	_, testErr := timing.Run(b.Dir, b.Path("simulate"), "-o", j.Test, "-seed", fmt.Sprint(seed+401), "-rows", "20000", name)
+	j.command = []string{"train", model, j.Train}
+	err := errors.Join(pathErr, trainErr, testErr)
+	if err == nil && name != "mackey_glass" {
+		j.Measure = "accuracy"
+		j.unsupervised, _, err = b.learn(j, "--method", "competitive")
+	}
+	return j, err
 }
 
 // induction cross-validates in five folds.
-func (b bench) induction() {
-	args, names := []string{"folds", b.dir}, []string{"friedman1", "friedman3", "throw", "saturation"}
+func (b bench) induction() error {
+	args, names := []string{"folds", b.Dir}, []string{"friedman1", "friedman3", "throw", "saturation"}
 	regressions := len(names)
 	if data := os.Getenv("FZR_DATA"); data != "" {
 		args, names = append(args, filepath.Join(data, "tables")), append(names, "iris", "wine", "thyroid")
 	}
-	b.peer(nil, args...)
+	if _, err := b.peer(nil, args...); err != nil {
+		return err
+	}
 	fmt.Fprintln(b.table, "induce"+columns)
 	for i, name := range names {
 		var jobs []job
@@ -181,10 +213,11 @@ func (b bench) induction() {
 				j.Measure = "balanced_accuracy"
 			}
 			j.command = []string{"induce", j.Train, "--target", "y"}
-			j.Ours, j.seconds = b.learn(j, j.command...)
 			jobs = append(jobs, j)
 		}
-		b.report(name, jobs)
+		if err := b.report(name, jobs); err != nil {
+			return err
+		}
 	}
-	check(b.table.Flush())
+	return b.table.Flush()
 }

@@ -133,6 +133,7 @@ type learner func(context.Context, *ir.Model, *dataset.Data, train.Options) (*tr
 func (k *foldsFlag) validate(ctx context.Context, learn learner, model *ir.Model, data *dataset.Data, options train.Options) ([]train.Score, []error, error) {
 	quiet := options
 	quiet.Progress, quiet.Log = nil, nil
+	fmt.Fprintf(os.Stderr, "fzr: note: cross-validating in %d folds, so each row is scored by a model that learned without it\n", *k)
 	return train.CrossValidate(ctx, data, int(*k), options, func(ctx context.Context, rows *dataset.Data) (*train.Result, error) {
 		return learn(ctx, model, rows, quiet)
 	})

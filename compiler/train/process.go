@@ -223,12 +223,16 @@ func (p *processJob) summarise(result *fpnn.Result) {
 	}
 	p.notef("%s: took the target as %s, from %d of %d records", name, target, len(p.rows), p.data.Len())
 	p.notef("%s: rules: %d, %s functions: %d%s", name, len(n.Rules), ir.Bases[n.Basis], n.Functions, texture)
+	records := fmt.Sprintf("%d records", result.HeldOut.Count)
+	if len(p.problem.Held) == 0 {
+		records += " taken out in turn"
+	}
 	switch e := result.HeldOut; {
 	case e.Count == 0:
 	case p.classes != nil:
-		p.notef("%s: held-out accuracy %.1f%% on %d records", name, 100*float64(e.Right)/float64(e.Count), e.Count)
+		p.notef("%s: held-out accuracy %.1f%% on %s", name, 100*float64(e.Right)/float64(e.Count), records)
 	default:
-		p.notef("%s: held-out RMSE %.4g on %d records, where their mean would give %.4g", name, math.Sqrt(e.MeanSquare()), e.Count, p.targetSpread())
+		p.notef("%s: held-out RMSE %.4g on %s, where their mean would give %.4g", name, math.Sqrt(e.MeanSquare()), records, p.targetSpread())
 	}
 	if v := p.variable; v.Kind == ir.Number && slices.ContainsFunc(p.problem.Samples, func(s fpnn.Sample) bool { return s.Target[0] < v.Low || s.Target[0] > v.High }) {
 		p.notef("%s: some targets lie outside its range, which its answers never leave; widen the range", name)

@@ -32,6 +32,9 @@ func trainRules(ctx context.Context, j *job) error {
 	} else if err != nil {
 		return err
 	}
+	if j.Method == "auto" && len(j.data.Targets) == 0 && len(j.model.Outputs) > 0 {
+		j.notef("%s has no column for %s; --target names one", j.data.Source, listed(j.model.Outputs))
+	}
 	j.take(outcome)
 	return nil
 }

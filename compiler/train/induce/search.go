@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/fzr-lang/fzr/compiler/train/dataset"
 )
 
 // Limits that keep a model readable.
@@ -43,6 +45,12 @@ func rulePrice(conditions []*condition) (price float64) {
 	for _, c := range conditions {
 		if price += plain; c.form == peaked || c.feature.sum != nil {
 			price += extra
+		}
+		if many := float64(len(c.feature.Elements)) / dataset.FewValues; many > 1 {
+			price += math.Log(many) // which the best of so many gains by chance
+			if c.form == otherElement {
+				price += extra // it holds for nearly all rows, and only picks a few out
+			}
 		}
 	}
 	return price

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
@@ -79,6 +78,25 @@ func (j *journal) noteMoves(end *space) {
 	for _, m := range moves[:min(shown, len(moves))] {
 		j.notef("  %s: %.6g → %.6g", m.name, m.from, m.node.Value)
 	}
+	for _, l := range end.layouts {
+		for _, s := range l.shapes {
+			if j.hasLeft(s) {
+				j.notef("%s.%s now peaks at %.4g, outside all that it covered; rename it, or list it under fixed",
+					lang.Quote(l.variable.Name), lang.Quote(s.term), s.centre())
+			}
+		}
+	}
+}
+
+// hasLeft reports a shape whose centre no longer lies between the feet that it was given.
+func (j *journal) hasLeft(s *shape) bool {
+	var feet []float64
+	for _, p := range s.free {
+		if p != nil && p.role == foot {
+			feet = append(feet, j.first[p.name])
+		}
+	}
+	return len(feet) == 2 && (s.centre() < slices.Min(feet) || s.centre() > slices.Max(feet))
 }
 
 // summarise compares a tally of the held-out rows with that of the given model.
@@ -98,29 +116,4 @@ func (t *tuner) summarise(after tally) {
 	if t.given.unanswered > 0 {
 		t.notef("held-out targets without an answer: %d → %d", t.given.unanswered, after.unanswered)
 	}
-}
-
-// round sets the parameters to values with so many digits of their scale. What the
-// author typed stays if it has not moved.
-func (s *space) round(values []float64, digits int) {
-	for i, p := range s.parameters {
-		x := values[i]
-		if x != p.given.Value || p.given.Text == "" {
-			x = Round(x, min(p.scale, cmp.Or(math.Abs(x), p.scale)*100), digits)
-		}
-		if p.role == degree {
-			x = max(x, p.least)
-		}
-		p.set(x)
-	}
-}
-
-// Round keeps the decimal places that some digits of a scale would take.
-func Round(x, scale float64, digits int) float64 {
-	unit := int(math.Floor(math.Log10(scale))) + 1 - digits
-	rounded, err := strconv.ParseFloat(fmt.Sprintf("%.0fe%d", x/math.Pow10(unit), unit), 64)
-	if err != nil {
-		return x
-	}
-	return rounded + 0
 }

@@ -49,9 +49,9 @@ func Polish(ctx context.Context, model *ir.Model, data *dataset.Data, options Op
 	final := t.measure(model, t.usable).headline(t.goals)
 	t.record(s, s.values(), final)
 	if g.Kind == ir.Category {
-		t.notef("accuracy on the training rows: %.2f%%; cross-validate for that on new ones", 100*(1-final))
+		t.notef("accuracy on the training rows: %.2f%%, which flatters it; --folds measures it on new ones", 100*(1-final))
 	} else {
-		t.notef("RMSE on the training rows: %.4g; cross-validate for that on new ones", final)
+		t.notef("RMSE on the training rows: %.4g, which flatters it; --folds measures it on new ones", final)
 	}
 	s.tidy(model)
 	return &Outcome{s.file, t.notes}

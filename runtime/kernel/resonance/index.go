@@ -1,7 +1,6 @@
 package resonance
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -58,22 +57,49 @@ func (x *index) build(categories []Node, members []int, leafSize int) {
 		return
 	}
 	x.component = widest(categories, members)
-	type keyed struct {
-		key    float64
-		member int
-	}
 	order := make([]keyed, len(members))
 	for i, member := range members {
 		order[i] = keyed{categories[member].Weights[x.component], member}
 	}
-	slices.SortFunc(order, func(a, b keyed) int { return cmp.Compare(a.key, b.key) })
+	half := (len(members)/2 + lanes - 1) / lanes * lanes // whole blocks
+	partAt(order, half)
 	for i := range order {
 		members[i] = order[i].member
 	}
-	half := (len(members)/2 + lanes - 1) / lanes * lanes // whole blocks
 	x.split, x.sides = order[half].key, new([2]index)
 	x.sides[0].build(categories, members[:half], leafSize)
 	x.sides[1].build(categories, members[half:], leafSize)
+}
+
+type keyed struct {
+	key    float64
+	member int
+}
+
+// partAt moves the item that sorting would put at a place there, with no greater key
+// before it and no less after it. That is Hoare's selection.
+func partAt(items []keyed, place int) {
+	for low, high := 0, len(items)-1; low < high; {
+		pivot, i, j := items[low+int(mix(uint64(high))%uint64(high-low+1))].key, low, high
+		for i <= j {
+			for items[i].key < pivot {
+				i++
+			}
+			for items[j].key > pivot {
+				j--
+			}
+			if i <= j {
+				items[i], items[j] = items[j], items[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < place {
+			low = i
+		}
+		if place < i {
+			high = j
+		}
+	}
 }
 
 // widest finds the component in which a sample of the members varies most.

@@ -1,6 +1,7 @@
 package fzr_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -93,4 +94,38 @@ func TestInduceRefusesAVanishingTarget(t *testing.T) {
 	records := drawn(20, 1, func(r *rand.Rand) fzr.Record { return fzr.Record{"x": r.Float64(), "y": 1e-170 * r.Float64()} })
 	_, err := fzr.Induce(t.Context(), records, "y", fzr.Learning{})
 	require.ErrorContains(t, err, "varies by less than 1e-90")
+}
+
+func TestACategoryOfNoiseGetsFewRules(t *testing.T) {
+	mentions := 0
+	for seed := range uint64(5) {
+		induced, err := fzr.Induce(t.Context(), drawn(400, seed, func(r *rand.Rand) fzr.Record {
+			x := r.NormFloat64()
+			return fzr.Record{"x": x, "noise": fmt.Sprint("e", r.IntN(60)), "y": fmt.Sprint(x+r.NormFloat64() > 0)}
+		}), "y", fzr.Learning{})
+		require.NoError(t, err)
+		mentions += strings.Count(string(induced.Source), "noise is")
+	}
+	assert.Less(t, mentions, 5, "as many as one a model")
+}
+
+func TestTrainNamesATermThatLeavesItsPlace(t *testing.T) {
+	model, err := fzr.Parse("m.fzr", []byte(`
+input x 0..1 { low, high }
+output y 0..10 { none = triangle(0, 1, 2), much = triangle(6, 9, 12) }
+if x is low then y is none
+if x is high then y is much`))
+	require.NoError(t, err)
+	trained, err := model.Train(t.Context(), drawn(100, 1, func(r *rand.Rand) fzr.Record {
+		x := r.Float64()
+		return fzr.Record{"x": x, "y": 6 + 3*x}
+	}), fzr.Learning{})
+	require.NoError(t, err)
+	summary := strings.Join(trained.Summary, "\n")
+	assert.Contains(t, summary, "y.none now peaks at")
+	assert.NotContains(t, summary, "y.much now peaks at")
+
+	trained, err = model.Train(t.Context(), drawn(100, 1, func(r *rand.Rand) fzr.Record { return fzr.Record{"x": r.Float64()} }), fzr.Learning{})
+	require.NoError(t, err)
+	assert.Equal(t, "records has no column for y; --target names one", trained.Summary[0])
 }

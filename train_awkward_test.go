@@ -129,3 +129,12 @@ if x is high then y is much`))
 	require.NoError(t, err)
 	assert.Equal(t, "records has no column for y; --target names one", trained.Summary[0])
 }
+
+func TestTrainSamplesPlentifulRows(t *testing.T) {
+	model, err := fzr.Parse("m.fzr", []byte(threePlanes))
+	require.NoError(t, err)
+	trained, err := model.Train(t.Context(), drawn(8000, 1, noisyPlane), fzr.Learning{})
+	require.NoError(t, err)
+	assert.Equal(t, "learned from 5000 rows, and held out 1600", trained.Summary[0])
+	assert.Less(t, scoreOn(t, trained, noisyPlane, "rmse"), 0.055) // the noise is 0.05
+}

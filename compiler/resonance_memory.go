@@ -56,7 +56,7 @@ func (b *resonanceBlock) checkExamples() {
 		b.faults.Errorf(first, "term", "near needs mode: cosine and learn: offline")
 	default:
 		for _, category := range b.categories {
-			if reading := plainNumbers(&lang.List{Items: category.Value.(*lang.Call).Args}); len(reading) != len(b.chosen.Inputs) {
+			if reading := literalNumbers(&lang.List{Items: category.Value.(*lang.Call).Args}); len(reading) != len(b.chosen.Inputs) {
 				b.faults.Errorf(category.Value, "term", "near takes a number for each of the block's %d arguments", len(b.chosen.Inputs))
 			}
 		}
@@ -116,14 +116,14 @@ func (b *resonanceBlock) readListing() {
 		b.faults.Errorf(b.settings["reach"].Value, "setting", "reach is above 0")
 	}
 	for _, setting := range b.scales {
-		if n := plainNumbers(setting.Value); len(n) == 4 && slices.IsSorted(n) {
+		if n := literalNumbers(setting.Value); len(n) == 4 && slices.IsSorted(n) {
 			learned.Scales = append(learned.Scales, resonance.Scale{Min: n[0], Low: n[1], High: n[2], Max: n[3]})
 		} else {
 			b.faults.Errorf(setting.Value, "setting", "a scale is [least seen, low, high, most seen], in rising order")
 		}
 	}
 	calibration := b.settings["calibration"].Value
-	knots := plainNumbers(calibration)
+	knots := literalNumbers(calibration)
 	if learned.Calibration = knots; len(knots) != len(resonance.Shares) || knots[0] <= 0 || !slices.IsSorted(knots) {
 		b.faults.Errorf(calibration, "setting", "calibration is %d numbers above 0, in rising order", len(resonance.Shares))
 	}
@@ -140,9 +140,9 @@ func (b *resonanceBlock) readListing() {
 func (b *resonanceBlock) readCategory(category *lang.Term, scales []resonance.Scale) (node resonance.Node) {
 	var count, centre []float64
 	if call, ok := category.Value.(*lang.Call); ok && call.Func.Text == "category" && len(call.Args) == 2 {
-		count, centre = plainNumbers(&lang.List{Items: call.Args[:1]}), plainNumbers(call.Args[1])
+		count, centre = literalNumbers(&lang.List{Items: call.Args[:1]}), literalNumbers(call.Args[1])
 	}
-	if count == nil || !isWholeUpTo(count[0], 1e12) || len(centre) != len(scales) {
+	if count == nil || count[0] < 1 || count[0] > 1e12 || count[0] != math.Floor(count[0]) || len(centre) != len(scales) {
 		b.faults.Errorf(category, "term", "a category reads %s = category(rows, [its %d numbers])", lang.Quote(category.Name.Text), len(scales))
 		return node
 	}
@@ -153,8 +153,8 @@ func (b *resonanceBlock) readCategory(category *lang.Term, scales []resonance.Sc
 	return resonance.Node{Count: int64(count[0]), Weights: weights}
 }
 
-// plainNumbers returns the numbers of a list, or nil if it is anything else.
-func plainNumbers(e lang.Expr) (numbers []float64) {
+// literalNumbers returns the numbers of a list, or nil if it is anything else.
+func literalNumbers(e lang.Expr) (numbers []float64) {
 	list, ok := e.(*lang.List)
 	if !ok {
 		return nil

@@ -115,15 +115,8 @@ func (b *resonanceBlock) share(name string, fallback, above float64) float64 {
 }
 
 func (b *resonanceBlock) whole(name string, fallback, most int) int {
-	setting := b.settings[name]
-	if setting == nil {
-		return fallback
+	if setting := b.settings[name]; setting != nil {
+		return b.wholeNumber(name, setting.Value, 1, most)
 	}
-	if number, ok := setting.Value.(*lang.Number); ok && isWholeUpTo(number.Value, float64(most)) {
-		return int(number.Value)
-	}
-	b.faults.Errorf(setting.Value, "setting", "%s is a whole number from 1 to %d", name, most)
 	return fallback
 }
-
-func isWholeUpTo(x, most float64) bool { return x >= 1 && x <= most && x == math.Floor(x) }

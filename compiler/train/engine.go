@@ -124,3 +124,7 @@ func (j *job) feeding(step ir.Step, relations ...*ir.Relation) *ir.Model {
 func (j *job) notef(format string, args ...any) {
 	j.result.Notes = append(j.result.Notes, fmt.Sprintf(format, args...))
 }
+
+func newSetting(name string, value lang.Expr) *lang.Setting {
+	return &lang.Setting{Name: &lang.Name{Text: name}, Value: value}
+}

@@ -47,7 +47,7 @@ func draftProcess(s *dataset.Survey, options Options) (*lang.File, error) {
 	}
 	engine := &lang.Engine{Name: &lang.Name{Text: "process"}, Body: &lang.Block{}}
 	set := func(name string, value lang.Expr) {
-		engine.Body.Statements = append(engine.Body.Statements, &lang.Setting{Name: &lang.Name{Text: name}, Value: value})
+		engine.Body.Statements = append(engine.Body.Statements, newSetting(name, value))
 	}
 	long := isLongForm(s) && !slices.ContainsFunc(s.Columns, isList)
 	signals := &lang.Variable{Role: lang.Input, Signal: true}

@@ -51,7 +51,7 @@ func draftResonance(survey *dataset.Survey, options Options) (*lang.File, error)
 		category, clusters = target.Name, cmp.Or(clusters, len(target.Values))
 	}
 	if clusters != 0 {
-		block.Body.Statements = []lang.Statement{resonanceSetting("clusters", &lang.Number{Value: float64(clusters)})}
+		block.Body.Statements = []lang.Statement{newSetting("clusters", &lang.Number{Value: float64(clusters)})}
 	}
 	name := unused(category)
 	file.Statements = append(file.Statements,

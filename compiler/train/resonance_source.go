@@ -21,7 +21,7 @@ func (j *job) writeMemory(step *ir.Resonate, memory *resonance.Memory) error {
 	const mostListed, mostNumbers = 1000, 500_000
 	block := j.variable.Syntax.Value.(*lang.Engine)
 	var kept []lang.Statement
-	written := []lang.Statement{resonanceSetting("learned_from", &lang.List{Items: block.Args})}
+	written := []lang.Statement{newSetting("learned_from", &lang.List{Items: block.Args})}
 	var before []*lang.Term
 	for _, item := range block.Body.Items() {
 		setting, isSetting := item.(*lang.Setting)
@@ -45,7 +45,7 @@ func (j *job) writeMemory(step *ir.Resonate, memory *resonance.Memory) error {
 	case len(inherited) > 0:
 		return fmt.Errorf("%s: its %d categories are too many to list, so none can keep a name; lower the vigilance, or set clusters", memory.Name, n)
 	default:
-		written = append(written, resonanceSetting("memory", addSideFile(j.model, j.variable, j.Path, memory)))
+		written = append(written, newSetting("memory", addSideFile(j.model, j.variable, j.Path, memory)))
 	}
 	if block.Body == nil {
 		block.Body = &lang.Block{}
@@ -79,17 +79,13 @@ func memorySetting(v *ir.Variable) *lang.Setting {
 	return nil
 }
 
-func resonanceSetting(name string, value lang.Expr) *lang.Setting {
-	return &lang.Setting{Name: &lang.Name{Text: name}, Value: value}
-}
-
 func listScales(memory *resonance.Memory) []lang.Statement {
 	learned := memory.Learned
 	vigilance := memory.Vigilance
 	if vigilance == 0 {
 		vigilance = roundedWithin(learned.Vigilance, 1-learned.Vigilance).Value
 	}
-	items := []lang.Statement{resonanceSetting("learned_vigilance", &lang.Number{Value: vigilance})}
+	items := []lang.Statement{newSetting("learned_vigilance", &lang.Number{Value: vigilance})}
 	for i, s := range learned.Scales {
 		list := &lang.List{}
 		for _, x := range []float64{s.Min, s.Low, s.High, s.Max} {
@@ -98,7 +94,7 @@ func listScales(memory *resonance.Memory) []lang.Statement {
 			}
 			list.Items = append(list.Items, &lang.Number{Value: x})
 		}
-		scale := resonanceSetting("scale", list)
+		scale := newSetting("scale", list)
 		scale.Trailing = "// " + lang.Printable(memory.Inputs[i])
 		items = append(items, scale)
 	}
@@ -106,7 +102,7 @@ func listScales(memory *resonance.Memory) []lang.Statement {
 	for _, x := range learned.Calibration {
 		knots.Items = append(knots.Items, roundedWithin(x, x))
 	}
-	return append(items, resonanceSetting("calibration", knots), resonanceSetting("reach", roundedWithin(learned.Reach, learned.Reach)))
+	return append(items, newSetting("calibration", knots), newSetting("reach", roundedWithin(learned.Reach, learned.Reach)))
 }
 
 func listCategories(memory *resonance.Memory, inherited map[int]*lang.Term) (items []lang.Statement) {

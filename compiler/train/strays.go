@@ -32,8 +32,7 @@ func fitPastStrays(ctx context.Context, data *dataset.Data, options Options, fit
 			return nil, err
 		}
 		scores, _, err := Evaluate(ctx, result.Model, data, options.Jobs)
-		if ctx.Err() != nil {
-			result.Interrupted = true
+		if result.Interrupted = ctx.Err() != nil; result.Interrupted {
 			return result, nil
 		} else if err != nil {
 			return nil, err

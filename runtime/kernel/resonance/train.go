@@ -18,11 +18,10 @@ func Train(ctx context.Context, s Settings, readings []float64, jobs int) (*Lear
 	if table.rows() == 0 {
 		return nil, errors.New("there is no reading to learn from")
 	}
-	learned, coded := &Learned{Scales: scalesOf(table, jobs)}, newMatrix(table.rows(), s.width())
-	for i := 0; i < table.rows(); i++ {
-		if err := s.code(learned.Scales, table.row(i), coded.row(i)); err != nil {
-			return nil, err
-		}
+	learned := &Learned{Scales: scalesOf(table, jobs)}
+	coded, err := s.codeAll(learned.Scales, table)
+	if err != nil {
+		return nil, err
 	}
 	n, err := s.categorise(ctx, coded, jobs)
 	if errors.Is(err, ErrLimit) {
@@ -44,15 +43,20 @@ func Train(ctx context.Context, s Settings, readings []float64, jobs int) (*Lear
 // Categorise is the learning in Train alone: it codes raw readings, learns them at
 // the settings' vigilance, and returns the number of categories.
 func Categorise(ctx context.Context, s Settings, readings []float64, jobs int) (int, error) {
-	table := matrix{len(s.Inputs), readings}
-	coded := newMatrix(table.rows(), s.width())
-	for i := 0; i < table.rows(); i++ {
-		if err := s.code(nil, table.row(i), coded.row(i)); err != nil {
-			return 0, err
-		}
+	coded, err := s.codeAll(nil, matrix{len(s.Inputs), readings})
+	if err != nil {
+		return 0, err
 	}
 	n, err := s.categorise(ctx, coded, jobs)
 	return n.categories, err
+}
+
+func (s *Settings) codeAll(scales []Scale, table matrix) (coded matrix, err error) {
+	coded = newMatrix(table.rows(), s.width())
+	for i := 0; i < table.rows() && err == nil; i++ {
+		err = s.code(scales, table.row(i), coded.row(i))
+	}
+	return coded, err
 }
 
 func scalesOf(table matrix, jobs int) []Scale {

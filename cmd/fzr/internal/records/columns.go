@@ -191,7 +191,14 @@ func (r *Reader) CheckColumns() (notes []error, err error) {
 }
 
 func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+	var all byte
+	for ; len(text) >= 8; text = text[8:] {
+		all |= text[0] | text[1] | text[2] | text[3] | text[4] | text[5] | text[6] | text[7]
+	}
+	for i := range len(text) {
+		all |= text[i]
+	}
+	return all <= unicode.MaxASCII
 }
 
 // identity is the same for two names only if they are equal, or stand for one column.

@@ -2,6 +2,7 @@ package records
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 )
 
@@ -13,6 +14,7 @@ type decimal struct {
 	settled     bool
 	continental bool // the file has semicolons, so a point may well group thousands
 	percent     Percent
+	currencies  map[string]rune // by column
 }
 
 func (d *decimal) settle(mark byte) {
@@ -52,27 +54,38 @@ func (r *Reader) markAfter(i int) byte {
 // decimalMarks returns the mark that a record's numbers show to be decimal, or
 // else one that is ambiguous.
 func (r *Record) decimalMarks(from span) (decimalMark, ambiguous byte) {
-	if !r.reader.mayHoldMark(from.text) || !r.read(from, decimal{}) || r.Err != nil {
+	if !r.reader.mayHoldMark(from.text) {
 		return 0, 0
 	}
-	for i, column := range r.reader.options.Columns {
-		places := r.reader.wide[i]
-		if places == nil {
-			places = r.places[i : i+1]
-		}
-		for _, place := range places {
-			if place < 0 || !column.Numeric || r.Fields[place].argument {
-				continue
-			}
-			text, _ := cutUnit(trim(r.Fields[place].Text))
-			if mark := ambiguousMark(text); mark != 0 {
-				ambiguous = mark
-			} else if _, mark, err := parseNumber(text); err == nil && mark != 0 {
-				return mark, 0
-			}
+	for field := range r.numbers(from) {
+		text, _ := cutUnit(trim(field.Text))
+		if mark := ambiguousMark(text); mark != 0 {
+			ambiguous = mark
+		} else if _, mark, err := parseNumber(text); err == nil && mark != 0 {
+			return mark, 0
 		}
 	}
 	return 0, ambiguous
+}
+
+// numbers reads a row, and yields its cells that are to hold numbers.
+func (r *Record) numbers(from span) iter.Seq[*Field] {
+	return func(yield func(*Field) bool) {
+		if !r.read(from, decimal{}) || r.Err != nil {
+			return
+		}
+		for i, column := range r.reader.options.Columns {
+			places := r.reader.wide[i]
+			if places == nil {
+				places = r.places[i : i+1]
+			}
+			for _, place := range places {
+				if place >= 0 && column.Numeric && !r.Fields[place].argument && !yield(&r.Fields[place]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // mayHoldMark spares a file of whole numbers from being taken apart twice.

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,7 +19,7 @@ func (f *Field) Number() (float64, error) {
 	if x, ok := parseShort(f.Text); ok && (f.decimal.mark == '.' || ambiguousMark(f.Text) == 0) {
 		return x, nil
 	}
-	text, isPercent := cutUnit(narrow(trim(f.Text)))
+	text, unit := cutUnit(narrow(trim(f.Text)))
 	// JSON's own numbers never group thousands.
 	if mark := ambiguousMark(text); mark != 0 && mark != f.decimal.mark && f.JSON != text {
 		whole := strings.Replace(text, string(mark), "", 1)
@@ -38,8 +39,10 @@ func (f *Field) Number() (float64, error) {
 		return 0, errors.New("is NaN; for no value, leave it empty")
 	case math.IsInf(x, 0):
 		return 0, fmt.Errorf("is %s, which is not finite", shown(text))
-	case isPercent:
+	case unit == '%':
 		return f.fromPercent(x)
+	case unit != 0 && unit != cmp.Or(f.decimal.currencies[f.Name], unit):
+		return 0, fmt.Errorf("is %s, and its column began in %c; convert them to one currency", shown(trim(f.Text)), f.decimal.currencies[f.Name])
 	}
 	return x, nil
 }

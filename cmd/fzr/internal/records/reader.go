@@ -168,6 +168,7 @@ func (r *Reader) Next() (Batch, error) {
 	}
 	n := len(r.early)
 	r.settleDecimal()
+	r.settleCurrencies(r.early[:n])
 	batch := Batch{reader: r, spans: r.early[:n:n], decimal: r.decimal, before: r.handed}
 	r.early, r.handed = slices.Clone(r.early[n:]), r.handed+n
 	return batch, nil
@@ -177,7 +178,8 @@ func (r *Reader) Next() (Batch, error) {
 // so that their ends need not be found here.
 func (r *Reader) plainLines() int {
 	text := r.stream.text[:min(len(r.stream.text), batchBytes)]
-	if r.IsJSON() || r.numbered || !r.decimal.settled || strings.Contains(text, `"`) {
+	if r.IsJSON() || r.numbered || !r.decimal.settled || strings.Contains(text, `"`) || hasCurrency(text) ||
+		slices.ContainsFunc(r.early, func(row span) bool { return hasCurrency(row.text) }) {
 		return 0
 	}
 	return strings.LastIndexByte(text, '\n') + 1

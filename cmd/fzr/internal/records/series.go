@@ -93,6 +93,7 @@ func (r *Reader) nextSeries() (Batch, error) {
 		}
 	}
 	r.settleDecimal()
+	r.settleCurrencies(r.early)
 	batch, start := Batch{reader: r, decimal: r.decimal}, 0
 	for _, end := range ends {
 		batch.series, start = append(batch.series, r.newSeries(r.early[start:end:end])), end

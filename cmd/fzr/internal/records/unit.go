@@ -2,6 +2,7 @@ package records
 
 import (
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,20 +12,46 @@ import (
 // Percent is the number that a cell of 100% stands for: 100, 1, or 0 if that is not known.
 type Percent int
 
-// cutUnit takes a percent sign or a currency sign from a number, as a spreadsheet shows them.
-func cutUnit(text string) (number string, isPercent bool) {
-	if number, isPercent = strings.CutSuffix(text, "%"); isPercent {
-		return trim(number), true
+// cutUnit takes a percent sign or a currency sign from a number, as a spreadsheet
+// shows them. The unit is 0 if there is neither.
+func cutUnit(text string) (number string, unit rune) {
+	if number, isPercent := strings.CutSuffix(text, "%"); isPercent {
+		return trim(number), '%'
 	}
 	unsigned := strings.TrimLeft(text, "+-−")
-	if first, size := utf8.DecodeRuneInString(unsigned); unicode.Is(unicode.Sc, first) {
-		number = unsigned[size:]
-	} else if last, size := utf8.DecodeLastRuneInString(unsigned); unicode.Is(unicode.Sc, last) {
-		number = unsigned[:len(unsigned)-size]
+	if first, size := utf8.DecodeRuneInString(unsigned); isCurrency(first) {
+		number, unit = unsigned[size:], first
+	} else if last, size := utf8.DecodeLastRuneInString(unsigned); isCurrency(last) {
+		number, unit = unsigned[:len(unsigned)-size], last
 	} else {
-		return text, false
+		return text, 0
 	}
-	return text[:len(text)-len(unsigned)] + trim(number), false
+	return text[:len(text)-len(unsigned)] + trim(number), unit
+}
+
+func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }
+
+// hasCurrency is quick where the text is ASCII, since all of a file passes through it.
+func hasCurrency(text string) bool {
+	return strings.Contains(text, "$") || !isASCII(text) && strings.ContainsFunc(text, isCurrency)
+}
+
+// settleCurrencies notes each column's first currency. Batches that are under way
+// keep the map that they were given.
+func (r *Reader) settleCurrencies(rows []span) {
+	record := Record{reader: r}
+	for _, row := range rows {
+		if !hasCurrency(row.text) {
+			continue
+		}
+		for field := range record.numbers(row) {
+			if _, unit := cutUnit(narrow(trim(field.Text))); isCurrency(unit) && r.decimal.currencies[field.Name] == 0 {
+				known := map[string]rune{strings.Clone(field.Name): unit}
+				maps.Copy(known, r.decimal.currencies)
+				r.decimal.currencies = known
+			}
+		}
+	}
 }
 
 // fromPercent gives the number for a cell of x%.

@@ -3,6 +3,8 @@ package fzr_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -137,4 +139,22 @@ func TestTrainSamplesPlentifulRows(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "learned from 5000 rows, and held out 1600", trained.Summary[0])
 	assert.Less(t, scoreOn(t, trained, noisyPlane, "rmse"), 0.055) // the noise is 0.05
+}
+
+func TestTrainNamesTheModelsThatItOnlyUses(t *testing.T) {
+	dir := t.TempDir()
+	for name, source := range map[string]string{
+		"part.fzr":  "input a 0..1 { low, high }\noutput z\nif a is low then z = 0\nif a is high then z = 1",
+		"whole.fzr": "input a\nuse \"part.fzr\" as part\noutput y\nif 1 then y = 1*part.z",
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(source), 0o666))
+	}
+	model, err := fzr.Load(filepath.Join(dir, "whole.fzr"))
+	require.NoError(t, err)
+	trained, err := model.Train(t.Context(), drawn(20, 1, func(r *rand.Rand) fzr.Record {
+		a := r.Float64()
+		return fzr.Record{"a": a, "y": 2 * a}
+	}), fzr.Learning{})
+	require.NoError(t, err)
+	assert.Contains(t, strings.Join(trained.Summary, "\n"), "part.fzr stays as it is, since this model only uses it")
 }

@@ -57,6 +57,7 @@ func newPlan(model *ir.Model, data *dataset.Data, method string) (*plan, error) 
 		return nil, errors.New("nothing in this model can learn: " + strings.Join(p.notes, "; "))
 	}
 	p.noteIdleRules()
+	p.noteUsedModels()
 	return p, p.checkMethod(method)
 }
 
@@ -164,6 +165,17 @@ func (p *plan) noteIdleRules() {
 	}
 	if len(idle) > 0 {
 		p.notef("the rules for %s stay as they are, for want of a target", listed(idle))
+	}
+}
+
+// noteUsedModels names those whose terms and rules lead to a target, and yet cannot change.
+func (p *plan) noteUsedModels() {
+	var paths []string
+	for _, v := range upstream.Of(p.model, namesOf(p.data.Targets)...).Variables {
+		if v.Syntax.Linked && (v.Infer != nil || len(v.Terms) > 0) && !slices.Contains(paths, v.Path()) {
+			paths = append(paths, v.Path())
+			p.notef("%s stays as it is, since this model only uses it", v.Path())
+		}
 	}
 }
 

@@ -184,3 +184,17 @@ func (c *compiler) unsafe(r *ir.Register) {
 		fault.Hintf("bind it in a plain atom of the body (for alternatives, write a clause for each); or write %q for a constant, or _ after not for any value", r.Name)
 	}
 }
+
+// unnegated returns a literal without its `not`s, and whether they cancel.
+func unnegated(literal lang.Expr) (lang.Expr, bool) {
+	if not, ok := lang.Unparen(literal).(*lang.Unary); ok && not.Op == "not" {
+		inner, positive := unnegated(not.X)
+		return inner, !positive
+	}
+	return lang.Unparen(literal), true
+}
+
+func isBlank(e lang.Expr) bool {
+	name, ok := lang.Unparen(e).(*lang.Name)
+	return ok && name.Text == "_"
+}

@@ -188,7 +188,7 @@ func (c *compiler) lowerLiteral(b *body, e lang.Expr) {
 			return
 		}
 		literal.Atom = c.arguments(b, r, args)
-	case name != nil && (len(args) > 0 && stdlib.Functions.Find(name.Text) == nil || len(args) == 0 && c.variables[name.Text] == nil):
+	case c.wantsRelation(atom):
 		c.noRelation(name)
 		return
 	case !c.relates(b, literal):
@@ -198,6 +198,15 @@ func (c *compiler) lowerLiteral(b *body, e lang.Expr) {
 		}
 	}
 	b.literals = append(b.literals, literal)
+}
+
+// wantsRelation reports whether a literal can only be an atom, since it names no function or variable.
+func (c *compiler) wantsRelation(literal lang.Expr) bool {
+	name, args := lang.Atom(literal)
+	if len(args) > 0 {
+		return stdlib.Functions.Find(name.Text) == nil
+	}
+	return name != nil && c.variables[name.Text] == nil
 }
 
 // relates lowers a comparison that can bind a logic variable, or that needs only

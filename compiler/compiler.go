@@ -76,6 +76,7 @@ type compiler struct {
 	defining       []string         // the chain of names whose definitions are under way
 	topGroup       *group
 	boundRelations []relationBinding
+	members        map[string]string          // the outputs of used models, from the bare name to one that is qualified
 	strays         []*rule                    // with a faulty conclusion
 	conditions     map[conditionKey]condition // rules share them
 }

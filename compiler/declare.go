@@ -234,6 +234,17 @@ func (c *compiler) norm(setting *lang.Setting, norms stdlib.Table[stdlib.Norm]) 
 	return norms.Find(c.choose(setting, setting.Value, norms.Names()...)).Norm
 }
 
+// wholeSetting reads a count, such as the budget of a search.
+func (c *compiler) wholeSetting(setting *lang.Setting, least float64) int64 {
+	const greatest = 1e15
+	number, ok := setting.Value.(*lang.Number)
+	if !ok || number.Value < least || number.Value > greatest || number.Value != math.Floor(number.Value) {
+		c.faults.Errorf(setting.Value, "setting", "%s is a whole number in %v..1e15", setting.Name.Text, least)
+		return 0
+	}
+	return int64(number.Value)
+}
+
 // lookup finds a declared variable, or reports that there is none.
 func (c *compiler) lookup(name *lang.Name) *variable {
 	v := c.variables[name.Text]
@@ -242,9 +253,12 @@ func (c *compiler) lookup(name *lang.Name) *variable {
 	}
 	var names []string
 	for _, known := range c.model.Variables {
-		names = append(names, lang.Quote(known.Name))
+		if !known.Syntax.Linked {
+			names = append(names, lang.Quote(known.Name))
+		}
 	}
 	fault := c.faults.Errorf(name, "undefined", "there is no variable %s", lang.Quote(name.Text)).Suggest(name.Text, names)
+	c.adviseMember(fault, name.Text)
 	if r := c.relations[name.Text]; r != nil {
 		fault.Hintf("it is a relation: %s", r.Signature())
 	}

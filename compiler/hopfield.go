@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -133,16 +132,6 @@ func (n *network) setting(setting *lang.Setting) {
 	default:
 		n.faults.Errorf(setting.Name, "setting", "hopfield has no setting %s", setting.Name.Text).Suggest(setting.Name.Text, []string{"relax", "seed", "flips"})
 	}
-}
-
-func (n *network) wholeSetting(setting *lang.Setting, least float64) int64 {
-	const greatest = 1e15
-	number, ok := setting.Value.(*lang.Number)
-	if !ok || number.Value < least || number.Value > greatest || number.Value != math.Floor(number.Value) {
-		n.faults.Errorf(setting.Value, "setting", "%s is a whole number in %v..1e15", setting.Name.Text, least)
-		return 0
-	}
-	return int64(number.Value)
 }
 
 // hide adds a clause for a new hidden relation, and returns that and its atom.

@@ -145,6 +145,7 @@ func (c *compiler) call(call *lang.Call, in scope) operand {
 			fault.Hintf("MATLAB's shapes have other names here, and a curve takes its centre first; fzr doc shapes lists them")
 		} else {
 			fault.Suggest(call.Func.Text, slices.Concat(c.relationNames(), stdlib.Shapes.Names(), stdlib.Functions.Names()))
+			c.adviseMember(fault, call.Func.Text)
 		}
 		return faulty
 	}

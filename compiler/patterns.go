@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -144,12 +143,7 @@ func (k *classifier) setting(s *lang.Setting) {
 	case "rank":
 		library.Coverage = k.choose(s, s.Value, "similarity", "coverage") == "coverage"
 	case "nodes":
-		number, ok := s.Value.(*lang.Number)
-		if !ok || number.Value < 1 || number.Value > 1e15 || number.Value != math.Floor(number.Value) {
-			k.faults.Errorf(s.Value, "setting", "nodes is a whole number in 1..1e15")
-			return
-		}
-		library.Budget = int64(number.Value)
+		library.Budget = k.wholeSetting(s, 1)
 	default:
 		k.faults.Errorf(s.Name, "setting", "patterns has no setting %s", s.Name.Text).Suggest(s.Name.Text, []string{"find", "match", "rank", "nodes"})
 	}

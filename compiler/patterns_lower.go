@@ -7,7 +7,6 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
-	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // A lowering is one expansion on its way to a conjunction.
@@ -93,7 +92,7 @@ func (w *lowering) atomLiteral(syntax lang.Expr) (l patterns.Literal, isAtom boo
 	r, _ := w.atom(atom)
 	name, args := lang.Atom(atom)
 	switch {
-	case r == nil && name != nil && (len(args) > 0 && stdlib.Functions.Find(name.Text) == nil || len(args) == 0 && w.compiler.variables[name.Text] == nil):
+	case r == nil && w.wantsRelation(atom):
 		w.noRelation(name)
 		return l, true
 	case r == nil:
@@ -148,10 +147,17 @@ func (w *lowering) comparisonLiteral(syntax lang.Expr) patterns.Literal {
 	b := w.newBody(w.expansion.literals)
 	w.findNumbers(b, w.expansion.literals)
 	w.open(b, []lang.Expr{syntax}, nil)
+	if l, isOrder := w.orderLiteral(b, syntax); isOrder {
+		return l
+	}
 	formula := w.formula(b, syntax, w.condition)
 	if len(formula.Aggregates) > 0 {
 		w.faults.Errorf(syntax, "clause", "in a pattern, an atom stands alone or after not, and there are no aggregates").
 			Hintf("give the class a clause for each alternative, or define a relation outside the block")
+	}
+	// A fault would depend on which bindings the search happens to try.
+	for _, guard := range formula.Guards {
+		formula.Value = when(guard.Fails, ir.Const(0), formula.Value)
 	}
 	library := &w.step.Library
 	l, test := patterns.Literal{Relation: ^int32(len(library.Tests))}, patterns.Test{Holds: formula.Value}
@@ -167,4 +173,22 @@ func (w *lowering) comparisonLiteral(syntax lang.Expr) patterns.Literal {
 	})
 	library.Tests, w.reading = append(library.Tests, test), merged(faulty.Expr, w.reading, b.reading)
 	return l
+}
+
+// orderLiteral lowers <, <=, > or >= between two variables that hold texts.
+func (w *lowering) orderLiteral(b *body, syntax lang.Expr) (l patterns.Literal, isOrder bool) {
+	e, ok := lang.Unparen(syntax).(*lang.Binary)
+	isElement := func(side lang.Expr) bool { return w.isVariable(side) && !b.holdsNumber(spelling(side)) }
+	if !ok || !slices.Contains([]string{"<", "<=", ">", ">="}, e.Op) || !isElement(e.X) || !isElement(e.Y) {
+		return l, false
+	}
+	x, _ := w.variable(e.X.(*lang.Name))
+	y, _ := w.variable(e.Y.(*lang.Name))
+	if e.Op == ">" || e.Op == "<=" {
+		x, y = y, x
+	}
+	library := &w.step.Library
+	l = patterns.Literal{Relation: ^int32(len(library.Tests)), Args: []patterns.Arg{x, y}, Not: e.Op == "<=" || e.Op == ">="}
+	library.Tests = append(library.Tests, patterns.Test{Before: true})
+	return l, true
 }

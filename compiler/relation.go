@@ -3,6 +3,7 @@ package compiler
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
@@ -173,7 +174,7 @@ func (c *compiler) atom(e lang.Expr) (*relation, []lang.Expr) {
 
 func (c *compiler) relationNames() (names []string) {
 	for _, r := range c.model.Relations {
-		if !r.Hidden {
+		if isUsed := c.members != nil && strings.Contains(r.Name, "."); !r.Hidden && !isUsed {
 			names = append(names, lang.Quote(r.Name))
 		}
 	}
@@ -188,6 +189,7 @@ func (c *compiler) noRelation(name *lang.Name) {
 	if fault.Hint == "" {
 		fault.Hintf("give it a clause, or declare it with input relation")
 	}
+	c.adviseMember(fault, name.Text)
 	c.adviseClass(fault, name.Text)
 }
 

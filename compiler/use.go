@@ -43,6 +43,7 @@ func (c *compiler) link(file *lang.File, literals []lang.Expr) []lang.Statement 
 	if uses == nil {
 		return file.Statements
 	}
+	c.members = map[string]string{}
 	l := &linker{compiler: c, modules: map[string]*module{}, own: scopeOf(file.Statements), definers: map[string][]*linked{}}
 	for _, use := range uses {
 		l.open(use)
@@ -91,6 +92,9 @@ func (l *linker) open(use *lang.Use) {
 			m.readable[r.Name] = true
 		}
 	}
+	for member := range m.readable {
+		l.members[member] = alias.Text + "." + member
+	}
 	l.modules[alias.Text] = m
 	l.readBindings(m)
 }
@@ -128,7 +132,7 @@ func (l *linker) checkMember(m *module, name *lang.Name) {
 	switch r := m.relations[member]; {
 	case m.hasInput(member):
 		fault.Hintf("that is its input: read what it is bound to")
-	case m.variables[member] != nil || r != nil:
+	case !m.use.Model.Standard && (m.variables[member] != nil || r != nil):
 		fault.Hintf("declare it an output in %s", m.use.Path.Value)
 	default:
 		fault.Suggest(member, slices.Sorted(maps.Keys(m.readable)))
@@ -226,4 +230,11 @@ func (c *compiler) inputNames() (names []string) {
 		names = append(names, r.Name)
 	}
 	return names
+}
+
+// adviseMember explains an output of a used model that is read without its alias.
+func (c *compiler) adviseMember(fault *lang.Diagnostic, name string) {
+	if member, ok := c.members[name]; ok {
+		fault.Hintf("did you mean %s?", lang.Quote(member))
+	}
 }

@@ -92,7 +92,7 @@ func (m *matching) resolve() error {
 	}
 	switch {
 	case names == nil:
-		return fmt.Errorf("%s has no patterns block", m.Model.File.Source.Path)
+		return noBlock(m.Model, "patterns")
 	case m.step == nil || m.block == "" && len(names) > 1:
 		return usagef("name one of the blocks with --block: %q", names)
 	case len(m.step.Variable.Elements) == 0:

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -34,16 +35,24 @@ func (o *options) problemOf(ctx context.Context, model *ir.Model, args []string,
 
 // networkNamed finds the hopfield block of a variable or, for "", the last to run.
 func networkNamed(model *ir.Model, name string) (*ir.Relax, error) {
-	networks := model.Networks()
-	for _, step := range slices.Backward(networks) {
-		if name == "" || step.Variable.Name == name {
+	var names []string
+	for _, step := range slices.Backward(model.Networks()) {
+		if names = append(names, step.Variable.Name); name == "" || step.Variable.Name == name {
 			return step, nil
 		}
 	}
-	if name != "" {
-		return nil, usagef("no hopfield block defines %q", name)
+	if names == nil {
+		return nil, noBlock(model, "hopfield")
 	}
-	return nil, fmt.Errorf("%s has no hopfield block", model.File.Source.Path)
+	return nil, usageError{lang.Hinted(fmt.Errorf("no hopfield block defines %q", name), name, names)}
+}
+
+// noBlock is the error of a model that lacks the engine that a command is for.
+func noBlock(model *ir.Model, engine string) error {
+	if len(model.File.Paths()) > 1 {
+		return fmt.Errorf("%s has no %s block, and reads none in a model that it uses", model.File.Source.Path, engine)
+	}
+	return fmt.Errorf("%s has no %s block", model.File.Source.Path, engine)
 }
 
 // ground grounds a block for the evaluation's one record.

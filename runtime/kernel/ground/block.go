@@ -64,7 +64,7 @@ func (b *Block) Run(db *facts.Database, frame []float64, seed uint64, jobs int) 
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if !b.Known(db) {
+	if !db.Knows(&b.Task) {
 		for _, slot := range b.Slots() {
 			frame[slot] = math.NaN()
 		}
@@ -75,17 +75,8 @@ func (b *Block) Run(db *facts.Database, frame []float64, seed uint64, jobs int) 
 // Slots lists those that the block writes.
 func (b *Block) Slots() []int { return []int{b.Value, b.Cost, b.Energy, b.Solved, b.Proved} }
 
-// Known reports whether all that a block reads has a value.
-func (b *Block) Known(db *facts.Database) bool {
-	for _, relation := range b.Task.Reads {
-		if db.Relations[relation].Unknown {
-			return false
-		}
-	}
-	return true
-}
-
-// Ground returns a block's network in place of running it, or nil if it is not Known.
+// Ground returns a block's network in place of running it, or nil if something
+// that it reads has no value.
 func (b *Block) Ground(db *facts.Database, frame []float64) (g *Grounding, err error) {
 	err = db.Deduce(&b.Task, frame, func() { g = b.ground(db) }, nil)
 	return g, err

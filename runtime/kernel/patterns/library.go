@@ -85,8 +85,9 @@ func (l *Literal) Binds() bool { return l.Relation >= 0 && !l.Not }
 
 // Test is a comparison. It reads a literal's arguments from its Slots.
 type Test struct {
-	Slots []int32
-	Holds fuzzy.Formula
+	Slots  []int32
+	Holds  fuzzy.Formula
+	Before bool // in place of those, the first of two texts comes before the second
 }
 
 // Branch binds the next variables of all formulas that pass through it, and

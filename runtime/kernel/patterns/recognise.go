@@ -44,12 +44,7 @@ func (n *Network) On(db *facts.Database) *Recogniser {
 // all that the network reads has a value.
 func (r *Recogniser) load(db *facts.Database, frame []float64) (known bool, err error) {
 	n := r.network
-	for _, relation := range n.Load.Reads {
-		if db.Relations[relation].Unknown {
-			return false, nil
-		}
-	}
-	if slices.ContainsFunc(n.Slots.Needs, func(slot int32) bool { return math.IsNaN(frame[slot]) }) {
+	if !db.Knows(&n.Load) || slices.ContainsFunc(n.Slots.Needs, func(slot int32) bool { return math.IsNaN(frame[slot]) }) {
 		return false, nil
 	}
 	if err := db.Deduce(&n.Load, frame, func() { r.Object.Load(n, db, frame) }, nil); err != nil {

@@ -67,6 +67,9 @@ func (w *walker) holds(l *Literal) bool {
 		return w.object.has(l.Relation, w.ground(l)) != l.Not
 	}
 	test := &w.object.network.Tests[^l.Relation]
+	if test.Before {
+		return w.db.Before(w.object.Cells[w.At[l.Args[0]]], w.object.Cells[w.At[l.Args[1]]]) != l.Not
+	}
 	for i, arg := range l.Args {
 		cell := w.object.Cells[w.At[arg]]
 		if w.frame[test.Slots[i]] = float64(cell); !w.object.isElement[w.At[arg]] {

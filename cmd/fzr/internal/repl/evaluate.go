@@ -24,7 +24,7 @@ func (s *Session) evaluate(list []lang.Expr) error {
 		}
 		if !isName || s.model.Named[name.Text] == nil {
 			name = &lang.Name{Pos: e.Position(), Text: subject}
-			extra = append(extra, &lang.Variable{Role: lang.Output, Names: []*lang.Name{name}, Value: e})
+			extra = append(extra, &lang.Variable{Notes: lang.Notes{Linked: true}, Role: lang.Output, Names: []*lang.Name{name}, Value: e})
 		}
 		machine, err := s.runPartly(extra...)
 		if err != nil {

@@ -1,0 +1,53 @@
+package runtime
+
+import (
+	"slices"
+
+	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/runtime/kernel/ground"
+	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+)
+
+// Preground returns the model as it is best generated: each hopfield block that
+// needs no input holds its network and weights, and has no joins left to do.
+// A network too large for Go source stays as it is.
+func Preground(model *ir.Model, options Options) (*ir.Model, error) {
+	const mostLiterals, mostTerms = 50_000, 20_000
+	result := *model
+	result.Steps, result.Unheld = slices.Clone(model.Steps), model.Steps
+	for _, step := range model.Networks() {
+		needed := *model
+		if needed.Steps, needed.Details = model.StepsToGround(step), nil; needed.Steps == nil {
+			continue
+		}
+		m := NewProgram(&needed).NewMachine()
+		m.Options = options
+		n, err := m.Ground(step)
+		if err != nil {
+			return nil, err
+		}
+		if len(n.Literals)+len(n.Constraints) <= mostLiterals {
+			held := *step
+			held.Block.Held, held.Weights = n.Network, n.Weights(hopfield.Abdullah, n.OrderWithin(UsualOrder, mostTerms))
+			result.Steps[slices.Index(result.Steps, ir.Step(step))] = &held
+			result.Steps = dropJoins(result.Steps, &held.Block)
+		}
+	}
+	return &result, nil
+}
+
+// dropJoins removes a block's statements, and the steps that served only them.
+func dropJoins(steps []ir.Step, block *ground.Block) []ir.Step {
+	needless := map[int]bool{}
+	for _, relation := range block.Task.Reads {
+		needless[relation] = true
+	}
+	for _, choice := range block.Choices {
+		delete(needless, choice.Domain)
+	}
+	block.Statements = nil
+	return slices.DeleteFunc(steps, func(step ir.Step) bool {
+		deduce, ok := step.(*ir.Deduce)
+		return ok && needless[deduce.Task.Derives[0]]
+	})
+}

@@ -89,15 +89,26 @@ func TestFaultyRecords(t *testing.T) {
 	assert.InDelta(t, 2, results[len(results)-1].Cells[2], 0, "a faulty record leaves the state alone")
 }
 
-// TestLongChain needs more Go than one function may hold.
+// TestLongChain needs more Go than one function may hold, and more than is written
+// for speed. So the same rules are straight-line code at its start and a table at its end.
 func TestLongChain(t *testing.T) {
 	t.Parallel()
-	source := "input v0 0..1 { low, high }\n"
+	rulesOn := func(link int) string {
+		rules := strings.Repeat("if v%[1]d is low then t%[1]d is mid\nif v%[1]d is high then t%[1]d is high\n", 10)
+		return fmt.Sprintf("output t%[1]d 0..1 { low, mid, high }\n"+rules, link)
+	}
+	source := "input v0 0..1 { low, high }\n" + rulesOn(0)
 	for i := 1; i <= 150; i++ {
 		source += fmt.Sprintf("var v%d 0..1 { low, high }\nif v%d is low then v%[1]d is high\nif v%[2]d is high then v%[1]d is low\n", i, i-1)
 	}
-	model := compileSource(t, "chain", source+"output y = v150.high")
+	model := compileSource(t, "chain", source+rulesOn(150)+"output y = v150.high")
+	files, err := codegen.Generate(model, "chain")
+	require.NoError(t, err)
+	assert.NotContains(t, string(files[0].Content), "t0Rules.Infer(")
+	assert.Contains(t, string(files[0].Content), "t150Rules.Infer(")
+
 	results := gentest.Both(t, []gentest.Case{{Model: model, Records: [][]float64{{0.3}, {2}}}})[0]
-	assert.InDelta(t, 0.3, results[0].Cells[0], 1e-12)
+	assert.InDelta(t, results[0].Cells[0], results[0].Cells[1], 1e-12)
+	assert.InDelta(t, 0.3, results[0].Cells[2], 1e-12)
 	assert.NotEmpty(t, results[1].Fault)
 }

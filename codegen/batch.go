@@ -13,7 +13,7 @@ import (
 
 // declareBatch writes EvalBatch, and the batch.Job behind it.
 func (g *generator) declareBatch(file *jen.File) {
-	plan := vectorise.Plan(g.model, vectorise.Target{Unrolls: g.unrolls})
+	plan := vectorise.Plan(g.model, vectorise.Target{Unrolls: func(step *ir.Infer) bool { return g.unrolled[step] }})
 	in, out, grain := jen.Id("in"), jen.Id("out"), vectorise.Grain(g.model, plan)
 	job, fewest := jen.Id("fzrBatch").Values(in, out), 2*grain+1
 	if plan != nil {

@@ -3,7 +3,11 @@
 //
 // Small rule bases become straight-line code on local variables, which the Go
 // compiler keeps in registers. Everything else becomes the same table and the
-// same kernel call that the interpreter uses.
+// same kernel call that the interpreter uses. So do the later rule bases of a large
+// model, which would take Go minutes to compile: layout.go keeps that budget.
+//
+// A table is printed by reflection, field by field, and each declaration of a kernel
+// that the code names is copied into the package, with all that it reaches.
 package codegen
 
 import (
@@ -99,11 +103,10 @@ type generator struct {
 	fields     map[*ir.Variable]string
 	categories map[*ir.Variable]category
 	factTypes  map[*ir.Relation]*factType
-	states     map[*ir.Variable]string    // the types of engines' outputs that hold facts
-	aliases    map[uintptr]*jen.Statement // of functions
-	shared     map[any]string             // the variables that hold tables and engines, by what they are for
-	helpers    []jen.Code                 // functions that follow Eval
-	tables     []jen.Code                 // declarations for their own file
+	states     map[*ir.Variable]string // the types of engines' outputs that hold facts
+	shared     map[any]string          // the variables that hold tables and engines, by what they are for
+	helpers    []jen.Code              // functions that follow Eval
+	tables     []jen.Code              // declarations for their own file
 
 	fail   func(err jen.Code) jen.Code // leaves the function being written
 	work   string                      // the type that owns the frame
@@ -116,7 +119,7 @@ func newGenerator(model *ir.Model, pkg string) *generator {
 	g := &generator{
 		model: model, pkg: pkg, kernels: loadKernels(), work: "fzrWork",
 		fields: map[*ir.Variable]string{}, categories: map[*ir.Variable]category{},
-		factTypes: map[*ir.Relation]*factType{}, states: map[*ir.Variable]string{}, shared: map[any]string{}, aliases: map[uintptr]*jen.Statement{},
+		factTypes: map[*ir.Relation]*factType{}, states: map[*ir.Variable]string{}, shared: map[any]string{},
 	}
 	reserved := []string{"Input", "Output", "State", "Eval", "EvalBatch", "ErrNoValue", "Explain"}
 	reserved = slices.AppendSeq(reserved, maps.Values(explainNames))

@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"fmt"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/lang"
@@ -11,6 +13,12 @@ import (
 // Past this many bands, a loop is as fast as straight-line code.
 const maxUnrolledBands = 48
 
+// centroidSize is roughly that of the function which an unrolled place may have of its own.
+func centroidSize(step *ir.Infer) int { return 30 * int(step.Place.Graded) }
+
+// A centroidKey spells a table of bands, so that variables with the same sets share a function.
+type centroidKey string
+
 // defuzzify turns the options' degrees, in local variables, into a value.
 func (g *generator) defuzzify(step *ir.Infer) jen.Code {
 	place, name := step.Place, step.Variable.Name
@@ -19,7 +27,11 @@ func (g *generator) defuzzify(step *ir.Infer) jen.Code {
 		degrees[i] = g.ref(ir.Slot(place.Degrees) + ir.Slot(i))
 	}
 	if axis, bands := g.bandsOf(step); bands != nil && len(bands) <= maxUnrolledBands {
-		return g.centroidFunc(step, axis, bands).Call(degrees...)
+		key := centroidKey(fmt.Sprint(place.Graded, place.Defuzzifier))
+		if g.shared[key] == "" {
+			g.shared[key] = g.centroidFunc(step, axis, bands)
+		}
+		return jen.Id(g.shared[key]).Call(degrees...)
 	}
 	// The scratch slots lie between the degrees and the value.
 	levels := jen.Parens(jen.Op("&").Index(jen.Lit(int(place.Value-place.Degrees))).Float64().Values(degrees...)).Index(jen.Empty(), jen.Empty())
@@ -72,8 +84,8 @@ func (g *generator) joinLevels(join func(a, b float64) float64, levels []jen.Cod
 	return g.function(join).Call(levels[a], levels[b])
 }
 
-// centroidFunc writes a centroid as polynomials, without a branch.
-func (g *generator) centroidFunc(step *ir.Infer, axis fuzzy.Axis, bands []filledBand) *jen.Statement {
+// centroidFunc writes a centroid as polynomials, without a branch, and returns its name.
+func (g *generator) centroidFunc(step *ir.Infer, axis fuzzy.Axis, bands []filledBand) string {
 	u, assign := jen.Id("u"), ":="
 	body := []jen.Code{jen.Var().List(jen.Id("area"), jen.Id("moment")).Float64()}
 	for _, band := range bands {
@@ -92,9 +104,9 @@ func (g *generator) centroidFunc(step *ir.Infer, axis fuzzy.Axis, bands []filled
 	body = append(body, jen.Return(g.literal(axis).Dot("Centre").Call(jen.Id("area"), jen.Id("moment"))))
 	name := g.names.private(step.Variable.Name + " centroid")
 	g.helpers = append(g.helpers,
-		comment("%s is the exact centroid of %s, summed over the bands that its terms fill.", name, lang.Quote(step.Variable.Name)).Line().
+		comment("%s is the exact centroid of the sets of %s, summed over the bands that they fill.", name, lang.Quote(step.Variable.Name)).Line().
 			Func().Id(name).Params(jen.List(g.levelNames(step)...).Float64()).Float64().Block(body...))
-	return jen.Id(name)
+	return name
 }
 
 // horner spells c[0]·u + c[1]·u² + …, or returns nil if all are 0.

@@ -31,13 +31,13 @@ func (g *generator) expr(e ir.Expr, arg jen.Code) *jen.Statement {
 	case *ir.Linear:
 		return g.linear(e)
 	case *ir.Call1:
-		return g.callee(e.Func).Call(of(e.X))
+		return g.function(e.Func).Call(of(e.X))
 	case *ir.Call2:
-		return g.callee(e.Func).Call(of(e.X), of(e.Y))
+		return g.function(e.Func).Call(of(e.X), of(e.Y))
 	case *ir.Call3:
-		return g.callee(e.Func).Call(of(e.X), of(e.Y), of(e.Z))
+		return g.function(e.Func).Call(of(e.X), of(e.Y), of(e.Z))
 	case *ir.Join:
-		return g.callee(e.Func).Call(g.literal(e.Norm), of(e.X), of(e.Y))
+		return g.function(e.Func).Call(g.literal(e.Norm), of(e.X), of(e.Y))
 	case *ir.Member:
 		return g.member(e.Shape, of(e.X))
 	case *ir.Inverse:

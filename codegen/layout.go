@@ -2,7 +2,6 @@ package codegen
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -10,14 +9,23 @@ import (
 	"github.com/fzr-lang/fzr/lang/ir"
 )
 
-// maxFunctionSize bounds a function, in nodes of expression. Go stops inlining
-// into a large function, and takes more than linear time to compile it.
-const maxFunctionSize = 900
+// Sizes of code, in nodes of expression.
+const (
+	// specialisedSize is how much of a model is written for speed, at a cost of some seconds
+	// to Go. The steps beyond it are written to compile fast.
+	specialisedSize = 8000
+	// A function of inlinedSize is small enough for Go to inline its calls. One of
+	// plainSize is not, and is yet short of where Go takes more than linear time.
+	inlinedSize, plainSize = 900, 2000
+	// tableSize is the straight-line code that takes as long to compile as the least table.
+	tableSize = 30
+)
 
 // layout says where each slot lives. A slot is a local variable unless it is
 // pinned to the frame, because a table, a test or another function needs it.
 type layout struct {
-	parts     [][]ir.Step // one for each function
+	parts     [][]ir.Step        // one for each function
+	unrolled  map[*ir.Infer]bool // the places that are straight-line code
 	pinned    []bool
 	read      []bool
 	slotNames []string
@@ -39,8 +47,8 @@ func (g *generator) layOut() {
 		})
 	}
 
-	g.framed, g.parts = g.deduces(), [][]ir.Step{nil}
-	room := maxFunctionSize
+	g.divide()
+	g.framed = g.deduces()
 	for _, step := range g.model.Steps {
 		step.Reads(read)
 		switch step := step.(type) {
@@ -49,7 +57,7 @@ func (g *generator) layOut() {
 		case *ir.Check:
 			pinSets(step.Fails)
 		case *ir.Infer:
-			if !g.unrolls(step) {
+			if !g.unrolled[step] {
 				step.Reads(pin)
 				step.Writes(pin)
 				g.tabled = true
@@ -64,10 +72,6 @@ func (g *generator) layOut() {
 			step.Reads(pin)
 			step.Writes(pin)
 		}
-		if room -= g.size(step); room < 0 {
-			g.parts, room = append(g.parts, nil), maxFunctionSize-g.size(step)
-		}
-		g.parts[len(g.parts)-1] = append(g.parts[len(g.parts)-1], step)
 	}
 	if one := g.model.One; one >= 0 {
 		g.read[one] = g.pinned[one] // straight-line rules need no padding
@@ -102,34 +106,38 @@ func (g *generator) layOut() {
 	}
 }
 
-func (g *generator) size(step ir.Step) (nodes int) {
+// divide shares the steps among functions, and chooses the places to unroll.
+func (g *generator) divide() {
+	g.parts, g.unrolled = nil, map[*ir.Infer]bool{}
+	budget, room := specialisedSize, 0
+	if g.tracing() { // which spends its time on words
+		budget = 0
+	}
+	for _, step := range g.model.Steps {
+		size, limit, mostUnrolled := stepSize(step), inlinedSize, inlinedSize
+		if budget <= 0 {
+			limit, mostUnrolled = plainSize, tableSize
+		}
+		if infer, ok := step.(*ir.Infer); ok && g.suitsUnrolling(infer) && unrolledSize(infer) <= mostUnrolled {
+			g.unrolled[infer], size = true, unrolledSize(infer)
+			budget -= centroidSize(infer)
+		}
+		if budget, room = budget-size, room-size; room < 0 {
+			g.parts, room = append(g.parts, nil), limit-size
+		}
+		g.parts[len(g.parts)-1] = append(g.parts[len(g.parts)-1], step)
+	}
+}
+
+func stepSize(step ir.Step) (nodes int) {
 	count := func(ir.Expr) { nodes++ }
 	switch step := step.(type) {
 	case *ir.Assign:
 		ir.Walk(step.Value, count)
 	case *ir.Check:
 		ir.Walk(step.Fails, count)
-	case *ir.Infer:
-		if g.unrolls(step) {
-			return unrolledSize(step)
-		}
 	}
 	return nodes + 4
-}
-
-// maxInlinedParts is the size of model past which Go takes minutes to inline its calls.
-const maxInlinedParts = 16
-
-// callee names a function, through a variable in a model so large that inlining must be avoided.
-func (g *generator) callee(f any) *jen.Statement {
-	if len(g.parts) <= maxInlinedParts {
-		return g.function(f)
-	}
-	key := reflect.ValueOf(f).Pointer()
-	if g.aliases[key] == nil {
-		g.aliases[key] = g.table("called function", f)
-	}
-	return jen.Add(g.aliases[key])
 }
 
 // name is the identifier of a local slot, or of the constant that indexes a pinned one.

@@ -17,8 +17,8 @@ import (
 // straight-line code.
 const maxUnrolledScreenedRows = 100
 
-// unrolls reports whether a place becomes straight-line code.
-func (g *generator) unrolls(step *ir.Infer) bool {
+// suitsUnrolling reports whether a place would be faster as straight-line code.
+func (g *generator) suitsUnrolling(step *ir.Infer) bool {
 	for _, table := range step.Place.Rules {
 		if table.Select != nil || len(step.Rows) > maxUnrolledScreenedRows && skips(step, table) {
 			return false
@@ -26,7 +26,7 @@ func (g *generator) unrolls(step *ir.Infer) bool {
 	}
 	switch step.Place.Defuzzifier.(type) {
 	case fuzzy.Leveller, fuzzy.Choice, *fuzzy.Weighted:
-		return !g.model.Unbounded && step.Place.Overrides == nil && unrolledSize(step) <= maxFunctionSize
+		return !g.tracing() && !g.model.Unbounded && step.Place.Overrides == nil
 	}
 	return false
 }
@@ -53,7 +53,7 @@ func unrolledSize(step *ir.Infer) (nodes int) {
 
 func (g *generator) infer(step *ir.Infer) []jen.Code {
 	g.place = step
-	if g.tracing() || !g.unrolls(step) {
+	if !g.unrolled[step] {
 		if sets, ok := step.Place.Defuzzifier.(fuzzy.Leveller); ok && !g.tracing() { // EvalBatch may use them on their own
 			g.table(step.Variable.Name+" sets", sets)
 		}

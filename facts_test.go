@@ -131,6 +131,8 @@ func TestDeductionHeedsItsContext(t *testing.T) {
 	defer cancel()
 	_, err := model.EvalContext(ctx, fzr.Record{"on": 1})
 	require.ErrorIs(t, err, context.DeadlineExceeded)
+	_, err = model.ExplainContext(ctx, fzr.Record{"on": 1})
+	require.ErrorIs(t, err, context.DeadlineExceeded)
 	out, err := model.Eval(fzr.Record{"on": 0})
 	require.NoError(t, err)
 	assert.InDelta(t, 0, out["some"], 0)

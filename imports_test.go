@@ -13,13 +13,13 @@ import (
 // TestImportsRunOneWay holds the packages to the table in docs/architecture.md.
 func TestImportsRunOneWay(t *testing.T) {
 	t.Parallel()
-	const module = "github.com/fzr-lang/fzr/"
-	base := []string{"lang", "runtime/kernel", "lang/ir", "stdlib"}
+	const module, spell = "github.com/fzr-lang/fzr/", "runtime/kernel/spell"
+	base := []string{spell, "lang", "runtime/kernel", "lang/ir", "stdlib"}
 	runner := slices.Concat(base, []string{"compiler", "runtime"})
 	allowed := map[string][]string{
-		"lang": {"runtime/kernel"}, "runtime/kernel": nil, "lang/ir": base[:2], "stdlib": base[:3],
+		"lang": {spell}, spell: nil, "runtime/kernel": {spell}, "lang/ir": base[:3], "stdlib": base[:4],
 		"parser": base, "compiler": base, "runtime": base, "codegen": base,
-		"compiler/lint": runner, "compiler/train": runner, "codegen/gentest": append(runner[:6:6], "codegen"),
+		"compiler/lint": runner, "compiler/train": runner, "codegen/gentest": slices.Concat(runner, []string{"codegen"}),
 	}
 	layerOf := func(path string) string {
 		layer := ""
@@ -37,6 +37,9 @@ func TestImportsRunOneWay(t *testing.T) {
 		for _, path := range paths[1:] {
 			if to := layerOf(path); from != "" && to != from && strings.HasPrefix(path+"/", module) {
 				assert.Contains(t, allowed[from], to, "%s imports %s", paths[0], path)
+			}
+			if host, _, _ := strings.Cut(path, "/"); strings.HasPrefix(from, "runtime/kernel") && strings.Contains(host, ".") {
+				assert.Contains(t, path, module, "the kernel %s needs more than the standard library", paths[0])
 			}
 		}
 	}

@@ -11,11 +11,16 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-// Record holds values by their variables' exact names: any Go number for a
-// number, a string for an element or a name, a []float64 for the degrees of a
-// set, the corners of a fuzzy number or the samples of a signal, and a sorted
-// []Fact for an output that holds facts. No value is nil, or no entry. The facts
-// of all input relations are one []Fact, under "facts".
+// Record holds values by their variables' exact names:
+//
+//   - any Go number for a number, or a bool for one on 0..1;
+//   - a string for an element or a name;
+//   - a []float64 for the degrees of a set, the corners of a fuzzy number or the
+//     samples of a signal;
+//   - a sorted []Fact for an output that holds facts;
+//   - nil, or no entry, for no value.
+//
+// The facts of all input relations are one []Fact, under "facts".
 type Record map[string]any
 
 const factsKey = "facts"

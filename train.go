@@ -27,7 +27,7 @@ type Learning struct {
 	Progress func(Progress)
 }
 
-// Progress is how far a stage of training has come.
+// Progress is how far a Stage of training has come: Done of Total, and its Error or NaN.
 type Progress = train.Progress
 
 // Trained is a model that has learned.

@@ -13,8 +13,8 @@ import (
 	"github.com/fzr-lang/fzr/runtime/kernel/spell"
 )
 
-// MaxDiagnostics is how many errors a file earns before the rest are left out.
-const MaxDiagnostics = 100
+// maxDiagnostics is how many errors a file earns before the rest are left out.
+const maxDiagnostics = 100
 
 // Severity tells a fault that stops a model from one that deserves a look.
 type Severity string
@@ -155,24 +155,24 @@ func (list *Diagnostics) Errorf(at Node, code, format string, args ...any) *Diag
 // Add appends d unless the list is full, and returns it.
 func (list *Diagnostics) Add(d *Diagnostic) *Diagnostic {
 	switch {
-	case len(*list) < MaxDiagnostics:
+	case len(*list) < maxDiagnostics:
 		*list = append(*list, d)
-	case len(*list) == MaxDiagnostics:
+	case len(*list) == maxDiagnostics:
 		last := *d
 		last.Code, last.Hint = "limit", ""
-		last.Message = fmt.Sprintf("more than %d findings; the rest are left out", MaxDiagnostics)
+		last.Message = fmt.Sprintf("more than %d findings; the rest are left out", maxDiagnostics)
 		*list = append(*list, &last)
 	}
 	return d
 }
 
 // Full reports that further findings would be left out, so work may stop.
-func (list *Diagnostics) Full() bool { return len(*list) > MaxDiagnostics }
+func (list *Diagnostics) Full() bool { return len(*list) > maxDiagnostics }
 
 // Sorted returns the findings in source order, without repeats.
 func (list Diagnostics) Sorted() Diagnostics {
 	sorted := slices.Clone(list)
-	slices.SortStableFunc(sorted[:min(len(sorted), MaxDiagnostics)], func(a, b *Diagnostic) int {
+	slices.SortStableFunc(sorted[:min(len(sorted), maxDiagnostics)], func(a, b *Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Pos.Path(), b.Pos.Path()), cmp.Compare(a.Pos.Start, b.Pos.Start))
 	})
 	return slices.CompactFunc(sorted, func(a, b *Diagnostic) bool { return *a == *b })

@@ -48,8 +48,8 @@ func (n *Numbered) Weight(clause int) uint64 {
 	return n.Weights[clause]
 }
 
-// Expand returns the same as ordinary statements.
-func (n *Numbered) Expand() (statements []Statement) {
+// expand returns the same as ordinary statements.
+func (n *Numbered) expand() (statements []Statement) {
 	const atomsOnALine = 10
 	for first := 1; first <= n.Atoms; first += atomsOnALine {
 		choice := &Choose{}

@@ -45,13 +45,10 @@ func (p *printer) write(texts ...string) {
 	}
 }
 
-// A compact statement holds many in little space, and prints as those.
-type compact interface{ Expand() []Statement }
-
 func (p *printer) statements(list []Statement) {
 	if len(list) == 1 {
-		if many, ok := list[0].(compact); ok {
-			list = many.Expand()
+		if many, ok := list[0].(*Numbered); ok {
+			list = many.expand()
 		}
 	}
 	widths := tableWidths(list)

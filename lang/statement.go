@@ -56,6 +56,16 @@ func (b *Block) Items() []Statement {
 	return b.Statements
 }
 
+// Setting returns the first of a name, or nil.
+func (b *Block) Setting(name string) *Setting {
+	for _, item := range b.Items() {
+		if setting, ok := item.(*Setting); ok && setting.Name.Text == name {
+			return setting
+		}
+	}
+	return nil
+}
+
 // Role says who sees a variable.
 type Role string
 

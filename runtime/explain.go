@@ -16,8 +16,6 @@ type (
 	Finding = explain.Finding
 	// Reason is a rule or a clause that bears on a Finding.
 	Reason = explain.Reason
-	// Centre is the curve that a rule of a process network compares a signal with.
-	Centre = explain.Centre
 	// Proof is why a literal holds, or why it fails.
 	Proof = explain.Proof
 )

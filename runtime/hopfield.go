@@ -10,6 +10,7 @@ import (
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime/kernel/ground"
 	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+	"github.com/fzr-lang/fzr/runtime/kernel/prove"
 )
 
 func init() { engines["hopfield"] = relaxOperation }
@@ -129,3 +130,13 @@ func (n *Network) OrderWithin(order int, terms float64) int {
 
 // UsualOrder is the length up to which a constraint's weights are worth reading.
 const UsualOrder = 8
+
+// Verdict says what a search has shown, and no more.
+func (n *Network) Verdict(result *hopfield.Result) string { return ground.Verdict(n.Grounding, result) }
+
+// Violations lists the clauses that a state violates, the heaviest first. A
+// reason's degree is its weight in the energy.
+func (n *Network) Violations(state []bool) []Reason {
+	cause := n.machine.legend().Variable(n.Step.Variable).Cause.(*ground.Cause)
+	return cause.Violations(prove.Of(n.machine.view()), n.Grounding, state)
+}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 
@@ -98,8 +97,4 @@ func (s *skippedRelations) note(name string) {
 	} else {
 		notef("%.60q is no input relation, and its facts are skipped", name)
 	}
-}
-
-func notef(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "fzr: note:", lang.Printable(fmt.Sprintf(format, args...)))
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
@@ -63,35 +61,4 @@ func (e *evaluation) ground(ctx context.Context, step *ir.Relax) (network *runti
 		return err
 	})
 	return network, cmp.Or(err, ctx.Err())
-}
-
-// writeTable writes the rows that fill makes, all at once.
-func writeTable(out io.Writer, layout records.Layout, fill func(*records.Rows) error) error {
-	writer, err := records.NewWriter(out, layout)
-	if err != nil {
-		return err
-	}
-	rows := writer.NewRows()
-	if err := fill(rows); err != nil {
-		return err
-	}
-	return writer.Write(rows)
-}
-
-// A choiceFlag takes one of some words, and stores its index.
-type choiceFlag[T ~int] struct {
-	index *T
-	words []string
-}
-
-func (f choiceFlag[T]) Type() string   { return "word" }
-func (f choiceFlag[T]) String() string { return f.words[*f.index] }
-
-func (f choiceFlag[T]) Set(word string) error {
-	i := slices.Index(f.words, word)
-	if i < 0 {
-		return fmt.Errorf("it is one of %q", f.words)
-	}
-	*f.index = T(i)
-	return nil
 }

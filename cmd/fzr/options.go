@@ -82,3 +82,21 @@ func (o *options) validate() (err error) {
 func (o *options) dataOptions(decimal decimalFlag, columns []records.Column) records.Options {
 	return records.Options{Encoding: o.encoding, Decimal: byte(decimal), Percent: records.Percent(o.percent), Renames: o.renames, Columns: columns}
 }
+
+// A choiceFlag takes one of some words, and stores its index.
+type choiceFlag[T ~int] struct {
+	index *T
+	words []string
+}
+
+func (f choiceFlag[T]) Type() string   { return "word" }
+func (f choiceFlag[T]) String() string { return f.words[*f.index] }
+
+func (f choiceFlag[T]) Set(word string) error {
+	i := slices.Index(f.words, word)
+	if i < 0 {
+		return fmt.Errorf("it is one of %q", f.words)
+	}
+	*f.index = T(i)
+	return nil
+}

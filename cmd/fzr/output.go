@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
+	"github.com/fzr-lang/fzr/lang"
 )
 
 // writeResults gives write the stream for a command's results: stdout, or the
@@ -115,4 +117,21 @@ func isAmong(path string, reading []string) bool {
 		}
 		return err == nil && os.SameFile(source, target)
 	})
+}
+
+// writeTable writes the rows that fill makes, all at once.
+func writeTable(out io.Writer, layout records.Layout, fill func(*records.Rows) error) error {
+	writer, err := records.NewWriter(out, layout)
+	if err != nil {
+		return err
+	}
+	rows := writer.NewRows()
+	if err := fill(rows); err != nil {
+		return err
+	}
+	return writer.Write(rows)
+}
+
+func notef(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, "fzr: note:", lang.Printable(fmt.Sprintf(format, args...)))
 }

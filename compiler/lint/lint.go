@@ -39,10 +39,8 @@ func (l *linter) warnf(at lang.Node, code, format string, args ...any) *lang.Dia
 
 // setting returns the text of a setting in a block, or "" if it has none.
 func setting(block *lang.Block, name string) string {
-	for _, item := range block.Items() {
-		if s, ok := item.(*lang.Setting); ok && s.Name.Text == name {
-			return lang.Text(s.Value)
-		}
+	if s := block.Setting(name); s != nil {
+		return lang.Text(s.Value)
 	}
 	return ""
 }

@@ -26,6 +26,10 @@ type engine struct {
 	// forget takes out of a block what it will learn anew, and what might not fit
 	// once the blocks before it have. It may be nil.
 	forget func(*lang.Engine)
+	// carry adds a block's side files to a model that goes to another path. It may be nil.
+	carry func(model *ir.Model, v *ir.Variable, path string)
+	// clusters says that its categories are its own, and are scored by what each holds.
+	clusters bool
 
 	// suits reports that induction should choose it unasked. It may be nil.
 	suits func(*dataset.Survey) bool

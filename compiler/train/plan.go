@@ -202,10 +202,10 @@ func (p *plan) start(path string, side map[string][]byte) (*ir.Model, error) {
 	model.File.Side = side
 	for _, block := range p.blocks {
 		v := model.Named[block.Name]
-		if forget := engines[v.Engine].forget; p.learns[block] && forget != nil {
-			forget(v.Syntax.Value.(*lang.Engine))
-		} else if step, ok := model.StepOf(v).(*ir.Resonate); ok && memorySetting(v) != nil && !v.Syntax.Linked {
-			memorySetting(v).Value = addSideFile(model, v, path, step.Memory)
+		if e := engines[v.Engine]; p.learns[block] && e.forget != nil {
+			e.forget(v.Syntax.Value.(*lang.Engine))
+		} else if e.carry != nil && !v.Syntax.Linked {
+			e.carry(model, v, path)
 		}
 	}
 	return compiler.Compile(model.File)

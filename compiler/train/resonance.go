@@ -13,7 +13,7 @@ import (
 )
 
 func init() {
-	engines["resonance"] = engine{train: trainResonance, draft: draftResonance, induce: induceResonance}
+	engines["resonance"] = engine{train: trainResonance, carry: carryMemory, clusters: true, draft: draftResonance, induce: induceResonance}
 }
 
 // trainResonance learns a block afresh. It reads no target.

@@ -71,12 +71,14 @@ func addSideFile(model *ir.Model, v *ir.Variable, path string, memory *resonance
 
 // memorySetting finds the line that names a block's side file, or returns nil.
 func memorySetting(v *ir.Variable) *lang.Setting {
-	for _, item := range v.Syntax.Value.(*lang.Engine).Body.Items() {
-		if setting, ok := item.(*lang.Setting); ok && setting.Name.Text == "memory" {
-			return setting
-		}
+	return v.Syntax.Value.(*lang.Engine).Body.Setting("memory")
+}
+
+// carryMemory gives a block that has a side file one that suits the model's new path.
+func carryMemory(model *ir.Model, v *ir.Variable, path string) {
+	if setting := memorySetting(v); setting != nil {
+		setting.Value = addSideFile(model, v, path, model.StepOf(v).(*ir.Resonate).Memory)
 	}
-	return nil
 }
 
 func listScales(memory *resonance.Memory) []lang.Statement {

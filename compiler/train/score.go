@@ -100,12 +100,12 @@ func answer(ctx context.Context, scores []Score, model *ir.Model, data *dataset.
 	return slices.DeleteFunc(faults, func(err error) bool { return err == nil }), err
 }
 
-// isClustering reports a resonance block, or another name for one.
+// isClustering reports a block that clusters, or another name for one.
 func isClustering(model *ir.Model, v *ir.Variable) bool {
 	if other, ok := v.Syntax.Value.(*lang.Name); ok && model.Named[other.Text] != nil {
 		return isClustering(model, model.Named[other.Text])
 	}
-	return v.Engine == "resonance"
+	return engines[v.Engine].clusters
 }
 
 // classIndexes finds elements among a target's classes, and adds those that it lacks.

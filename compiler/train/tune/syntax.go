@@ -39,10 +39,8 @@ func isWeighted(v *ir.Variable) bool {
 
 // setting returns the value of a variable's setting, or nil.
 func setting(v *ir.Variable, name string) lang.Expr {
-	for _, statement := range v.Syntax.Body.Items() {
-		if setting, ok := statement.(*lang.Setting); ok && setting.Name.Text == name {
-			return setting.Value
-		}
+	if setting := v.Syntax.Body.Setting(name); setting != nil {
+		return setting.Value
 	}
 	return nil
 }

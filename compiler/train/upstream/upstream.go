@@ -92,12 +92,19 @@ func (s *Set) addVariable(name string) {
 			s.Add(row.Rule.Syntax.Condition, row.Conclusion)
 		}
 	}
-	if v.Engine == "patterns" { // whose object may hold more than its clauses name
-		for _, r := range s.model.StepOf(v).(*ir.Recognise).Relations {
-			s.addRelation(r)
-		}
+	if v.Engine != "" {
+		s.addRelationsRead(s.model.StepOf(v))
 	}
 	s.Variables = append(s.Variables, v)
+}
+
+// addRelationsRead adds those of an engine, which may be more than its block names.
+func (s *Set) addRelationsRead(step ir.EngineStep) {
+	if step, ok := step.(ir.FactStep); ok {
+		for _, number := range step.FactTask().Reads {
+			s.addRelation(s.model.Relations[number])
+		}
+	}
 }
 
 func (s *Set) addTerm(term Term) {

@@ -1,0 +1,106 @@
+package fzr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+// ErrNoValue is matched by the error of a sound record in which some output has
+// no value. The other outputs are valid.
+var ErrNoValue = errors.New("no value")
+
+// Eval evaluates one record, as the first of its id.
+func (m *Model) Eval(in Record) (Record, error) {
+	// Go inlines this, so the result stays on the stack of a caller who only reads it.
+	return m.evalInto(Record{}, in)
+}
+
+func (m *Model) evalInto(out, in Record) (Record, error) {
+	machine := m.machines.Get().(*runtime.Machine)
+	out, err := m.step(out, machine, nil, in)
+	m.giveBack(machine)
+	return out, err
+}
+
+// EvalContext is Eval, but a long deduction or search stops once the context is done.
+func (m *Model) EvalContext(ctx context.Context, in Record) (Record, error) {
+	machine := m.borrow(ctx)
+	defer m.giveBack(machine)
+	return m.step(Record{}, machine, nil, in)
+}
+
+// EvalFloats is Eval without names or allocation. The slices hold the Cells of
+// each of Inputs and Outputs in order, with NaN for no value.
+func (m *Model) EvalFloats(in, out []float64) error {
+	machine := m.machines.Get().(*runtime.Machine)
+	err := m.stepFloats(machine, nil, in, out)
+	m.machines.Put(machine)
+	return err
+}
+
+func (m *Model) step(out Record, machine *runtime.Machine, state runtime.State, in Record) (Record, error) {
+	if err := m.run(machine, state, in); err != nil {
+		return nil, err
+	}
+	putOutputs(out, machine)
+	return out, m.firstWithoutValue(machine)
+}
+
+func (m *Model) run(machine *runtime.Machine, state runtime.State, in Record) error {
+	if err := m.fill(machine, in); err != nil {
+		return err
+	}
+	return machine.Run(state)
+}
+
+func (m *Model) stepFloats(machine *runtime.Machine, state runtime.State, in, out []float64) error {
+	if m.notFloats != nil {
+		return m.notFloats
+	}
+	cells := machine.Inputs()
+	if len(in) != len(cells) || len(out) != len(m.outputCells) {
+		return fmt.Errorf("the model maps %d numbers to %d, not %d to %d", len(cells), len(m.outputCells), len(in), len(out))
+	}
+	copy(cells, in)
+	err := machine.Run(state)
+	for i := range out {
+		if out[i] = machine.Frame()[m.outputCells[i].slot]; err != nil {
+			out[i] = math.NaN()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return m.firstWithoutValue(machine)
+}
+
+func (m *Model) firstWithoutValue(machine *runtime.Machine) error {
+	for _, cell := range m.outputCells {
+		if math.IsNaN(machine.Frame()[cell.slot]) {
+			return cell.noValue
+		}
+	}
+	return nil
+}
+
+func (m *Model) newMachine() *runtime.Machine {
+	machine := m.program.NewMachine()
+	machine.Options = m.machineOptions
+	return machine
+}
+
+func (m *Model) borrow(ctx context.Context) *runtime.Machine {
+	machine := m.machines.Get().(*runtime.Machine)
+	machine.Options.Context = ctx
+	return machine
+}
+
+// giveBack leaves nothing of one caller's record for the next.
+func (m *Model) giveBack(machine *runtime.Machine) {
+	machine.Options.Context, machine.Given = nil, machine.Given[:0]
+	m.machines.Put(machine)
+}

@@ -15,6 +15,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/fzr-lang/fzr"
+	"github.com/fzr-lang/fzr/bench/internal/timing"
 )
 
 var (
@@ -36,12 +37,12 @@ type backEnd func(whole stretch) (together, apart, ratio float64, err error)
 
 func main() {
 	flag.Parse()
-	if err := run(); err != nil {
+	if err := timing.InWorkshop(run); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
+func run(w timing.Workshop) error {
 	chain, records, err := trainedChain()
 	if err != nil {
 		return err
@@ -53,12 +54,7 @@ func run() error {
 	}
 	stretches = append(stretches, stretch{0, last - 1}, stretch{0, last})
 
-	dir, err := os.MkdirTemp("", "fzr-bench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	generated, err := generatedBackEnd(dir, chain, stretches, records)
+	generated, err := generatedBackEnd(w, chain, stretches, records)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -114,46 +112,41 @@ func (r record) givenTo(model *ir.Model) ir.TestRecord {
 var driverSource string
 
 // generatedBackEnd builds one program with a package for each stretch and each part.
-func generatedBackEnd(dir string, chain []part, stretches []stretch, records []record) (backEnd, error) {
-	write := func(name, content string) error {
-		return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666)
-	}
+func generatedBackEnd(w timing.Workshop, chain []part, stretches []stretch, records []record) (backEnd, error) {
 	var fields []map[string]any
 	for _, r := range records {
 		fields = append(fields, r.fields())
 	}
 	text, err := json.Marshal(fields)
-	fzr := filepath.Join(dir, "fzr")
-	_, buildErr := timing.Run("..", "go", "build", "-o", fzr, "./cmd/fzr")
-	if err := errors.Join(err, buildErr, write("records.json", string(text)), write("go.mod", "module generated\n\ngo 1.21\n")); err != nil {
+	if err := errors.Join(err, w.Write("records.json", string(text))); err != nil {
 		return nil, err
 	}
 	packages := slices.Concat(stretch{0, len(chain) - 1}.parts(), stretches)
 	var imports, passes strings.Builder
 	for i, s := range packages {
 		name := fmt.Sprint("m", i)
-		if err := write(name+".fzr", s.source(chain)); err != nil {
+		if err := w.Write(name+".fzr", s.source(chain)); err != nil {
 			return nil, err
 		}
-		if _, err := timing.Run(dir, fzr, "build", name+".fzr", "-o", name); err != nil {
+		if _, err := w.Fzr("build", name+".fzr", "-o", name); err != nil {
 			return nil, err
 		}
 		fmt.Fprintf(&imports, "\t\"generated/%s\"\n", name)
 		fmt.Fprintf(&passes, "\tprepare(%s.Eval),\n", name)
 	}
-	if err := write("main.go", strings.NewReplacer("IMPORTS", imports.String(), "PASSES", passes.String()).Replace(driverSource)); err != nil {
+	if err := w.Write("main.go", strings.NewReplacer("IMPORTS", imports.String(), "PASSES", passes.String()).Replace(driverSource)); err != nil {
 		return nil, err
 	}
-	_, err = timing.Run(dir, "go", "build", "-trimpath", "-o", "driver", ".")
-	return func(whole stretch) (float64, float64, float64, error) { return raceInDriver(dir, packages, whole) }, err
+	_, err = timing.Run(w.Dir, "go", "build", "-trimpath", "-o", "driver", ".")
+	return func(whole stretch) (float64, float64, float64, error) { return raceInDriver(w, packages, whole) }, err
 }
 
-func raceInDriver(dir string, packages []stretch, whole stretch) (float64, float64, float64, error) {
+func raceInDriver(w timing.Workshop, packages []stretch, whole stretch) (float64, float64, float64, error) {
 	var parts []string
 	for _, s := range whole.parts() {
 		parts = append(parts, fmt.Sprint(slices.Index(packages, s)))
 	}
-	out, err := timing.Run(dir, filepath.Join(dir, "driver"), fmt.Sprint(*rounds), fmt.Sprint(slices.Index(packages, whole)), strings.Join(parts, ","))
+	out, err := timing.Run(w.Dir, w.Path("driver"), fmt.Sprint(*rounds), fmt.Sprint(slices.Index(packages, whole)), strings.Join(parts, ","))
 	var times [2][]float64
 	if err == nil {
 		err = json.Unmarshal(out, &times)

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,13 +25,13 @@ func (w *workshop) raceCommands(paths []string) error {
 		}
 		perRow := func(rows float64, program string, args ...string) timing.Contender {
 			return func() (float64, error) {
-				seconds, err := timing.Process(w.dir, program, args...)()
+				seconds, err := timing.Process(w.Dir, program, args...)()
 				return seconds / rows, err
 			}
 		}
 		times, ratios, err := timing.Race(min(*rounds, 3),
 			perRow(peerRows, "fuzzylite", "-i", "peer.fll", "-of", "fld", "-d", "rows.fld", "-o", "out.fld"),
-			perRow(ourRows, w.fzr, "run", path, "rows.csv", "-o", "out.csv"))
+			perRow(ourRows, w.Command(), "run", path, "rows.csv", "-o", "out.csv"))
 		if err != nil {
 			return err
 		}
@@ -67,24 +65,71 @@ func (w *workshop) writeTables(path string) error {
 		}
 	}
 	return errors.Join(
-		w.write("peer.fll", regexp.MustCompile(`Centroid \d+`).ReplaceAll(source, []byte("Centroid 100"))),
-		w.write("rows.fld", bytes.ReplaceAll(rows[:peerEnd], []byte(","), []byte(" "))),
-		w.write("rows.csv", slices.Concat([]byte(strings.Join(names, ",")+"\n"), rows)),
+		w.Write("peer.fll", atResolution100(source)),
+		w.Write("rows.fld", strings.ReplaceAll(string(rows[:peerEnd]), ",", " ")),
+		w.Write("rows.csv", strings.Join(names, ",")+"\n"+string(rows)),
 	)
 }
 
-// timeLargeAndSmall times the commands on a grid of 15,625 rules, and on three.
-func (w *workshop) timeLargeAndSmall() error {
-	var large strings.Builder
+func atResolution100(fll []byte) string {
+	return regexp.MustCompile(`Centroid \d+`).ReplaceAllString(string(fll), "Centroid 100")
+}
+
+// largeModel has a rule for each of so many combinations of six inputs' terms.
+func largeModel(terms, rules int) string {
+	var text strings.Builder
+	names := []string{"t0", "t1", "t2", "t3", "t4", "t5", "t6"}
 	// A new comment keeps the package out of Go's build cache.
-	fmt.Fprintf(&large, "// %v\ninput a, b, c, d, e, f 0..4 { t0, t1, t2, t3, t4 }\noutput y 0..6 { t0, t1, t2, t3, t4, t5, t6 }\n", time.Now())
-	for i := range 15625 {
-		d := fmt.Sprintf("%06s", strconv.FormatInt(int64(i), 5))
-		fmt.Fprintf(&large, "if a is t%c and b is t%c and c is t%c and d is t%c and e is t%c and f is t%c then y is t%d\n",
+	fmt.Fprintf(&text, "// %v\ninput a, b, c, d, e, f 0..4 { %s }\n", time.Now(), strings.Join(names[:terms], ", "))
+	fmt.Fprintf(&text, "output y 0..6 { %s }\n", strings.Join(names, ", "))
+	for i := range rules {
+		d := fmt.Sprintf("%06s", strconv.FormatInt(int64(i), terms))
+		fmt.Fprintf(&text, "if a is t%c and b is t%c and c is t%c and d is t%c and e is t%c and f is t%c then y is t%d\n",
 			d[0], d[1], d[2], d[3], d[4], d[5], i*i%7)
 	}
+	return text.String()
+}
+
+// raceStarts times whole processes that load a model and evaluate one record.
+func (w *workshop) raceStarts() error {
 	tipper, err := os.ReadFile("../examples/tipper/tipper.fzr")
-	if err := errors.Join(err, w.write("large.fzr", []byte(large.String())), w.write("tipper.fzr", tipper)); err != nil {
+	if err != nil {
+		return err
+	}
+	fmt.Println("| one record | fuzzylite, ms | `fzr run` of the .fll | of the .fzr |\n|---|--:|--:|--:|")
+	for _, job := range []struct {
+		name, source, header, row string
+		rounds                    int
+	}{
+		{"tipper", string(tipper), "service food", "2 1", 10 * *rounds},
+		{"20,000 rules", largeModel(6, 20_000), "a b c d e f", "1.2 0.4 3.3 2.1 1.7 0.2", *rounds},
+	} {
+		table := strings.ReplaceAll(job.header+"\n"+job.row+"\n", " ", ",")
+		if err := errors.Join(w.Write("start.fzr", job.source), w.Write("one.fld", job.row+"\n"), w.Write("one.csv", table)); err != nil {
+			return err
+		}
+		if _, err := w.Fzr("convert", "start.fzr", "-o", "start.fll"); err != nil {
+			return err
+		}
+		fll, err := os.ReadFile(w.Path("start.fll"))
+		if err := errors.Join(err, w.Write("start.fll", atResolution100(fll))); err != nil {
+			return err
+		}
+		times, ratios, err := timing.Race(job.rounds,
+			timing.Process(w.Dir, "fuzzylite", "-i", "start.fll", "-of", "fld", "-d", "one.fld"),
+			timing.Process(w.Dir, w.Command(), "run", "start.fll", "one.csv"),
+			timing.Process(w.Dir, w.Command(), "run", "start.fzr", "one.csv"))
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %s | %.1f | %.1f ms, %.1f× | %.1f ms, %.1f× |\n", job.name, 1e3*times[0], 1e3*times[1], ratios[1], 1e3*times[2], ratios[2])
+	}
+	return nil
+}
+
+// timeLarge times the commands on a grid of 15,625 rules.
+func (w *workshop) timeLarge() error {
+	if err := w.Write("large.fzr", largeModel(5, 15_625)); err != nil {
 		return err
 	}
 	fmt.Println("| command | seconds |\n|---|--:|")
@@ -92,7 +137,6 @@ func (w *workshop) timeLargeAndSmall() error {
 		rounds  int
 		command string
 	}{
-		{*rounds, "fzr run tipper.fzr service=2 food=1"},
 		{3, "fzr check large.fzr"},
 		{3, "fzr run large.fzr a=1.2 b=0.4 c=3.3 d=2.1 e=1.7 f=0.2"},
 		{1, "fzr build large.fzr -o large"},
@@ -100,9 +144,9 @@ func (w *workshop) timeLargeAndSmall() error {
 	} {
 		words := strings.Fields(job.command)
 		if words[0] == "fzr" {
-			words[0] = w.fzr
+			words[0] = w.Command()
 		}
-		times, _, err := timing.Race(job.rounds, timing.Process(w.dir, words[0], words[1:]...))
+		times, _, err := timing.Race(job.rounds, timing.Process(w.Dir, words[0], words[1:]...))
 		if err != nil {
 			return err
 		}

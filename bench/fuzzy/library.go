@@ -29,8 +29,8 @@ func (w *workshop) raceLibraries(paths []string) error {
 	}
 	cores := runtime.NumCPU()
 	fmt.Printf("| model | fuzzylite, ns | generated `Eval` | generated `EvalBatch` | on %d cores | loaded `EvalBatch` | on %[1]d cores |", cores)
-	fmt.Println(" `EvalFloats` | `Eval` by name | answers that agree |\n|---" + strings.Repeat("|--:", 9) + "|")
-	var columns [7][]float64
+	fmt.Println(" `EvalFloats` | `Eval`, result read | `Eval`, result kept | answers that agree |\n|---" + strings.Repeat("|--:", 10) + "|")
+	var columns [8][]float64
 	for i, path := range paths {
 		model, err := fzr.Load(path)
 		if err != nil {
@@ -38,7 +38,7 @@ func (w *workshop) raceLibraries(paths []string) error {
 		}
 		rows := randomRows(model, rowCount)
 		encoded, _ := binary.Append(nil, binary.LittleEndian, rows) // floats always encode
-		if err := w.write("rows.bin", encoded); err != nil {
+		if err := w.Write("rows.bin", string(encoded)); err != nil {
 			return err
 		}
 		agreement, err := w.agreement(path, model, rows)
@@ -48,10 +48,11 @@ func (w *workshop) raceLibraries(paths []string) error {
 		generated := func(cores int) timing.Contender {
 			return w.selfTimed(driver, fmt.Sprint(i), "rows.bin", fmt.Sprint(cores))
 		}
+		records := recordsOf(model, rows)
 		times, ratios, err := timing.Race(*rounds,
 			w.selfTimed(w.peer, path, "rows.bin", "100", "time", fmt.Sprint(rowCount)),
 			generated(0), generated(1), generated(cores), byBatch(model, rows, 1), byBatch(model, rows, cores),
-			byFloats(model, rows), byName(model, rows))
+			byFloats(model, rows), byNameRead(model, records), byNameKept(model, records))
 		if err != nil {
 			return err
 		}
@@ -74,7 +75,7 @@ func (w *workshop) raceLibraries(paths []string) error {
 // the peer samples finely.
 func (w *workshop) agreement(path string, model *fzr.Model, rows []float64) (float64, error) {
 	const count = 50
-	printed, err := timing.Run(w.dir, w.peer, path, "rows.bin", "10000", "answer", fmt.Sprint(count))
+	printed, err := timing.Run(w.Dir, w.peer, path, "rows.bin", "10000", "answer", fmt.Sprint(count))
 	if err != nil {
 		return 0, err
 	}
@@ -96,7 +97,7 @@ func (w *workshop) agreement(path string, model *fzr.Model, rows []float64) (flo
 // selfTimed is a program that prints its nanoseconds per evaluation.
 func (w *workshop) selfTimed(program string, args ...string) timing.Contender {
 	return func() (float64, error) {
-		printed, err := timing.Run(w.dir, program, args...)
+		printed, err := timing.Run(w.Dir, program, args...)
 		if err != nil {
 			return 0, err
 		}
@@ -131,8 +132,7 @@ func byFloats(model *fzr.Model, rows []float64) timing.Contender {
 	})
 }
 
-func byName(model *fzr.Model, rows []float64) timing.Contender {
-	var records []fzr.Record
+func recordsOf(model *fzr.Model, rows []float64) (records []fzr.Record) {
 	inputs := model.Inputs()
 	for row := range slices.Chunk(rows, len(inputs)) {
 		record := fzr.Record{}
@@ -141,9 +141,26 @@ func byName(model *fzr.Model, rows []float64) timing.Contender {
 		}
 		records = append(records, record)
 	}
+	return records
+}
+
+// byNameRead is a caller who takes a number from the result, which then stays on the stack.
+func byNameRead(model *fzr.Model, records []fzr.Record) timing.Contender {
+	numbers, name := make([]float64, len(records)), model.Outputs()[0].Name
 	return perRow(func() {
-		for _, record := range records {
-			_, _ = model.Eval(record)
+		for i, record := range records {
+			out, _ := model.Eval(record)
+			numbers[i], _ = out[name].(float64)
+		}
+	})
+}
+
+// byNameKept is one who holds the result for a while, and so pays for a map on the heap.
+func byNameKept(model *fzr.Model, records []fzr.Record) timing.Contender {
+	recent := make([]fzr.Record, 64)
+	return perRow(func() {
+		for i, record := range records {
+			recent[i%len(recent)], _ = model.Eval(record)
 		}
 	})
 }

@@ -15,32 +15,26 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/fzr-lang/fzr/bench/internal/timing"
 )
 
 var (
-	rounds = flag.Int("rounds", 7, "alternating runs of each contender")
-	parts  = flag.String("parts", "main,examples,random,command,large", "the tables to make")
+	rounds = flag.Int("rounds", 5, "alternating runs of each contender")
+	parts  = flag.String("parts", "main,examples,random,command,start,large", "the tables to make")
 	only   = flag.String("only", "", "a regular expression for the models to time")
 	seed   = flag.Uint64("seed", 1, "for the random models and inputs")
-	keep   = flag.String("work", "", "a folder to work in and keep (default: a temporary one)")
 )
 
 func main() {
 	flag.Parse()
-	if err := run(); err != nil {
+	if err := timing.InWorkshop(run); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() (err error) {
-	dir := *keep
-	if dir == "" {
-		if dir, err = os.MkdirTemp("", "fzr-bench"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-	}
-	w, err := newWorkshop(dir)
+func run(bare timing.Workshop) error {
+	w, err := withPeer(bare)
 	if err != nil {
 		return err
 	}
@@ -56,15 +50,16 @@ func run() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := writeRandomModels(w.dir); err != nil {
+	if err := writeRandomModels(w.Dir); err != nil {
 		return err
 	}
 	tables := map[string]func() error{
 		"main":     func() error { return w.raceLibraries(models(data + "/bench/*.fll")) },
 		"examples": func() error { return w.raceLibraries(models(data + "/fuzzylite/fll/*.fll")) },
-		"random":   func() error { return w.raceLibraries(models(w.dir + "/random*.fll")) },
+		"random":   func() error { return w.raceLibraries(models(w.Dir + "/random*.fll")) },
 		"command":  func() error { return w.raceCommands(models(data + "/bench/*.fll")) },
-		"large":    w.timeLargeAndSmall,
+		"start":    w.raceStarts,
+		"large":    w.timeLarge,
 	}
 	for part := range strings.SplitSeq(*parts, ",") {
 		if tables[part] == nil {

@@ -2,10 +2,8 @@ package main
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -16,31 +14,19 @@ import (
 //go:embed harness
 var harness embed.FS
 
-// A workshop is a folder with the peer's harness, the fzr command and a Go
-// module for generated packages.
-type workshop struct{ dir, peer, fzr string }
-
-func newWorkshop(dir string) (*workshop, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
-	w := &workshop{dir, filepath.Join(dir, "peer"), filepath.Join(dir, "fzr")}
-	source, _ := harness.ReadFile("harness/peer.cpp") // embedded
-	if err := errors.Join(os.MkdirAll(dir, 0o777), w.write("peer.cc.txt", source), w.write("go.mod", []byte("module generated\n\ngo 1.21\n"))); err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(w.peer); err != nil {
-		if _, err := timing.Run(dir, "g++", "-O2", "-w", "-x", "c++", "peer.cc.txt", "-o", w.peer, "-lfuzzylite"); err != nil {
-			return nil, err
-		}
-	}
-	_, err = timing.Run("..", "go", "build", "-o", w.fzr, "./cmd/fzr")
-	return w, err
+// A workshop has the peer's harness in it too.
+type workshop struct {
+	timing.Workshop
+	peer string
 }
 
-func (w *workshop) write(name string, content []byte) error {
-	return os.WriteFile(filepath.Join(w.dir, name), content, 0o666)
+func withPeer(w timing.Workshop) (*workshop, error) {
+	source, _ := harness.ReadFile("harness/peer.cpp") // embedded
+	if err := w.Write("peer.cc.txt", string(source)); err != nil {
+		return nil, err
+	}
+	_, err := timing.Run(w.Dir, "g++", "-O2", "-w", "-x", "c++", "peer.cc.txt", "-o", "peer", "-lfuzzylite")
+	return &workshop{w, w.Path("peer")}, err
 }
 
 // buildDriver compiles the models' packages into one program that times them.
@@ -48,7 +34,7 @@ func (w *workshop) buildDriver(paths []string) (string, error) {
 	var imports, timers strings.Builder
 	for i, path := range paths {
 		pkg := filepath.Join("packages", nameOf(path))
-		if _, err := timing.Run(w.dir, w.fzr, "build", path, "-o", pkg); err != nil {
+		if _, err := w.Fzr("build", path, "-o", pkg); err != nil {
 			return "", err
 		}
 		fmt.Fprintf(&imports, "\tm%d %q\n", i, "generated/"+pkg)
@@ -56,11 +42,11 @@ func (w *workshop) buildDriver(paths []string) (string, error) {
 	}
 	source, _ := harness.ReadFile("harness/driver.go.txt") // embedded
 	filled := strings.NewReplacer("IMPORTS", imports.String(), "TIMERS", timers.String()).Replace(string(source))
-	if err := w.write("main.go", []byte(filled)); err != nil {
+	if err := w.Write("main.go", filled); err != nil {
 		return "", err
 	}
-	_, err := timing.Run(w.dir, "go", "build", "-o", "driver", ".")
-	return filepath.Join(w.dir, "driver"), err
+	_, err := timing.Run(w.Dir, "go", "build", "-o", "driver", ".")
+	return w.Path("driver"), err
 }
 
 // randomRows draws each input evenly from its range.

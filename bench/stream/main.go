@@ -59,22 +59,14 @@ var streams = []stream{
 
 func main() {
 	flag.Parse()
-	if err := run(); err != nil {
+	if err := timing.InWorkshop(run); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
+func run(w timing.Workshop) error {
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp("", "fzr-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	if _, err := timing.Run("..", "go", "build", "-o", dir, "./cmd/fzr"); err != nil {
 		return err
 	}
 	fmt.Println("| stream | rows | MB for a tenth | MB for all | CPU seconds |\n|---|---|---|---|---|")
@@ -83,11 +75,11 @@ func run() error {
 			continue
 		}
 		n := *rows / s.share
-		tenth, err := s.pipe(dir, n/10)
+		tenth, err := s.pipe(w, n/10)
 		if err != nil {
 			return err
 		}
-		all, err := s.pipe(dir, n)
+		all, err := s.pipe(w, n)
 		if err != nil {
 			return err
 		}
@@ -97,8 +89,8 @@ func run() error {
 }
 
 // pipe runs fzr on n rows, and checks that each is answered.
-func (s stream) pipe(bin string, n int) (*os.ProcessState, error) {
-	dir, err := os.MkdirTemp(bin, "run")
+func (s stream) pipe(w timing.Workshop, n int) (*os.ProcessState, error) {
+	dir, err := os.MkdirTemp(w.Dir, "run") // without the state that an earlier run kept
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +99,7 @@ func (s stream) pipe(bin string, n int) (*os.ProcessState, error) {
 	}
 	var answered lineCounter
 	var stderr strings.Builder
-	cmd := exec.Command(filepath.Join(bin, "fzr"), append([]string{"run", "model.fzr", "-"}, s.flags...)...)
+	cmd := exec.Command(w.Command(), append([]string{"run", "model.fzr", "-"}, s.flags...)...)
 	cmd.Dir, cmd.Stdout = dir, &answered
 	if s.exit == 0 {
 		cmd.Stderr = &stderr

@@ -137,16 +137,18 @@ func (c *compiler) factors(r row, hedgeNow, keepBounds bool) (slots []ir.Slot, w
 	if r.rule.Syntax.Override {
 		slots = []ir.Slot{c.store("", &ir.Call1{Func: fuzzy.Decisive, X: joined(slots)})}
 	}
-	if r.firingHedge != nil && hedgeNow {
-		firing := joined(slots)
-		if weight != 1 {
-			firing = &ir.Arithmetic{Op: '*', X: firing, Y: ir.Const(weight)}
+	firingSoFar := func() ir.Expr {
+		if weight == 1 {
+			return joined(slots)
 		}
-		firing = c.store("", firing)
+		return &ir.Arithmetic{Op: '*', X: joined(slots), Y: ir.Const(weight)}
+	}
+	if r.firingHedge != nil && hedgeNow {
+		firing := c.store("", firingSoFar())
 		slots, weight = []ir.Slot{c.store("", &ir.Call2{Func: fuzzy.IfFired, X: firing, Y: r.firingHedge(firing)})}, 1
 	}
 	if r.option != nil && len(r.number.absent) > 0 { // a number that lacks an operand fires nothing
-		lacking := &ir.Arithmetic{Op: '*', X: missing(r.number.Expr), Y: missing(absence(r.number.absent))}
+		lacking := &ir.Arithmetic{Op: '*', X: missing(ir.WithArg(r.number.Expr, firingSoFar())), Y: missing(absence(r.number.absent))}
 		slots = append(slots, c.store("", &ir.Call1{Func: fuzzy.Not, X: lacking}))
 	}
 	if excess := len(slots) - maxFactors; excess > 0 {

@@ -201,6 +201,30 @@ func Walk(e Expr, visit func(Expr)) {
 	}
 }
 
+// WithArg returns a copy of e in which arg stands for Arg.
+func WithArg(e, arg Expr) Expr {
+	of := func(e Expr) Expr { return WithArg(e, arg) }
+	switch e := e.(type) {
+	case Arg:
+		return arg
+	case *Arithmetic:
+		return &Arithmetic{e.Op, of(e.X), of(e.Y)}
+	case *Call1:
+		return &Call1{e.Func, of(e.X)}
+	case *Call2:
+		return &Call2{e.Func, of(e.X), of(e.Y)}
+	case *Call3:
+		return &Call3{e.Func, of(e.X), of(e.Y), of(e.Z)}
+	case *Join:
+		return &Join{e.Func, e.Norm, of(e.X), of(e.Y)}
+	case *Member:
+		return &Member{e.Shape, of(e.X)}
+	case *Inverse:
+		return &Inverse{e.Shape, of(e.X)}
+	}
+	return e
+}
+
 // Reads visits the slots that e reads.
 func Reads(e Expr, visit func(Slot)) {
 	Walk(e, func(e Expr) {

@@ -2,6 +2,8 @@ package fzr
 
 import (
 	"fmt"
+	"reflect"
+	"slices"
 
 	"github.com/fzr-lang/fzr/lang/ir/vectorise"
 	"github.com/fzr-lang/fzr/runtime"
@@ -10,9 +12,9 @@ import (
 )
 
 // EvalBatch is EvalFloats for many records, which lie one after another in two
-// slices that do not overlap. It gives the same numbers faster, and shares a long
-// batch among the cores. It returns the fault of the first faulty record if there
-// is one, and otherwise the first error that matches ErrNoValue.
+// slices. It gives the same numbers faster, and shares a long batch among the
+// cores. It returns the fault of the first faulty record if there is one, and
+// otherwise the first error that matches ErrNoValue.
 func (m *Model) EvalBatch(in, out []float64) error {
 	if m.notFloats != nil {
 		return m.notFloats
@@ -22,6 +24,9 @@ func (m *Model) EvalBatch(in, out []float64) error {
 	if len(in) != rows*inputs || len(out) != rows*outputs {
 		return fmt.Errorf("the model maps each %d numbers to %d, not %d to %d", inputs, outputs, len(in), len(out))
 	}
+	if overlap(in, out) {
+		in = slices.Clone(in)
+	}
 	if rows < vector.Stride && m.program.Model.Facts == nil {
 		var errs batch.Errors
 		m.evalEach(in, out, 0, rows, &errs)
@@ -29,6 +34,11 @@ func (m *Model) EvalBatch(in, out []float64) error {
 	}
 	plan := m.program.Columns()
 	return batch.Run(floatBatch{m, plan, in, out, inputs, outputs}, rows, vectorise.Grain(m.program.Model, plan))
+}
+
+func overlap(a, b []float64) bool {
+	address := func(x *float64) uintptr { return reflect.ValueOf(x).Pointer() }
+	return len(a) > 0 && len(b) > 0 && address(&a[0]) <= address(&b[len(b)-1]) && address(&b[0]) <= address(&a[len(a)-1])
 }
 
 func (m *Model) evalEach(in, out []float64, from, to int, errs *batch.Errors) {

@@ -154,7 +154,7 @@ func TestBatchAgreesOnWrittenModels(t *testing.T) {
 			records := evenRecords(random, loaded[path], 150)
 			requireBatchAgrees(t, path, loaded[path], records)
 			spoil(random, records)
-			requireBatchAgrees(t, path, loaded[path], records)
+			requireBatchAgrees(t, path, loaded[path], append(records, cornerRecords(random, loaded[path], 100)...))
 		}
 	})
 }
@@ -226,4 +226,18 @@ func TestBatchOfAnyLength(t *testing.T) {
 		}
 	}
 	assert.EqualError(t, model.EvalBatch(make([]float64, 4), make([]float64, 2)), "the model maps each 1 numbers to 1, not 4 to 2")
+}
+
+func TestBatchInPlace(t *testing.T) {
+	t.Parallel()
+	model, err := fzr.Parse("double.fzr", []byte("input x 0..1000\noutput twice = 2 * x\noutput next = x + 1"))
+	require.NoError(t, err)
+	for _, count := range []int{3, 200} {
+		cells, want := make([]float64, 2*count), make([]float64, 2*count)
+		for i := range count {
+			cells[i], want[2*i], want[2*i+1] = float64(i), float64(2*i), float64(i+1)
+		}
+		require.NoError(t, model.EvalBatch(cells[:count], cells))
+		assert.Equal(t, want, cells)
+	}
 }

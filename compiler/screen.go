@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -30,16 +31,18 @@ func screens(rows []row) []fuzzy.Screen {
 	var candidates []*candidate
 	of := map[*ir.Variable]*candidate{}
 	for i, r := range rows {
-		for _, part := range r.rule.Conditions {
+		for j := range r.rule.Conditions {
+			part := &r.rule.Conditions[j]
 			if part.Term == nil || math.IsInf(part.Low, 0) && math.IsInf(part.High, 0) {
 				continue
 			}
 			v := part.Term.Variable
-			if of[v] == nil {
-				of[v] = &candidate{variable: v}
-				candidates = append(candidates, of[v])
+			c := of[v]
+			if c == nil {
+				c = &candidate{variable: v}
+				of[v], candidates = c, append(candidates, c)
 			}
-			of[v].supports = append(of[v].supports, support{i, part.Low, part.High})
+			c.supports = append(c.supports, support{i, part})
 		}
 	}
 	candidates = slices.DeleteFunc(candidates, func(c *candidate) bool {
@@ -57,36 +60,33 @@ func screens(rows []row) []fuzzy.Screen {
 	return best
 }
 
-// A support is the values of a variable outside which a row cannot fire.
+// A support is a row with one of its conditions, outside whose Low..High it cannot fire.
 type support struct {
-	row       int
-	low, high float64
+	row int
+	*ir.Condition
 }
 
 func screen(v *ir.Variable, supports []support, rows int) (s fuzzy.Screen, passing float64) {
-	var edges []float64
+	ends := map[float64]bool{}
 	for _, part := range supports {
-		edges = append(edges, part.low, part.high)
+		ends[part.Low], ends[part.High] = true, true
 	}
-	edges = slices.DeleteFunc(edges, func(x float64) bool { return x <= v.Low || x >= v.High })
-	slices.Sort(edges)
-	edges = slices.Compact(edges)
+	edges := slices.DeleteFunc(slices.Sorted(maps.Keys(ends)), func(x float64) bool { return x <= v.Low || x >= v.High })
 	s.Slot = int32(v.Seen)
 	for i := range min(len(edges), maxEdges) {
 		s.Edges = append(s.Edges, edges[i*len(edges)/min(len(edges), maxEdges)])
 	}
 
 	words, stretches := (rows+63)/64, len(s.Edges)+1
-	s.Live = make([]uint64, words*stretches)
-	for i := range stretches {
-		for row := range rows {
-			s.Live[i*words+row/64] |= 1 << (row % 64)
-		}
+	all := make([]uint64, words)
+	for row := range rows {
+		all[row/64] |= 1 << (row % 64)
 	}
+	s.Live = slices.Repeat(all, stretches)
 	dead := 0
 	for _, part := range supports {
-		first := sort.Search(len(s.Edges), func(i int) bool { return s.Edges[i] > part.low })
-		last := sort.SearchFloat64s(s.Edges, part.high)
+		first := sort.Search(len(s.Edges), func(i int) bool { return s.Edges[i] > part.Low })
+		last := sort.SearchFloat64s(s.Edges, part.High)
 		for i := range stretches {
 			if i < first || i > last {
 				s.Live[i*words+part.row/64] &^= 1 << (part.row % 64)

@@ -140,7 +140,14 @@ func Unparen(e Expr) Expr {
 
 // Operands flattens a chain of one operator, so `a and (b and c)` gives a, b, c.
 func Operands(e Expr, op string) []Expr {
-	return appendOperands(nil, e, op)
+	return appendOperands(make([]Expr, 0, countOperands(e, op)), e, op)
+}
+
+func countOperands(e Expr, op string) int {
+	if chain, ok := Unparen(e).(*Binary); ok && chain.Op == op {
+		return countOperands(chain.X, op) + countOperands(chain.Y, op)
+	}
+	return 1
 }
 
 func appendOperands(list []Expr, e Expr, op string) []Expr {

@@ -93,14 +93,11 @@ func leaf[T any](p *parser, read func(*stream) T) func(*lexer.PeekingLexer) (T, 
 	}
 }
 
-var (
-	firstExpected = regexp.MustCompile(`\(expected \(*("[^"]+"|\w+)`)
-	leafWords     = map[string]string{
-		"expr": "a value or a condition", "claimsyntax": "a value or a condition",
-		"given": "a value or a condition", "signaturesyntax": "a name", "columnsyntax": "a name",
-		"name": "a name", "reference": "a name", "label": "a name", "number": "a number", "title": "a title in double quotes",
-	}
-)
+var leafWords = map[string]string{
+	"expr": "a value or a condition", "claimsyntax": "a value or a condition",
+	"given": "a value or a condition", "signaturesyntax": "a name", "columnsyntax": "a name",
+	"name": "a name", "reference": "a name", "label": "a name", "number": "a number", "title": "a title in double quotes",
+}
 
 // reword turns participle's message, which names Go types, into the user's terms.
 func (p *parser) reword(err error, tokens []lexer.Token) *lang.Diagnostic {
@@ -115,7 +112,7 @@ func (p *parser) reword(err error, tokens []lexer.Token) *lang.Diagnostic {
 	}
 	expected := ""
 	if at := strings.LastIndex(message, "(expected "); at >= 0 {
-		if match := firstExpected.FindStringSubmatch(message[at:]); match != nil {
+		if match := regexp.MustCompile(`\(expected \(*("[^"]+"|\w+)`).FindStringSubmatch(message[at:]); match != nil {
 			expected = leafWords[strings.ToLower(match[1])]
 			if match[1][0] == '"' {
 				expected = match[1]

@@ -51,6 +51,9 @@ func execute() int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Name() == cobra.ShellCompRequestCmd { // no other call pays for this
+				opts.addCompletion(cmd.Root())
+			}
 			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), opts.validate())
 			if strings.HasPrefix(cmd.CommandPath(), "fzr completion") && !opts.toStdout() { // cobra's, which knows no -o
 				err = errors.New("a completion script goes to stdout; redirect it with >")
@@ -63,7 +66,6 @@ func execute() int {
 	for _, command := range commands {
 		root.AddCommand(command(&opts))
 	}
-	opts.addCompletion(root)
 
 	cmd, err := root.ExecuteContextC(ctx)
 	var code exitCode

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler"
@@ -15,8 +15,10 @@ import (
 
 // load reads and compiles a model in any format.
 func (o *options) load(path string) (*ir.Model, error) {
-	// With next to nothing live yet, the collector would take a third of the time.
-	defer runtime.KeepAlive(make([]byte, 12<<20))
+	// Most of what a load allocates stays live, so collecting at the usual pace would take a third of the time.
+	if usual := debug.SetGCPercent(400); usual != 400 { // or else another load will restore it
+		defer debug.SetGCPercent(usual)
+	}
 	file, err := format.Load(path, o.encoding)
 	if err != nil {
 		return nil, wrongCallIfAbsent(err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/fzr-lang/fzr/compiler/train/levels"
 	"github.com/fzr-lang/fzr/lang"
@@ -24,7 +25,7 @@ func cellNumber(name string) int {
 	return 0
 }
 
-var levelHeading = regexp.MustCompile(`^// Level \d+$`)
+var levelHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^// Level \d+$`) })
 
 // rewrite puts the cells, level by level, before the block's first clause, and the
 // new examples after its last.
@@ -54,7 +55,7 @@ func (d *description) rewrite(formulas []*levels.Formula) {
 	written := make([]lang.Statement, len(cells))
 	for i, cell := range cells {
 		clause := d.clauseOf(cell, cellOf)
-		clause.Doc = slices.DeleteFunc(clause.Doc, levelHeading.MatchString)
+		clause.Doc = slices.DeleteFunc(clause.Doc, levelHeading().MatchString)
 		if clause.Spaced = i == 0 || cells[i-1].Level() < cell.Level(); clause.Spaced {
 			clause.Doc = slices.Insert(clause.Doc, 0, fmt.Sprint("// Level ", cell.Level()))
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser/internal/fuzzylite"
@@ -170,14 +171,17 @@ func (r *reader) variableLine(v *system.Variable, key *lang.Name, in *system.Sca
 	return v
 }
 
-var tightComma, spacedNumbers = regexp.MustCompile(`\d,\d`), regexp.MustCompile(`\d\s+[-+\d]`)
+// mixedSeparators matches a list that parts digits both by a bare comma and by a blank.
+var mixedSeparators = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)\d,(\d.*)?\d\s+[-+\d]|\d\s+([-+\d].*)?\d,\d`)
+})
 
 // vector reads numbers in brackets, or one without.
 func vector(in *system.Scanner) (numbers []lang.Expr) {
 	if !in.Accept("[") {
 		return []lang.Expr{in.Number()}
 	}
-	if inside, _, _ := strings.Cut(in.Rest(), "]"); tightComma.MatchString(inside) && spacedNumbers.MatchString(inside) {
+	if inside, _, _ := strings.Cut(in.Rest(), "]"); strings.Contains(inside, ",") && mixedSeparators().MatchString(inside) {
 		panic(lang.Errorf(in.Here(), "syntax", "the commas here may part numbers, or be decimal commas").
 			Hintf("part numbers with spaces, and write decimals with a point"))
 	}

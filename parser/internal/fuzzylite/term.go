@@ -99,8 +99,11 @@ func ValidName(name *lang.Name) *lang.Name {
 		}
 		return -1
 	}, system.Legible(name).Text)
-	if valid == "" {
-		valid = "unnamed"
+	switch valid {
+	case "":
+		return system.Name(name, "unnamed")
+	case name.Text:
+		return name
 	}
 	return system.Name(name, valid)
 }

@@ -3,6 +3,7 @@ package system
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -36,12 +37,20 @@ func (s *System) Closing(at lang.Pos, owner lang.Statement) {
 	}
 }
 
-// Comments that say how to read a file, and are no part of the model's text.
-var (
-	banner = regexp.MustCompile(`^[\s/#%]*(Code automatically generated with|Written in the dialect of) (py|j)?fuzzylite`)
-	// A variable's `outside` is kept like this where a format has no word for it.
-	outsideMark = regexp.MustCompile(`^\s*fzr outside: (clamp|error)\s*$`)
-)
+// Two kinds of comment say how to read a file, and are no part of the model's text.
+
+func isBanner(comment string) bool {
+	return strings.Contains(comment, "fuzzylite") && banner().MatchString(comment)
+}
+
+var banner = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\s/#%]*(Code automatically generated with|Written in the dialect of) (py|j)?fuzzylite`)
+})
+
+// outsideMarks keep a variable's `outside` where a format has no word for it.
+var outsideMarks = map[string]string{"fzr outside: clamp": "clamp", "fzr outside: error": "error"}
+
+func isOutsideMark(comment string) bool { return outsideMarks[strings.TrimSpace(comment)] != "" }
 
 // Attach gives each comment, whose Text is its words, to the anchor that ends on
 // its line, or else to the next one.
@@ -54,7 +63,7 @@ func (s *System) Attach(comments []lang.Comment) {
 		}
 		lines := Doc(comment.Text)
 		beside := next > 0 && s.anchors[next-1].EndLine() >= comment.Line()
-		if banner.MatchString(comment.Text) {
+		if isBanner(comment.Text) {
 			continue
 		}
 		if !beside && next == len(s.anchors) {
@@ -67,8 +76,8 @@ func (s *System) Attach(comments []lang.Comment) {
 		} else {
 			owner = s.anchors[next]
 		}
-		if mark := outsideMark.FindStringSubmatch(comment.Text); mark != nil && owner.variable != nil {
-			owner.variable.Outside = mark[1]
+		if isOutsideMark(comment.Text) && owner.variable != nil {
+			owner.variable.Outside = outsideMarks[strings.TrimSpace(comment.Text)]
 		} else if beside && owner.oneLine && owner.notes.Trailing == "" && len(lines) == 1 {
 			owner.notes.Trailing = lines[0]
 		} else {

@@ -16,8 +16,11 @@ func (s *Scanner) Rule() (rules []*lang.Rule) {
 	s.Expect("if")
 	condition := s.condition()
 	s.Expect("then")
-	rule := &lang.Rule{Condition: condition}
+	var rule *lang.Rule
 	for more := true; more; {
+		if rule == nil {
+			rule = &lang.Rule{Condition: condition}
+		}
 		rule.Conclusions = Append(rule.Conclusions, s.conclusion())
 		weighted := s.Accept("with")
 		if weighted {
@@ -28,7 +31,7 @@ func (s *Scanner) Rule() (rules []*lang.Rule) {
 		}
 		if more = s.Accept(",") || s.Accept("and"); weighted || !more {
 			rule.Pos = s.Since(start)
-			rules, rule = append(rules, rule), &lang.Rule{Condition: condition}
+			rules, rule = append(rules, rule), nil
 		}
 		if len(rules) > lang.MaxNesting {
 			panic(lang.Errorf(start, "limit", "this rule has more than %d weights", lang.MaxNesting))
@@ -69,7 +72,7 @@ func (s *Scanner) phrase() *lang.Is {
 	subject := s.Word("a variable")
 	s.Expect("is")
 	is := &lang.Is{Subject: subject, Term: s.Word("a term")}
-	for stdlib.Hedges.Find(strings.ToLower(is.Term.Text)) != nil && !endsPhrase(s.PeekWord()) {
+	for !endsPhrase(s.PeekWord()) && stdlib.Hedges.Find(strings.ToLower(is.Term.Text)) != nil {
 		if len(is.Hedges) == lang.MaxNesting {
 			panic(lang.Errorf(is.Term, "limit", "this term has more than %d hedges", lang.MaxNesting))
 		}

@@ -75,10 +75,18 @@ func (s *System) Lines(comment func(line string) int, read func(*Scanner)) {
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
+// trimBlanks is asked before every word, and nearly always finds one space or none.
+func trimBlanks(text string) string {
+	if text = strings.TrimPrefix(text, " "); text != "" && text[0] > ' ' && text[0] < utf8.RuneSelf {
+		return text
+	}
+	return strings.TrimLeftFunc(text, isBlank)
+}
+
 // Rest skips blanks and comments, and returns the text that is left.
 func (s *Scanner) Rest() string {
 	for {
-		rest := strings.TrimLeftFunc(s.source.Text[s.at:s.end], isBlank)
+		rest := trimBlanks(s.source.Text[s.at:s.end])
 		if s.at = s.end - len(rest); s.Comment == nil {
 			return rest
 		}
@@ -116,9 +124,13 @@ func (s *Scanner) Since(start lang.Pos) lang.Pos {
 // Take consumes so many bytes of the Rest.
 func (s *Scanner) Take(size int) *lang.Name {
 	text := s.Rest()[:size]
+	s.pass(size)
+	return &lang.Name{Pos: s.source.At(s.at-size, s.at), Text: text}
+}
+
+func (s *Scanner) pass(size int) {
 	s.at += size
 	s.lastEnd = s.at
-	return &lang.Name{Pos: s.source.At(s.at-size, s.at), Text: text}
 }
 
 // TakeRest consumes all that is left, and trims it.
@@ -163,7 +175,7 @@ func (s *Scanner) Accept(token string) bool {
 	if next, _ := utf8.DecodeRuneInString(rest[len(token):]); unicode.IsLetter(rune(token[0])) && lang.IsNameRune(next, false) {
 		return false
 	}
-	s.Take(len(token))
+	s.pass(len(token))
 	return true
 }
 
@@ -177,8 +189,14 @@ func (s *Scanner) Expect(token string) {
 // PeekWord returns the text up to the next blank or punctuation.
 func (s *Scanner) PeekWord() string {
 	rest := s.Rest()
-	if end := strings.IndexFunc(rest, func(r rune) bool { return isBlank(r) || strings.ContainsRune("()[],;:=|/'", r) }); end >= 0 {
-		return rest[:end]
+	for i, r := range rest {
+		switch r {
+		case '(', ')', '[', ']', ',', ';', ':', '=', '|', '/', '\'':
+			return rest[:i]
+		}
+		if isBlank(r) {
+			return rest[:i]
+		}
 	}
 	return rest
 }
@@ -194,6 +212,9 @@ func (s *Scanner) Word(what string) *lang.Name {
 
 // Legible requires that a name is text that can be shown.
 func Legible(name *lang.Name) *lang.Name {
+	if !strings.ContainsFunc(name.Text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return name
+	}
 	if strings.ContainsRune(name.Text, utf8.RuneError) {
 		panic(lang.Errorf(name, "syntax", "this text is not UTF-8").Hintf("save the file as UTF-8, or name its encoding with --encoding"))
 	}

@@ -75,7 +75,7 @@ const (
 func New(source *lang.Source) *System {
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(source.Text), "\n")
 	return &System{
-		Notes: lang.Notes{Pos: source.At(0, 0)}, FromFuzzylite: banner.MatchString(firstLine),
+		Notes: lang.Notes{Pos: source.At(0, 0)}, FromFuzzylite: isBanner(firstLine),
 		source: source, named: map[string]*Variable{},
 	}
 }

@@ -51,7 +51,7 @@ func (w *Writer) ModelName() string { return Identifier(w.source.ModelName()) }
 func Words(comments []string) (lines []string) {
 	for _, comment := range comments {
 		for line := range strings.SplitSeq(lang.CommentText(comment), "\n") {
-			if line = strings.TrimSpace(lang.Printable(line)); banner.MatchString(line) || outsideMark.MatchString(strings.TrimLeft(line, "#%/")) {
+			if line = strings.TrimSpace(lang.Printable(line)); isBanner(line) || isOutsideMark(strings.TrimLeft(line, "#%/")) {
 				line = "Note: " + line
 			}
 			lines = append(lines, line)

@@ -51,10 +51,10 @@ func commandNames() (list []string) {
 // name could not be meant as a variable, a relation or a keyword.
 func (s *Session) splitCommand(entry string) (name, argument string, ok bool) {
 	entry, marked := strings.CutPrefix(strings.TrimSpace(entry), ":")
-	name = firstWord.FindString(entry)
+	name = firstWord(entry)
 	argument = strings.TrimSpace(entry[len(name):])
 	if marked {
-		return name, argument, firstWord.MatchString(entry) || !strings.HasPrefix(entry, "-")
+		return name, argument, firstWord(entry) != "" || !strings.HasPrefix(entry, "-")
 	}
 	isStatement := strings.HasPrefix(argument, "(") || strings.HasPrefix(argument, ":-") || name == "test" && argument != ""
 	known := name == "exit" || slices.Contains(commandNames(), name)

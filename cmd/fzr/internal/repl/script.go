@@ -77,7 +77,7 @@ func (s *Session) unfinished(entry string) bool {
 func continues(entry, line string) bool {
 	line = strings.TrimSpace(line)
 	switch {
-	case strings.HasPrefix(line, ":") && firstWord.MatchString(line[1:]):
+	case strings.HasPrefix(line, ":") && firstWord(line[1:]) != "":
 		return false
 	case strings.Contains(entry, "{") || strings.Contains(entry, "/*"):
 		return true

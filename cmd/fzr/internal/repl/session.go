@@ -16,6 +16,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding"
 
@@ -150,15 +151,22 @@ func isLogicVariable(e lang.Expr) bool {
 	return ok && lang.IsLogicVariable(name.Text)
 }
 
-var (
-	statementWords = []string{"input", "var", "output", "if", "override", "rules", "table", "test"}
-	firstWord      = regexp.MustCompile(`^[\pL_][\pL\pM\pN_]*`)
-)
+var statementWords = []string{"input", "var", "output", "if", "override", "rules", "table", "test"}
+
+// firstWord is the name that starts an entry, or "".
+func firstWord(entry string) string {
+	for i, r := range entry {
+		if !lang.IsNameRune(r, i == 0) {
+			return entry[:i]
+		}
+	}
+	return entry
+}
 
 // meantAsStatement chooses whose complaint to show about an entry that is neither
 // a statement nor an expression.
 func (s *Session) meantAsStatement(entry string) bool {
-	word := firstWord.FindString(entry)
+	word := firstWord(entry)
 	if s.model.Named[word] != nil {
 		return false
 	}
@@ -169,13 +177,13 @@ func (s *Session) meantAsStatement(entry string) bool {
 // typed is the source of an entry. Its path is empty, which no file's is.
 func typed(text string) *lang.Source { return lang.NewSource("", text) }
 
-var spacedAssignment = regexp.MustCompile(`([^\s,])\s+([\pL\pN_]+=)`)
+var spacedAssignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s,])\s+([\pL\pN_]+=)`) })
 
 // parseList also takes `a=1 b=2`, as the command line and `check` spell a record.
 func parseList(text string) ([]lang.Expr, error) {
 	list, err := parser.ParseList(typed(text))
 	if err != nil {
-		if spaced, err := parser.ParseList(typed(spacedAssignment.ReplaceAllString(text, "$1, $2"))); err == nil {
+		if spaced, err := parser.ParseList(typed(spacedAssignment().ReplaceAllString(text, "$1, $2"))); err == nil {
 			return spaced, nil
 		}
 	}

@@ -258,16 +258,16 @@ func TestPackageHoldsOnlyItsKernels(t *testing.T) {
 	}
 	const rules, graph = "input x 0..1 { low, high }\noutput y 0..1 { off, on }\nif x is low then y is on\n", "input relation e(a, b)\n"
 	resonance := trained("input flow\noutput state = resonance(flow)\n", "flow")
-	declared := regexp.MustCompile(`(?m)^func (?:\(\w+ \*?)?(fuzzy|facts|ground|hopfield|patterns|resonance|process)[A-Z]`)
+	declared := regexp.MustCompile(`(?m)^(?:func (?:\(\w+ \*?)?|TEXT ·)(fuzzy|vector|facts|ground|hopfield|patterns|resonance|process)[A-Z]`)
 	for source, want := range map[string]string{
 		"input x\noutput y = 2 * x":            "",
-		rules:                                  "fuzzy",
+		rules:                                  "fuzzy vector",
 		graph + "output n = count { e(_, _) }": "facts",
 		graph + "output s = hopfield {\nchoose p(X) :- e(X, _)\nexactly 1 { p(_) }\n}": "facts ground hopfield",
 		graph + "output k = patterns {\nloop :- e(A, B), e(B, A)\n}":                   "facts patterns",
-		resonance:         "assembly resonance",
-		resonance + rules: "assembly fuzzy resonance",
-		trained("input signal wave\noutput process = process(wave)", "wave", "process"): "assembly fuzzy process", // for its exponential
+		resonance:         "resonance",
+		resonance + rules: "fuzzy resonance",
+		trained("input signal wave\noutput process = process(wave)", "wave", "process"): "fuzzy process", // for its exponential
 	} {
 		files, err := codegen.Generate(compileSource(t, "part", source), "part")
 		require.NoError(t, err)
@@ -275,9 +275,6 @@ func TestPackageHoldsOnlyItsKernels(t *testing.T) {
 		for _, file := range files {
 			for _, match := range declared.FindAllSubmatch(file.Content, -1) {
 				held[string(match[1])] = true
-			}
-			if strings.HasSuffix(file.Name, ".s") {
-				held["assembly"] = true
 			}
 		}
 		assert.Equal(t, want, strings.Join(slices.Sorted(maps.Keys(held)), " "), "%.200s", source)

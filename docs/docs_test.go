@@ -125,8 +125,7 @@ func TestCommandsAndPrograms(t *testing.T) {
 	root, err := filepath.Abs("..")
 	require.NoError(t, err)
 	dir := t.TempDir()
-	binary := filepath.Join(dir, "fzr.exe")
-	run(t, root, "go", "build", "-buildvcs=false", "-o", binary, "./cmd/fzr")
+	binary := gentest.Install(t, dir)
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
 
 	t.Run("flags", func(t *testing.T) { checkFlagsAreDocumented(t, binary) })

@@ -3,7 +3,6 @@ package examples_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -16,8 +15,7 @@ import (
 // TestClosedLoop follows the steps in drive/main.go, in a copy of the examples.
 func TestClosedLoop(t *testing.T) {
 	dir := t.TempDir()
-	out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", dir, "../cmd/fzr").CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	gentest.Install(t, dir)
 	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(".")))
 	gentest.Write(t, filepath.Join(dir, "go.mod"), []byte("module github.com/fzr-lang/fzr\n\ngo 1.22\n"))
@@ -25,7 +23,7 @@ func TestClosedLoop(t *testing.T) {
 	drive := filepath.Join(dir, "examples", "drive")
 	gentest.Go(t, drive, nil, "generate", "main.go")
 	var position, speed, angle, cartSpeed float64
-	_, err = fmt.Sscanf(string(gentest.Go(t, drive, nil, "run", "main.go")),
+	_, err := fmt.Sscanf(string(gentest.Go(t, drive, nil, "run", "main.go")),
 		"car: %f m from the bottom, at %f m/s\npole: %f rad from upright, at %f m/s\n", &position, &speed, &angle, &cartSpeed)
 	require.NoError(t, err)
 	assert.Less(t, position, 0.3)

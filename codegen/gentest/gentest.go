@@ -157,6 +157,17 @@ func Go(t testing.TB, dir string, stdin []byte, args ...string) []byte {
 	return out
 }
 
+// Install builds the fzr command into a folder, and returns its path. It keeps the
+// flags that the tests were built with, so the build cache has nearly all of it.
+func Install(t testing.TB, dir string) string {
+	t.Helper()
+	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", dir, "github.com/fzr-lang/fzr/cmd/fzr").CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	command, err := exec.LookPath(filepath.Join(dir, "fzr"))
+	require.NoError(t, err)
+	return command
+}
+
 //go:embed driver.go.txt
 var driver string
 

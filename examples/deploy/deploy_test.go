@@ -55,7 +55,7 @@ func run(t *testing.T, dir, stdin, program string, args ...string) string {
 
 func TestModules(t *testing.T) {
 	root := t.TempDir()
-	gentest.Go(t, ".", nil, "build", "-o", root, "../../cmd/fzr")
+	gentest.Install(t, root)
 	addToPath(t, root)
 	t.Setenv("GOFLAGS", "-trimpath") // so that a copy is found in the build cache
 	require.NoError(t, os.CopyFS(filepath.Join(root, "examples"), os.DirFS("..")))

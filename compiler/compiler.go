@@ -1,6 +1,20 @@
 // Package compiler turns a syntax tree into a plan. It declares every name, then
 // defines each variable when it is first needed, so the steps come out in
 // dependency order and a cycle shows as a variable that needs itself.
+//
+// Compile goes through these phases, here with their files:
+//
+//   - link the models that are used into one list of statements (use);
+//   - declare variables, terms and relations (declare, term, relation), let each engine
+//     declare its block (engine), and sort out the clauses and rules (column, rule, table);
+//   - define each variable (define): by a formula (number, condition, category), by rules
+//     (conclude, premise, option, rows), or by an engine, whose files bear its name;
+//   - deduce each relation when it is first read (clause, body, aggregate, stratum);
+//   - lower the tests (test_block), and set aside the steps that only an observer needs.
+//
+// A fault is recorded and the work goes on, so one run reports them all. Query plans a
+// question in place of the outputs (query, demand), and Resolve says what each name
+// refers to (names).
 package compiler
 
 import (

@@ -139,6 +139,7 @@ func (b *tab) redraws(selector string, act func()) {
 func movesControls(b *tab) {
 	b.open("overview", examples+"tipper/tipper.fzr", examples+"tipper/dinners.csv")
 	b.shows(".value", "7.01506")
+	first := b.markup("[data-view=surface] svg")
 	b.redraws("[data-view=surface] svg", func() { b.press("[data-input=service] [type=range]", kb.End) })
 	want, err := exec.Command(b.fzr, "explain", examples+"tipper/tipper.fzr", "service=10", "food=1").Output()
 	require.NoError(b, err)
@@ -152,6 +153,8 @@ func movesControls(b *tab) {
 	assert.Empty(b, b.text(".value"))
 	b.click("#reset")
 	b.shows(".value", "7.01506")
+	b.click(`[href="#overview"]`)
+	assert.True(b, b.until(func() bool { return b.markup("[data-view=surface] svg") == first }), "the same record has another picture")
 }
 
 func picksRecords(b *tab) {

@@ -10,7 +10,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +18,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/fzr-lang/fzr/codegen/gentest"
 )
 
 func TestInABrowser(t *testing.T) {
@@ -26,9 +27,7 @@ func TestInABrowser(t *testing.T) {
 	if err != nil {
 		t.Skip("there is no chromium on PATH")
 	}
-	fzr := filepath.Join(t.TempDir(), "fzr.exe")
-	out, err := exec.Command("go", "build", "-o", fzr, "../..").CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	fzr := gentest.Install(t, t.TempDir())
 
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.WindowSize(1400, 1000), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))

@@ -1,11 +1,14 @@
 package fzr_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fzr-lang/fzr"
 	"github.com/fzr-lang/fzr/codegen/gentest"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
@@ -39,4 +42,20 @@ func requireWhysGoBack(t *testing.T, c gentest.Case, fed []string) {
 			}
 		}
 	}
+}
+
+// The join starts from the atom that has no fact. In a reader's order there are 30^6 paths before it.
+func TestExplainingAFailureGivesUpInTime(t *testing.T) {
+	t.Parallel()
+	const body = "e(v0, B), e(B, C), e(C, D), e(D, E), e(E, F), e(F, G), e(G, none)"
+	source := "bad :- " + body + "\noutput y = bad\noutput n = count { " + body + " }\n"
+	for i := range 30 * 30 {
+		source += fmt.Sprintf("e(v%d, v%d)\n", i/30, i%30)
+	}
+	model, err := fzr.Parse("paths.fzr", []byte(source))
+	require.NoError(t, err)
+	explanation, err := model.Explain(nil)
+	require.NoError(t, err)
+	assert.Contains(t, explanation.String(), "e(v0, none) fails: not given; of too many candidates to try, none so far came further")
+	assert.Contains(t, explanation.String(), "= 0: it has too many candidates to show every solution")
 }

@@ -37,7 +37,10 @@ func (t *tree) aggregate(ask *Ask) explain.Proof {
 		}
 		return len(solutions) > solutionsShown
 	})
-	if s.stop() != nil {
+	if s.gaveUp {
+		proof.Note = "it has too many candidates to show every solution"
+		t.restOnBody(ask.Body, t.untold)
+	} else if s.stop() != nil {
 		proof.Premises = []explain.Proof{t.stopped(ask.Registers, s, 0)}
 	}
 	if len(solutions) > solutionsShown {

@@ -6,6 +6,10 @@ import (
 	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 )
 
+// A search may take so many steps, and so many more for each fact that it can read. It
+// goes in a reader's order, in which a body that the join dismissed at once may take ages.
+const leastPatience, patiencePerFact = 200_000, 10
+
 // A search looks for ways through a body.
 type search struct {
 	*Prover
@@ -15,12 +19,23 @@ type search struct {
 	furthest   int          // the most literals that it has passed,
 	candidates int          // how often,
 	then       []facts.Cell // and with which cells at first
+
+	patience int  // steps that it may yet take
+	gaveUp   bool // for want of those, or since the context is done
 }
 
 // attempt searches a body from some cells.
 func (p *Prover) attempt(body []Literal, cells []facts.Cell, enough func(solution []facts.Cell) bool) *search {
-	s := &search{Prover: p, order: ordered(body, cells), enough: enough, then: cells}
-	_ = p.DB.Try(func() { s.from(0, cells) }) // a fault only ends the search where it stands
+	s := &search{Prover: p, order: ordered(body, cells), enough: enough, then: cells, patience: leastPatience}
+	for _, l := range s.order {
+		if l.Trials == nil {
+			s.patience += patiencePerFact * p.DB.Relations[l.Atom.Relation].Len()
+		}
+	}
+	// A fault only ends the search where it stands.
+	if err := p.DB.Try(func() { s.from(0, cells) }); err != nil && p.DB.Context != nil && p.DB.Context.Err() != nil {
+		s.gaveUp = true
+	}
 	return s
 }
 
@@ -32,8 +47,12 @@ func (s *search) stop() *Literal {
 	return s.order[s.furthest]
 }
 
-// from goes on after so many literals, and reports whether it has found enough.
+// from goes on after so many literals, and reports whether the search is over.
 func (s *search) from(passed int, cells []facts.Cell) bool {
+	if s.patience--; s.patience < 0 && passed <= s.furthest { // so the furthest candidate has been tried
+		s.gaveUp = true
+		return true
+	}
 	if passed > s.furthest {
 		s.furthest, s.candidates, s.then = passed, 1, slices.Clone(cells)
 	} else if passed == s.furthest {

@@ -177,7 +177,9 @@ func (t *tree) obstacle(clause *Clause, cells []facts.Cell, depth int) (proof ex
 // that came so far.
 func (t *tree) stopped(names []string, s *search, depth int) explain.Proof {
 	proof := t.literal(names, s.stop(), s.then, depth)
-	if s.candidates > 1 {
+	if s.gaveUp {
+		proof.Note = strings.TrimPrefix(proof.Note+"; of too many candidates to try, none so far came further", "; ")
+	} else if s.candidates > 1 {
 		proof.Note = strings.TrimPrefix(fmt.Sprintf("%s; one of %d candidates that all fail here", proof.Note, s.candidates), "; ")
 	}
 	return proof

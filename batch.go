@@ -2,8 +2,8 @@ package fzr
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/fzr-lang/fzr/lang/ir/vectorise"
 	"github.com/fzr-lang/fzr/runtime"
@@ -37,7 +37,7 @@ func (m *Model) EvalBatch(in, out []float64) error {
 }
 
 func overlap(a, b []float64) bool {
-	address := func(x *float64) uintptr { return reflect.ValueOf(x).Pointer() }
+	address := func(x *float64) uintptr { return uintptr(unsafe.Pointer(x)) }
 	return len(a) > 0 && len(b) > 0 && address(&a[0]) <= address(&b[len(b)-1]) && address(&b[0]) <= address(&a[len(a)-1])
 }
 

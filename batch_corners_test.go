@@ -107,7 +107,7 @@ func (m *cornerModel) conclude(name string) {
 	}
 	m.printf("rules { and: %s, or: %s\n", m.usually(m.pick("min", "product"), m.pick(stdlib.TNorms.Names()...)), m.usually("max", m.pick(continuousSNorms...), "drastic_sum"))
 	for range 1 + m.IntN(9) {
-		m.printf("  %s if %s then %s %s %s\n", map[bool]string{true: "override"}[m.chance(0.03)], m.degree(m.IntN(3)), name, conclusion(), m.usually("", "with 0.5", "with 1e-310"))
+		m.printf("  %s if %s then %s %s %s\n", map[bool]string{true: "override"}[m.chance(0.05)], m.degree(m.IntN(3)), name, conclusion(), m.usually("", "with 0.5", "with 1e-310"))
 	}
 	if m.printf("}\n"); isNumber {
 		m.offer(name)

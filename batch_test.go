@@ -241,3 +241,15 @@ func TestBatchInPlace(t *testing.T) {
 		assert.Equal(t, want, cells)
 	}
 }
+
+func TestBatchesShareAModel(t *testing.T) {
+	t.Parallel()
+	model, err := fzr.Load("examples/loan/loan.fzr")
+	require.NoError(t, err)
+	for seed := range uint64(6) {
+		t.Run("", func(t *testing.T) {
+			t.Parallel()
+			requireBatchAgrees(t, "loan", model, cornerRecords(rand.New(rand.NewPCG(seed, 1)), model, 2000))
+		})
+	}
+}

@@ -6,79 +6,28 @@ import (
 	"github.com/fzr-lang/fzr/runtime/kernel/vector"
 )
 
-// Each of these emits one operation, and returns the column of its result.
-
-func (b *builder) add(x, y column) column {
-	op := &vector.Add{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
+// binary emits an operation on two columns, and returns the column of its result.
+func binary[Op ~struct{ To, X, Y int32 }, Pointer interface {
+	*Op
+	vector.Op
+}](b *builder, x, y column, gain float64) column {
+	to := b.take()
+	b.emit(Pointer(&Op{to, x, y}), gain)
+	return to
 }
 
-func (b *builder) sub(x, y column) column {
-	op := &vector.Subtract{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
-}
-
-func (b *builder) mul(x, y column) column {
-	op := &vector.Multiply{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
-}
-
-func (b *builder) div(x, y column) column {
-	op := &vector.Divide{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfDivision)
-	return op.To
-}
-
-func (b *builder) min(x, y column) column {
-	op := &vector.Min{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
-}
-
-func (b *builder) max(x, y column) column {
-	op := &vector.Max{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
-}
-
-func (b *builder) least(x, y column) column {
-	op := &vector.Least{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
-}
-
-func (b *builder) greatest(x, y column) column {
-	op := &vector.Greatest{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
-}
-
-func (b *builder) less(x, y column) column {
-	op := &vector.Less{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
-}
-
-func (b *builder) atMost(x, y column) column {
-	op := &vector.AtMost{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
-}
-
-func (b *builder) equal(x, y column) column {
-	op := &vector.Equal{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
-}
-
-func (b *builder) unknown(x, y column) column {
-	op := &vector.Unknown{To: b.take(), X: x, Y: y}
-	b.emit(op, gainOfOp)
-	return op.To
-}
+func (b *builder) add(x, y column) column      { return binary[vector.Add](b, x, y, gainOfOp) }
+func (b *builder) sub(x, y column) column      { return binary[vector.Subtract](b, x, y, gainOfOp) }
+func (b *builder) mul(x, y column) column      { return binary[vector.Multiply](b, x, y, gainOfOp) }
+func (b *builder) div(x, y column) column      { return binary[vector.Divide](b, x, y, gainOfDivision) }
+func (b *builder) min(x, y column) column      { return binary[vector.Min](b, x, y, gainOfOp) }
+func (b *builder) max(x, y column) column      { return binary[vector.Max](b, x, y, gainOfOp) }
+func (b *builder) least(x, y column) column    { return binary[vector.Least](b, x, y, gainOfOp) }
+func (b *builder) greatest(x, y column) column { return binary[vector.Greatest](b, x, y, gainOfOp) }
+func (b *builder) less(x, y column) column     { return binary[vector.Less](b, x, y, gainOfOp) }
+func (b *builder) atMost(x, y column) column   { return binary[vector.AtMost](b, x, y, gainOfOp) }
+func (b *builder) equal(x, y column) column    { return binary[vector.Equal](b, x, y, gainOfOp) }
+func (b *builder) unknown(x, y column) column  { return binary[vector.Unknown](b, x, y, gainOfOp) }
 
 func (b *builder) sqrt(x column) column {
 	op := &vector.Sqrt{To: b.take(), X: x}

@@ -11,10 +11,31 @@ import (
 
 // infer concludes a variable, and sets the slots that the step writes.
 func (b *builder) infer(step *ir.Infer, set func(ir.Slot, column)) {
-	if unrolled := b.Unrolls != nil && b.Unrolls(step); !unrolled && (!b.canFireAll(step.Place) || b.skipsMost(step)) {
-		b.inferEach(step, set)
-		return
+	switch unrolled := b.Unrolls != nil && b.Unrolls(step); {
+	case !unrolled && (!b.canFireAll(step.Place) || b.skipsMost(step)):
+		b.inferEach(step, 0, set)
+	case step.Place.Overrides != nil:
+		b.override(step, set)
+	default:
+		b.fireAll(step, set)
 	}
+}
+
+// override fires the ordinary rules on all records, and hands the table only those
+// in which an override may fire.
+func (b *builder) override(step *ir.Infer, set func(ir.Slot, column)) {
+	ordinary := map[ir.Slot]column{}
+	b.fireAll(step, func(slot ir.Slot, c column) { ordinary[slot] = c })
+	strongest := b.zero()
+	for _, r := range b.rows(step.Place.Overrides) {
+		strongest = b.greatest(strongest, r.conditions[0])
+	}
+	isOrdinary := b.atMost(strongest, b.zero())
+	b.inferEach(step, isOrdinary, func(slot ir.Slot, c column) { set(slot, b.choose(isOrdinary, ordinary[slot], c)) })
+}
+
+// fireAll fires every rule but the overrides, on every record.
+func (b *builder) fireAll(step *ir.Infer, set func(ir.Slot, column)) {
 	place := step.Place
 	var degrees []column
 	if !sumsRules(place) || slices.Contains(b.needed[place.Degrees:][:place.Graded], true) {
@@ -59,7 +80,7 @@ func (b *builder) canFireAll(place *fuzzy.Place) bool {
 		return false
 	}
 	unusual := func(table fuzzy.Rules) bool { return table.Select != nil || table.And == fuzzy.ByHamacherProduct }
-	return !b.model.Unbounded && place.Overrides == nil && !slices.ContainsFunc(place.Rules, unusual) &&
+	return !b.model.Unbounded && place.Rules != nil && !slices.ContainsFunc(place.Rules, unusual) &&
 		place.Aggregate != fuzzy.ByHamacherSum && place.Aggregate != fuzzy.ByNilpotentMax
 }
 
@@ -106,9 +127,9 @@ func chanceToFire(rule *ir.Rule) float64 {
 	return chance
 }
 
-// inferEach hands each record to the place's table.
-func (b *builder) inferEach(step *ir.Infer, set func(ir.Slot, column)) {
-	op := &vector.Infer{Place: step.Place, Slots: len(b.model.Slots)}
+// inferEach hands each record to the place's table, but for those in a mask, if that is not 0.
+func (b *builder) inferEach(step *ir.Infer, skip column, set func(ir.Slot, column)) {
+	op := &vector.Infer{Place: step.Place, Slots: len(b.model.Slots), Skip: skip}
 	linked := map[ir.Slot]bool{}
 	step.Reads(func(slot ir.Slot) {
 		if !linked[slot] {
@@ -117,10 +138,15 @@ func (b *builder) inferEach(step *ir.Infer, set func(ir.Slot, column)) {
 	})
 	step.Writes(func(slot ir.Slot) {
 		if b.needed[slot] {
-			link := vector.Link{Column: b.take(), Slot: int32(slot)}
-			op.Writes = append(op.Writes, link)
-			set(slot, link.Column)
+			op.Writes = append(op.Writes, vector.Link{Column: b.take(), Slot: int32(slot)})
 		}
 	})
-	b.emit(op, -lossOfCall-lossOfCopy*float64(len(op.Reads)+len(op.Writes)))
+	if skip == 0 {
+		b.emit(op, -lossOfCall-lossOfCopy*float64(len(op.Reads)+len(op.Writes)))
+	} else {
+		b.emit(op, gainOfTable)
+	}
+	for _, link := range op.Writes {
+		set(ir.Slot(link.Slot), link.Column)
+	}
 }

@@ -19,9 +19,9 @@ type rule struct {
 	weight      float64
 }
 
-// rows lists a place's rules without their first and last.
-func (b *builder) rows(place *fuzzy.Place) (rules []rule) {
-	for _, table := range place.Rules {
+// rows lists the rules of some tables without their first and last.
+func (b *builder) rows(tables []fuzzy.Rules) (rules []rule) {
+	for _, table := range tables {
 		for i, row := range slices.Collect(slices.Chunk(table.Rows, table.Width)) {
 			r := rule{option: row[0], and: table.And, weight: 1}
 			for j, slot := range row[1:] {
@@ -38,13 +38,13 @@ func (b *builder) rows(place *fuzzy.Place) (rules []rule) {
 	return rules
 }
 
-// rules lists them whole. Those that start alike share their first column.
+// rules lists a place's rules whole. Those that start alike share their first column.
 func (b *builder) rules(place *fuzzy.Place) []rule {
 	type join struct {
 		and  fuzzy.Norm
 		x, y column
 	}
-	rules, joined := b.rows(place), map[join]column{}
+	rules, joined := b.rows(place.Rules), map[join]column{}
 	for i, r := range rules {
 		first, last := r.conditions[0], b.one()
 		for j, condition := range r.conditions[1:] {
@@ -134,7 +134,7 @@ func (b *builder) gradeByMax(place *fuzzy.Place) []column {
 	}
 	var kinds []kind
 	alike := map[kind][][]column{}
-	for _, r := range b.rows(place) {
+	for _, r := range b.rows(place.Rules) {
 		if k := (kind{r.option, r.and, r.weight}); r.option < place.Graded {
 			if alike[k] == nil {
 				kinds = append(kinds, k)

@@ -31,6 +31,7 @@ const (
 	gainOfBand      = 1
 	gainOfDivision  = 0.7
 	gainOfBranch    = 0.3
+	gainOfTable     = 10 // that most records skip, and that scalar code would consult
 	lossOfCall      = 1.5
 	lossOfCopy      = 0.5 // of a cell, to or from its column
 	// The interpreter pays for each record and each operation as well.

@@ -88,6 +88,7 @@ type Link struct{ Column, Slot int32 }
 type Infer struct {
 	Reads, Writes []Link
 	Slots         int
+	Skip          int32 // unless 0, a mask of the records to pass over
 	Place         *fuzzy.Place
 }
 
@@ -98,7 +99,7 @@ func (o *Infer) Run(b *Block) {
 	}
 	f, work := b.floats(o.Slots), b.work.(*fuzzy.Work)
 	for i := 0; i < b.rows; i++ {
-		if b.refused>>i&1 != 0 {
+		if b.refused>>i&1 != 0 || o.Skip != 0 && b.Columns[o.Skip][i] != 0 {
 			continue
 		}
 		for _, link := range o.Reads {

@@ -42,6 +42,9 @@ func screens(rows []row) []fuzzy.Screen {
 				c = &candidate{variable: v}
 				of[v], candidates = c, append(candidates, c)
 			}
+			if len(c.supports) == cap(c.supports) { // append would grow a long list in many small steps
+				c.supports = slices.Grow(c.supports, len(c.supports))
+			}
 			c.supports = append(c.supports, support{i, part})
 		}
 	}

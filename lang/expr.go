@@ -181,7 +181,8 @@ func Inspect(e Expr, visit func(Expr) bool) {
 	case *Unary:
 		below = []Expr{e.X}
 	case *Binary:
-		below = []Expr{e.X, e.Y}
+		Inspect(e.X, visit)
+		Inspect(e.Y, visit)
 	case *Call:
 		below = e.Args
 	case *Is:

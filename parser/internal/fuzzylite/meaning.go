@@ -32,7 +32,8 @@ func Interpret(s *system.System, extras Extras) {
 	for _, block := range s.Blocks {
 		block.HedgesFiring = block.HedgesFiring || s.FromFuzzylite
 	}
-	for v, zeroMatters := range s.Read() {
+	read := s.Read()
+	for v, zeroMatters := range read {
 		if v.Pass, v.Aggregate = "degree", cmp.Or(v.Aggregate, "sum"); zeroMatters {
 			v.Pass = system.DegreeOrZero
 		}
@@ -43,6 +44,9 @@ func Interpret(s *system.System, extras Extras) {
 		}
 	}
 	InterpretTerms(s, extras)
+	if len(read) == 0 {
+		return
+	}
 	if early := firstEarlyRead(s); early != nil {
 		s.Unsupported(early, "this rule reads %s before the last rule that concludes it, so fuzzylite's answer depends on their order", lang.Text(early.Subject)).
 			Hintf("move it below the rules that conclude %s", lang.Text(early.Subject))

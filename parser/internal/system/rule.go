@@ -115,14 +115,20 @@ func liftsZero(is *lang.Is) bool {
 }
 
 // Uses reports whether a condition of the block holds the connective.
-func (b *Block) Uses(connective string) (found bool) {
-	for _, rule := range b.Rules {
-		lang.Inspect(rule.Condition, func(e lang.Expr) bool {
-			joint, ok := e.(*lang.Binary)
-			found = found || ok && joint.Op == connective
-			return !found
-		})
+func (b *Block) Uses(connective string) bool {
+	isJoint := func(e lang.Expr) bool {
+		joint, ok := e.(*lang.Binary)
+		return ok && joint.Op == connective
 	}
+	return slices.ContainsFunc(b.Rules, func(rule *lang.Rule) bool { return holds(rule.Condition, isJoint) })
+}
+
+// holds reports whether any part of a condition passes the test.
+func holds(condition lang.Expr, test func(lang.Expr) bool) (found bool) {
+	lang.Inspect(condition, func(e lang.Expr) bool {
+		found = found || test(e)
+		return !found
+	})
 	return found
 }
 
@@ -145,12 +151,7 @@ func (s *System) ConcludesSet(is *lang.Is) bool {
 func (s *System) Read() map[*Variable]bool {
 	read := map[*Variable]bool{}
 	for _, rule := range s.Rules {
-		negates := false
-		lang.Inspect(rule.Condition, func(e lang.Expr) bool {
-			_, isNot := e.(*lang.Unary)
-			negates = negates || isNot
-			return true
-		})
+		negates := holds(rule.Condition, isNot)
 		Phrases(rule.Condition, func(is *lang.Is) {
 			if v := s.Subject(is); v != nil && !v.IsInput() {
 				read[v] = read[v] || negates || liftsZero(is) || v.Default != nil || v.Previous
@@ -158,4 +159,9 @@ func (s *System) Read() map[*Variable]bool {
 		})
 	}
 	return read
+}
+
+func isNot(e lang.Expr) bool {
+	_, ok := e.(*lang.Unary)
+	return ok
 }

@@ -54,18 +54,47 @@ func (g *generator) table(words string, value any) *jen.Statement {
 }
 
 // tableFor is table for a value that a key stands for. Explain takes the table that
-// Eval has, or else a function, since a variable might need work at initialisation.
+// Eval has. Its own table is a function if a variable would need work at initialisation.
 func (g *generator) tableFor(key any, words string, value any) *jen.Statement {
 	if name := g.shared[key]; name != "" && g.tracing() {
 		return jen.Id(name)
 	}
 	name, literal := g.names.private(words), g.literal(value)
-	if t := reflect.TypeOf(value); g.tracing() && t.Kind() != reflect.Func {
-		g.tables = append(g.tables, jen.Func().Id(name).Params().Add(g.typeName(t)).Block(jen.Return(literal)))
+	if v := reflect.ValueOf(value); g.tracing() && !g.isStatic(v) {
+		g.tables = append(g.tables, jen.Func().Id(name).Params().Add(g.typeName(v.Type())).Block(jen.Return(literal)))
 		return jen.Id(name).Call()
 	}
 	g.shared[key], g.tables = name, append(g.tables, jen.Var().Id(name).Op("=").Add(literal))
 	return jen.Id(name)
+}
+
+// isStatic reports whether a value is spelled without a call, a closure or a variable.
+func (g *generator) isStatic(v reflect.Value) bool {
+	switch v.Interface().(type) {
+	case ir.Curve, ir.Expr:
+		return false
+	}
+	switch v.Kind() {
+	case reflect.Float64:
+		return !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0)
+	case reflect.Interface:
+		return v.IsNil() || g.isStatic(v.Elem())
+	case reflect.Pointer:
+		return v.IsNil() || g.shared[v.Interface()] == "" && g.isStatic(v.Elem())
+	case reflect.Struct:
+		for _, field := range v.Fields() {
+			if !field.IsZero() && !g.isStatic(field) {
+				return false
+			}
+		}
+	case reflect.Slice, reflect.Array:
+		for _, item := range v.Seq2() {
+			if !g.isStatic(item) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (g *generator) tableFile() *jen.File {

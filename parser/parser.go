@@ -264,8 +264,9 @@ func (p *parser) cut(in *scope, notes *lang.Notes) []lexer.Token {
 		return nil
 	}
 	notes.Pos = notes.To(p.at(last))
-	p.tokens = append(tokens, lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: int(notes.End)}})
-	return p.tokens
+	tokens = append(tokens, lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: int(notes.End)}})
+	p.tokens = tokens
+	return tokens
 }
 
 // endsStatement decides whether the next token belongs to another statement.

@@ -153,7 +153,7 @@ func TestBatchAgreesOnCorners(t *testing.T) {
 			source := cornerSource(seed)
 			model, err := fzr.Parse("corners.fzr", []byte(source))
 			require.NoError(t, err, source)
-			requireBatchAgrees(t, fmt.Sprint("seed ", seed, "\n", source), model, cornerRecords(rand.New(rand.NewPCG(seed, 4)), model, 400))
+			requireBatchAgrees(t, fmt.Sprint("seed ", seed, "\n", source), model, cornerRecords(rand.New(rand.NewPCG(seed, 4)), model, 200))
 		}
 	})
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // The peer gets fewer rows, since it would take minutes over a million.
-const ourRows, peerRows = 1_000_000, 50_000
+const ourRows, peerRows = 1_000_000, 30_000
 
 // raceCommands times whole processes, from a file to a file.
 func (w *workshop) raceCommands(paths []string) error {

@@ -108,7 +108,7 @@ func (w *workshop) selfTimed(program string, args ...string) timing.Contender {
 func perRow(pass func()) timing.Contender {
 	return func() (float64, error) {
 		start, done := time.Now(), 0
-		for ; time.Since(start) < 30*time.Millisecond; done += rowCount {
+		for ; time.Since(start) < 20*time.Millisecond; done += rowCount {
 			pass()
 		}
 		return float64(time.Since(start).Nanoseconds()) / float64(done), nil

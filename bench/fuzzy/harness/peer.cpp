@@ -36,7 +36,7 @@ int main(int, char** argv) {
         if (++done % 64 == 0) {
             elapsed = std::chrono::steady_clock::now() - start;
         }
-    } while (answering ? done < count : elapsed.count() < 3e7);
+    } while (answering ? done < count : elapsed.count() < 2e7);
     if (!answering) {
         std::printf("%g\n", elapsed.count() / done);
     }

@@ -76,8 +76,8 @@ func (s *System) Attach(comments []lang.Comment) {
 		} else {
 			owner = s.anchors[next]
 		}
-		if isOutsideMark(comment.Text) && owner.variable != nil {
-			owner.variable.Outside = outsideMarks[strings.TrimSpace(comment.Text)]
+		if outside := outsideMarks[strings.TrimSpace(comment.Text)]; outside != "" && owner.variable != nil {
+			owner.variable.Outside = outside
 		} else if beside && owner.oneLine && owner.notes.Trailing == "" && len(lines) == 1 {
 			owner.notes.Trailing = lines[0]
 		} else {

@@ -14,6 +14,7 @@ package fzr
 
 import (
 	"bytes"
+	"embed"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -65,11 +66,11 @@ func LoadFS(files fs.FS, name string) (*Model, error) {
 }
 
 // Parse reads a model from memory. The name's extension gives its format. The
-// model can use the standard modules, and no file.
+// model can use the standard modules, and reads no file: for a side file, see LoadFS.
 func Parse(name string, source []byte) (*Model, error) {
 	file, err := format.Read(name, bytes.NewReader(source), nil)
 	if err == nil {
-		err = format.Resolve(file, nil)
+		file.Source.Folder, err = embed.FS{}, format.Resolve(file, nil) // an empty folder
 	}
 	return compile(file, err)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -223,4 +224,33 @@ func TestParseReadsNoFile(t *testing.T) {
 	answers, err := query.Answers(t.Context(), nil)
 	require.NoError(t, err)
 	assert.InDelta(t, 2, answers[0].Values["N"], 0)
+}
+
+func TestSideFilesComeFromTheModelsOwnFolder(t *testing.T) {
+	t.Parallel()
+	draft, err := fzr.Parse("pump.fzr", []byte("input flow\noutput state = resonance(flow) { mode: tree }"))
+	require.NoError(t, err)
+	trained, err := draft.Train(t.Context(), []fzr.Record{{"flow": 1}, {"flow": 2}, {"flow": 40}, {"flow": 41}}, fzr.Learning{})
+	require.NoError(t, err)
+	require.NotEmpty(t, trained.Side)
+	files := fstest.MapFS{
+		"parts/pump.fzr": {Data: trained.Source},
+		"plant.fzr":      {Data: []byte("use \"parts/pump.fzr\" as pump\ninput flow\noutput state = pump.state")},
+	}
+	for name, content := range trained.Side {
+		files["parts/"+name] = &fstest.MapFile{Data: content}
+	}
+	plant, err := fzr.LoadFS(files, "plant.fzr")
+	require.NoError(t, err)
+	want, _ := trained.Eval(fzr.Record{"flow": 40})
+	got, err := plant.Eval(fzr.Record{"flow": 40})
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, files))
+	_, err = fzr.Load(filepath.Join(dir, "plant.fzr"))
+	require.NoError(t, err)
+	_, err = fzr.Parse(filepath.Join(dir, "parts", "pump.fzr"), trained.Source)
+	assert.ErrorContains(t, err, "the memory cannot be read")
 }

@@ -1,9 +1,11 @@
 package compiler
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -72,7 +74,7 @@ func (b *resonanceBlock) readSideFile(setting *lang.Setting) {
 	data, isNew := b.model.File.Side[name.Value]
 	var err error
 	if !isNew || b.Variable.Syntax.Linked {
-		data, err = readBeside(name.Source, name.Value)
+		data, err = readBeside(cmp.Or(name.Source, &lang.Source{}), name.Value)
 	}
 	var memory *resonance.Memory
 	if err == nil {
@@ -96,13 +98,14 @@ func SideEnding(data []byte) string {
 
 func readBeside(source *lang.Source, name string) ([]byte, error) {
 	const maxSize = 2 << 30
-	if source != nil {
-		name = filepath.Join(filepath.Dir(source.Path), name)
+	folder := source.Folder
+	if folder == nil {
+		folder = os.DirFS(filepath.Dir(source.Path))
 	}
-	if info, err := os.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSize) {
+	if info, err := fs.Stat(folder, name); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSize) {
 		return nil, fmt.Errorf("%s is not a file of at most 2 GB", name)
 	}
-	return os.ReadFile(name)
+	return fs.ReadFile(folder, name)
 }
 
 func (b *resonanceBlock) readListing() {

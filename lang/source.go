@@ -6,6 +6,7 @@ package lang
 
 import (
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"sort"
 	"strings"
@@ -22,6 +23,7 @@ const (
 type Source struct {
 	Path       string
 	Text       string
+	Folder     fs.FS // where its side files lie; nil for the folder of Path on disk
 	lineStarts []int
 }
 

@@ -49,7 +49,11 @@ func FromFS(files fs.FS) Opener {
 			return nil, err
 		}
 		defer file.Close()
-		return Read(name, file, nil)
+		model, err := Read(name, file, nil)
+		if err == nil {
+			model.Source.Folder, err = fs.Sub(files, path.Dir(name))
+		}
+		return model, err
 	}
 }
 

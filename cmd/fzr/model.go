@@ -16,7 +16,7 @@ import (
 // load reads and compiles a model in any format.
 func (o *options) load(path string) (*ir.Model, error) {
 	// Most of what a load allocates stays live, so collecting at the usual pace would take a third of the time.
-	if usual := debug.SetGCPercent(400); usual != 400 { // or else another load will restore it
+	if usual := debug.SetGCPercent(200); usual != 200 { // or else another load will restore it
 		defer debug.SetGCPercent(usual)
 	}
 	file, err := format.Load(path, o.encoding)

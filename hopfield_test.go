@@ -183,7 +183,7 @@ func solveDIMACS(t *testing.T, path string, expected []string) {
 	require.NoError(t, err)
 	model, err := compiler.Compile(file)
 	require.NoError(t, err)
-	network, err := runtime.NewProgram(model).NewMachine().Ground(model.Networks()[0])
+	network, err := runtime.NewProgram(model).NewMachine().Ground(model.Networks()[0], nil)
 	require.NoError(t, err)
 	if slices.Contains(expected, "UNSATISFIABLE") {
 		result := network.Solve(t.Context(), hopfield.Search{Flips: 1000})

@@ -51,15 +51,33 @@ type Network struct {
 
 var errGround = errors.New("the block is ground")
 
-// Ground takes the record as far as a block, and returns its network unrelaxed.
-// It leaves the machine as it was.
-func (m *Machine) Ground(step *ir.Relax) (*Network, error) {
-	twin := m.NewMachine()
-	n := &Network{Step: step, machine: twin}
+// Ground takes the record as far as a block, as Run would, and returns its network
+// unrelaxed. It leaves the machine and the state as they were.
+func (m *Machine) Ground(step *ir.Relax, state State) (*Network, error) {
+	twin := m.twin()
 	copy(twin.Inputs(), m.Inputs())
-	twin.Given, twin.names, twin.Options, twin.signals.samples = m.Given, m.names, m.Options, m.signals.samples
-	twin.Options.Engine = n
-	if err := twin.Run(nil); !errors.Is(err, errGround) {
+	return twin.network(step, func() error { return twin.Run(state) })
+}
+
+// GroundAgain returns the network that the last sound Run relaxed.
+func (m *Machine) GroundAgain(step *ir.Relax) (*Network, error) {
+	hasLearned := func(step ir.Step) bool { // from this record, so it would now answer otherwise
+		resonate, ok := step.(*ir.Resonate)
+		return ok && resonate.Online
+	}
+	s := &Sweep{twin: m.twin()}
+	s.operations = append([]operation{begin}, s.assemble(slices.DeleteFunc(slices.Clone(m.Model.Steps), hasLearned), m.frame)...)
+	return s.twin.network(step, func() error {
+		_, err := s.At()
+		return err
+	})
+}
+
+// network makes a run end at a block.
+func (m *Machine) network(step *ir.Relax, run func() error) (*Network, error) {
+	n := &Network{Step: step, machine: m}
+	m.Options.Engine = n
+	if err := run(); !errors.Is(err, errGround) {
 		return nil, err
 	}
 	return n, nil

@@ -22,7 +22,7 @@ func Preground(model *ir.Model, options Options) (*ir.Model, error) {
 		}
 		m := NewProgram(&needed).NewMachine()
 		m.Options = options
-		n, err := m.Ground(step)
+		n, err := m.Ground(step, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -21,10 +21,7 @@ type Sweep struct {
 // Sweep starts from the last sound Run, which it leaves as it is. The varied
 // variables are inputs or computed numbers, and the wanted slots are to be read.
 func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
-	s := &Sweep{twin: m.NewMachine(), varied: varied}
-	copy(s.twin.streams, m.streams)
-	s.twin.Given, s.twin.names, s.twin.Options, s.twin.signals.samples = m.Given, m.names, m.Options, m.signals.samples
-
+	s := &Sweep{twin: m.twin(), varied: varied}
 	steps := m.Model.Steps
 	if slices.ContainsFunc(m.Model.Details, func(step ir.Step) bool { return writesAny(step, wanted) }) {
 		steps = slices.Concat(steps, m.Model.Details)
@@ -53,6 +50,16 @@ func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
 	}
 	s.operations = s.assemble(repeated, m.frame)
 	return s
+}
+
+// twin shares the record's facts, names and signals, and all that has been learned.
+// It learns no more.
+func (m *Machine) twin() *Machine {
+	twin := m.NewMachine()
+	copy(twin.streams, m.streams)
+	twin.Given, twin.names, twin.Options, twin.signals.samples = m.Given, m.names, m.Options, m.signals.samples
+	twin.Options.Frozen = true
+	return twin
 }
 
 // assemble leaves out the formulas of the varied variables, and starts the twin from a frame.

@@ -56,8 +56,8 @@ func noBlock(model *ir.Model, engine string) error {
 // ground grounds a block for the evaluation's one record.
 func (e *evaluation) ground(ctx context.Context, step *ir.Relax) (network *runtime.Network, err error) {
 	worker := e.newEvaluator(ctx)
-	err = e.only(worker, func(runtime.State) (err error) {
-		network, err = worker.Ground(step)
+	err = e.only(worker, func(state runtime.State) (err error) {
+		network, err = worker.Ground(step, state)
 		return err
 	})
 	return network, cmp.Or(err, ctx.Err())

@@ -127,8 +127,8 @@ func (s *showing) run(ctx context.Context, model *ir.Model, args []string) error
 	}
 	worker := e.newEvaluator(ctx)
 	if e.reader != nil {
-		// Weights need only the record's inputs, and relaxing a network can take long.
-		s.look.Record = len(chosen) > 1 || !isWeights(chosen[0]) || !s.asTable() && (len(args) > 0 || s.facts != "")
+		// A first record's weights need only its inputs, and relaxing a network can take long.
+		s.look.Record = len(chosen) > 1 || !isWeights(chosen[0]) || s.state != "" || !s.asTable() && (len(args) > 0 || s.facts != "")
 		if err := e.only(worker, func(state runtime.State) error { return s.observe(worker.Machine, state) }); err != nil {
 			return cmp.Or(ctx.Err(), err)
 		}

@@ -88,11 +88,11 @@ func (s *Server) problem(ctx context.Context, variable string, record choice) (*
 	if i < 0 {
 		return nil, nil, fmt.Errorf("no hopfield block defines %s", lang.Quote(variable))
 	}
-	machine, _, err := b.prepare(ctx, record)
+	machine, state, err := b.prepare(ctx, record)
 	if err != nil {
 		return nil, nil, err
 	}
-	n, err := machine.Ground(steps[i])
+	n, err := machine.Ground(steps[i], state)
 	switch {
 	case err != nil:
 		return nil, nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
 	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
+	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
 	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
 )
 
@@ -134,4 +135,27 @@ func TestCentres(t *testing.T) {
 			assert.Contains(t, prose(c), "): "+degree(finding.Reasons[0].Degree))
 		}
 	}
+}
+
+func TestWeightsAreThoseThatTheRecordRelaxed(t *testing.T) {
+	t.Parallel()
+	m := compiled(t, `input x 0..1
+		var kind = resonance(x) { learn: online, warmup: 4, coding: complement }
+		output pick = hopfield {
+		  choose on
+		  :- on cost 1 + novelty
+		}
+		output novelty = kind.novelty { default: 0 }`)
+	for _, x := range []float64{0.1, 0.12, 0.11, 0.13, 0.1, 0.12} {
+		m.Inputs()[0] = x
+		require.NoError(t, m.Run(m.NewState()))
+	}
+	m.Inputs()[0] = 0.9
+	before, err := m.Ground(m.Model.Networks()[0], m.NewState())
+	require.NoError(t, err)
+	require.NoError(t, m.Run(m.NewState()))
+	m.Observe()
+	want := -(1 + m.Cells(m.Model.Named["novelty"])[0]) / 2
+	assert.InDelta(t, want, before.Weights(hopfield.Abdullah, 1).Synapses[0].Weight, 1e-6)
+	assert.InDelta(t, want, rowsOf(t, m, "weights", "pick", withRecord)[0][2], 1e-6)
 }

@@ -30,7 +30,12 @@ type wiring struct {
 
 // ground takes the machine's inputs as far as the block, whether or not it has run them.
 func (s scene) ground(isDrawing bool) (w wiring, err error) {
-	if w.Network, err = s.Ground(stepOf[*ir.Relax](s.Model, s.variable)); err != nil {
+	if step := stepOf[*ir.Relax](s.Model, s.variable); s.Record {
+		w.Network, err = s.GroundAgain(step)
+	} else {
+		w.Network, err = s.Ground(step, nil)
+	}
+	if err != nil {
 		return w, cmp.Or(s.interruption(), err)
 	}
 	if w.order = cmp.Or(s.Order, runtime.UsualOrder); isDrawing && s.Order == 0 {

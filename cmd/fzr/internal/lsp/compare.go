@@ -10,14 +10,14 @@ import (
 
 // compare reports how documents that differ only in a name, line for line, have
 // come to mean something else.
-func compare(before, after []*document) error {
+func compare(before []*document, after []revision) error {
 	for _, renamed := range after {
 		if _, faults := renamed.syntax(); faults != nil {
 			return misread(faults[0].Pos)
 		}
 	}
 	for i, renamed := range after {
-		if err := before[i].sameAs(renamed); err != nil {
+		if err := before[i].sameAs(renamed.document); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -66,6 +67,7 @@ func behaviour(t *testing.T, d *document) (list []string) {
 // Each model is renamed with the files that it uses, in buffers.
 func TestRenameEveryName(t *testing.T) {
 	t.Parallel()
+	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // it makes thousands of trees, and keeps none
 	renamed, refused := 0, map[identity]bool{}
 	for path, text := range models(t) {
 		d := opened(&workspace{}, uriOf(path), text)
@@ -86,14 +88,12 @@ func TestRenameEveryName(t *testing.T) {
 				refused[identify(mention.Symbol)] = true
 				continue
 			}
-			w := d.workspace
 			for _, r := range revisions {
-				old, err := w.read(r.path)
+				old, err := d.workspace.read(r.path)
 				require.NoError(t, err)
-				old.text = apply(old.text, r.edits)
-				w = w.with(old)
+				require.Equal(t, r.text, plainText(apply(old.text, r.edits)))
 			}
-			d, done[name], renamed = newDocument(w.buffers[d.path], w), true, renamed+1
+			d, done[name], renamed = revisions[0].document, true, renamed+1
 		}
 		assert.Equal(t, want, behaviour(t, d), "%s\n%s", path, d.text)
 	}

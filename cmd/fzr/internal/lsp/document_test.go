@@ -67,6 +67,7 @@ func TestFormatting(t *testing.T) {
 	for text, want := range map[string]string{
 		"input a\ninput   b\ninput c\n":           "input a\ninput b\ninput c\n",
 		"input   𝒳":                               "input 𝒳\n",
+		"input  a\rinput b\r":                     "input a\rinput b\r",
 		"input a":                                 "input a\n",
 		"input a\n\n\n":                           "input a\n",
 		"\n\ninput a\n":                           "input a\n",

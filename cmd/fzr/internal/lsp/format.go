@@ -29,9 +29,15 @@ func (q query) formatting() (any, error) {
 	for ; min(len(from), len(to)) > 0 && from[len(from)-1] == to[len(to)-1]; from, to = from[:len(from)-1], to[:len(to)-1] {
 		end -= len(from[len(from)-1])
 	}
-	replacement := strings.Join(to, "")
-	if strings.Contains(q.text, "\r\n") {
-		replacement = strings.ReplaceAll(replacement, "\n", "\r\n")
-	}
+	replacement := strings.ReplaceAll(strings.Join(to, ""), "\n", lineEndOf(q.text))
 	return []textEdit{{spanOf(lang.NewSource(q.path, old).At(start, end)), replacement}}, nil
+}
+
+func lineEndOf(text string) string {
+	for _, end := range []string{"\r\n", "\r"} {
+		if strings.Contains(text, end) {
+			return end
+		}
+	}
+	return "\n"
 }

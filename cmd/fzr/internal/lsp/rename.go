@@ -73,9 +73,9 @@ func lineOf(at lang.Pos) string {
 	return fmt.Sprintf("line %d of %s", at.Line(), filepath.Base(at.Path()))
 }
 
-// A revision is a buffer after some edits.
+// A revision is a document after some edits.
 type revision struct {
-	buffer
+	*document
 	edits []textEdit
 }
 
@@ -91,11 +91,14 @@ func (d *document) renaming(offset int, name string) ([]revision, error) {
 	}
 	before := f.documents
 	if slices.ContainsFunc(before, func(d *document) bool { return len(f.bindingsIn(d, "")) > 0 }) {
-		before = d.workspace.revised(f.respell(""))
+		before = nil
+		for _, r := range f.respell("") {
+			before = append(before, r.document)
+		}
 	}
 	revisions := f.respell(lang.Spell(name))
-	if err = compare(before, d.workspace.revised(revisions)); err != nil && lang.Spell(name) == name {
-		if revisions = f.respell("`" + name + "`"); compare(before, d.workspace.revised(revisions)) == nil {
+	if err = compare(before, revisions); err != nil && lang.Spell(name) == name {
+		if revisions = f.respell("`" + name + "`"); compare(before, revisions) == nil {
 			err = nil
 		}
 	}
@@ -125,25 +128,35 @@ type replacement struct {
 }
 
 // respell revises each document. With no spelling, it only writes the bindings out.
-func (f *family) respell(spelling string) (revisions []revision) {
-	for _, d := range f.documents {
+func (f *family) respell(spelling string) []revision {
+	revisions, buffers := make([]revision, len(f.documents)), make([]buffer, len(f.documents))
+	for i, d := range f.documents {
 		replacements := f.bindingsIn(d, spelling)
-		for _, mention := range f.mentionsIn(d) {
-			if spelling != "" {
+		if spelling != "" {
+			for _, mention := range f.mentionsIn(d) {
 				replacements = append(replacements, replacement{mention.Pos, spelling})
 			}
 		}
-		slices.SortFunc(replacements, func(a, b replacement) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
-		var text strings.Builder
-		r, old, done := revision{buffer: d.buffer}, d.source().Text, int32(0)
-		for _, next := range replacements {
-			text.WriteString(old[done:next.Start] + next.text)
-			done, r.edits = next.End, append(r.edits, textEdit{spanOf(next.Pos), next.text})
-		}
-		r.text = text.String() + old[done:]
-		revisions = append(revisions, r)
+		buffers[i], revisions[i].edits = d.replaced(replacements)
+	}
+	w := f.documents[0].workspace.with(buffers...)
+	for i, b := range buffers {
+		revisions[i].document = newDocument(b, w)
 	}
 	return revisions
+}
+
+func (d *document) replaced(replacements []replacement) (b buffer, edits []textEdit) {
+	slices.SortFunc(replacements, func(a, b replacement) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
+	var text strings.Builder
+	old, done := d.source().Text, int32(0)
+	for _, next := range replacements {
+		text.WriteString(old[done:next.Start] + next.text)
+		done, edits = next.End, append(edits, textEdit{spanOf(next.Pos), next.text})
+	}
+	b = d.buffer
+	b.text = text.String() + old[done:]
+	return b, edits
 }
 
 // bindingsIn writes out each binding that rests on the family's name.
@@ -168,14 +181,4 @@ func (f *family) bindingsIn(d *document, spelling string) (insertions []replacem
 		insertions = append(insertions, replacement{d.source().At(end, end), text})
 	}
 	return insertions
-}
-
-func (w *workspace) revised(revisions []revision) (documents []*document) {
-	for _, r := range revisions {
-		w = w.with(r.buffer)
-	}
-	for _, r := range revisions {
-		documents = append(documents, newDocument(r.buffer, w))
-	}
-	return documents
 }

@@ -3,7 +3,9 @@ package lsp
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,4 +41,27 @@ func TestAPanicFailsOnlyItsCheck(t *testing.T) {
 	c.add(opened(&workspace{}, "a:next", "output y = x"))
 	c.checkWaiting()
 	assert.Regexp(t, `(?s)logMessage.*on purpose.*fzr failed on this model.*there is no variable x`, out.String())
+}
+
+// The race detector finds any stage that writes to the tree that they all share.
+func TestQueriesShareADocumentWithItsCheck(t *testing.T) {
+	const path = "../../../../examples/network/trained.fzr"
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	var out bytes.Buffer
+	c, d := newChecker(&sender{out: &out}), opened(&workspace{}, uriOf(path), string(text))
+	c.add(d)
+	var all sync.WaitGroup
+	all.Go(c.checkWaiting)
+	all.Go(func() { assert.Empty(t, d.faults()) })
+	q := query{document: d}
+	q.Position, q.NewName = positionIn(d.source(), strings.Index(d.text, "input cpu")+len("input ")), "load"
+	for method, answer := range queries {
+		all.Go(func() {
+			_, err := answer(q)
+			assert.NoError(t, err, method)
+		})
+	}
+	all.Wait()
+	assert.Contains(t, out.String(), `"diagnostics":[]`)
 }

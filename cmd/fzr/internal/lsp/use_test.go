@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 )
 
 const (
@@ -34,7 +35,9 @@ func askCar(t *testing.T, marked string) query {
 	t.Helper()
 	folder := t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(folder, "lib"), 0o700))
-	for name, text := range map[string]string{"lib/brakes.fzr": "\ufeff" + brakes, "car.fzr": car, "lorry.fzr": lorry} {
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(lorry)
+	require.NoError(t, err)
+	for name, text := range map[string]string{"lib/brakes.fzr": "\ufeff" + brakes, "car.fzr": car, "lorry.fzr": wide} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
 	}
 	text := strings.Replace(car, strings.Replace(marked, "‸", "", 1), marked, 1)

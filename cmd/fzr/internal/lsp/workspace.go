@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/parser/format"
@@ -57,7 +60,10 @@ func (w *workspace) read(path string) (buffer, error) {
 		return buffer{}, fs.ErrInvalid
 	}
 	content, err := os.ReadFile(path)
-	return buffer{uri: uriOf(path), path: path, text: strings.TrimPrefix(string(content), byteOrderMark)}, err
+	if err == nil {
+		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	}
+	return buffer{uri: uriOf(path), path: path, text: string(content)}, err
 }
 
 // open is a format.Opener.

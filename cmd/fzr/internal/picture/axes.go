@@ -180,12 +180,12 @@ func (g plot) at(x, y float64) point {
 
 // trace returns the line through some points, broken where there is no value.
 func (g plot) trace(xs, ys []float64) (paths [][]point) {
-	var path []point
+	path := make([]point, 0, len(xs))
 	for i := 0; i <= len(xs); i++ {
 		if i < len(xs) && finite(xs[i]) && finite(ys[i]) {
 			path = append(path, g.at(xs[i], ys[i]))
-		} else if path != nil {
-			paths, path = append(paths, simplified(path)), nil
+		} else if len(path) > 0 {
+			paths, path = append(paths, simplified(path)), path[len(path):]
 		}
 	}
 	return paths

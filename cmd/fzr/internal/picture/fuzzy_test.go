@@ -229,7 +229,7 @@ func TestLargeModelsSayWhatIsLeftOut(t *testing.T) {
 	}
 	assert.Contains(t, prose(drawn(t, m, "rings", "", withRecord)), "32 of 3,125 transitions fired")
 	assert.Contains(t, prose(drawn(t, m, "rings", "", withRecord)), "3,109 rules")
-	assert.Contains(t, prose(drawn(t, m, "rules", "y", withRecord)), "These are the 25 strongest; 3,100 are left out.")
+	assert.Contains(t, prose(drawn(t, m, "rules", "y", withRecord)), "Left out: 3,100 rules, all but the strongest.")
 	assert.Contains(t, textsOf(drawn(t, m, "incidence", "", withRecord)), "t1 to t3125")
 	assert.Len(t, rowsOf(t, m, "rules", "y", withRecord), 3125, "a table has it all")
 

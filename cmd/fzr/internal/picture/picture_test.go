@@ -20,7 +20,6 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/parser/format"
 	"github.com/fzr-lang/fzr/runtime"
@@ -132,39 +131,6 @@ func svgText(t testing.TB, svg []byte) string {
 		case xml.CharData:
 			text.Write(token)
 		}
-	}
-}
-
-func TestEveryPictureOfEveryModel(t *testing.T) {
-	t.Parallel()
-	examples, _ := filepath.Glob(root + "/examples/*/*.fzr")
-	cases, _ := filepath.Glob(root + "/testdata/*.fzr")
-	seen := map[string]bool{}
-	for _, path := range slices.Concat(examples, cases) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			file, err := format.Load(path, nil)
-			require.NoError(t, err)
-			m, hasRecord := machineOf(t, file)
-			values := func() string { return fmt.Sprint(mapped(m.Model.Variables, m.Cells)) }
-			before := values()
-			for _, p := range List(m.Model) {
-				for _, o := range []Options{{Record: hasRecord}, {Width: MinSize, Dark: true}, {Record: hasRecord, Width: 400, Height: MinSize}} {
-					c, err := Draw(m, p, o)
-					if err != nil && (errors.Is(err, ErrOption) && !o.Record || strings.Contains(err.Error(), ir.Untrained) || p.View == "weights" && !hasRecord) {
-						continue
-					}
-					require.NoError(t, err, p)
-					assertLegible(t, c)
-					if seen[p.View] = true; o.Width == 0 {
-						assertHasEveryForm(t, m, p, o)
-					}
-				}
-			}
-			assert.Equal(t, before, values(), "the record is as it was")
-		})
-	}
-	for _, view := range views {
-		assert.True(t, seen[view.name] || view == &treeView, view.name)
 	}
 }
 

@@ -100,29 +100,3 @@ func (c *cube) drawAxes() {
 	c.write(name, name.Fit(c.y.name, nameY.X-edge.Left), nameY, canvas.End)
 	c.put(upright(text(name, name.Fit(c.z.name, c.room.Height()/2), canvas.Pt(edge.Left+6, at(0, 1, 0.5).Y), canvas.Middle)))
 }
-
-// drawFacets paints the far ones first. One that lacks a value lies grey on the floor.
-func (c cube) drawFacets(f *field) {
-	is, js := upTo(len(f.xs)-1), upTo(len(f.ys)-1)
-	if !c.flipX {
-		slices.Reverse(is)
-	}
-	if !c.flipY {
-		slices.Reverse(js)
-	}
-	for _, i := range is {
-		for _, j := range js {
-			var facet, floor []point
-			mean := 0.0
-			for _, corner := range [4][2]int{{i, j}, {i + 1, j}, {i + 1, j + 1}, {i, j + 1}} {
-				x, y, z := f.xs[corner[0]], f.ys[corner[1]], f.value(corner[0], corner[1])
-				facet, floor, mean = append(facet, c.at(x, y, z)), append(floor, c.at(x, y, c.z.low)), mean+z/4
-			}
-			if fill := sequential(c.z.share(finiteOr(mean, 0))); finite(mean) {
-				c.Polygons(style{Fill: fill, Stroke: mix(fill, light.ink, 0.28), Width: 0.6}, facet)
-			} else {
-				c.Polygons(style{Fill: c.faint, Stroke: c.panel, Width: 0.6}, floor)
-			}
-		}
-	}
-}

@@ -162,7 +162,7 @@ func (s scene) drawRuleList(p *page, rows []ruleRow) {
 	}
 	which := cmp.Or(only(rows[0].firing > 0, "strongest"), "first")
 	p.note(only(s.Record, "The shade of a condition is its degree."),
-		only(all > len(rows), "These are the "+whole(len(rows))+" "+which+"; "+whole(all-len(rows))+" are left out."))
+		only(all > len(rows), "Left out: "+counted(all-len(rows), "rule")+", all but the "+which+"."))
 	p.drawMatrix(matrix{
 		rows: mapped(rows, func(r ruleRow) string {
 			return only(r.Rule.Syntax.Override, "override, ") + s.where(r.Rule.Syntax)

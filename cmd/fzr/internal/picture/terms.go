@@ -212,10 +212,12 @@ func (g plot) writeAbove(labels []label) {
 	for _, l := range labels {
 		font := coloured(g.plain, mix(l.hue, g.ink, 0.2))
 		font.Bold = l.weight > 0
-		words := font.Fit(l.words, g.Width()/2)
-		half := font.Measure(words) / 2
-		at := canvas.Pt(min(max(l.at.X, g.Left+half), g.Right-half), l.at.Y-13)
-		choices := []canvas.Text{text(font, words, at, canvas.Middle), text(font, words, at.Plus(0, -14), canvas.Middle)}
+		var choices []canvas.Text
+		for _, words := range []string{font.Fit(l.words, g.Width()/2), font.Fit(l.words, max(80, g.Width()/4))} {
+			half := font.Measure(words) / 2
+			at := canvas.Pt(min(max(l.at.X, g.Left+half), g.Right-half), l.at.Y-13)
+			choices = append(choices, text(font, words, at, canvas.Middle), text(font, words, at.Plus(0, -14), canvas.Middle))
+		}
 		if !g.place(filtered(choices, func(t canvas.Text) bool { return t.At.Y > g.Top-2*headroom })...) {
 			unnamed++
 			continue

@@ -11,7 +11,8 @@ import (
 )
 
 // SVG returns the drawing as one element, which is also a whole file. It has no
-// script, style sheet, id or link, so a page may hold any number of them.
+// script, style sheet, id or link, so a page may hold any number of them. Each
+// shape and text has a line to itself, so a page can tell which have changed.
 func (c *Canvas) SVG() []byte {
 	var out svg
 	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g" role="img" aria-label="`, c.Width, c.Height)

@@ -77,7 +77,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	s.life = ctx
 	server := &http.Server{
 		Handler: guarded(s.routes()), BaseContext: func(net.Listener) context.Context { return ctx },
-		ReadTimeout: answerTime, WriteTimeout: 2 * comparisonTime, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
+		ReadTimeout: answerTime, WriteTimeout: 3 * trainingTime, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	defer context.AfterFunc(ctx, func() { server.Close() })()
 	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
@@ -96,6 +96,7 @@ func (s *Server) routes() http.Handler {
 		"evaluate": call(s, answerTime, s.evaluate),
 		"train":    call(s, answerTime, s.train),
 		"epoch":    call(s, answerTime, s.epoch),
+		"attend":   call(s, 2*trainingTime, s.attend),
 		"stop":     call(s, answerTime, s.stop),
 		"trained":  call(s, answerTime, s.trained),
 		"setup":    call(s, answerTime, s.setup),

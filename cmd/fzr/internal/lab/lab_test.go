@@ -426,6 +426,41 @@ func TestTrainingStops(t *testing.T) {
 	ask[bool](v, "stop", q)
 	<-v.trainer.run.ended
 	assert.Contains(t, ask[epochAnswer](v, "epoch", q).Fault, "stopped")
+
+	q.Run = ask[int](v, "train", lesson{})
+	page, closePage := context.WithCancel(t.Context())
+	go func() {
+		assert.Eventually(t, func() bool { return len(v.places) > 0 }, time.Minute, time.Millisecond)
+		closePage()
+	}()
+	response, err := http.DefaultClient.Do(v.request(page, "POST", "/api/attend", q))
+	if err == nil {
+		response.Body.Close()
+	}
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Eventually(t, func() bool { return ask[epochAnswer](v, "epoch", q).Done }, time.Minute, time.Millisecond, "with the page")
+}
+
+func TestANetworkFollowsTheRecordsBeforeIt(t *testing.T) {
+	const model = `input x 0..100
+var size = previous(x, 1)
+var relation number(n: number)
+number(1)
+number(2)
+number(3)
+output pick = hopfield {
+  choose on(N) :- number(N), N <= size
+  :- on(_) cost 1
+}
+`
+	v := visit(t, Config{Model: temporary(t, "m.fzr", model), Data: temporary(t, "d.csv", "x\n3\n2\n0\n")})
+	for row, neurons := range []int{1, 3, 2} {
+		p := usual
+		p.Network, p.Record.Row = "pick", row
+		assert.Len(t, ask[moment](v, "step", stepQuestion{Simulation: ask[int](v, "setup", p)}).Wiring.Names, neurons)
+		weights := wish{Picture: picture.Picture{View: "weights", Variable: "pick"}}
+		assert.Contains(t, ask[result](v, "evaluate", trial{Record: p.Record, Pictures: []wish{weights}}).Pictures[0].SVG, fmt.Sprint(">", neurons, " neuron"))
+	}
 }
 
 var usual = parameters{NN: 20, NC1: 6, NC2: 10, NC3: 10, RELAX: 100, COMBMAX: 4, NCHCHECK: 5, NT: 5, TOL: 0.5, Seed: 1}

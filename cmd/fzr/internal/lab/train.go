@@ -146,6 +146,22 @@ func (t *trainer) seen(id int) (run, error) {
 	return *t.run, nil
 }
 
+// attend waits for a run's end. The page holds this call open, so that the run
+// ends when the page is closed.
+func (s *Server) attend(ctx context.Context, q struct{ Run int }) (bool, error) {
+	r, err := s.trainer.seen(q.Run)
+	if err != nil {
+		return false, err
+	}
+	defer r.cancel()
+	select {
+	case <-r.ended:
+		return true, nil
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}
+
 // stop ends a run with the best model so far.
 func (s *Server) stop(_ context.Context, q struct{ Run int }) (bool, error) {
 	r, err := s.trainer.seen(q.Run)

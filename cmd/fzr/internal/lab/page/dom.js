@@ -38,7 +38,7 @@ export function offer(select, options) {
 
 export const rounded = (x, digits = 3) => String(Math.abs(x) < 10 ** digits ? Number(x.toPrecision(digits)) : Math.round(x));
 
-export const counted = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 

@@ -13,8 +13,12 @@ export function onChange(callback) {
   changed = callback;
 }
 
+export const takesInputs = ({ controls, relations }) => controls.length > 0 || Boolean(relations);
+
 export function showInputs(next) {
   model = next;
+  byId("no-inputs").hidden = takesInputs(model);
+  byId("picker").hidden = !takesInputs(model) && model.sources.length === 1;
   if (layout !== (layout = JSON.stringify([model.controls, model.relations]))) buildControls();
   const name = byId("source").selectedOptions[0]?.text;
   offer(byId("source"), model.sources.map((source, i) => [String(i), source.name]));

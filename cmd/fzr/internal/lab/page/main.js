@@ -24,7 +24,7 @@ function showView() {
 
 function showStatus(status) {
   document.title = `${status.file} · fzr lab`;
-  byId("file").textContent = status.file;
+  byId("file").textContent = byId("file").title = status.file;
   showDiagnostics(status);
   if (status.faulty && hasModel) return;
   const { model } = status;
@@ -46,7 +46,13 @@ function showDiagnostics({ faulty, diagnostics, model }) {
   box.open = errors > 0 || box.open && !box.classList.contains("error");
   box.classList.toggle("error", errors > 0);
   box.firstElementChild.textContent = faulty ? `${counts}. ${cure}` : counts;
-  box.lastElementChild.replaceChildren(...diagnostics.map(({ text }) => h("pre", {}, text)));
+  box.lastElementChild.replaceChildren(...diagnostics.map(diagnostic));
+}
+
+// The message may wrap, but not the source line over its marks.
+function diagnostic({ text }) {
+  const [message, ...rest] = text.split("\n");
+  return h("pre", {}, h("span", { class: "message" }, message), rest.map((line) => `\n${line}`));
 }
 
 function showState(state, text) {

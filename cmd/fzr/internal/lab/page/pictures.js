@@ -6,6 +6,7 @@ export const dark = matchMedia("(prefers-color-scheme: dark)");
 
 // A picture comes with its names escaped. The policy lets no other code turn text into markup.
 const policy = window.trustedTypes?.createPolicy("picture", { createHTML: (text) => text });
+const markup = (text) => policy?.createHTML(text) ?? text;
 const shown = new WeakMap();
 
 // A picture keeps off the edge of its card, whose width may be a fraction.
@@ -13,13 +14,39 @@ export const frameOf = (element) => ({ width: element.clientWidth - 2, dark: dar
 
 // paint shows a drawing, or why there is none.
 export function paint(element, { svg, fault = "" }) {
-  if (shown.get(element) === (svg ?? fault)) return;
-  shown.set(element, svg ?? fault);
+  const old = shown.get(element);
   if (svg) {
-    element.innerHTML = policy?.createHTML(svg) ?? svg;
-  } else {
+    const [tag, ...lines] = svg.trimEnd().split("\n").slice(0, -1);
+    if (tag !== old?.tag) element.innerHTML = markup(tag);
+    revise(element.firstChild, tag === old?.tag ? old.lines : [], lines);
+    shown.set(element, { tag, lines });
+  } else if (fault !== old?.fault) {
     element.replaceChildren(h("p", { class: "blank" }, fault));
+    shown.set(element, { fault });
   }
+}
+
+// revise spares the children whose lines stay, so that only the rest are laid out and painted.
+function revise(parent, oldLines, lines) {
+  const children = [...parent.children];
+  const places = new Map(oldLines.map((line, i) => [line, i]).reverse());
+  let next = 0;
+  let fresh = "";
+  const replaceUpTo = (place) => {
+    while (next < place) children[next++].remove();
+    if (fresh) (children[place] ?? parent).insertAdjacentHTML(children[place] ? "beforebegin" : "beforeend", markup(fresh));
+    next = place + 1;
+    fresh = "";
+  };
+  for (const line of lines) {
+    const place = oldLines[next] === line ? next : places.get(line);
+    if (place >= next) {
+      replaceUpTo(place);
+    } else {
+      fresh += line;
+    }
+  }
+  replaceUpTo(children.length);
 }
 
 // onNewFrame calls back when an element needs its picture drawn again.

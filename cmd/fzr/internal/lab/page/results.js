@@ -25,7 +25,7 @@ function output({ name, value, terms = [], moreTerms, facts = [], moreFacts, att
         : h("p", { class: `value ${nothing ? "muted" : ""} ${value.length > longest ? "long" : ""}` }, nothing ?? value),
       attributes.length > 0 && h("p", { class: "hint" }, attributes.map((a) => `${a.name} = ${rounded(a.degree, 4)}`).join(", "))),
     terms.length > 0 && h("ul", { class: "degrees" },
-      terms.map((term) => h("li", {}, h("span", {}, term.name), bar(term.degree), h("span", { class: "figure" }, rounded(term.degree)))),
+      terms.map((term) => h("li", {}, h("span", { title: term.name }, term.name), bar(term.degree), h("span", { class: "figure" }, rounded(term.degree)))),
       moreTerms && h("li", { class: "hint" }, `and ${moreTerms} more`)));
 }
 
@@ -44,10 +44,10 @@ function reason({ degree, rule, file, line, unmet }) {
     h("span", { class: "line" }, line > 0 && place(file, line)));
 }
 
-export function showExplanation(findings) {
+export function showExplanation(findings, hasInputs) {
   const rings = Map.groupBy(findings, ({ ring }) => ring);
   byId("findings").replaceChildren(...[...rings].map(([ring, list]) =>
-    h("section", { class: "ring" }, h("h2", {}, ring === 0 ? "Inputs" : `Ring ${ring}`), h("div", {}, list.map(finding)))));
+    h("section", { class: "ring" }, h("h2", {}, ring === 0 && hasInputs ? "Inputs" : `Ring ${ring}`), h("div", {}, list.map(finding)))));
 }
 
 function finding({ summary, details = [], reasons = [], moreReasons, proofs = [] }) {

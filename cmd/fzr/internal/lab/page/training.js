@@ -76,6 +76,7 @@ async function start() {
   following = true;
   byId("downloads").replaceChildren();
   refresh();
+  await ask("attend", { run });
 }
 
 form.addEventListener("submit", (event) => {

@@ -2,7 +2,7 @@
 
 import { ask, latest } from "./api.js";
 import { byId, offer, say } from "./dom.js";
-import { onChange, record, showInputs } from "./inputs.js";
+import { onChange, record, showInputs, takesInputs } from "./inputs.js";
 import { Gallery, paintAll } from "./pictures.js";
 import { showExplanation, showOutputs, showRules } from "./results.js";
 
@@ -14,13 +14,14 @@ const refresh = latest(async (signal) => {
   if (!model || !byId("outputs").checkVisibility()) return;
   const panels = Object.values(galleries).flatMap((gallery) => gallery.inSight());
   const pictures = panels.map((panel) => ({ ...panel.wish(), step }));
-  byId("outputs").ariaBusy = true;
-  const result = await ask("evaluate", { record, pictures, explain: !byId("reasoning").hidden, why: byId("why").value }, signal);
+  const question = { record, pictures, explain: !byId("reasoning").hidden, why: byId("why").value };
+  const dimming = setTimeout(() => { byId("outputs").ariaBusy = true; }, 400);
+  const result = await ask("evaluate", question, signal).finally(() => clearTimeout(dimming));
   say(byId("fault"), result.fault);
-  say(byId("notes"), result.notes?.join("\n"));
+  say(byId("notes"), model.outputs ? result.notes?.join("\n") : "The model has no output yet. Add one, and save the file.");
   showOutputs(result.outputs ?? []);
   showRules(result, model.rules);
-  showExplanation(result.explanation ?? []);
+  showExplanation(result.explanation ?? [], takesInputs(model));
   paintAll(panels, result.pictures);
 }, (error) => {
   say(byId("fault"), error.message);
@@ -34,22 +35,22 @@ export function showModel(next) {
   model = next;
   const of = (...views) => views.flatMap((view) => model.pictures.filter((picture) => picture.view === view));
   const concluded = new Set(of("output").map(({ variable }) => variable));
-  const rings = of("rings");
   const parts = of("rules", "relation", "weights", "levels", "tree", "incidence");
   const surfaces = of("surface"); // only two come before the rules
   galleries.answers.hang([...of("match", "clusters", "centres"), ...surfaces.slice(0, 2)]);
   galleries.terms.hang([...surfaces.slice(2), ...of("output"), ...of("terms").filter(({ variable }) => !concluded.has(variable))]);
-  galleries.net.hang(rings);
+  galleries.net.hang(of("rings"));
   galleries.parts.hang(parts);
   byId("rules").hidden = model.rules === 0;
   const bare = !byId("survey").querySelector(".card:not([hidden])");
   byId("survey").dataset.tabs = bare ? "" : "overview";
-  byId("reasoning").dataset.tabs = bare ? "overview" : "explanation";
+  const empty = !model.outputs && !takesInputs(model);
+  byId("reasoning").dataset.tabs = empty ? "" : bare ? "overview" : "explanation";
   offer(byId("why"), [["", "everything"], ...(model.outputs ?? []).map((name) => [name, name])]);
   byId("net").style.setProperty("--steps", model.steps);
   showStep(0);
   showInputs(model);
-  return { overview: true, explanation: !bare, rings: rings.length > 0, structure: parts.length > 0 };
+  return { overview: true, explanation: !bare, rings: !empty, structure: parts.length > 0 };
 }
 
 function showStep(next) {

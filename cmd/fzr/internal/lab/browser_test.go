@@ -39,7 +39,7 @@ func TestInABrowser(t *testing.T) {
 
 	for name, test := range map[string]func(*tab){
 		"controls": movesControls, "records": picksRecords, "break and mend": breaksAndMends, "text": showsTextAsText,
-		"kinds": takesEveryKind, "rings": stepsTokens, "training": trains, "simulator": simulates,
+		"empty": startsEmpty, "kinds": takesEveryKind, "rings": stepsTokens, "training": trains, "simulator": simulates,
 	} {
 		t.Run(name, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(browser, time.Minute)
@@ -199,6 +199,16 @@ func breaksAndMends(b *tab) {
 	require.NoError(b, os.Rename(write(b.T, path+"~", doubler+"input w 0..2\noutput z = w\n"), path))
 	b.shows(".value", "6|1")
 	assert.Empty(b, b.text("#diagnostics"))
+}
+
+func startsEmpty(b *tab) {
+	path := temporary(b.T, "m.fzr", "")
+	b.open("overview", path)
+	b.shows("#notes", "no output yet")
+	write(b.T, path, "output y = 2 * 21\n")
+	b.shows(".value", "42")
+	b.shows("#no-inputs", "none")
+	assert.Empty(b, b.text("#notes"))
 }
 
 func showsTextAsText(b *tab) {

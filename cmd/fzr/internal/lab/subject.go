@@ -73,16 +73,22 @@ func (s *Server) read(seen stamps) (*subject, error) {
 			b.sources = append(b.sources, data)
 		}
 	}
-	bare := source{name: "no record", rows: []row{{}}}
-	if len(model.Inputs) == 0 && len(b.lacking) == 0 { // a test's facts would join those that it has
-		b.sources = slices.Concat(b.sources, []source{bare}, b.tests())
-		return b, nil
-	}
-	if b.sources = append(b.sources, b.tests()...); len(model.Inputs) > 0 {
-		bare = source{name: "middle values", rows: []row{b.middle()}}
-	}
-	b.sources = append(b.sources, bare)
+	b.addOwnSources()
 	return b, nil
+}
+
+// addOwnSources puts the tests first, unless the model runs without any record.
+func (b *subject) addOwnSources() {
+	none := source{name: "no record", rows: []row{{}}}
+	switch {
+	case len(b.Model.Inputs) > 0:
+		b.sources = append(b.sources, b.tests()...)
+		b.sources = append(b.sources, source{name: "middle values", rows: []row{b.middle()}}) // a slider spans the other sources
+	case len(b.lacking) > 0:
+		b.sources = slices.Concat(b.sources, b.tests(), []source{none})
+	default: // a test's facts would join those that it has
+		b.sources = slices.Concat(b.sources, []source{none}, b.tests())
+	}
 }
 
 // readData keeps the records that come before an error.

@@ -40,7 +40,7 @@ const place = (file, line) => (file ? `line ${line} of ${file}` : `line ${line}`
 function reason({ degree, rule, file, line, unmet }) {
   return h("li", { class: degree > 0 ? "" : "idle" },
     h("span", { class: "strength" }, h("span", { class: "figure" }, rounded(degree)), bar(degree)),
-    h("span", {}, h("code", {}, rule), unmet && h("span", { class: "unmet" }, unmet)),
+    h("span", { class: "rule" }, h("code", {}, rule), unmet && h("span", { class: "unmet" }, unmet)),
     h("span", { class: "line" }, line > 0 && place(file, line)));
 }
 

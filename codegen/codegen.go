@@ -117,7 +117,7 @@ type generator struct {
 
 func newGenerator(model *ir.Model, pkg string) *generator {
 	g := &generator{
-		model: model, pkg: pkg, kernels: loadKernels(), work: "fzrWork",
+		model: model, pkg: pkg, kernels: newKernels(), work: "fzrWork",
 		fields: map[*ir.Variable]string{}, categories: map[*ir.Variable]category{},
 		factTypes: map[*ir.Relation]*factType{}, states: map[*ir.Variable]string{}, shared: map[any]string{},
 	}

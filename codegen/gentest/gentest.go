@@ -150,7 +150,7 @@ func Go(t testing.TB, dir string, stdin []byte, args ...string) []byte {
 	var stderr bytes.Buffer
 	cmd := exec.Command("go", args...)
 	// Without its temporary path in it, a package is found in the build cache.
-	cmd.Env = append(os.Environ(), "GOFLAGS=-trimpath -buildvcs=false", "GOWORK=off")
+	cmd.Env = append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -trimpath -buildvcs=false", "GOWORK=off")
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(stdin), &stderr
 	out, err := cmd.Output()
 	require.NoError(t, err, "go %s\n%.4000s\n%.4000s", args[0], out, &stderr)

@@ -57,7 +57,7 @@ func TestModules(t *testing.T) {
 	root := t.TempDir()
 	gentest.Install(t, root)
 	addToPath(t, root)
-	t.Setenv("GOFLAGS", "-trimpath") // so that a copy is found in the build cache
+	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -trimpath") // so that a copy is found in the build cache
 	require.NoError(t, os.CopyFS(filepath.Join(root, "examples"), os.DirFS("..")))
 	module := func(name string) string { return filepath.Join(root, "examples", "deploy", name) }
 	const twoTips = "7.0150623200306\n22.984937679969402\n"

@@ -27,6 +27,7 @@ type place struct {
 	ring     int
 	writers  []*transition
 	sources  []*place // that a formula or clauses compute it from, with no transition
+	axes     []*place // two of those over which its surface can be drawn, or all if there are fewer
 }
 
 // A transition is a rule or, where that is nil, the engine of the place it writes.
@@ -73,6 +74,7 @@ func newNet(model *ir.Model) *net {
 	for _, p := range n.places {
 		p.sources = n.sourcesOf(p)
 	}
+	n.spreadAxes()
 	return n
 }
 

@@ -15,12 +15,14 @@ var (
 	surfaceView = view{
 		name: "surface", about: "the value over one or two inputs", table: tabulateSurface,
 		draw:       func(s scene) (*page, error) { return s.drawSurface(s.variable.Kind != ir.Number) },
-		ofVariable: func(n *net, v *ir.Variable) bool { return len(n.surfaceAxes(v)) > 0 },
+		ofVariable: func(n *net, v *ir.Variable) bool { return hasSurface(v) && len(n.ofVariable[v].axes) > 0 },
 	}
 	mapView = view{
 		name: "map", about: "the surface from above, with contours", table: tabulateSurface,
-		draw:       func(s scene) (*page, error) { return s.drawSurface(true) },
-		ofVariable: func(n *net, v *ir.Variable) bool { return v.Kind == ir.Number && len(n.surfaceAxes(v)) > 1 },
+		draw: func(s scene) (*page, error) { return s.drawSurface(true) },
+		ofVariable: func(n *net, v *ir.Variable) bool {
+			return v.Kind == ir.Number && hasSurface(v) && len(n.ofVariable[v].axes) > 1
+		},
 	}
 )
 
@@ -42,14 +44,14 @@ func nameOf(v *ir.Variable) string { return v.Name }
 // surfaceAxes lists the numbers that a variable depends on and that can be set:
 // inputs, and then computed ones.
 func (n *net) surfaceAxes(v *ir.Variable) []*ir.Variable {
-	if v.Kind != ir.Number && v.Kind != ir.Category || v.Engine != "" || v.Infer == nil && v.Syntax.Role != lang.Output {
+	if !hasSurface(v) {
 		return nil
 	}
 	var inputs, computed []*ir.Variable
 	upstream := n.upstream(v)
 	for _, other := range n.model.Variables {
-		switch _, ranged := rangeOf(other); {
-		case !ranged || !upstream[n.ofVariable[other]] || other == v || other.Infer != nil || other.Engine != "":
+		switch {
+		case !upstream[n.ofVariable[other]] || other == v || !isAxis(other):
 		case other.Syntax.Role == lang.Input:
 			inputs = append(inputs, other)
 		default:
@@ -57,6 +59,44 @@ func (n *net) surfaceAxes(v *ir.Variable) []*ir.Variable {
 		}
 	}
 	return append(inputs, computed...)
+}
+
+func hasSurface(v *ir.Variable) bool {
+	return (v.Kind == ir.Number || v.Kind == ir.Category) && v.Engine == "" && (v.Infer != nil || v.Syntax.Role == lang.Output)
+}
+
+func isAxis(v *ir.Variable) bool {
+	_, ranged := rangeOf(v)
+	return ranged && v.Infer == nil && v.Engine == ""
+}
+
+// spreadAxes tells each place of two of its axes, in one pass over the net.
+func (n *net) spreadAxes() {
+	readers := map[*place][]*place{}
+	for _, p := range n.places {
+		for _, read := range p.sources {
+			readers[read] = append(readers[read], p)
+		}
+		for _, t := range p.writers {
+			for _, read := range t.reads {
+				readers[read] = append(readers[read], p)
+			}
+		}
+	}
+	var spread func(axis, from *place)
+	spread = func(axis, from *place) {
+		for _, p := range readers[from] {
+			if p != axis && len(p.axes) < 2 && !slices.Contains(p.axes, axis) {
+				p.axes = append(p.axes, axis)
+				spread(axis, p)
+			}
+		}
+	}
+	for _, p := range n.places {
+		if p.variable != nil && isAxis(p.variable) {
+			spread(p, p)
+		}
+	}
 }
 
 // chosenAxes finds X and Y among some names, and otherwise takes the first two.

@@ -147,14 +147,19 @@ func (l *linter) findUnused() {
 
 // findIdleUses finds the used models of which the file names no member.
 func (l *linter) findIdleUses() {
-	for use := range l.model.File.Uses() {
-		read := false
-		lang.Rewrite(l.model.File.Statements, func(e lang.Expr) lang.Expr {
-			name, ok := e.(*lang.Name)
-			read = read || ok && name.Module() == use.Alias.Text
-			return e
-		})
-		if !read && l.model.Outputs != nil { // or else it may be there for queries
+	uses := slices.Collect(l.model.File.Uses())
+	if uses == nil || l.model.Outputs == nil { // without outputs they may be there for queries
+		return
+	}
+	read := map[string]bool{}
+	lang.Rewrite(l.model.File.Statements, func(e lang.Expr) lang.Expr {
+		if name, ok := e.(*lang.Name); ok {
+			read[name.Module()] = true
+		}
+		return e
+	})
+	for _, use := range uses {
+		if !read[use.Alias.Text] {
 			l.warnf(use.Alias, "unused", "nothing reads an output of %s", use.Alias.Text).Hintf("read one, or remove this")
 		}
 	}

@@ -53,18 +53,19 @@ func holding(list []combination, f []float64, side []int32) []combination {
 	return list[:n]
 }
 
-func conjoin(a, b float64, byMin bool) float64 {
+// Conjoin joins two degrees by min, or else by product.
+func Conjoin(a, b float64, byMin bool) float64 {
 	if byMin {
 		return Min(a, b)
 	}
-	return a * b
+	return float64(a * b)
 }
 
 func widen(wider, sofar, next []combination, size int, byMin bool) []combination {
 	wider, n := wider[:len(sofar)*len(next)], 0
 	for _, a := range sofar {
 		for _, b := range next {
-			wider[n] = combination{a.cell*size + b.cell, conjoin(a.degree, b.degree, byMin)}
+			wider[n] = combination{a.cell*size + b.cell, Conjoin(a.degree, b.degree, byMin)}
 			n++
 		}
 	}
@@ -78,7 +79,7 @@ func (g *Grid) finish(fired []Firing, sofar, last []combination, size int, byMin
 		cells := g.Cells[a.cell*size:]
 		for _, b := range last {
 			cell := &cells[b.cell]
-			if degree := conjoin(a.degree, b.degree, byMin) * cell.Weight; degree > 0 {
+			if degree := Conjoin(a.degree, b.degree, byMin) * cell.Weight; degree > 0 {
 				fired[n] = Firing{cell.Row, cell.Option, degree}
 				n++
 			}

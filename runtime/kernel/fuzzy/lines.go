@@ -105,7 +105,7 @@ func (d *Lines) settle(w *Work, lines []line, x, limit float64) int {
 }
 
 func (b *Broken) height(levels []float64) float64 {
-	return conjoin(levels[b.Option], b.Peak, b.Clips)
+	return Conjoin(levels[b.Option], b.Peak, b.Clips)
 }
 
 // appendLines adds the term as a firing shapes it.

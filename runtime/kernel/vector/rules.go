@@ -40,19 +40,12 @@ func maxOfPairs(b *Block, pairs []Pair, byMin bool) {
 	for _, pair := range pairs {
 		x, y := b.at(pair.A), b.at(pair.B)
 		for i := range greatest[:b.rows] {
-			greatest[i] = fuzzy.Max(greatest[i], conjoin(x[i], y[i], byMin))
+			greatest[i] = fuzzy.Max(greatest[i], fuzzy.Conjoin(x[i], y[i], byMin))
 		}
 		if pair.To != 0 {
 			*b.at(pair.To), greatest = greatest, Column{}
 		}
 	}
-}
-
-func conjoin(a, b float64, byMin bool) float64 {
-	if byMin {
-		return fuzzy.Min(a, b)
-	}
-	return float64(a * b)
 }
 
 // Weighing sums the firings of rules, and their linear conclusions times those firings.
@@ -100,7 +93,7 @@ func weigh(b *Block, o Weighing, byMin bool) {
 		}
 		x, y, constant := b.at(rule.A), b.at(rule.B), factors[len(o.Inputs)]
 		for i := range sum[:b.rows] {
-			firing := conjoin(x[i], y[i], byMin)
+			firing := fuzzy.Conjoin(x[i], y[i], byMin)
 			sum[i], weight[i] = sum[i]+float64(firing*(number[i]+constant)), weight[i]+firing
 		}
 	}

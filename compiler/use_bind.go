@@ -125,11 +125,7 @@ func (l *linker) internal(m *module, statement lang.Statement) []*linked {
 }
 
 func dropColumn(s *lang.Variable) {
-	block := s.Body
-	if engine, ok := s.Value.(*lang.Engine); ok {
-		block = engine.Body
-	}
-	if block != nil {
+	if block := s.Braces(); block != nil {
 		block.Statements = slices.DeleteFunc(block.Statements, func(item lang.Statement) bool {
 			setting, ok := item.(*lang.Setting)
 			return ok && setting.Name.Text == "column"

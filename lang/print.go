@@ -179,10 +179,7 @@ func (p *printer) heading(statement Statement) *Block {
 	switch s := statement.(type) {
 	case *Variable:
 		p.variable(s)
-		if engine, ok := s.Value.(*Engine); ok {
-			return engine.Body
-		}
-		return s.Body
+		return s.Braces()
 	case *Relations:
 		p.relations(s)
 	case *Clause:

@@ -92,6 +92,14 @@ type Variable struct {
 	Body     *Block // terms and settings; nil without braces
 }
 
+// Braces returns the block after the declaration: its engine's if it has one. It may be nil.
+func (v *Variable) Braces() *Block {
+	if engine, ok := v.Value.(*Engine); ok {
+		return engine.Body
+	}
+	return v.Body
+}
+
 // IsGiven reports whether the value comes from outside the variable's own model.
 func (v *Variable) IsGiven() bool { return v.Role == Input || v.Bound }
 

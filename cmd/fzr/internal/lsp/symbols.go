@@ -90,10 +90,7 @@ func symbolsOf(statement lang.Statement) (list []documentSymbol) {
 }
 
 func variableSymbols(v *lang.Variable) (list []documentSymbol) {
-	body := v.Body
-	if engine, ok := v.Value.(*lang.Engine); ok {
-		body = engine.Body
-	}
+	body := v.Braces()
 	for _, name := range v.Names {
 		list = append(list, named(name, string(v.Role), variableKind, v, body))
 	}

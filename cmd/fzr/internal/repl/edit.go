@@ -103,10 +103,7 @@ func (s *Session) find(target string) (place, error) {
 func body(statement lang.Statement) *lang.Block {
 	switch s := statement.(type) {
 	case *lang.Variable:
-		if engine, ok := s.Value.(*lang.Engine); ok {
-			return engine.Body
-		}
-		return s.Body
+		return s.Braces()
 	case *lang.RuleGroup:
 		return s.Body
 	case *lang.Table:

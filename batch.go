@@ -5,10 +5,10 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/fzr-lang/fzr/lang/ir/vectorise"
+	"github.com/fzr-lang/fzr/internal/kernel/batch"
+	"github.com/fzr-lang/fzr/internal/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/plan/vectorise"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/batch"
-	"github.com/fzr-lang/fzr/runtime/kernel/vector"
 )
 
 // EvalBatch is EvalFloats for many records, which lie one after another in two

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr"
-	"github.com/fzr-lang/fzr/codegen/gentest"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 

@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr"
-	"github.com/fzr-lang/fzr/lang/ir/vectorise"
-	"github.com/fzr-lang/fzr/runtime/kernel/cpu"
-	"github.com/fzr-lang/fzr/runtime/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/kernel/cpu"
+	"github.com/fzr-lang/fzr/internal/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/plan/vectorise"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr"
-	"github.com/fzr-lang/fzr/codegen/gentest"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // programs is how many random programs a test takes. FZR_PROGRAMS multiplies it.
@@ -51,9 +51,9 @@ func deductionCase(t *testing.T, seed int) (c gentest.Case, want [][]string) {
 	c.Model = compileSource(t, fmt.Sprint("program", seed), p.source())
 	for range 5 {
 		w := p.randomWorld(rng)
-		var given []ir.Fact
+		var given []plan.Fact
 		for _, fact := range p.given(w) {
-			f := ir.Fact{Relation: c.Model.Relation(fact.Relation), Degree: fact.Degree()}
+			f := plan.Fact{Relation: c.Model.Relation(fact.Relation), Degree: fact.Degree()}
 			for _, arg := range fact.Args {
 				text, _ := arg.(string)
 				number, isNumber := arg.(float64)

@@ -17,10 +17,10 @@ import (
 
 	"github.com/fzr-lang/fzr"
 	"github.com/fzr-lang/fzr/codegen"
-	"github.com/fzr-lang/fzr/codegen/gentest"
-	"github.com/fzr-lang/fzr/compiler/train/upstream"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train/upstream"
 )
 
 // engineNames are the parts of testdata/pairs/sources.fzr, and the files beside it.
@@ -128,10 +128,10 @@ func trainPairs(t *testing.T, jobs int, engines ...string) *fzr.Trained {
 }
 
 // seriesOf turns scenes into the records of one id.
-func seriesOf(model *ir.Model, scenes []scene) gentest.Case {
+func seriesOf(model *plan.Model, scenes []scene) gentest.Case {
 	c := gentest.Case{Model: model, Series: true, Explain: true}
 	for _, s := range scenes {
-		cells, signals := slices.Repeat([]float64{math.NaN()}, model.InputCells()), map[*ir.Variable][]float64{}
+		cells, signals := slices.Repeat([]float64{math.NaN()}, model.InputCells()), map[*plan.Variable][]float64{}
 		for _, input := range model.Inputs {
 			switch given := s.record[input.Name].(type) {
 			case float64:
@@ -140,9 +140,9 @@ func seriesOf(model *ir.Model, scenes []scene) gentest.Case {
 				signals[input] = given
 			}
 		}
-		var given []ir.Fact
+		var given []plan.Fact
 		for _, fact := range s.record["facts"].([]fzr.Fact) {
-			f := ir.Fact{Relation: model.Relation(fact.Relation), Degree: fact.Degree()}
+			f := plan.Fact{Relation: model.Relation(fact.Relation), Degree: fact.Degree()}
 			for _, arg := range fact.Args {
 				text, isText := arg.(string)
 				number, _ := arg.(float64)
@@ -185,7 +185,7 @@ func TestEveryPair(t *testing.T) {
 }
 
 // requirePair checks that a model has a pair, and returns the output cell that shows it at work.
-func requirePair(t *testing.T, model *ir.Model, from, to string) (cell int) {
+func requirePair(t *testing.T, model *plan.Model, from, to string) (cell int) {
 	t.Helper()
 	name := from + "_" + to
 	part, shown := model.Named[name], model.Named[name+"_roused"]
@@ -195,18 +195,18 @@ func requirePair(t *testing.T, model *ir.Model, from, to string) (cell int) {
 	require.True(t, read.Has(name) || to == "clauses", "%s is not read", name)
 	require.True(t, read.Has(from) || from == "clauses", "%s does not read %s", name, from)
 	for _, output := range model.Outputs[:slices.Index(model.Outputs, shown)] {
-		if output.Kind != ir.Facts {
+		if output.Kind != plan.Facts {
 			cell += output.Cells()
 		}
 	}
 	return cell
 }
 
-func engineOf(v *ir.Variable) string {
+func engineOf(v *plan.Variable) string {
 	switch {
 	case v.Infer != nil:
 		return "rules"
-	case v.Engine == "" && v.Kind == ir.Facts:
+	case v.Engine == "" && v.Kind == plan.Facts:
 		return "clauses"
 	}
 	return v.Engine

@@ -3,7 +3,7 @@ package fzr
 import (
 	"context"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/explain"
+	"github.com/fzr-lang/fzr/internal/kernel/explain"
 )
 
 // Explanation is a [Finding] for each variable: inputs first, then ring by ring. Its

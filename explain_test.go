@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr"
-	"github.com/fzr-lang/fzr/codegen/gentest"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -22,7 +22,7 @@ func requireWhysGoBack(t *testing.T, c gentest.Case, fed []string) {
 	program := runtime.NewProgram(c.Model)
 	machine, state := program.NewMachine(), program.NewState()
 	for j := range records {
-		machine.Give(ir.TestRecord{Cells: c.Records[j], Signals: c.Signals[j], Facts: c.Facts[j]})
+		machine.Give(plan.TestRecord{Cells: c.Records[j], Signals: c.Signals[j], Facts: c.Facts[j]})
 		explanation, err := machine.Explain(state)
 		require.NoError(t, err)
 		for _, to := range fed {

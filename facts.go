@@ -5,11 +5,11 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // Fact is a row of a relation. It is certain unless With gives it a degree.
@@ -83,8 +83,8 @@ func (m *Model) share(given []Fact) error {
 }
 
 // resolve checks facts against a model, and appends those that it needs.
-func resolve(list []ir.Fact, model *ir.Model, given []Fact) ([]ir.Fact, error) {
-	var r *ir.Relation
+func resolve(list []plan.Fact, model *plan.Model, given []Fact) ([]plan.Fact, error) {
+	var r *plan.Relation
 	var values []facts.Value
 	for i, fact := range given {
 		if r == nil || r.Name != fact.Relation {
@@ -107,20 +107,20 @@ func resolve(list []ir.Fact, model *ir.Model, given []Fact) ([]ir.Fact, error) {
 			values = append(values, v)
 		}
 		if r.Stored != nil {
-			list = append(list, ir.Fact{Relation: r, Args: values, Degree: fact.Degree(), Denied: fact.denied && fact.Degree() == 0})
+			list = append(list, plan.Fact{Relation: r, Args: values, Degree: fact.Degree(), Denied: fact.denied && fact.Degree() == 0})
 		}
 	}
 	return list, nil
 }
 
-func names(relations []*ir.Relation) (list []string) {
+func names(relations []*plan.Relation) (list []string) {
 	for _, r := range relations {
 		list = append(list, r.Name)
 	}
 	return list
 }
 
-func argument(arg any, column ir.Column) (facts.Value, bool) {
+func argument(arg any, column plan.Column) (facts.Value, bool) {
 	switch given := reflect.ValueOf(arg); {
 	case given.Kind() == reflect.String:
 		return facts.Value{Text: given.String()}, !column.IsNumber
@@ -131,7 +131,7 @@ func argument(arg any, column ir.Column) (facts.Value, bool) {
 	return facts.Value{}, false
 }
 
-func listFacts(machine *runtime.Machine, relations ...*ir.Relation) []Fact {
+func listFacts(machine *runtime.Machine, relations ...*plan.Relation) []Fact {
 	list := []Fact{}
 	for fact := range machine.Facts(relations...) {
 		args := make([]any, len(fact.Args))
@@ -146,7 +146,7 @@ func listFacts(machine *runtime.Machine, relations ...*ir.Relation) []Fact {
 }
 
 // unsupplied is the error of a record without facts, if the model needs some.
-func unsupplied(model *ir.Model) error {
+func unsupplied(model *plan.Model) error {
 	relations := model.InputRelations()
 	if i := slices.IndexFunc(relations, model.AwaitsFacts); i >= 0 {
 		return fmt.Errorf(`nothing gives the facts of %s; put a []Fact under "facts", even an empty one`, lang.Quote(relations[i].Name))

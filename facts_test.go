@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr"
-	"github.com/fzr-lang/fzr/codegen/gentest"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 func parsed(t *testing.T, source string, options fzr.Options) *fzr.Model {
@@ -144,14 +144,14 @@ func TestFaultsInClauses(t *testing.T) {
 		share(S / W) :- part(S, W), not void(W)
 		sure :- part(S, _) with S
 		output best = max { S : share(S) }`)
-	fact := func(name string, numbers ...float64) ir.Fact {
-		f := ir.Fact{Relation: model.Relation(name), Degree: 1}
+	fact := func(name string, numbers ...float64) plan.Fact {
+		f := plan.Fact{Relation: model.Relation(name), Degree: 1}
 		for _, x := range numbers {
 			f.Args = append(f.Args, facts.Value{Number: x, IsNumber: true})
 		}
 		return f
 	}
-	results := gentest.Both(t, []gentest.Case{{Model: model, Records: make([][]float64, 4), Facts: [][]ir.Fact{
+	results := gentest.Both(t, []gentest.Case{{Model: model, Records: make([][]float64, 4), Facts: [][]plan.Fact{
 		{fact("part", 1, 0)}, {fact("part", 1, 0), fact("void", 0), fact("part", 1, 4)}, {fact("part", 2, 4)}, nil,
 	}}})[0]
 	assert.Equal(t, "`share(S / W) :- part(S, W), not void(W)` (line 2) finds that S / W is not finite", results[0].Fault)

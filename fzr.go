@@ -21,9 +21,9 @@ import (
 	"sync"
 
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -46,21 +46,21 @@ type Model struct {
 }
 
 type outputCell struct {
-	slot    ir.Slot
+	slot    plan.Slot
 	noValue error
 }
 
 // Load reads a model file in any supported format, and the models that it uses.
 func Load(path string) (*Model, error) {
-	return compile(format.Load(path, nil))
+	return compile(parser.Load(path, nil))
 }
 
 // LoadFS is Load from a file system, such as an embed.FS. The model can use no file outside it.
 func LoadFS(files fs.FS, name string) (*Model, error) {
-	open := format.FromFS(files)
+	open := parser.FromFS(files)
 	file, err := open(".", name)
 	if err == nil {
-		err = format.Resolve(file, open)
+		err = parser.Resolve(file, open)
 	}
 	return compile(file, err)
 }
@@ -68,9 +68,9 @@ func LoadFS(files fs.FS, name string) (*Model, error) {
 // Parse reads a model from memory. The name's extension gives its format. The
 // model can use the standard modules, and reads no file: for a side file, see LoadFS.
 func Parse(name string, source []byte) (*Model, error) {
-	file, err := format.Read(name, bytes.NewReader(source), nil)
+	file, err := parser.Read(name, bytes.NewReader(source), nil)
 	if err == nil {
-		file.Source.Folder, err = embed.FS{}, format.Resolve(file, nil) // an empty folder
+		file.Source.Folder, err = embed.FS{}, parser.Resolve(file, nil) // an empty folder
 	}
 	return compile(file, err)
 }
@@ -96,13 +96,13 @@ func newModel(program *runtime.Program, options Options) (*Model, error) {
 	}
 	m.notFloats = m.unsupplied
 	for _, v := range slices.Concat(program.Model.Inputs, program.Model.Outputs) {
-		if v.Kind == ir.Name || v.Kind == ir.Facts || v.Kind == ir.Signal {
+		if v.Kind == plan.Name || v.Kind == plan.Facts || v.Kind == plan.Signal {
 			m.notFloats = fmt.Errorf("floats cannot hold %s; use a Record", lang.Quote(v.Name))
 		}
 	}
 	for _, output := range program.Model.Outputs {
 		noValue := fmt.Errorf("%s has %w", lang.Quote(output.Name), ErrNoValue)
-		for i := range ir.Slot(output.Cells()) {
+		for i := range plan.Slot(output.Cells()) {
 			m.outputCells = append(m.outputCells, outputCell{output.Value + i, noValue})
 		}
 	}

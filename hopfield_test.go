@@ -17,11 +17,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr"
-	"github.com/fzr-lang/fzr/codegen/gentest"
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
 )
 
 // A grid holds the truth of p(X, Y) as 0 or 1. Its last column is never chosen.
@@ -179,7 +179,7 @@ func TestPublicDIMACS(t *testing.T) {
 }
 
 func solveDIMACS(t *testing.T, path string, expected []string) {
-	file, err := format.Load(path, nil)
+	file, err := parser.Load(path, nil)
 	require.NoError(t, err)
 	model, err := compiler.Compile(file)
 	require.NoError(t, err)

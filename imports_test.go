@@ -7,19 +7,19 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fzr-lang/fzr/codegen/gentest"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
 )
 
 // TestImportsRunOneWay holds the packages to the table in docs/architecture.md.
 func TestImportsRunOneWay(t *testing.T) {
 	t.Parallel()
-	const module, spell = "github.com/fzr-lang/fzr/", "runtime/kernel/spell"
-	base := []string{spell, "lang", "runtime/kernel", "lang/ir", "stdlib"}
+	const module, spell = "github.com/fzr-lang/fzr/", "internal/kernel/spell"
+	base := []string{spell, "lang", "internal/kernel", "internal/plan", "stdlib"}
 	runner := slices.Concat(base, []string{"compiler", "runtime"})
 	allowed := map[string][]string{
-		"lang": {spell}, spell: nil, "runtime/kernel": {spell}, "lang/ir": base[:3], "stdlib": base[:4],
+		"lang": {spell}, spell: nil, "internal/kernel": {spell}, "internal/plan": base[:3], "stdlib": base[:4],
 		"parser": base, "compiler": base, "runtime": base, "codegen": base,
-		"compiler/lint": runner, "compiler/train": runner, "codegen/gentest": slices.Concat(runner, []string{"codegen"}),
+		"internal/lint": runner, "internal/train": runner, "internal/conformance/gentest": slices.Concat(runner, []string{"codegen"}),
 	}
 	layerOf := func(path string) string {
 		layer := ""
@@ -38,7 +38,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			if to := layerOf(path); from != "" && to != from && strings.HasPrefix(path+"/", module) {
 				assert.Contains(t, allowed[from], to, "%s imports %s", paths[0], path)
 			}
-			if host, _, _ := strings.Cut(path, "/"); strings.HasPrefix(from, "runtime/kernel") && strings.Contains(host, ".") {
+			if host, _, _ := strings.Cut(path, "/"); strings.HasPrefix(from, "internal/kernel") && strings.Contains(host, ".") {
 				assert.Contains(t, path, module, "the kernel %s needs more than the standard library", paths[0])
 			}
 		}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
 // ErrUnproved says that Match ran out of nodes, and may have missed embeddings.
@@ -31,7 +31,7 @@ type Embedding struct {
 // Match streams the exact embeddings in a record's facts, until yield returns false.
 func (m *Model) Match(ctx context.Context, in Record, search Search, yield func(Embedding) bool) error {
 	blocks := m.program.Model.Recognisers()
-	i := slices.IndexFunc(blocks, func(step *ir.Recognise) bool { return step.Variable.Name == search.Variable })
+	i := slices.IndexFunc(blocks, func(step *plan.Recognise) bool { return step.Variable.Name == search.Variable })
 	if i < 0 {
 		return fmt.Errorf("no patterns block defines %q", search.Variable)
 	}

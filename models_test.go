@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr/codegen"
-	"github.com/fzr-lang/fzr/codegen/gentest"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -23,7 +23,7 @@ func TestModels(t *testing.T) {
 	t.Parallel()
 	paths, err := filepath.Glob("testdata/*.fzr")
 	require.NoError(t, err)
-	var models []*ir.Model
+	var models []*plan.Model
 	for _, path := range paths {
 		source, err := os.ReadFile(path)
 		require.NoError(t, err)

@@ -9,12 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/codegen/gentest"
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
-	"github.com/fzr-lang/fzr/parser/format"
 )
 
 var (
@@ -22,11 +21,11 @@ var (
 	models    = flag.Uint64("models", 90, "how many random models to try")
 )
 
-func compileSource(t testing.TB, name, source string) *ir.Model {
+func compileSource(t testing.TB, name, source string) *plan.Model {
 	t.Helper()
 	file, err := parser.Parse(lang.NewSource(name+".fzr", source))
 	require.NoError(t, err)
-	require.NoError(t, format.Resolve(file, format.FromDisk(nil)))
+	require.NoError(t, parser.Resolve(file, parser.FromDisk(nil)))
 	model, err := compiler.Compile(file)
 	require.NoError(t, err)
 	return model

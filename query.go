@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -15,7 +15,7 @@ import (
 // Query is a question that is ready to be asked of any record. It is safe for
 // concurrent use.
 type Query struct {
-	plan   *ir.Query
+	plan   *plan.Query
 	model  *Model
 	proofs func() (*Query, error)
 }

@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -42,7 +42,7 @@ func (m *Model) Inputs() []Variable { return describe(m.program.Model.Inputs) }
 // Outputs lists the model's outputs in declaration order.
 func (m *Model) Outputs() []Variable { return describe(m.program.Model.Outputs) }
 
-func describe(variables []*ir.Variable) (list []Variable) {
+func describe(variables []*plan.Variable) (list []Variable) {
 	for _, v := range variables {
 		list = append(list, Variable{
 			Name: v.Name, Low: v.Low, High: v.High, Elements: slices.Clone(v.Elements),
@@ -70,9 +70,9 @@ func (m *Model) fill(machine *runtime.Machine, r Record) (err error) {
 		if present {
 			used++
 		}
-		if text, ok := given.(string); ok && input.Kind == ir.Name {
+		if text, ok := given.(string); ok && input.Kind == plan.Name {
 			machine.SetName(input, text)
-		} else if samples, ok := given.([]float64); ok && input.Kind == ir.Signal {
+		} else if samples, ok := given.([]float64); ok && input.Kind == plan.Signal {
 			machine.SetSignal(input, samples)
 		} else if err := fill(machine.Inputs()[input.Given:][:input.Cells()], input, given); err != nil {
 			return fmt.Errorf("%s %w", lang.Quote(input.Name), err)
@@ -89,7 +89,7 @@ func fillNumbers(machine *runtime.Machine, r Record) bool {
 	cells := machine.Inputs()
 	for _, input := range machine.Model.Inputs {
 		x, ok := r[input.Name].(float64)
-		if !ok || input.Kind != ir.Number || math.IsNaN(x) {
+		if !ok || input.Kind != plan.Number || math.IsNaN(x) {
 			return false
 		}
 		cells[input.Given] = x
@@ -97,7 +97,7 @@ func fillNumbers(machine *runtime.Machine, r Record) bool {
 	return len(r) == len(machine.Model.Inputs)
 }
 
-func (r Record) unknownName(inputs []*ir.Variable) error {
+func (r Record) unknownName(inputs []*plan.Variable) error {
 	var names, unknown []string
 	for _, input := range inputs {
 		names = append(names, input.Name)
@@ -110,7 +110,7 @@ func (r Record) unknownName(inputs []*ir.Variable) error {
 	return lang.Hinted(fmt.Errorf("there is no input %q", slices.Min(unknown)), slices.Min(unknown), names)
 }
 
-func fill(cells []float64, v *ir.Variable, given any) error {
+func fill(cells []float64, v *plan.Variable, given any) error {
 	switch given := given.(type) {
 	case nil:
 		for i := range cells {
@@ -122,7 +122,7 @@ func fill(cells []float64, v *ir.Variable, given any) error {
 	case []float64:
 		return v.SetNumbers(cells, given...)
 	case bool:
-		if v.Kind == ir.Number && v.Low == 0 && v.High == 1 {
+		if v.Kind == plan.Number && v.Low == 0 && v.High == 1 {
 			return v.SetNumbers(cells, truth[given])
 		}
 	case string:
@@ -149,11 +149,11 @@ func putOutputs(out Record, machine *runtime.Machine) {
 		switch cells := machine.Cells(v); {
 		case math.IsNaN(cells[0]):
 			out[v.Name] = nil
-		case v.Kind == ir.Facts:
+		case v.Kind == plan.Facts:
 			out[v.Name] = listFacts(machine, v.Relations...)
-		case v.Kind == ir.Number:
+		case v.Kind == plan.Number:
 			out[v.Name] = cells[0]
-		case v.Kind == ir.Category:
+		case v.Kind == plan.Category:
 			out[v.Name] = v.Elements[int(cells[0])]
 		default:
 			out[v.Name] = slices.Clone(cells)

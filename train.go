@@ -10,10 +10,10 @@ import (
 	goruntime "runtime"
 	"slices"
 
-	"github.com/fzr-lang/fzr/compiler/train"
-	"github.com/fzr-lang/fzr/compiler/train/dataset"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train"
+	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -180,7 +180,7 @@ func (m *Model) collect(records []Record) (data *dataset.Data, err error) {
 	return data, nil
 }
 
-func addTarget(target *dataset.Target, output *ir.Variable, given any) error {
+func addTarget(target *dataset.Target, output *plan.Variable, given any) error {
 	cells := make([]float64, target.Width)
 	if class, isText := given.(string); isText && output.Open {
 		cells[0] = float64(target.Class(class))

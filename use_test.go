@@ -16,9 +16,9 @@ import (
 
 	"github.com/fzr-lang/fzr"
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -31,7 +31,7 @@ func TestUsingAModelChangesNothing(t *testing.T) {
 		require.NoError(t, err)
 		for _, path := range paths {
 			t.Run(path, func(t *testing.T) {
-				file, err := format.Load(path, nil)
+				file, err := parser.Load(path, nil)
 				require.NoError(t, err)
 				alone, err := compiler.Compile(file)
 				require.NoError(t, err)
@@ -44,7 +44,7 @@ func TestUsingAModelChangesNothing(t *testing.T) {
 	}
 }
 
-func userOf(model *ir.Model, path string) string {
+func userOf(model *plan.Model, path string) string {
 	var source strings.Builder
 	fmt.Fprintf(&source, "use %q as M\n", filepath.ToSlash(path))
 	decoys := map[string]bool{}
@@ -59,7 +59,7 @@ func userOf(model *ir.Model, path string) string {
 	}
 	for _, v := range model.Inputs {
 		declaration := lang.Variable{Role: lang.Input, Names: []*lang.Name{{Text: v.Name}}, Type: v.Syntax.Type, Signal: v.Syntax.Signal, Over: v.Syntax.Over, Optional: true}
-		if declaration.Fuzzy = v.Kind == ir.Set || v.Kind == ir.FuzzyNumber; v.Kind == ir.FuzzyNumber {
+		if declaration.Fuzzy = v.Kind == plan.Set || v.Kind == plan.FuzzyNumber; v.Kind == plan.FuzzyNumber {
 			declaration.Range = v.Syntax.Range
 		}
 		if delete(decoys, v.Name); !v.Implied {
@@ -71,7 +71,7 @@ func userOf(model *ir.Model, path string) string {
 		fmt.Fprintln(&source, "input relation", r.Signature(), map[bool]string{true: "strict"}[r.Strict], map[bool]string{true: "symmetric"}[r.Symmetric])
 	}
 	for i, v := range model.Outputs {
-		if v.Kind == ir.Facts && v.Engine == "" {
+		if v.Kind == plan.Facts && v.Engine == "" {
 			blanks := slices.Repeat([]string{"_"}, len(v.Relations[0].Columns))
 			fmt.Fprintf(&source, "output `read %d` = M.%s\n", i, v.Relations[0].Spell(blanks))
 		} else {
@@ -110,7 +110,7 @@ func givens(test *lang.Test, decoys map[string]bool) (lines string) {
 	return lines
 }
 
-func outcomes(model *ir.Model, test *ir.Test, outputs []*ir.Variable, prefix string) (lines []string) {
+func outcomes(model *plan.Model, test *plan.Test, outputs []*plan.Variable, prefix string) (lines []string) {
 	program := runtime.NewProgram(model)
 	machine, state := program.NewMachine(), program.NewState()
 	for _, record := range test.Records {
@@ -120,7 +120,7 @@ func outcomes(model *ir.Model, test *ir.Test, outputs []*ir.Variable, prefix str
 		}
 		machine.Observe()
 		for _, output := range outputs {
-			if v := model.Named[prefix+output.Name]; output.Kind != ir.Facts {
+			if v := model.Named[prefix+output.Name]; output.Kind != plan.Facts {
 				lines = append(lines, fmt.Sprint(output.Name, v.Elements, machine.Cells(v)))
 				for _, term := range v.Terms {
 					lines = append(lines, fmt.Sprint(term.Name, machine.Degree(term)))

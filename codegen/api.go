@@ -5,10 +5,10 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/process"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/process"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // A category is the Go type of a variable with elements. Its constants count
@@ -25,25 +25,25 @@ func (g *generator) nameAPI() {
 	g.nameFields(g.model.Outputs, newNamer())
 	for _, step := range g.model.Recognisers() {
 		if v := step.Variable; v.Syntax.Role != lang.Output { // its embeddings name its classes too
-			g.nameFields([]*ir.Variable{v}, newNamer())
+			g.nameFields([]*plan.Variable{v}, newNamer())
 		}
 	}
 }
 
-func (g *generator) nameFields(variables []*ir.Variable, fields *namer) {
+func (g *generator) nameFields(variables []*plan.Variable, fields *namer) {
 	for _, v := range variables {
 		g.fields[v] = fields.exported(v.Name)
 		switch {
-		case v.Kind == ir.Category:
+		case v.Kind == plan.Category:
 			c := category{name: g.names.exported(v.Name)}
 			for _, element := range v.Elements {
 				c.elements = append(c.elements, g.names.exported(v.Name+" "+signsSpelled(element)))
 			}
 			g.categories[v] = c
-		case v.Kind == ir.Facts && v.Engine != "":
+		case v.Kind == plan.Facts && v.Engine != "":
 			g.states[v] = g.names.exported(v.Name + " atoms")
 			g.nameFacts(v.Relations, newNamer())
-		case v.Kind == ir.Facts:
+		case v.Kind == plan.Facts:
 			g.nameFacts(v.Relations, nil)
 		}
 	}
@@ -75,7 +75,7 @@ func (g *generator) modelFile() *jen.File {
 	return file
 }
 
-func (g *generator) declareCategory(file *jen.File, v *ir.Variable, c category) {
+func (g *generator) declareCategory(file *jen.File, v *plan.Variable, c category) {
 	constants, texts := make([]jen.Code, len(c.elements)), make([]jen.Code, len(c.elements))
 	for i, element := range c.elements {
 		constants[i], texts[i] = jen.Id(element), jen.Lit(v.Elements[i])
@@ -95,7 +95,7 @@ func (g *generator) declareCategory(file *jen.File, v *ir.Variable, c category) 
 }
 
 // declareTextForm makes encoding/json, flag and log/slog spell a category by name.
-func declareTextForm(file *jen.File, v *ir.Variable, c category) {
+func declareTextForm(file *jen.File, v *plan.Variable, c category) {
 	file.Add(comment("MarshalText returns the element's name, so that JSON has that and not a number."))
 	file.Func().Params(jen.Id("c").Id(c.name)).Id("MarshalText").Params().Params(jen.Index().Byte(), jen.Error()).Block(
 		jen.Return(jen.Index().Byte().Call(jen.Id("c").Dot("String").Call()), jen.Nil()),
@@ -112,31 +112,31 @@ func declareTextForm(file *jen.File, v *ir.Variable, c category) {
 	).Line()
 }
 
-func (g *generator) structFields(variables []*ir.Variable) (fields []jen.Code) {
+func (g *generator) structFields(variables []*plan.Variable) (fields []jen.Code) {
 	for _, v := range variables {
 		field := doc(v.Syntax.Doc...).Id(g.fields[v])
 		var notes []string
 		switch v.Kind {
-		case ir.Number:
+		case plan.Number:
 			field.Float64()
-		case ir.Category:
+		case plan.Category:
 			field.Id(g.categories[v].name)
-		case ir.Set:
+		case plan.Set:
 			field.Index(jen.Lit(v.Cells())).Float64()
 			notes = append(notes, "degrees of "+strings.Join(v.Elements, ", "))
-		case ir.FuzzyNumber:
+		case plan.FuzzyNumber:
 			field.Index(jen.Lit(v.Cells())).Float64()
 			notes = append(notes, "corners of a trapezoid")
-		case ir.Signal:
+		case plan.Signal:
 			field.Index().Float64()
 			notes = append(notes, signalNote(v))
-		case ir.Drawn:
+		case plan.Series:
 			field.Index(jen.Lit(v.Cells())).Float64()
 			notes = append(notes, "a curve at even steps")
-		case ir.Name:
+		case plan.Name:
 			field.String()
 			notes = append(notes, "empty means absent")
-		case ir.Facts:
+		case plan.Facts:
 			field.Add(g.factsType(v))
 			notes = append(notes, "sorted")
 		}
@@ -155,16 +155,16 @@ func (g *generator) structFields(variables []*ir.Variable) (fields []jen.Code) {
 }
 
 // cell reads one of a variable's cells from an Input or an Output.
-func (g *generator) cell(record string, v *ir.Variable, i int) *jen.Statement {
+func (g *generator) cell(record string, v *plan.Variable, i int) *jen.Statement {
 	field := jen.Id(record).Dot(g.fields[v])
 	switch v.Kind {
-	case ir.Number:
+	case plan.Number:
 		return field
-	case ir.Category:
+	case plan.Category:
 		return g.function(value.Index).Call(jen.Int().Call(field))
-	case ir.Signal:
+	case plan.Signal:
 		return g.function(process.Length).Call(field)
-	case ir.Name:
+	case plan.Name:
 		return database().Dot("Name").Call(field)
 	default:
 		return field.Index(jen.Lit(i))
@@ -172,7 +172,7 @@ func (g *generator) cell(record string, v *ir.Variable, i int) *jen.Statement {
 }
 
 // record builds an Input or an Output from cells.
-func (g *generator) record(typeName string, variables []*ir.Variable, field func(*ir.Variable) jen.Code) *jen.Statement {
+func (g *generator) record(typeName string, variables []*plan.Variable, field func(*plan.Variable) jen.Code) *jen.Statement {
 	var fields []jen.Code
 	for _, v := range variables {
 		fields = append(fields, jen.Id(g.fields[v]).Op(":").Add(field(v)))
@@ -181,25 +181,25 @@ func (g *generator) record(typeName string, variables []*ir.Variable, field func
 }
 
 // field builds a variable's field from its cells.
-func (g *generator) field(v *ir.Variable, cell func(i int) ir.Expr) jen.Code {
+func (g *generator) field(v *plan.Variable, cell func(i int) plan.Expr) jen.Code {
 	switch v.Kind {
-	case ir.Number:
+	case plan.Number:
 		return g.expr(cell(0), nil)
-	case ir.Category:
-		index, isConst := cell(0).(ir.Const)
+	case plan.Category:
+		index, isConst := cell(0).(plan.Const)
 		if isConst && index >= 0 {
 			return jen.Id(g.categories[v].elements[int(index)])
 		} else if isConst {
 			return jen.Lit(0)
 		}
 		return jen.Id(g.categories[v].name).Call(g.function(value.Ordinal).Call(g.expr(cell(0), nil)))
-	case ir.Name: // a test's
-		if c := cell(0).(ir.Const); c > 0 {
+	case plan.Name: // a test's
+		if c := cell(0).(plan.Const); c > 0 {
 			return jen.Lit(g.model.Facts.Text(uint32(c)))
 		}
 		return jen.Lit("")
-	case ir.Facts:
-		if _, isNothing := cell(0).(ir.Const); isNothing && v.Engine == "" {
+	case plan.Facts:
+		if _, isNothing := cell(0).(plan.Const); isNothing && v.Engine == "" {
 			return jen.Nil()
 		} else if isNothing {
 			return g.factsType(v).Values()

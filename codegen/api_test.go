@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fzr-lang/fzr/codegen/gentest"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
 )
 
 func TestCategoriesAreNamesInJSON(t *testing.T) {

@@ -3,21 +3,21 @@ package codegen
 import (
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/lang/ir/vectorise"
-	"github.com/fzr-lang/fzr/runtime/kernel"
-	"github.com/fzr-lang/fzr/runtime/kernel/batch"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
-	"github.com/fzr-lang/fzr/runtime/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/kernel"
+	"github.com/fzr-lang/fzr/internal/kernel/batch"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/vectorise"
 )
 
 // declareBatch writes EvalBatch, and the batch.Job behind it.
 func (g *generator) declareBatch(file *jen.File) {
-	plan := vectorise.Plan(g.model, vectorise.Target{Unrolls: func(step *ir.Infer) bool { return g.unrolled[step] }})
-	in, out, grain := jen.Id("in"), jen.Id("out"), vectorise.Grain(g.model, plan)
+	columns := vectorise.Plan(g.model, vectorise.Target{Unrolls: func(step *plan.Infer) bool { return g.unrolled[step] }})
+	in, out, grain := jen.Id("in"), jen.Id("out"), vectorise.Grain(g.model, columns)
 	job, fewest := jen.Id("fzrBatch").Values(in, out), 2*grain+1
-	if plan != nil {
-		fewest = plan.Fewest
+	if columns != nil {
+		fewest = columns.Fewest
 	}
 	about := doc("EvalBatch gives what Eval gives for each record, faster, and shares a long batch\n" +
 		"among the cores. It returns the fault of the first faulty record if there is one,\n" +
@@ -32,9 +32,9 @@ func (g *generator) declareBatch(file *jen.File) {
 
 	b, errs := jen.Id("b"), jen.Id("errs")
 	run := []jen.Code{jen.Return(jen.Add(b).Dot("each").Call(jen.Id("from"), jen.Id("to")))}
-	if plan != nil {
+	if columns != nil {
 		// Without vector instructions, straight-line code is faster than columns.
-		byColumns := g.table("model by columns", plan).Dot("Run").Call(jen.Id("from"), jen.Id("to"), jen.Id("b").Dot("load"), jen.Id("b").Dot("store"), jen.Id("b").Dot("each"))
+		byColumns := g.table("model by columns", columns).Dot("Run").Call(jen.Id("from"), jen.Id("to"), jen.Id("b").Dot("load"), jen.Id("b").Dot("store"), jen.Id("b").Dot("each"))
 		run = append([]jen.Code{jen.If(g.qualified(kernel.Path+"/cpu", "HasAVX2")).Block(jen.Return(byColumns))}, run...)
 	}
 	g.helpers = append(g.helpers,
@@ -46,8 +46,8 @@ func (g *generator) declareBatch(file *jen.File) {
 			jen.Return(errs),
 		),
 	)
-	if plan != nil {
-		g.helpers = append(g.helpers, g.loadColumns(), g.storeColumns(plan))
+	if columns != nil {
+		g.helpers = append(g.helpers, g.loadColumns(), g.storeColumns(columns))
 	}
 }
 
@@ -96,12 +96,12 @@ func (g *generator) loadColumns() jen.Code {
 	return g.moveColumns("load", "in", moves)
 }
 
-func (g *generator) storeColumns(plan *vector.Plan) jen.Code {
+func (g *generator) storeColumns(columns *vector.Plan) jen.Code {
 	var moves []jen.Code
 	for _, v := range g.model.Outputs {
 		for i := range v.Cells() {
-			cell := columnCell(int(plan.Outputs[len(moves)]))
-			if v.Kind == ir.Category {
+			cell := columnCell(int(columns.Outputs[len(moves)]))
+			if v.Kind == plan.Category {
 				moves = append(moves, jen.Id("out").Dot(g.fields[v]).Op("=").Id(g.categories[v].name).Call(g.function(value.Ordinal).Call(cell)))
 			} else {
 				moves = append(moves, g.cell("out", v, i).Op("=").Add(cell))

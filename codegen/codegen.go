@@ -22,9 +22,9 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/legend"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/lang/ir/legend"
 )
 
 // File is one file of a generated package.
@@ -34,7 +34,7 @@ type File struct {
 }
 
 // Generate returns the files of a model's package, the same bytes every time.
-func Generate(model *ir.Model, pkg string) ([]File, error) {
+func Generate(model *plan.Model, pkg string) ([]File, error) {
 	if !token.IsIdentifier(pkg) || pkg == "_" {
 		return nil, fmt.Errorf("%q is not a Go package name", pkg)
 	}
@@ -95,31 +95,31 @@ func SourceOf(content []byte) (string, bool) {
 }
 
 type generator struct {
-	model   *ir.Model
+	model   *plan.Model
 	pkg     string
 	names   *namer
 	kernels *kernels
 	layout
-	fields     map[*ir.Variable]string
-	categories map[*ir.Variable]category
-	factTypes  map[*ir.Relation]*factType
-	states     map[*ir.Variable]string // the types of engines' outputs that hold facts
-	shared     map[any]string          // the variables that hold tables and engines, by what they are for
-	helpers    []jen.Code              // functions that follow Eval
-	tables     []jen.Code              // declarations for their own file
+	fields     map[*plan.Variable]string
+	categories map[*plan.Variable]category
+	factTypes  map[*plan.Relation]*factType
+	states     map[*plan.Variable]string // the types of engines' outputs that hold facts
+	shared     map[any]string            // the variables that hold tables and engines, by what they are for
+	helpers    []jen.Code                // functions that follow Eval
+	tables     []jen.Code                // declarations for their own file
 
 	fail   func(err jen.Code) jen.Code // leaves the function being written
 	work   string                      // the type that owns the frame
 	legend *legend.Legend              // nil unless Explain is being written
 	inTest bool
-	place  *ir.Infer // being written
+	place  *plan.Infer // being written
 }
 
-func newGenerator(model *ir.Model, pkg string) *generator {
+func newGenerator(model *plan.Model, pkg string) *generator {
 	g := &generator{
 		model: model, pkg: pkg, kernels: newKernels(), work: "fzrWork",
-		fields: map[*ir.Variable]string{}, categories: map[*ir.Variable]category{},
-		factTypes: map[*ir.Relation]*factType{}, states: map[*ir.Variable]string{}, shared: map[any]string{},
+		fields: map[*plan.Variable]string{}, categories: map[*plan.Variable]category{},
+		factTypes: map[*plan.Relation]*factType{}, states: map[*plan.Variable]string{}, shared: map[any]string{},
 	}
 	reserved := []string{"Input", "Output", "State", "Eval", "EvalBatch", "ErrNoValue", "Explain"}
 	reserved = slices.AppendSeq(reserved, maps.Values(explainNames))

@@ -5,26 +5,26 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 )
 
 // Past this many bands, a loop is as fast as straight-line code.
 const maxUnrolledBands = 48
 
 // centroidSize is roughly that of the function which an unrolled place may have of its own.
-func centroidSize(step *ir.Infer) int { return 30 * int(step.Place.Graded) }
+func centroidSize(step *plan.Infer) int { return 30 * int(step.Place.Graded) }
 
 // A centroidKey spells a table of bands, so that variables with the same sets share a function.
 type centroidKey string
 
 // defuzzify turns the options' degrees, in local variables, into a value.
-func (g *generator) defuzzify(step *ir.Infer) jen.Code {
+func (g *generator) defuzzify(step *plan.Infer) jen.Code {
 	place, name := step.Place, step.Variable.Name
 	degrees := make([]jen.Code, place.Graded)
 	for i := range degrees {
-		degrees[i] = g.ref(ir.Slot(place.Degrees) + ir.Slot(i))
+		degrees[i] = g.ref(plan.Slot(place.Degrees) + plan.Slot(i))
 	}
 	if axis, bands := g.bandsOf(step); bands != nil && len(bands) <= maxUnrolledBands {
 		key := centroidKey(fmt.Sprint(place.Graded, place.Defuzzifier))
@@ -42,9 +42,9 @@ func (g *generator) defuzzify(step *ir.Infer) jen.Code {
 }
 
 // levelNames lists the parameters that hold the options' degrees.
-func (g *generator) levelNames(step *ir.Infer) (levels []jen.Code) {
-	for i := range ir.Slot(step.Place.Graded) {
-		levels = append(levels, jen.Id(g.name(ir.Slot(step.Place.Degrees)+i)))
+func (g *generator) levelNames(step *plan.Infer) (levels []jen.Code) {
+	for i := range plan.Slot(step.Place.Graded) {
+		levels = append(levels, jen.Id(g.name(plan.Slot(step.Place.Degrees)+i)))
 	}
 	return levels
 }
@@ -56,7 +56,7 @@ type filledBand struct {
 }
 
 // bandsOf lists the bands of a straight centroid, and none for any other.
-func (g *generator) bandsOf(step *ir.Infer) (axis fuzzy.Axis, bands []filledBand) {
+func (g *generator) bandsOf(step *plan.Infer) (axis fuzzy.Axis, bands []filledBand) {
 	levels := g.levelNames(step)
 	switch table := step.Place.Defuzzifier.(type) {
 	case *fuzzy.Bands:
@@ -85,7 +85,7 @@ func (g *generator) joinLevels(join func(a, b float64) float64, levels []jen.Cod
 }
 
 // centroidFunc writes a centroid as polynomials, without a branch, and returns its name.
-func (g *generator) centroidFunc(step *ir.Infer, axis fuzzy.Axis, bands []filledBand) string {
+func (g *generator) centroidFunc(step *plan.Infer, axis fuzzy.Axis, bands []filledBand) string {
 	u, assign := jen.Id("u"), ":="
 	body := []jen.Code{jen.Var().List(jen.Id("area"), jen.Id("moment")).Float64()}
 	for _, band := range bands {

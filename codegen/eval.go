@@ -6,11 +6,11 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // maxStackSlots is the largest frame that is cheaper to clear than to pool.
@@ -153,8 +153,8 @@ func (g *generator) callEval() *jen.Statement {
 
 // body is the statements from an Input to an Output.
 func (g *generator) body() []jen.Code {
-	nothing := g.record("Output", g.model.Outputs, func(v *ir.Variable) jen.Code {
-		return g.field(v, func(int) ir.Expr { return ir.Const(math.NaN()) })
+	nothing := g.record("Output", g.model.Outputs, func(v *plan.Variable) jen.Code {
+		return g.field(v, func(int) plan.Expr { return plan.Const(math.NaN()) })
 	})
 	g.helpers = append(g.helpers, comment("fzrNothing is the result of a faulty record.").Line().Var().Id("fzrNothing").Op("=").Add(nothing))
 	return append(g.evaluation(func(err jen.Code) jen.Code { return jen.Return(jen.Id("fzrNothing"), err) }), g.results()...)
@@ -167,7 +167,7 @@ func (g *generator) evaluation(failRecord func(err jen.Code) jen.Code) (body []j
 	}
 	for _, input := range g.model.Inputs {
 		for i := range input.Cells() {
-			body = append(body, g.set(input.Given+ir.Slot(i), g.cell("in", input, i)))
+			body = append(body, g.set(input.Given+plan.Slot(i), g.cell("in", input, i)))
 		}
 	}
 	body = append(body, g.recall()...)
@@ -194,8 +194,8 @@ func (g *generator) evaluation(failRecord func(err jen.Code) jen.Code) (body []j
 }
 
 func (g *generator) results() []jen.Code {
-	out := g.record("Output", g.model.Outputs, func(v *ir.Variable) jen.Code {
-		return g.field(v, func(i int) ir.Expr { return v.Value + ir.Slot(i) })
+	out := g.record("Output", g.model.Outputs, func(v *plan.Variable) jen.Code {
+		return g.field(v, func(i int) plan.Expr { return v.Value + plan.Slot(i) })
 	})
 	results := []jen.Code{jen.Line().Id("out").Op(":=").Add(out)}
 	for _, v := range g.model.Outputs {
@@ -211,24 +211,24 @@ func (g *generator) try(call jen.Code) jen.Code {
 	return jen.If(jen.Err().Op(":=").Add(call), jen.Err().Op("!=").Nil()).Block(g.fail(jen.Err()))
 }
 
-func (g *generator) steps(steps []ir.Step) (code []jen.Code) {
+func (g *generator) steps(steps []plan.Step) (code []jen.Code) {
 	for _, step := range steps {
 		switch step := step.(type) {
-		case *ir.Assign:
+		case *plan.Assign:
 			if g.read[step.To] {
 				code = append(code, g.set(step.To, g.typed(step.Value)))
 			}
-		case *ir.Admit:
+		case *plan.Admit:
 			code = append(code, g.admit(step)...)
-		case *ir.Check:
+		case *plan.Check:
 			code = append(code, jen.If(jen.Parens(g.expr(step.Fails, nil)).Op(">").Lit(0)).Block(g.fail(g.literal(&step.Fault))))
-		case *ir.Infer:
+		case *plan.Infer:
 			code = append(code, g.infer(step)...)
-		case *ir.Deduce:
+		case *plan.Deduce:
 			code = append(code, g.deduce(step))
-		case *ir.Ask:
+		case *plan.Ask:
 			code = append(code, g.try(g.ask(step)))
-		case ir.EngineStep:
+		case plan.EngineStep:
 			code = append(code, engines[step.Defines().Engine](g, step)...)
 		default:
 			panic(fmt.Sprintf("codegen: no Go for %T", step))
@@ -238,7 +238,7 @@ func (g *generator) steps(steps []ir.Step) (code []jen.Code) {
 }
 
 // admit calls the kernel only for a number that is not plainly within its range.
-func (g *generator) admit(step *ir.Admit) (code []jen.Code) {
+func (g *generator) admit(step *plan.Admit) (code []jen.Code) {
 	from, result := g.ref(step.From), jen.Id("_")
 	slow := []jen.Code{jen.If(jen.Err().Op("!=").Nil()).Block(g.fail(jen.Err()))}
 	if code = []jen.Code{jen.Line()}; step.To != step.From && g.read[step.To] {

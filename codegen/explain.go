@@ -6,13 +6,13 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/lang/ir/legend"
-	"github.com/fzr-lang/fzr/runtime/kernel/explain"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/process"
-	"github.com/fzr-lang/fzr/runtime/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/explain"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/process"
+	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/legend"
 )
 
 // ExplainPrefix starts the names of the files that only Explain needs.
@@ -31,15 +31,15 @@ var explainNames = map[string]string{
 // Eval knows nothing of that code, and none of it is made ready at initialisation,
 // so the linker drops it from a program that never explains.
 func (g *generator) tracer() *generator {
-	t, plan := *g, g.model.Explainable()
-	t.legend = legend.Of(plan)
-	plan.Steps = slices.Concat(plan.Steps, slices.DeleteFunc(slices.Clone(plan.Details), func(step ir.Step) bool {
-		_, isInfer := step.(*ir.Infer) // a traced place leaves all of its degrees
+	t, traced := *g, g.model.Explainable()
+	t.legend = legend.Of(traced)
+	traced.Steps = slices.Concat(traced.Steps, slices.DeleteFunc(slices.Clone(traced.Details), func(step plan.Step) bool {
+		_, isInfer := step.(*plan.Infer) // a traced place leaves all of its degrees
 		return isInfer
 	}))
-	t.model, t.work, t.helpers, t.tables = plan, "fzrTracer", nil, nil
+	t.model, t.work, t.helpers, t.tables = traced, "fzrTracer", nil, nil
 	t.layOut()
-	for slot := range plan.Slots {
+	for slot := range traced.Slots {
 		t.read[slot], t.pinned[slot], t.slotNames[slot] = true, true, strconv.Itoa(slot)
 	}
 	return &t
@@ -52,12 +52,12 @@ func trace() *jen.Statement { return jen.Id("w").Dot("trace") }
 func prover() *jen.Statement { return jen.Id("w").Dot("prover") }
 
 // traceOf is the first two arguments of a kernel's function that records for a variable.
-func (g *generator) traceOf(v *ir.Variable) *jen.Statement {
+func (g *generator) traceOf(v *plan.Variable) *jen.Statement {
 	return jen.List(trace(), jen.Lit(int(g.legend.Variables[v])))
 }
 
 // keepEvidence leaves something for a variable's explanation, if that is being written.
-func (g *generator) keepEvidence(v *ir.Variable, evidence jen.Code) jen.Code {
+func (g *generator) keepEvidence(v *plan.Variable, evidence jen.Code) jen.Code {
 	if !g.tracing() {
 		return jen.Null()
 	}
@@ -103,7 +103,7 @@ func (g *generator) declareTracer(file *jen.File) {
 		jen.Id("w").Op(":=").New(jen.Id(g.work)),
 		trace().Op("=").Add(g.function(explain.NewTrace)).Call(jen.Op("&").Id("fzrLegend"), jen.Id("w").Dot("frame").Index(jen.Op(":"))),
 	}
-	if slices.ContainsFunc(g.model.Variables, func(v *ir.Variable) bool { return v.Infer != nil }) {
+	if slices.ContainsFunc(g.model.Variables, func(v *plan.Variable) bool { return v.Infer != nil }) {
 		fields = append(fields, jen.Id("fuzzy").Add(typeOf[fuzzy.Work](g)))
 	}
 	if g.deduces() {
@@ -128,14 +128,14 @@ func (g *generator) declareTracer(file *jen.File) {
 }
 
 func (g *generator) describeSignals() (code []jen.Code) {
-	samples := func(v *ir.Variable) jen.Code {
+	samples := func(v *plan.Variable) jen.Code {
 		if v == nil {
 			return jen.Nil()
 		}
 		return jen.Id("in").Dot(g.fields[v])
 	}
 	for _, v := range g.model.Inputs {
-		if v.Kind != ir.Signal {
+		if v.Kind != plan.Signal {
 			continue
 		}
 		if reader := g.model.ReaderOf(v); reader != nil {

@@ -11,15 +11,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr/codegen"
-	"github.com/fzr-lang/fzr/codegen/gentest"
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/parser"
 )
 
-func example(t *testing.T, name string) *ir.Model {
+func example(t *testing.T, name string) *plan.Model {
 	t.Helper()
-	file, err := format.Load(filepath.Join("../examples", name, name+".fzr"), nil)
+	file, err := parser.Load(filepath.Join("../examples", name, name+".fzr"), nil)
 	require.NoError(t, err)
 	model, err := compiler.Compile(file)
 	require.NoError(t, err)
@@ -30,7 +30,7 @@ func example(t *testing.T, name string) *ir.Model {
 // not. So Eval is no slower, and nothing more is done at initialisation.
 func TestExplainCostsNothingUnused(t *testing.T) {
 	t.Parallel()
-	var models []*ir.Model
+	var models []*plan.Model
 	var imports, calls string
 	for i, name := range []string{"pump", "waves", "groups", "colouring"} { // all the engines between them
 		models = append(models, example(t, name))

@@ -6,21 +6,21 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
-// expr prints an expression, in which arg stands for ir.Arg.
-func (g *generator) expr(e ir.Expr, arg jen.Code) *jen.Statement {
-	of := func(e ir.Expr) *jen.Statement { return g.expr(e, arg) }
+// expr prints an expression, in which arg stands for plan.Arg.
+func (g *generator) expr(e plan.Expr, arg jen.Code) *jen.Statement {
+	of := func(e plan.Expr) *jen.Statement { return g.expr(e, arg) }
 	switch e := e.(type) {
-	case ir.Const:
+	case plan.Const:
 		return number(float64(e))
-	case ir.Slot:
+	case plan.Slot:
 		return g.ref(e)
-	case ir.Arg:
+	case plan.Arg:
 		return jen.Add(arg)
-	case *ir.Arithmetic:
+	case *plan.Arithmetic:
 		if e.Op == '*' {
 			return product(g.factor(e.X, arg), g.factor(e.Y, arg))
 		}
@@ -28,23 +28,23 @@ func (g *generator) expr(e ir.Expr, arg jen.Code) *jen.Statement {
 			return g.factor(e.X, arg).Op("/").Add(g.factor(e.Y, arg))
 		}
 		return of(e.X).Op(string(e.Op)).Add(g.factor(e.Y, arg))
-	case *ir.Linear:
+	case *plan.Linear:
 		return g.linear(e)
-	case *ir.Call1:
+	case *plan.Call1:
 		return g.function(e.Func).Call(of(e.X))
-	case *ir.Call2:
+	case *plan.Call2:
 		return g.function(e.Func).Call(of(e.X), of(e.Y))
-	case *ir.Call3:
+	case *plan.Call3:
 		return g.function(e.Func).Call(of(e.X), of(e.Y), of(e.Z))
-	case *ir.Join:
+	case *plan.Join:
 		return g.function(e.Func).Call(g.literal(e.Norm), of(e.X), of(e.Y))
-	case *ir.Member:
+	case *plan.Member:
 		return g.member(e.Shape, of(e.X))
-	case *ir.Inverse:
+	case *plan.Inverse:
 		return g.literal(e.Shape).Dot("Inverse").Call(of(e.X))
-	case *ir.Height:
+	case *plan.Height:
 		return g.function(fuzzy.Height).Call(g.slotsFrom(e.Set, len(e.Term)), g.table("term degrees", e.Term))
-	case *ir.Possibility:
+	case *plan.Possibility:
 		return g.table("term possibility", e.Term).Dot("Of").
 			Call(g.ref(e.Corners), g.ref(e.Corners+1), g.ref(e.Corners+2), g.ref(e.Corners+3))
 	}
@@ -52,9 +52,9 @@ func (g *generator) expr(e ir.Expr, arg jen.Code) *jen.Statement {
 }
 
 // factor prints an expression so that it binds as one operand.
-func (g *generator) factor(e ir.Expr, arg jen.Code) *jen.Statement {
-	arithmetic, isArithmetic := e.(*ir.Arithmetic)
-	if _, isLinear := e.(*ir.Linear); isLinear || isArithmetic && arithmetic.Op != '*' {
+func (g *generator) factor(e plan.Expr, arg jen.Code) *jen.Statement {
+	arithmetic, isArithmetic := e.(*plan.Arithmetic)
+	if _, isLinear := e.(*plan.Linear); isLinear || isArithmetic && arithmetic.Op != '*' {
 		return jen.Parens(g.expr(e, arg))
 	}
 	return g.expr(e, arg)
@@ -63,7 +63,7 @@ func (g *generator) factor(e ir.Expr, arg jen.Code) *jen.Statement {
 // product rounds before any sum can use it, as the interpreter does.
 func product(x, y jen.Code) *jen.Statement { return jen.Float64().Call(jen.Add(x).Op("*").Add(y)) }
 
-func (g *generator) linear(e *ir.Linear) *jen.Statement {
+func (g *generator) linear(e *plan.Linear) *jen.Statement {
 	var terms []jen.Code
 	for _, term := range e.Terms {
 		terms = append(terms, product(number(term.Factor), g.ref(term.Slot)))

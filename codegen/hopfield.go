@@ -3,14 +3,14 @@ package codegen
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 func init() { engines["hopfield"] = (*generator).relax }
 
-func (g *generator) relax(engineStep ir.EngineStep) []jen.Code {
-	step := engineStep.(*ir.Relax)
+func (g *generator) relax(engineStep plan.EngineStep) []jen.Code {
+	step := engineStep.(*plan.Relax)
 	name := step.Variable.Name
 	code := []jen.Code{jen.Line().Add(comment("%s = hopfield", lang.Quote(name)))}
 	for _, source := range step.Sources {
@@ -33,7 +33,7 @@ func (g *generator) relax(engineStep ir.EngineStep) []jen.Code {
 	return append(code, jen.If(jen.List(jen.Id("_"), jen.Err()).Op(":=").Add(run), jen.Err().Op("!=").Nil()).Block(g.fail(jen.Err())))
 }
 
-func (g *generator) declareWeights(variable string, weights *ir.Weights) {
+func (g *generator) declareWeights(variable string, weights *plan.Weights) {
 	name := g.names.exported(variable + " weights")
 	about := doc(name + " holds the synaptic weights of " + lang.Quote(variable) + ", by Wan Abdullah's method.\n" +
 		"With S = ±1, a weight J of r atoms adds −(r−1)!·J·ΠS to the energy.")

@@ -7,15 +7,15 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // deduce runs a group of clauses, each as a method of nested loops.
-func (g *generator) deduce(step *ir.Deduce) jen.Code {
-	calls := func(nests []*ir.Nest, body ...jen.Code) jen.Code {
+func (g *generator) deduce(step *plan.Deduce) jen.Code {
+	calls := func(nests []*plan.Nest, body ...jen.Code) jen.Code {
 		for _, nest := range nests {
 			call := jen.Id("w").Dot(g.nest("derive "+nest.Clause.Head.Relation.Name, nest)).Call()
 			if nest.Fresh != nil {
@@ -37,14 +37,14 @@ func (g *generator) deduce(step *ir.Deduce) jen.Code {
 }
 
 // ask is a call that answers a question, and returns an error.
-func (g *generator) ask(step *ir.Ask) jen.Code {
+func (g *generator) ask(step *plan.Ask) jen.Code {
 	words := lang.Text(step.Syntax)
 	method := g.loops("ask "+words, comment("%s", words), step.Label, nil, step.Moves)
 	return database().Dot("Ask").Call(
 		g.table("task "+words, &step.Task), jen.Id("w").Dot("frame").Index(jen.Op(":")), jen.Id(g.name(step.Aggregate.To)), jen.Id("w").Dot(method))
 }
 
-func (g *generator) nest(words string, nest *ir.Nest) string {
+func (g *generator) nest(words string, nest *plan.Nest) string {
 	heading := comment("%s, from the facts that it already has", lang.Quote(nest.Clause.Head.Relation.Name))
 	if syntax := nest.Clause.Syntax; syntax != nil {
 		heading = doc(syntax.Layout().Doc...).Add(comment("%s", lang.Text(syntax)))
@@ -53,7 +53,7 @@ func (g *generator) nest(words string, nest *ir.Nest) string {
 }
 
 // loops writes moves as a method, and returns its name.
-func (g *generator) loops(words string, heading *jen.Statement, label string, clause *ir.Clause, moves []ir.Move) string {
+func (g *generator) loops(words string, heading *jen.Statement, label string, clause *plan.Clause, moves []plan.Move) string {
 	l := g.newLoops(moves)
 	l.clause, l.derive = clause, l.addFact
 	body := l.prepared(label, l.moves(moves, nil))
@@ -62,8 +62,8 @@ func (g *generator) loops(words string, heading *jen.Statement, label string, cl
 	return name
 }
 
-func (g *generator) newLoops(moves []ir.Move) *loops {
-	moveSlots(moves, func(slot ir.Slot) { g.name(slot) })
+func (g *generator) newLoops(moves []plan.Move) *loops {
+	moveSlots(moves, func(slot plan.Slot) { g.name(slot) })
 	return &loops{generator: g, locals: map[any]string{}, uses: map[string]int{}, names: g.names.within()}
 }
 
@@ -79,9 +79,9 @@ func (l *loops) prepared(label string, body []jen.Code) []jen.Code {
 // loops is one method of nested loops, while it is being written.
 type loops struct {
 	*generator
-	clause    *ir.Clause
+	clause    *plan.Clause
 	derive    func(degree jen.Code) []jen.Code // writes what ends the moves
-	passed    []ir.Move                        // around the one being written
+	passed    []plan.Move                      // around the one being written
 	names     *namer                           // of its locals, which hide none of the names that it needs
 	locals    map[any]string
 	setup     []jen.Code
@@ -101,13 +101,13 @@ func (l *loops) local(key any, words string, declare func(*jen.Statement)) *jen.
 	return jen.Id(l.locals[key])
 }
 
-func (l *loops) rows(r *ir.Relation) *jen.Statement {
+func (l *loops) rows(r *plan.Relation) *jen.Statement {
 	return l.local(r, r.Name+" rows", func(s *jen.Statement) { s.Op("=").Add(l.relation(r)) })
 }
 
-func (l *loops) index(m *ir.Move) *jen.Statement {
+func (l *loops) index(m *plan.Move) *jen.Statement {
 	type key struct {
-		*ir.Relation
+		*plan.Relation
 		columns uint64
 	}
 	r, rows := m.Literal.Relation, l.rows(m.Literal.Relation)
@@ -116,25 +116,25 @@ func (l *loops) index(m *ir.Move) *jen.Statement {
 	})
 }
 
-func (l *loops) register(r *ir.Register) *jen.Statement {
+func (l *loops) register(r *plan.Register) *jen.Statement {
 	return l.local(r, cmp.Or(r.Name, "argument")+" cell", func(s *jen.Statement) { s.Uint32() })
 }
 
-func (l *loops) argument(arg ir.Argument) *jen.Statement {
+func (l *loops) argument(arg plan.Argument) *jen.Statement {
 	if arg.Register != nil {
 		return l.register(arg.Register)
 	}
 	return jen.Lit(int(arg.Constant))
 }
 
-func (l *loops) arguments(args []ir.Argument) (list []jen.Code) {
+func (l *loops) arguments(args []plan.Argument) (list []jen.Code) {
 	for _, arg := range args {
 		list = append(list, l.argument(arg))
 	}
 	return list
 }
 
-func (l *loops) key(m *ir.Move) (list []jen.Code) {
+func (l *loops) key(m *plan.Move) (list []jen.Code) {
 	for _, column := range m.Key {
 		list = append(list, l.argument(m.Literal.Args[column]))
 	}
@@ -147,18 +147,18 @@ func (l *loops) fresh(word string) *jen.Statement {
 	return jen.Id(l.names.private(fmt.Sprint(word, l.uses[word])))
 }
 
-func (l *loops) slot(slot ir.Slot) *jen.Statement {
+func (l *loops) slot(slot plan.Slot) *jen.Statement {
 	l.usesFrame = true
 	return l.ref(slot)
 }
 
-func (l *loops) value(e ir.Expr) *jen.Statement {
-	ir.Reads(e, func(ir.Slot) { l.usesFrame = true })
+func (l *loops) value(e plan.Expr) *jen.Statement {
+	plan.Reads(e, func(plan.Slot) { l.usesFrame = true })
 	return l.typed(e)
 }
 
 // moves writes the first move around the rest. The degree so far is nil where it is 1.
-func (l *loops) moves(moves []ir.Move, degree jen.Code) []jen.Code {
+func (l *loops) moves(moves []plan.Move, degree jen.Code) []jen.Code {
 	if len(moves) == 0 {
 		return nil
 	}
@@ -177,11 +177,11 @@ func (l *loops) moves(moves []ir.Move, degree jen.Code) []jen.Code {
 	}
 	weaken := func(d jen.Code) jen.Code { return jen.Min(degree, d) }
 	switch m.Op {
-	case ir.Scan:
+	case plan.Scan:
 		return l.scan(m, degree, rest)
-	case ir.Probe:
+	case plan.Probe:
 		best := l.best(m)
-		switch negated := m.Literal.Kind == ir.Absent; {
+		switch negated := m.Literal.Kind == plan.Absent; {
 		case m.Literal.Crisp && negated:
 			return []jen.Code{jen.If(jen.Op("!").Add(l.function(facts.Holds)).Call(best)).Block(rest(degree)...)}
 		case m.Literal.Crisp:
@@ -190,15 +190,15 @@ func (l *loops) moves(moves []ir.Move, degree jen.Code) []jen.Code {
 			best = jen.Lit(1).Op("-").Add(best)
 		}
 		return graded(best, weaken)
-	case ir.Fork:
-		size := func(m *ir.Move) *jen.Statement { return l.index(m).Dot("Size").Call(l.key(m)...) }
+	case plan.Fork:
+		size := func(m *plan.Move) *jen.Statement { return l.index(m).Dot("Size").Call(l.key(m)...) }
 		return []jen.Code{jen.If(size(&m.Rivals[1]).Op("<").Add(size(&m.Rivals[0]))).Block(l.moves(m.Moves, degree)...).Else().Block(rest(degree)...)}
-	case ir.Lacks:
+	case plan.Lacks:
 		held := l.rows(m.Head.Relation).Dot("DegreeOf").Call(l.arguments(m.Head.Args)...)
 		return []jen.Code{jen.If(held.Op("<").Add(certain(degree))).Block(rest(degree)...)}
-	case ir.Compare:
+	case plan.Compare:
 		return []jen.Code{jen.If(l.comparison(m.Literal)).Block(rest(degree)...)}
-	case ir.Filter:
+	case plan.Filter:
 		if m.Literal.Crisp {
 			return []jen.Code{jen.If(jen.Parens(l.value(m.Value)).Op(">").Lit(0)).Block(rest(degree)...)}
 		}
@@ -206,22 +206,22 @@ func (l *loops) moves(moves []ir.Move, degree jen.Code) []jen.Code {
 			degree = jen.Lit(1)
 		}
 		return graded(l.value(m.Value), weaken)
-	case ir.Weigh:
+	case plan.Weigh:
 		weighed := l.value(m.Value)
 		if degree != nil {
 			weighed, degree = jen.Add(degree).Op("*").Parens(weighed), nil
 		}
 		return graded(weighed, nil)
-	case ir.Compute:
+	case plan.Compute:
 		slot := l.slot(m.Register.Slot)
 		return []jen.Code{jen.Add(slot).Op("=").Add(l.value(m.Value)), jen.If(l.function(value.IsFinite).Call(slot)).Block(rest(degree)...)}
-	case ir.Require:
+	case plan.Require:
 		return then(jen.If(jen.Parens(l.value(m.Value)).Op(">").Lit(0)).Block(jen.Id("db").Dot("Fail").Call(jen.Lit(m.Cause))))
-	case ir.Gather:
+	case plan.Gather:
 		return then(l.gather(m)...)
-	case ir.Collect:
+	case plan.Collect:
 		return []jen.Code{l.collect(m, certain(degree))}
-	case ir.Derive:
+	case plan.Derive:
 		return l.derive(degree)
 	}
 	return then(l.transfer(m))
@@ -246,16 +246,16 @@ func certain(degree jen.Code) jen.Code {
 	return degree
 }
 
-func (l *loops) scan(m *ir.Move, degree jen.Code, rest func(jen.Code) []jen.Code) []jen.Code {
+func (l *loops) scan(m *plan.Move, degree jen.Code, rest func(jen.Code) []jen.Code) []jen.Code {
 	rows := l.rows(m.Literal.Relation)
-	if m.Rows == ir.DistinctRows {
+	if m.Rows == plan.DistinctRows {
 		rows = l.index(m)
 	}
 	var header, body []jen.Code
 	var number, cells *jen.Statement
 	if len(m.Key) == 0 {
 		number = l.fresh("i")
-		end, span := l.fresh("end"), [...]string{ir.AllRows: "All", ir.FreshRows: "Fresh", ir.OldRows: "Old", ir.DistinctRows: "All"}[m.Rows]
+		end, span := l.fresh("end"), [...]string{plan.AllRows: "All", plan.FreshRows: "Fresh", plan.OldRows: "Old", plan.DistinctRows: "All"}[m.Rows]
 		header = []jen.Code{jen.List(number, end).Op(":=").Add(rows).Dot(span).Call(), jen.Add(number).Op("<").Add(end), jen.Add(number).Op("++")}
 		if cells = l.fresh("row"); len(m.Binds)+len(m.Checks) > 0 {
 			body = append(body, jen.Add(cells).Op(":=").Add(rows).Dot("Row").Call(number))
@@ -264,7 +264,7 @@ func (l *loops) scan(m *ir.Move, degree jen.Code, rest func(jen.Code) []jen.Code
 		cells = l.fresh("group")
 		number = jen.Int().Call(jen.Add(cells).Index(jen.Lit(0)))
 		more := jen.Len(cells).Op(">=").Lit(m.EntrySize())
-		if m.Rows == ir.OldRows {
+		if m.Rows == plan.OldRows {
 			more.Op("&&").Op("!").Add(rows).Dot("IsFresh").Call(number)
 		}
 		header = []jen.Code{
@@ -288,7 +288,7 @@ func (l *loops) scan(m *ir.Move, degree jen.Code, rest func(jen.Code) []jen.Code
 	return []jen.Code{jen.For(header...).Block(append(body, rest(degree)...)...)}
 }
 
-func (l *loops) best(m *ir.Move) *jen.Statement {
+func (l *loops) best(m *plan.Move) *jen.Statement {
 	switch len(m.Key) {
 	case 0:
 		return l.rows(m.Literal.Relation).Dot("Best").Call()
@@ -298,39 +298,39 @@ func (l *loops) best(m *ir.Move) *jen.Statement {
 	return l.index(m).Dot("Best").Call(l.key(m)...)
 }
 
-func (l *loops) comparison(literal *ir.Literal) jen.Code {
+func (l *loops) comparison(literal *plan.Literal) jen.Code {
 	x, y := l.argument(literal.Args[0]), l.argument(literal.Args[1])
 	switch literal.Kind {
-	case ir.Same:
+	case plan.Same:
 		return x.Op("==").Add(y)
-	case ir.Different:
+	case plan.Different:
 		return x.Op("!=").Add(y)
-	case ir.Before:
+	case plan.Before:
 		return jen.Id("db").Dot("Before").Call(x, y)
 	default:
 		return jen.Op("!").Id("db").Dot("Before").Call(x, y)
 	}
 }
 
-func (l *loops) transfer(m *ir.Move) jen.Code {
+func (l *loops) transfer(m *plan.Move) jen.Code {
 	r := m.Register
 	switch cell := l.register(r); {
-	case m.Op == ir.Copy: // nothing else may read it
+	case m.Op == plan.Copy: // nothing else may read it
 		return jen.List(cell, jen.Id("_")).Op("=").List(l.argument(m.From), cell)
-	case m.Op == ir.Load && r.IsNumber:
+	case m.Op == plan.Load && r.IsNumber:
 		return l.slot(r.Slot).Op("=").Id("db").Dot("Number").Call(cell)
-	case m.Op == ir.Load:
+	case m.Op == plan.Load:
 		return l.slot(r.Slot).Op("=").Float64().Call(cell)
 	case !r.IsNumber:
 		return cell.Op("=").Uint32().Call(l.slot(r.Slot))
-	case m.Op == ir.Intern:
+	case m.Op == plan.Intern:
 		return cell.Op("=").Id("db").Dot("Computed").Call(l.slot(r.Slot))
 	default:
 		return cell.Op("=").Id("db").Dot("FindNumber").Call(l.slot(r.Slot))
 	}
 }
 
-func (l *loops) gather(m *ir.Move) []jen.Code {
+func (l *loops) gather(m *plan.Move) []jen.Code {
 	a, known, outer := m.Aggregate, l.fresh("known"), l.fold
 	l.fold = l.fresh("fold")
 	defer func() { l.fold = outer }()
@@ -345,27 +345,27 @@ func (l *loops) gather(m *ir.Move) []jen.Code {
 	}
 }
 
-func (l *loops) collect(m *ir.Move, degree jen.Code) jen.Code {
+func (l *loops) collect(m *plan.Move, degree jen.Code) jen.Code {
 	switch a := m.Aggregate; a.Kind {
-	case ir.Best:
+	case plan.Best:
 		return jen.Add(l.fold).Dot("Max").Call(degree)
-	case ir.Count:
+	case plan.Count:
 		return jen.Add(l.fold).Dot("Count").Call(l.arguments(a.Distinct.Args)...)
 	default:
-		return jen.Add(l.fold).Dot([...]string{ir.Sum: "Sum", ir.Min: "Min", ir.Max: "Max"}[a.Kind]).Call(l.value(m.Value))
+		return jen.Add(l.fold).Dot([...]string{plan.Sum: "Sum", plan.Min: "Min", plan.Max: "Max"}[a.Kind]).Call(l.value(m.Value))
 	}
 }
 
 // moveSlots visits every slot that a join reads or writes.
-func moveSlots(moves []ir.Move, visit func(ir.Slot)) {
-	ir.WalkMoves(moves, func(m *ir.Move) {
+func moveSlots(moves []plan.Move, visit func(plan.Slot)) {
+	plan.WalkMoves(moves, func(m *plan.Move) {
 		if m.Value != nil {
-			ir.Reads(m.Value, visit)
+			plan.Reads(m.Value, visit)
 		}
 		if m.Register != nil && m.Register.Slot >= 0 {
 			visit(m.Register.Slot)
 		}
-		if m.Op == ir.Gather {
+		if m.Op == plan.Gather {
 			visit(m.Aggregate.To)
 		}
 	})

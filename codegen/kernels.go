@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/runtime/kernel"
+	"github.com/fzr-lang/fzr/internal/kernel"
 )
 
 // kernels copies into the generated package those declarations of the kernels

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fzr-lang/fzr/runtime/kernel"
+	"github.com/fzr-lang/fzr/internal/kernel"
 )
 
 // kernelSources reads each kernel once, for all the packages that a process generates.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // Sizes of code, in nodes of expression.
@@ -24,8 +24,8 @@ const (
 // layout says where each slot lives. A slot is a local variable unless it is
 // pinned to the frame, because a table, a test or another function needs it.
 type layout struct {
-	parts     [][]ir.Step        // one for each function
-	unrolled  map[*ir.Infer]bool // the places that are straight-line code
+	parts     [][]plan.Step        // one for each function
+	unrolled  map[*plan.Infer]bool // the places that are straight-line code
 	pinned    []bool
 	read      []bool
 	slotNames []string
@@ -37,12 +37,12 @@ type layout struct {
 func (g *generator) layOut() {
 	slots := len(g.model.Slots)
 	g.pinned, g.read, g.declared, g.slotNames = make([]bool, slots), make([]bool, slots), make([]bool, slots), make([]string, slots)
-	read := func(slot ir.Slot) { g.read[slot] = true }
-	pin := func(slot ir.Slot) { g.read[slot], g.pinned[slot], g.framed = true, true, true }
-	pinSets := func(e ir.Expr) {
-		ir.Walk(e, func(e ir.Expr) {
-			if height, ok := e.(*ir.Height); ok {
-				ir.Reads(height, pin)
+	read := func(slot plan.Slot) { g.read[slot] = true }
+	pin := func(slot plan.Slot) { g.read[slot], g.pinned[slot], g.framed = true, true, true }
+	pinSets := func(e plan.Expr) {
+		plan.Walk(e, func(e plan.Expr) {
+			if height, ok := e.(*plan.Height); ok {
+				plan.Reads(height, pin)
 			}
 		})
 	}
@@ -52,23 +52,23 @@ func (g *generator) layOut() {
 	for _, step := range g.model.Steps {
 		step.Reads(read)
 		switch step := step.(type) {
-		case *ir.Assign:
+		case *plan.Assign:
 			pinSets(step.Value)
-		case *ir.Check:
+		case *plan.Check:
 			pinSets(step.Fails)
-		case *ir.Infer:
+		case *plan.Infer:
 			if !g.unrolled[step] {
 				step.Reads(pin)
 				step.Writes(pin)
 				g.tabled = true
 			}
-		case *ir.Deduce:
+		case *plan.Deduce:
 			for _, nest := range slices.Concat(step.Start, step.Round) {
 				moveSlots(nest.Moves, pin)
 			}
-		case *ir.Ask:
+		case *plan.Ask:
 			moveSlots(step.Moves, pin)
-		case ir.EngineStep:
+		case plan.EngineStep:
 			step.Reads(pin)
 			step.Writes(pin)
 		}
@@ -79,11 +79,11 @@ func (g *generator) layOut() {
 	for _, memory := range g.model.Memories {
 		read(memory.Current)
 	}
-	isOutput := map[ir.Slot]bool{}
+	isOutput := map[plan.Slot]bool{}
 	for _, output := range g.model.Outputs {
-		for i := range ir.Slot(output.Cells()) {
+		for i := range plan.Slot(output.Cells()) {
 			read(output.Value + i)
-			isOutput[output.Value+i] = output.Kind != ir.Facts
+			isOutput[output.Value+i] = output.Kind != plan.Facts
 		}
 	}
 	for claim := range g.model.Claims() {
@@ -92,7 +92,7 @@ func (g *generator) layOut() {
 		}
 		for _, got := range claim.Got {
 			pinSets(got)
-			ir.Reads(got, func(slot ir.Slot) {
+			plan.Reads(got, func(slot plan.Slot) {
 				if !isOutput[slot] {
 					pin(slot)
 				}
@@ -101,14 +101,14 @@ func (g *generator) layOut() {
 	}
 	for slot := range g.pinned {
 		if len(g.parts) > 1 && g.read[slot] {
-			pin(ir.Slot(slot))
+			pin(plan.Slot(slot))
 		}
 	}
 }
 
 // divide shares the steps among functions, and chooses the places to unroll.
 func (g *generator) divide() {
-	g.parts, g.unrolled = nil, map[*ir.Infer]bool{}
+	g.parts, g.unrolled = nil, map[*plan.Infer]bool{}
 	budget, room := specialisedSize, 0
 	if g.tracing() { // which spends its time on words
 		budget = 0
@@ -118,7 +118,7 @@ func (g *generator) divide() {
 		if budget <= 0 {
 			limit, mostUnrolled = plainSize, tableSize
 		}
-		if infer, ok := step.(*ir.Infer); ok && g.suitsUnrolling(infer) && unrolledSize(infer) <= mostUnrolled {
+		if infer, ok := step.(*plan.Infer); ok && g.suitsUnrolling(infer) && unrolledSize(infer) <= mostUnrolled {
 			g.unrolled[infer], size = true, unrolledSize(infer)
 			budget -= centroidSize(infer)
 		}
@@ -129,19 +129,19 @@ func (g *generator) divide() {
 	}
 }
 
-func stepSize(step ir.Step) (nodes int) {
-	count := func(ir.Expr) { nodes++ }
+func stepSize(step plan.Step) (nodes int) {
+	count := func(plan.Expr) { nodes++ }
 	switch step := step.(type) {
-	case *ir.Assign:
-		ir.Walk(step.Value, count)
-	case *ir.Check:
-		ir.Walk(step.Fails, count)
+	case *plan.Assign:
+		plan.Walk(step.Value, count)
+	case *plan.Check:
+		plan.Walk(step.Fails, count)
 	}
 	return nodes + 4
 }
 
 // name is the identifier of a local slot, or of the constant that indexes a pinned one.
-func (g *generator) name(slot ir.Slot) string {
+func (g *generator) name(slot plan.Slot) string {
 	if g.slotNames[slot] == "" {
 		words := g.model.Slots[slot]
 		if g.model.Named[words] != nil {
@@ -154,7 +154,7 @@ func (g *generator) name(slot ir.Slot) string {
 	return g.slotNames[slot]
 }
 
-func (g *generator) ref(slot ir.Slot) *jen.Statement {
+func (g *generator) ref(slot plan.Slot) *jen.Statement {
 	if g.inTest && !g.pinned[slot] {
 		return g.outputCell(slot)
 	}
@@ -165,12 +165,12 @@ func (g *generator) ref(slot ir.Slot) *jen.Statement {
 }
 
 // slotsFrom is a slice of pinned slots.
-func (g *generator) slotsFrom(first ir.Slot, n int) *jen.Statement {
+func (g *generator) slotsFrom(first plan.Slot, n int) *jen.Statement {
 	return jen.Id("f").Index(jen.Id(g.name(first)), jen.Id(g.name(first)).Op("+").Lit(n))
 }
 
 // set stores a value in a slot, which it declares if that is a new local.
-func (g *generator) set(slot ir.Slot, value jen.Code) *jen.Statement {
+func (g *generator) set(slot plan.Slot, value jen.Code) *jen.Statement {
 	if g.pinned[slot] || g.declared[slot] {
 		return g.ref(slot).Op("=").Add(value)
 	}
@@ -179,8 +179,8 @@ func (g *generator) set(slot ir.Slot, value jen.Code) *jen.Statement {
 }
 
 // typed prints an expression so that it is a float64 even if it is a constant.
-func (g *generator) typed(e ir.Expr) *jen.Statement {
-	if _, isConst := e.(ir.Const); isConst {
+func (g *generator) typed(e plan.Expr) *jen.Statement {
+	if _, isConst := e.(plan.Const); isConst {
 		return jen.Float64().Call(g.expr(e, nil))
 	}
 	return g.expr(e, nil)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // function names a top-level function of a kernel or of the standard library.
@@ -71,7 +71,7 @@ func (g *generator) tableFor(key any, words string, value any) *jen.Statement {
 // isStatic reports whether a value is spelled without a call, a closure or a variable.
 func (g *generator) isStatic(v reflect.Value) bool {
 	switch v.Interface().(type) {
-	case ir.Curve, ir.Expr:
+	case plan.Curve, plan.Expr:
 		return false
 	}
 	switch v.Kind() {
@@ -113,10 +113,10 @@ func (g *generator) literal(value any) *jen.Statement { return g.spell(reflect.V
 
 func (g *generator) spell(v reflect.Value, typed bool) *jen.Statement {
 	switch value := v.Interface().(type) {
-	case ir.Curve:
+	case plan.Curve:
 		return typeOf[fuzzy.ShapeFunc](g).Call(jen.Func().Params(jen.Id("x").Float64()).Float64().
 			Block(jen.Return(g.expr(value.Expr, jen.Id("x")))))
-	case ir.Expr:
+	case plan.Expr:
 		return typeOf[fuzzy.FormulaFunc](g).Call(jen.Func().Params(jen.Id("f").Index().Float64(), jen.Id("firing").Float64()).Float64().
 			Block(jen.Return(g.expr(value, jen.Id("firing")))))
 	}

@@ -3,18 +3,18 @@ package codegen
 import (
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // A memoryRun is memories whose slots lie side by side in the frame, as a window's
 // do. It becomes a loop, since Go takes long to compile thousands of statements.
 type memoryRun struct {
-	ir.Memory    // the first
+	plan.Memory  // the first
 	first, count int
 }
 
 func (g *generator) memoryRuns() (runs []memoryRun) {
-	pinned := func(m ir.Memory) bool { return g.pinned[m.Previous] && g.pinned[m.Current] }
+	pinned := func(m plan.Memory) bool { return g.pinned[m.Previous] && g.pinned[m.Current] }
 	for i, m := range g.model.Memories {
 		if i > 0 {
 			if last := g.model.Memories[i-1]; pinned(last) && pinned(m) && m.Previous == last.Previous+1 && m.Current == last.Current+1 {
@@ -40,7 +40,7 @@ func (r memoryRun) loop(statement jen.Code) jen.Code {
 	return jen.For(jen.Id("i").Op(":=").Lit(0), jen.Id("i").Op("<").Lit(r.count), jen.Id("i").Op("++")).Block(statement)
 }
 
-func (g *generator) ithSlot(first ir.Slot) *jen.Statement {
+func (g *generator) ithSlot(first plan.Slot) *jen.Statement {
 	return jen.Id("f").Index(jen.Id(g.name(first)).Op("+").Id("i"))
 }
 

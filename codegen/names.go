@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/fzr-lang/fzr/runtime/kernel"
+	"github.com/fzr-lang/fzr/internal/kernel"
 )
 
 // A namer turns a model's words into distinct Go identifiers.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
 func init() { engines["patterns"] = (*generator).recognise }
@@ -16,8 +16,8 @@ func init() { engines["patterns"] = (*generator).recognise }
 // root do most of the work, and the kernel walks the rest from the table.
 const maxSpecialised = 400
 
-func (g *generator) recognise(engineStep ir.EngineStep) []jen.Code {
-	step := engineStep.(*ir.Recognise)
+func (g *generator) recognise(engineStep plan.EngineStep) []jen.Code {
+	step := engineStep.(*plan.Recognise)
 	name := step.Variable.Name
 	network := g.engine(step, name+" network", func(network jen.Code) jen.Code {
 		s := &specialiser{generator: g, step: step, network: step.Network(), room: maxSpecialised}
@@ -35,7 +35,7 @@ func (g *generator) recognise(engineStep ir.EngineStep) []jen.Code {
 // A specialiser writes the walk of a small object, with the trie's masks as constants.
 type specialiser struct {
 	*generator
-	step    *ir.Recognise
+	step    *plan.Recognise
 	network *patterns.Network
 	room    int
 	pending []specialisedFork

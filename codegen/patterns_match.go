@@ -3,14 +3,14 @@ package codegen
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel"
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel"
-	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
 // declareMatch writes the function that streams a block's embeddings, and its types.
-func (g *generator) declareMatch(step *ir.Recognise, network jen.Code) {
+func (g *generator) declareMatch(step *plan.Recognise, network jen.Code) {
 	v := step.Variable
 	function, options, embedding := g.names.exported("match "+v.Name), g.names.exported(v.Name+" search"), g.names.exported(v.Name+" embedding")
 	unproved := g.names.exported("err " + v.Name + " unproved")

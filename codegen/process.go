@@ -5,27 +5,27 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/process"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/process"
 )
 
 func init() { engines["process"] = (*generator).process }
 
 // readsSignals reports that some steps need the Input itself.
 func (g *generator) readsSignals() bool {
-	return slices.ContainsFunc(g.model.Inputs, func(v *ir.Variable) bool { return v.Kind == ir.Signal })
+	return slices.ContainsFunc(g.model.Inputs, func(v *plan.Variable) bool { return v.Kind == plan.Signal })
 }
 
-func signalNote(v *ir.Variable) string {
+func signalNote(v *plan.Variable) string {
 	if v.IsClock {
 		return "the time of each sample, if they are not evenly spaced"
 	}
 	return "samples, with NaN for a gap"
 }
 
-func (g *generator) process(engineStep ir.EngineStep) []jen.Code {
-	step := engineStep.(*ir.Process)
+func (g *generator) process(engineStep plan.EngineStep) []jen.Code {
+	step := engineStep.(*plan.Process)
 	v := step.Variable
 	evaluator := g.engine(step, v.Name+" network", func(jen.Code) jen.Code { return g.function(process.NewEvaluator).Call(g.literal(step.Network)) })
 
@@ -49,7 +49,7 @@ func (g *generator) process(engineStep ir.EngineStep) []jen.Code {
 		call = g.function(process.Traced).Call(g.traceOf(v), evaluator, args)
 	}
 	code := []jen.Code{jen.Line().Add(comment("%s = %s", lang.Quote(v.Name), lang.Text(v.Syntax.Value))), g.try(call)}
-	if v.Kind == ir.Category {
+	if v.Kind == plan.Category {
 		code = append(code, g.set(v.Given, g.function(process.Classify).Call(g.slotsFrom(step.Novelty+1, step.Outputs))))
 	}
 	return code

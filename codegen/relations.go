@@ -7,10 +7,10 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // A factType is the Go struct for the facts of a relation that a caller sees.
@@ -24,7 +24,7 @@ type factType struct {
 func (g *generator) deduces() bool { return g.model.Facts != nil }
 
 // nameFacts names the types of some relations' facts, and their fields in one struct.
-func (g *generator) nameFacts(relations []*ir.Relation, fields *namer) {
+func (g *generator) nameFacts(relations []*plan.Relation, fields *namer) {
 	for _, r := range relations {
 		t := g.factTypes[r]
 		if t == nil {
@@ -61,7 +61,7 @@ func (g *generator) declareFacts(file *jen.File) {
 		if r.Role == lang.Input {
 			degree = jen.Id("Degree").Op("*").Float64().Add(comment("nil means 1"))
 		}
-		if fields = append(fields, degree); r.Role == lang.Input && g.model.HeedsDenials {
+		if fields = append(fields, degree); r.Role == lang.Input && g.model.ReadsNegatedFacts {
 			fields = append(fields, jen.Id("Not").Bool().Add(comment("the fact is known to be false")))
 		}
 		file.Add(comment("%s is a fact of %s.", t.name, r.Signature()))
@@ -75,7 +75,7 @@ func (g *generator) declareFacts(file *jen.File) {
 	}
 }
 
-func (g *generator) relationFields(relations []*ir.Relation) (fields []jen.Code) {
+func (g *generator) relationFields(relations []*plan.Relation) (fields []jen.Code) {
 	for _, r := range relations {
 		fields = append(fields, doc(r.Doc...).Id(g.factTypes[r].field).Index().Id(g.factTypes[r].name))
 	}
@@ -86,7 +86,7 @@ func (g *generator) relationFields(relations []*ir.Relation) (fields []jen.Code)
 func (g *generator) inputFields() []jen.Code {
 	fields, relations := g.structFields(g.model.Inputs), g.model.InputRelations()
 	for i, field := range slices.Backward(g.relationFields(relations)) {
-		later := slices.IndexFunc(g.model.Inputs, func(v *ir.Variable) bool { return v.Start > relations[i].Start })
+		later := slices.IndexFunc(g.model.Inputs, func(v *plan.Variable) bool { return v.Start > relations[i].Start })
 		if later < 0 {
 			later = len(g.model.Inputs)
 		}
@@ -96,7 +96,7 @@ func (g *generator) inputFields() []jen.Code {
 }
 
 // factsType is the type of an output that holds facts.
-func (g *generator) factsType(v *ir.Variable) *jen.Statement {
+func (g *generator) factsType(v *plan.Variable) *jen.Statement {
 	if name := g.states[v]; name != "" {
 		return jen.Id(name)
 	}
@@ -104,7 +104,7 @@ func (g *generator) factsType(v *ir.Variable) *jen.Statement {
 }
 
 // factsField builds such an output from the database.
-func (g *generator) factsField(v *ir.Variable) jen.Code {
+func (g *generator) factsField(v *plan.Variable) jen.Code {
 	if g.states[v] == "" {
 		return g.list(v.Relations[0])
 	}
@@ -118,12 +118,12 @@ func (g *generator) factsField(v *ir.Variable) jen.Code {
 func database() *jen.Statement { return jen.Id("w").Dot("db") }
 
 // relation is a pointer to a relation in w.db.
-func (g *generator) relation(r *ir.Relation) *jen.Statement {
+func (g *generator) relation(r *plan.Relation) *jen.Statement {
 	return jen.Op("&").Add(database()).Dot("Relations").Index(jen.Lit(r.Number))
 }
 
 // list calls the method that returns a relation's facts, sorted.
-func (g *generator) list(r *ir.Relation) jen.Code {
+func (g *generator) list(r *plan.Relation) jen.Code {
 	t := g.factTypes[r]
 	if t.lister == "" {
 		t.lister = g.names.private("list " + r.Name)
@@ -178,7 +178,7 @@ func (g *generator) begin() (code []jen.Code) {
 	return code
 }
 
-func (g *generator) give(r *ir.Relation) jen.Code {
+func (g *generator) give(r *plan.Relation) jen.Code {
 	t := g.factTypes[r]
 	refuse := func(cause string) jen.Code {
 		return g.fail(jen.Op("&").Add(typeOf[value.Fault](g)).Values(
@@ -198,7 +198,7 @@ func (g *generator) give(r *ir.Relation) jen.Code {
 		args = append(args, database().Dot(intern).Call(field))
 	}
 	each, give := jen.For(jen.Id("i").Op(":=").Range().Id("in").Dot(t.field)), database().Dot("Give").Call(args...)
-	if !g.model.HeedsDenials {
+	if !g.model.ReadsNegatedFacts {
 		return each.Block(append(body, give)...)
 	}
 	denied := jen.Id("fact").Dot("Not")
@@ -208,7 +208,7 @@ func (g *generator) give(r *ir.Relation) jen.Code {
 }
 
 // givenFacts spells a test's facts as statements that add them to the Input.
-func (g *generator) givenFacts(given []ir.Fact) (code []jen.Code) {
+func (g *generator) givenFacts(given []plan.Fact) (code []jen.Code) {
 	for _, fact := range given {
 		t := g.factTypes[fact.Relation]
 		var fields []jen.Code
@@ -219,7 +219,7 @@ func (g *generator) givenFacts(given []ir.Fact) (code []jen.Code) {
 				fields = append(fields, field.Lit(arg.Text))
 			}
 		}
-		if fact.Denied && g.model.HeedsDenials {
+		if fact.Denied && g.model.ReadsNegatedFacts {
 			fields = append(fields, jen.Id("Not").Op(":").True())
 		} else if fact.Degree < 1 {
 			fields = append(fields, jen.Id("Degree").Op(":").Id("Degree").Call(number(fact.Degree)))

@@ -6,15 +6,15 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 func init() { engines["resonance"] = (*generator).resonate }
 
-func (g *generator) resonate(engineStep ir.EngineStep) []jen.Code {
-	step := engineStep.(*ir.Resonate)
+func (g *generator) resonate(engineStep plan.EngineStep) []jen.Code {
+	step := engineStep.(*plan.Resonate)
 	result := g.slotsFrom(step.Result, resonance.Cells)
 	call, known := g.memory(step).Dot("Recognise").Call(g.reading(step), result), g.memory(step)
 	if step.Online {
@@ -25,17 +25,17 @@ func (g *generator) resonate(engineStep ir.EngineStep) []jen.Code {
 
 func (g *generator) learns() bool { return g.model.Learners() != nil }
 
-func (g *generator) reading(step *ir.Resonate) jen.Code {
+func (g *generator) reading(step *plan.Resonate) jen.Code {
 	return g.slotsFrom(step.Reading, len(step.Memory.Inputs))
 }
 
-func (g *generator) stream(step *ir.Resonate) *jen.Statement {
+func (g *generator) stream(step *plan.Resonate) *jen.Statement {
 	return jen.Id("s").Dot("streams").Index(jen.Lit(slices.Index(g.model.Learners(), step)))
 }
 
 // memory names a step's memory. One that has a side file goes into a string, which
 // Go compiles at once where as many numbers would take minutes.
-func (g *generator) memory(step *ir.Resonate) *jen.Statement {
+func (g *generator) memory(step *plan.Resonate) *jen.Statement {
 	return g.engine(step, step.Variable.Name+" memory", func(jen.Code) jen.Code {
 		switch m := step.Memory; {
 		case m.Learned == nil:

@@ -6,11 +6,11 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/explain"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/explain"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // Past this many rules, a table that skips those that cannot fire is faster than
@@ -18,7 +18,7 @@ import (
 const maxUnrolledScreenedRows = 100
 
 // suitsUnrolling reports whether a place would be faster as straight-line code.
-func (g *generator) suitsUnrolling(step *ir.Infer) bool {
+func (g *generator) suitsUnrolling(step *plan.Infer) bool {
 	for _, table := range step.Place.Rules {
 		if table.Select != nil || len(step.Rows) > maxUnrolledScreenedRows && skips(step, table) {
 			return false
@@ -32,26 +32,26 @@ func (g *generator) suitsUnrolling(step *ir.Infer) bool {
 }
 
 // skips reports whether a table passes over most of its rows.
-func skips(step *ir.Infer, table fuzzy.Rules) bool {
-	bounded := func(c ir.Condition) bool { return c.Term != nil && !math.IsInf(c.High-c.Low, 0) }
-	return table.Screens != nil || table.Grid != nil && slices.ContainsFunc(step.Rows, func(row ir.Row) bool {
+func skips(step *plan.Infer, table fuzzy.Rules) bool {
+	bounded := func(c plan.Condition) bool { return c.Term != nil && !math.IsInf(c.High-c.Low, 0) }
+	return table.Screens != nil || table.Grid != nil && slices.ContainsFunc(step.Rows, func(row plan.Row) bool {
 		return slices.ContainsFunc(row.Rule.Conditions, bounded)
 	})
 }
 
-func unrolledSize(step *ir.Infer) (nodes int) {
+func unrolledSize(step *plan.Infer) (nodes int) {
 	for _, table := range step.Place.Rules {
 		nodes += len(table.Rows)
 		for i := 0; i < len(table.Rows); i += table.Width {
 			if option := table.Rows[i]; option >= 0 && step.Place.Options[option].Number != nil {
-				ir.Walk(step.Place.Options[option].Number.(ir.Expr), func(ir.Expr) { nodes++ })
+				plan.Walk(step.Place.Options[option].Number.(plan.Expr), func(plan.Expr) { nodes++ })
 			}
 		}
 	}
 	return nodes + int(step.Place.Graded)
 }
 
-func (g *generator) infer(step *ir.Infer) []jen.Code {
+func (g *generator) infer(step *plan.Infer) []jen.Code {
 	g.place = step
 	if !g.unrolled[step] {
 		if sets, ok := step.Place.Defuzzifier.(fuzzy.Leveller); ok && !g.tracing() { // EvalBatch may use them on their own
@@ -64,14 +64,14 @@ func (g *generator) infer(step *ir.Infer) []jen.Code {
 		return []jen.Code{jen.Line(), g.try(table.Dot("Infer").Call(jen.Id("f").Index(jen.Empty(), jen.Empty()), work))}
 	}
 	place := step.Place
-	result := ir.Slot(place.Value)
+	result := plan.Slot(place.Value)
 	var code []jen.Code
 	if weighted, ok := place.Defuzzifier.(*fuzzy.Weighted); ok {
 		code = g.weighted(step, weighted)
 	} else {
-		code = append(g.eachRule(step, func(ir.Slot) bool { return true }, nil), jen.Line(), g.set(result, g.defuzzify(step)))
+		code = append(g.eachRule(step, func(plan.Slot) bool { return true }, nil), jen.Line(), g.set(result, g.defuzzify(step)))
 	}
-	if byTerms := ir.Slot(place.ByTerms); g.read[byTerms] {
+	if byTerms := plan.Slot(place.ByTerms); g.read[byTerms] {
 		code = append(code, g.set(byTerms, g.function(fuzzy.Not).Call(g.function(value.Missing).Call(g.ref(result)))))
 	} else if !g.read[result] {
 		code = append(code, jen.Id("_").Op("=").Add(g.ref(result)))
@@ -91,9 +91,9 @@ func withoutFormulas(place *fuzzy.Place) *fuzzy.Place {
 
 // eachRule writes each rule under its own text. It aggregates the firings whose
 // slots are wanted and, given a variable for the firing, adds what more returns.
-func (g *generator) eachRule(step *ir.Infer, wanted func(ir.Slot) bool, more *perRule) (code []jen.Code) {
+func (g *generator) eachRule(step *plan.Infer, wanted func(plan.Slot) bool, more *perRule) (code []jen.Code) {
 	place := step.Place
-	started := map[ir.Slot]bool{}
+	started := map[plan.Slot]bool{}
 	for _, table := range place.Rules {
 		for i := 0; i*table.Width < len(table.Rows); i++ {
 			row := table.Rows[i*table.Width:][:table.Width]
@@ -103,7 +103,7 @@ func (g *generator) eachRule(step *ir.Infer, wanted func(ir.Slot) bool, more *pe
 				code = append(code, jen.Id(more.firing).Op("=").Add(firing), more.code(place.Options[row[0]]))
 				firing = jen.Id(more.firing)
 			}
-			if slot := ir.Slot(place.Degrees + row[0]); row[0] < place.Graded && wanted(slot) {
+			if slot := plan.Slot(place.Degrees + row[0]); row[0] < place.Graded && wanted(slot) {
 				if started[slot] {
 					firing = g.function(place.Aggregate.Func()).Call(g.ref(slot), firing)
 				}
@@ -112,8 +112,8 @@ func (g *generator) eachRule(step *ir.Infer, wanted func(ir.Slot) bool, more *pe
 		}
 	}
 	for i := range place.Graded {
-		if slot := ir.Slot(place.Degrees + i); !started[slot] && wanted(slot) {
-			code = append(code, g.set(slot, g.typed(ir.Const(0))))
+		if slot := plan.Slot(place.Degrees + i); !started[slot] && wanted(slot) {
+			code = append(code, g.set(slot, g.typed(plan.Const(0))))
 		}
 	}
 	return append([]jen.Code{jen.Line()}, code...)
@@ -130,10 +130,10 @@ func (g *generator) ruleComment(row int) *jen.Statement {
 }
 
 func (g *generator) firing(table fuzzy.Rules, row int, slots []int32) jen.Code {
-	firing := g.ref(ir.Slot(slots[0]))
+	firing := g.ref(plan.Slot(slots[0]))
 	for _, slot := range slots[1:] {
-		if ir.Slot(slot) != g.model.One {
-			firing = g.function(table.And.Func()).Call(firing, g.ref(ir.Slot(slot)))
+		if plan.Slot(slot) != g.model.One {
+			firing = g.function(table.And.Func()).Call(firing, g.ref(plan.Slot(slot)))
 		}
 	}
 	if table.Weights != nil && table.Weights[row] != 1 {
@@ -149,20 +149,20 @@ func (g *generator) ruleRows(table fuzzy.Rules) jen.Code {
 		row := table.Rows[i*table.Width:][:table.Width]
 		cells := []jen.Code{jen.Lit(int(row[0]))}
 		for _, slot := range row[1:] {
-			cells = append(cells, jen.Id(g.name(ir.Slot(slot))))
+			cells = append(cells, jen.Id(g.name(plan.Slot(slot))))
 		}
 		lines = append(lines, g.ruleComment(int(table.FirstRow)+i).Line().List(cells...))
 	}
 	return jen.Index().Int32().Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, lines...)
 }
 
-func (g *generator) weighted(step *ir.Infer, how *fuzzy.Weighted) []jen.Code {
-	name, result := step.Variable.Name, ir.Slot(step.Place.Value)
+func (g *generator) weighted(step *plan.Infer, how *fuzzy.Weighted) []jen.Code {
+	name, result := step.Variable.Name, plan.Slot(step.Place.Value)
 	total, weight := jen.Id(g.names.private(name+" sum")), jen.Id(g.names.private(name+" weight"))
 	each := &perRule{firing: g.names.private(name + " firing")}
 	firing := jen.Id(each.firing)
 	each.code = func(option fuzzy.Option) jen.Code {
-		concluded := option.Number.(ir.Expr)
+		concluded := option.Number.(plan.Expr)
 		add := jen.List(total, weight).Op("=").List(
 			jen.Add(total).Op("+").Add(product(firing, g.factor(concluded, firing))), jen.Add(weight).Op("+").Add(firing))
 		if g.model.IsHarmless(concluded) {
@@ -171,7 +171,7 @@ func (g *generator) weighted(step *ir.Infer, how *fuzzy.Weighted) []jen.Code {
 		return jen.If(jen.Add(firing).Op(">").Lit(0)).Block(add)
 	}
 	code := []jen.Code{jen.Line().Var().List(firing, total, weight).Float64()}
-	code = append(code, g.eachRule(step, func(slot ir.Slot) bool { return g.read[slot] }, each)[1:]...)
+	code = append(code, g.eachRule(step, func(slot plan.Slot) bool { return g.read[slot] }, each)[1:]...)
 	quotient := jen.Add(total)
 	if how.Average {
 		quotient.Op("/").Add(weight)

@@ -5,8 +5,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // testFile writes the model's own tests as Go tests, or returns nil if it has none.
@@ -49,12 +49,12 @@ func (g *generator) testFile() *jen.File {
 	return file
 }
 
-func (g *generator) testRecord(record ir.TestRecord) []jen.Code {
-	in := g.record("Input", g.model.Inputs, func(v *ir.Variable) jen.Code {
-		if v.Kind == ir.Signal {
+func (g *generator) testRecord(record plan.TestRecord) []jen.Code {
+	in := g.record("Input", g.model.Inputs, func(v *plan.Variable) jen.Code {
+		if v.Kind == plan.Signal {
 			return g.literal(record.Signals[v])
 		}
-		return g.field(v, func(i int) ir.Expr { return ir.Const(record.Cells[int(v.Given)+i]) })
+		return g.field(v, func(i int) plan.Expr { return plan.Const(record.Cells[int(v.Given)+i]) })
 	})
 	call := jen.Id("Eval").Call(jen.Id("in"))
 	if g.framed {
@@ -69,7 +69,7 @@ func (g *generator) testRecord(record ir.TestRecord) []jen.Code {
 			checks = append(checks, jen.If(jen.Err().Op(":=").Add(g.ask(ask)), jen.Err().Op("!=").Nil()).Block(jen.Id("t").Dot("Fatal").Call(jen.Err())))
 		}
 		for i, got := range claim.Got {
-			ir.Reads(got, func(slot ir.Slot) {
+			plan.Reads(got, func(slot plan.Slot) {
 				if readsFrame = readsFrame || g.pinned[slot]; !g.pinned[slot] {
 					result = "out"
 				}
@@ -91,7 +91,7 @@ func (g *generator) testRecord(record ir.TestRecord) []jen.Code {
 }
 
 // outputCell reads a slot from the Output that holds it.
-func (g *generator) outputCell(slot ir.Slot) *jen.Statement {
-	i := slices.IndexFunc(g.model.Outputs, func(v *ir.Variable) bool { return v.Value <= slot && slot < v.Value+ir.Slot(v.Cells()) })
+func (g *generator) outputCell(slot plan.Slot) *jen.Statement {
+	i := slices.IndexFunc(g.model.Outputs, func(v *plan.Variable) bool { return v.Value <= slot && slot < v.Value+plan.Slot(v.Cells()) })
 	return g.cell("out", g.model.Outputs[i], int(slot-g.model.Outputs[i].Value))
 }

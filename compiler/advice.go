@@ -3,8 +3,8 @@ package compiler
 import (
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // The hints for a value of one engine that is read as if it were another's.
@@ -15,9 +15,9 @@ const nameClasses = "name the classes that training will find, as in: %s %s over
 func adviseNumber(fault *lang.Diagnostic, v *variable) {
 	name := lang.Quote(v.Name)
 	switch {
-	case v.Kind == ir.Facts && len(v.Relations) > 0:
+	case v.Kind == plan.Facts && len(v.Relations) > 0:
 		fault.Hintf("read %[1]s.solved or %[1]s.cost, or what it chose, as in count { %s }", name, anyFact(v.Relations[0]))
-	case v.Kind == ir.Signal, v.Kind == ir.Drawn:
+	case v.Kind == plan.Signal, v.Kind == plan.Series:
 		fault.Hintf("only process(…) reads a series of numbers; let that make a class or a number of it")
 	case v.Open && v.Engine != "":
 		fault.Hintf(nameClasses, v.Syntax.Role, name, v.Engine)
@@ -28,12 +28,12 @@ func adviseNumber(fault *lang.Diagnostic, v *variable) {
 func adviseTerm(fault *lang.Diagnostic, v *variable, term string) {
 	name := lang.Quote(v.Name)
 	switch {
-	case slices.ContainsFunc(v.Attributes, func(a ir.Attribute) bool { return a.Name == term }):
+	case slices.ContainsFunc(v.Attributes, func(a plan.Attribute) bool { return a.Name == term }):
 		fault.Hintf("that is an attribute: %s.%s", name, term)
-	case v.Engine == "resonance" && v.Kind == ir.Category && len(v.terms) == 1:
+	case v.Engine == "resonance" && v.Kind == plan.Category && len(v.terms) == 1:
 		fault.Hintf("name a category ahead of training, as in { %s = near(…) }, or set clusters", lang.Quote(term))
 	case len(v.terms) > 0:
-	case v.Kind == ir.Number:
+	case v.Kind == plan.Number:
 		fault.Hintf("give its value terms in a variable of its own, as in: var level 0..10 = %s { low, high }", name)
 	default:
 		adviseNumber(fault, v)
@@ -49,4 +49,4 @@ func (c *compiler) adviseClass(fault *lang.Diagnostic, name string) {
 	}
 }
 
-func anyFact(r *ir.Relation) string { return r.Spell(slices.Repeat([]string{"_"}, len(r.Columns))) }
+func anyFact(r *plan.Relation) string { return r.Spell(slices.Repeat([]string{"_"}, len(r.Columns))) }

@@ -3,13 +3,13 @@ package compiler
 import (
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // atomDegree lowers an atom within an expression, to the best degree of its facts.
 func (c *compiler) atomDegree(e lang.Expr, in scope) operand {
-	a := &ir.Aggregate{Syntax: e, Kind: ir.Best}
+	a := &plan.Aggregate{Syntax: e, Kind: plan.Best}
 	b := c.aggregateBody(e, in)
 	c.open(b, []lang.Expr{e}, []lang.Expr{e})
 	result := c.gather(a, b, in)
@@ -18,8 +18,8 @@ func (c *compiler) atomDegree(e lang.Expr, in scope) operand {
 }
 
 func (c *compiler) aggregate(e *lang.Aggregate, in scope) operand {
-	a := &ir.Aggregate{Syntax: e, Kind: map[string]ir.AggregateKind{"count": ir.Count, "sum": ir.Sum, "min": ir.Min, "max": ir.Max}[e.Func.Text]}
-	if a.Kind != ir.Count && len(e.Values) != 1 {
+	a := &plan.Aggregate{Syntax: e, Kind: map[string]plan.AggregateKind{"count": plan.Count, "sum": plan.Sum, "min": plan.Min, "max": plan.Max}[e.Func.Text]}
+	if a.Kind != plan.Count && len(e.Values) != 1 {
 		c.faults.Errorf(e, "arguments", "%s takes one number before its colon", e.Func.Text).Hintf("it reads: %s { X : pays(_, X) }", e.Func.Text)
 		return faulty
 	}
@@ -28,20 +28,20 @@ func (c *compiler) aggregate(e *lang.Aggregate, in scope) operand {
 	c.open(b, slices.Concat(e.Values, e.Body), e.Body)
 	switch {
 	case len(e.Values) == 0:
-		a.Kind, a.Value = ir.Sum, &ir.Formula{Value: ir.Const(1)}
-	case a.Kind != ir.Count:
+		a.Kind, a.Value = plan.Sum, &plan.Formula{Value: plan.Const(1)}
+	case a.Kind != plan.Count:
 		a.Value = c.formula(b, e.Values[0], c.finiteNumber)
 	default:
 		for _, item := range e.Values {
 			if b.logicName(item) != "" {
-				a.Distinct.Args = append(a.Distinct.Args, ir.Argument{Register: c.register(b, item)})
+				a.Distinct.Args = append(a.Distinct.Args, plan.Argument{Register: c.register(b, item)})
 			} else {
 				a.Distinct.Args = append(a.Distinct.Args, c.computed(b, item, c.givesNumber(b, item)))
 			}
 		}
 	}
 	result := c.gather(a, b, in)
-	result.risky = a.Kind == ir.Sum && len(e.Values) > 0
+	result.risky = a.Kind == plan.Sum && len(e.Values) > 0
 	return result
 }
 
@@ -56,11 +56,11 @@ func (c *compiler) aggregateBody(e lang.Expr, in scope) *body {
 
 // gather adds an aggregate to the formula that it stands in or, outside any
 // clause, emits it as a step.
-func (c *compiler) gather(a *ir.Aggregate, b *body, in scope) operand {
+func (c *compiler) gather(a *plan.Aggregate, b *body, in scope) operand {
 	a.Body, a.Shared, a.Number, a.To = b.finish(), b.shared, c.model.Folds, c.slot(lang.Text(a.Syntax))
 	c.model.Folds++
 	result := operand{Expr: a.To, ring: b.reading.ring}
-	absent := a.Kind == ir.Min || a.Kind == ir.Max
+	absent := a.Kind == plan.Min || a.Kind == plan.Max
 	if in.body != nil {
 		in.formula.Aggregates = append(in.formula.Aggregates, a)
 	} else {
@@ -69,9 +69,9 @@ func (c *compiler) gather(a *ir.Aggregate, b *body, in scope) operand {
 		}
 	}
 	// What it reads of the record may have no value, and then neither has it.
-	lacking := slices.DeleteFunc(slices.Clone(b.reading.absent), func(slot ir.Slot) bool { return c.gathered[slot] })
+	lacking := slices.DeleteFunc(slices.Clone(b.reading.absent), func(slot plan.Slot) bool { return c.gathered[slot] })
 	if c.gathered[a.To] = in.body != nil; len(lacking) > 0 {
-		result.Expr, result.absent = &ir.Arithmetic{Op: '+', X: a.To, Y: absence(lacking)}, lacking
+		result.Expr, result.absent = &plan.Arithmetic{Op: '+', X: a.To, Y: absence(lacking)}, lacking
 	}
 	if absent {
 		result.absent = append(result.absent, a.To)
@@ -80,20 +80,20 @@ func (c *compiler) gather(a *ir.Aggregate, b *body, in scope) operand {
 }
 
 // ask emits an aggregate's step, and returns the relations that it reads.
-func (c *compiler) ask(a *ir.Aggregate, b *body) (read []*relation) {
+func (c *compiler) ask(a *plan.Aggregate, b *body) (read []*relation) {
 	if len(c.faults) > b.faults || c.faults.Full() {
 		return nil
 	}
-	moves, unbound := a.Plan(ir.Order{Forks: maxForks})
+	moves, unbound := a.Plan(plan.Order{Forks: maxForks})
 	if unbound != nil {
 		c.unsafe(unbound)
 		return nil
 	}
 	c.checkSingles(a.Syntax)
-	(&ir.Formula{Aggregates: []*ir.Aggregate{a}}).Atoms(func(l *ir.Literal) {
+	(&plan.Formula{Aggregates: []*plan.Aggregate{a}}).Atoms(func(l *plan.Literal) {
 		read = append(read, c.numbered[l.Relation.Number])
 		c.complete(c.numbered[l.Relation.Number], l.Syntax)
 	})
-	c.emit(&ir.Ask{Task: c.task(nil, moves), Syntax: a.Syntax, Label: c.model.Label(a.Syntax), Aggregate: a, Moves: moves})
+	c.emit(&plan.Ask{Task: c.task(nil, moves), Syntax: a.Syntax, Label: c.model.Label(a.Syntax), Aggregate: a, Moves: moves})
 	return read
 }

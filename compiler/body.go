@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // A body is a clause, or the braces of an aggregate, while it is being lowered.
@@ -14,21 +14,21 @@ import (
 type body struct {
 	outer     *body
 	logic     map[string]bool // the names that are logic variables in the statement
-	own       map[string]*ir.Register
+	own       map[string]*plan.Register
 	numbers   map[string]bool // those of its own that hold numbers
 	typed     map[string]bool // those that an atom or an equation gives a type
-	registers []*ir.Register
-	shared    []*ir.Register // the outer bodies' that it reads
+	registers []*plan.Register
+	shared    []*plan.Register // the outer bodies' that it reads
 	crisp     bool
 	faults    int // before it
-	literals  []*ir.Literal
+	literals  []*plan.Literal
 	reading   operand // has the ring, and the absent slots, of all that it reads
 }
 
 // newBody starts a statement's outermost body. A capitalised name in it is a
 // logic variable, unless it is never an argument and the model gives it a meaning.
 func (c *compiler) newBody(parts []lang.Expr) *body {
-	b := &body{logic: map[string]bool{}, own: map[string]*ir.Register{}, numbers: map[string]bool{}, typed: map[string]bool{}}
+	b := &body{logic: map[string]bool{}, own: map[string]*plan.Register{}, numbers: map[string]bool{}, typed: map[string]bool{}}
 	note := func(e lang.Expr, isArgument bool) {
 		if name, ok := e.(*lang.Name); ok && lang.IsLogicVariable(name.Text) && c.nameInput(name) == nil {
 			if r, _ := c.atom(name); isArgument || c.variables[name.Text] == nil && (r == nil || len(r.Columns) > 0) {
@@ -52,7 +52,7 @@ func (c *compiler) newBody(parts []lang.Expr) *body {
 
 // inner starts the body of an aggregate.
 func (b *body) inner() *body {
-	return &body{outer: b, logic: b.logic, own: map[string]*ir.Register{}, numbers: map[string]bool{}, typed: map[string]bool{}}
+	return &body{outer: b, logic: b.logic, own: map[string]*plan.Register{}, numbers: map[string]bool{}, typed: map[string]bool{}}
 }
 
 // logicName returns the logic variable that an expression is, or "". The body may be nil.
@@ -115,15 +115,15 @@ func conjuncts(literals []lang.Expr) (list []lang.Expr) {
 	return list
 }
 
-func (c *compiler) newRegister(b *body, at lang.Node, name string, isNumber bool) *ir.Register {
-	r := &ir.Register{Pos: at.Position(), Name: name, Number: c.model.Registers, IsNumber: isNumber, Slot: -1}
+func (c *compiler) newRegister(b *body, at lang.Node, name string, isNumber bool) *plan.Register {
+	r := &plan.Register{Pos: at.Position(), Name: name, Number: c.model.Registers, IsNumber: isNumber, Slot: -1}
 	c.model.Registers++
 	b.registers = append(b.registers, r)
 	return r
 }
 
 // register returns a logic variable's. Each `_` has one of its own.
-func (c *compiler) register(b *body, e lang.Expr) *ir.Register {
+func (c *compiler) register(b *body, e lang.Expr) *plan.Register {
 	name := b.logicName(e)
 	holder := b.holder(name)
 	if holder == nil {
@@ -138,7 +138,7 @@ func (c *compiler) register(b *body, e lang.Expr) *ir.Register {
 	return r
 }
 
-func (c *compiler) slotOf(r *ir.Register) ir.Slot {
+func (c *compiler) slotOf(r *plan.Register) plan.Slot {
 	if r.Slot < 0 {
 		r.Slot = c.slot(cmp.Or(r.Name, "argument") + " now")
 	}
@@ -176,7 +176,7 @@ func (c *compiler) checkSingles(parts ...lang.Expr) {
 	}
 }
 
-func (c *compiler) unsafe(r *ir.Register) {
+func (c *compiler) unsafe(r *plan.Register) {
 	fault := c.faults.Errorf(r, "unsafe", "no positive literal binds %s", r.Name)
 	if r.Name == "_" {
 		fault.Hintf("_ stands only as an argument in a body")

@@ -3,8 +3,8 @@ package compiler
 import (
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -23,7 +23,7 @@ func (c *compiler) categoryOf(list ...lang.Expr) *variable {
 				found = c.categoryOf(e.Args[1:]...)
 			}
 		}
-		if found != nil && found.Kind == ir.Category {
+		if found != nil && found.Kind == plan.Category {
 			return found
 		}
 	}
@@ -46,10 +46,10 @@ func (c *compiler) inheritElements() {
 			return true
 		})
 		source := c.categoryOf(v.Syntax.Value)
-		if source == nil || v.Kind != ir.Number || v.Syntax.Range != nil || v.terms != nil {
+		if source == nil || v.Kind != plan.Number || v.Syntax.Range != nil || v.terms != nil {
 			return
 		}
-		v.Kind, v.Elements, v.Open = ir.Category, source.Elements, source.Open
+		v.Kind, v.Elements, v.Open = plan.Category, source.Elements, source.Open
 		for i, element := range v.Elements {
 			t := c.declareTerm(v, &lang.Name{Pos: v.Pos, Text: element})
 			t.element, t.Used, v.Terms = i, true, append(v.Terms, t.Term)
@@ -63,7 +63,7 @@ func (c *compiler) inheritElements() {
 // category lowers an expression to the index of one of kind's elements.
 func (c *compiler) category(e lang.Expr, kind *variable, in scope) operand {
 	fits := func(v *variable) bool {
-		same := v.Kind == ir.Category && slices.Equal(v.Elements, kind.Elements)
+		same := v.Kind == plan.Category && slices.Equal(v.Elements, kind.Elements)
 		if !same {
 			c.faults.Errorf(e, "type", "%s does not have the elements of %s", lang.Quote(v.Name), lang.Quote(kind.Name))
 		}
@@ -86,7 +86,7 @@ func (c *compiler) category(e lang.Expr, kind *variable, in scope) operand {
 		}
 	}
 	if t := c.element(kind, e); t != nil {
-		return operand{Expr: ir.Const(t.element)}
+		return operand{Expr: plan.Const(t.element)}
 	}
 	return faulty
 }

@@ -3,10 +3,10 @@ package compiler
 import (
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -49,7 +49,7 @@ func (c *compiler) isPlainFact(s *source) bool {
 
 func (c *compiler) storeFacts(r *relation, plain []*source) {
 	if r.Stored = r.Relation; r.Clauses != nil {
-		twin := c.newRelation(&ir.Relation{Pos: r.Pos, Name: r.Name, Columns: r.Columns, Hidden: true})
+		twin := c.newRelation(&plan.Relation{Pos: r.Pos, Name: r.Name, Columns: r.Columns, Hidden: true})
 		twin.Stored, twin.lowered = twin.Relation, defined
 		r.Stored, r.Clauses = twin.Relation, slices.Insert(r.Clauses, 0, c.passOn(twin.Relation, r.Relation, false))
 	}
@@ -76,25 +76,25 @@ func (c *compiler) factDegree(e lang.Expr) float64 {
 }
 
 // passOn makes the clause by which one relation has another's facts, perhaps reversed.
-func (c *compiler) passOn(from, to *ir.Relation, reversed bool) *ir.Clause {
+func (c *compiler) passOn(from, to *plan.Relation, reversed bool) *plan.Clause {
 	b := &body{}
-	args := make([]ir.Argument, len(from.Columns))
+	args := make([]plan.Argument, len(from.Columns))
 	for i, column := range from.Columns {
 		args[i].Register = c.newRegister(b, from, "", column.IsNumber)
 	}
-	head := ir.Atom{Relation: to, Args: slices.Clone(args)}
+	head := plan.Atom{Relation: to, Args: slices.Clone(args)}
 	if reversed {
 		slices.Reverse(head.Args)
 	}
-	return &ir.Clause{Head: head, Body: []*ir.Literal{{Atom: ir.Atom{Relation: from, Args: args}}}, Registers: b.registers}
+	return &plan.Clause{Head: head, Body: []*plan.Literal{{Atom: plan.Atom{Relation: from, Args: args}}}, Registers: b.registers}
 }
 
 // clause returns nil after a fault.
-func (c *compiler) clause(s *source) *ir.Clause {
+func (c *compiler) clause(s *source) *plan.Clause {
 	faults := len(c.faults)
 	b := c.sourceBody(s)
 	c.open(b, s.parts(), s.Body)
-	clause := &ir.Clause{Syntax: s.statement, Head: c.arguments(b, s.of, s.args)}
+	clause := &plan.Clause{Syntax: s.statement, Head: c.arguments(b, s.of, s.args)}
 	if s.Weight != nil {
 		clause.Weight = c.weight(b, s.Weight)
 	}
@@ -103,7 +103,7 @@ func (c *compiler) clause(s *source) *ir.Clause {
 	if len(c.faults) > faults || c.faults.Full() {
 		return nil
 	}
-	if _, unbound := clause.Plan(ir.Order{}); unbound != nil {
+	if _, unbound := clause.Plan(plan.Order{}); unbound != nil {
 		c.unsafe(unbound)
 		return nil
 	}
@@ -122,10 +122,10 @@ func (c *compiler) sourceBody(s *source) *body {
 
 // finish returns the literals. An equation whose variable an atom also binds is
 // only a way to find facts, and a number that is not finite just finds none.
-func (b *body) finish() []*ir.Literal {
+func (b *body) finish() []*plan.Literal {
 	for _, l := range b.literals {
-		if l.Kind == ir.Equation && slices.ContainsFunc(b.literals, func(atom *ir.Literal) bool {
-			return atom.Kind == ir.Present && slices.Contains(atom.Args, l.Args[0])
+		if l.Kind == plan.Equation && slices.ContainsFunc(b.literals, func(atom *plan.Literal) bool {
+			return atom.Kind == plan.Present && slices.Contains(atom.Args, l.Args[0])
 		}) {
 			l.Formula.Guards, l.Formula.Partial = nil, false
 		}
@@ -133,11 +133,11 @@ func (b *body) finish() []*ir.Literal {
 	return b.literals
 }
 
-func (c *compiler) weight(b *body, e lang.Expr) *ir.Formula {
+func (c *compiler) weight(b *body, e lang.Expr) *plan.Formula {
 	weight := c.formula(b, e, c.finiteNumber)
-	if constant, ok := weight.Value.(ir.Const); !ok {
-		outside := &ir.Call2{Func: value.Unequal, X: weight.Value, Y: &ir.Call3{Func: value.Clamp, X: weight.Value, Y: ir.Const(0), Z: ir.Const(1)}}
-		weight.Guards = append(weight.Guards, ir.Guard{Fails: outside, Cause: "has a weight outside 0..1"})
+	if constant, ok := weight.Value.(plan.Const); !ok {
+		outside := &plan.Call2{Func: value.Unequal, X: weight.Value, Y: &plan.Call3{Func: value.Clamp, X: weight.Value, Y: plan.Const(0), Z: plan.Const(1)}}
+		weight.Guards = append(weight.Guards, plan.Guard{Fails: outside, Cause: "has a weight outside 0..1"})
 	} else if constant < 0 || constant > 1 {
 		c.faults.Errorf(e, "value", "a weight lies in 0..1")
 	}
@@ -149,9 +149,9 @@ func (c *compiler) finiteNumber(e lang.Expr, in scope) operand {
 }
 
 // formula lowers an expression within a body.
-func (c *compiler) formula(b *body, e lang.Expr, lower func(lang.Expr, scope) operand) *ir.Formula {
+func (c *compiler) formula(b *body, e lang.Expr, lower func(lang.Expr, scope) operand) *plan.Formula {
 	in := c.topScope()
-	in.local, in.body, in.formula = true, b, &ir.Formula{}
+	in.local, in.body, in.formula = true, b, &plan.Formula{}
 	result := lower(e, in)
 	b.reading = merged(faulty.Expr, b.reading, result)
 	in.formula.Value, in.formula.Partial = result.Expr, isPartial(e)
@@ -175,10 +175,10 @@ func isPartial(e lang.Expr) (partial bool) {
 }
 
 func (c *compiler) lowerLiteral(b *body, e lang.Expr) {
-	literal := &ir.Literal{Syntax: e, Crisp: b.crisp}
+	literal := &plan.Literal{Syntax: e, Crisp: b.crisp}
 	atom := e
 	if not, ok := e.(*lang.Unary); ok && not.Op == "not" {
-		atom, literal.Kind = not.X, ir.Absent
+		atom, literal.Kind = not.X, plan.Absent
 	}
 	r, args := c.atom(atom)
 	name, _ := lang.Atom(atom)
@@ -192,9 +192,9 @@ func (c *compiler) lowerLiteral(b *body, e lang.Expr) {
 		c.noRelation(name)
 		return
 	case !c.relates(b, literal):
-		literal.Kind, literal.Formula = ir.Graded, c.formula(b, e, c.condition)
+		literal.Kind, literal.Formula = plan.Graded, c.formula(b, e, c.condition)
 		if b.crisp {
-			literal.Formula.Value = when(literal.Formula.Value, ir.Const(1), ir.Const(0))
+			literal.Formula.Value = when(literal.Formula.Value, plan.Const(1), plan.Const(0))
 		}
 	}
 	b.literals = append(b.literals, literal)
@@ -211,7 +211,7 @@ func (c *compiler) wantsRelation(literal lang.Expr) bool {
 
 // relates lowers a comparison that can bind a logic variable, or that needs only
 // cells, and reports whether the literal is one.
-func (c *compiler) relates(b *body, literal *ir.Literal) bool {
+func (c *compiler) relates(b *body, literal *plan.Literal) bool {
 	e, ok := literal.Syntax.(*lang.Binary)
 	if !ok || lang.Precedence(e.Op) != lang.CompareLevel {
 		return false
@@ -220,7 +220,7 @@ func (c *compiler) relates(b *body, literal *ir.Literal) bool {
 	texts := c.isText(x, in) || c.isText(y, in)
 	switch {
 	case e.Op == "=" && (texts || b.logicName(x) != "" && b.logicName(y) != ""):
-		literal.Kind = ir.Same
+		literal.Kind = plan.Same
 	case e.Op == "=" && (b.logicName(x) != "" || b.logicName(y) != ""):
 		if b.logicName(x) == "" {
 			x, y = y, x
@@ -231,17 +231,17 @@ func (c *compiler) relates(b *body, literal *ir.Literal) bool {
 	case !texts:
 		return false
 	case e.Op == "!=":
-		literal.Kind = ir.Different
+		literal.Kind = plan.Different
 	default:
-		if literal.Kind = ir.Before; e.Op == "<=" || e.Op == ">=" {
-			literal.Kind = ir.NotBefore
+		if literal.Kind = plan.Before; e.Op == "<=" || e.Op == ">=" {
+			literal.Kind = plan.NotBefore
 		}
 		if e.Op == ">" || e.Op == "<=" {
 			x, y = y, x
 		}
 	}
 	for _, side := range []lang.Expr{x, y} {
-		if _, isNumber := side.(*lang.Number); isNumber && literal.Kind >= ir.Before {
+		if _, isNumber := side.(*lang.Number); isNumber && literal.Kind >= plan.Before {
 			c.faults.Errorf(e, "type", "%s orders a text and a number", lang.Text(e)).Hintf(declareNumbers)
 		}
 		literal.Args = append(literal.Args, c.comparand(b, side, texts))
@@ -249,34 +249,34 @@ func (c *compiler) relates(b *body, literal *ir.Literal) bool {
 	return true
 }
 
-func (c *compiler) comparand(b *body, e lang.Expr, isText bool) ir.Argument {
+func (c *compiler) comparand(b *body, e lang.Expr, isText bool) plan.Argument {
 	switch name := b.logicName(e); {
 	case name != "" && (!isText || !b.holdsNumber(name)):
-		return ir.Argument{Register: c.register(b, e)}
+		return plan.Argument{Register: c.register(b, e)}
 	case c.isTextConstant(b, e):
-		return ir.Argument{Constant: c.facts().OfText(spelling(e))}
+		return plan.Argument{Constant: c.facts().OfText(spelling(e))}
 	}
 	return c.computed(b, e, false)
 }
 
-func (c *compiler) equation(b *body, target *ir.Register, e lang.Expr, lower func(lang.Expr, scope) operand) *ir.Literal {
+func (c *compiler) equation(b *body, target *plan.Register, e lang.Expr, lower func(lang.Expr, scope) operand) *plan.Literal {
 	c.slotOf(target)
-	return &ir.Literal{Syntax: e, Kind: ir.Equation, Crisp: b.crisp, Atom: ir.Atom{Args: []ir.Argument{{Register: target}}}, Formula: c.formula(b, e, lower)}
+	return &plan.Literal{Syntax: e, Kind: plan.Equation, Crisp: b.crisp, Atom: plan.Atom{Args: []plan.Argument{{Register: target}}}, Formula: c.formula(b, e, lower)}
 }
 
 // computed gives an argument that is an expression a register, and an equation.
-func (c *compiler) computed(b *body, e lang.Expr, isNumber bool) ir.Argument {
+func (c *compiler) computed(b *body, e lang.Expr, isNumber bool) plan.Argument {
 	lower := c.text
 	if isNumber {
 		lower = c.finiteNumber
 	}
 	r := c.newRegister(b, e, "", isNumber)
 	b.literals = append(b.literals, c.equation(b, r, e, lower))
-	return ir.Argument{Register: r}
+	return plan.Argument{Register: r}
 }
 
-func (c *compiler) arguments(b *body, r *relation, args []lang.Expr) ir.Atom {
-	atom := ir.Atom{Relation: r.Relation, Args: make([]ir.Argument, len(args))}
+func (c *compiler) arguments(b *body, r *relation, args []lang.Expr) plan.Atom {
+	atom := plan.Atom{Relation: r.Relation, Args: make([]plan.Argument, len(args))}
 	for i, arg := range args {
 		switch name := b.logicName(arg); {
 		case name != "":

@@ -3,10 +3,10 @@ package compiler
 import (
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // inferColumns makes a number of each column that some clause computes, or fills
@@ -80,7 +80,7 @@ func (c *compiler) givesNumber(b *body, e lang.Expr) bool {
 			return b.holdsNumber(name)
 		}
 		v := c.variables[e.Text]
-		return v == nil && e.Text == "pi" || v != nil && (v.Kind == ir.Number || v.Kind == ir.FuzzyNumber)
+		return v == nil && e.Text == "pi" || v != nil && (v.Kind == plan.Number || v.Kind == plan.FuzzyNumber)
 	}
 	return c.categoryOf(e) == nil
 }
@@ -99,7 +99,7 @@ func (c *compiler) isConstant(b *body, arg lang.Expr) bool {
 // nameInput returns the input declared `: name` that an expression is, or nil.
 func (c *compiler) nameInput(e lang.Expr) *variable {
 	if name, ok := lang.Unparen(e).(*lang.Name); ok {
-		if v := c.variables[name.Text]; v != nil && v.Kind == ir.Name {
+		if v := c.variables[name.Text]; v != nil && v.Kind == plan.Name {
 			return v
 		}
 	}
@@ -165,7 +165,7 @@ func (c *compiler) text(e lang.Expr, in scope) operand {
 	case c.categoryOf(e) != nil:
 		return c.elementText(e, in)
 	case c.isTextConstant(in.body, e):
-		return operand{Expr: ir.Const(c.facts().OfText(spelling(e)))}
+		return operand{Expr: plan.Const(c.facts().OfText(spelling(e)))}
 	default:
 		c.faults.Errorf(e, "type", "%s is a number, and is compared with a text", lang.Text(e)).Hintf(declareNumbers)
 	}
@@ -182,9 +182,9 @@ func (c *compiler) isTextConstant(b *body, e lang.Expr) bool {
 func (c *compiler) elementText(e lang.Expr, in scope) operand {
 	kind := c.categoryOf(e)
 	result := c.category(e, kind, in)
-	var cell ir.Expr = unknown
+	var cell plan.Expr = unknown
 	for i, element := range slices.Backward(kind.Elements) {
-		cell = when(&ir.Call2{Func: value.Equal, X: result.Expr, Y: ir.Const(i)}, ir.Const(c.facts().OfText(element)), cell)
+		cell = when(&plan.Call2{Func: value.Equal, X: result.Expr, Y: plan.Const(i)}, plan.Const(c.facts().OfText(element)), cell)
 	}
 	result.Expr = cell
 	return result

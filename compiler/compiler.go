@@ -21,12 +21,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // Compile checks a model and plans its evaluation. Its error is a lang.Diagnostics.
-func Compile(file *lang.File) (*ir.Model, error) {
+func Compile(file *lang.File) (*plan.Model, error) {
 	c := newCompiler()
 	if err := c.compile(file); err != nil {
 		return nil, err
@@ -81,13 +81,13 @@ func (c *compiler) declareAll(file *lang.File, literals []lang.Expr) bool {
 }
 
 type compiler struct {
-	model          *ir.Model
+	model          *plan.Model
 	faults         lang.Diagnostics
 	variables      map[string]*variable
 	relations      map[string]*relation
-	numbered       []*relation      // with those that have no name of their own
-	gathered       map[ir.Slot]bool // the results of aggregates within clauses
-	defining       []string         // the chain of names whose definitions are under way
+	numbered       []*relation        // with those that have no name of their own
+	gathered       map[plan.Slot]bool // the results of aggregates within clauses
+	defining       []string           // the chain of names whose definitions are under way
 	topGroup       *group
 	boundRelations []relationBinding
 	members        map[string]string          // the outputs of used models, from the bare name to one that is qualified
@@ -97,19 +97,19 @@ type compiler struct {
 
 func newCompiler() *compiler {
 	return &compiler{
-		model: &ir.Model{One: -1, Named: map[string]*ir.Variable{}}, variables: map[string]*variable{}, conditions: map[conditionKey]condition{},
-		relations: map[string]*relation{}, gathered: map[ir.Slot]bool{}, topGroup: newGroup(nil),
+		model: &plan.Model{One: -1, Named: map[string]*plan.Variable{}}, variables: map[string]*variable{}, conditions: map[conditionKey]condition{},
+		relations: map[string]*relation{}, gathered: map[plan.Slot]bool{}, topGroup: newGroup(nil),
 	}
 }
 
 // slot adds a slot to the frame.
-func (c *compiler) slot(name string) ir.Slot {
+func (c *compiler) slot(name string) plan.Slot {
 	c.model.Slots = append(c.model.Slots, name)
-	return ir.Slot(len(c.model.Slots) - 1)
+	return plan.Slot(len(c.model.Slots) - 1)
 }
 
 // cells adds a slot for each of a variable's cells, and returns the first.
-func (c *compiler) cells(v *ir.Variable, suffix string) ir.Slot {
+func (c *compiler) cells(v *plan.Variable, suffix string) plan.Slot {
 	first := c.slot(strings.TrimSpace(v.Name + " " + suffix))
 	for range v.Cells() - 1 {
 		c.slot("")
@@ -117,15 +117,15 @@ func (c *compiler) cells(v *ir.Variable, suffix string) ir.Slot {
 	return first
 }
 
-func (c *compiler) emit(step ir.Step) { c.model.Steps = append(c.model.Steps, step) }
+func (c *compiler) emit(step plan.Step) { c.model.Steps = append(c.model.Steps, step) }
 
 // store returns a slot that holds e.
-func (c *compiler) store(name string, e ir.Expr) ir.Slot {
-	if slot, ok := e.(ir.Slot); ok {
+func (c *compiler) store(name string, e plan.Expr) plan.Slot {
+	if slot, ok := e.(plan.Slot); ok {
 		return slot
 	}
 	slot := c.slot(name)
-	c.emit(&ir.Assign{To: slot, Value: e})
+	c.emit(&plan.Assign{To: slot, Value: e})
 	return slot
 }
 
@@ -165,9 +165,9 @@ func (c *compiler) once(state *progress, name, cure string, use lang.Node, defin
 func (c *compiler) setDetailsAside() {
 	m := c.model
 	needed := make([]bool, len(m.Slots))
-	need := func(slot ir.Slot) { needed[slot] = true }
+	need := func(slot plan.Slot) { needed[slot] = true }
 	for _, output := range m.Outputs {
-		for i := range ir.Slot(output.Cells()) {
+		for i := range plan.Slot(output.Cells()) {
 			need(output.Value + i)
 		}
 	}
@@ -176,7 +176,7 @@ func (c *compiler) setDetailsAside() {
 	}
 	for claim := range m.Claims() {
 		for _, got := range claim.Got {
-			ir.Reads(got, need)
+			plan.Reads(got, need)
 		}
 		for _, ask := range claim.Asks {
 			ask.Reads(need)
@@ -185,11 +185,11 @@ func (c *compiler) setDetailsAside() {
 	steps := m.Steps
 	m.Steps = nil
 	for _, step := range slices.Backward(steps) {
-		if assign, ok := step.(*ir.Assign); ok && !needed[assign.To] {
+		if assign, ok := step.(*plan.Assign); ok && !needed[assign.To] {
 			m.Details = append(m.Details, step)
 			continue
 		}
-		if infer, ok := step.(*ir.Infer); ok {
+		if infer, ok := step.(*plan.Infer); ok {
 			m.Details = append(m.Details, skipUnreadDegrees(infer, needed)...)
 		}
 		step.Reads(need)

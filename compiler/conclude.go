@@ -3,10 +3,10 @@ package compiler
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/compiler/outline"
+	"github.com/fzr-lang/fzr/compiler/internal/defuzzify"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 )
 
 // maxSets bounds the distinct sets that rules conclude on one range.
@@ -46,12 +46,12 @@ func (c *compiler) conclude(v *variable) {
 	}
 	c.chooseOptions(p)
 	p.interval = c.isInterval(p)
-	v.Infer = &ir.Infer{Variable: v.Variable, Place: p.plan}
+	v.Infer = &plan.Infer{Variable: v.Variable, Place: p.plan}
 	c.buildTables(p)
 	c.choosePass(p)
 
 	scratch := 0
-	if v.Kind == ir.Number && len(c.faults) == 0 {
+	if v.Kind == plan.Number && len(c.faults) == 0 {
 		scratch = c.planNumber(p)
 	}
 	p.plan.Degrees = int32(len(c.model.Slots))
@@ -67,7 +67,7 @@ func (c *compiler) conclude(v *variable) {
 	v.Given = c.slot(v.Name)
 	p.plan.Value, p.plan.ByTerms = int32(v.Given), int32(c.slot(v.Name+" by terms"))
 	c.emit(v.Infer)
-	if v.Kind != ir.Number {
+	if v.Kind != plan.Number {
 		c.planDiscrete(p)
 	}
 }
@@ -79,13 +79,13 @@ func (c *compiler) hasFault(code string) bool {
 func (c *compiler) choosePass(p *place) {
 	direct := slices.ContainsFunc(p.options, func(o *option) bool { return o.term == nil && o.ordinary })
 	switch {
-	case p.pass == "" && p.Kind != ir.Number:
+	case p.pass == "" && p.Kind != plan.Number:
 		p.pass = "set"
 	case p.pass == "" && (direct || p.interval):
 		p.pass = "value"
 	case p.pass == "":
 		p.pass = "degree"
-	case p.pass == "set" && p.Kind == ir.Number:
+	case p.pass == "set" && p.Kind == plan.Number:
 		unusual := func(o *option) bool { return o.isNumber || o.hedge != nil || o.imply != fuzzy.ByMin }
 		if p.aggregate != fuzzy.ByMax || !p.ranged() || p.weighted() || slices.ContainsFunc(p.options[:p.plan.Graded], unusual) {
 			c.faults.Errorf(p.settings["pass"].Value, "setting", "on a range, pass: set needs unhedged shapes, min implication and max aggregation")
@@ -118,17 +118,17 @@ func (c *compiler) planNumber(p *place) (scratch int) {
 		c.faults.Errorf(p.variable, "limit", "rules conclude more than %d different sets on %s", maxSets, p.plan.Name)
 		return 0
 	}
-	lower, upper := make([]outline.Term, len(graded)), make([]outline.Term, len(graded))
+	lower, upper := make([]defuzzify.Term, len(graded)), make([]defuzzify.Term, len(graded))
 	for i, o := range graded {
 		under, over := o.term.bounds(o.hedge == nil || affirms(o.first.(*lang.Is)))
-		lower[i], upper[i] = outline.Term{Set: o.set(under), Imply: o.imply, Rules: o.rules}, outline.Term{Set: o.set(over), Imply: o.imply, Rules: o.rules}
-		p.Infer.Outlines = append(p.Infer.Outlines, ir.Outline{Term: o.term.Term, Lower: lower[i].Shape, Upper: upper[i].Shape, Low: upper[i].Low, High: upper[i].High})
+		lower[i], upper[i] = defuzzify.Term{Set: o.set(under), Imply: o.imply, Rules: o.rules}, defuzzify.Term{Set: o.set(over), Imply: o.imply, Rules: o.rules}
+		p.Infer.Outlines = append(p.Infer.Outlines, plan.Outline{Term: o.term.Term, Lower: lower[i].Shape, Upper: upper[i].Shape, Low: upper[i].Low, High: upper[i].High})
 	}
 	if p.interval {
-		p.plan.Defuzzifier = outline.PlanInterval(lower, upper, p.Low, p.High, p.aggregate)
+		p.plan.Defuzzifier = defuzzify.PlanInterval(lower, upper, p.Low, p.High, p.aggregate)
 		return 0
 	}
-	p.plan.Defuzzifier, scratch = outline.Plan(upper, p.Low, p.High, p.aggregate, p.reduce)
+	p.plan.Defuzzifier, scratch = defuzzify.Plan(upper, p.Low, p.High, p.aggregate, p.reduce)
 	return scratch
 }
 
@@ -145,27 +145,27 @@ func (c *compiler) planDiscrete(p *place) {
 	for _, o := range p.options {
 		row := slices.Clone(o.term.row())
 		for i := 0; o.hedge != nil && i < len(row); i++ {
-			row[i] = o.hedge(ir.Const(row[i])).Eval(nil, 0)
+			row[i] = o.hedge(plan.Const(row[i])).Eval(nil, 0)
 		}
 		composition.Sets = append(composition.Sets, row)
 	}
 	p.plan.Defuzzifier = composition
-	elements := ir.Slot(composition.Elements)
-	if p.Kind == ir.Category {
+	elements := plan.Slot(composition.Elements)
+	if p.Kind == plan.Category {
 		for i, t := range p.terms {
-			t.fired = []ir.Slot{elements + ir.Slot(i)}
+			t.fired = []plan.Slot{elements + plan.Slot(i)}
 		}
 		return
 	}
 	p.Given = c.cells(p.Variable, "set")
-	for i := range ir.Slot(len(p.Elements)) {
-		c.emit(&ir.Assign{To: p.Given + i, Value: when(ir.Slot(p.plan.ByTerms), elements+i, unknown)})
+	for i := range plan.Slot(len(p.Elements)) {
+		c.emit(&plan.Assign{To: p.Given + i, Value: when(plan.Slot(p.plan.ByTerms), elements+i, unknown)})
 	}
 }
 
 // isChoice reports whether rules only ever conclude a category's plain elements.
 func (p *place) isChoice() bool {
-	return p.Kind == ir.Category && !slices.ContainsFunc(p.options, func(o *option) bool { return o.hedge != nil })
+	return p.Kind == plan.Category && !slices.ContainsFunc(p.options, func(o *option) bool { return o.hedge != nil })
 }
 
 // staysInRange reports whether a place's value cannot leave its range.

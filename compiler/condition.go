@@ -3,10 +3,10 @@ package compiler
 import (
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -20,12 +20,12 @@ func (c *compiler) condition(e lang.Expr, in scope) operand {
 	if result.isDegree || len(c.faults) > before {
 		return result
 	}
-	if constant, ok := result.Expr.(ir.Const); ok && 0 <= constant && constant <= 1 {
+	if constant, ok := result.Expr.(plan.Const); ok && 0 <= constant && constant <= 1 {
 		return operand{Expr: constant, isDegree: true}
 	}
 	if name, ok := lang.Unparen(e).(*lang.Name); ok {
 		if v := c.variables[name.Text]; v != nil && v != in.owner && v.Low >= 0 && v.High <= 1 {
-			return unknownIfAbsent(result, &ir.Call1{Func: fuzzy.Unit, X: v.Seen})
+			return unknownIfAbsent(result, &plan.Call1{Func: fuzzy.Unit, X: v.Seen})
 		}
 	}
 	c.faults.Errorf(e, "type", "%s is a number, and not a condition", lang.Text(e)).
@@ -36,16 +36,16 @@ func (c *compiler) condition(e lang.Expr, in scope) operand {
 func (c *compiler) connective(e *lang.Binary, in scope) operand {
 	x := c.condition(e.X, in)
 	norm, join := in.group.and, fuzzy.Both
-	matters := &ir.Call2{Func: value.Greater, X: x.Expr, Y: ir.Const(0)}
+	matters := &plan.Call2{Func: value.Greater, X: x.Expr, Y: plan.Const(0)}
 	if e.Op == "or" {
 		norm, join = in.group.or, fuzzy.Either
 		c.model.Unbounded = c.model.Unbounded || norm == fuzzy.BySum
-		matters = &ir.Call2{Func: value.Less, X: otherwise(x.Expr, ir.Const(0)), Y: ir.Const(1)}
+		matters = &plan.Call2{Func: value.Less, X: otherwise(x.Expr, plan.Const(0)), Y: plan.Const(1)}
 	}
 	y := c.condition(e.Y, c.where(in, matters))
-	var joined ir.Expr = &ir.Call2{Func: norm.Func(), X: x.Expr, Y: y.Expr}
+	var joined plan.Expr = &plan.Call2{Func: norm.Func(), X: x.Expr, Y: y.Expr}
 	if len(x.absent)+len(y.absent) > 0 {
-		joined = &ir.Join{Func: join, Norm: norm, X: x.Expr, Y: y.Expr}
+		joined = &plan.Join{Func: join, Norm: norm, X: x.Expr, Y: y.Expr}
 	}
 	result := merged(joined, x, y)
 	result.isDegree = true
@@ -71,7 +71,7 @@ func (c *compiler) comparison(e *lang.Binary, in scope) operand {
 	default:
 		x, y = c.finiteNumber(e.X, in), c.finiteNumber(e.Y, in)
 	}
-	result := merged(&ir.Call2{Func: stdlib.Comparisons[e.Op], X: x.Expr, Y: y.Expr}, x, y)
+	result := merged(&plan.Call2{Func: stdlib.Comparisons[e.Op], X: x.Expr, Y: y.Expr}, x, y)
 	result.isDegree = true
 	return result
 }
@@ -105,15 +105,15 @@ func (c *compiler) termDegree(e *lang.Is, in scope) operand {
 	}
 	if v.termOf[e.Term.Text] == nil && e.Term.Text == "any" {
 		if v.orZero {
-			return operand{Expr: ir.Const(1), ring: v.Ring}
+			return operand{Expr: plan.Const(1), ring: v.Ring}
 		}
-		return unknownIfAbsent(v.operand(v.Seen), ir.Const(1))
+		return unknownIfAbsent(v.operand(v.Seen), plan.Const(1))
 	}
 	t := c.lookupTerm(v, e.Term)
 	if t == nil {
 		return faulty
 	}
-	if v.pass == "value" && v.Kind == ir.Number && t.set.Shape == nil {
+	if v.pass == "value" && v.Kind == plan.Number && t.set.Shape == nil {
 		c.faults.Errorf(e.Term, "type", "%s is a number, and a value has no degree in it", lang.Quote(t.Name)).
 			Hintf("give the term a shape, or set pass: degree on %s", lang.Quote(v.Name))
 	}
@@ -138,22 +138,22 @@ func (c *compiler) borrowedDegree(e *lang.Is, in scope) operand {
 		return faulty
 	}
 	if t.Used = true; v.Syntax.Range != nil && v.outside != "extend" {
-		number.Expr = &ir.Call3{Func: value.Clamp, X: number.Expr, Y: ir.Const(v.Low), Z: ir.Const(v.High)}
+		number.Expr = &plan.Call3{Func: value.Clamp, X: number.Expr, Y: plan.Const(v.Low), Z: plan.Const(v.High)}
 	}
 	return c.membership(t, number, in)
 }
 
 // hedges lists what a phrase does to its term, in the order of doing.
-func (c *compiler) hedges(e *lang.Is) (list []func(ir.Expr) ir.Expr) {
+func (c *compiler) hedges(e *lang.Is) (list []func(plan.Expr) plan.Expr) {
 	if e.Power != nil {
 		if e.Power.Value <= 0 {
 			c.faults.Errorf(e.Power, "value", "a term's power must be above 0")
 		}
-		list = append(list, func(x ir.Expr) ir.Expr { return power(x, ir.Const(e.Power.Value)) })
+		list = append(list, func(x plan.Expr) plan.Expr { return power(x, plan.Const(e.Power.Value)) })
 	}
 	for _, word := range slices.Backward(e.Hedges) {
 		if hedge := stdlib.Hedges.Find(word.Text); hedge != nil {
-			list = append(list, func(x ir.Expr) ir.Expr { return &ir.Call1{Func: hedge.Func, X: x} })
+			list = append(list, func(x plan.Expr) plan.Expr { return &plan.Call1{Func: hedge.Func, X: x} })
 		} else {
 			c.faults.Errorf(word, "undefined", "%s is not a hedge", lang.Quote(word.Text)).Suggest(word.Text, stdlib.Hedges.Names())
 		}
@@ -162,7 +162,7 @@ func (c *compiler) hedges(e *lang.Is) (list []func(ir.Expr) ir.Expr) {
 }
 
 func hedged(degree operand, hedge func(float64) float64) operand {
-	result := merged(&ir.Call1{Func: hedge, X: degree.Expr}, degree)
+	result := merged(&plan.Call1{Func: hedge, X: degree.Expr}, degree)
 	result.isDegree = true
 	return result
 }

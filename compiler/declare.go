@@ -4,14 +4,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
 type variable struct {
-	*ir.Variable
+	*plan.Variable
 	terms   []*term
 	termOf  map[string]*term
 	writers []writer
@@ -26,12 +26,12 @@ type variable struct {
 	settings  map[string]*lang.Setting
 
 	state    progress
-	shaped   progress // its terms alone
-	absent   bool     // it may have no value
-	isDegree bool     // it is computed from a condition
-	constant ir.Expr  // its value, if that is known now
-	corners  ir.Slot  // of a fuzzy number, as terms see them
-	previous ir.Slot  // its first cell in the record before, or -1
+	shaped   progress  // its terms alone
+	absent   bool      // it may have no value
+	isDegree bool      // it is computed from a condition
+	constant plan.Expr // its value, if that is known now
+	corners  plan.Slot // of a fuzzy number, as terms see them
+	previous plan.Slot // its first cell in the record before, or -1
 }
 
 func (v *variable) ranged() bool { return !math.IsInf(v.High-v.Low, 0) }
@@ -43,7 +43,7 @@ func (c *compiler) declare(declaration *lang.Variable) {
 			continue
 		}
 		v := &variable{
-			Variable: &ir.Variable{
+			Variable: &plan.Variable{
 				Pos: name.Pos, Name: name.Text, Column: name.Text, Syntax: declaration,
 				Low: math.Inf(-1), High: math.Inf(1), Optional: declaration.Optional,
 			},
@@ -90,14 +90,14 @@ func (c *compiler) declareUniverse(v *variable) {
 	}
 	if declaration.Over == nil {
 		if declaration.Fuzzy {
-			v.Kind = ir.FuzzyNumber
+			v.Kind = plan.FuzzyNumber
 		}
 		return
 	}
-	v.Kind = ir.Category
+	v.Kind = plan.Category
 	hasTerms := slices.ContainsFunc(declaration.Body.Items(), isTerm)
 	if hasTerms || declaration.Fuzzy {
-		v.Kind = ir.Set
+		v.Kind = plan.Set
 	}
 	for _, element := range declaration.Over {
 		if t := c.declareTerm(v, element); t != nil {
@@ -105,7 +105,7 @@ func (c *compiler) declareUniverse(v *variable) {
 			v.Elements = append(v.Elements, element.Text)
 		}
 	}
-	if v.Kind == ir.Category || !hasTerms {
+	if v.Kind == plan.Category || !hasTerms {
 		for _, t := range v.terms {
 			v.Terms = append(v.Terms, t.Term)
 		}
@@ -127,7 +127,7 @@ func (c *compiler) declareName(v *variable) {
 		slices.ContainsFunc(declaration.Body.Items(), isTerm):
 		c.faults.Errorf(v, "declaration", "a name is an input, without a range, elements or terms")
 	default:
-		v.Kind = ir.Name
+		v.Kind = plan.Name
 		c.facts()
 	}
 }
@@ -137,7 +137,7 @@ func (c *compiler) declareTerm(v *variable, name *lang.Name) *term {
 		c.faults.Errorf(name, "redeclared", "%s already has %s, on line %d", lang.Quote(v.Name), lang.Quote(name.Text), earlier.Line()).See(earlier)
 		return nil
 	}
-	t := &term{Term: &ir.Term{Pos: name.Pos, Name: name.Text, Variable: v.Variable}, owner: v, element: -1}
+	t := &term{Term: &plan.Term{Pos: name.Pos, Name: name.Text, Variable: v.Variable}, owner: v, element: -1}
 	v.terms, v.termOf[name.Text] = append(v.terms, t), t
 	return t
 }
@@ -179,7 +179,7 @@ func (c *compiler) variableSetting(v *variable, setting *lang.Setting) {
 		v.Default, v.Optional = setting.Value, true
 	case "defuzzify":
 		v.defuzzify = stdlib.Defuzzifiers.Find(c.choose(setting, setting.Value, stdlib.Defuzzifiers.Names()...))
-		if v.Kind != ir.Number {
+		if v.Kind != plan.Number {
 			c.faults.Errorf(setting.Name, "setting", "defuzzify applies to a number, and %s has elements", lang.Quote(v.Name))
 		}
 	case "aggregate":
@@ -262,7 +262,7 @@ func (c *compiler) lookup(name *lang.Name) *variable {
 	if r := c.relations[name.Text]; r != nil {
 		fault.Hintf("it is a relation: %s", r.Signature())
 	}
-	if i := slices.IndexFunc(c.model.Variables, func(v *ir.Variable) bool { return c.variables[v.Name].termOf[name.Text] != nil }); i >= 0 {
+	if i := slices.IndexFunc(c.model.Variables, func(v *plan.Variable) bool { return c.variables[v.Name].termOf[name.Text] != nil }); i >= 0 {
 		fault.Hintf("it is a term, as in: %s is %s", lang.Quote(c.model.Variables[i].Name), lang.Quote(name.Text))
 	}
 	return nil

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // define emits the steps that give a variable its value, unless that is done.
@@ -32,7 +32,7 @@ func (c *compiler) define(v *variable, use lang.Node) bool {
 				c.faults.Errorf(setting.Name, "setting", "%s applies to a variable that rules conclude", name)
 			}
 		}
-		if v.Kind == ir.Number {
+		if v.Kind == plan.Number {
 			c.settleNumber(v)
 		} else {
 			c.settleCells(v)
@@ -48,9 +48,9 @@ func (c *compiler) define(v *variable, use lang.Node) bool {
 func (c *compiler) compute(v *variable) {
 	var result operand
 	switch v.Kind {
-	case ir.Category:
+	case plan.Category:
 		result = c.category(v.Syntax.Value, v, c.topScope())
-	case ir.Number:
+	case plan.Number:
 		result = c.number(v.Syntax.Value, c.topScope())
 	default:
 		c.faults.Errorf(v.Syntax.Value, "type", "%s is a set of degrees, which only rules can conclude", lang.Quote(v.Name))
@@ -59,7 +59,7 @@ func (c *compiler) compute(v *variable) {
 	}
 	v.Given, v.Ring = c.store(v.Name, result.Expr), result.ring
 	v.absent, v.isDegree = len(result.absent) > 0, result.isDegree
-	if constant, ok := result.Expr.(ir.Const); ok && !value.IsFinite(float64(constant)) {
+	if constant, ok := result.Expr.(plan.Const); ok && !value.IsFinite(float64(constant)) {
 		c.faults.Errorf(v.Syntax.Value, "value", "this is not a finite number")
 	} else if ok {
 		v.constant = constant
@@ -79,7 +79,7 @@ func (c *compiler) settleNumber(v *variable) {
 	if v.Value = c.withDefault(v, settled); v.Value != settled {
 		v.Seen = v.Value
 		if v.Syntax.Range != nil && v.outside != "extend" {
-			v.Seen = c.store(v.Name+" or default seen", &ir.Call3{Func: value.Clamp, X: v.Value, Y: ir.Const(v.Low), Z: ir.Const(v.High)})
+			v.Seen = c.store(v.Name+" or default seen", &plan.Call3{Func: value.Clamp, X: v.Value, Y: plan.Const(v.Low), Z: plan.Const(v.High)})
 		}
 	}
 	v.Crisp = v.Value
@@ -87,14 +87,14 @@ func (c *compiler) settleNumber(v *variable) {
 
 // admit checks a number against the variable's range, and returns the slot that
 // terms read.
-func (c *compiler) admit(v *variable, number ir.Slot) ir.Slot {
+func (c *compiler) admit(v *variable, number plan.Slot) plan.Slot {
 	unbounded := v.Syntax.Range == nil || v.outside == "extend"
 	if v.Syntax.Role != lang.Input && (unbounded || v.Infer != nil && staysInRange(v.Infer.Place)) {
 		return number
 	}
 	check := value.Range{Name: lang.Quote(v.Name), Low: -math.MaxFloat64, High: math.MaxFloat64, Optional: v.absent}
 	if unbounded {
-		c.emit(&ir.Admit{From: number, To: number, Range: check})
+		c.emit(&plan.Admit{From: number, To: number, Range: check})
 		return number
 	}
 	check.Low, check.High = max(v.Low, check.Low), min(v.High, check.High)
@@ -105,7 +105,7 @@ func (c *compiler) admit(v *variable, number ir.Slot) ir.Slot {
 		check.Slack = (v.High - v.Low) / 10 * (1 + value.Tie)
 	}
 	seen := c.slot(v.Name + " seen")
-	c.emit(&ir.Admit{From: number, To: seen, Range: check})
+	c.emit(&plan.Admit{From: number, To: seen, Range: check})
 	return seen
 }
 
@@ -115,50 +115,50 @@ func (c *compiler) settleCells(v *variable) {
 	for i := 0; i < v.Cells() && v.Syntax.Role == lang.Input; i++ {
 		check := value.Range{Name: name, Low: -math.MaxFloat64, High: math.MaxFloat64, Optional: v.absent}
 		switch v.Kind {
-		case ir.Category:
+		case plan.Category:
 			check.Low, check.High, check.Category = 0, float64(len(v.Elements)-1), true
-		case ir.Set:
+		case plan.Set:
 			check.Name, check.Low, check.High = fmt.Sprintf("%s.%s", name, lang.Quote(v.Elements[i])), 0, 1
 		default:
 		}
-		cell := v.Given + ir.Slot(i)
-		c.emit(&ir.Admit{From: cell, To: cell, Range: check})
+		cell := v.Given + plan.Slot(i)
+		c.emit(&plan.Admit{From: cell, To: cell, Range: check})
 		if i > 0 && v.absent {
-			c.emit(&ir.Check{
-				Fails: &ir.Call2{Func: value.Unequal, X: missing(v.Given), Y: missing(cell)},
+			c.emit(&plan.Check{
+				Fails: &plan.Call2{Func: value.Unequal, X: missing(v.Given), Y: missing(cell)},
 				Fault: value.Fault{Variable: name, Cause: "is partly missing"},
 			})
 		}
-		if i > 0 && v.Kind == ir.FuzzyNumber {
-			c.emit(&ir.Check{
-				Fails: &ir.Call2{Func: value.Less, X: cell, Y: cell - 1},
+		if i > 0 && v.Kind == plan.FuzzyNumber {
+			c.emit(&plan.Check{
+				Fails: &plan.Call2{Func: value.Less, X: cell, Y: cell - 1},
 				Fault: value.Fault{Variable: name, Cause: "has corners that are not in rising order"},
 			})
 		}
 	}
 	v.Value = c.withDefault(v, v.Given)
 	v.Crisp, v.Seen = v.Value, v.Value
-	if v.Kind != ir.FuzzyNumber {
+	if v.Kind != plan.FuzzyNumber {
 		return
 	}
 	// A fuzzy number stands at the middle of its top, and moves whole when clamped.
-	v.Crisp = c.store(v.Name+" middle", &ir.Linear{Terms: []ir.Scaled{{Factor: 0.5, Slot: v.Value + 1}, {Factor: 0.5, Slot: v.Value + 2}}})
+	v.Crisp = c.store(v.Name+" middle", &plan.Linear{Terms: []plan.Scaled{{Factor: 0.5, Slot: v.Value + 1}, {Factor: 0.5, Slot: v.Value + 2}}})
 	v.Seen = c.admit(v, v.Crisp)
 	v.corners = c.cells(v.Variable, "corners")
-	for i := range ir.Slot(v.Cells()) {
-		fromMiddle := &ir.Arithmetic{Op: '-', X: v.Value + i, Y: v.Crisp}
-		c.emit(&ir.Assign{To: v.corners + i, Value: &ir.Arithmetic{Op: '+', X: v.Seen, Y: fromMiddle}})
+	for i := range plan.Slot(v.Cells()) {
+		fromMiddle := &plan.Arithmetic{Op: '-', X: v.Value + i, Y: v.Crisp}
+		c.emit(&plan.Assign{To: v.corners + i, Value: &plan.Arithmetic{Op: '+', X: v.Seen, Y: fromMiddle}})
 	}
 }
 
 // withDefault returns the cells that hold the given ones, or else the default.
-func (c *compiler) withDefault(v *variable, given ir.Slot) ir.Slot {
+func (c *compiler) withDefault(v *variable, given plan.Slot) plan.Slot {
 	if v.Default == nil {
 		return given
 	}
 	choices := lang.Operands(v.Default, "or")
 	usesPrevious := lang.Text(choices[0]) == "previous" && v.termOf["previous"] == nil
-	if usesPrevious && v.Kind == ir.Name {
+	if usesPrevious && v.Kind == plan.Name {
 		c.faults.Errorf(v.Default, "setting", "previous does not keep a name")
 	}
 	if usesPrevious {
@@ -171,21 +171,21 @@ func (c *compiler) withDefault(v *variable, given ir.Slot) ir.Slot {
 		fixed, v.absent = c.literal(v, choices[0]), false
 	}
 	settled := c.cells(v.Variable, "or default")
-	for i := range ir.Slot(v.Cells()) {
-		var cell ir.Expr = given + i
+	for i := range plan.Slot(v.Cells()) {
+		var cell plan.Expr = given + i
 		if usesPrevious {
 			cell = otherwise(cell, c.previous(v)+i)
 		}
 		if fixed != nil {
-			cell = otherwise(cell, ir.Const(fixed[i]))
+			cell = otherwise(cell, plan.Const(fixed[i]))
 		}
-		c.emit(&ir.Assign{To: settled + i, Value: cell})
+		c.emit(&plan.Assign{To: settled + i, Value: cell})
 	}
 	return settled
 }
 
 // previous returns the first of the cells that remember a variable.
-func (c *compiler) previous(v *variable) ir.Slot {
+func (c *compiler) previous(v *variable) plan.Slot {
 	if v.previous < 0 {
 		v.previous = c.cells(v.Variable, "before")
 	}
@@ -206,8 +206,8 @@ func (c *compiler) finishVariables() {
 func (c *compiler) linkMemories() {
 	for _, declared := range c.model.Variables {
 		v := c.variables[declared.Name]
-		for i := ir.Slot(0); v.previous >= 0 && int(i) < v.Cells(); i++ {
-			c.model.Memories = append(c.model.Memories, ir.Memory{Previous: v.previous + i, Current: v.Value + i})
+		for i := plan.Slot(0); v.previous >= 0 && int(i) < v.Cells(); i++ {
+			c.model.Memories = append(c.model.Memories, plan.Memory{Previous: v.previous + i, Current: v.Value + i})
 		}
 	}
 }

@@ -3,11 +3,11 @@ package compiler
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/compiler/outline"
+	"github.com/fzr-lang/fzr/compiler/internal/defuzzify"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // degree returns a term's degree as rules read it. Its variable is defined.
@@ -24,7 +24,7 @@ func (c *compiler) degree(t *term, use lang.Node) operand {
 		t.reading.Expr, t.reading.isDegree, t.reading.risky = t.Degree, true, false
 		t.reading.ring = max(t.reading.ring, v.Ring)
 		if len(t.reading.absent) > 0 {
-			t.reading.absent = []ir.Slot{t.Degree}
+			t.reading.absent = []plan.Slot{t.Degree}
 		}
 	})
 	if !sound {
@@ -38,24 +38,24 @@ func (c *compiler) degreeAtValue(t *term) operand {
 	v := t.owner
 	result := v.operand(v.Seen)
 	switch {
-	case v.Kind == ir.Category:
-		result.Expr = &ir.Call2{Func: value.Equal, X: v.Value, Y: ir.Const(t.element)}
-	case v.Kind == ir.Set && v.pass == "value":
+	case v.Kind == plan.Category:
+		result.Expr = &plan.Call2{Func: value.Equal, X: v.Value, Y: plan.Const(t.element)}
+	case v.Kind == plan.Set && v.pass == "value":
 		indices := make([]float64, len(v.Elements))
 		for i := range indices {
 			indices[i] = float64(i)
 		}
-		atStrongest := &ir.Member{Shape: fuzzy.Polyline{X: indices, Y: t.row()}, X: ir.Slot(v.Infer.Place.Value)}
-		result.Expr = when(ir.Slot(v.Infer.Place.ByTerms), atStrongest, &ir.Height{Set: v.Value, Term: t.row()})
-	case v.Kind == ir.Set && t.element >= 0:
-		result.Expr = v.Value + ir.Slot(t.element)
-	case v.Kind == ir.Set:
-		result.Expr = &ir.Height{Set: v.Value, Term: t.row()}
-	case v.Kind == ir.FuzzyNumber:
-		term := &fuzzy.Possibility{Term: t.set.Shape, Turns: outline.Turns(t.set, v.Low, v.High)}
-		return unknownIfAbsent(result, &ir.Possibility{Term: term, Corners: v.corners})
+		atStrongest := &plan.Member{Shape: fuzzy.Polyline{X: indices, Y: t.row()}, X: plan.Slot(v.Infer.Place.Value)}
+		result.Expr = when(plan.Slot(v.Infer.Place.ByTerms), atStrongest, &plan.Height{Set: v.Value, Term: t.row()})
+	case v.Kind == plan.Set && t.element >= 0:
+		result.Expr = v.Value + plan.Slot(t.element)
+	case v.Kind == plan.Set:
+		result.Expr = &plan.Height{Set: v.Value, Term: t.row()}
+	case v.Kind == plan.FuzzyNumber:
+		term := &fuzzy.Possibility{Term: t.set.Shape, Turns: defuzzify.Turns(t.set, v.Low, v.High)}
+		return unknownIfAbsent(result, &plan.Possibility{Term: term, Corners: v.corners})
 	case v.concluded() && t.set.Shape == nil: // a number, and no set
-		return unknownIfAbsent(result, ir.Const(0))
+		return unknownIfAbsent(result, plan.Const(0))
 	default:
 		return c.membership(t, result, c.topScope())
 	}
@@ -65,39 +65,39 @@ func (c *compiler) degreeAtValue(t *term) operand {
 // membership is the degree of a number in a term on a range.
 func (c *compiler) membership(t *term, number operand, in scope) operand {
 	if t.set.Shape != nil {
-		return unknownIfAbsent(number, &ir.Member{Shape: t.set.Shape, X: number.Expr})
+		return unknownIfAbsent(number, &plan.Member{Shape: t.set.Shape, X: number.Expr})
 	}
 	in.owner, in.position, in.group = t.owner, number.Expr, c.topGroup
 	formula := c.number(t.syntax, in)
 	formula = c.finite(merged(formula.Expr, formula, number), t.syntax, in)
-	return unknownIfAbsent(formula, &ir.Call1{Func: fuzzy.Unit, X: formula.Expr})
+	return unknownIfAbsent(formula, &plan.Call1{Func: fuzzy.Unit, X: formula.Expr})
 }
 
 // concludedDegree reads a term from the rules that concluded its variable or,
 // where the value is a default or an override's number, at that value.
 func (c *compiler) concludedDegree(t *term) operand {
 	v := t.owner
-	if v.Kind == ir.Set && v.pass == "set" {
+	if v.Kind == plan.Set && v.pass == "set" {
 		return c.degreeAtValue(t)
 	}
-	parts := make([]ir.Expr, len(t.fired))
+	parts := make([]plan.Expr, len(t.fired))
 	for i, slot := range t.fired {
 		parts[i] = slot
 	}
 	join := v.aggregate.Func()
-	if v.Kind == ir.Number && v.pass == "set" && t.set.Shape != nil {
+	if v.Kind == plan.Number && v.pass == "set" && t.set.Shape != nil {
 		parts, join = nil, fuzzy.Max
 		for _, other := range v.terms {
 			for _, slot := range other.fired {
-				overlap := outline.Overlap(t.set, other.set, v.Low, v.High)
-				parts = append(parts, &ir.Call2{Func: fuzzy.Min, X: slot, Y: ir.Const(overlap)})
+				overlap := defuzzify.Overlap(t.set, other.set, v.Low, v.High)
+				parts = append(parts, &plan.Call2{Func: fuzzy.Min, X: slot, Y: plan.Const(overlap)})
 			}
 		}
 	}
-	var firing ir.Expr = ir.Const(0)
+	var firing plan.Expr = plan.Const(0)
 	for i, part := range parts {
 		if i > 0 {
-			part = &ir.Call2{Func: join, X: firing, Y: part}
+			part = &plan.Call2{Func: join, X: firing, Y: part}
 		}
 		firing = part
 	}
@@ -108,6 +108,6 @@ func (c *compiler) concludedDegree(t *term) operand {
 	if v.Default == nil && !slices.ContainsFunc(v.Infer.Place.Options, func(o fuzzy.Option) bool { return o.Direct }) {
 		result.Expr = unknown
 	}
-	result.Expr = when(ir.Slot(v.Infer.Place.ByTerms), firing, result.Expr)
+	result.Expr = when(plan.Slot(v.Infer.Place.ByTerms), firing, result.Expr)
 	return result
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // demands rewrites clauses so that they derive only what a query can ask for. It
@@ -32,8 +32,8 @@ func newDemands(c *compiler, everywhere bool) *demands {
 	return &demands{compiler: c, versions: map[string]version{}, expanding: map[*relation]bool{}, everywhere: everywhere}
 }
 
-func (d *demands) helper(of *relation, columns []ir.Column) *relation {
-	r := d.newRelation(&ir.Relation{Pos: of.Pos, Name: of.Name, Columns: columns, Hidden: true})
+func (d *demands) helper(of *relation, columns []plan.Column) *relation {
+	r := d.newRelation(&plan.Relation{Pos: of.Pos, Name: of.Name, Columns: columns, Hidden: true})
 	r.lowered = defined
 	return r
 }
@@ -47,15 +47,15 @@ func pick[T any](list []T, places []int) (picked []T) {
 
 // version returns r's version for an atom with some known arguments. Where those
 // can have only a single value, the atom may get a version to itself.
-func (d *demands) version(r *relation, args []ir.Argument, known []int, single bool) version {
+func (d *demands) version(r *relation, args []plan.Argument, known []int, single bool) version {
 	if v, ok := d.versions[fmt.Sprint(r.Number, []int{})]; ok {
 		return v
 	}
 	walks := single && isWalk(r, known)
-	recurs := slices.ContainsFunc(r.Clauses, func(clause *ir.Clause) bool { return recursion(clause) >= 0 })
+	recurs := slices.ContainsFunc(r.Clauses, func(clause *plan.Clause) bool { return recursion(clause) >= 0 })
 	single = single && (walks || !recurs) && !d.expanding[r] && len(d.versions) < maxVersions/10
 	key := fmt.Sprint(r.Number, known)
-	if asked := (ir.Atom{Args: pick(args, known)}); single && len(asked.Registers()) == 0 {
+	if asked := (plan.Atom{Args: pick(args, known)}); single && len(asked.Registers()) == 0 {
 		key += fmt.Sprint(asked.Args)
 	} else if single {
 		key += fmt.Sprint(len(d.versions))
@@ -86,12 +86,12 @@ func (d *demands) version(r *relation, args []ir.Argument, known []int, single b
 }
 
 // guard adds a clause to a relation, and lets it run only for what has been asked.
-func (d *demands) guard(clause *ir.Clause, asked *relation, args []ir.Argument, single bool, to *relation) {
+func (d *demands) guard(clause *plan.Clause, asked *relation, args []plan.Argument, single bool, to *relation) {
 	var p prefix
 	if asked != nil {
-		p.add(&ir.Literal{Atom: ir.Atom{Relation: asked.Relation, Args: args}}, single)
+		p.add(&plan.Literal{Atom: plan.Atom{Relation: asked.Relation, Args: args}}, single)
 	}
-	moves, _ := clause.Plan(ir.Order{Bound: p.bound}) // it is safe
+	moves, _ := clause.Plan(plan.Order{Bound: p.bound}) // it is safe
 	d.pass(clause, moves, p)
 	clause.Head.Relation, clause.Body = to.Relation, slices.Concat(p.literals, clause.Body)
 	to.Clauses = append(to.Clauses, clause)
@@ -101,7 +101,7 @@ func (d *demands) guard(clause *ir.Clause, asked *relation, args []ir.Argument, 
 func (d *demands) walk(r *relation, v version, known []int) {
 	reached := d.helper(r, v.asked.Columns)
 	start := d.passOn(v.asked.Relation, reached.Relation, false)
-	reached.Clauses = []*ir.Clause{start}
+	reached.Clauses = []*plan.Clause{start}
 	for _, original := range r.Clauses {
 		clause := copyClause(original)
 		from := pick(clause.Head.Args, known)
@@ -122,12 +122,12 @@ func (d *demands) walk(r *relation, v version, known []int) {
 // A prefix is the literals before an atom from which its demand follows: those
 // that hang on a constant and compute nothing, since that might never end.
 type prefix struct {
-	literals []*ir.Literal
-	bound    []*ir.Register
-	single   []*ir.Register // have one value in all
+	literals []*plan.Literal
+	bound    []*plan.Register
+	single   []*plan.Register // have one value in all
 }
 
-func (p *prefix) add(l *ir.Literal, single bool) {
+func (p *prefix) add(l *plan.Literal, single bool) {
 	p.literals, p.bound = append(slices.Clip(p.literals), l), slices.Concat(p.bound, l.Registers())
 	if single {
 		p.single = slices.Concat(p.single, l.Registers())
@@ -135,11 +135,11 @@ func (p *prefix) add(l *ir.Literal, single bool) {
 }
 
 // pass points a body's atoms at their versions, and adds the clauses that ask those.
-func (d *demands) pass(clause *ir.Clause, moves []ir.Move, p prefix) {
-	isFree := func(r *ir.Register) bool { return r != nil && !slices.Contains(p.bound, r) }
+func (d *demands) pass(clause *plan.Clause, moves []plan.Move, p prefix) {
+	isFree := func(r *plan.Register) bool { return r != nil && !slices.Contains(p.bound, r) }
 	for i, move := range moves {
 		l := move.Literal
-		if move.Op == ir.Gather && d.everywhere {
+		if move.Op == plan.Gather && d.everywhere {
 			d.pass(clause, move.Moves, p)
 		}
 		if l == nil || i+1 < len(moves) && moves[i+1].Literal == l {
@@ -152,16 +152,16 @@ func (d *demands) pass(clause *ir.Clause, moves []ir.Move, p prefix) {
 				known, single = append(known, column), single && (arg.Register == nil || slices.Contains(p.single, arg.Register))
 			}
 		}
-		if l.Relation != nil && (d.everywhere || l.Kind == ir.Present) {
+		if l.Relation != nil && (d.everywhere || l.Kind == plan.Present) {
 			d.redirect(clause, l, known, single && len(known) > 0, p.literals)
 		}
 		switch l.Kind {
-		case ir.Present, ir.Same:
+		case plan.Present, plan.Same:
 			if len(known) > 0 {
-				p.add(l, single && l.Kind == ir.Same)
+				p.add(l, single && l.Kind == plan.Same)
 			}
-		case ir.Absent:
-		case ir.Equation:
+		case plan.Absent:
+		case plan.Equation:
 			if len(l.Needs()) == 0 && isPlain(l) {
 				p.add(l, true)
 			}
@@ -173,11 +173,11 @@ func (d *demands) pass(clause *ir.Clause, moves []ir.Move, p prefix) {
 	}
 }
 
-func isPlain(l *ir.Literal) bool {
+func isPlain(l *plan.Literal) bool {
 	return l.Formula == nil || !l.Formula.Partial && len(l.Formula.Aggregates) == 0
 }
 
-func (d *demands) redirect(clause *ir.Clause, l *ir.Literal, known []int, single bool, prefix []*ir.Literal) {
+func (d *demands) redirect(clause *plan.Clause, l *plan.Literal, known []int, single bool, prefix []*plan.Literal) {
 	r := d.numbered[l.Relation.Number]
 	if r.completed || len(r.Clauses) == 0 {
 		return
@@ -186,15 +186,15 @@ func (d *demands) redirect(clause *ir.Clause, l *ir.Literal, known []int, single
 	if l.Relation = v.answers.Relation; v.asked == nil {
 		return
 	}
-	head := ir.Atom{Relation: v.asked.Relation, Args: pick(l.Args, known)}
+	head := plan.Atom{Relation: v.asked.Relation, Args: pick(l.Args, known)}
 	if len(prefix) == 0 || prefix[0].Relation != head.Relation || !slices.Equal(prefix[0].Args, head.Args) {
-		v.asked.Clauses = append(v.asked.Clauses, &ir.Clause{Syntax: clause.Syntax, Head: head, Body: slices.Clone(prefix), Certain: true})
+		v.asked.Clauses = append(v.asked.Clauses, &plan.Clause{Syntax: clause.Syntax, Head: head, Body: slices.Clone(prefix), Certain: true})
 	}
 }
 
 // recursion returns the place of the first literal that reads a clause's own relation, or −1.
-func recursion(clause *ir.Clause) int {
-	return slices.IndexFunc(clause.Body, func(l *ir.Literal) bool { return l.Relation == clause.Head.Relation })
+func recursion(clause *plan.Clause) int {
+	return slices.IndexFunc(clause.Body, func(l *plan.Literal) bool { return l.Relation == clause.Head.Relation })
 }
 
 // isWalk reports whether a relation's recursion only moves its known columns and
@@ -212,15 +212,15 @@ func isWalk(r *relation, known []int) bool {
 		}
 		steps++
 		step := clause.Body[at]
-		rest := &ir.Clause{Head: ir.Atom{Relation: r.Relation, Args: pick(step.Args, known)}, Body: slices.Delete(slices.Clone(clause.Body), at, at+1)}
-		start := ir.Atom{Args: pick(clause.Head.Args, known)}.Registers()
+		rest := &plan.Clause{Head: plan.Atom{Relation: r.Relation, Args: pick(step.Args, known)}, Body: slices.Delete(slices.Clone(clause.Body), at, at+1)}
+		start := plan.Atom{Args: pick(clause.Head.Args, known)}.Registers()
 		taken := slices.Concat(start, rest.Head.Registers())
 		for _, l := range rest.Body {
-			if taken = slices.Concat(taken, l.Registers(), l.Needs()); l.Kind == ir.Equation || !isPlain(l) {
+			if taken = slices.Concat(taken, l.Registers(), l.Needs()); l.Kind == plan.Equation || !isPlain(l) {
 				return false
 			}
 		}
-		if _, unbound := rest.Plan(ir.Order{Bound: start}); unbound != nil || recursion(rest) >= 0 {
+		if _, unbound := rest.Plan(plan.Order{Bound: start}); unbound != nil || recursion(rest) >= 0 {
 			return false
 		}
 		for i, arg := range clause.Head.Args {
@@ -237,13 +237,13 @@ func isWalk(r *relation, known []int) bool {
 }
 
 // copyClause copies a clause down to its literals, which can then be changed.
-func copyClause(original *ir.Clause) *ir.Clause {
+func copyClause(original *plan.Clause) *plan.Clause {
 	clause := *original
 	clause.Head.Args, clause.Body, clause.Weight = slices.Clone(clause.Head.Args), copyBody(clause.Body), copyFormula(clause.Weight)
 	return &clause
 }
 
-func copyBody(body []*ir.Literal) (copied []*ir.Literal) {
+func copyBody(body []*plan.Literal) (copied []*plan.Literal) {
 	for _, original := range body {
 		l := *original
 		l.Formula = copyFormula(l.Formula)
@@ -252,7 +252,7 @@ func copyBody(body []*ir.Literal) (copied []*ir.Literal) {
 	return copied
 }
 
-func copyFormula(original *ir.Formula) *ir.Formula {
+func copyFormula(original *plan.Formula) *plan.Formula {
 	if original == nil {
 		return nil
 	}

@@ -1,8 +1,8 @@
 package compiler
 
 import (
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -12,7 +12,7 @@ type engine interface {
 	// defines or needs, with chosen and grounding. Every variable and top-level
 	// relation has its name by now, and nothing has a value or a type.
 	declare(c *compiler, v *variable, syntax *lang.Engine)
-	// define emits the engine's ir.EngineStep, after c.complete of the relations
+	// define emits the engine's plan.EngineStep, after c.complete of the relations
 	// that it reads. It sets the variable's Given, Ring, absent and Attributes.
 	define(c *compiler, v *variable)
 	// resolve says what each name in the block stands for. Renaming, in an editor
@@ -45,7 +45,7 @@ func (c *compiler) declareEngines() {
 		default:
 			v.Engine, v.engine = name, engines[name]()
 			v.engine.declare(c, v, syntax)
-			v.Open = v.Kind == ir.Category
+			v.Open = v.Kind == plan.Category
 		}
 	}
 }
@@ -101,7 +101,7 @@ func (c *compiler) attribute(e *lang.Attribute, in scope) operand {
 		if attribute.Name == e.Name.Text {
 			result := operand{Expr: attribute.Slot, ring: v.Ring, isDegree: attribute.IsDegree}
 			if attribute.Optional {
-				result.absent = []ir.Slot{attribute.Slot}
+				result.absent = []plan.Slot{attribute.Slot}
 			}
 			return result
 		}

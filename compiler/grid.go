@@ -3,7 +3,7 @@ package compiler
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 )
 
 // grid returns nil unless the rows fill a fair share of all the combinations of

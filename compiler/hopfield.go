@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/ground"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/ground"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
 )
 
 func init() { engines["hopfield"] = func() engine { return &network{choices: map[*relation]int{}} } }
@@ -18,7 +18,7 @@ func init() { engines["hopfield"] = func() engine { return &network{choices: map
 type network struct {
 	*compiler
 	owner       *variable
-	step        ir.Relax
+	step        plan.Relax
 	choices     map[*relation]int // places among the block's Choices
 	reads       []*relation
 	constraints []*constraint
@@ -27,7 +27,7 @@ type network struct {
 }
 
 func (n *network) declare(c *compiler, v *variable, syntax *lang.Engine) {
-	n.compiler, n.owner, v.Kind = c, v, ir.Facts
+	n.compiler, n.owner, v.Kind = c, v, plan.Facts
 	n.step.Variable, n.step.Block.Search.Seed = v.Variable, 1
 	if syntax.Args != nil {
 		c.faults.Errorf(syntax.Name, "arguments", "hopfield takes no arguments").Hintf("its clauses read the model's relations and variables by name")
@@ -189,7 +189,7 @@ func (n *network) define(c *compiler, v *variable) {
 
 	attribute := func(name string, isDegree bool) int {
 		slot := c.slot(v.Name + " " + name)
-		v.Attributes = append(v.Attributes, ir.Attribute{Name: name, Slot: slot, IsDegree: isDegree, Optional: absent})
+		v.Attributes = append(v.Attributes, plan.Attribute{Name: name, Slot: slot, IsDegree: isDegree, Optional: absent})
 		return int(slot)
 	}
 	v.Given, v.Ring, v.absent = c.slot(v.Name), v.Ring+1, true

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/ground"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/runtime/kernel/ground"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 

@@ -1,10 +1,10 @@
 package compiler
 
 import (
+	"github.com/fzr-lang/fzr/internal/kernel/ground"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/ground"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 func (j *join) number() int {
@@ -22,8 +22,8 @@ func (k *constraint) guardAmounts() {
 	}
 	for _, clause := range k.rows.relation.Clauses {
 		for _, l := range clause.Body {
-			if equation, ok := l.Syntax.(*lang.Binary); ok && l.Kind == ir.Equation && (equation.X == k.cost || equation.X == k.limit) {
-				guard := ir.Guard{Fails: missing(l.Formula.Value), Cause: "needs " + lang.Text(equation.Y) + ", which has no value"}
+			if equation, ok := l.Syntax.(*lang.Binary); ok && l.Kind == plan.Equation && (equation.X == k.cost || equation.X == k.limit) {
+				guard := plan.Guard{Fails: missing(l.Formula.Value), Cause: "needs " + lang.Text(equation.Y) + ", which has no value"}
 				l.Formula.Guards, l.Formula.Partial = append(l.Formula.Guards, guard), true
 			}
 		}
@@ -84,8 +84,8 @@ func (k *constraint) planAmount(e lang.Expr) *ground.Arg {
 	return nil
 }
 
-func (k *constraint) source() ir.GroundSource {
-	source := ir.GroundSource{Syntax: k.syntax, Variables: make([]string, len(k.rows.variables))}
+func (k *constraint) source() plan.GroundSource {
+	source := plan.GroundSource{Syntax: k.syntax, Variables: make([]string, len(k.rows.variables))}
 	for i, name := range k.rows.variables {
 		if k.invented[name.Text] == nil {
 			source.Variables[i] = name.Text

@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fzr-lang/fzr/compiler/outline"
+	"github.com/fzr-lang/fzr/compiler/internal/defuzzify"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -22,8 +22,8 @@ func intervalCall(e lang.Expr) *lang.Call {
 	return nil
 }
 
-func midway(a, b ir.Expr) ir.Expr {
-	return &ir.Arithmetic{Op: '/', X: &ir.Arithmetic{Op: '+', X: a, Y: b}, Y: ir.Const(2)}
+func midway(a, b plan.Expr) plan.Expr {
+	return &plan.Arithmetic{Op: '/', X: &plan.Arithmetic{Op: '+', X: a, Y: b}, Y: plan.Const(2)}
 }
 
 func (c *compiler) shapeInterval(t *term) {
@@ -37,7 +37,7 @@ func (c *compiler) shapeInterval(t *term) {
 	}
 	faults := len(c.faults)
 	bound := func(side string, syntax lang.Expr) *term {
-		b := &term{Term: &ir.Term{Pos: t.Pos, Name: t.Name + "\n" + side, Variable: v.Variable}, owner: v, syntax: syntax, element: -1}
+		b := &term{Term: &plan.Term{Pos: t.Pos, Name: t.Name + "\n" + side, Variable: v.Variable}, owner: v, syntax: syntax, element: -1}
 		if c.shapeTerm(b); b.set.Shape == nil {
 			b.set = c.formulaSet(b)
 		}
@@ -47,7 +47,7 @@ func (c *compiler) shapeInterval(t *term) {
 	t.lower, t.upper = bound("lower", call.Args[0]), bound("upper", call.Args[1])
 	lower, upper := t.lower.set, t.upper.set
 	t.set = stdlib.Set{
-		Shape:   ir.Curve{Expr: midway(&ir.Member{Shape: lower.Shape, X: ir.Arg{}}, &ir.Member{Shape: upper.Shape, X: ir.Arg{}})},
+		Shape:   plan.Curve{Expr: midway(&plan.Member{Shape: lower.Shape, X: plan.Arg{}}, &plan.Member{Shape: upper.Shape, X: plan.Arg{}})},
 		Corners: slices.Concat(lower.Corners, upper.Corners), Probes: []float64{}, Rough: true, Low: upper.Low, High: upper.High,
 	}
 	if x, found := exceeds(lower, upper, v); found && len(c.faults) == faults {
@@ -58,7 +58,7 @@ func (c *compiler) shapeInterval(t *term) {
 // exceeds looks for a number in the range at which one set is above another.
 func exceeds(lower, upper stdlib.Set, v *variable) (float64, bool) {
 	const steps, rounding = 64, 1e-9
-	turns := slices.Concat(outline.Turns(lower, v.Low, v.High), outline.Turns(upper, v.Low, v.High), []float64{v.Low, v.High})
+	turns := slices.Concat(defuzzify.Turns(lower, v.Low, v.High), defuzzify.Turns(upper, v.Low, v.High), []float64{v.Low, v.High})
 	turns = slices.DeleteFunc(turns, func(x float64) bool { return x < v.Low || x > v.High || math.IsInf(x, 0) })
 	slices.Sort(turns)
 	for i := 1; i < len(turns); i++ {
@@ -108,7 +108,7 @@ func (c *compiler) boundConditions(r *rule) {
 	twin := func(condition lang.Expr) *rule {
 		syntax := *r.Syntax
 		syntax.Condition = condition
-		bounded := &rule{Rule: &ir.Rule{Syntax: &syntax, Group: r.Group}, group: r.group}
+		bounded := &rule{Rule: &plan.Rule{Syntax: &syntax, Group: r.Group}, group: r.group}
 		c.lowerConditions(bounded)
 		return bounded
 	}
@@ -172,7 +172,7 @@ func (c *compiler) isInterval(p *place) bool {
 	byRule := slices.ContainsFunc(p.writers, func(w writer) bool { return w.rule.lower != nil && !w.rule.Syntax.Override })
 	byOption := slices.ContainsFunc(p.options, func(o *option) bool { return o.lowerNumber != nil && o.ordinary })
 	byTerm := slices.ContainsFunc(p.terms, func(t *term) bool { return t.lower != nil })
-	if p.Kind != ir.Number || !byRule && !byOption && !byTerm {
+	if p.Kind != plan.Number || !byRule && !byOption && !byTerm {
 		return false
 	}
 	refuse := func(at lang.Node, what string) {

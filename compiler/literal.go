@@ -3,14 +3,14 @@ package compiler
 import (
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // Literal reads a value for a variable as a test's `given` does, and returns its
 // cells. Its error is a lang.Diagnostics.
-func Literal(of *ir.Variable, e lang.Expr) ([]float64, error) {
+func Literal(of *plan.Variable, e lang.Expr) ([]float64, error) {
 	c := newCompiler()
 	v := &variable{Variable: of, termOf: map[string]*term{}}
 	for i, element := range of.Elements {
@@ -24,31 +24,31 @@ func Literal(of *ir.Variable, e lang.Expr) ([]float64, error) {
 func (c *compiler) literal(v *variable, e lang.Expr) []float64 {
 	_, isList := e.(*lang.List)
 	switch {
-	case v.Kind == ir.Signal:
+	case v.Kind == plan.Signal:
 		return []float64{float64(len(c.samples(v.Variable, e)))}
-	case v.Kind == ir.Drawn:
+	case v.Kind == plan.Series:
 		if points := c.plainNumbers(lang.Quote(v.Name), e, v.Points); points != nil {
 			return points
 		}
-	case v.Kind == ir.Name:
+	case v.Kind == plan.Name:
 		if _, isName := e.(*lang.Name); !isName && !c.isConstant(nil, e) || spelling(e) == "" {
 			c.faults.Errorf(e, "type", "%s takes a name, or a text in double quotes", lang.Quote(v.Name))
 		}
 		return []float64{float64(c.facts().OfText(spelling(e)))}
-	case v.Kind == ir.Set && isList:
+	case v.Kind == plan.Set && isList:
 		return c.degreeList(v, e)
-	case v.Kind == ir.FuzzyNumber:
+	case v.Kind == plan.FuzzyNumber:
 		return c.fuzzyNumber(v, e)
-	case v.Kind == ir.Number && shapeCall(e) != nil, v.Kind != ir.Set && isList:
+	case v.Kind == plan.Number && shapeCall(e) != nil, v.Kind != plan.Set && isList:
 		c.faults.Errorf(e, "type", "%s takes a crisp value", lang.Quote(v.Name)).Hintf("declare an input fuzzy, after its range or elements, to give it a set")
-	case v.Kind == ir.Number:
+	case v.Kind == plan.Number:
 		number := c.constant(e)
 		if !value.IsFinite(number) {
 			c.faults.Errorf(e, "value", "this is not a finite number")
 		}
 		return []float64{number}
 	default:
-		if t := c.element(v, e); t != nil && v.Kind == ir.Set {
+		if t := c.element(v, e); t != nil && v.Kind == plan.Set {
 			return t.row()
 		} else if t != nil {
 			return []float64{float64(t.element)}
@@ -98,7 +98,7 @@ func (c *compiler) constants(list []lang.Expr) []float64 {
 }
 
 func (c *compiler) constant(e lang.Expr) float64 {
-	constant, ok := c.number(e, c.topScope()).Expr.(ir.Const)
+	constant, ok := c.number(e, c.topScope()).Expr.(plan.Const)
 	if !ok {
 		c.faults.Errorf(e, "value", "this must be a constant, and it changes with the record")
 	}

@@ -5,16 +5,16 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // Names says what each name in a file refers to.
 type Names struct {
-	Model    *ir.Model            // declared, and without a plan
-	Modules  map[string]*ir.Model // likewise, of the models that it uses, by alias
-	Mentions []Mention            // in source order, with the declarations
-	Symbols  []*Symbol            // with those of used models that it depends on
+	Model    *plan.Model            // declared, and without a plan
+	Modules  map[string]*plan.Model // likewise, of the models that it uses, by alias
+	Mentions []Mention              // in source order, with the declarations
+	Symbols  []*Symbol              // with those of used models that it depends on
 	Bindings []Binding
 }
 
@@ -51,9 +51,9 @@ type Symbol struct {
 	Pinned   string // why more than its mentions depend on its name, or ""
 
 	// The one that its kind has, if any.
-	Variable *ir.Variable
-	Term     *ir.Term
-	Relation *ir.Relation
+	Variable *plan.Variable
+	Term     *plan.Term
+	Relation *plan.Relation
 	Use      *lang.Use
 
 	tie *Symbol
@@ -80,7 +80,7 @@ func Resolve(file *lang.File) *Names {
 		}
 	}
 	r.mentions = slices.CompactFunc(r.mentions, func(a, b Mention) bool { return a.Pos == b.Pos })
-	modules := map[string]*ir.Model{}
+	modules := map[string]*plan.Model{}
 	for alias, m := range r.modules {
 		if m.resolver != nil {
 			modules[alias] = m.model
@@ -122,7 +122,7 @@ func declared(file *lang.File) *resolver {
 
 // prepare does the part of a definition that names or places terms.
 func (r *resolver) prepare(v *variable) {
-	if engine, ok := v.engine.(numberNamer); ok && v.Kind == ir.Number {
+	if engine, ok := v.engine.(numberNamer); ok && v.Kind == plan.Number {
 		engine.nameNumbers(v)
 	}
 	if slices.ContainsFunc(v.terms, func(t *term) bool { return t.syntax == nil && t.element < 0 }) {
@@ -250,7 +250,7 @@ func (r *resolver) declaration(v *variable, syntax *lang.Variable) {
 		r.inputsOf(engine)
 	case syntax.Bound:
 		r.boundValue(v, syntax.Value)
-	case v.Kind == ir.Category:
+	case v.Kind == plan.Category:
 		r.category(syntax.Value, v, scope{})
 	default:
 		r.number(syntax.Value, scope{})
@@ -284,7 +284,7 @@ func (r *resolver) rule(rule *lang.Rule) {
 		name, value := lang.Assignment(conclusion)
 		if name == nil {
 			r.number(conclusion, scope{})
-		} else if v := r.variable(name); v == nil || v.Kind == ir.Number {
+		} else if v := r.variable(name); v == nil || v.Kind == plan.Number {
 			r.number(value, scope{})
 		} else {
 			r.term(v, value)
@@ -301,7 +301,7 @@ func (r *resolver) table(table *lang.Table) {
 				r.term(across, cell)
 			case j == 0:
 				r.term(down, cell)
-			case isName || target != nil && target.Kind != ir.Number:
+			case isName || target != nil && target.Kind != plan.Number:
 				r.term(target, cell)
 			}
 		}
@@ -322,7 +322,7 @@ func (r *resolver) given(e lang.Expr) {
 func (r *resolver) expected(claim lang.Expr) {
 	if name, want := lang.Assignment(claim); name != nil {
 		v := r.variables[name.Text]
-		if _, isList := want.(*lang.List); v != nil && (isList || v.Kind == ir.Set) {
+		if _, isList := want.(*lang.List); v != nil && (isList || v.Kind == plan.Set) {
 			r.literal(r.variable(name), want)
 			return
 		}
@@ -333,7 +333,7 @@ func (r *resolver) expected(claim lang.Expr) {
 // literal reads a constant value of a variable, which may be nil.
 func (r *resolver) literal(v *variable, e lang.Expr) {
 	switch _, isList := e.(*lang.List); {
-	case v == nil || v.Kind == ir.Name:
+	case v == nil || v.Kind == plan.Name:
 	case v.Elements != nil && !isList:
 		r.term(v, e)
 	case shapeCall(e) != nil:

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // inputsOf reads a block's arguments as numbers.
@@ -32,7 +32,7 @@ func (b *resonanceBlock) resolve(r *resolver, v *variable, syntax *lang.Engine) 
 
 func (e *processEngine) resolve(r *resolver, v *variable, syntax *lang.Engine) {
 	r.inputsOf(syntax)
-	if clock := r.variables[defaultClock]; e.clock == nil && e.Window == 0 && clock != nil && clock.Kind == ir.Signal && !r.isChannel(clock) {
+	if clock := r.variables[defaultClock]; e.clock == nil && e.Window == 0 && clock != nil && clock.Kind == plan.Signal && !r.isChannel(clock) {
 		r.variableSymbol(clock).Pinned = fmt.Sprintf("%s takes its timestamps from the signal of this name; name one with its setting time", lang.Quote(v.Name))
 	}
 	for _, item := range syntax.Body.Items() {

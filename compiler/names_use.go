@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // Binding is an input of a used model that reads its user's own of the same name.
@@ -130,14 +130,14 @@ func (r *resolver) boundValue(input *variable, value lang.Expr) {
 	name, isName := value.(*lang.Name)
 	switch kind := r.categoryOf(value); {
 	case value == nil:
-	case input.Kind == ir.Name:
+	case input.Kind == plan.Name:
 		r.text(value, scope{})
 	case isName && r.variables[name.Text] != nil:
 		r.tieElements(input, r.variable(name))
 	case input.Elements != nil && kind != nil:
 		r.category(value, kind, scope{})
 		r.tieElements(input, kind)
-	case input.Kind == ir.Category:
+	case input.Kind == plan.Category:
 		r.category(value, input, scope{})
 	default:
 		if r.literal(input, value); input.Elements != nil {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -15,7 +15,7 @@ import (
 func (c *compiler) number(e lang.Expr, in scope) operand {
 	switch e := lang.Unparen(e).(type) {
 	case *lang.Number:
-		return operand{Expr: ir.Const(e.Value)}
+		return operand{Expr: plan.Const(e.Value)}
 	case *lang.Name:
 		return c.named(e, in)
 	case *lang.Attribute:
@@ -33,7 +33,7 @@ func (c *compiler) number(e lang.Expr, in scope) operand {
 			return hedged(c.condition(e.X, in), fuzzy.Not)
 		}
 		x := c.number(e.X, in)
-		return merged(&ir.Arithmetic{Op: '*', X: ir.Const(-1), Y: x.Expr}, x)
+		return merged(&plan.Arithmetic{Op: '*', X: plan.Const(-1), Y: x.Expr}, x)
 	case *lang.Binary:
 		if lang.Precedence(e.Op) <= lang.AndLevel {
 			return c.connective(e, in)
@@ -61,7 +61,7 @@ func (c *compiler) named(name *lang.Name, in scope) operand {
 		return c.atomDegree(name, in)
 	}
 	if name.Text == "pi" && c.variables["pi"] == nil {
-		return operand{Expr: ir.Const(math.Pi)}
+		return operand{Expr: plan.Const(math.Pi)}
 	}
 	v := c.lookup(name)
 	if v == nil || !c.isNumeric(v, name) || !c.define(v, name) {
@@ -75,7 +75,7 @@ func (c *compiler) named(name *lang.Name, in scope) operand {
 }
 
 func (c *compiler) isNumeric(v *variable, use lang.Node) bool {
-	if v.Kind != ir.Number && v.Kind != ir.FuzzyNumber && v.Elements == nil {
+	if v.Kind != plan.Number && v.Kind != plan.FuzzyNumber && v.Elements == nil {
 		adviseNumber(c.faults.Errorf(use, "type", "%s is not a number", lang.Quote(v.Name)), v)
 		return false
 	}
@@ -96,28 +96,28 @@ func isAffirmative(element string) bool {
 
 func (c *compiler) arithmetic(e *lang.Binary, in scope) operand {
 	x, y := c.number(e.X, in), c.number(e.Y, in)
-	var result ir.Expr
+	var result plan.Expr
 	switch {
-	case (e.Op == "/" || e.Op == "%") && y.Expr == ir.Const(0):
+	case (e.Op == "/" || e.Op == "%") && y.Expr == plan.Const(0):
 		c.faults.Errorf(e.Y, "value", "this divides by zero")
 		return faulty
 	case e.Op == "%":
-		result = &ir.Call2{Func: math.Mod, X: x.Expr, Y: y.Expr}
+		result = &plan.Call2{Func: math.Mod, X: x.Expr, Y: y.Expr}
 	case e.Op == "^":
 		result = power(x.Expr, y.Expr)
 	default:
-		result = &ir.Arithmetic{Op: e.Op[0], X: x.Expr, Y: y.Expr}
+		result = &plan.Arithmetic{Op: e.Op[0], X: x.Expr, Y: y.Expr}
 	}
 	sum := merged(result, x, y)
 	sum.risky = true
 	return sum
 }
 
-func power(base, exponent ir.Expr) ir.Expr {
-	if exponent == ir.Const(2) {
-		return &ir.Call1{Func: fuzzy.Very, X: base}
+func power(base, exponent plan.Expr) plan.Expr {
+	if exponent == plan.Const(2) {
+		return &plan.Call1{Func: fuzzy.Very, X: base}
 	}
-	return &ir.Call2{Func: math.Pow, X: base, Y: exponent}
+	return &plan.Call2{Func: math.Pow, X: base, Y: exponent}
 }
 
 func (c *compiler) call(call *lang.Call, in scope) operand {
@@ -130,7 +130,7 @@ func (c *compiler) call(call *lang.Call, in scope) operand {
 			c.faults.Errorf(call, "type", "a %s is a term's shape, and not a number", call.Func.Text)
 			return faulty
 		}
-		return operand{Expr: &ir.Member{Shape: c.shape(call).Shape, X: in.position}, isDegree: true}
+		return operand{Expr: &plan.Member{Shape: c.shape(call).Shape, X: in.position}, isDegree: true}
 	}
 	if function == nil && stdlib.IsEngine(call.Func.Text) {
 		c.faults.Errorf(call.Func, "type", "%s defines a variable of its own", call.Func.Text).Hintf("write var part = %s, and read that here", lang.Text(call))
@@ -153,7 +153,7 @@ func (c *compiler) call(call *lang.Call, in scope) operand {
 		return faulty
 	}
 	if function.Func == nil {
-		return c.special(call, in, c.number, func(v *variable) bool { return v.Kind == ir.Number || c.isNumeric(v, call.Args[0]) })
+		return c.special(call, in, c.number, func(v *variable) bool { return v.Kind == plan.Number || c.isNumeric(v, call.Args[0]) })
 	}
 	args := make([]operand, len(call.Args))
 	for i, arg := range call.Args {
@@ -162,13 +162,13 @@ func (c *compiler) call(call *lang.Call, in scope) operand {
 	result := args[0]
 	switch f := function.Func.(type) {
 	case func(float64) float64:
-		result = merged(&ir.Call1{Func: f, X: result.Expr}, result)
+		result = merged(&plan.Call1{Func: f, X: result.Expr}, result)
 	case func(a, b float64) float64:
 		for _, next := range args[1:] {
-			result = merged(&ir.Call2{Func: f, X: result.Expr, Y: next.Expr}, result, next)
+			result = merged(&plan.Call2{Func: f, X: result.Expr, Y: next.Expr}, result, next)
 		}
 	case func(a, b, c float64) float64:
-		result = merged(&ir.Call3{Func: f, X: result.Expr, Y: args[1].Expr, Z: args[2].Expr}, args...)
+		result = merged(&plan.Call3{Func: f, X: result.Expr, Y: args[1].Expr, Z: args[2].Expr}, args...)
 	}
 	result.risky = true
 	return result
@@ -180,8 +180,8 @@ func (c *compiler) special(call *lang.Call, in scope, lower func(lang.Expr, scop
 	switch call.Func.Text {
 	case "when":
 		test := c.condition(call.Args[0], in)
-		yes := lower(call.Args[1], c.where(in, when(test.Expr, ir.Const(1), ir.Const(0))))
-		no := lower(call.Args[2], c.where(in, when(test.Expr, ir.Const(0), ir.Const(1))))
+		yes := lower(call.Args[1], c.where(in, when(test.Expr, plan.Const(1), plan.Const(0))))
+		no := lower(call.Args[2], c.where(in, when(test.Expr, plan.Const(0), plan.Const(1))))
 		result := merged(when(test.Expr, yes.Expr, no.Expr), test, yes, no)
 		result.isDegree = yes.isDegree && no.isDegree
 		return result
@@ -195,7 +195,7 @@ func (c *compiler) special(call *lang.Call, in scope, lower func(lang.Expr, scop
 		if v == nil || !fits(v) {
 			return faulty
 		}
-		if v.Kind == ir.FuzzyNumber {
+		if v.Kind == plan.FuzzyNumber {
 			c.faults.Errorf(name, "type", "previous does not keep a fuzzy number").Hintf("keep its middle: var middle = %s", lang.Quote(v.Name))
 		}
 		result := lower(call.Args[1], in)
@@ -206,7 +206,7 @@ func (c *compiler) special(call *lang.Call, in scope, lower func(lang.Expr, scop
 		c.faults.Errorf(call, "type", "firing() has a value only in what a rule concludes")
 		return faulty
 	}
-	return operand{Expr: ir.Arg{}, isDegree: true}
+	return operand{Expr: plan.Arg{}, isDegree: true}
 }
 
 func (c *compiler) takes(builtin stdlib.Builtin, call *lang.Call) bool {
@@ -217,24 +217,24 @@ func (c *compiler) takes(builtin stdlib.Builtin, call *lang.Call) bool {
 	return builtin.Takes(len(call.Args))
 }
 
-// linear rewrites a sum of scaled slots as an ir.Linear, which the interpreter
+// linear rewrites a sum of scaled slots as an plan.Linear, which the interpreter
 // evaluates in one loop. It leaves anything else as it is.
-func linear(e ir.Expr) ir.Expr {
-	sum := &ir.Linear{}
-	var add func(e ir.Expr, factor float64) bool
-	add = func(e ir.Expr, factor float64) bool {
+func linear(e plan.Expr) plan.Expr {
+	sum := &plan.Linear{}
+	var add func(e plan.Expr, factor float64) bool
+	add = func(e plan.Expr, factor float64) bool {
 		switch e := e.(type) {
-		case ir.Const:
+		case plan.Const:
 			sum.Constant += factor * float64(e)
 			return true
-		case ir.Slot:
-			sum.Terms = append(sum.Terms, ir.Scaled{Factor: factor, Slot: e})
+		case plan.Slot:
+			sum.Terms = append(sum.Terms, plan.Scaled{Factor: factor, Slot: e})
 			return true
-		case *ir.Arithmetic:
-			x, xIsConst := e.X.(ir.Const)
-			y, yIsConst := e.Y.(ir.Const)
-			_, xIsSlot := e.X.(ir.Slot)
-			_, yIsSlot := e.Y.(ir.Slot)
+		case *plan.Arithmetic:
+			x, xIsConst := e.X.(plan.Const)
+			y, yIsConst := e.Y.(plan.Const)
+			_, xIsSlot := e.X.(plan.Slot)
+			_, yIsSlot := e.Y.(plan.Slot)
 			return e.Op == '+' && add(e.X, factor) && add(e.Y, factor) ||
 				e.Op == '-' && add(e.X, factor) && add(e.Y, -factor) ||
 				e.Op == '*' && xIsConst && yIsSlot && add(e.Y, factor*float64(x)) ||
@@ -242,7 +242,7 @@ func linear(e ir.Expr) ir.Expr {
 		}
 		return false
 	}
-	if _, isSum := e.(*ir.Arithmetic); isSum && add(e, 1) {
+	if _, isSum := e.(*plan.Arithmetic); isSum && add(e, 1) {
 		return sum
 	}
 	return e

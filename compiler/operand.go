@@ -4,50 +4,50 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // An operand is a lowered expression, with what is known about its value.
 type operand struct {
-	ir.Expr
-	absent   []ir.Slot // it has no value only where one of these has none
-	ring     int       // of the deepest variable that it reads
-	risky    bool      // arithmetic may make it undefined or infinite
+	plan.Expr
+	absent   []plan.Slot // it has no value only where one of these has none
+	ring     int         // of the deepest variable that it reads
+	risky    bool        // arithmetic may make it undefined or infinite
 	isDegree bool
 }
 
 var (
 	// faulty stands in after an error, and causes no more of them.
-	faulty  = operand{Expr: ir.Const(1), isDegree: true}
-	unknown = ir.Const(math.NaN())
+	faulty  = operand{Expr: plan.Const(1), isDegree: true}
+	unknown = plan.Const(math.NaN())
 )
 
 // A scope is where an expression stands.
 type scope struct {
 	group    *group
-	guard    func() ir.Expr // 1 where the value matters; nil for always
-	local    bool           // it reads Arg or runs after the plan, and can add no step
-	firing   bool           // Arg is a rule's firing
-	owner    *variable      // in a term's formula,
-	position ir.Expr        // and what the owner's name stands for there
-	body     *body          // in a clause or an aggregate,
-	formula  *ir.Formula    // and what the expression becomes there
+	guard    func() plan.Expr // 1 where the value matters; nil for always
+	local    bool             // it reads Arg or runs after the plan, and can add no step
+	firing   bool             // Arg is a rule's firing
+	owner    *variable        // in a term's formula,
+	position plan.Expr        // and what the owner's name stands for there
+	body     *body            // in a clause or an aggregate,
+	formula  *plan.Formula    // and what the expression becomes there
 }
 
 func (c *compiler) topScope() scope { return scope{group: c.topGroup} }
 
 // where narrows a scope to where a test gives 1, so that `b > 0 and a / b > 1`
 // is no fault.
-func (c *compiler) where(in scope, test ir.Expr) scope {
-	outer, guard := in.guard, ir.Expr(nil)
-	in.guard = func() ir.Expr {
+func (c *compiler) where(in scope, test plan.Expr) scope {
+	outer, guard := in.guard, plan.Expr(nil)
+	in.guard = func() plan.Expr {
 		if guard != nil {
 			return guard
 		}
 		if guard = test; outer != nil {
-			guard = &ir.Arithmetic{Op: '*', X: outer(), Y: test}
+			guard = &plan.Arithmetic{Op: '*', X: outer(), Y: test}
 		}
 		if !in.local {
 			guard = c.store("", guard)
@@ -57,19 +57,19 @@ func (c *compiler) where(in scope, test ir.Expr) scope {
 	return in
 }
 
-func (v *variable) operand(slot ir.Slot) operand {
+func (v *variable) operand(slot plan.Slot) operand {
 	result := operand{Expr: slot, ring: v.Ring, isDegree: v.isDegree}
 	if v.absent {
-		result.absent = []ir.Slot{v.Seen}
+		result.absent = []plan.Slot{v.Seen}
 	}
 	return result
 }
 
 // merged describes an expression of the parts, and folds it if they are constant.
-func merged(e ir.Expr, parts ...operand) operand {
+func merged(e plan.Expr, parts ...operand) operand {
 	result, constant := operand{Expr: e}, true
 	for _, part := range parts {
-		_, isConst := part.Expr.(ir.Const)
+		_, isConst := part.Expr.(plan.Const)
 		constant = constant && isConst
 		result.ring, result.risky = max(result.ring, part.ring), result.risky || part.risky
 		for _, slot := range part.absent {
@@ -79,14 +79,14 @@ func merged(e ir.Expr, parts ...operand) operand {
 		}
 	}
 	if constant {
-		result.Expr = ir.Const(e.Eval(nil, 0))
+		result.Expr = plan.Const(e.Eval(nil, 0))
 	}
 	return result
 }
 
 // unknownIfAbsent describes a degree that is computed from a number, by
 // functions that do not pass on its lack of a value.
-func unknownIfAbsent(number operand, degree ir.Expr) operand {
+func unknownIfAbsent(number operand, degree plan.Expr) operand {
 	if len(number.absent) > 0 {
 		degree = when(missing(number.Expr), unknown, degree)
 	}
@@ -95,24 +95,24 @@ func unknownIfAbsent(number operand, degree ir.Expr) operand {
 }
 
 // absence is NaN where one of the slots has no value, and 0 elsewhere.
-func absence(slots []ir.Slot) ir.Expr {
-	sum := &ir.Linear{}
+func absence(slots []plan.Slot) plan.Expr {
+	sum := &plan.Linear{}
 	for _, slot := range slots {
-		sum.Terms = append(sum.Terms, ir.Scaled{Slot: slot})
+		sum.Terms = append(sum.Terms, plan.Scaled{Slot: slot})
 	}
 	return sum
 }
 
 // finite makes it a fault for a number to be undefined or infinite where it matters.
 func (c *compiler) finite(number operand, syntax lang.Expr, in scope) operand {
-	if constant, ok := number.Expr.(ir.Const); ok && math.IsNaN(float64(constant)) {
+	if constant, ok := number.Expr.(plan.Const); ok && math.IsNaN(float64(constant)) {
 		c.faults.Errorf(syntax, "value", "this is not a number")
 	}
-	if _, ok := number.Expr.(ir.Const); ok || !number.risky || in.local && in.formula == nil {
+	if _, ok := number.Expr.(plan.Const); ok || !number.risky || in.local && in.formula == nil {
 		return number
 	}
 	if number.risky = false; in.formula != nil {
-		in.formula.Guards = append(in.formula.Guards, ir.Guard{Fails: notFinite(number, in.guard), Cause: "finds that " + lang.Text(syntax) + " is not finite"})
+		in.formula.Guards = append(in.formula.Guards, plan.Guard{Fails: notFinite(number, in.guard), Cause: "finds that " + lang.Text(syntax) + " is not finite"})
 	} else {
 		number.Expr = c.store("", number.Expr)
 		c.checkFinite(number, in.guard, lang.Text(syntax), "is not finite")
@@ -123,27 +123,27 @@ func (c *compiler) finite(number operand, syntax lang.Expr, in scope) operand {
 	return number
 }
 
-func (c *compiler) checkFinite(number operand, guard func() ir.Expr, what, cause string) {
-	c.emit(&ir.Check{Fails: notFinite(number, guard), Fault: value.Fault{Variable: what, Cause: cause}})
+func (c *compiler) checkFinite(number operand, guard func() plan.Expr, what, cause string) {
+	c.emit(&plan.Check{Fails: notFinite(number, guard), Fault: value.Fault{Variable: what, Cause: cause}})
 }
 
-func notFinite(number operand, guard func() ir.Expr) ir.Expr {
-	var fails ir.Expr = &ir.Call1{Func: value.NotFinite, X: number.Expr}
+func notFinite(number operand, guard func() plan.Expr) plan.Expr {
+	var fails plan.Expr = &plan.Call1{Func: value.NotFinite, X: number.Expr}
 	if guard != nil {
-		fails = &ir.Arithmetic{Op: '*', X: fails, Y: guard()}
+		fails = &plan.Arithmetic{Op: '*', X: fails, Y: guard()}
 	}
 	if len(number.absent) > 0 {
-		fails = &ir.Arithmetic{Op: '+', X: fails, Y: absence(number.absent)}
+		fails = &plan.Arithmetic{Op: '+', X: fails, Y: absence(number.absent)}
 	}
 	return fails
 }
 
-func missing(x ir.Expr) ir.Expr { return &ir.Call1{Func: value.Missing, X: x} }
+func missing(x plan.Expr) plan.Expr { return &plan.Call1{Func: value.Missing, X: x} }
 
-func otherwise(x, fallback ir.Expr) ir.Expr {
-	return &ir.Call2{Func: value.Otherwise, X: x, Y: fallback}
+func otherwise(x, fallback plan.Expr) plan.Expr {
+	return &plan.Call2{Func: value.Otherwise, X: x, Y: fallback}
 }
 
-func when(condition, yes, no ir.Expr) ir.Expr {
-	return &ir.Call3{Func: value.When, X: condition, Y: yes, Z: no}
+func when(condition, yes, no plan.Expr) plan.Expr {
+	return &plan.Call3{Func: value.When, X: condition, Y: yes, Z: no}
 }

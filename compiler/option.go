@@ -5,28 +5,28 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fzr-lang/fzr/compiler/outline"
+	"github.com/fzr-lang/fzr/compiler/internal/defuzzify"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // An option is one distinct thing that rules conclude about a variable.
 type option struct {
 	text        string
-	first       lang.Expr             // the first conclusion that names it
-	term        *term                 // nil for a number that a rule spells out
-	hedge       func(ir.Expr) ir.Expr // of the set, or nil
-	straight    bool                  // the hedge keeps lines straight
-	affirms     bool                  // no hedge turns the term around
+	first       lang.Expr                 // the first conclusion that names it
+	term        *term                     // nil for a number that a rule spells out
+	hedge       func(plan.Expr) plan.Expr // of the set, or nil
+	straight    bool                      // the hedge keeps lines straight
+	affirms     bool                      // no hedge turns the term around
 	imply       fuzzy.Norm
 	isNumber    bool
 	number      operand
-	lowerNumber ir.Expr // where that number is the upper end of an interval
-	rules       int     // that conclude it
-	ordinary    bool    // a rule that is no override concludes it
+	lowerNumber plan.Expr // where that number is the upper end of an interval
+	rules       int       // that conclude it
+	ordinary    bool      // a rule that is no override concludes it
 	index       int32
 }
 
@@ -35,7 +35,7 @@ type option struct {
 func (o *option) set(of *term) stdlib.Set {
 	set, v := of.set, of.owner
 	if o.hedge != nil {
-		set.Shape = ir.Curve{Expr: o.hedge(&ir.Member{Shape: set.Shape, X: ir.Arg{}})}
+		set.Shape = plan.Curve{Expr: o.hedge(&plan.Member{Shape: set.Shape, X: plan.Arg{}})}
 		set.Straight, set.Rough = set.Straight && o.straight, set.Rough || !o.straight
 	}
 	switch {
@@ -50,7 +50,7 @@ func (o *option) set(of *term) stdlib.Set {
 // A choice is what one writer concludes.
 type choice struct {
 	*option
-	firingHedge func(ir.Expr) ir.Expr // or nil
+	firingHedge func(plan.Expr) plan.Expr // or nil
 }
 
 type optionKey struct {
@@ -63,7 +63,7 @@ func (c *compiler) chooseOptions(p *place) {
 	c.chooseReduction(p)
 	known := map[optionKey]*option{}
 	add := func(o *option) *option {
-		if p.weighted() || o.isNumber || p.Kind == ir.Category && o.hedge == nil {
+		if p.weighted() || o.isNumber || p.Kind == plan.Category && o.hedge == nil {
 			o.imply = fuzzy.ByMin // it makes no difference
 		}
 		key := optionKey{o.text, o.imply}
@@ -72,7 +72,7 @@ func (c *compiler) chooseOptions(p *place) {
 		}
 		return known[key]
 	}
-	for i := 0; p.Kind == ir.Category && i < len(p.terms); i++ {
+	for i := 0; p.Kind == plan.Category && i < len(p.terms); i++ {
 		add(&option{text: "is " + p.terms[i].Name, term: p.terms[i], affirms: true, ordinary: true})
 	}
 	for _, w := range p.writers {
@@ -127,7 +127,7 @@ func (c *compiler) chooseReduction(p *place) {
 	for _, w := range p.writers {
 		is, namesTerm := w.conclusion.(*lang.Is)
 		isNumber := !namesTerm || p.termOf[is.Term.Text] != nil && p.termOf[is.Term.Text].isNumber()
-		if p.Kind == ir.Number && isNumber && !w.rule.Syntax.Override {
+		if p.Kind == plan.Number && isNumber && !w.rule.Syntax.Override {
 			p.reduce = fuzzy.WeightedAverage
 		}
 	}
@@ -140,7 +140,7 @@ func (c *compiler) readConclusion(p *place, w writer) (chosen choice) {
 	switch _, number := lang.Assignment(w.conclusion); {
 	case namesTerm:
 		o.term = c.lookupTerm(p.variable, is.Term)
-	case p.Kind == ir.Number:
+	case p.Kind == plan.Number:
 		o.text, o.isNumber = "= "+lang.Text(number), true
 		return choice{option: o}
 	default:
@@ -154,7 +154,7 @@ func (c *compiler) readConclusion(p *place, w writer) (chosen choice) {
 	if len(hedges) == 0 {
 		return choice{option: o}
 	}
-	apply := func(x ir.Expr) ir.Expr {
+	apply := func(x plan.Expr) plan.Expr {
 		for _, hedge := range hedges {
 			x = hedge(x)
 		}
@@ -196,22 +196,22 @@ func (c *compiler) concludedNumber(p *place, o *option) operand {
 		o.lowerNumber = lower.Expr
 		return merged(upper.Expr, lower, upper)
 	case t.monotone != nil:
-		var degree ir.Expr = ir.Arg{}
+		var degree plan.Expr = plan.Arg{}
 		if t.height != 1 {
-			degree = &ir.Call2{Func: fuzzy.Min, X: ir.Const(1), Y: &ir.Arithmetic{Op: '/', X: degree, Y: ir.Const(t.height)}}
+			degree = &plan.Call2{Func: fuzzy.Min, X: plan.Const(1), Y: &plan.Arithmetic{Op: '/', X: degree, Y: plan.Const(t.height)}}
 		}
-		var number ir.Expr = &ir.Inverse{Shape: t.monotone, X: degree}
+		var number plan.Expr = &plan.Inverse{Shape: t.monotone, X: degree}
 		if math.IsInf(t.set.Low, 0) && math.IsInf(t.set.High, 0) { // it nears 0 or 1 only at infinity
-			number = &ir.Call3{Func: value.Clamp, X: number, Y: ir.Const(p.Low), Z: ir.Const(p.High)}
+			number = &plan.Call3{Func: value.Clamp, X: number, Y: plan.Const(p.Low), Z: plan.Const(p.High)}
 		}
 		return operand{Expr: number}
 	case t.set.Low == t.set.High:
-		return operand{Expr: ir.Const(t.set.Low)}
+		return operand{Expr: plan.Const(t.set.Low)}
 	}
 	set := o.set(t)
 	if !math.IsInf(set.High-set.Low, 0) && len(c.faults) == 0 {
-		if area, centre := outline.Measure(set); area > 0 {
-			return operand{Expr: ir.Const(centre)}
+		if area, centre := defuzzify.Measure(set); area > 0 {
+			return operand{Expr: plan.Const(centre)}
 		}
 	}
 	if len(c.faults) == 0 {
@@ -224,7 +224,7 @@ func (c *compiler) spelledNumber(syntax lang.Expr) operand {
 	in := c.topScope()
 	in.local, in.firing = true, true
 	number := c.number(syntax, in)
-	if constant, ok := number.Expr.(ir.Const); ok && !value.IsFinite(float64(constant)) {
+	if constant, ok := number.Expr.(plan.Const); ok && !value.IsFinite(float64(constant)) {
 		c.faults.Errorf(syntax, "value", "this is not a finite number")
 	}
 	number.Expr = inSlotOrder(linear(number.Expr))

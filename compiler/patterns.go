@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/compiler/trie"
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/trie"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
 func init() {
@@ -25,7 +25,7 @@ func init() {
 type classifier struct {
 	*compiler
 	owner  *variable
-	step   ir.Recognise
+	step   plan.Recognise
 	object []lang.Expr // the relations that make it up; nil for the inputs
 
 	heads     map[string]*patternHead
@@ -54,7 +54,7 @@ type patternHead struct {
 }
 
 func (k *classifier) declare(c *compiler, v *variable, syntax *lang.Engine) {
-	k.compiler, k.owner, k.object, v.Kind = c, v, syntax.Args, ir.Category
+	k.compiler, k.owner, k.object, v.Kind = c, v, syntax.Args, plan.Category
 	k.step.Variable, k.step.Library.Name = v.Variable, lang.Quote(v.Name)
 	c.facts()
 	faults := len(c.faults)
@@ -155,13 +155,13 @@ func (k *classifier) checkSettings(settings map[string]*lang.Setting) {
 		k.faults.Errorf(settings["find"], "setting", "find: whole asks for an exact match").
 			Hintf("to compare whole objects by degree, leave it out: the default rank, similarity, counts the object's other facts")
 	}
-	k.model.HeedsDenials = k.model.HeedsDenials || library.Mode != patterns.Exact
+	k.model.ReadsNegatedFacts = k.model.ReadsNegatedFacts || library.Mode != patterns.Exact
 }
 
 func (k *classifier) define(c *compiler, v *variable) {
 	library, faults := &k.step.Library, len(c.faults)
 	k.placeObject()
-	var nevers []*ir.Conjunction
+	var nevers []*plan.Conjunction
 	for i := 0; i < len(k.expanded) && !k.refused; i++ {
 		if e := k.expanded[i]; k.lower(e) && e.head == nil {
 			nevers = append(nevers, e.lowered)
@@ -238,7 +238,7 @@ func (k *classifier) makeSlots() {
 	attribute := func(name string) int {
 		slot := k.slot(v.Name + " " + name)
 		if name != "certainty" || k.step.Library.Mode == patterns.Cells {
-			v.Attributes = append(v.Attributes, ir.Attribute{Name: name, Slot: slot, IsDegree: true, Optional: mayLack})
+			v.Attributes = append(v.Attributes, plan.Attribute{Name: name, Slot: slot, IsDegree: true, Optional: mayLack})
 		}
 		return int(slot)
 	}
@@ -248,7 +248,7 @@ func (k *classifier) makeSlots() {
 	for _, t := range v.terms {
 		t.Degree, t.state = k.slot(v.Name+" is "+t.Name), defined
 		if t.reading = (operand{Expr: t.Degree, ring: v.Ring, isDegree: true}); mayLack {
-			t.reading.absent = []ir.Slot{t.Degree}
+			t.reading.absent = []plan.Slot{t.Degree}
 		}
 	}
 }

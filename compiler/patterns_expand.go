@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
 // The limits on literals, with the cells expanded.
@@ -25,7 +25,7 @@ type expansion struct {
 	literals  []lang.Expr
 	variables []*lang.Name
 	parts     []expandedPart
-	lowered   *ir.Conjunction
+	lowered   *plan.Conjunction
 }
 
 type expandedPart struct {
@@ -179,7 +179,7 @@ func (k *classifier) argumentsFor(part *expansion, args []lang.Expr) map[string]
 // invent returns a variable that is like no other.
 func (k *classifier) invent(like *lang.Name) *lang.Name {
 	k.invented++
-	return &lang.Name{Pos: like.Pos, Text: fmt.Sprint(like.Text, ir.InventedMark, k.invented)}
+	return &lang.Name{Pos: like.Pos, Text: fmt.Sprint(like.Text, plan.InventedMark, k.invented)}
 }
 
 // named gives each _ among some arguments a variable of its own.

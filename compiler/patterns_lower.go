@@ -3,10 +3,10 @@ package compiler
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/compiler/trie"
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/trie"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
 // A lowering is one expansion on its way to a conjunction.
@@ -23,7 +23,7 @@ func (k *classifier) lower(e *expansion) bool {
 	if slices.ContainsFunc(e.parts, func(part expandedPart) bool { return part.lowered == nil }) {
 		return false
 	}
-	faults, result := len(k.faults), &ir.Conjunction{Clause: e.clause, Class: patterns.NoClass, Level: 1}
+	faults, result := len(k.faults), &plan.Conjunction{Clause: e.clause, Class: patterns.NoClass, Level: 1}
 	result.Literals, result.Syntax = make([]patterns.Literal, 0, len(e.literals)), make([]lang.Expr, 0, len(e.literals))
 	w := &lowering{k, e, make(map[string]patterns.Arg, len(e.variables)), make(map[patterns.Arg]bool, len(e.variables))}
 	for i, v := range e.variables {
@@ -50,7 +50,7 @@ func (k *classifier) lower(e *expansion) bool {
 		return false
 	}
 	for _, part := range e.parts {
-		inclusion := ir.Inclusion{Parent: part.lowered}
+		inclusion := plan.Inclusion{Parent: part.lowered}
 		for v, name := range part.lowered.Names {
 			inclusion.Args = append(inclusion.Args, w.partArgument(part, patterns.Arg(v), part.args[name]))
 		}
@@ -70,7 +70,7 @@ func (w *lowering) partArgument(part expandedPart, v patterns.Arg, arg lang.Expr
 	return w.argument(w.read[l.Relation], slices.Index(l.Args, v), arg)
 }
 
-func (w *lowering) lowerHead(result *ir.Conjunction) {
+func (w *lowering) lowerHead(result *plan.Conjunction) {
 	result.Name, result.Class = w.head.name.Text, w.head.class
 	_, args := lang.Atom(w.clause.Heads[0])
 	r := w.head.relation
@@ -109,7 +109,7 @@ func (w *lowering) atomLiteral(syntax lang.Expr) (l patterns.Literal, isAtom boo
 
 func (w *lowering) variable(name *lang.Name) (v patterns.Arg, bound bool) {
 	if v, bound = w.numberOf[name.Text]; !bound {
-		w.unsafe(&ir.Register{Pos: name.Pos, Name: name.Text})
+		w.unsafe(&plan.Register{Pos: name.Pos, Name: name.Text})
 	}
 	return v, bound
 }
@@ -157,7 +157,7 @@ func (w *lowering) comparisonLiteral(syntax lang.Expr) patterns.Literal {
 	}
 	// A fault would depend on which bindings the search happens to try.
 	for _, guard := range formula.Guards {
-		formula.Value = when(guard.Fails, ir.Const(0), formula.Value)
+		formula.Value = when(guard.Fails, plan.Const(0), formula.Value)
 	}
 	library := &w.step.Library
 	l, test := patterns.Literal{Relation: ^int32(len(library.Tests))}, patterns.Test{Holds: formula.Value}
@@ -166,7 +166,7 @@ func (w *lowering) comparisonLiteral(syntax lang.Expr) patterns.Literal {
 			l.Args, test.Slots = append(l.Args, v), append(test.Slots, int32(r.Slot))
 		}
 	}
-	ir.Reads(formula.Value, func(slot ir.Slot) {
+	plan.Reads(formula.Value, func(slot plan.Slot) {
 		if !slices.Contains(test.Slots, int32(slot)) {
 			w.slots[int32(slot)] = true
 		}

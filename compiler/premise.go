@@ -3,15 +3,15 @@ package compiler
 import (
 	"math"
 
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // A condition is an operand of a rule's outermost `and`, in a slot.
 type condition struct {
-	ir.Condition
+	plan.Condition
 	ring int
 }
 
@@ -37,13 +37,13 @@ func (c *compiler) lowerConditions(r *rule) {
 	}
 	r.state = underway
 	operands := lang.Operands(r.Syntax.Condition, "and")
-	conditions := make([]ir.Condition, len(operands))
+	conditions := make([]plan.Condition, len(operands))
 	in, guarded := scope{group: r.group}, 0
 	for i, syntax := range operands {
 		part, known := c.conditions[keyOf(syntax, r.group)]
 		if !known {
 			for ; guarded < i; guarded++ {
-				in = c.where(in, &ir.Call2{Func: value.Greater, X: conditions[guarded].Degree, Y: ir.Const(0)})
+				in = c.where(in, &plan.Call2{Func: value.Greater, X: conditions[guarded].Degree, Y: plan.Const(0)})
 			}
 			part = c.ruleCondition(syntax, in)
 		}
@@ -57,14 +57,14 @@ func (c *compiler) lowerConditions(r *rule) {
 func (c *compiler) ruleCondition(syntax lang.Expr, in scope) condition {
 	shareable, faults := true, len(c.faults)
 	if guard := in.guard; guard != nil {
-		in.guard = func() ir.Expr { shareable = false; return guard() }
+		in.guard = func() plan.Expr { shareable = false; return guard() }
 	}
 	degree := c.condition(syntax, in)
 	name := lang.Text(syntax)
 	if len(degree.absent) > 0 {
-		degree.Expr, name = otherwise(degree.Expr, ir.Const(0)), name+" known"
+		degree.Expr, name = otherwise(degree.Expr, plan.Const(0)), name+" known"
 	}
-	part := condition{Condition: ir.Condition{Degree: c.store(name, degree.Expr)}, ring: degree.ring}
+	part := condition{Condition: plan.Condition{Degree: c.store(name, degree.Expr)}, ring: degree.ring}
 	if len(c.faults) > faults || c.faults.Full() {
 		return part
 	}
@@ -77,7 +77,7 @@ func (c *compiler) ruleCondition(syntax lang.Expr, in scope) condition {
 
 // findSupport notes the term that a condition stands or falls with, and the
 // values outside which it is 0.
-func (c *compiler) findSupport(part *ir.Condition, syntax lang.Expr) {
+func (c *compiler) findSupport(part *plan.Condition, syntax lang.Expr) {
 	var t *term
 	crisp := false
 	if is, ok := syntax.(*lang.Is); ok && is.Owner == nil && keepsZero(is) {
@@ -93,9 +93,9 @@ func (c *compiler) findSupport(part *ir.Condition, syntax lang.Expr) {
 	}
 	part.Term, part.Low, part.High = t.Term, math.Inf(-1), math.Inf(1)
 	switch {
-	case crisp && t.owner.Kind == ir.Category:
+	case crisp && t.owner.Kind == plan.Category:
 		part.Low, part.High = float64(t.element), float64(t.element+1)
-	case crisp && t.owner.Kind == ir.Number && t.set.Shape != nil:
+	case crisp && t.owner.Kind == plan.Number && t.set.Shape != nil:
 		part.Low, part.High = t.set.Low, t.set.High
 		if t.set.Shape.At(min(part.High, math.MaxFloat64)) > 0 {
 			part.High = math.Nextafter(part.High, math.Inf(1))

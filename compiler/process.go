@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 func init() { engines["process"] = func() engine { return &processEngine{} } }
@@ -20,7 +20,7 @@ const (
 )
 
 type processEngine struct {
-	ir.Process
+	plan.Process
 	syntax  *lang.Engine
 	clock   *lang.Name
 	learned map[string]*lang.Term
@@ -30,9 +30,9 @@ func (e *processEngine) declare(c *compiler, v *variable, syntax *lang.Engine) {
 	e.Variable, e.syntax, e.learned = v.Variable, syntax, map[string]*lang.Term{}
 	switch {
 	case v.Syntax.Signal:
-		v.Kind, v.Points = ir.Drawn, defaultPoints
+		v.Kind, v.Points = plan.Series, defaultPoints
 	case v.Syntax.Range == nil:
-		v.Kind = ir.Category
+		v.Kind = plan.Category
 	}
 	for _, item := range syntax.Body.Items() {
 		switch item := item.(type) {
@@ -63,22 +63,22 @@ func (e *processEngine) setting(c *compiler, v *variable, setting *lang.Setting)
 	case "basis":
 		e.Settings.Basis = c.basis(setting)
 	case "functions":
-		e.Settings.Functions = whole(1, ir.MaxFunctions)
+		e.Settings.Functions = whole(1, plan.MaxFunctions)
 	case "rules":
 		e.Settings.Rules = whole(1, maxProcessRules)
 	case "texture":
-		choices := []string{ir.TextureAuto: "auto", ir.TextureOn: "on", ir.TextureOff: "off"}
-		e.Settings.Texture = ir.Texture(slices.Index(choices, c.choose(setting, setting.Value, choices...)))
+		choices := []string{plan.TextureAuto: "auto", plan.TextureOn: "on", plan.TextureOff: "off"}
+		e.Settings.Texture = plan.Texture(slices.Index(choices, c.choose(setting, setting.Value, choices...)))
 	case "rates":
 		if rates := c.plainNumbers(name, setting.Value, 3); rates != nil && (rates[0] <= 0 || slices.Min(rates) < 0) {
 			c.faults.Errorf(setting.Value, "setting", "no rate is negative, and the first is above 0")
 		} else if rates != nil {
-			e.Settings.Rates = ir.Rates{Conclusions: rates[0], Centres: rates[1], Widths: rates[2]}
+			e.Settings.Rates = plan.Rates{Conclusions: rates[0], Centres: rates[1], Widths: rates[2]}
 		}
 	case "window":
 		e.Window = whole(2, maxWindowed/max(1, len(e.syntax.Args)))
 	case "points":
-		if v.Points = whole(2, ir.MaxSamples); v.Kind != ir.Drawn {
+		if v.Points = whole(2, plan.MaxSamples); v.Kind != plan.Series {
 			c.faults.Errorf(setting.Name, "setting", "points applies to a curve").Hintf("write %s signal %s", v.Syntax.Role, lang.Quote(v.Name))
 		}
 	case "time":
@@ -105,18 +105,18 @@ func (e *processEngine) define(c *compiler, v *variable) {
 	e.findClock(c, v)
 	e.Plain, e.Layout.Plain = c.slots(len(plain)), len(plain)
 	for i, number := range plain {
-		c.emit(&ir.Assign{To: e.Plain[i], Value: number.Expr})
+		c.emit(&plan.Assign{To: e.Plain[i], Value: number.Expr})
 		v.Ring, v.absent = max(v.Ring, number.ring), v.absent || len(number.absent) > 0
 	}
 	v.Ring++
 
-	if e.Outputs = v.Cells(); v.Kind == ir.Category {
+	if e.Outputs = v.Cells(); v.Kind == plan.Category {
 		e.Outputs = len(v.Elements)
 	}
 	e.Novelty = c.slot(v.Name + " novelty")
 	v.Given = e.Novelty + 1
 	c.slots(e.Outputs)
-	if v.Kind == ir.Category {
+	if v.Kind == plan.Category {
 		v.Given = c.slot(v.Name)
 	}
 	if len(e.learned) > 0 && len(c.faults) == 0 {
@@ -124,21 +124,21 @@ func (e *processEngine) define(c *compiler, v *variable) {
 	}
 	c.emit(&e.Process)
 
-	v.Attributes = []ir.Attribute{{Name: "novelty", Slot: e.Novelty, Optional: v.absent}}
-	if v.Kind == ir.Number {
-		v.Given = c.store(v.Name, &ir.Call3{Func: value.Clamp, X: v.Given, Y: ir.Const(v.Low), Z: ir.Const(v.High)})
+	v.Attributes = []plan.Attribute{{Name: "novelty", Slot: e.Novelty, Optional: v.absent}}
+	if v.Kind == plan.Number {
+		v.Given = c.store(v.Name, &plan.Call3{Func: value.Clamp, X: v.Given, Y: plan.Const(v.Low), Z: plan.Const(v.High)})
 	}
 	for i, t := range v.terms {
-		t.Degree, t.state = e.Novelty+ir.Slot(1+i), defined
+		t.Degree, t.state = e.Novelty+plan.Slot(1+i), defined
 		t.reading = operand{Expr: t.Degree, ring: v.Ring, isDegree: true}
 		if v.absent {
-			t.reading.absent = []ir.Slot{t.Degree}
+			t.reading.absent = []plan.Slot{t.Degree}
 		}
 	}
 }
 
 // slots adds so many slots of scratch, side by side.
-func (c *compiler) slots(n int) (slots []ir.Slot) {
+func (c *compiler) slots(n int) (slots []plan.Slot) {
 	for range n {
 		slots = append(slots, c.slot(""))
 	}
@@ -155,19 +155,19 @@ func (e *processEngine) argument(c *compiler, v *variable, arg lang.Expr) (plain
 		return nil
 	}
 	switch {
-	case source != nil && source.Kind == ir.Signal:
+	case source != nil && source.Kind == plan.Signal:
 		if e.Window > 0 {
 			c.faults.Errorf(arg, "type", "%s is a signal already, and a window slides over numbers", lang.Quote(source.Name))
 		}
 		e.Signals, e.Layout.Signals = append(e.Signals, source.Variable), append(e.Layout.Signals, lang.Quote(source.Name))
 		v.absent = v.absent || source.absent
-	case source != nil && source.Kind == ir.Category:
+	case source != nil && source.Kind == plan.Category:
 		for _, t := range source.terms {
 			plain = append(plain, c.degree(t, arg))
 			e.PlainNames = append(e.PlainNames, lang.Quote(source.Name)+"."+lang.Quote(t.Name))
 		}
-	case source != nil && slices.Contains([]ir.Kind{ir.Set, ir.FuzzyNumber, ir.Drawn}, source.Kind):
-		for i := range ir.Slot(source.Cells()) {
+	case source != nil && slices.Contains([]plan.Kind{plan.Set, plan.FuzzyNumber, plan.Series}, source.Kind):
+		for i := range plan.Slot(source.Cells()) {
 			plain = append(plain, source.operand(source.Value+i))
 			e.PlainNames = append(e.PlainNames, fmt.Sprintf("%s[%d]", lang.Quote(source.Name), i+1))
 		}
@@ -183,12 +183,12 @@ func (e *processEngine) argument(c *compiler, v *variable, arg lang.Expr) (plain
 // slide remembers a number's latest values: each record, every one moves up a slot.
 func (e *processEngine) slide(c *compiler, v *variable, arg lang.Expr) {
 	number, text := c.finite(c.number(arg, c.topScope()), arg, c.topScope()), lang.Text(arg)
-	first := ir.Slot(len(c.model.Slots))
+	first := plan.Slot(len(c.model.Slots))
 	for ago := e.Window - 1; ago > 0; ago-- {
 		slot := c.slot(fmt.Sprintf("%s window %s ago %d", v.Name, text, ago))
-		c.model.Memories = append(c.model.Memories, ir.Memory{Previous: slot, Current: slot + 1})
+		c.model.Memories = append(c.model.Memories, plan.Memory{Previous: slot, Current: slot + 1})
 	}
-	c.emit(&ir.Assign{To: c.slot(""), Value: number.Expr})
+	c.emit(&plan.Assign{To: c.slot(""), Value: number.Expr})
 	e.Windows, e.Layout.Signals = append(e.Windows, first), append(e.Layout.Signals, text)
 	v.Ring, v.absent = max(v.Ring, number.ring), true
 }
@@ -198,13 +198,13 @@ func (e *processEngine) findClock(c *compiler, v *variable) {
 	clock := c.variables[defaultClock]
 	switch {
 	case e.clock != nil:
-		if clock = c.lookup(e.clock); clock != nil && (clock.Kind != ir.Signal || e.Window > 0) {
+		if clock = c.lookup(e.clock); clock != nil && (clock.Kind != plan.Signal || e.Window > 0) {
 			c.faults.Errorf(e.clock, "setting", "time names an input signal, and a window has no use for one")
 		}
 	case clock == nil:
 	case clock.Implied && slices.Contains(e.Signals, clock.Variable):
 		c.faults.Errorf(e.syntax, "undefined", "there is no variable %s", defaultClock).Hintf("declare input signal %s", defaultClock)
-	case clock.Kind != ir.Signal || e.Window > 0 || c.isChannel(clock):
+	case clock.Kind != plan.Signal || e.Window > 0 || c.isChannel(clock):
 		clock = nil
 	}
 	if clock != nil && c.define(clock, v) {
@@ -222,7 +222,7 @@ func (e *processEngine) spellOut() {
 
 // isChannel reports that some network takes a signal as an argument.
 func (c *compiler) isChannel(signal *variable) bool {
-	return slices.ContainsFunc(c.model.Variables, func(v *ir.Variable) bool {
+	return slices.ContainsFunc(c.model.Variables, func(v *plan.Variable) bool {
 		engine, ok := v.Syntax.Value.(*lang.Engine)
 		return ok && slices.ContainsFunc(engine.Args, func(arg lang.Expr) bool { return lang.Text(arg) == signal.Name })
 	})

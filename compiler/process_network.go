@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/process"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/process"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 const trainAgain = "delete the lines with = from the block, and train it again"
@@ -22,8 +22,8 @@ type networkReader struct {
 
 func (e *processEngine) readNetwork(c *compiler) {
 	r := networkReader{c, e.syntax.Name, e.learned}
-	if format := r.take("format"); format != nil && lang.Text(format) != fmt.Sprint(ir.NetworkFormat) {
-		c.faults.Errorf(format, "network", "this network is stored in format %s, and this fzr reads format %d", lang.Text(format), ir.NetworkFormat).Hintf(trainAgain)
+	if format := r.take("format"); format != nil && lang.Text(format) != fmt.Sprint(plan.NetworkFormat) {
+		c.faults.Errorf(format, "network", "this network is stored in format %s, and this fzr reads format %d", lang.Text(format), plan.NetworkFormat).Hintf(trainAgain)
 	}
 	n := &process.Network{Name: lang.Quote(e.Variable.Name), Layout: e.Layout, Points: e.Variable.Points}
 	if inputs := r.take("inputs"); inputs != nil && lang.Text(inputs) != lang.Text(&lang.List{Items: e.syntax.Args}) {
@@ -35,15 +35,15 @@ func (e *processEngine) readNetwork(c *compiler) {
 	if basis := r.take("basis"); basis != nil {
 		n.Basis = c.basis(&lang.Setting{Name: &lang.Name{Text: "basis"}, Value: basis})
 	}
-	n.Samples, n.Functions = r.count("samples", 1, ir.MaxSamples), r.count("functions", 1, ir.MaxFunctions)
+	n.Samples, n.Functions = r.count("samples", 1, plan.MaxSamples), r.count("functions", 1, plan.MaxFunctions)
 	if r.lines["parts"] != nil {
-		n.Parts = r.count("parts", 1, ir.MaxFunctions)
+		n.Parts = r.count("parts", 1, plan.MaxFunctions)
 		n.Scales = r.count("scales", 0, process.MostScales(n.Samples, n.Parts))
 	}
 	n.Mean, n.Scale = r.numbers("mean", n.Features()), r.numbers("scale", n.Features())
 	outputs := e.Outputs
 	if n.Points > 0 {
-		outputs = r.count("strokes", 1, ir.MaxFunctions)
+		outputs = r.count("strokes", 1, plan.MaxFunctions)
 	}
 	for j := 1; r.sound() && (j == 1 || r.lines[fmt.Sprint("centre", j)] != nil); j++ {
 		if centre := r.lines[fmt.Sprint("centre", j)]; centre != nil {
@@ -76,7 +76,7 @@ func (r networkReader) take(name string) lang.Expr {
 }
 
 // checkClasses guards against elements that were put in another order.
-func (r networkReader) checkClasses(v *ir.Variable) {
+func (r networkReader) checkClasses(v *plan.Variable) {
 	classes, _ := r.take("classes").(*lang.List)
 	if r.sound() && (classes == nil || !slices.EqualFunc(classes.Items, v.Elements, func(e lang.Expr, element string) bool { return spelling(e) == element })) {
 		r.c.faults.Errorf(v, "network", "%s does not have the classes that it was trained on, in their order", lang.Quote(v.Name)).Hintf(trainAgain)
@@ -114,7 +114,7 @@ func (r networkReader) rule(j, features, outputs int) process.Rule {
 }
 
 func (c *compiler) basis(setting *lang.Setting) process.Basis {
-	return process.Basis(slices.Index(ir.Bases, c.choose(setting, setting.Value, ir.Bases...)))
+	return process.Basis(slices.Index(plan.Bases, c.choose(setting, setting.Value, plan.Bases...)))
 }
 
 // plainNumbers reads a list of so many finite numbers, or returns nil after a fault.

@@ -4,35 +4,35 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // Query plans a question about a model that compiles. The plan reads only the
 // inputs and relations that the question needs and, unless it is for proofs,
 // deduces only the facts that its constants can lead to. Its error is a lang.Diagnostics.
-func Query(file *lang.File, literals []lang.Expr, forProofs bool) (*ir.Query, error) {
+func Query(file *lang.File, literals []lang.Expr, forProofs bool) (*plan.Query, error) {
 	c := newCompiler()
 	if !c.declareAll(file, literals) {
 		return nil, c.faults.Err()
 	}
-	query := &ir.Query{Model: c.model}
+	query := &plan.Query{Model: c.model}
 	at := literals[0].Position().To(literals[len(literals)-1].Position())
 	s := &source{statement: &lang.Clause{Notes: lang.Notes{Pos: at}, Tail: lang.Tail{Body: literals}}, Tail: lang.Tail{Body: literals}}
 	b := c.newBody(literals)
 	c.findNumbers(b, conjuncts(literals))
-	var columns []ir.Column
+	var columns []plan.Column
 	for _, literal := range literals {
 		lang.Inspect(literal, func(e lang.Expr) bool {
 			if name, ok := e.(*lang.Name); ok && b.logic[name.Text] && !strings.HasPrefix(name.Text, "_") && !slices.Contains(query.Names, name.Text) {
 				query.Names, s.args = append(query.Names, name.Text), append(s.args, name)
-				columns = append(columns, ir.Column{Name: name.Text, IsNumber: b.numbers[name.Text]})
+				columns = append(columns, plan.Column{Name: name.Text, IsNumber: b.numbers[name.Text]})
 			}
 			_, isAggregate := e.(*lang.Aggregate)
 			return !isAggregate
 		})
 	}
-	answers := c.newRelation(&ir.Relation{Pos: at, Name: "the query", Columns: columns, Hidden: true})
+	answers := c.newRelation(&plan.Relation{Pos: at, Name: "the query", Columns: columns, Hidden: true})
 	c.addSource(answers, s)
 	if c.hasArity(answers, literals[0], len(columns)) && c.lowerAll(answers, at) && len(c.faults) == 0 {
 		if !forProofs {
@@ -54,7 +54,7 @@ func (c *compiler) narrowed(answers *relation) *relation {
 	if slices.ContainsFunc(c.strata(top), func(group []*relation) bool { return offender(group) != nil }) {
 		top = newDemands(c, false).version(answers, nil, nil, false).answers
 	}
-	if clause := top.Clauses[0]; len(clause.Body) == 1 && clause.Body[0].Kind == ir.Present && slices.Equal(clause.Head.Args, clause.Body[0].Args) {
+	if clause := top.Clauses[0]; len(clause.Body) == 1 && clause.Body[0].Kind == plan.Present && slices.Equal(clause.Head.Args, clause.Body[0].Args) {
 		return c.numbered[clause.Body[0].Relation.Number] // no need for a copy
 	}
 	return top

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 )
 
 type relation struct {
-	*ir.Relation
+	*plan.Relation
 	sources []*source
 
 	lowered   progress
@@ -45,7 +45,7 @@ func (c *compiler) facts() *facts.Store {
 }
 
 // newRelation numbers a relation, and gives it an empty table.
-func (c *compiler) newRelation(r *ir.Relation) *relation {
+func (c *compiler) newRelation(r *plan.Relation) *relation {
 	r.Number = len(c.model.Relations)
 	c.model.Relations, c.numbered = append(c.model.Relations, r), append(c.numbered, &relation{Relation: r})
 	c.facts().Tables = append(c.facts().Tables, facts.Table{Arity: len(r.Columns)})
@@ -56,7 +56,7 @@ func (c *compiler) nameRelation(name *lang.Name, arity int) *relation {
 	if arity > facts.MaxArity {
 		c.faults.Errorf(name, "limit", "a relation has at most %d columns", facts.MaxArity)
 	}
-	r := c.newRelation(&ir.Relation{Pos: name.Pos, Name: name.Text, Columns: make([]ir.Column, arity)})
+	r := c.newRelation(&plan.Relation{Pos: name.Pos, Name: name.Text, Columns: make([]plan.Column, arity)})
 	c.relations[r.Name] = r
 	return r
 }
@@ -77,8 +77,8 @@ func (c *compiler) declareRelations(declaration *lang.Relations) {
 				Hintf("symmetric applies to every relation in its statement")
 		}
 		if r.Role == lang.Output {
-			c.model.Outputs = append(c.model.Outputs, &ir.Variable{
-				Pos: r.Pos, Name: r.Name, Column: r.Name, Kind: ir.Facts, Relations: []*ir.Relation{r.Relation}, Low: math.Inf(-1), High: math.Inf(1),
+			c.model.Outputs = append(c.model.Outputs, &plan.Variable{
+				Pos: r.Pos, Name: r.Name, Column: r.Name, Kind: plan.Facts, Relations: []*plan.Relation{r.Relation}, Low: math.Inf(-1), High: math.Inf(1),
 				Syntax: &lang.Variable{Notes: declaration.Notes, Role: lang.Output, Names: []*lang.Name{signature.Name}},
 			})
 		}
@@ -86,10 +86,10 @@ func (c *compiler) declareRelations(declaration *lang.Relations) {
 }
 
 func (c *compiler) declareColumn(r *relation, i int, column lang.Column) {
-	if slices.ContainsFunc(r.Columns, func(earlier ir.Column) bool { return earlier.Name == column.Name.Text }) {
+	if slices.ContainsFunc(r.Columns, func(earlier plan.Column) bool { return earlier.Name == column.Name.Text }) {
 		c.faults.Errorf(column.Name, "redeclared", "%s already has a column %s", lang.Quote(r.Name), lang.Quote(column.Name.Text))
 	}
-	r.Columns[i] = ir.Column{Name: column.Name.Text, IsNumber: column.Type != nil && column.Type.Text == "number"}
+	r.Columns[i] = plan.Column{Name: column.Name.Text, IsNumber: column.Type != nil && column.Type.Text == "number"}
 	if column.Type != nil && !r.Columns[i].IsNumber && column.Type.Text != "name" {
 		c.faults.Errorf(column.Type, "type", "a column cannot be a %s", lang.Quote(column.Type.Text)).
 			Hintf("write : number for numbers, and nothing for text")
@@ -199,7 +199,7 @@ func (c *compiler) defineRelations() {
 		c.complete(r, r)
 	}
 	for _, v := range c.model.Outputs {
-		if v.Kind != ir.Facts || v.Engine != "" {
+		if v.Kind != plan.Facts || v.Engine != "" {
 			continue
 		}
 		anyFact := &lang.Call{Pos: v.Pos, Func: v.Syntax.Names[0]}

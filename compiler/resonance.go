@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 func init() { engines["resonance"] = func() engine { return &resonanceBlock{} } }
@@ -15,7 +15,7 @@ func init() { engines["resonance"] = func() engine { return &resonanceBlock{} } 
 // A resonanceBlock is a `resonance(…) { … }` on its way to a step.
 type resonanceBlock struct {
 	*compiler
-	*ir.Resonate
+	*plan.Resonate
 	syntax *lang.Engine
 	chosen resonance.Settings
 
@@ -27,7 +27,7 @@ type resonanceBlock struct {
 // declare makes the variable a category where the source lists all its elements,
 // or will once it is trained. Otherwise it is the category's number, from 1.
 func (b *resonanceBlock) declare(c *compiler, v *variable, syntax *lang.Engine) {
-	b.compiler, b.syntax, b.Resonate = c, syntax, &ir.Resonate{Variable: v.Variable}
+	b.compiler, b.syntax, b.Resonate = c, syntax, &plan.Resonate{Variable: v.Variable}
 	before := len(c.faults)
 	b.sortItems()
 	b.readSettings()
@@ -44,7 +44,7 @@ func (b *resonanceBlock) declare(c *compiler, v *variable, syntax *lang.Engine) 
 	for i := len(names); b.Memory.Learned == nil && i < max(b.chosen.Clusters, 1); i++ {
 		names = append(names, &lang.Name{Pos: v.Pos, Text: fmt.Sprint("c", i+1)})
 	}
-	v.Kind = ir.Category
+	v.Kind = plan.Category
 	for _, name := range names {
 		if t := c.declareTerm(v, name); t != nil {
 			t.element, t.Used = len(v.Elements), true
@@ -82,9 +82,9 @@ func (b *resonanceBlock) define(c *compiler, v *variable) {
 	all := merged(faulty.Expr, reading...)
 	v.Ring, v.absent = all.ring+1, len(all.absent) > 0 || b.Online && b.Memory.Learned == nil
 
-	b.Reading = ir.Slot(len(c.model.Slots))
+	b.Reading = plan.Slot(len(c.model.Slots))
 	for _, number := range reading {
-		c.emit(&ir.Assign{To: c.slot(""), Value: number.Expr})
+		c.emit(&plan.Assign{To: c.slot(""), Value: number.Expr})
 	}
 	if len(reading) > 0 {
 		c.model.Slots[b.Reading] = v.Name + " reading"
@@ -93,12 +93,12 @@ func (b *resonanceBlock) define(c *compiler, v *variable) {
 	for cell, name := range []string{"match", "novelty", "created", "full"} {
 		slot := c.slot(v.Name + " " + name)
 		if b.Online || cell+1 < resonance.CreatedCell {
-			v.Attributes = append(v.Attributes, ir.Attribute{Name: name, Slot: slot, IsDegree: true, Optional: v.absent})
+			v.Attributes = append(v.Attributes, plan.Attribute{Name: name, Slot: slot, IsDegree: true, Optional: v.absent})
 		}
 	}
 	c.emit(b.Resonate)
-	if v.Given = b.Result; v.Kind == ir.Number {
-		v.Given = c.store(v.Name, &ir.Arithmetic{Op: '+', X: b.Result, Y: ir.Const(1)})
+	if v.Given = b.Result; v.Kind == plan.Number {
+		v.Given = c.store(v.Name, &plan.Arithmetic{Op: '+', X: b.Result, Y: plan.Const(1)})
 		b.nameNumbers(v)
 	}
 }
@@ -107,10 +107,10 @@ func (b *resonanceBlock) define(c *compiler, v *variable) {
 func (b *resonanceBlock) nameNumbers(v *variable) {
 	for i, category := range b.categories {
 		if t := b.declareTerm(v, category.Name); t != nil {
-			t.Degree = b.store(v.Name+" is "+t.Name, &ir.Call2{Func: value.Equal, X: b.Result, Y: ir.Const(i)})
+			t.Degree = b.store(v.Name+" is "+t.Name, &plan.Call2{Func: value.Equal, X: b.Result, Y: plan.Const(i)})
 			t.element, t.Used, t.state, t.reading = i, true, defined, v.operand(t.Degree)
 			if t.reading.isDegree = true; v.absent {
-				t.reading.absent = []ir.Slot{t.Degree}
+				t.reading.absent = []plan.Slot{t.Degree}
 			}
 			v.Terms = append(v.Terms, t.Term)
 		}

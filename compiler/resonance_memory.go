@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
 )
 
 const retrainHint = "delete what training wrote in this block, and train again"

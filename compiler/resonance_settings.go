@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
 )
 
 // The limits of a block.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 )
 
 // maxFactors bounds a table's width, so that one long rule does not pad them all.
@@ -81,7 +81,7 @@ func (c *compiler) table(p *place, rows []row, activation fuzzy.Activation) fuzz
 	}
 	p.plan.RowCount += len(rows)
 	for _, r := range rows {
-		p.Infer.Rows = append(p.Infer.Rows, ir.Row{Rule: r.rule.Rule, Conclusion: r.conclusion})
+		p.Infer.Rows = append(p.Infer.Rows, plan.Row{Rule: r.rule.Rule, Conclusion: r.conclusion})
 		p.Ring = max(p.Ring, r.rule.Ring)
 	}
 	return table
@@ -89,11 +89,11 @@ func (c *compiler) table(p *place, rows []row, activation fuzzy.Activation) fuzz
 
 func (c *compiler) packRows(rows []row, activation fuzzy.Activation, keepBounds bool) fuzzy.Rules {
 	table := fuzzy.Rules{And: rows[0].rule.group.and, Select: activation}
-	factors, weights, hedges := make([][]ir.Slot, len(rows)), make([]float64, len(rows)), make([]fuzzy.Shape, len(rows))
+	factors, weights, hedges := make([][]plan.Slot, len(rows)), make([]float64, len(rows)), make([]fuzzy.Shape, len(rows))
 	for i, r := range rows {
 		factors[i], weights[i] = c.factors(r, activation == nil, keepBounds)
 		if r.firingHedge != nil && activation != nil {
-			hedges[i], table.Hedges = ir.Curve{Expr: r.firingHedge(ir.Arg{})}, hedges
+			hedges[i], table.Hedges = plan.Curve{Expr: r.firingHedge(plan.Arg{})}, hedges
 		}
 		if weights[i] != 1 {
 			table.Weights = weights
@@ -117,39 +117,39 @@ func (c *compiler) packRows(rows []row, activation fuzzy.Activation, keepBounds 
 }
 
 // slotOfOne pads short rows, since every t-norm ignores 1.
-func (c *compiler) slotOfOne() ir.Slot {
+func (c *compiler) slotOfOne() plan.Slot {
 	if c.model.One < 0 {
-		c.model.One = c.store("always", ir.Const(1))
+		c.model.One = c.store("always", plan.Const(1))
 	}
 	return c.model.One
 }
 
 // factors returns the slots whose t-norm, times the weight, is the row's firing.
-func (c *compiler) factors(r row, hedgeNow, keepBounds bool) (slots []ir.Slot, weight float64) {
+func (c *compiler) factors(r row, hedgeNow, keepBounds bool) (slots []plan.Slot, weight float64) {
 	if slots = r.rule.degrees(); len(slots) == 0 { // a cycle has been reported
 		return nil, 1
 	}
 	joined := r.rule.group.join
 	weight = r.rule.weight()
 	if lower := r.rule.lower; lower != nil && (!keepBounds || r.rule.Syntax.Override) {
-		slots = []ir.Slot{c.store("", midway(joined(lower.degrees()), joined(slots)))}
+		slots = []plan.Slot{c.store("", midway(joined(lower.degrees()), joined(slots)))}
 	}
 	if r.rule.Syntax.Override {
-		slots = []ir.Slot{c.store("", &ir.Call1{Func: fuzzy.Decisive, X: joined(slots)})}
+		slots = []plan.Slot{c.store("", &plan.Call1{Func: fuzzy.Decisive, X: joined(slots)})}
 	}
-	firingSoFar := func() ir.Expr {
+	firingSoFar := func() plan.Expr {
 		if weight == 1 {
 			return joined(slots)
 		}
-		return &ir.Arithmetic{Op: '*', X: joined(slots), Y: ir.Const(weight)}
+		return &plan.Arithmetic{Op: '*', X: joined(slots), Y: plan.Const(weight)}
 	}
 	if r.firingHedge != nil && hedgeNow {
 		firing := c.store("", firingSoFar())
-		slots, weight = []ir.Slot{c.store("", &ir.Call2{Func: fuzzy.IfFired, X: firing, Y: r.firingHedge(firing)})}, 1
+		slots, weight = []plan.Slot{c.store("", &plan.Call2{Func: fuzzy.IfFired, X: firing, Y: r.firingHedge(firing)})}, 1
 	}
 	if r.option != nil && len(r.number.absent) > 0 { // a number that lacks an operand fires nothing
-		lacking := &ir.Arithmetic{Op: '*', X: missing(ir.WithArg(r.number.Expr, firingSoFar())), Y: missing(absence(r.number.absent))}
-		slots = append(slots, c.store("", &ir.Call1{Func: fuzzy.Not, X: lacking}))
+		lacking := &plan.Arithmetic{Op: '*', X: missing(plan.WithArg(r.number.Expr, firingSoFar())), Y: missing(absence(r.number.absent))}
+		slots = append(slots, c.store("", &plan.Call1{Func: fuzzy.Not, X: lacking}))
 	}
 	if excess := len(slots) - maxFactors; excess > 0 {
 		slots = slices.Replace(slots, 0, excess+1, c.store("", joined(slots[:excess+1])))
@@ -157,7 +157,7 @@ func (c *compiler) factors(r row, hedgeNow, keepBounds bool) (slots []ir.Slot, w
 	return slots, weight
 }
 
-func (r *rule) degrees() (slots []ir.Slot) {
+func (r *rule) degrees() (slots []plan.Slot) {
 	for _, condition := range r.Conditions {
 		slots = append(slots, condition.Degree)
 	}
@@ -165,10 +165,10 @@ func (r *rule) degrees() (slots []ir.Slot) {
 }
 
 // join is the `and` of some degrees.
-func (g *group) join(slots []ir.Slot) ir.Expr {
-	var degree ir.Expr = slots[0]
+func (g *group) join(slots []plan.Slot) plan.Expr {
+	var degree plan.Expr = slots[0]
 	for _, slot := range slots[1:] {
-		degree = &ir.Call2{Func: g.and.Func(), X: degree, Y: slot}
+		degree = &plan.Call2{Func: g.and.Func(), X: degree, Y: slot}
 	}
 	return degree
 }

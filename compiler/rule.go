@@ -4,9 +4,9 @@ import (
 	"math"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -24,7 +24,7 @@ func newGroup(syntax *lang.RuleGroup) *group {
 }
 
 type rule struct {
-	*ir.Rule
+	*plan.Rule
 	group *group
 	lower *rule // of a type-2 rule, whose own conditions are then the upper bounds
 	state progress
@@ -106,7 +106,7 @@ func (c *compiler) activation(setting *lang.Setting) fuzzy.Activation {
 }
 
 func (c *compiler) addRule(syntax *lang.Rule, in *group) {
-	r := &rule{Rule: &ir.Rule{Syntax: syntax, Group: in.syntax}, group: in}
+	r := &rule{Rule: &plan.Rule{Syntax: syntax, Group: in.syntax}, group: in}
 	c.model.Rules = append(c.model.Rules, r.Rule)
 	if !syntax.Override {
 		in.rules = append(in.rules, r)

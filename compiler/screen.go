@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 const (
@@ -23,13 +23,13 @@ func screens(rows []row) []fuzzy.Screen {
 		return nil
 	}
 	type candidate struct {
-		variable *ir.Variable
+		variable *plan.Variable
 		supports []support
 		screen   fuzzy.Screen
 		passing  float64
 	}
 	var candidates []*candidate
-	of := map[*ir.Variable]*candidate{}
+	of := map[*plan.Variable]*candidate{}
 	for i, r := range rows {
 		for j := range r.rule.Conditions {
 			part := &r.rule.Conditions[j]
@@ -66,10 +66,10 @@ func screens(rows []row) []fuzzy.Screen {
 // A support is a row with one of its conditions, outside whose Low..High it cannot fire.
 type support struct {
 	row int
-	*ir.Condition
+	*plan.Condition
 }
 
-func screen(v *ir.Variable, supports []support, rows int) (s fuzzy.Screen, passing float64) {
+func screen(v *plan.Variable, supports []support, rows int) (s fuzzy.Screen, passing float64) {
 	ends := map[float64]bool{}
 	for _, part := range supports {
 		ends[part.Low], ends[part.High] = true, true

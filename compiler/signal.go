@@ -3,8 +3,8 @@ package compiler
 import (
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // declareSignal leaves a signal that is no input to its engine.
@@ -18,7 +18,7 @@ func (c *compiler) declareSignal(v *variable) {
 	case slices.ContainsFunc(declaration.Body.Items(), isDefault):
 		c.faults.Errorf(v, "declaration", "a signal has no default").Hintf("declare it optional")
 	case declaration.Role == lang.Input:
-		v.Kind = ir.Signal
+		v.Kind = plan.Signal
 	case engine == nil || engine.Name.Text != "process":
 		c.faults.Errorf(v, "declaration", "a signal is an input, or comes from process(…)")
 	}
@@ -30,13 +30,13 @@ func isDefault(s lang.Statement) bool {
 }
 
 // Samples reads a signal as a test's `given` does. Its error is a lang.Diagnostics.
-func Samples(of *ir.Variable, e lang.Expr) ([]float64, error) {
+func Samples(of *plan.Variable, e lang.Expr) ([]float64, error) {
 	c := newCompiler()
 	samples := c.samples(of, e)
 	return samples, c.faults.Err()
 }
 
-func (c *compiler) samples(v *ir.Variable, e lang.Expr) []float64 {
+func (c *compiler) samples(v *plan.Variable, e lang.Expr) []float64 {
 	list, ok := e.(*lang.List)
 	if !ok || len(list.Items) == 0 {
 		c.faults.Errorf(e, "type", "%s is a signal, and takes its samples in square brackets", lang.Quote(v.Name))

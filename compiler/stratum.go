@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 )
 
 // complete emits the steps that deduce a relation and all that it reads, unless
@@ -36,7 +36,7 @@ func (c *compiler) lowerAll(first *relation, use lang.Node) bool {
 		if !c.lowerRelation(r, uses[r]) {
 			return false
 		}
-		atoms(r, func(l *ir.Literal, _ bool) {
+		atoms(r, func(l *plan.Literal, _ bool) {
 			if read := c.numbered[l.Relation.Number]; uses[read] == nil {
 				if uses[read], pending = read, append(pending, read); l.Syntax != nil {
 					uses[read] = l.Syntax
@@ -47,7 +47,7 @@ func (c *compiler) lowerAll(first *relation, use lang.Node) bool {
 	return true
 }
 
-func atoms(r *relation, visit func(l *ir.Literal, complete bool)) {
+func atoms(r *relation, visit func(l *plan.Literal, complete bool)) {
 	for _, clause := range r.Clauses {
 		clause.Atoms(visit)
 	}
@@ -69,7 +69,7 @@ func (c *compiler) strata(top *relation) (groups [][]*relation) {
 		depth := len(stack)
 		lowest := depth
 		stack, depths[r] = append(stack, r), depth
-		atoms(r, func(l *ir.Literal, _ bool) { lowest = min(lowest, visit(c.numbered[l.Relation.Number])) })
+		atoms(r, func(l *plan.Literal, _ bool) { lowest = min(lowest, visit(c.numbered[l.Relation.Number])) })
 		if lowest == depth {
 			for _, member := range stack[depth:] {
 				depths[member] = grouped
@@ -82,19 +82,19 @@ func (c *compiler) strata(top *relation) (groups [][]*relation) {
 	return groups
 }
 
-func membership(group []*relation) func(*ir.Relation) bool {
-	members := map[*ir.Relation]bool{}
+func membership(group []*relation) func(*plan.Relation) bool {
+	members := map[*plan.Relation]bool{}
 	for _, r := range group {
 		members[r.Relation] = true
 	}
-	return func(r *ir.Relation) bool { return members[r] }
+	return func(r *plan.Relation) bool { return members[r] }
 }
 
 // offender returns a literal that needs a relation of its own group to be complete, or nil.
-func offender(group []*relation) (found *ir.Literal) {
+func offender(group []*relation) (found *plan.Literal) {
 	isMember := membership(group)
 	for _, r := range group {
-		atoms(r, func(l *ir.Literal, complete bool) {
+		atoms(r, func(l *plan.Literal, complete bool) {
 			if found == nil && complete && isMember(l.Relation) {
 				found = l
 			}
@@ -104,12 +104,12 @@ func offender(group []*relation) (found *ir.Literal) {
 }
 
 // unstratified reports the shortest cycle through a literal.
-func (c *compiler) unstratified(group []*relation, offender *ir.Literal) {
+func (c *compiler) unstratified(group []*relation, offender *plan.Literal) {
 	isMember, first := membership(group), c.numbered[offender.Relation.Number]
 	reader := map[*relation]*relation{first: nil}
 	var head *relation
 	for pending := []*relation{first}; head == nil; pending = pending[1:] {
-		atoms(pending[0], func(l *ir.Literal, _ bool) {
+		atoms(pending[0], func(l *plan.Literal, _ bool) {
 			if l == offender {
 				head = pending[0]
 			}
@@ -126,7 +126,7 @@ func (c *compiler) unstratified(group []*relation, offender *ir.Literal) {
 	cycle = append(cycle, lang.Quote(head.Name))
 	slices.Reverse(cycle)
 	through := "an aggregate or an expression"
-	if offender.Kind == ir.Absent {
+	if offender.Kind == plan.Absent {
 		through = "negation"
 	}
 	c.faults.Errorf(offender.Syntax, "cycle", "%s depends on itself through %s: %s", cycle[0], through, strings.Join(cycle, " → ")).
@@ -138,21 +138,21 @@ const maxForks = 3
 
 // deduce emits the step of a group whose clauses are sound.
 func (c *compiler) deduce(group []*relation) {
-	isMember, step := membership(group), &ir.Deduce{}
+	isMember, step := membership(group), &plan.Deduce{}
 	ring, absent := 0, false
 	for _, r := range group {
 		ring, absent = max(ring, r.Ring), absent || r.absent
-		atoms(r, func(l *ir.Literal, _ bool) {
+		atoms(r, func(l *plan.Literal, _ bool) {
 			ring, absent = max(ring, l.Relation.Ring), absent || c.numbered[l.Relation.Number].absent
 		})
 	}
-	var all []ir.Move
+	var all []plan.Move
 	for _, r := range group {
 		r.completed, r.Ring, r.absent = true, ring, absent
 		step.Relations = append(step.Relations, r.Relation)
 		for _, clause := range r.Clauses {
-			plan := func(fresh *ir.Literal) []ir.Move {
-				moves, _ := clause.Plan(ir.Order{Growing: isMember, Fresh: fresh, Forks: maxForks}) // it is safe
+			order := func(fresh *plan.Literal) []plan.Move {
+				moves, _ := clause.Plan(plan.Order{Growing: isMember, Fresh: fresh, Forks: maxForks}) // it is safe
 				all = append(all, moves...)
 				return moves
 			}
@@ -162,11 +162,11 @@ func (c *compiler) deduce(group []*relation) {
 			}
 			for _, l := range clause.Body {
 				if isMember(l.Relation) {
-					step.Round = append(step.Round, &ir.Nest{Clause: clause, Label: label, Fresh: l.Relation, Moves: plan(l)})
+					step.Round = append(step.Round, &plan.Nest{Clause: clause, Label: label, Fresh: l.Relation, Moves: order(l)})
 				}
 			}
 			if len(step.Round) == before {
-				step.Start = append(step.Start, &ir.Nest{Clause: clause, Label: label, Moves: plan(nil)})
+				step.Start = append(step.Start, &plan.Nest{Clause: clause, Label: label, Moves: order(nil)})
 			}
 		}
 	}
@@ -177,20 +177,20 @@ func (c *compiler) deduce(group []*relation) {
 }
 
 // task numbers a task, and lists what its moves read from outside.
-func (c *compiler) task(derives []*ir.Relation, moves []ir.Move) facts.Task {
-	relations, slots, own := map[int]bool{}, map[int32]bool{}, []ir.Slot{}
-	ir.WalkMoves(moves, func(move *ir.Move) {
+func (c *compiler) task(derives []*plan.Relation, moves []plan.Move) facts.Task {
+	relations, slots, own := map[int]bool{}, map[int32]bool{}, []plan.Slot{}
+	plan.WalkMoves(moves, func(move *plan.Move) {
 		switch move.Op {
-		case ir.Scan, ir.Probe:
+		case plan.Scan, plan.Probe:
 			relations[move.Literal.Relation.Number] = true
-		case ir.Load, ir.Compute:
+		case plan.Load, plan.Compute:
 			own = append(own, move.Register.Slot)
-		case ir.Gather:
+		case plan.Gather:
 			own = append(own, move.Aggregate.To)
 		default:
 		}
 		if move.Value != nil {
-			ir.Reads(move.Value, func(slot ir.Slot) { slots[int32(slot)] = true })
+			plan.Reads(move.Value, func(slot plan.Slot) { slots[int32(slot)] = true })
 		}
 	})
 	task := facts.Task{Number: c.model.Tasks}

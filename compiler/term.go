@@ -3,17 +3,17 @@ package compiler
 import (
 	"math"
 
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // A term is an element, a list of degrees, a set on a range, or else an
 // expression: a formula for its degree, or a number that rules conclude.
 type term struct {
-	*ir.Term
+	*plan.Term
 	owner   *variable
 	syntax  lang.Expr // nil for an element or a bare name
 	element int       // its index, or -1
@@ -28,14 +28,14 @@ type term struct {
 
 	state   progress
 	reading operand
-	fired   []ir.Slot // the aggregated firing of the options that conclude it
+	fired   []plan.Slot // the aggregated firing of the options that conclude it
 }
 
 func (v *variable) concluded() bool { return v.Syntax.Role != lang.Input && v.Syntax.Value == nil }
 
 // isNumber reports whether concluding the term gives a number, and not a set.
 func (t *term) isNumber() bool {
-	return t.owner.Kind == ir.Number && (t.set.Shape == nil || t.set.Low == t.set.High)
+	return t.owner.Kind == plan.Number && (t.set.Shape == nil || t.set.Low == t.set.High)
 }
 
 // shapeTerms works out the terms that are fixed, once. It reports false on a cycle.
@@ -48,10 +48,10 @@ func (c *compiler) shapeEach(v *variable) {
 	for _, t := range v.terms {
 		switch {
 		case t.element >= 0:
-		case v.Kind == ir.Set && t.syntax == nil:
+		case v.Kind == plan.Set && t.syntax == nil:
 			c.faults.Errorf(t, "term", "a term over elements lists their degrees").Hintf("write %s = [0.2, 1, …]", lang.Quote(t.Name))
 			t.degrees = make([]float64, len(v.Elements))
-		case v.Kind == ir.Set:
+		case v.Kind == plan.Set:
 			t.degrees = c.degreeList(v, t.syntax)
 		case t.syntax == nil:
 			bare = append(bare, t)
@@ -110,7 +110,7 @@ func (c *compiler) shapeTerm(t *term) {
 		if t.height != 1 {
 			t.set.Shape = fuzzy.Scaled{Height: t.height, Shape: t.set.Shape}
 		}
-	} else if v.Kind == ir.FuzzyNumber || v.concluded() && describes(t.syntax, v) {
+	} else if v.Kind == plan.FuzzyNumber || v.concluded() && describes(t.syntax, v) {
 		t.set = c.formulaSet(t)
 	}
 }
@@ -154,14 +154,14 @@ func (c *compiler) formulaSet(t *term) stdlib.Set {
 	v := t.owner
 	set := stdlib.Set{Probes: []float64{}, Rough: true, Low: math.Inf(-1), High: math.Inf(1)}
 	in := c.topScope()
-	in.local, in.owner, in.position = true, v, ir.Arg{}
+	in.local, in.owner, in.position = true, v, plan.Arg{}
 	formula := c.number(t.syntax, in).Expr
-	set.Shape = ir.Curve{Expr: &ir.Call1{Func: fuzzy.Unit, X: formula}}
+	set.Shape = plan.Curve{Expr: &plan.Call1{Func: fuzzy.Unit, X: formula}}
 	fixed := true
-	ir.Reads(formula, func(ir.Slot) { fixed = false })
+	plan.Reads(formula, func(plan.Slot) { fixed = false })
 	if !fixed || !v.ranged() {
 		c.faults.Errorf(t.syntax, "term", "this set needs a range on %[1]s, and may depend on %[1]s alone", lang.Quote(v.Name))
-		set.Shape = ir.Curve{Expr: ir.Const(1)}
+		set.Shape = plan.Curve{Expr: plan.Const(1)}
 		return set
 	}
 	lang.Inspect(t.syntax, func(e lang.Expr) bool {

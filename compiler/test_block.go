@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 const defaultTolerance = 1e-9
@@ -18,16 +18,16 @@ func (c *compiler) compileTests(statements []lang.Statement) {
 	}
 }
 
-func (c *compiler) test(syntax *lang.Test) *ir.Test {
-	test := &ir.Test{Pos: syntax.Pos, Name: syntax.Name}
+func (c *compiler) test(syntax *lang.Test) *plan.Test {
+	test := &plan.Test{Pos: syntax.Pos, Name: syntax.Name}
 	claims, afterClaim := 0, true
-	current := func(at lang.Pos, fresh bool) *ir.TestRecord {
+	current := func(at lang.Pos, fresh bool) *plan.TestRecord {
 		if fresh {
 			cells := make([]float64, c.model.InputCells())
 			for i := range cells {
 				cells[i] = math.NaN()
 			}
-			test.Records = append(test.Records, ir.TestRecord{Pos: at, Cells: cells, Signals: map[*ir.Variable][]float64{}})
+			test.Records = append(test.Records, plan.TestRecord{Pos: at, Cells: cells, Signals: map[*plan.Variable][]float64{}})
 		}
 		return &test.Records[len(test.Records)-1]
 	}
@@ -54,7 +54,7 @@ func (c *compiler) test(syntax *lang.Test) *ir.Test {
 	return test
 }
 
-func (c *compiler) repeats(given *lang.Given, record *ir.TestRecord) bool {
+func (c *compiler) repeats(given *lang.Given, record *plan.TestRecord) bool {
 	for _, e := range given.Values {
 		if name, _ := lang.Assignment(e); name != nil {
 			if v := c.variables[name.Text]; v != nil && v.Syntax.Role == lang.Input && !math.IsNaN(record.Cells[v.Given]) {
@@ -65,7 +65,7 @@ func (c *compiler) repeats(given *lang.Given, record *ir.TestRecord) bool {
 	return false
 }
 
-func (c *compiler) give(e lang.Expr, record *ir.TestRecord) {
+func (c *compiler) give(e lang.Expr, record *plan.TestRecord) {
 	name, given := lang.Assignment(e)
 	if name == nil {
 		c.giveFact(e, record)
@@ -78,7 +78,7 @@ func (c *compiler) give(e lang.Expr, record *ir.TestRecord) {
 		c.faults.Errorf(name, "test", "%s is not an input", lang.Quote(v.Name))
 	case !math.IsNaN(cells[v.Given]):
 		c.faults.Errorf(name, "test", "%s is given twice", lang.Quote(v.Name))
-	case v.Kind == ir.Signal:
+	case v.Kind == plan.Signal:
 		record.Signals[v.Variable] = c.samples(v.Variable, given)
 		cells[v.Given] = float64(len(record.Signals[v.Variable]))
 	default:
@@ -87,8 +87,8 @@ func (c *compiler) give(e lang.Expr, record *ir.TestRecord) {
 }
 
 // giveFact reads `atom`, `atom with degree` or `not atom`.
-func (c *compiler) giveFact(e lang.Expr, record *ir.TestRecord) {
-	fact := ir.Fact{Degree: 1}
+func (c *compiler) giveFact(e lang.Expr, record *plan.TestRecord) {
+	fact := plan.Fact{Degree: 1}
 	if with, ok := e.(*lang.With); ok {
 		e, fact.Degree = with.Fact, c.factDegree(with.Degree)
 	} else if not, ok := e.(*lang.Unary); ok && not.Op == "not" {
@@ -118,13 +118,13 @@ func (c *compiler) giveFact(e lang.Expr, record *ir.TestRecord) {
 }
 
 // claim keeps the questions that only a test asks out of the model's steps.
-func (c *compiler) claim(syntax *lang.Claim) ir.Claim {
+func (c *compiler) claim(syntax *lang.Claim) plan.Claim {
 	before := len(c.model.Steps)
 	claim := c.lowerClaim(syntax)
 	steps := slices.Clone(c.model.Steps[before:])
 	c.model.Steps = c.model.Steps[:before]
 	for _, step := range steps {
-		if ask, ok := step.(*ir.Ask); ok {
+		if ask, ok := step.(*plan.Ask); ok {
 			claim.Asks = append(claim.Asks, ask)
 		} else {
 			c.emit(step)
@@ -133,29 +133,29 @@ func (c *compiler) claim(syntax *lang.Claim) ir.Claim {
 	return claim
 }
 
-func (c *compiler) lowerClaim(syntax *lang.Claim) ir.Claim {
-	claim := ir.Claim{Syntax: syntax, Within: defaultTolerance}
+func (c *compiler) lowerClaim(syntax *lang.Claim) plan.Claim {
+	claim := plan.Claim{Syntax: syntax, Within: defaultTolerance}
 	in := c.topScope()
 	in.local = true
 	if name, want := lang.Assignment(syntax.Fact); name != nil && c.variables[name.Text] != nil {
 		v := c.variables[name.Text]
-		if _, isList := want.(*lang.List); isList && v.Kind == ir.Category {
+		if _, isList := want.(*lang.List); isList && v.Kind == plan.Category {
 			claim.Want = c.degreeList(v, want)
 			for _, t := range v.terms {
 				claim.Got = append(claim.Got, t.Degree)
 			}
-		} else if v.Kind == ir.Set || v.Kind == ir.Drawn {
+		} else if v.Kind == plan.Set || v.Kind == plan.Series {
 			claim.Want = c.literal(v, want)
-			for i := range ir.Slot(v.Cells()) {
+			for i := range plan.Slot(v.Cells()) {
 				claim.Got = append(claim.Got, v.Value+i)
 			}
 		}
 	}
 	if equation, ok := syntax.Fact.(*lang.Binary); ok && equation.Op == "=" && claim.Got == nil && c.categoryOf(equation.X, equation.Y) == nil &&
 		!c.isText(equation.X, in) && !c.isText(equation.Y, in) {
-		difference := &ir.Arithmetic{Op: '-', X: c.number(equation.X, in).Expr, Y: c.number(equation.Y, in).Expr}
-		claim.Got, claim.Want = []ir.Expr{difference}, []float64{0}
-		if want, ok := difference.Y.(ir.Const); ok {
+		difference := &plan.Arithmetic{Op: '-', X: c.number(equation.X, in).Expr, Y: c.number(equation.Y, in).Expr}
+		claim.Got, claim.Want = []plan.Expr{difference}, []float64{0}
+		if want, ok := difference.Y.(plan.Const); ok {
 			claim.Got[0], claim.Want[0] = difference.X, float64(want)
 		}
 	}
@@ -165,7 +165,7 @@ func (c *compiler) lowerClaim(syntax *lang.Claim) ir.Claim {
 		}
 	}
 	if claim.Got == nil {
-		claim.Got, claim.Want = []ir.Expr{when(c.condition(syntax.Fact, in).Expr, ir.Const(1), ir.Const(0))}, []float64{1}
+		claim.Got, claim.Want = []plan.Expr{when(c.condition(syntax.Fact, in).Expr, plan.Const(1), plan.Const(0))}, []float64{1}
 	}
 	return claim
 }

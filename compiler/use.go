@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // A linker makes one list of statements of a model and those that it uses. Each
@@ -223,7 +223,7 @@ func (c *compiler) hasInput(name string) bool {
 }
 
 func (c *compiler) inputNames() (names []string) {
-	for _, v := range slices.DeleteFunc(slices.Clone(c.model.Inputs), func(v *ir.Variable) bool { return v.Implied }) {
+	for _, v := range slices.DeleteFunc(slices.Clone(c.model.Inputs), func(v *plan.Variable) bool { return v.Implied }) {
 		names = append(names, v.Name)
 	}
 	for _, r := range c.model.InputRelations() {

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 // A relationBinding is checked once the columns of every relation have their types.
 type relationBinding struct {
-	input *ir.Relation // in the used model
+	input *plan.Relation // in the used model
 	to    *lang.Name
 }
 
@@ -49,7 +49,7 @@ func (m *module) boundTo(input string, isDeclared bool) lang.Expr {
 func (l *linker) alias(names *renamer) {
 	m := names.module
 	for _, v := range m.model.Inputs {
-		if v.Kind != ir.Signal || v.Implied {
+		if v.Kind != plan.Signal || v.Implied {
 			continue
 		}
 		to := m.boundTo(v.Name, l.own.variables[v.Name] != nil)
@@ -77,7 +77,7 @@ func (l *linker) alias(names *renamer) {
 
 // canShare reports whether an outer relation can stand for a module's input as it is.
 // Patterns count facts and literals, so to them more than the facts must be alike.
-func (l *linker) canShare(names *renamer, input *ir.Relation, to *lang.Name) bool {
+func (l *linker) canShare(names *renamer, input *plan.Relation, to *lang.Name) bool {
 	m, outer := names.module, cmp.Or(l.own.relations[to.Text], &lang.Relations{})
 	if len(m.relations[input.Name].sources) > 0 || input.Symmetric && !outer.Symmetric {
 		return false
@@ -171,7 +171,7 @@ func (c *compiler) checkBoundRelations() bool {
 		r, input := c.relations[binding.to.Text], binding.input
 		if r == nil {
 			c.noRelation(binding.to)
-		} else if !slices.EqualFunc(r.Columns, input.Columns, func(a, b ir.Column) bool { return a.IsNumber == b.IsNumber }) {
+		} else if !slices.EqualFunc(r.Columns, input.Columns, func(a, b plan.Column) bool { return a.IsNumber == b.IsNumber }) {
 			c.faults.Errorf(binding.to, "type", "%s cannot stand for %s", r.Signature(), input.Signature()).
 				Hintf("define a relation with those columns, and bind that")
 		}
@@ -182,14 +182,14 @@ func (c *compiler) checkBoundRelations() bool {
 // bind gives a used model's input the value that it is bound to.
 func (c *compiler) bind(v *variable) {
 	to := v.Syntax.Value
-	if to != nil && v.Kind == ir.Number {
+	if to != nil && v.Kind == plan.Number {
 		c.compute(v)
 		return
 	}
 	cells := c.boundCells(v, to)
 	v.Given = c.cells(v.Variable, "")
 	for i, cell := range cells {
-		c.emit(&ir.Assign{To: v.Given + ir.Slot(i), Value: cell.Expr})
+		c.emit(&plan.Assign{To: v.Given + plan.Slot(i), Value: cell.Expr})
 		v.Ring, v.absent = max(v.Ring, cell.ring), v.absent || len(cell.absent) > 0
 	}
 }
@@ -205,25 +205,25 @@ func (c *compiler) boundCells(v *variable, to lang.Expr) (cells []operand) {
 	}
 	switch {
 	case to == nil:
-		return same(operand{Expr: unknown, absent: []ir.Slot{c.store("", unknown)}})
-	case v.Kind == ir.Name:
+		return same(operand{Expr: unknown, absent: []plan.Slot{c.store("", unknown)}})
+	case v.Kind == plan.Name:
 		return same(c.text(to, c.topScope()))
 	case source != nil && source.Kind == v.Kind && slices.Equal(source.Elements, v.Elements):
-		for i := range ir.Slot(v.Cells()) {
+		for i := range plan.Slot(v.Cells()) {
 			cells = append(cells, source.operand(source.Value+i))
 		}
 	case v.Elements != nil && c.categoryOf(to) != nil:
 		return c.sameElement(v, to)
-	case v.Kind == ir.Category:
+	case v.Kind == plan.Category:
 		return same(c.category(to, v, c.topScope()))
-	case v.Kind == ir.FuzzyNumber && shapeCall(to) == nil:
+	case v.Kind == plan.FuzzyNumber && shapeCall(to) == nil:
 		return same(c.finiteNumber(to, c.topScope()))
 	case source != nil:
 		c.faults.Errorf(to, "type", "%s does not have the elements of %s", lang.Text(to), lang.Quote(v.Name))
 		return same(faulty)
 	default:
 		for _, number := range c.literal(v, to) {
-			cells = append(cells, operand{Expr: ir.Const(number)})
+			cells = append(cells, operand{Expr: plan.Const(number)})
 		}
 	}
 	return cells
@@ -233,20 +233,20 @@ func (c *compiler) boundCells(v *variable, to lang.Expr) (cells []operand) {
 func (c *compiler) sameElement(v *variable, category lang.Expr) (cells []operand) {
 	kind := c.categoryOf(category)
 	given := c.category(category, kind, c.topScope())
-	var index ir.Expr = unknown
+	var index plan.Expr = unknown
 	for i, element := range kind.Elements {
 		own := slices.Index(v.Elements, element)
 		if own < 0 {
 			c.faults.Errorf(category, "type", "%s can be %s, and %s has no such element", lang.Text(category), lang.Quote(element), lang.Quote(v.Name))
 		}
-		index = when(&ir.Call2{Func: value.Equal, X: given.Expr, Y: ir.Const(i)}, ir.Const(own), index)
+		index = when(&plan.Call2{Func: value.Equal, X: given.Expr, Y: plan.Const(i)}, plan.Const(own), index)
 	}
 	given.Expr = c.store("", index)
-	if v.Kind == ir.Category {
+	if v.Kind == plan.Category {
 		return []operand{given}
 	}
 	for i := range v.Elements {
-		cells = append(cells, merged(&ir.Call2{Func: value.Equal, X: given.Expr, Y: ir.Const(i)}, given))
+		cells = append(cells, merged(&plan.Call2{Func: value.Equal, X: given.Expr, Y: plan.Const(i)}, given))
 	}
 	return cells
 }

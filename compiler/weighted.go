@@ -4,22 +4,22 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // inSlotOrder sorts and merges the terms of a linear expression, so that it
 // rounds the same way as its row in a matrix does.
-func inSlotOrder(e ir.Expr) ir.Expr {
-	if slot, ok := e.(ir.Slot); ok {
-		return &ir.Linear{Terms: []ir.Scaled{{Factor: 1, Slot: slot}}}
+func inSlotOrder(e plan.Expr) plan.Expr {
+	if slot, ok := e.(plan.Slot); ok {
+		return &plan.Linear{Terms: []plan.Scaled{{Factor: 1, Slot: slot}}}
 	}
-	sum, ok := e.(*ir.Linear)
+	sum, ok := e.(*plan.Linear)
 	if !ok {
 		return e
 	}
-	slices.SortStableFunc(sum.Terms, func(a, b ir.Scaled) int { return cmp.Compare(a.Slot, b.Slot) })
-	merged := &ir.Linear{Constant: sum.Constant}
+	slices.SortStableFunc(sum.Terms, func(a, b plan.Scaled) int { return cmp.Compare(a.Slot, b.Slot) })
+	merged := &plan.Linear{Constant: sum.Constant}
 	for _, term := range sum.Terms {
 		if last := len(merged.Terms) - 1; last >= 0 && merged.Terms[last].Slot == term.Slot {
 			merged.Terms[last].Factor += term.Factor
@@ -34,12 +34,12 @@ func inSlotOrder(e ir.Expr) ir.Expr {
 // linear and the matrix is not mostly zeros.
 func (p *place) weighing() *fuzzy.Weighted {
 	weighted := &fuzzy.Weighted{Average: p.reduce == fuzzy.WeightedAverage}
-	var sums []*ir.Linear
+	var sums []*plan.Linear
 	var slots []int32
 	for _, o := range p.options {
-		sum, isLinear := o.number.Expr.(*ir.Linear)
-		if constant, ok := o.number.Expr.(ir.Const); ok {
-			sum = &ir.Linear{Constant: float64(constant)}
+		sum, isLinear := o.number.Expr.(*plan.Linear)
+		if constant, ok := o.number.Expr.(plan.Const); ok {
+			sum = &plan.Linear{Constant: float64(constant)}
 		} else if !isLinear || len(o.number.absent) > 0 {
 			return weighted
 		}
@@ -70,12 +70,12 @@ func (p *place) weighing() *fuzzy.Weighted {
 
 // skipUnreadDegrees spares a weighted place the aggregation of its terms, where no
 // main step reads them. It returns the step that an observer then needs.
-func skipUnreadDegrees(step *ir.Infer, needed []bool) []ir.Step {
+func skipUnreadDegrees(step *plan.Infer, needed []bool) []plan.Step {
 	place := step.Place
 	if _, weighted := place.Defuzzifier.(*fuzzy.Weighted); !weighted || place.Graded == 0 || slices.Contains(needed[place.Degrees:][:place.Graded], true) {
 		return nil
 	}
 	observed, graded := *step, *place
 	observed.Place, place.Ungraded = &graded, true
-	return []ir.Step{&observed}
+	return []plan.Step{&observed}
 }

@@ -17,13 +17,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/codegen/gentest"
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/compiler/lint"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/lint"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
-	"github.com/fzr-lang/fzr/parser/format"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -103,8 +102,8 @@ func diagnose(t *testing.T, file *lang.File, err error) (faults, warnings lang.D
 		require.ErrorAs(t, err, &faults)
 		return faults, nil
 	}
-	var model *ir.Model
-	if err = format.Resolve(file, format.FromFS(os.DirFS(".."))); err == nil {
+	var model *plan.Model
+	if err = parser.Resolve(file, parser.FromFS(os.DirFS(".."))); err == nil {
 		model, err = compiler.Compile(file)
 	}
 	if err != nil {

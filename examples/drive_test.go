@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/codegen/gentest"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
 )
 
 // TestClosedLoop follows the steps in drive/main.go, in a copy of the examples.

@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/codegen/gentest"
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/compiler/lint"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/lint"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -23,10 +23,10 @@ func TestExamples(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, modules)
 	paths = append(paths, modules...)
-	var models []*ir.Model
+	var models []*plan.Model
 	for _, path := range paths {
 		t.Run(path, func(t *testing.T) {
-			file, err := format.Load(path, nil)
+			file, err := parser.Load(path, nil)
 			require.NoError(t, err)
 			assert.Equal(t, string(lang.Format(file)), file.Source.Text, "run fzr fmt -w")
 			model, err := compiler.Compile(file)

@@ -3,7 +3,7 @@ package lang
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/spell"
+	"github.com/fzr-lang/fzr/internal/kernel/spell"
 )
 
 // Relations declares one or more relations alike.

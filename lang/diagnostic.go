@@ -10,7 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/rivo/uniseg"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/spell"
+	"github.com/fzr-lang/fzr/internal/kernel/spell"
 )
 
 // maxDiagnostics is how many errors a file earns before the rest are left out.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/spell"
+	"github.com/fzr-lang/fzr/internal/kernel/spell"
 )
 
 // Expr is a number, a category or a condition.

@@ -3,10 +3,10 @@ package runtime
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/lang/ir/vectorise"
-	"github.com/fzr-lang/fzr/runtime/kernel/cpu"
-	"github.com/fzr-lang/fzr/runtime/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/kernel/cpu"
+	"github.com/fzr-lang/fzr/internal/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/vectorise"
 )
 
 // Columns returns the plan for many records at once, each the first of its id, or
@@ -18,7 +18,7 @@ func (p *Program) planColumns() *vector.Plan {
 }
 
 // tallied lists the slots that tell whether an input was clamped, or a default applied.
-func (p *Program) tallied() (slots []ir.Slot) {
+func (p *Program) tallied() (slots []plan.Slot) {
 	for _, admit := range p.clamps {
 		slots = append(slots, admit.From, admit.To)
 	}
@@ -34,9 +34,9 @@ type Block struct {
 	machine *Machine
 	plan    *vector.Plan
 	block   *vector.Block
-	slots   []ir.Slot // that Take fills
-	columns []int32   // from these
-	sound   uint64    // a bit for each row
+	slots   []plan.Slot // that Take fills
+	columns []int32     // from these
+	sound   uint64      // a bit for each row
 }
 
 // NewBlock returns nil if the model remembers, or gains nothing by a Block.
@@ -46,7 +46,7 @@ func (m *Machine) NewBlock() *Block {
 	}
 	b := &Block{machine: m, plan: m.Columns(), block: m.Columns().Borrow()}
 	for _, output := range m.Model.Outputs {
-		for i := range ir.Slot(output.Cells()) {
+		for i := range plan.Slot(output.Cells()) {
 			b.slots = append(b.slots, output.Value+i)
 		}
 	}

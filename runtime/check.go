@@ -4,15 +4,15 @@ import (
 	"math"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/spell"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/prove"
-	"github.com/fzr-lang/fzr/runtime/kernel/spell"
 )
 
 // Test runs one of the model's own tests, and returns what failed.
-func (p *Program) Test(test *ir.Test) (failures lang.Diagnostics) {
+func (p *Program) Test(test *plan.Test) (failures lang.Diagnostics) {
 	m, state := p.NewMachine(), p.NewState()
 	for _, record := range test.Records {
 		if err := m.runTest(record, state); err != nil {
@@ -30,20 +30,20 @@ func (p *Program) Test(test *ir.Test) (failures lang.Diagnostics) {
 }
 
 // Give makes a test's record the machine's.
-func (m *Machine) Give(record ir.TestRecord) {
+func (m *Machine) Give(record plan.TestRecord) {
 	copy(m.Inputs(), record.Cells)
 	m.Given = record.Facts
 	for input, samples := range record.Signals {
 		m.SetSignal(input, samples)
 	}
 	for _, input := range m.Model.Inputs {
-		if cell := record.Cells[input.Given]; input.Kind == ir.Name && !math.IsNaN(cell) {
+		if cell := record.Cells[input.Given]; input.Kind == plan.Name && !math.IsNaN(cell) {
 			m.SetName(input, m.Model.Facts.Text(facts.Cell(cell)))
 		}
 	}
 }
 
-func (m *Machine) runTest(record ir.TestRecord, state State) error {
+func (m *Machine) runTest(record plan.TestRecord, state State) error {
 	m.Give(record)
 	if err := m.Run(state); err != nil {
 		return err
@@ -59,7 +59,7 @@ func (m *Machine) runTest(record ir.TestRecord, state State) error {
 	return nil
 }
 
-func (m *Machine) weigh(claim ir.Claim) (got []float64, holds bool) {
+func (m *Machine) weigh(claim plan.Claim) (got []float64, holds bool) {
 	holds = true
 	for i, e := range claim.Got {
 		got = append(got, e.Eval(m.frame, 0))
@@ -70,7 +70,7 @@ func (m *Machine) weigh(claim ir.Claim) (got []float64, holds bool) {
 
 // describeFailure gives the degrees that a claim found, or else the values of
 // the variables in it.
-func (m *Machine) describeFailure(claim ir.Claim, got []float64) string {
+func (m *Machine) describeFailure(claim plan.Claim, got []float64) string {
 	if len(got) > 1 && !math.IsNaN(got[0]) {
 		return "the degrees are " + spell.List(got, lang.FormatNumber)
 	}

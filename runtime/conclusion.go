@@ -3,19 +3,19 @@ package runtime
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // Conclusion is what rules made of a variable, before it was defuzzified.
 type Conclusion struct {
 	Firings []Firing // of the rules that decided it
-	infer   *ir.Infer
+	infer   *plan.Infer
 }
 
 // Firing is a rule that fired.
 type Firing struct {
-	ir.Row
+	plan.Row
 	Degree float64
 	Lower  float64 // the degree's lower bound, which differs only for a type-2 rule
 	Option int     // of the variable's Place
@@ -25,7 +25,7 @@ type Firing struct {
 }
 
 // Conclusion fires a variable's rules again on the last sound Run, which it leaves as it is.
-func (m *Machine) Conclusion(v *ir.Variable) Conclusion {
+func (m *Machine) Conclusion(v *plan.Variable) Conclusion {
 	fired := func(place fuzzy.Place) []fuzzy.Firing {
 		var work fuzzy.Work
 		place.Defuzzifier = fuzzy.Choice{}            // only the firings are wanted
@@ -60,7 +60,7 @@ func (c Conclusion) Only(option int) Conclusion {
 }
 
 // Firing is the aggregated firing of the rules that conclude a term's set, hedged or not.
-func (c Conclusion) Firing(t *ir.Term) (lower, upper float64) {
+func (c Conclusion) Firing(t *plan.Term) (lower, upper float64) {
 	join := c.infer.Place.Aggregate.Func()
 	for _, f := range c.Firings {
 		if !f.IsNumber && c.infer.Outlines[f.Option].Term == t {

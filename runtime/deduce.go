@@ -6,36 +6,36 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // SetName gives an input declared `: name` its text. The empty text is no value.
-func (m *Machine) SetName(v *ir.Variable, text string) {
+func (m *Machine) SetName(v *plan.Variable, text string) {
 	m.names[v.Given], m.frame[v.Given] = text, 0
 }
 
 // Name returns the text that SetName gave an input.
-func (m *Machine) Name(v *ir.Variable) string { return m.names[v.Given] }
+func (m *Machine) Name(v *plan.Variable) string { return m.names[v.Given] }
 
 // Database returns the relations as the last Run left them.
 func (m *Machine) Database() *facts.Database { return m.joiner.db }
 
 // Relation returns one of them.
-func (m *Machine) Relation(r *ir.Relation) *facts.Relation { return &m.joiner.db.Relations[r.Number] }
+func (m *Machine) Relation(r *plan.Relation) *facts.Relation { return &m.joiner.db.Relations[r.Number] }
 
 // Facts yields the facts of some relations after a Run, sorted by relation and
 // then by column. A fact's Args are valid until the next is yielded.
-func (m *Machine) Facts(relations ...*ir.Relation) iter.Seq[ir.Fact] {
-	byName := func(a, b *ir.Relation) int { return cmp.Compare(a.Name, b.Name) }
-	return func(yield func(ir.Fact) bool) {
+func (m *Machine) Facts(relations ...*plan.Relation) iter.Seq[plan.Fact] {
+	byName := func(a, b *plan.Relation) int { return cmp.Compare(a.Name, b.Name) }
+	return func(yield func(plan.Fact) bool) {
 		var args []facts.Value
 		for _, r := range slices.SortedFunc(slices.Values(relations), byName) {
 			rows := m.Relation(r)
 			for entry := range slices.Chunk(rows.SortedEntries(), 1+rows.Arity()) {
 				args = m.values(args[:0], entry[1:])
-				if !yield(ir.Fact{Relation: r, Args: args, Degree: rows.Degree(int(entry[0]))}) {
+				if !yield(plan.Fact{Relation: r, Args: args, Degree: rows.Degree(int(entry[0]))}) {
 					return
 				}
 			}
@@ -64,7 +64,7 @@ func begin(m *Machine) error {
 	j.db.Context, j.db.Limit = m.Options.Context, cmp.Or(m.Options.MaxFacts, facts.DefaultLimit)
 	j.db.Begin()
 	for _, input := range model.Inputs {
-		if input.Kind == ir.Name && !math.IsNaN(m.frame[input.Given]) {
+		if input.Kind == plan.Name && !math.IsNaN(m.frame[input.Given]) {
 			m.frame[input.Given] = j.db.Name(m.names[input.Given])
 		}
 	}
@@ -87,7 +87,7 @@ func (j *joiner) intern(args []facts.Value) []facts.Cell {
 	return row
 }
 
-func deduceOperation(step *ir.Deduce) operation {
+func deduceOperation(step *plan.Deduce) operation {
 	start, round := linkNests(step.Start), linkNests(step.Round)
 	return func(m *Machine) error {
 		j := m.joiner
@@ -104,7 +104,7 @@ func deduceOperation(step *ir.Deduce) operation {
 	}
 }
 
-func linkNests(nests []*ir.Nest) func(*joiner) {
+func linkNests(nests []*plan.Nest) func(*joiner) {
 	moves := make([]move, len(nests))
 	for i, nest := range nests {
 		moves[i] = link(nest.Clause, nest.Moves)
@@ -119,7 +119,7 @@ func linkNests(nests []*ir.Nest) func(*joiner) {
 	}
 }
 
-func askOperation(step *ir.Ask) operation {
+func askOperation(step *plan.Ask) operation {
 	answer := link(nil, step.Moves)
 	return func(m *Machine) error {
 		m.joiner.db.Rule = step.Label

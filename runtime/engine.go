@@ -1,21 +1,21 @@
 package runtime
 
 import (
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // engines prepares a step once, for all machines, for each of stdlib.Engines. The
 // engine's file adds it. While a machine is tracing, the operation keeps its evidence.
-var engines = map[string]func(ir.EngineStep) operation{}
+var engines = map[string]func(plan.EngineStep) operation{}
 
 // engineOperation spares each engine a step that awaits training.
-func engineOperation(step ir.EngineStep) operation {
+func engineOperation(step plan.EngineStep) operation {
 	v := step.Defines()
-	if step, learns := step.(ir.Trainable); learns && step.AwaitsTraining() {
-		cause := ir.Untrained
+	if step, learns := step.(plan.Trainable); learns && step.AwaitsTraining() {
+		cause := plan.Untrained
 		if instead := stdlib.Engines.Find(v.Engine).Untrained; instead != "" {
 			cause += ", or " + instead
 		}

@@ -1,11 +1,11 @@
 package runtime
 
 import (
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/explain"
-	"github.com/fzr-lang/fzr/runtime/kernel/process"
-	"github.com/fzr-lang/fzr/runtime/kernel/prove"
-	"github.com/fzr-lang/fzr/runtime/kernel/spell"
+	"github.com/fzr-lang/fzr/internal/kernel/explain"
+	"github.com/fzr-lang/fzr/internal/kernel/process"
+	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/spell"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // The parts of an explanation, which generated packages share.
@@ -34,7 +34,7 @@ func (m *Machine) Explain(state State) (Explanation, error) {
 
 // Prove runs a query that was planned for proofs, and returns a proof of each of
 // its first answers, or else why it has none.
-func (m *Machine) Prove(query *ir.Query, state State, most int) ([]Proof, error) {
+func (m *Machine) Prove(query *plan.Query, state State, most int) ([]Proof, error) {
 	if err := m.runTraced(state); err != nil {
 		return nil, err
 	}
@@ -42,9 +42,9 @@ func (m *Machine) Prove(query *ir.Query, state State, most int) ([]Proof, error)
 }
 
 // Describe says what a variable's value is, after Observe: "tip = 7.01506".
-func (m *Machine) Describe(v *ir.Variable) string { return m.describe(v, spell.Value) }
+func (m *Machine) Describe(v *plan.Variable) string { return m.describe(v, spell.Value) }
 
-func (m *Machine) describe(v *ir.Variable, format func(float64) string) string {
+func (m *Machine) describe(v *plan.Variable, format func(float64) string) string {
 	m.keepSignal(v)
 	return m.view().Describe(m.legend().Variables[v], format)
 }
@@ -67,13 +67,13 @@ func (m *Machine) view() *explain.Trace {
 }
 
 // keep leaves the evidence for a variable's explanation.
-func (m *Machine) keep(v *ir.Variable, evidence any) {
+func (m *Machine) keep(v *plan.Variable, evidence any) {
 	m.view().Kept[m.legend().Variables[v]] = evidence
 }
 
 // keepSignal describes a variable that is a signal.
-func (m *Machine) keepSignal(v *ir.Variable) {
-	if v.Kind != ir.Signal {
+func (m *Machine) keepSignal(v *plan.Variable) {
+	if v.Kind != plan.Signal {
 		return
 	}
 	if reader := m.Model.ReaderOf(v); reader != nil {

@@ -1,31 +1,31 @@
 package runtime
 
 import (
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // A fuzzifier is a run of range checks and memberships as one operation, with a
 // loop for each common shape, so that a term costs no indirect call.
 type fuzzifier struct {
-	admits     []ir.Admit
+	admits     []plan.Admit
 	trapezoids []membership[fuzzy.Trapezoid]
 	ramps      []membership[fuzzy.Ramp]
 	gausses    []membership[fuzzy.Gauss]
 	others     []membership[fuzzy.Shape]
-	written    map[ir.Slot]bool // by its memberships, which run last
+	written    map[plan.Slot]bool // by its memberships, which run last
 }
 
 type membership[S fuzzy.Shape] struct {
 	shape    S
-	from, to ir.Slot
+	from, to plan.Slot
 }
 
 // asMembership returns nil unless the step assigns the degree of a slot in a shape.
-func asMembership(step ir.Step) *membership[fuzzy.Shape] {
-	if assign, ok := step.(*ir.Assign); ok {
-		if member, ok := assign.Value.(*ir.Member); ok {
-			if from, ok := member.X.(ir.Slot); ok {
+func asMembership(step plan.Step) *membership[fuzzy.Shape] {
+	if assign, ok := step.(*plan.Assign); ok {
+		if member, ok := assign.Value.(*plan.Member); ok {
+			if from, ok := member.X.(plan.Slot); ok {
 				return &membership[fuzzy.Shape]{member.Shape, from, assign.To}
 			}
 		}
@@ -34,8 +34,8 @@ func asMembership(step ir.Step) *membership[fuzzy.Shape] {
 }
 
 // take adds the step if it is of the right kind and needs no membership before it.
-func (z *fuzzifier) take(step ir.Step) bool {
-	if admit, ok := step.(*ir.Admit); ok && !z.written[admit.From] {
+func (z *fuzzifier) take(step plan.Step) bool {
+	if admit, ok := step.(*plan.Admit); ok && !z.written[admit.From] {
 		z.admits = append(z.admits, *admit)
 		return true
 	}

@@ -6,24 +6,24 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/ground"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/ground"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
-	"github.com/fzr-lang/fzr/runtime/kernel/prove"
 )
 
 func init() { engines["hopfield"] = relaxOperation }
 
-func relaxOperation(engineStep ir.EngineStep) operation {
-	step := engineStep.(*ir.Relax)
+func relaxOperation(engineStep plan.EngineStep) operation {
+	step := engineStep.(*plan.Relax)
 	return func(m *Machine) error {
 		if wanted, ok := m.Options.Engine.(*Network); ok && wanted.Step == step {
 			return wanted.ground()
 		}
 		outcome, err := step.Block.Run(m.Database(), m.frame, m.seedOf(step), m.Options.Jobs)
 		if m.outcomes == nil {
-			m.outcomes = map[*ir.Relax]*ground.Outcome{}
+			m.outcomes = map[*plan.Relax]*ground.Outcome{}
 		}
 		if outcome != nil {
 			m.outcomes[step] = outcome
@@ -35,7 +35,7 @@ func relaxOperation(engineStep ir.EngineStep) operation {
 	}
 }
 
-func (m *Machine) seedOf(step *ir.Relax) uint64 {
+func (m *Machine) seedOf(step *plan.Relax) uint64 {
 	if m.Options.Seed != nil {
 		return *m.Options.Seed
 	}
@@ -45,7 +45,7 @@ func (m *Machine) seedOf(step *ir.Relax) uint64 {
 // Network is a hopfield block as one record grounds it.
 type Network struct {
 	*ground.Grounding
-	Step    *ir.Relax
+	Step    *plan.Relax
 	machine *Machine
 }
 
@@ -53,16 +53,16 @@ var errGround = errors.New("the block is ground")
 
 // Ground takes the record as far as a block, as Run would, and returns its network
 // unrelaxed. It leaves the machine and the state as they were.
-func (m *Machine) Ground(step *ir.Relax, state State) (*Network, error) {
+func (m *Machine) Ground(step *plan.Relax, state State) (*Network, error) {
 	twin := m.twin()
 	copy(twin.Inputs(), m.Inputs())
 	return twin.network(step, func() error { return twin.Run(state) })
 }
 
 // GroundAgain returns the network that the last sound Run relaxed.
-func (m *Machine) GroundAgain(step *ir.Relax) (*Network, error) {
-	hasLearned := func(step ir.Step) bool { // from this record, so it would now answer otherwise
-		resonate, ok := step.(*ir.Resonate)
+func (m *Machine) GroundAgain(step *plan.Relax) (*Network, error) {
+	hasLearned := func(step plan.Step) bool { // from this record, so it would now answer otherwise
+		resonate, ok := step.(*plan.Resonate)
 		return ok && resonate.Online
 	}
 	s := &Sweep{twin: m.twin()}
@@ -74,7 +74,7 @@ func (m *Machine) GroundAgain(step *ir.Relax) (*Network, error) {
 }
 
 // network makes a run end at a block.
-func (m *Machine) network(step *ir.Relax, run func() error) (*Network, error) {
+func (m *Machine) network(step *plan.Relax, run func() error) (*Network, error) {
 	n := &Network{Step: step, machine: m}
 	m.Options.Engine = n
 	if err := run(); !errors.Is(err, errGround) {
@@ -101,25 +101,25 @@ func (n *Network) Search() hopfield.Search {
 }
 
 // Fact returns an atom.
-func (n *Network) Fact(atom int) ir.Fact {
+func (n *Network) Fact(atom int) plan.Fact {
 	relation, row := n.Atom(atom)
-	return ir.Fact{Relation: n.machine.Model.Relations[relation], Args: n.machine.values(nil, row), Degree: 1}
+	return plan.Fact{Relation: n.machine.Model.Relations[relation], Args: n.machine.values(nil, row), Degree: 1}
 }
 
 // TrueAtoms is the block's value, in the order of Machine.Facts. It is empty unless solved.
-func (n *Network) TrueAtoms(result *hopfield.Result) (atoms []ir.Fact) {
+func (n *Network) TrueAtoms(result *hopfield.Result) (atoms []plan.Fact) {
 	for atom, truth := range result.State {
 		if truth && result.Solved() {
 			atoms = append(atoms, n.Fact(atom))
 		}
 	}
-	slices.SortStableFunc(atoms, func(a, b ir.Fact) int { return cmp.Compare(a.Relation.Name, b.Relation.Name) })
+	slices.SortStableFunc(atoms, func(a, b plan.Fact) int { return cmp.Compare(a.Relation.Name, b.Relation.Name) })
 	return atoms
 }
 
 // Weights multiplies out the constraints of at most order atoms.
-func (n *Network) Weights(learning hopfield.Learning, order int) *ir.Weights {
-	weights := &ir.Weights{Order: order}
+func (n *Network) Weights(learning hopfield.Learning, order int) *plan.Weights {
+	weights := &plan.Weights{Order: order}
 	_, weights.Factored = n.Expansion(order)
 	names := make([]string, n.Atoms)
 	for _, synapse := range n.Synapses(learning, order) {
@@ -130,7 +130,7 @@ func (n *Network) Weights(learning hopfield.Learning, order int) *ir.Weights {
 			}
 			atoms[i] = names[atom]
 		}
-		weights.Synapses = append(weights.Synapses, ir.Synapse{Atoms: atoms, Weight: synapse.Weight})
+		weights.Synapses = append(weights.Synapses, plan.Synapse{Atoms: atoms, Weight: synapse.Weight})
 	}
 	return weights
 }

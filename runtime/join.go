@@ -3,11 +3,11 @@ package runtime
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/lang/ir/legend"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/prove"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/legend"
 )
 
 // A joiner is what a machine's joins work in.
@@ -18,8 +18,8 @@ type joiner struct {
 	row   [facts.MaxArity]facts.Cell
 	fold  *facts.Fold // of the innermost aggregate
 
-	prover   *prove.Prover      // nil until something is described
-	recorded map[*ir.Clause]int // their numbers, once an explanation is asked for
+	prover   *prove.Prover        // nil until something is described
+	recorded map[*plan.Clause]int // their numbers, once an explanation is asked for
 }
 
 // A move runs the rest of a join, for one binding of the degree given.
@@ -31,14 +31,14 @@ type argument struct {
 	constant facts.Cell
 }
 
-func argumentOf(arg ir.Argument) argument {
+func argumentOf(arg plan.Argument) argument {
 	if arg.Register == nil {
 		return argument{-1, arg.Constant}
 	}
 	return argument{register: int32(arg.Register.Number)}
 }
 
-func argumentsOf(args []ir.Argument) (list []argument) {
+func argumentsOf(args []plan.Argument) (list []argument) {
 	for _, arg := range args {
 		list = append(list, argumentOf(arg))
 	}
@@ -62,14 +62,14 @@ func (j *joiner) fill(args []argument) []facts.Cell {
 }
 
 // link chains moves into one. The clause is nil for an aggregate's.
-func link(clause *ir.Clause, moves []ir.Move) move { return linkAfter(nil, clause, moves) }
+func link(clause *plan.Clause, moves []plan.Move) move { return linkAfter(nil, clause, moves) }
 
-func linkAfter(before []ir.Move, clause *ir.Clause, moves []ir.Move) (next move) {
+func linkAfter(before []plan.Move, clause *plan.Clause, moves []plan.Move) (next move) {
 	for i := len(moves) - 1; i >= 0; i-- {
 		switch m := &moves[i]; m.Op {
-		case ir.Derive:
+		case plan.Derive:
 			next = derive(clause, legend.Bound(clause, slices.Concat(before, moves)))
-		case ir.Fork:
+		case plan.Fork:
 			next = fork(m.Rivals, next, linkAfter(slices.Concat(before, moves[:i]), clause, m.Moves))
 		default:
 			next = linkOne(m, next)
@@ -78,8 +78,8 @@ func linkAfter(before []ir.Move, clause *ir.Clause, moves []ir.Move) (next move)
 	return next
 }
 
-func fork(rivals []ir.Move, first, second move) move {
-	sizer := func(m *ir.Move) func(*joiner) int {
+func fork(rivals []plan.Move, first, second move) move {
+	sizer := func(m *plan.Move) func(*joiner) int {
 		relation, columns, key := m.Literal.Relation.Number, m.KeyBits(), keyOf(m)
 		return func(j *joiner) int { return j.db.Relations[relation].Index(columns).Size(j.fill(key)...) }
 	}
@@ -93,28 +93,28 @@ func fork(rivals []ir.Move, first, second move) move {
 	}
 }
 
-func linkOne(m *ir.Move, next move) move {
+func linkOne(m *plan.Move, next move) move {
 	switch m.Op {
-	case ir.Scan:
+	case plan.Scan:
 		return scan(m, next)
-	case ir.Probe:
+	case plan.Probe:
 		return probe(m, next)
-	case ir.Lacks:
+	case plan.Lacks:
 		return lacks(m.Head, next)
-	case ir.Compare:
+	case plan.Compare:
 		return compare(m.Literal, next)
-	case ir.Copy, ir.Load, ir.Intern, ir.Lookup:
+	case plan.Copy, plan.Load, plan.Intern, plan.Lookup:
 		return transfer(m, next)
-	case ir.Gather:
+	case plan.Gather:
 		return gather(m, next)
-	case ir.Collect:
+	case plan.Collect:
 		return collect(m)
 	}
 	return evaluate(m, next)
 }
 
 // keyOf returns the arguments of an atom's key columns.
-func keyOf(m *ir.Move) (key []argument) {
+func keyOf(m *plan.Move) (key []argument) {
 	for _, column := range m.Key {
 		key = append(key, argumentOf(m.Literal.Args[column]))
 	}
@@ -132,7 +132,7 @@ type placed struct {
 	argument
 }
 
-func patternOf(m *ir.Move) *pattern {
+func patternOf(m *plan.Move) *pattern {
 	place := func(columns []int) (list []placed) {
 		for _, column := range columns {
 			list = append(list, placed{m.Place(column), argumentOf(m.Literal.Args[column])})
@@ -159,9 +159,9 @@ func (p *pattern) match(j *joiner, row []facts.Cell, degree float64, next move) 
 	}
 }
 
-func scan(m *ir.Move, next move) move {
+func scan(m *plan.Move, next move) move {
 	relation, p := m.Literal.Relation.Number, patternOf(m)
-	if columns := m.KeyBits(); m.Rows == ir.DistinctRows {
+	if columns := m.KeyBits(); m.Rows == plan.DistinctRows {
 		return func(j *joiner, degree float64) {
 			keys := j.db.Relations[relation].Index(columns)
 			for i, end := keys.All(); i < end; i++ {
@@ -171,7 +171,7 @@ func scan(m *ir.Move, next move) move {
 	}
 	if len(m.Key) == 0 {
 		span := [...]func(*facts.Relation) (int, int){
-			ir.AllRows: (*facts.Relation).All, ir.FreshRows: (*facts.Relation).Fresh, ir.OldRows: (*facts.Relation).Old,
+			plan.AllRows: (*facts.Relation).All, plan.FreshRows: (*facts.Relation).Fresh, plan.OldRows: (*facts.Relation).Old,
 		}[m.Rows]
 		return func(j *joiner, degree float64) {
 			r := &j.db.Relations[relation]
@@ -180,7 +180,7 @@ func scan(m *ir.Move, next move) move {
 			}
 		}
 	}
-	columns, key, size, onlyOld := m.KeyBits(), keyOf(m), m.EntrySize(), m.Rows == ir.OldRows
+	columns, key, size, onlyOld := m.KeyBits(), keyOf(m), m.EntrySize(), m.Rows == plan.OldRows
 	if size == 2 && len(p.binds) == 1 && !p.crisp && !onlyOld { // the commonest loop
 		register := p.binds[0].register
 		return func(j *joiner, degree float64) {
@@ -202,9 +202,9 @@ func scan(m *ir.Move, next move) move {
 	}
 }
 
-func probe(m *ir.Move, next move) move {
+func probe(m *plan.Move, next move) move {
 	relation, columns, key := m.Literal.Relation.Number, m.KeyBits(), keyOf(m)
-	crisp, negated := m.Literal.Crisp, m.Literal.Kind == ir.Absent
+	crisp, negated := m.Literal.Crisp, m.Literal.Kind == plan.Absent
 	return func(j *joiner, degree float64) {
 		var best float64
 		switch r := &j.db.Relations[relation]; len(key) {
@@ -227,7 +227,7 @@ func probe(m *ir.Move, next move) move {
 	}
 }
 
-func lacks(head ir.Atom, next move) move {
+func lacks(head plan.Atom, next move) move {
 	relation, args := head.Relation.Number, argumentsOf(head.Args)
 	return func(j *joiner, degree float64) {
 		if j.db.Relations[relation].DegreeOf(j.fill(args)...) < degree {
@@ -236,9 +236,9 @@ func lacks(head ir.Atom, next move) move {
 	}
 }
 
-func compare(l *ir.Literal, next move) move {
-	x, y, wanted := argumentOf(l.Args[0]), argumentOf(l.Args[1]), l.Kind == ir.Same || l.Kind == ir.Before
-	if l.Kind == ir.Same || l.Kind == ir.Different {
+func compare(l *plan.Literal, next move) move {
+	x, y, wanted := argumentOf(l.Args[0]), argumentOf(l.Args[1]), l.Kind == plan.Same || l.Kind == plan.Before
+	if l.Kind == plan.Same || l.Kind == plan.Different {
 		return func(j *joiner, degree float64) {
 			if (j.cell(x) == j.cell(y)) == wanted {
 				next(j, degree)
@@ -253,19 +253,19 @@ func compare(l *ir.Literal, next move) move {
 }
 
 // transfer fills a register or its slot.
-func transfer(m *ir.Move, next move) move {
+func transfer(m *plan.Move, next move) move {
 	r, from, op := *m.Register, argumentOf(m.From), m.Op
 	return func(j *joiner, degree float64) {
 		switch cell := &j.cells[r.Number]; {
-		case op == ir.Copy:
+		case op == plan.Copy:
 			*cell = j.cell(from)
-		case op == ir.Load && r.IsNumber:
+		case op == plan.Load && r.IsNumber:
 			j.frame[r.Slot] = j.db.Number(*cell)
-		case op == ir.Load:
+		case op == plan.Load:
 			j.frame[r.Slot] = float64(*cell)
 		case !r.IsNumber:
 			*cell = facts.Cell(j.frame[r.Slot])
-		case op == ir.Intern:
+		case op == plan.Intern:
 			*cell = j.db.Computed(j.frame[r.Slot])
 		default:
 			*cell = j.db.FindNumber(j.frame[r.Slot])
@@ -275,29 +275,29 @@ func transfer(m *ir.Move, next move) move {
 }
 
 // evaluate links the moves that act on an expression's value.
-func evaluate(m *ir.Move, next move) move {
+func evaluate(m *plan.Move, next move) move {
 	return func(j *joiner, degree float64) {
 		switch x := m.Value.Eval(j.frame, 0); {
-		case m.Op == ir.Require && x > 0:
+		case m.Op == plan.Require && x > 0:
 			j.db.Fail(m.Cause)
-		case m.Op == ir.Require:
+		case m.Op == plan.Require:
 			next(j, degree)
-		case m.Op == ir.Compute && value.IsFinite(x):
+		case m.Op == plan.Compute && value.IsFinite(x):
 			j.frame[m.Register.Slot] = x
 			next(j, degree)
-		case m.Op == ir.Filter && x > 0:
+		case m.Op == plan.Filter && x > 0:
 			next(j, min(degree, x))
-		case m.Op == ir.Weigh && degree*x > 0:
+		case m.Op == plan.Weigh && degree*x > 0:
 			next(j, degree*x)
 		}
 	}
 }
 
-func gather(m *ir.Move, next move) move {
+func gather(m *plan.Move, next move) move {
 	a, inner := m.Aggregate, link(nil, m.Moves)
 	var shared []argument
 	for _, r := range a.Shared {
-		shared = append(shared, argumentOf(ir.Argument{Register: r}))
+		shared = append(shared, argumentOf(plan.Argument{Register: r}))
 	}
 	return func(j *joiner, degree float64) {
 		fold, known := j.db.Fold(a.Number, a.Start(), j.fill(shared)...)
@@ -312,23 +312,23 @@ func gather(m *ir.Move, next move) move {
 	}
 }
 
-func collect(m *ir.Move) move {
+func collect(m *plan.Move) move {
 	switch a := m.Aggregate; a.Kind {
-	case ir.Best:
+	case plan.Best:
 		return func(j *joiner, degree float64) { j.fold.Max(degree) }
-	case ir.Count:
+	case plan.Count:
 		distinct := argumentsOf(a.Distinct.Args)
 		return func(j *joiner, _ float64) { j.fold.Count(j.fill(distinct)...) }
-	case ir.Min:
+	case plan.Min:
 		return func(j *joiner, _ float64) { j.fold.Min(m.Value.Eval(j.frame, 0)) }
-	case ir.Max:
+	case plan.Max:
 		return func(j *joiner, _ float64) { j.fold.Max(m.Value.Eval(j.frame, 0)) }
 	default:
 		return func(j *joiner, _ float64) { j.fold.Sum(m.Value.Eval(j.frame, 0)) }
 	}
 }
 
-func derive(clause *ir.Clause, bound []legend.Binding) move {
+func derive(clause *plan.Clause, bound []legend.Binding) move {
 	relation, args, certain := clause.Head.Relation.Number, argumentsOf(clause.Head.Args), clause.Certain
 	return func(j *joiner, degree float64) {
 		if certain {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"math"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/explain"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/ground"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/explain"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/ground"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // Machine evaluates one record at a time: fill Inputs, call Run, read Cells.
@@ -19,7 +19,7 @@ type Machine struct {
 	Options Options
 	// Given is the record's facts, all of input relations. Like Inputs, it stays as
 	// it is from one Run to the next.
-	Given []ir.Fact
+	Given []plan.Fact
 
 	names     []string     // by input cell
 	joiner    *joiner      // nil until a model with facts has run
@@ -30,9 +30,9 @@ type Machine struct {
 	signals   signals
 	streams   []resonance.Stream // what each learner has learned, from every id
 
-	outcomes map[*ir.Relax]*ground.Outcome // of each block's last search, which may stand for later records
-	trace    *explain.Trace                // nil until something is described
-	tracing  bool                          // an explanation is being recorded
+	outcomes map[*plan.Relax]*ground.Outcome // of each block's last search, which may stand for later records
+	trace    *explain.Trace                  // nil until something is described
+	tracing  bool                            // an explanation is being recorded
 }
 
 // Options are how a machine works. Each zero value is the default.
@@ -98,13 +98,13 @@ func (m *Machine) Observe() {
 
 // Cells returns a variable's value, until the next Run. Any but an output's
 // needs Observe.
-func (m *Machine) Cells(v *ir.Variable) []float64 { return m.frame[v.Value:][:v.Cells()] }
+func (m *Machine) Cells(v *plan.Variable) []float64 { return m.frame[v.Value:][:v.Cells()] }
 
 // Frame returns every slot, until the next Run.
 func (m *Machine) Frame() []float64 { return m.frame }
 
 // Degree returns a term's degree after Observe, or NaN if it is unknown.
-func (m *Machine) Degree(t *ir.Term) float64 { return m.frame[t.Degree] }
+func (m *Machine) Degree(t *plan.Term) float64 { return m.frame[t.Degree] }
 
 // Clamped reports whether terms saw an input other than it was given.
 func (m *Machine) Clamped() bool {

@@ -3,14 +3,14 @@ package runtime
 import (
 	"math"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // Match is a class's clause laid over an object.
 type Match struct {
-	*ir.Conjunction
+	*plan.Conjunction
 	Degree   float64                // 0 for the nearest miss, where no class matches
 	Bindings map[facts.Value]string // the variable that each element stands for
 	Parts    []MatchPart            // by literal
@@ -18,13 +18,13 @@ type Match struct {
 
 // MatchPart is how one literal fares.
 type MatchPart struct {
-	Text           string   // with its bound variables filled in
-	Fact           *ir.Fact // nil unless it is a positive atom that is fully bound
+	Text           string     // with its bound variables filled in
+	Fact           *plan.Fact // nil unless it is a positive atom that is fully bound
 	Holds, Refuted bool
 }
 
 // BestMatch returns the match behind a block's value in the last sound Run, or nil if no class comes near.
-func (m *Machine) BestMatch(step *ir.Recognise) *Match {
+func (m *Machine) BestMatch(step *plan.Recognise) *Match {
 	if math.IsNaN(m.frame[step.Library.Slots.Proved]) {
 		return nil
 	}
@@ -52,11 +52,11 @@ func (m *Machine) BestMatch(step *ir.Recognise) *Match {
 	return match
 }
 
-func (m *Machine) factOf(step *ir.Recognise, l *patterns.Literal, r *patterns.Recogniser, nodes []patterns.Node) *ir.Fact {
+func (m *Machine) factOf(step *plan.Recognise, l *patterns.Literal, r *patterns.Recogniser, nodes []patterns.Node) *plan.Fact {
 	if !l.Binds() {
 		return nil
 	}
-	fact := &ir.Fact{Relation: step.Relations[l.Relation], Degree: 1}
+	fact := &plan.Fact{Relation: step.Relations[l.Relation], Degree: 1}
 	for _, arg := range l.Args {
 		var cell facts.Cell
 		if arg < 0 {

@@ -1,11 +1,11 @@
 package runtime
 
-import "github.com/fzr-lang/fzr/lang/ir"
+import "github.com/fzr-lang/fzr/internal/plan"
 
 func init() { engines["patterns"] = recogniseOperation }
 
-func recogniseOperation(step ir.EngineStep) operation {
-	network := step.(*ir.Recognise).Network()
+func recogniseOperation(step plan.EngineStep) operation {
+	network := step.(*plan.Recognise).Network()
 	return func(m *Machine) error {
 		if m.tracing {
 			m.keep(step.Defines(), network)

@@ -3,18 +3,18 @@ package runtime
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/ground"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/ground"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // Preground returns the model as it is best generated: each hopfield block that
 // needs no input holds its network and weights, and has no joins left to do.
 // A network too large for Go source stays as it is.
-func Preground(model *ir.Model, options Options) (*ir.Model, error) {
+func Preground(model *plan.Model, options Options) (*plan.Model, error) {
 	const mostLiterals, mostTerms = 50_000, 20_000
 	result := *model
-	result.Steps, result.Unheld = slices.Clone(model.Steps), model.Steps
+	result.Steps, result.ExplainSteps = slices.Clone(model.Steps), model.Steps
 	for _, step := range model.Networks() {
 		needed := *model
 		if needed.Steps, needed.Details = model.StepsToGround(step), nil; needed.Steps == nil {
@@ -29,7 +29,7 @@ func Preground(model *ir.Model, options Options) (*ir.Model, error) {
 		if len(n.Literals)+len(n.Constraints) <= mostLiterals {
 			held := *step
 			held.Block.Held, held.Weights = n.Network, n.Weights(hopfield.Abdullah, n.OrderWithin(UsualOrder, mostTerms))
-			result.Steps[slices.Index(result.Steps, ir.Step(step))] = &held
+			result.Steps[slices.Index(result.Steps, plan.Step(step))] = &held
 			result.Steps = dropJoins(result.Steps, &held.Block)
 		}
 	}
@@ -37,7 +37,7 @@ func Preground(model *ir.Model, options Options) (*ir.Model, error) {
 }
 
 // dropJoins removes a block's statements, and the steps that served only them.
-func dropJoins(steps []ir.Step, block *ground.Block) []ir.Step {
+func dropJoins(steps []plan.Step, block *ground.Block) []plan.Step {
 	needless := map[int]bool{}
 	for _, relation := range block.Task.Reads {
 		needless[relation] = true
@@ -46,8 +46,8 @@ func dropJoins(steps []ir.Step, block *ground.Block) []ir.Step {
 		delete(needless, choice.Domain)
 	}
 	block.Statements = nil
-	return slices.DeleteFunc(steps, func(step ir.Step) bool {
-		deduce, ok := step.(*ir.Deduce)
+	return slices.DeleteFunc(steps, func(step plan.Step) bool {
+		deduce, ok := step.(*plan.Deduce)
 		return ok && needless[deduce.Task.Derives[0]]
 	})
 }

@@ -3,9 +3,9 @@ package runtime
 import (
 	"math"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/lang/ir/legend"
-	"github.com/fzr-lang/fzr/runtime/kernel/process"
+	"github.com/fzr-lang/fzr/internal/kernel/process"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/legend"
 )
 
 func init() { engines["process"] = processOperation }
@@ -14,12 +14,12 @@ func init() { engines["process"] = processOperation }
 type signals struct {
 	samples [][]float64 // by input cell
 	record  process.Record
-	works   map[*ir.Process]*process.Work
+	works   map[*plan.Process]*process.Work
 }
 
 // SetSignal gives an input signal its samples, which the machine does not copy.
 // NaN among them is a gap, and without any the signal is absent.
-func (m *Machine) SetSignal(input *ir.Variable, samples []float64) {
+func (m *Machine) SetSignal(input *plan.Variable, samples []float64) {
 	if m.signals.samples == nil {
 		m.signals.samples = make([][]float64, m.inputCells)
 	}
@@ -27,7 +27,7 @@ func (m *Machine) SetSignal(input *ir.Variable, samples []float64) {
 }
 
 // Signal returns an input signal's samples, or nil if it is absent or nil.
-func (m *Machine) Signal(input *ir.Variable) []float64 {
+func (m *Machine) Signal(input *plan.Variable) []float64 {
 	if input == nil || m.signals.samples == nil || math.IsNaN(m.frame[input.Given]) {
 		return nil
 	}
@@ -36,7 +36,7 @@ func (m *Machine) Signal(input *ir.Variable) []float64 {
 
 // ProcessRecord returns what a network reads, once the steps before it have run.
 // It is valid until the next call, and its windows until the next Run.
-func (m *Machine) ProcessRecord(step *ir.Process) process.Record {
+func (m *Machine) ProcessRecord(step *plan.Process) process.Record {
 	r := &m.signals.record
 	r.Times, r.Signals, r.Plain = m.Signal(step.Clock), r.Signals[:0], nil
 	for _, signal := range step.Signals {
@@ -51,8 +51,8 @@ func (m *Machine) ProcessRecord(step *ir.Process) process.Record {
 	return *r
 }
 
-func processOperation(engineStep ir.EngineStep) operation {
-	step := engineStep.(*ir.Process)
+func processOperation(engineStep plan.EngineStep) operation {
+	step := engineStep.(*plan.Process)
 	evaluator := process.NewEvaluator(step.Network)
 	return func(m *Machine) error {
 		var err error
@@ -62,7 +62,7 @@ func processOperation(engineStep ir.EngineStep) operation {
 		} else {
 			err = evaluator.Trace(m.processWork(step), out, m.ProcessRecord(step))
 		}
-		if step.Variable.Kind == ir.Category {
+		if step.Variable.Kind == plan.Category {
 			m.frame[step.Variable.Given] = process.Classify(out[1:])
 		}
 		return err
@@ -70,11 +70,11 @@ func processOperation(engineStep ir.EngineStep) operation {
 }
 
 // processWork is a network's scratch space.
-func (m *Machine) processWork(step *ir.Process) *process.Work {
+func (m *Machine) processWork(step *plan.Process) *process.Work {
 	work := m.signals.works[step]
 	if work == nil {
 		if m.signals.works == nil {
-			m.signals.works = map[*ir.Process]*process.Work{}
+			m.signals.works = map[*plan.Process]*process.Work{}
 		}
 		work = new(process.Work)
 		m.signals.works[step] = work
@@ -83,7 +83,7 @@ func (m *Machine) processWork(step *ir.Process) *process.Work {
 }
 
 // ProcessConclusion words what a rule concludes at its own centre.
-func ProcessConclusion(step *ir.Process, rule int) string {
+func ProcessConclusion(step *plan.Process, rule int) string {
 	r, v := step.Network.Rules[rule], legend.Describe(step.Variable)
 	outputs := make([]float64, len(r.Then))
 	for k, then := range r.Then {

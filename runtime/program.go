@@ -8,20 +8,20 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/lang/ir/legend"
-	"github.com/fzr-lang/fzr/runtime/kernel/explain"
-	"github.com/fzr-lang/fzr/runtime/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/kernel/explain"
+	"github.com/fzr-lang/fzr/internal/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/legend"
 )
 
 // Program is a model that is ready to run. It is safe for concurrent use.
 type Program struct {
-	Model          *ir.Model
+	Model          *plan.Model
 	steps, details []operation
 	inputCells     int
 	assembler      *assembler
-	learners       []*ir.Resonate
-	clamps         []*ir.Admit // of the inputs that have a range
+	learners       []*plan.Resonate
+	clamps         []*plan.Admit // of the inputs that have a range
 	columns        func() *vector.Plan
 	legend         func() *legend.Legend
 }
@@ -29,7 +29,7 @@ type Program struct {
 type operation func(m *Machine) error
 
 // NewProgram prepares a model for the interpreter.
-func NewProgram(model *ir.Model) *Program {
+func NewProgram(model *plan.Model) *Program {
 	p := &Program{Model: model, assembler: &assembler{model: model}, inputCells: model.InputCells()}
 	p.steps, p.details = p.assembler.operations(model.Steps), p.assembler.operations(model.Details)
 	p.learners, p.legend = model.Learners(), sync.OnceValue(func() *legend.Legend { return legend.Of(model) })
@@ -38,16 +38,16 @@ func NewProgram(model *ir.Model) *Program {
 		p.steps = append([]operation{begin}, p.steps...)
 	}
 	for _, step := range model.Steps {
-		if admit, ok := step.(*ir.Admit); ok && int(admit.From) < p.inputCells && admit.To != admit.From {
+		if admit, ok := step.(*plan.Admit); ok && int(admit.From) < p.inputCells && admit.To != admit.From {
 			p.clamps = append(p.clamps, admit)
 		}
 	}
 	return p
 }
 
-func (a *assembler) operations(steps []ir.Step) (list []operation) {
+func (a *assembler) operations(steps []plan.Step) (list []operation) {
 	for len(steps) > 0 {
-		terms, formulas := &fuzzifier{written: map[ir.Slot]bool{}}, tape{}
+		terms, formulas := &fuzzifier{written: map[plan.Slot]bool{}}, tape{}
 		taken := 0
 		for taken < len(steps) && terms.take(steps[taken]) {
 			taken++
@@ -56,7 +56,7 @@ func (a *assembler) operations(steps []ir.Step) (list []operation) {
 			list = append(list, terms.run)
 		}
 		for ; taken < len(steps) && isFormula(steps[taken]); taken++ {
-			assign := steps[taken].(*ir.Assign)
+			assign := steps[taken].(*plan.Assign)
 			a.record(&formulas, assign.To, assign.Value, 0)
 		}
 		if len(formulas) > 0 {
@@ -74,21 +74,21 @@ func (a *assembler) operations(steps []ir.Step) (list []operation) {
 }
 
 // isFormula reports whether a step assigns something other than a term's degree at a slot.
-func isFormula(step ir.Step) bool {
-	_, isAssign := step.(*ir.Assign)
+func isFormula(step plan.Step) bool {
+	_, isAssign := step.(*plan.Assign)
 	return isAssign && asMembership(step) == nil
 }
 
-func (a *assembler) operationFor(step ir.Step) operation {
+func (a *assembler) operationFor(step plan.Step) operation {
 	switch step := step.(type) { // a fuzzifier or a tape takes every Admit and Assign
-	case *ir.Check:
+	case *plan.Check:
 		return func(m *Machine) error {
 			if step.Fails.Eval(m.frame, 0) > 0 {
 				return &step.Fault
 			}
 			return nil
 		}
-	case *ir.Infer:
+	case *plan.Infer:
 		byTable := func(m *Machine) error {
 			if m.tracing {
 				return explain.Infer(m.view(), m.legend().Variables[step.Variable], step.Place, &m.fuzzy)
@@ -99,11 +99,11 @@ func (a *assembler) operationFor(step ir.Step) operation {
 			return byTape
 		}
 		return byTable
-	case *ir.Deduce:
+	case *plan.Deduce:
 		return deduceOperation(step)
-	case *ir.Ask:
+	case *plan.Ask:
 		return askOperation(step)
-	case ir.EngineStep:
+	case plan.EngineStep:
 		return engineOperation(step)
 	}
 	panic(fmt.Sprintf("runtime: no operation for %T", step))

@@ -1,13 +1,13 @@
 package runtime
 
 import (
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/lang/ir/legend"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/legend"
 )
 
 // record tells the prover of a derivation, and of the registers that it has bound.
-func (j *joiner) record(clause *ir.Clause, bound []legend.Binding, degree float64, row []facts.Cell) {
+func (j *joiner) record(clause *plan.Clause, bound []legend.Binding, degree float64, row []facts.Cell) {
 	if cells, isBest := j.prover.Record(j.recorded[clause], degree, row...); isBest {
 		j.give(cells, bound)
 	}

@@ -3,15 +3,15 @@ package runtime
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 func init() { engines["resonance"] = resonateOperation }
 
-func resonateOperation(engineStep ir.EngineStep) operation {
-	step := engineStep.(*ir.Resonate)
+func resonateOperation(engineStep plan.EngineStep) operation {
+	step := engineStep.(*plan.Resonate)
 	return func(m *Machine) error {
 		if m.tracing {
 			m.keep(step.Variable, m.Memory(step)) // as it is before this record teaches it
@@ -23,20 +23,20 @@ func resonateOperation(engineStep ir.EngineStep) operation {
 	}
 }
 
-func (m *Machine) reading(step *ir.Resonate) []float64 {
+func (m *Machine) reading(step *plan.Resonate) []float64 {
 	return m.frame[step.Reading:][:len(step.Memory.Inputs)]
 }
 
-func (m *Machine) result(step *ir.Resonate) []float64 {
+func (m *Machine) result(step *plan.Resonate) []float64 {
 	return m.frame[step.Result:][:resonance.Cells]
 }
 
-func (m *Machine) stream(step *ir.Resonate) *resonance.Stream {
+func (m *Machine) stream(step *plan.Resonate) *resonance.Stream {
 	return &m.streams[slices.Index(m.learners, step)]
 }
 
 // Memory returns what a step knows, with all that the machine has learned online.
-func (m *Machine) Memory(step *ir.Resonate) *resonance.Memory {
+func (m *Machine) Memory(step *plan.Resonate) *resonance.Memory {
 	if step.Online {
 		return m.stream(step).Memory(step.Memory)
 	}
@@ -55,7 +55,7 @@ func (m *Machine) learn() error {
 
 // IsFull reports whether the last Run needed a category beyond some block's limit.
 func (m *Machine) IsFull() bool {
-	return slices.ContainsFunc(m.learners, func(step *ir.Resonate) bool { return m.result(step)[resonance.FullCell] == 1 })
+	return slices.ContainsFunc(m.learners, func(step *plan.Resonate) bool { return m.result(step)[resonance.FullCell] == 1 })
 }
 
 // Save returns the stored form of what the machine has learned, and of the state of each id.

@@ -3,7 +3,7 @@ package runtime
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // A Sweep evaluates one record again and again, with other numbers for some of its
@@ -14,16 +14,16 @@ type Sweep struct {
 	Deduces bool
 
 	twin       *Machine
-	varied     []*ir.Variable
+	varied     []*plan.Variable
 	operations []operation
 }
 
 // Sweep starts from the last sound Run, which it leaves as it is. The varied
 // variables are inputs or computed numbers, and the wanted slots are to be read.
-func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
+func (m *Machine) Sweep(varied []*plan.Variable, wanted ...plan.Slot) *Sweep {
 	s := &Sweep{twin: m.twin(), varied: varied}
 	steps := m.Model.Steps
-	if slices.ContainsFunc(m.Model.Details, func(step ir.Step) bool { return writesAny(step, wanted) }) {
+	if slices.ContainsFunc(m.Model.Details, func(step plan.Step) bool { return writesAny(step, wanted) }) {
 		steps = slices.Concat(steps, m.Model.Details)
 	}
 	reached := make([]bool, len(m.frame))
@@ -32,12 +32,12 @@ func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
 			reached[int(v.Given)+i] = true
 		}
 	}
-	var repeated []ir.Step
+	var repeated []plan.Step
 	for i, step := range steps {
 		reads := false
-		step.Reads(func(slot ir.Slot) { reads = reads || reached[slot] })
-		if _, readsFacts := step.(ir.FactStep); reads && readsFacts {
-			if s.Deduces = slices.ContainsFunc(steps[i:], func(step ir.Step) bool { return writesAny(step, wanted) }); s.Deduces {
+		step.Reads(func(slot plan.Slot) { reads = reads || reached[slot] })
+		if _, readsFacts := step.(plan.FactStep); reads && readsFacts {
+			if s.Deduces = slices.ContainsFunc(steps[i:], func(step plan.Step) bool { return writesAny(step, wanted) }); s.Deduces {
 				s.operations = append([]operation{begin}, s.assemble(steps, m.frame)...)
 				return s
 			}
@@ -45,7 +45,7 @@ func (m *Machine) Sweep(varied []*ir.Variable, wanted ...ir.Slot) *Sweep {
 		}
 		if reads {
 			repeated = append(repeated, step)
-			ir.Writes(step, func(slot ir.Slot) { reached[slot] = true })
+			plan.Writes(step, func(slot plan.Slot) { reached[slot] = true })
 		}
 	}
 	s.operations = s.assemble(repeated, m.frame)
@@ -63,10 +63,10 @@ func (m *Machine) twin() *Machine {
 }
 
 // assemble leaves out the formulas of the varied variables, and starts the twin from a frame.
-func (s *Sweep) assemble(steps []ir.Step, frame []float64) []operation {
-	computesVaried := func(step ir.Step) bool {
-		assign, ok := step.(*ir.Assign)
-		return ok && slices.ContainsFunc(s.varied, func(v *ir.Variable) bool { return v.Given <= assign.To && assign.To < v.Given+ir.Slot(v.Cells()) })
+func (s *Sweep) assemble(steps []plan.Step, frame []float64) []operation {
+	computesVaried := func(step plan.Step) bool {
+		assign, ok := step.(*plan.Assign)
+		return ok && slices.ContainsFunc(s.varied, func(v *plan.Variable) bool { return v.Given <= assign.To && assign.To < v.Given+plan.Slot(v.Cells()) })
 	}
 	a := &assembler{model: s.twin.Model}
 	operations := a.operations(slices.DeleteFunc(slices.Clone(steps), computesVaried))
@@ -96,7 +96,7 @@ func (s *Sweep) At(numbers ...float64) ([]float64, error) {
 	return frame, nil
 }
 
-func writesAny(step ir.Step, slots []ir.Slot) (found bool) {
-	ir.Writes(step, func(slot ir.Slot) { found = found || slices.Contains(slots, slot) })
+func writesAny(step plan.Step, slots []plan.Slot) (found bool) {
+	plan.Writes(step, func(slot plan.Slot) { found = found || slices.Contains(slots, slot) })
 	return found
 }

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // A tape is expressions as a flat list of instructions. Unlike a walk of their
@@ -17,11 +17,11 @@ type tape []instruction
 // tapes' constants and intermediate results.
 type instruction struct {
 	code     opcode
-	to, x, y ir.Slot
+	to, x, y plan.Slot
 	skip     int // how many instructions a jump passes over
 	unary    func(float64) float64
 	binary   func(a, b float64) float64
-	expr     ir.Expr
+	expr     plan.Expr
 }
 
 type opcode uint8
@@ -97,7 +97,7 @@ func (t tape) run(r []float64) (sum, weight float64) {
 
 // An assembler turns steps into operations.
 type assembler struct {
-	model   *ir.Model
+	model   *plan.Model
 	presets []float64 // the registers that follow the frame, as they start
 }
 
@@ -109,19 +109,19 @@ func (a *assembler) equip(m *Machine) {
 }
 
 // register adds one that starts as x.
-func (a *assembler) register(x float64) ir.Slot {
+func (a *assembler) register(x float64) plan.Slot {
 	a.presets = append(a.presets, x)
-	return ir.Slot(len(a.model.Slots) + len(a.presets) - 1)
+	return plan.Slot(len(a.model.Slots) + len(a.presets) - 1)
 }
 
 // operand appends what computes an expression, and returns the register that holds it.
-func (a *assembler) operand(t *tape, e ir.Expr, arg ir.Slot) ir.Slot {
+func (a *assembler) operand(t *tape, e plan.Expr, arg plan.Slot) plan.Slot {
 	switch e := e.(type) {
-	case ir.Slot:
+	case plan.Slot:
 		return e
-	case ir.Const:
+	case plan.Const:
 		return a.register(float64(e))
-	case ir.Arg:
+	case plan.Arg:
 		return arg
 	}
 	to := a.register(0)
@@ -131,24 +131,24 @@ func (a *assembler) operand(t *tape, e ir.Expr, arg ir.Slot) ir.Slot {
 
 var arithmetic = map[byte]opcode{'+': opAdd, '-': opSubtract, '*': opMultiply, '/': opDivide}
 
-// record appends what stores an expression, in which arg stands for ir.Arg.
-func (a *assembler) record(t *tape, to ir.Slot, e ir.Expr, arg ir.Slot) {
-	of := func(e ir.Expr) ir.Slot { return a.operand(t, e, arg) }
+// record appends what stores an expression, in which arg stands for plan.Arg.
+func (a *assembler) record(t *tape, to plan.Slot, e plan.Expr, arg plan.Slot) {
+	of := func(e plan.Expr) plan.Slot { return a.operand(t, e, arg) }
 	in := instruction{code: opWalk, x: arg, expr: e}
 	switch e := e.(type) {
-	case ir.Slot, ir.Const, ir.Arg:
+	case plan.Slot, plan.Const, plan.Arg:
 		in = instruction{code: opMove, x: of(e)}
-	case *ir.Arithmetic:
+	case *plan.Arithmetic:
 		in = instruction{code: arithmetic[e.Op], x: of(e.X), y: of(e.Y)}
-	case *ir.Call1:
+	case *plan.Call1:
 		in = instruction{code: opUnary, x: of(e.X), unary: e.Func}
-		if ir.Identity(e.Func) == ir.Identity(math.Sqrt) {
+		if plan.Identity(e.Func) == plan.Identity(math.Sqrt) {
 			in.code = opSqrt
 		}
-	case *ir.Call2:
+	case *plan.Call2:
 		in = applying(e.Func, of(e.X), of(e.Y))
-	case *ir.Call3:
-		if ir.Identity(e.Func) == ir.Identity(value.When) {
+	case *plan.Call3:
+		if plan.Identity(e.Func) == plan.Identity(value.When) {
 			a.recordWhen(t, to, e, arg)
 			return
 		}
@@ -157,24 +157,24 @@ func (a *assembler) record(t *tape, to ir.Slot, e ir.Expr, arg ir.Slot) {
 	*t = append(*t, in)
 }
 
-func applying(f func(a, b float64) float64, x, y ir.Slot) instruction {
+func applying(f func(a, b float64) float64, x, y plan.Slot) instruction {
 	code := opBinary
-	switch ir.Identity(f) {
-	case ir.Identity(fuzzy.Min):
+	switch plan.Identity(f) {
+	case plan.Identity(fuzzy.Min):
 		code = opMin
-	case ir.Identity(fuzzy.Max):
+	case plan.Identity(fuzzy.Max):
 		code = opMax
-	case ir.Identity(fuzzy.Product):
+	case plan.Identity(fuzzy.Product):
 		code = opMultiply
-	case ir.Identity(value.Less):
+	case plan.Identity(value.Less):
 		code = opLess
-	case ir.Identity(value.Greater):
+	case plan.Identity(value.Greater):
 		code, x, y = opLess, y, x
 	}
 	return instruction{code: code, x: x, y: y, binary: f}
 }
 
-func (a *assembler) recordWhen(t *tape, to ir.Slot, when *ir.Call3, arg ir.Slot) {
+func (a *assembler) recordWhen(t *tape, to plan.Slot, when *plan.Call3, arg plan.Slot) {
 	condition := a.operand(t, when.X, arg)
 	toNo := t.jump(instruction{code: opUnlessTrue, x: condition})
 	a.record(t, to, when.Y, arg)

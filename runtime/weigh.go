@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // Up to so many Sugeno or Tsukamoto rules, a tape of them all is faster than a
@@ -25,7 +25,7 @@ func (a *assembler) weighOperation(place *fuzzy.Place, byTable operation) operat
 	var t tape
 	for _, table := range place.Rules {
 		for i := range len(table.Rows) / table.Width {
-			a.recordRule(&t, table, i, place.Options[table.Rows[i*table.Width]].Number.(ir.Expr))
+			a.recordRule(&t, table, i, place.Options[table.Rows[i*table.Width]].Number.(plan.Expr))
 		}
 	}
 	return func(m *Machine) error {
@@ -44,17 +44,17 @@ func (a *assembler) weighOperation(place *fuzzy.Place, byTable operation) operat
 	}
 }
 
-func (a *assembler) recordRule(t *tape, table fuzzy.Rules, row int, number ir.Expr) {
+func (a *assembler) recordRule(t *tape, table fuzzy.Rules, row int, number plan.Expr) {
 	conditions := table.Rows[row*table.Width:][1:table.Width]
-	var degree ir.Expr = ir.Slot(conditions[0])
+	var degree plan.Expr = plan.Slot(conditions[0])
 	for _, slot := range conditions[1:] {
-		degree = &ir.Call2{Func: table.And.Func(), X: degree, Y: ir.Slot(slot)}
+		degree = &plan.Call2{Func: table.And.Func(), X: degree, Y: plan.Slot(slot)}
 	}
 	if table.Weights != nil && table.Weights[row] != 1 {
-		degree = &ir.Arithmetic{Op: '*', X: degree, Y: ir.Const(table.Weights[row])}
+		degree = &plan.Arithmetic{Op: '*', X: degree, Y: plan.Const(table.Weights[row])}
 	}
 	firing := a.operand(t, degree, 0)
-	if _, isConst := number.(ir.Const); !isConst {
+	if _, isConst := number.(plan.Const); !isConst {
 		land := t.jump(instruction{code: opUnlessFired, x: firing})
 		defer land()
 	}

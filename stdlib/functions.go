@@ -3,7 +3,7 @@ package stdlib
 import (
 	"math"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 )
 
 // Function is a function of one, two or three numbers. One of two numbers that

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 )
 
 var errOrder = errors.New("its corners must be in rising order")

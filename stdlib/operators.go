@@ -3,8 +3,8 @@ package stdlib
 import (
 	"math"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 )
 
 // Norm joins two degrees.

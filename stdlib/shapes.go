@@ -4,7 +4,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 )
 
 // Set is a fuzzy set on the numbers, with what the compiler must know to

@@ -12,11 +12,11 @@ import (
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 )
 
 // interpretedBackEnd times bare machines. Through Model.Eval, each part would pay for
@@ -68,7 +68,7 @@ func interpret(source string, records []record) (func() error, error) {
 		return nil, err
 	}
 	machine := runtime.NewProgram(model).NewMachine()
-	var given []ir.TestRecord
+	var given []plan.TestRecord
 	for _, r := range records {
 		given = append(given, r.givenTo(model))
 	}
@@ -87,15 +87,15 @@ func interpret(source string, records []record) (func() error, error) {
 	}, nil
 }
 
-func (r record) givenTo(model *ir.Model) ir.TestRecord {
-	given := ir.TestRecord{Cells: slices.Repeat([]float64{math.NaN()}, model.InputCells())}
+func (r record) givenTo(model *plan.Model) plan.TestRecord {
+	given := plan.TestRecord{Cells: slices.Repeat([]float64{math.NaN()}, model.InputCells())}
 	for _, input := range model.Inputs {
 		if number, ok := r.values[input.Name].(float64); ok {
 			given.Cells[input.Given] = number
 		}
 	}
 	for _, fact := range r.facts {
-		f := ir.Fact{Relation: model.Relation(fact.Relation), Degree: 1}
+		f := plan.Fact{Relation: model.Relation(fact.Relation), Degree: 1}
 		for _, arg := range fact.Args {
 			text, isText := arg.(string)
 			number, _ := arg.(float64)

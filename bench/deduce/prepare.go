@@ -13,8 +13,8 @@ import (
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
 )
 
@@ -23,9 +23,9 @@ var sources embed.FS
 
 // A job is a program in its own folder, with its facts.
 type job struct {
-	*ir.Model
+	*plan.Model
 	dir  string
-	goal *ir.Relation // that is counted
+	goal *plan.Relation // that is counted
 }
 
 func (j job) path(name string) string { return filepath.Join(j.dir, name) }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
 )

@@ -16,7 +16,7 @@ import (
 	"github.com/go-air/gini"
 
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // A solver gives the command line for a file and a seed.
@@ -100,7 +100,7 @@ func ask(command []string, wanted uint64) (a answer, err error) {
 
 // verify checks fzr's assignment and cost against the file's clauses.
 func (a answer) verify(path string) error {
-	file, err := format.Load(path, nil)
+	file, err := parser.Load(path, nil)
 	if err != nil {
 		return err
 	}

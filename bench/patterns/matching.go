@@ -10,12 +10,12 @@ import (
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
 	interpreter "github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
 // A workload is a class library, and objects to find it in.
@@ -60,7 +60,7 @@ func load(source string, list []object) (network *patterns.Network, objects []pa
 	for _, o := range list {
 		machine.Given = nil
 		for _, row := range o.Facts {
-			fact := ir.Fact{Relation: model.Relation(row[0]), Degree: 1}
+			fact := plan.Fact{Relation: model.Relation(row[0]), Degree: 1}
 			for _, arg := range row[1:] {
 				fact.Args = append(fact.Args, facts.Value{Text: arg})
 			}

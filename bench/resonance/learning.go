@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
 )
 
 func dot(a, b []float64) (sum float64) {

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
 )
 
 var (

@@ -15,7 +15,7 @@ import (
 
 	"github.com/fzr-lang/fzr"
 	"github.com/fzr-lang/fzr/bench/internal/timing"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
 )
 
 // trainModel runs fzr train on a block with some settings, and returns the trained model's path.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/codegen"
+	"github.com/fzr-lang/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/runtime"
 )
 

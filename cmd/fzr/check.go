@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/compiler/lint"
+	"github.com/fzr-lang/fzr/internal/lint"
 	"github.com/fzr-lang/fzr/lang"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
-	"github.com/fzr-lang/fzr/compiler/train"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // addCompletion tells the shell what fits each argument and flag of a command and of those
@@ -56,9 +56,9 @@ func (o *options) flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 	case "engine":
 		return words(train.Inducible()...)
 	case "block":
-		return o.fromModel(variablesWhere(func(v *ir.Variable) bool { return v.Engine != "" }))
+		return o.fromModel(variablesWhere(func(v *plan.Variable) bool { return v.Engine != "" }))
 	case "variable":
-		return o.fromModel(variablesWhere(func(*ir.Variable) bool { return true }))
+		return o.fromModel(variablesWhere(func(*plan.Variable) bool { return true }))
 	case "view":
 		return o.fromModel(viewNames)
 	}
@@ -82,7 +82,7 @@ func (o *options) completeArgument(cmd *cobra.Command, args []string, typed stri
 	switch words[0] {
 	case "MODEL", "IN", "PATH…":
 		var extensions []string
-		for _, f := range format.Formats {
+		for _, f := range parser.Formats {
 			extensions = append(extensions, strings.TrimPrefix(f.Extension, "."))
 		}
 		return extensions, cobra.ShellCompDirectiveFilterFileExt
@@ -122,7 +122,7 @@ func (o *options) completeInput(args []string, typed string) (offers []string, d
 	return offers, directive
 }
 
-func (o *options) fromModel(words func(*ir.Model) []string) cobra.CompletionFunc {
+func (o *options) fromModel(words func(*plan.Model) []string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, args []string, _ string) (offers []string, _ cobra.ShellCompDirective) {
 		if model := o.modelIn(args); model != nil {
 			offers = words(model)
@@ -131,8 +131,8 @@ func (o *options) fromModel(words func(*ir.Model) []string) cobra.CompletionFunc
 	}
 }
 
-func variablesWhere(wanted func(*ir.Variable) bool) func(*ir.Model) []string {
-	return func(model *ir.Model) (names []string) {
+func variablesWhere(wanted func(*plan.Variable) bool) func(*plan.Model) []string {
+	return func(model *plan.Model) (names []string) {
 		for _, v := range model.Variables {
 			if wanted(v) {
 				names = append(names, v.Name)
@@ -142,7 +142,7 @@ func variablesWhere(wanted func(*ir.Variable) bool) func(*ir.Model) []string {
 	}
 }
 
-func viewNames(model *ir.Model) (names []string) {
+func viewNames(model *plan.Model) (names []string) {
 	for _, p := range picture.List(model) {
 		if !slices.Contains(names, p.View) {
 			names = append(names, p.View)
@@ -152,7 +152,7 @@ func viewNames(model *ir.Model) (names []string) {
 }
 
 // modelIn is nil unless the first argument is a sound model, and not a pipe to wait on.
-func (o *options) modelIn(args []string) *ir.Model {
+func (o *options) modelIn(args []string) *plan.Model {
 	if len(args) > 0 {
 		if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() {
 			if model, err := o.load(args[0]); err == nil {

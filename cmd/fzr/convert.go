@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 func init() { commands = append(commands, convertCommand) }
@@ -22,7 +22,7 @@ func convertCommand(opts *options) *cobra.Command {
 			"What that format cannot express is refused. With -o -, the .fzr goes to stdout.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			target, listed := format.Of(opts.output)
+			target, listed := parser.FormatOf(opts.output)
 			if !listed && opts.output != "-" || target.Write == nil {
 				return usagef("convert needs -o OUT, with one of the extensions %s", writableFormats())
 			}
@@ -30,7 +30,7 @@ func convertCommand(opts *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if model.File, err = format.Moved(model.File, opts.output); err != nil {
+			if model.File, err = parser.Moved(model.File, opts.output); err != nil {
 				return err
 			}
 			text, warnings, err := target.Write(model)
@@ -53,7 +53,7 @@ func convertCommand(opts *options) *cobra.Command {
 
 func writableFormats() string {
 	var extensions []string
-	for _, f := range format.Formats {
+	for _, f := range parser.Formats {
 		if f.Write != nil {
 			extensions = append(extensions, f.Extension)
 		}
@@ -64,9 +64,9 @@ func writableFormats() string {
 // loads checks a text as the model file that it is to be. Another spelling can take
 // a model past a limit.
 func (o *options) loads(path string, text []byte) error {
-	file, err := format.Read(path, bytes.NewReader(text), nil)
+	file, err := parser.Read(path, bytes.NewReader(text), nil)
 	if err == nil {
-		err = format.Resolve(file, format.FromDisk(o.encoding))
+		err = parser.Resolve(file, parser.FromDisk(o.encoding))
 	}
 	if err == nil {
 		_, err = compiler.Compile(file)

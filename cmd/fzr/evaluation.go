@@ -12,18 +12,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/compiler/train"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/vector"
 )
 
 // An evaluation is a model with the records to try it on, as run and explain take them.
 type evaluation struct {
 	*runtime.Program
-	inputs  records.Inputs
-	reader  *records.Reader
+	inputs  data.Inputs
+	reader  *data.Reader
 	reading []string // the paths of the model, the data and the facts
 	jobs    int
 	options runtime.Options // of its machines
@@ -33,8 +33,8 @@ type evaluation struct {
 	stateful bool
 	keeper   *keeper // nil without --state
 
-	unlisted error          // of a record without a list of facts, if it needs one
-	lacking  []*ir.Relation // that it needs one for
+	unlisted error            // of a record without a list of facts, if it needs one
+	lacking  []*plan.Relation // that it needs one for
 	skipped  skippedRelations
 }
 
@@ -76,32 +76,32 @@ func (o *options) openEvaluation(ctx context.Context, args []string, decimal dec
 }
 
 // evaluationOf is openEvaluation for a compiled model, and prints no notes on its inputs.
-func (o *options) evaluationOf(ctx context.Context, model *ir.Model, args []string, decimal decimalFlag) (*evaluation, error) {
-	data, assignments, err := splitDataArguments(args)
+func (o *options) evaluationOf(ctx context.Context, model *plan.Model, args []string, decimal decimalFlag) (*evaluation, error) {
+	path, assignments, err := splitDataArguments(args)
 	if err != nil {
 		return nil, err
 	}
-	e := &evaluation{Program: runtime.NewProgram(model), inputs: records.InputsOf(model), jobs: o.jobs}
+	e := &evaluation{Program: runtime.NewProgram(model), inputs: data.InputsOf(model), jobs: o.jobs}
 	if e.stateful = model.Stateful(); e.stateful {
 		e.jobs = 1 // each record may depend on any before it
 	}
 	wanted := o.dataOptions(decimal, e.inputs.Columns())
 	if len(model.InputRelations()) > 0 {
-		wanted.Columns = append(wanted.Columns, records.FactsColumn)
+		wanted.Columns = append(wanted.Columns, data.FactsColumn)
 	}
-	if wanted.Arguments, err = records.ParseArguments(assignments, wanted.Columns, wanted.Decimal); err != nil {
+	if wanted.Arguments, err = data.ParseArguments(assignments, wanted.Columns, wanted.Decimal); err != nil {
 		return nil, usageError{err}
 	}
-	var folder *records.Folder
+	var folder *data.Folder
 	if e.options, folder, err = o.readFacts(ctx, model, decimal); err != nil {
 		return nil, err
 	}
-	e.reading = append([]string{model.File.Source.Path, data}, folder.Paths...)
-	if data == "" {
-		e.reader = records.Single(wanted)
+	e.reading = append([]string{model.File.Source.Path, path}, folder.Paths...)
+	if path == "" {
+		e.reader = data.Single(wanted)
 	} else if err := e.inputs.CheckArguments(wanted.Arguments); err != nil {
 		return nil, err
-	} else if e.reader, err = records.Open(ctx, data, wanted); errors.Is(err, records.ErrEmpty) && len(folder.Lacking) > 0 {
+	} else if e.reader, err = data.Open(ctx, path, wanted); errors.Is(err, data.ErrEmpty) && len(folder.Lacking) > 0 {
 		return nil, fmt.Errorf("%w, and %w", err, o.unsupplied(folder.Lacking[0], folder))
 	} else if err != nil {
 		return nil, wrongCallIfAbsent(err)
@@ -109,8 +109,8 @@ func (o *options) evaluationOf(ctx context.Context, model *ir.Model, args []stri
 	if e.notes, err = e.reader.CheckColumns(); err == nil {
 		err = o.checkSupply(e, folder)
 	} else if len(args) == 0 {
-		required := slices.IndexFunc(model.Inputs, func(v *ir.Variable) bool { return !v.Optional })
-		err = usagef("name a data file, or give the inputs as %s=…", model.Inputs[required].Name)
+		required := slices.IndexFunc(model.Inputs, func(v *plan.Variable) bool { return !v.Optional })
+		err = usagef("name a path file, or give the inputs as %s=…", model.Inputs[required].Name)
 	}
 	if err != nil {
 		e.reader.Close()
@@ -153,10 +153,10 @@ func stdinHasData() bool {
 // An evaluator is one goroutine's share of an evaluation.
 type evaluator struct {
 	*runtime.Machine
-	inputs records.Inputs
+	inputs data.Inputs
 	states map[string]runtime.State // by id
 
-	facts    *records.FactReader // nil unless the model has input relations
+	facts    *data.FactReader // nil unless the model has input relations
 	unlisted error
 
 	byBlocks bool
@@ -178,11 +178,11 @@ func (e *evaluation) newEvaluator(ctx context.Context) *evaluator {
 }
 
 // records yields a batch's records, and runs them ahead in blocks where it can.
-func (e *evaluator) records(batch records.Batch) iter.Seq[*records.Record] {
+func (e *evaluator) records(batch data.Batch) iter.Seq[*data.Record] {
 	if !e.byBlocks {
 		return batch.Records()
 	}
-	return func(yield func(*records.Record) bool) {
+	return func(yield func(*data.Record) bool) {
 		for group := range batch.Groups(vector.Rows) {
 			ran := e.runAhead(group)
 			for i := range group {
@@ -194,7 +194,7 @@ func (e *evaluator) records(batch records.Batch) iter.Seq[*records.Record] {
 	}
 }
 
-func (e *evaluator) runAhead(group []records.Record) bool {
+func (e *evaluator) runAhead(group []data.Record) bool {
 	if len(group) < vector.Rows {
 		return false
 	}
@@ -215,7 +215,7 @@ func (e *evaluator) runAhead(group []records.Record) bool {
 }
 
 // evaluate gives a record to the machine, and calls run with the state of its id.
-func (e *evaluator) evaluate(record *records.Record, run func(runtime.State) error) error {
+func (e *evaluator) evaluate(record *data.Record, run func(runtime.State) error) error {
 	if err := e.inputs.Fill(e.Machine, record); err != nil {
 		return err
 	}
@@ -230,7 +230,7 @@ func (e *evaluator) evaluate(record *records.Record, run func(runtime.State) err
 	return nil
 }
 
-func (e *evaluator) giveFacts(record *records.Record) (err error) {
+func (e *evaluator) giveFacts(record *data.Record) (err error) {
 	if e.unlisted != nil && !e.facts.Lists(record) {
 		return record.Fault(nil, e.unlisted)
 	}
@@ -261,7 +261,7 @@ func (e *evaluation) only(worker *evaluator, run func(runtime.State) error) erro
 	}
 }
 
-func (e *evaluator) stateFor(record *records.Record) runtime.State {
+func (e *evaluator) stateFor(record *data.Record) runtime.State {
 	if len(e.Model.Memories) == 0 {
 		return e.NewState() // it is empty, so ids take no memory
 	}
@@ -280,10 +280,10 @@ func (e *evaluator) stateFor(record *records.Record) runtime.State {
 // A detail is a column that --degrees adds.
 type detail struct {
 	name string
-	slot ir.Slot
+	slot plan.Slot
 }
 
-func allDetails(model *ir.Model) (details []detail) {
+func allDetails(model *plan.Model) (details []detail) {
 	for _, v := range model.Variables {
 		for _, t := range v.Terms {
 			details = append(details, detail{v.Name + "." + t.Name, t.Degree})

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/experiment"
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 )
 
 func init() { commands = append(commands, experimentCommand) }
@@ -59,7 +59,7 @@ every such program, so each row also has a control with the polarities shuffled.
 			layout := opts.layout(nil)
 			layout.Columns = strings.Fields("clauses relax global_minima shuffled_global_minima hamming shuffled_hamming microseconds")
 			return opts.writeResults(cmd.Context(), nil, func(out io.Writer) error {
-				return writeTable(out, layout, func(rows *records.Rows) error {
+				return writeTable(out, layout, func(rows *data.Rows) error {
 					for _, e.Clauses = range settings {
 						if err := compareRelaxations(cmd.Context(), e, rows); err != nil {
 							return err
@@ -101,7 +101,7 @@ func checkExperiment(e experiment.Hopfield) error {
 	return nil
 }
 
-func compareRelaxations(ctx context.Context, e experiment.Hopfield, rows *records.Rows) error {
+func compareRelaxations(ctx context.Context, e experiment.Hopfield, rows *data.Rows) error {
 	for _, relax := range []string{"plain", "fuzzy"} {
 		e.Fuzzy = relax == "fuzzy"
 		control := e

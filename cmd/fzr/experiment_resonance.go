@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
 )
 
 func resonanceExperimentCommand(opts *options) *cobra.Command {
@@ -39,7 +39,7 @@ flat network has the vigilance of the last. With a million vectors it takes a mi
 			layout := opts.layout(nil)
 			layout.Columns = strings.Fields("vectors flat_categories flat_seconds tree_categories tree_seconds speedup")
 			return opts.writeResults(cmd.Context(), nil, func(out io.Writer) error {
-				return writeTable(out, layout, func(rows *records.Rows) error {
+				return writeTable(out, layout, func(rows *data.Rows) error {
 					for _, size := range sizes {
 						var seconds []float64
 						rows.Number(float64(size))

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -46,11 +46,11 @@ func explainCommand(opts *options) *cobra.Command {
 				return wrongCallIfAbsent(err)
 			}
 			return opts.writeResults(cmd.Context(), e.reading, func(out io.Writer) error {
-				if format, _ := opts.chosenFormat(); format != records.JSONLines {
+				if format, _ := opts.chosenFormat(); format != data.JSONLines {
 					return e.explainInWords(cmd.Context(), out, subject)
 				}
-				layout := records.Layout{Format: records.JSONLines, Source: e.reader, Columns: []string{"explanation"}}
-				return e.writeRows(cmd.Context(), out, layout, func(e *evaluator, record *records.Record, rows *records.Rows) error {
+				layout := data.Layout{Format: data.JSONLines, Source: e.reader, Columns: []string{"explanation"}}
+				return e.writeRows(cmd.Context(), out, layout, func(e *evaluator, record *data.Record, rows *data.Rows) error {
 					return e.explainAsJSON(record, rows, subject)
 				})
 			})
@@ -63,7 +63,7 @@ func explainCommand(opts *options) *cobra.Command {
 	return cmd
 }
 
-func checkSubject(model *ir.Model, subject string) error {
+func checkSubject(model *plan.Model, subject string) error {
 	if subject == "" || model.Named[subject] != nil {
 		return nil
 	}
@@ -73,7 +73,7 @@ func checkSubject(model *ir.Model, subject string) error {
 }
 
 // explainRecord explains a subject, or all variables if that is "".
-func (e *evaluator) explainRecord(record *records.Record, subject string) (explanation runtime.Explanation, err error) {
+func (e *evaluator) explainRecord(record *data.Record, subject string) (explanation runtime.Explanation, err error) {
 	err = e.evaluate(record, func(state runtime.State) (err error) {
 		explanation, err = e.Explain(state)
 		return err
@@ -84,7 +84,7 @@ func (e *evaluator) explainRecord(record *records.Record, subject string) (expla
 	return explanation, err
 }
 
-func (e *evaluator) explainAsJSON(record *records.Record, rows *records.Rows, subject string) error {
+func (e *evaluator) explainAsJSON(record *data.Record, rows *data.Rows, subject string) error {
 	explanation, err := e.explainRecord(record, subject)
 	if err != nil {
 		return err
@@ -102,9 +102,9 @@ func (e *evaluation) explainInWords(ctx context.Context, out io.Writer, subject 
 		text  []byte // each record's starts with a blank line
 		tally *tally
 	}
-	newWorker := func() func(records.Batch) result {
+	newWorker := func() func(data.Batch) result {
 		worker := e.newEvaluator(ctx)
-		return func(batch records.Batch) result {
+		return func(batch data.Batch) result {
 			done := result{tally: newTally(e.Model)}
 			for record := range batch.Records() {
 				explanation, err := worker.explainRecord(record, subject)
@@ -115,7 +115,7 @@ func (e *evaluation) explainInWords(ctx context.Context, out io.Writer, subject 
 		}
 	}
 	total := newTally(e.Model)
-	err := records.Process(ctx, e.reader, e.jobs, newWorker, func(done result) error {
+	err := data.Process(ctx, e.reader, e.jobs, newWorker, func(done result) error {
 		if total.records == 0 && len(done.text) > 0 {
 			done.text = done.text[1:]
 		}
@@ -130,7 +130,7 @@ func (e *evaluation) explainInWords(ctx context.Context, out io.Writer, subject 
 }
 
 // recordHeading names a record of a file.
-func recordHeading(record *records.Record, fault error) string {
+func recordHeading(record *data.Record, fault error) string {
 	heading := record.Where()
 	if heading == "" {
 		return ""

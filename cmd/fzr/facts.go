@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 )
 
 // registerFacts adds the flags of a command that evaluates models with relations.
@@ -23,10 +23,10 @@ func (o *options) registerFacts(cmd *cobra.Command) {
 }
 
 // readFacts reads --facts for a model, and returns the options of its machines.
-func (o *options) readFacts(ctx context.Context, model *ir.Model, decimal decimalFlag) (runtime.Options, *records.Folder, error) {
+func (o *options) readFacts(ctx context.Context, model *plan.Model, decimal decimalFlag) (runtime.Options, *data.Folder, error) {
 	reading := o.dataOptions(decimal, nil)
 	reading.Renames = nil // they are for the data file
-	folder, err := records.ReadFolder(ctx, o.facts, model, reading)
+	folder, err := data.ReadFolder(ctx, o.facts, model, reading)
 	if err != nil {
 		return runtime.Options{}, nil, wrongCallIfAbsent(err)
 	}
@@ -38,7 +38,7 @@ func (o *options) readFacts(ctx context.Context, model *ir.Model, decimal decima
 }
 
 // unsupplied is the error of an input relation that nothing gives facts.
-func (o *options) unsupplied(r *ir.Relation, folder *records.Folder) error {
+func (o *options) unsupplied(r *plan.Relation, folder *data.Folder) error {
 	if o.facts == "" {
 		return fmt.Errorf(`nothing supplies the input relation %s; name a folder with --facts, or give each record a list %q or "facts"`, lang.Quote(r.Name), r.Name)
 	}
@@ -50,7 +50,7 @@ func (o *options) unsupplied(r *ir.Relation, folder *records.Folder) error {
 }
 
 // checkSupply refuses an evaluation in which an input relation would be empty by oversight.
-func (o *options) checkSupply(e *evaluation, folder *records.Folder) error {
+func (o *options) checkSupply(e *evaluation, folder *data.Folder) error {
 	if len(folder.Lacking) > 0 && o.facts == "" && e.newFactReader().CanList(e.reader) {
 		e.unlisted, e.lacking = o.unsupplied(folder.Lacking[0], folder), folder.Lacking
 	} else if len(folder.Lacking) > 0 {
@@ -67,11 +67,11 @@ func (o *options) checkSupply(e *evaluation, folder *records.Folder) error {
 }
 
 // newFactReader returns nil for a model that takes no facts.
-func (e *evaluation) newFactReader() *records.FactReader {
+func (e *evaluation) newFactReader() *data.FactReader {
 	if len(e.Model.InputRelations()) == 0 {
 		return nil
 	}
-	reader := records.NewFactReader(e.Model, len(e.inputs), e.skipped.note)
+	reader := data.NewFactReader(e.Model, len(e.inputs), e.skipped.note)
 	reader.Required = e.lacking
 	return reader
 }

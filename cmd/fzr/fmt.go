@@ -12,8 +12,8 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
+	"github.com/fzr-lang/fzr/internal/safefile"
 )
 
 func init() { commands = append(commands, fmtCommand) }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
-	"github.com/fzr-lang/fzr/compiler/train"
-	"github.com/fzr-lang/fzr/compiler/train/dataset"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/safefile"
+	"github.com/fzr-lang/fzr/internal/train"
+	"github.com/fzr-lang/fzr/internal/train/dataset"
 )
 
 func init() { commands = append(commands, induceCommand) }
@@ -93,7 +93,7 @@ func (s *supervisor) induce(ctx context.Context, path string, folds foldsFlag) e
 }
 
 // draft surveys a file, and reads it by the model that induction starts from.
-func (s *supervisor) draft(ctx context.Context, path string, options train.Options) (*ir.Model, *dataset.Data, error) {
+func (s *supervisor) draft(ctx context.Context, path string, options train.Options) (*plan.Model, *dataset.Data, error) {
 	survey, err := s.survey(ctx, path)
 	if err != nil {
 		return nil, nil, err

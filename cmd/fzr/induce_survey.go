@@ -8,15 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/compiler/train/dataset"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/lang"
 )
 
 // A surveyor looks at every cell of a file, before a model is drafted for it.
 type surveyor struct {
 	dataset.Survey
-	reading records.Options
+	reading data.Options
 	target  string
 	columns map[string]*surveyed // by heading
 	lastID  string
@@ -44,7 +44,7 @@ func (s *supervisor) survey(ctx context.Context, path string) (*dataset.Survey, 
 	for _, rename := range s.renames {
 		v.require(rename.Name)
 	}
-	reader, err := records.Open(ctx, path, v.reading)
+	reader, err := data.Open(ctx, path, v.reading)
 	if err != nil {
 		return nil, wrongCallIfAbsent(err)
 	}
@@ -56,14 +56,14 @@ func (s *supervisor) survey(ctx context.Context, path string) (*dataset.Survey, 
 	for _, heading := range reader.Header {
 		v.column(heading)
 	}
-	err = records.Process(ctx, reader, 1, func() func(records.Batch) records.Batch {
-		return func(batch records.Batch) records.Batch { return batch }
-	}, func(batch records.Batch) error {
+	err = data.Process(ctx, reader, 1, func() func(data.Batch) data.Batch {
+		return func(batch data.Batch) data.Batch { return batch }
+	}, func(batch data.Batch) error {
 		for record := range batch.Records() {
 			v.take(record)
 		}
-		if len(v.columns) > records.MaxFields {
-			return fmt.Errorf("%s has more than %d columns", reader.Name, records.MaxFields)
+		if len(v.columns) > data.MaxFields {
+			return fmt.Errorf("%s has more than %d columns", reader.Name, data.MaxFields)
 		}
 		return nil
 	})
@@ -72,7 +72,7 @@ func (s *supervisor) survey(ctx context.Context, path string) (*dataset.Survey, 
 	}
 	for _, column := range v.columns {
 		if len(column.Values) <= dataset.MaxClasses { // or it is not the whole list
-			column.Values = records.Distinct(column.Values)
+			column.Values = data.Distinct(column.Values)
 		}
 	}
 	v.leaveOutLists()
@@ -86,8 +86,8 @@ func (s *supervisor) survey(ctx context.Context, path string) (*dataset.Survey, 
 }
 
 func (v *surveyor) require(name string) {
-	if !slices.ContainsFunc(v.reading.Columns, func(c records.Column) bool { return records.SameName(c.Name, name) }) {
-		v.reading.Columns = append(v.reading.Columns, records.Column{Name: name, Variable: name, Required: true})
+	if !slices.ContainsFunc(v.reading.Columns, func(c data.Column) bool { return data.SameName(c.Name, name) }) {
+		v.reading.Columns = append(v.reading.Columns, data.Column{Name: name, Variable: name, Required: true})
 	}
 }
 
@@ -99,9 +99,9 @@ func (v *surveyor) column(heading string) *surveyed {
 	column := &surveyed{Column: &dataset.Column{Name: v.reading.NameOf(heading)}}
 	switch v.columns[heading] = column; {
 	case column.Name == "":
-	case records.SameName(column.Name, v.target):
+	case data.SameName(column.Name, v.target):
 		v.Target = column.Column
-	case records.SameName(column.Name, "id"):
+	case data.SameName(column.Name, "id"):
 		v.HasID = true
 	default:
 		v.Columns = append(v.Columns, column.Column)
@@ -109,7 +109,7 @@ func (v *surveyor) column(heading string) *surveyed {
 	return column
 }
 
-func (v *surveyor) take(record *records.Record) {
+func (v *surveyor) take(record *data.Record) {
 	if id := record.ID(); id == nil || id.Empty() {
 		v.Runs++
 	} else if id.Text != v.lastID {
@@ -158,7 +158,7 @@ func (c *surveyed) follow(text string, number float64, target string) {
 func (v *surveyor) leaveOutLists() {
 	idle := map[*dataset.Column]bool{}
 	for _, c := range v.columns {
-		idle[c.Column] = c.Lists > 0 && c.Lists == c.Texts+c.Numbers && !c.hasSamples && !records.SameName(c.Name, records.FactsColumn.Name)
+		idle[c.Column] = c.Lists > 0 && c.Lists == c.Texts+c.Numbers && !c.hasSamples && !data.SameName(c.Name, data.FactsColumn.Name)
 	}
 	v.Columns = slices.DeleteFunc(v.Columns, func(c *dataset.Column) bool {
 		if idle[c] {
@@ -174,7 +174,7 @@ func (v *surveyor) noteUnnamedID(headings []string) {
 	const fewestRuns, shortestRun, fewestSerials = 5, 3, 50
 	for _, heading := range headings {
 		c := v.columns[heading]
-		if c.Column == v.Target || c.Name == "" || records.SameName(c.Name, "id") || len(c.Values) != min(c.runs, dataset.MaxClasses+1) { // some value comes back
+		if c.Column == v.Target || c.Name == "" || data.SameName(c.Name, "id") || len(c.Values) != min(c.runs, dataset.MaxClasses+1) { // some value comes back
 			continue
 		}
 		switch {
@@ -191,7 +191,7 @@ func (v *surveyor) noteUnnamedID(headings []string) {
 // joinNumbered makes a signal of each run of numbered columns, for a process network.
 func (v *surveyor) joinNumbered(headings []string, engine string) {
 	const longRun = 16
-	for _, run := range records.FindNumbered(headings) {
+	for _, run := range data.FindNumbered(headings) {
 		cells := map[*dataset.Column]bool{}
 		for _, place := range run.Places {
 			if column := v.columns[headings[place]].Column; column != v.Target && column.Texts <= column.Numbers {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/lab"
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/compiler/train/dataset"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -64,12 +64,12 @@ func checkFollowable(paths []string) error {
 
 func (f *dataFlags) labConfig(args []string) lab.Config {
 	config := lab.Config{Model: args[0], Facts: f.facts, Reading: f.dataOptions(f.decimal, nil), Seed: f.seed, Jobs: f.jobs}
-	config.ReadFacts = func(ctx context.Context, model *ir.Model) (runtime.Options, *records.Folder, error) {
+	config.ReadFacts = func(ctx context.Context, model *plan.Model) (runtime.Options, *data.Folder, error) {
 		return f.readFacts(ctx, model, f.decimal)
 	}
 	if len(args) > 1 {
 		config.Data = args[1]
-		config.ReadLessons = func(ctx context.Context, model *ir.Model) (*dataset.Data, error) {
+		config.ReadLessons = func(ctx context.Context, model *plan.Model) (*dataset.Data, error) {
 			return f.readSound(ctx, model, args[1])
 		}
 	}

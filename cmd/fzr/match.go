@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
-	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
 func init() { commands = append(commands, matchCommand) }
@@ -28,8 +28,8 @@ type matching struct {
 	block   string
 	classes []string
 	request patterns.Request
-	step    *ir.Recognise
-	writer  *records.Writer
+	step    *plan.Recognise
+	writer  *data.Writer
 }
 
 func matchCommand(opts *options) *cobra.Command {
@@ -63,7 +63,7 @@ Records that have no id go by their numbers.`,
 				layout.Columns[1] = "embeddings"
 			}
 			return opts.writeResults(cmd.Context(), m.reading, func(out io.Writer) (err error) {
-				if m.writer, err = records.NewWriter(out, layout); err != nil {
+				if m.writer, err = data.NewWriter(out, layout); err != nil {
 					return err
 				}
 				return m.write(cmd.Context())
@@ -110,7 +110,7 @@ func (m *matching) resolve() error {
 
 // matched is what a batch of records comes to.
 type matched struct {
-	rows     *records.Rows
+	rows     *data.Rows
 	faults   []error
 	unproved []error
 	failure  error // of the output
@@ -132,10 +132,10 @@ func (m *matching) write(ctx context.Context) error {
 	}
 	var err error
 	if m.count {
-		err = records.Process(ctx, m.reader, m.jobs, func() func(records.Batch) matched { return m.newMatcher(ctx).batch }, deliver)
+		err = data.Process(ctx, m.reader, m.jobs, func() func(data.Batch) matched { return m.newMatcher(ctx).batch }, deliver)
 	} else { // one object may have more embeddings than memory holds, so none can wait for its turn
-		one, wait := m.newMatcher(ctx), func() func(records.Batch) records.Batch { return func(b records.Batch) records.Batch { return b } }
-		err = records.Process(ctx, m.reader, 1, wait, func(batch records.Batch) error { return deliver(one.batch(batch)) })
+		one, wait := m.newMatcher(ctx), func() func(data.Batch) data.Batch { return func(b data.Batch) data.Batch { return b } }
+		err = data.Process(ctx, m.reader, 1, wait, func(batch data.Batch) error { return deliver(one.batch(batch)) })
 	}
 	if err = cmp.Or(err, m.writer.Close()); err != nil {
 		return err
@@ -156,7 +156,7 @@ func (m *matching) write(ctx context.Context) error {
 type matcher struct {
 	*matching
 	worker *evaluator
-	record *records.Record
+	record *data.Record
 	done   matched
 	listed int
 	values []facts.Value
@@ -168,7 +168,7 @@ func (m *matching) newMatcher(ctx context.Context) *matcher {
 	return w
 }
 
-func (w *matcher) batch(batch records.Batch) matched {
+func (w *matcher) batch(batch data.Batch) matched {
 	w.done = matched{rows: w.writer.NewRows()}
 	run := func(state runtime.State) error {
 		if err := w.worker.Run(state); !errors.Is(err, patterns.ErrHeard) {
@@ -214,7 +214,7 @@ func (w *matcher) search(r *patterns.Recogniser) {
 	}
 }
 
-func (w *matcher) list(r *patterns.Recogniser, c *ir.Conjunction, at []patterns.Node) bool {
+func (w *matcher) list(r *patterns.Recogniser, c *plan.Conjunction, at []patterns.Node) bool {
 	const rowsAtOnce = 4096
 	w.values = w.values[:0]
 	for _, place := range c.Places {

@@ -9,17 +9,17 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // load reads and compiles a model in any format.
-func (o *options) load(path string) (*ir.Model, error) {
+func (o *options) load(path string) (*plan.Model, error) {
 	// Most of what a load allocates stays live, so collecting at the usual pace would take a third of the time.
 	if usual := debug.SetGCPercent(200); usual != 200 { // or else another load will restore it
 		defer debug.SetGCPercent(usual)
 	}
-	file, err := format.Load(path, o.encoding)
+	file, err := parser.Load(path, o.encoding)
 	if err != nil {
 		return nil, wrongCallIfAbsent(err)
 	}
@@ -69,6 +69,6 @@ func modelPaths(args []string, wanted func(path string) bool) (paths []string, e
 }
 
 func isModel(path string) bool {
-	_, listed := format.Of(path)
+	_, listed := parser.FormatOf(path)
 	return listed
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -20,7 +20,7 @@ func (o *options) openProblem(ctx context.Context, args []string, decimal decima
 	return o.problemOf(ctx, model, args[1:], decimal)
 }
 
-func (o *options) problemOf(ctx context.Context, model *ir.Model, args []string, decimal decimalFlag) (*evaluation, error) {
+func (o *options) problemOf(ctx context.Context, model *plan.Model, args []string, decimal decimalFlag) (*evaluation, error) {
 	e, err := o.evaluationOf(ctx, model, args, decimal)
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func (o *options) problemOf(ctx context.Context, model *ir.Model, args []string,
 }
 
 // networkNamed finds the hopfield block of a variable or, for "", the last to run.
-func networkNamed(model *ir.Model, name string) (*ir.Relax, error) {
+func networkNamed(model *plan.Model, name string) (*plan.Relax, error) {
 	var names []string
 	for _, step := range slices.Backward(model.Networks()) {
 		if names = append(names, step.Variable.Name); name == "" || step.Variable.Name == name {
@@ -46,7 +46,7 @@ func networkNamed(model *ir.Model, name string) (*ir.Relax, error) {
 }
 
 // noBlock is the error of a model that lacks the engine that a command is for.
-func noBlock(model *ir.Model, engine string) error {
+func noBlock(model *plan.Model, engine string) error {
 	if len(model.File.Paths()) > 1 {
 		return fmt.Errorf("%s has no %s block, and reads none in a model that it uses", model.File.Source.Path, engine)
 	}
@@ -54,7 +54,7 @@ func noBlock(model *ir.Model, engine string) error {
 }
 
 // ground grounds a block for the evaluation's one record.
-func (e *evaluation) ground(ctx context.Context, step *ir.Relax) (network *runtime.Network, err error) {
+func (e *evaluation) ground(ctx context.Context, step *plan.Relax) (network *runtime.Network, err error) {
 	worker := e.newEvaluator(ctx)
 	err = e.only(worker, func(state runtime.State) (err error) {
 		network, err = worker.Ground(step, state)

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
 )
 
 // options are the flags that every command takes.
@@ -26,7 +26,7 @@ type options struct {
 	encoding     encoding.Encoding // nil for UTF-8
 	seedIsGiven  func() bool
 	columns      []string // each NAME=HEADING
-	renames      []records.Rename
+	renames      []data.Rename
 	percent      int
 
 	// Of the commands that call registerFacts.
@@ -65,10 +65,10 @@ func (o *options) validate() (err error) {
 		name, heading, _ := strings.Cut(pair, "=")
 		if name == "" || heading == "" {
 			return fmt.Errorf("--column takes NAME=COLUMN, as in --column id=trial, and not %q", pair)
-		} else if slices.ContainsFunc(o.renames, func(r records.Rename) bool { return records.SameName(r.Name, name) }) {
+		} else if slices.ContainsFunc(o.renames, func(r data.Rename) bool { return data.SameName(r.Name, name) }) {
 			return fmt.Errorf("--column names %q twice", name)
 		}
-		o.renames = append(o.renames, records.Rename{Name: name, Heading: heading})
+		o.renames = append(o.renames, data.Rename{Name: name, Heading: heading})
 	}
 	if o.encodingName != "" {
 		if o.encoding, err = htmlindex.Get(o.encodingName); err != nil {
@@ -79,8 +79,8 @@ func (o *options) validate() (err error) {
 }
 
 // dataOptions say how to read a data file for some columns.
-func (o *options) dataOptions(decimal decimalFlag, columns []records.Column) records.Options {
-	return records.Options{Encoding: o.encoding, Decimal: byte(decimal), Percent: records.Percent(o.percent), Renames: o.renames, Columns: columns}
+func (o *options) dataOptions(decimal decimalFlag, columns []data.Column) data.Options {
+	return data.Options{Encoding: o.encoding, Decimal: byte(decimal), Percent: data.Percent(o.percent), Renames: o.renames, Columns: columns}
 }
 
 // A choiceFlag takes one of some words, and stores its index.

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -81,28 +81,28 @@ func (o *options) toStdout() bool {
 	return o.output == "" || o.output == "-" || o.output == "/dev/stdout"
 }
 
-var resultFormats = map[string]records.Format{
-	"table": records.Table, "csv": records.CSV, "tsv": records.TSV,
-	"jsonl": records.JSONLines, "ndjson": records.JSONLines, "json": records.JSONLines,
+var resultFormats = map[string]data.Format{
+	"table": data.Table, "csv": data.CSV, "tsv": data.TSV,
+	"jsonl": data.JSONLines, "ndjson": data.JSONLines, "json": data.JSONLines,
 }
 
 // chosenFormat returns the format that --format names, or else the extension of -o.
-func (o *options) chosenFormat() (format records.Format, chosen bool) {
+func (o *options) chosenFormat() (format data.Format, chosen bool) {
 	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(o.output), ".gz"))
 	format, chosen = resultFormats[cmp.Or(o.format, strings.TrimPrefix(extension, "."))]
 	return format, chosen
 }
 
 // layout starts the layout of results for the records of a source, which may be nil.
-func (o *options) layout(source *records.Reader) records.Layout {
-	layout := records.Layout{Source: source, Terminal: o.toStdout() && term.IsTerminal(int(os.Stdout.Fd()))}
+func (o *options) layout(source *data.Reader) data.Layout {
+	layout := data.Layout{Source: source, Terminal: o.toStdout() && term.IsTerminal(int(os.Stdout.Fd()))}
 	switch format, chosen := o.chosenFormat(); {
 	case chosen:
 		layout.Format = format
 	case layout.Terminal:
-		layout.Format = records.Table
+		layout.Format = data.Table
 	case source != nil && source.IsJSON():
-		layout.Format = records.JSONLines
+		layout.Format = data.JSONLines
 	}
 	return layout
 }
@@ -120,8 +120,8 @@ func isAmong(path string, reading []string) bool {
 }
 
 // writeTable writes the rows that fill makes, all at once.
-func writeTable(out io.Writer, layout records.Layout, fill func(*records.Rows) error) error {
-	writer, err := records.NewWriter(out, layout)
+func writeTable(out io.Writer, layout data.Layout, fill func(*data.Rows) error) error {
+	writer, err := data.NewWriter(out, layout)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/compiler/train"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/internal/train"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // The defaults reach these figures on public series, as the mean of five seeds.
@@ -32,7 +32,7 @@ func TestProcessOnPublicSeries(t *testing.T) {
 		{"Tecator", "x", "0..100", 0.8},
 	} {
 		source := fmt.Sprintf("input signal %s\noutput label %s = process(%[1]s)\n", set.signals, set.span)
-		file, err := format.Read("series.fzr", strings.NewReader(source), nil)
+		file, err := parser.Read("series.fzr", strings.NewReader(source), nil)
 		require.NoError(t, err)
 		model, err := compiler.Compile(file)
 		require.NoError(t, err)

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -71,7 +71,7 @@ and only the inputs that it needs are read. DATA holds at most one record.`,
 	return cmd
 }
 
-func (o *options) planQuery(path, question string, forProofs bool) (*ir.Query, error) {
+func (o *options) planQuery(path, question string, forProofs bool) (*plan.Query, error) {
 	model, err := o.load(path)
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (o *options) planQuery(path, question string, forProofs bool) (*ir.Query, e
 	return compiler.Query(model.File, literals, forProofs)
 }
 
-func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation, query *ir.Query, count bool) error {
+func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation, query *plan.Query, count bool) error {
 	const rowsAtOnce = 4096
 	worker := e.newEvaluator(ctx)
 	if err := e.only(worker, worker.Run); err != nil {
@@ -99,7 +99,7 @@ func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation
 	}
 	layout := o.layout(nil)
 	layout.Columns = append(slices.Clone(query.Names), "degree")
-	writer, err := records.NewWriter(out, layout)
+	writer, err := data.NewWriter(out, layout)
 	if err != nil {
 		return err
 	}
@@ -123,7 +123,7 @@ func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation
 	return writer.Write(rows)
 }
 
-func (o *options) writeProofs(ctx context.Context, out io.Writer, e *evaluation, query *ir.Query) error {
+func (o *options) writeProofs(ctx context.Context, out io.Writer, e *evaluation, query *plan.Query) error {
 	var proofs []runtime.Proof
 	worker := e.newEvaluator(ctx)
 	err := e.only(worker, func(state runtime.State) (err error) {
@@ -132,7 +132,7 @@ func (o *options) writeProofs(ctx context.Context, out io.Writer, e *evaluation,
 	})
 	format, _ := o.chosenFormat()
 	for i := 0; i < len(proofs) && err == nil; i++ {
-		if format == records.JSONLines {
+		if format == data.JSONLines {
 			err = json.NewEncoder(out).Encode(proofs[i])
 		} else {
 			_, err = io.WriteString(out, proofs[i].String())

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/repl"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -55,7 +55,7 @@ with 1 if any failed.`,
 }
 
 // replOptions reads --facts anew, since the model that they are for keeps changing.
-func (o *options) replOptions(ctx context.Context, model *ir.Model) (runtime.Options, error) {
+func (o *options) replOptions(ctx context.Context, model *plan.Model) (runtime.Options, error) {
 	options, folder, err := o.readFacts(ctx, model, 0)
 	if err == nil && o.facts != "" && len(folder.Lacking) > 0 {
 		err = o.unsupplied(folder.Lacking[0], folder)

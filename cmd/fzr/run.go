@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 func init() { commands = append(commands, runCommand) }
@@ -55,7 +55,7 @@ Alone, name=value arguments are one record. With DATA they hold for every record
 			}
 			return opts.keeping(cmd.Context(), e, statePath, func() error {
 				return opts.writeResults(cmd.Context(), e.reading, func(out io.Writer) error {
-					return e.writeRows(cmd.Context(), out, layout, func(worker *evaluator, record *records.Record, rows *records.Rows) error {
+					return e.writeRows(cmd.Context(), out, layout, func(worker *evaluator, record *data.Record, rows *data.Rows) error {
 						return worker.runRecord(record, rows, details)
 					})
 				})
@@ -70,14 +70,14 @@ Alone, name=value arguments are one record. With DATA they hold for every record
 	return cmd
 }
 
-func (e *evaluator) runRecord(record *records.Record, rows *records.Rows, details []detail) error {
+func (e *evaluator) runRecord(record *data.Record, rows *data.Rows, details []detail) error {
 	if !e.ranAhead {
 		if err := e.evaluate(record, e.Run); err != nil {
 			return err
 		}
 	}
 	for _, v := range e.Model.Outputs {
-		if cells := e.Cells(v); v.Kind == ir.Facts && !math.IsNaN(cells[0]) {
+		if cells := e.Cells(v); v.Kind == plan.Facts && !math.IsNaN(cells[0]) {
 			rows.Facts(e.Facts(v.Relations...))
 		} else {
 			rows.Value(v, cells)
@@ -99,20 +99,20 @@ func (e *evaluation) cutShort(ctx context.Context) bool {
 }
 
 // writeRows writes a row for each record, which fill completes unless it is bad.
-func (e *evaluation) writeRows(ctx context.Context, out io.Writer, layout records.Layout, fill func(*evaluator, *records.Record, *records.Rows) error) error {
+func (e *evaluation) writeRows(ctx context.Context, out io.Writer, layout data.Layout, fill func(*evaluator, *data.Record, *data.Rows) error) error {
 	type result struct {
-		rows  *records.Rows
+		rows  *data.Rows
 		tally *tally
 	}
-	writer, err := records.NewWriter(out, layout)
+	writer, err := data.NewWriter(out, layout)
 	if err != nil {
 		return err
 	}
 	spare := sync.Pool{New: func() any { return writer.NewRows() }}
-	newWorker := func() func(records.Batch) result {
+	newWorker := func() func(data.Batch) result {
 		worker := e.newEvaluator(ctx)
-		return func(batch records.Batch) result {
-			rows, tally := spare.Get().(*records.Rows), newTally(e.Model)
+		return func(batch data.Batch) result {
+			rows, tally := spare.Get().(*data.Rows), newTally(e.Model)
 			for record := range worker.records(batch) {
 				err := rows.Copy(record)
 				if err == nil {

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/safefile"
 )
 
 // A keeper holds the file of --state in step with the rows that are written.
@@ -109,13 +109,13 @@ func (k *keeper) save() error {
 
 // processKeeping is records.Process for an evaluation. Where the state is kept, a batch
 // is evaluated and delivered as one move, so a saved state is never ahead of the rows.
-func processKeeping[Result any](ctx context.Context, e *evaluation, newWorker func() func(records.Batch) Result, deliver func(Result) error) error {
+func processKeeping[Result any](ctx context.Context, e *evaluation, newWorker func() func(data.Batch) Result, deliver func(Result) error) error {
 	k := e.keeper
 	if k == nil {
-		return records.Process(ctx, e.reader, e.jobs, newWorker, deliver)
+		return data.Process(ctx, e.reader, e.jobs, newWorker, deliver)
 	}
-	work, unchanged := newWorker(), func(batch records.Batch) records.Batch { return batch }
-	return records.Process(ctx, e.reader, 1, func() func(records.Batch) records.Batch { return unchanged }, func(batch records.Batch) error {
+	work, unchanged := newWorker(), func(batch data.Batch) data.Batch { return batch }
+	return data.Process(ctx, e.reader, 1, func() func(data.Batch) data.Batch { return unchanged }, func(batch data.Batch) error {
 		k.mutex.Lock()
 		defer k.mutex.Unlock()
 		if k.err == nil {

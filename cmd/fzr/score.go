@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/compiler/train"
-	"github.com/fzr-lang/fzr/compiler/train/dataset"
-	"github.com/fzr-lang/fzr/compiler/train/induce"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train"
+	"github.com/fzr-lang/fzr/internal/train/dataset"
+	"github.com/fzr-lang/fzr/internal/train/induce"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 func init() { commands = append(commands, scoreCommand) }
@@ -84,12 +84,12 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 }
 
 // induceAgain cross-validates a model whose very rules came from these records.
-func (s *supervisor) induceAgain(ctx context.Context, output *ir.Variable, args []string, rules int, folds foldsFlag) error {
+func (s *supervisor) induceAgain(ctx context.Context, output *plan.Variable, args []string, rules int, folds foldsFlag) error {
 	if info, err := os.Stat(args[1]); err != nil || !info.Mode().IsRegular() {
 		return usagef("the model was induced from these records, so cross-validate it with fzr induce --folds")
 	}
 	fmt.Fprintln(os.Stderr, "fzr: note: the model was induced from these records, so each fold induces its own")
-	if s.learning.Rules, s.learning.TargetAs = rules, train.AsNumbers; output.Kind == ir.Category {
+	if s.learning.Rules, s.learning.TargetAs = rules, train.AsNumbers; output.Kind == plan.Category {
 		s.learning.TargetAs = train.AsClasses
 	}
 	if len(s.targets) == 0 {
@@ -128,9 +128,9 @@ func (k *foldsFlag) Set(text string) error {
 	return nil
 }
 
-type learner func(context.Context, *ir.Model, *dataset.Data, train.Options) (*train.Result, error)
+type learner func(context.Context, *plan.Model, *dataset.Data, train.Options) (*train.Result, error)
 
-func (k *foldsFlag) validate(ctx context.Context, learn learner, model *ir.Model, data *dataset.Data, options train.Options) ([]train.Score, []error, error) {
+func (k *foldsFlag) validate(ctx context.Context, learn learner, model *plan.Model, data *dataset.Data, options train.Options) ([]train.Score, []error, error) {
 	quiet := options
 	quiet.Progress, quiet.Log = nil, nil
 	fmt.Fprintf(os.Stderr, "fzr: note: cross-validating in %d folds, so each row is scored by a model that learned without it\n", *k)
@@ -142,10 +142,10 @@ func (k *foldsFlag) validate(ctx context.Context, learn learner, model *ir.Model
 // writeScores writes text for people, or rows of output, measure and value.
 func (o *options) writeScores(out io.Writer, scores []train.Score) error {
 	format, chosen := o.chosenFormat()
-	if !chosen || format == records.Table {
+	if !chosen || format == data.Table {
 		return describeScores(out, scores)
 	}
-	writer, err := records.NewWriter(out, records.Layout{Format: format, Columns: []string{"output", "measure", "value"}})
+	writer, err := data.NewWriter(out, data.Layout{Format: format, Columns: []string{"output", "measure", "value"}})
 	if err != nil {
 		return err
 	}
@@ -172,7 +172,7 @@ func (o *options) writeScores(out io.Writer, scores []train.Score) error {
 }
 
 func confusionOf(score train.Score) [][]int {
-	if score.Want.Kind != ir.Category {
+	if score.Want.Kind != plan.Category {
 		return nil
 	}
 	return score.Confusion()

@@ -14,11 +14,11 @@ import (
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
 )
 
 func init() { commands = append(commands, showCommand) }
@@ -104,9 +104,9 @@ func (s *showing) asTable() bool {
 }
 
 // asText reports whether the result is for a person to read, and so may hold several tables.
-func (s *showing) asText() bool { return s.asTable() && s.tableLayout().Format == records.Table }
+func (s *showing) asText() bool { return s.asTable() && s.tableLayout().Format == data.Table }
 
-func (s *showing) run(ctx context.Context, model *ir.Model, args []string) error {
+func (s *showing) run(ctx context.Context, model *plan.Model, args []string) error {
 	reading := []string{model.File.Source.Path}
 	if s.list {
 		return s.writeResults(ctx, reading, func(out io.Writer) error { return s.writeTable(out, listOfViews(model)) })
@@ -155,7 +155,7 @@ func (s *showing) observe(m *runtime.Machine, state runtime.State) error {
 }
 
 // choose returns the pictures that the flags ask for. Only text takes more than one.
-func (s *showing) choose(model *ir.Model) ([]picture.Picture, error) {
+func (s *showing) choose(model *plan.Model) ([]picture.Picture, error) {
 	view, variable := s.wanted.View, s.wanted.Variable
 	if view == "" && (s.look.X != "" || s.look.Y != "") && model.Resonators() == nil {
 		view = "surface"
@@ -184,7 +184,7 @@ func (s *showing) choose(model *ir.Model) ([]picture.Picture, error) {
 	return []picture.Picture{first}, nil
 }
 
-func noSuchView(model *ir.Model, all []picture.Picture, view, variable string) error {
+func noSuchView(model *plan.Model, all []picture.Picture, view, variable string) error {
 	var views, variables []string
 	for _, p := range all {
 		if p.View == view && p.Variable != "" {

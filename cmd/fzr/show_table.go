@@ -9,17 +9,17 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
 // tableLayout is for people, on a terminal or not, unless a format is chosen.
-func (s *showing) tableLayout() records.Layout {
+func (s *showing) tableLayout() data.Layout {
 	layout := s.layout(nil)
 	if _, chosen := s.chosenFormat(); !chosen {
-		layout.Format = records.Table
+		layout.Format = data.Table
 	}
 	return layout
 }
@@ -29,12 +29,12 @@ func (s *showing) writeTable(out io.Writer, table *picture.Table) error {
 		notef("%s", lang.Printable(strings.ToLower(table.Note[:1])+strings.TrimSuffix(table.Note[1:], ".")))
 	}
 	layout := s.tableLayout()
-	if table.Prose != "" && layout.Format == records.Table {
+	if table.Prose != "" && layout.Format == data.Table {
 		_, err := io.WriteString(out, table.Prose)
 		return err
 	}
 	layout.Columns = table.Columns
-	return writeTable(out, layout, func(rows *records.Rows) error {
+	return writeTable(out, layout, func(rows *data.Rows) error {
 		for row := range table.Rows {
 			for _, cell := range row {
 				writeCell(rows, cell, layout.Format)
@@ -45,14 +45,14 @@ func (s *showing) writeTable(out io.Writer, table *picture.Table) error {
 	})
 }
 
-func writeCell(rows *records.Rows, cell any, format records.Format) {
+func writeCell(rows *data.Rows, cell any, format data.Format) {
 	switch cell := cell.(type) {
 	case string:
 		rows.Text(cell)
 	case float64:
 		rows.Number(cell)
 	case []string:
-		if format != records.JSONLines {
+		if format != data.JSONLines {
 			rows.Text(strings.Join(cell, " "))
 			return
 		}
@@ -88,7 +88,7 @@ func (s *showing) tabulate(m *runtime.Machine, p picture.Picture, hasRecord bool
 	return picture.Tabulate(m, p, s.look)
 }
 
-func listOfViews(model *ir.Model) *picture.Table {
+func listOfViews(model *plan.Model) *picture.Table {
 	var rows [][]any
 	for _, p := range picture.List(model) {
 		forms := []string{"table", "svg", "png"}

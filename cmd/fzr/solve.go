@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
 )
 
 func init() { commands = append(commands, solveCommand) }
@@ -114,9 +114,9 @@ func (s *solving) solve(cmd *cobra.Command, e *evaluation, start time.Time, out 
 func (s *solving) writeState(out io.Writer, network *runtime.Network, result *hopfield.Result) error {
 	layout, v := s.layout(nil), network.Step.Variable
 	atoms := network.TrueAtoms(result)
-	if layout.Format == records.Table {
+	if layout.Format == data.Table {
 		layout.Columns = []string{v.Column}
-		return writeTable(out, layout, func(rows *records.Rows) error {
+		return writeTable(out, layout, func(rows *data.Rows) error {
 			for _, fact := range atoms {
 				rows.Text(fact.Atom())
 				rows.End()
@@ -125,7 +125,7 @@ func (s *solving) writeState(out io.Writer, network *runtime.Network, result *ho
 		})
 	}
 	layout.Columns = []string{v.Column, v.Name + ".cost", v.Name + ".energy", v.Name + ".solved", v.Name + ".proved"}
-	return writeTable(out, layout, func(rows *records.Rows) error {
+	return writeTable(out, layout, func(rows *data.Rows) error {
 		if result.Solved() {
 			rows.Facts(slices.Values(atoms))
 		} else {

@@ -8,9 +8,9 @@ import (
 	"runtime/debug"
 	"strconv"
 
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
 )
 
 // compete solves a DIMACS file, and answers as the SAT and MaxSAT competitions ask.

@@ -6,8 +6,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -17,14 +17,14 @@ const mostRecordFaults = 100
 
 // A tally is what stderr must say about some records.
 type tally struct {
-	outputs                               []*ir.Variable
-	proofs                                []ir.Slot // the attributes named proved
+	outputs                               []*plan.Variable
+	proofs                                []plan.Slot // the attributes named proved
 	records, bad, clamped, unproved, full int
 	undecided                             []int // for each output
 	faults                                []error
 }
 
-func newTally(model *ir.Model) *tally {
+func newTally(model *plan.Model) *tally {
 	t := &tally{outputs: model.Outputs, undecided: make([]int, len(model.Outputs))}
 	for _, v := range model.Variables {
 		for _, attribute := range v.Attributes {
@@ -50,7 +50,7 @@ func (t *tally) count(m *runtime.Machine, err error) {
 	if m.Clamped() {
 		t.clamped++
 	}
-	if slices.ContainsFunc(t.proofs, func(slot ir.Slot) bool { return m.Frame()[slot] == 0 }) {
+	if slices.ContainsFunc(t.proofs, func(slot plan.Slot) bool { return m.Frame()[slot] == 0 }) {
 		t.unproved++
 	}
 	for i, v := range t.outputs {

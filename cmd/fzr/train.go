@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/compiler/train"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train"
 )
 
 func init() { commands = append(commands, trainCommand) }
@@ -55,7 +55,7 @@ unsupervised. Ctrl-C writes the best model so far.`,
 }
 
 // replTrain is the REPL's train command.
-func (o *options) replTrain(ctx context.Context, model *ir.Model, path, column string) (*train.Result, error) {
+func (o *options) replTrain(ctx context.Context, model *plan.Model, path, column string) (*train.Result, error) {
 	s := supervisor{dataFlags: dataFlags{options: o}}
 	if column != "" {
 		s.targets = []string{column}

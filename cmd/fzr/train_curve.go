@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
-	"github.com/fzr-lang/fzr/compiler/train"
+	"github.com/fzr-lang/fzr/internal/safefile"
+	"github.com/fzr-lang/fzr/internal/train"
 )
 
 // A learningCurve gathers the error after each epoch, for --curve.

@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/compiler/train"
-	"github.com/fzr-lang/fzr/compiler/train/dataset"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train"
+	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -41,25 +41,25 @@ const targetUsage = "the `COLUMN` that the output should equal, or VARIABLE=COLU
 
 // A targetColumn is where the data says what an output should be.
 type targetColumn struct {
-	records.Column
-	output *ir.Variable
+	data.Column
+	output *plan.Variable
 }
 
-func (f *dataFlags) targetColumns(model *ir.Model) (columns []targetColumn, err error) {
+func (f *dataFlags) targetColumns(model *plan.Model) (columns []targetColumn, err error) {
 	parts := train.Targeted(model)
-	outputs := slices.DeleteFunc(slices.Clone(parts), func(v *ir.Variable) bool { return v.Syntax.Role != lang.Output })
-	add := func(v *ir.Variable, column string, required bool) {
-		columns = append(columns, targetColumn{records.Column{Name: column, Variable: v.Name, Required: required, Silent: !required, Numeric: v.Kind == ir.Number, Signal: v.Kind == ir.Drawn}, v})
+	outputs := slices.DeleteFunc(slices.Clone(parts), func(v *plan.Variable) bool { return v.Syntax.Role != lang.Output })
+	add := func(v *plan.Variable, column string, required bool) {
+		columns = append(columns, targetColumn{data.Column{Name: column, Variable: v.Name, Required: required, Silent: !required, Numeric: v.Kind == plan.Number, Signal: v.Kind == plan.Series}, v})
 	}
-	has := func(v *ir.Variable) bool {
+	has := func(v *plan.Variable) bool {
 		return slices.ContainsFunc(columns, func(c targetColumn) bool { return c.output == v })
 	}
 	isInput := func(column string) bool {
-		return slices.ContainsFunc(model.Inputs, func(v *ir.Variable) bool { return records.SameName(v.Column, column) })
+		return slices.ContainsFunc(model.Inputs, func(v *plan.Variable) bool { return data.SameName(v.Column, column) })
 	}
 	for _, target := range f.targets {
 		name, column, paired := strings.Cut(target, "=")
-		i := slices.IndexFunc(parts, func(v *ir.Variable) bool { return records.SameName(v.Name, name) || records.SameName(v.Column, name) })
+		i := slices.IndexFunc(parts, func(v *plan.Variable) bool { return data.SameName(v.Name, name) || data.SameName(v.Column, name) })
 		if i < 0 || !paired {
 			column = target
 		}
@@ -75,7 +75,7 @@ func (f *dataFlags) targetColumns(model *ir.Model) (columns []targetColumn, err 
 	}
 	for _, v := range parts { // --target chooses among the outputs, but for those that cannot do without
 		isOutput := v.Syntax.Role == lang.Output
-		isTaken := isInput(v.Column) || slices.ContainsFunc(columns, func(c targetColumn) bool { return records.SameName(c.Name, v.Column) })
+		isTaken := isInput(v.Column) || slices.ContainsFunc(columns, func(c targetColumn) bool { return data.SameName(c.Name, v.Column) })
 		if isOutput && len(f.targets) == 0 || !has(v) && !isTaken && (!isOutput || train.NeedsTarget(model, v)) {
 			add(v, v.Column, false)
 		}
@@ -85,21 +85,21 @@ func (f *dataFlags) targetColumns(model *ir.Model) (columns []targetColumn, err 
 
 // read loads all records for a model, with the targets that the file has. It names
 // the bad records on stderr, leaves them out, and returns their number.
-func (f *dataFlags) read(ctx context.Context, model *ir.Model, path string) (data *dataset.Data, bad int, err error) {
+func (f *dataFlags) read(ctx context.Context, model *plan.Model, path string) (set *dataset.Data, bad int, err error) {
 	targets, err := f.targetColumns(model)
 	if err != nil {
 		return nil, 0, err
 	}
-	inputs := records.InputsOf(model)
+	inputs := data.InputsOf(model)
 	wanted := f.dataOptions(f.decimal, inputs.Columns())
 	if len(model.InputRelations()) > 0 {
-		wanted.Columns = append(wanted.Columns, records.FactsColumn)
+		wanted.Columns = append(wanted.Columns, data.FactsColumn)
 	}
 	first := len(wanted.Columns)
 	for _, target := range targets {
 		wanted.Columns = append(wanted.Columns, target.Column)
 	}
-	reader, err := records.Open(ctx, path, wanted)
+	reader, err := data.Open(ctx, path, wanted)
 	if err != nil {
 		return nil, 0, wrongCallIfAbsent(err)
 	}
@@ -118,34 +118,34 @@ func (f *dataFlags) read(ctx context.Context, model *ir.Model, path string) (dat
 		return nil, 0, err
 	}
 	c := collector{runtime.NewProgram(model), inputs, wanted.Columns, targets, first, reader.Name, new(skippedRelations), folder.Lacking}
-	data = c.newData()
-	data.Shared = folderFacts(model, folder)
-	err = records.Process(ctx, reader, f.jobs, c.newWorker, func(batch collected) error {
+	set = c.newData()
+	set.Shared = folderFacts(model, folder)
+	err = data.Process(ctx, reader, f.jobs, c.newWorker, func(batch collected) error {
 		bad = printFaults(batch.faults, bad)
-		data.Append(batch.data)
-		return checkClasses(data)
+		set.Append(batch.data)
+		return checkClasses(set)
 	})
 	for i, target := range targets {
 		if target.output.Open {
-			data.Targets[i].Respell(records.NewSpellings(target.output.Elements).Of)
+			set.Targets[i].Respell(data.NewSpellings(target.output.Elements).Of)
 		}
 	}
-	data.Targets = slices.DeleteFunc(data.Targets, func(t *dataset.Target) bool {
+	set.Targets = slices.DeleteFunc(set.Targets, func(t *dataset.Target) bool {
 		i := slices.IndexFunc(targets, func(c targetColumn) bool { return c.Variable == t.Name })
 		return !targets[i].Required && !slices.ContainsFunc(t.Cells, func(x float64) bool { return !math.IsNaN(x) }) && !reader.Finds(first+i)
 	})
-	return data, bad, err
+	return set, bad, err
 }
 
 // folderFacts lists those that files add to the model's own, in a form that outlasts a recompilation.
-func folderFacts(model *ir.Model, folder *records.Folder) (list []ir.Fact) {
+func folderFacts(model *plan.Model, folder *data.Folder) (list []plan.Fact) {
 	for _, r := range model.InputRelations() {
 		if r.Stored == nil {
 			continue
 		}
 		table := folder.Store.Tables[r.Stored.Number]
 		for row := len(model.Facts.Tables[r.Stored.Number].Degrees); row < len(table.Degrees); row++ {
-			fact := ir.Fact{Relation: r, Degree: table.Degrees[row]}
+			fact := plan.Fact{Relation: r, Degree: table.Degrees[row]}
 			for _, cell := range table.Cells[row*table.Arity:][:table.Arity] {
 				fact.Args = append(fact.Args, folder.Store.Value(cell))
 			}
@@ -156,12 +156,12 @@ func folderFacts(model *ir.Model, folder *records.Folder) (list []ir.Fact) {
 }
 
 // readSound is read for training, which refuses to go on without some records.
-func (f *dataFlags) readSound(ctx context.Context, model *ir.Model, path string) (*dataset.Data, error) {
-	data, bad, err := f.read(ctx, model, path)
+func (f *dataFlags) readSound(ctx context.Context, model *plan.Model, path string) (*dataset.Data, error) {
+	set, bad, err := f.read(ctx, model, path)
 	if err == nil && bad > 0 {
 		err = fmt.Errorf("%s cannot be read, so nothing was trained", counted(bad, "record"))
 	}
-	return data, err
+	return set, err
 }
 
 // printFaults names bad records until there are too many, and counts them on.
@@ -172,10 +172,10 @@ func printFaults(faults []error, before int) int {
 	return before + len(faults)
 }
 
-func checkClasses(data *dataset.Data) error {
-	for _, t := range data.Targets {
-		if t.Kind == ir.Category && len(t.Classes) > dataset.MaxClasses {
-			return fmt.Errorf("%s: a target is limited to %d classes, and %s has more", data.Source, dataset.MaxClasses, lang.Quote(t.Name))
+func checkClasses(set *dataset.Data) error {
+	for _, t := range set.Targets {
+		if t.Kind == plan.Category && len(t.Classes) > dataset.MaxClasses {
+			return fmt.Errorf("%s: a target is limited to %d classes, and %s has more", set.Source, dataset.MaxClasses, lang.Quote(t.Name))
 		}
 	}
 	return nil
@@ -184,13 +184,13 @@ func checkClasses(data *dataset.Data) error {
 // A collector turns batches of records into data.
 type collector struct {
 	*runtime.Program
-	inputs      records.Inputs
-	columns     []records.Column
+	inputs      data.Inputs
+	columns     []data.Column
 	targets     []targetColumn
 	firstTarget int // among the columns
 	source      string
 	skipped     *skippedRelations
-	lacking     []*ir.Relation // that only the records can supply
+	lacking     []*plan.Relation // that only the records can supply
 }
 
 type collected struct {
@@ -199,23 +199,23 @@ type collected struct {
 }
 
 func (c collector) newData() *dataset.Data {
-	data := dataset.New(c.source, c.Model)
+	set := dataset.New(c.source, c.Model)
 	for _, column := range c.targets {
-		data.Targets = append(data.Targets, train.NewTarget(column.output))
+		set.Targets = append(set.Targets, train.NewTarget(column.output))
 	}
-	return data
+	return set
 }
 
-func (c collector) newWorker() func(records.Batch) collected {
+func (c collector) newWorker() func(data.Batch) collected {
 	machine := c.NewMachine()
-	var readers []func([]float64, *records.Field) error
+	var readers []func([]float64, *data.Field) error
 	var cells [][]float64
 	for _, target := range c.targets {
-		readers, cells = append(readers, records.ValueReader(target.output)), append(cells, make([]float64, target.output.Cells()))
+		readers, cells = append(readers, data.ValueReader(target.output)), append(cells, make([]float64, target.output.Cells()))
 	}
-	facts := records.NewFactReader(c.Model, c.firstTarget-1, c.skipped.note)
+	facts := data.NewFactReader(c.Model, c.firstTarget-1, c.skipped.note)
 	facts.Required = c.lacking
-	take := func(data *dataset.Data, record *records.Record) error {
+	take := func(set *dataset.Data, record *data.Record) error {
 		c.blankGapMarks(record)
 		if err := c.inputs.Fill(machine, record); err != nil {
 			return err
@@ -231,8 +231,8 @@ func (c collector) newWorker() func(records.Batch) collected {
 			var err error
 			switch {
 			case target.output.Open && field != nil && !field.Empty():
-				cells[i][0], err = label(data.Targets[i], field)
-			case target.output.Kind == ir.Drawn:
+				cells[i][0], err = label(set.Targets[i], field)
+			case target.output.Kind == plan.Series:
 				err = field.Curve(cells[i], machine.Signal(c.Model.ProcessOf(target.output).Clock))
 			default:
 				err = readers[i](cells[i], field)
@@ -241,17 +241,17 @@ func (c collector) newWorker() func(records.Batch) collected {
 				return record.Fault(field, fmt.Errorf("the target of %s %w", lang.Quote(target.Variable), err))
 			}
 		}
-		for i, target := range data.Targets {
+		for i, target := range set.Targets {
 			target.Cells = append(target.Cells, cells[i]...)
 		}
 		id := ""
 		if field := record.ID(); field != nil {
 			id = strings.Clone(field.Text)
 		}
-		data.Add(machine, id, record.Line)
+		set.Add(machine, id, record.Line)
 		return nil
 	}
-	return func(batch records.Batch) collected {
+	return func(batch data.Batch) collected {
 		result := collected{data: c.newData()}
 		for record := range batch.Records() {
 			if err := take(result.data, record); err != nil {
@@ -263,7 +263,7 @@ func (c collector) newWorker() func(records.Batch) collected {
 }
 
 // giveOwnFacts reads a record's facts, if the model takes any.
-func (c collector) giveOwnFacts(machine *runtime.Machine, facts *records.FactReader, record *records.Record) (err error) {
+func (c collector) giveOwnFacts(machine *runtime.Machine, facts *data.FactReader, record *data.Record) (err error) {
 	if len(c.Model.InputRelations()) == 0 {
 		return nil
 	}
@@ -272,7 +272,7 @@ func (c collector) giveOwnFacts(machine *runtime.Machine, facts *records.FactRea
 }
 
 // blankGapMarks empties the cells such as NA where a number belongs.
-func (c collector) blankGapMarks(record *records.Record) {
+func (c collector) blankGapMarks(record *data.Record) {
 	if record.Err != nil {
 		return
 	}
@@ -284,7 +284,7 @@ func (c collector) blankGapMarks(record *records.Record) {
 }
 
 // label reads a class of a target whose classes come from the data.
-func label(target *dataset.Target, field *records.Field) (float64, error) {
+func label(target *dataset.Target, field *data.Field) (float64, error) {
 	text := strings.TrimSpace(field.Text)
 	if x, err := field.Number(); err == nil && x != math.Floor(x) {
 		return 0, errors.New("is " + text + ", and a fraction is no class; give the output a range to learn a number")

@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
-	"github.com/fzr-lang/fzr/compiler/train"
+	"github.com/fzr-lang/fzr/internal/safefile"
+	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // A supervisor holds the flags of a command that learns. It shows the progress,
@@ -88,7 +88,7 @@ func (s *supervisor) start(reading ...string) (train.Options, error) {
 
 // checkOutput refuses an -o that cannot take a model, before any time is spent.
 func (s *supervisor) checkOutput() error {
-	if target, _ := format.Of(s.output); s.output == "" || target.Write == nil {
+	if target, _ := parser.FormatOf(s.output); s.output == "" || target.Write == nil {
 		return usagef("name the model to write with -o, as in -o trained.fzr; -o - prints it")
 	}
 	if s.toStdout() {
@@ -171,11 +171,11 @@ func (s *supervisor) write(result *train.Result) error {
 }
 
 func (s *supervisor) spell(result *train.Result) (text []byte, err error) {
-	if target, _ := format.Of(s.output); sourcefile.IsForeign(s.output) {
+	if target, _ := parser.FormatOf(s.output); sourcefile.IsForeign(s.output) {
 		text, _, err = target.Write(result.Model)
 		return text, err
 	}
-	moved, err := format.Moved(result.Model.File, s.output)
+	moved, err := parser.Moved(result.Model.File, s.output)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/codegen/gentest"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
 )
 
 func slow(t *testing.T, why string) {

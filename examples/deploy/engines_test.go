@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/codegen/gentest"
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/examples/network/site"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/examples/internal/site"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // TestEnginesAgreeAcrossMachines compares the generated packages of all the example
@@ -36,9 +36,9 @@ func TestEnginesAgreeAcrossMachines(t *testing.T) {
 		case "../network/trained.fzr": // it has all the engines
 			source = append(source, simulatedTests()...)
 		}
-		file, err := format.Read(path, bytes.NewReader(source), nil)
+		file, err := parser.Read(path, bytes.NewReader(source), nil)
 		require.NoError(t, err)
-		require.NoError(t, format.Resolve(file, format.FromDisk(nil)))
+		require.NoError(t, parser.Resolve(file, parser.FromDisk(nil)))
 		model, err := compiler.Compile(file)
 		require.NoError(t, err)
 		cases = append(cases, nearTests(model))
@@ -88,8 +88,8 @@ func simulatedTests() (text []byte) {
 }
 
 // nearTests is a series of records like those in a model's tests, with noise on every number.
-func nearTests(model *ir.Model) gentest.Case {
-	var seeds []ir.TestRecord
+func nearTests(model *plan.Model) gentest.Case {
+	var seeds []plan.TestRecord
 	for _, test := range model.Tests {
 		seeds = append(seeds, test.Records...)
 	}
@@ -102,9 +102,9 @@ func nearTests(model *ir.Model) gentest.Case {
 	}
 	for i := range n {
 		seed := seeds[i%len(seeds)]
-		cells, signals := slices.Clone(seed.Cells), map[*ir.Variable][]float64{}
+		cells, signals := slices.Clone(seed.Cells), map[*plan.Variable][]float64{}
 		for _, input := range model.Inputs {
-			if input.Kind == ir.Number {
+			if input.Kind == plan.Number {
 				cells[input.Given] = min(max(noisy(cells[input.Given]), input.Low), input.High)
 			}
 			for _, sample := range seed.Signals[input] {

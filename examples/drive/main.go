@@ -21,7 +21,7 @@ import (
 
 	"github.com/fzr-lang/fzr/examples/drive/car"
 	"github.com/fzr-lang/fzr/examples/drive/pole"
-	"github.com/fzr-lang/fzr/examples/world"
+	"github.com/fzr-lang/fzr/examples/internal/world"
 )
 
 const tick, ticks = 0.01, 2000

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr"
-	"github.com/fzr-lang/fzr/examples/network/site"
+	"github.com/fzr-lang/fzr/examples/internal/site"
 )
 
 var classes = append([]string{site.None}, site.Faults()...)

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fzr-lang/fzr"
-	"github.com/fzr-lang/fzr/examples/network/site"
+	"github.com/fzr-lang/fzr/examples/internal/site"
 )
 
 // recordOf is all that the monitor saw in a run.

@@ -7,16 +7,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/codegen/gentest"
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/examples/network/site"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/parser/format"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
+	"github.com/fzr-lang/fzr/examples/internal/site"
+	"github.com/fzr-lang/fzr/internal/conformance/gentest"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 func TestThePackageAgreesWithTheInterpreter(t *testing.T) {
-	file, err := format.Load("trained.fzr", nil)
+	file, err := parser.Load("trained.fzr", nil)
 	require.NoError(t, err)
 	model, err := compiler.Compile(file)
 	require.NoError(t, err)
@@ -34,7 +34,7 @@ func TestThePackageAgreesWithTheInterpreter(t *testing.T) {
 			cells[model.Named[name].Given] = x
 		}
 		c.Records, c.Facts = append(c.Records, cells), append(c.Facts, factsOf(model, run))
-		c.Signals = append(c.Signals, map[*ir.Variable][]float64{model.Named["latency"]: run.Latency})
+		c.Signals = append(c.Signals, map[*plan.Variable][]float64{model.Named["latency"]: run.Latency})
 	}
 	planned := 0
 	for _, result := range gentest.Both(t, []gentest.Case{c})[0] {
@@ -44,10 +44,10 @@ func TestThePackageAgreesWithTheInterpreter(t *testing.T) {
 	assert.Greater(t, planned, 100, "about half of the runs have a culprit")
 }
 
-func factsOf(model *ir.Model, run site.Run) (list []ir.Fact) {
+func factsOf(model *plan.Model, run site.Run) (list []plan.Fact) {
 	relations := model.InputRelations()
 	for _, row := range run.Facts {
-		fact := ir.Fact{Relation: relations[slices.IndexFunc(relations, func(r *ir.Relation) bool { return r.Name == row[0] })], Degree: 1}
+		fact := plan.Fact{Relation: relations[slices.IndexFunc(relations, func(r *plan.Relation) bool { return r.Name == row[0] })], Degree: 1}
 		for _, arg := range row[1:] {
 			fact.Args = append(fact.Args, facts.Value{Text: arg})
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr"
-	"github.com/fzr-lang/fzr/examples/network/site"
+	"github.com/fzr-lang/fzr/examples/internal/site"
 )
 
 var update = flag.Bool("update", false, "rewrite trained.fzr, and the tables in README.md")

@@ -12,7 +12,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/fzr-lang/fzr/examples/world"
+	"github.com/fzr-lang/fzr/examples/internal/world"
 )
 
 func main() {

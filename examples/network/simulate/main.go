@@ -11,7 +11,7 @@ import (
 	"log"
 	"os"
 
-	"github.com/fzr-lang/fzr/examples/network/site"
+	"github.com/fzr-lang/fzr/examples/internal/site"
 )
 
 func main() {

@@ -5,17 +5,17 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // Flatten restates a compiled model as a System of its own nodes, in which every
 // setting is spelled out, every term has a value and every conclusion names a
 // term. The Faults are what no foreign format can express.
-func Flatten(model *ir.Model) *System {
+func Flatten(model *plan.Model) *System {
 	f := flattener{System: New(model.File.Source), queue: model.Rules, direct: map[directKey]*lang.Term{}}
 	f.FromFuzzylite, f.Rings = false, map[*lang.Rule]int{}
-	for _, stage := range []func(*ir.Model){f.checkStatements, f.variables, f.rules, f.settleAll} {
+	for _, stage := range []func(*plan.Model){f.checkStatements, f.variables, f.rules, f.settleAll} {
 		if len(f.Faults) == 0 {
 			f.Try(func() { stage(model) })
 		}
@@ -25,9 +25,9 @@ func Flatten(model *ir.Model) *System {
 
 type flattener struct {
 	*System
-	queue   []*ir.Rule // not yet reached
-	top     *Block     // the rules outside groups
-	pending []string   // comments that wait for something to stand above
+	queue   []*plan.Rule // not yet reached
+	top     *Block       // the rules outside groups
+	pending []string     // comments that wait for something to stand above
 	direct  map[directKey]*lang.Term
 	tested  bool
 }
@@ -38,7 +38,7 @@ type directKey struct {
 	text string
 }
 
-func (f *flattener) checkStatements(model *ir.Model) {
+func (f *flattener) checkStatements(model *plan.Model) {
 	for _, statement := range model.File.Statements {
 		switch statement.(type) {
 		case *lang.Remark, *lang.Variable, *lang.Rule, *lang.RuleGroup, *lang.Table, *lang.Test:
@@ -52,7 +52,7 @@ func (f *flattener) checkStatements(model *ir.Model) {
 	}
 }
 
-func (f *flattener) rules(model *ir.Model) {
+func (f *flattener) rules(model *plan.Model) {
 	f.statements(model.File.Statements, nil)
 	f.Footer = f.pending
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
-func (f *flattener) variables(model *ir.Model) {
+func (f *flattener) variables(model *plan.Model) {
 	for _, v := range model.Variables {
 		f.Declare(v.Syntax.Role, Name(v, v.Name))
 	}
@@ -17,13 +17,13 @@ func (f *flattener) variables(model *ir.Model) {
 	}
 }
 
-func (f *flattener) variable(compiled *ir.Variable) {
+func (f *flattener) variable(compiled *plan.Variable) {
 	v, syntax := f.Variable(compiled.Name), compiled.Syntax
 	switch {
 	case syntax.Value != nil:
 		f.Unsupported(syntax.Value, "this format cannot compute a variable").Hintf("only rules can give %s its value there", lang.Quote(v.Name.Text))
 		return
-	case compiled.Kind != ir.Number || syntax.Signal || syntax.Type != nil:
+	case compiled.Kind != plan.Number || syntax.Signal || syntax.Type != nil:
 		f.Unsupported(v, "in this format, a variable can only be a number")
 		return
 	case v.IsInput() && compiled.Optional:
@@ -52,7 +52,7 @@ func (f *flattener) variable(compiled *ir.Variable) {
 	v.Doc = append(v.Doc, f.release()...)
 }
 
-func (f *flattener) term(v *Variable, syntax *lang.Term, compiled *ir.Term) {
+func (f *flattener) term(v *Variable, syntax *lang.Term, compiled *plan.Term) {
 	var value lang.Expr
 	if c := compiled.Corners; syntax.Value == nil {
 		value, v.partition = CallOf(syntax, "triangle", c[0], c[1], c[3]), append(v.partition, len(v.Terms))
@@ -86,7 +86,7 @@ func (f *flattener) setting(v *Variable, setting *lang.Setting) {
 	}
 }
 
-func (f *flattener) settleAll(*ir.Model) {
+func (f *flattener) settleAll(*plan.Model) {
 	concluded, read := f.concluded(), f.Read()
 	for _, v := range f.Outputs() {
 		_, isRead := read[v]

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -54,8 +54,8 @@ func At(place parser.Place, names *compiler.Names) []Item {
 }
 
 type completer struct {
-	model   *ir.Model
-	modules map[string]*ir.Model
+	model   *plan.Model
+	modules map[string]*plan.Model
 	words   []string
 }
 
@@ -72,7 +72,7 @@ func (c completer) back(n int) string {
 }
 
 // variable returns the one that the nth word from the end names, or nil.
-func (c completer) variable(n int) *ir.Variable { return c.model.Named[Unquote(c.back(n))] }
+func (c completer) variable(n int) *plan.Variable { return c.model.Named[Unquote(c.back(n))] }
 
 // Unquote returns the name that a word spells.
 func Unquote(word string) string {
@@ -118,7 +118,7 @@ func (c completer) members() []Item {
 }
 
 // inUse takes nil for a model that could not be read.
-func (c completer) inUse(module *ir.Model) []Item {
+func (c completer) inUse(module *plan.Model) []Item {
 	switch {
 	case module == nil || len(c.words) == 1:
 		return nil
@@ -133,7 +133,7 @@ func (c completer) inUse(module *ir.Model) []Item {
 }
 
 func (c completer) inputs() []Item {
-	items := c.variables(func(v *ir.Variable) bool { return v.Syntax.Role == lang.Input })
+	items := c.variables(func(v *plan.Variable) bool { return v.Syntax.Role == lang.Input })
 	for _, r := range c.model.InputRelations() {
 		items = append(items, OfRelation(r))
 	}
@@ -198,7 +198,7 @@ func (c completer) inEngine(engine string) []Item {
 		return c.inBraces(engine, plain(Keyword, "never"), func() []Item { return c.expression() })
 	}
 	if slices.Equal(c.words, []string{"time", ":"}) {
-		return c.variables(func(v *ir.Variable) bool { return v.Kind == ir.Signal })
+		return c.variables(func(v *plan.Variable) bool { return v.Kind == plan.Signal })
 	}
 	return c.inBraces(engine, nil, func() []Item { return nil })
 }
@@ -332,11 +332,11 @@ func (c completer) operands() []Item {
 			logic = append(logic, Item{Word: word, Kind: Variable})
 		}
 	}
-	return slices.Concat(logic, c.variables(func(*ir.Variable) bool { return true }), c.relations(), c.aliases(),
+	return slices.Concat(logic, c.variables(func(*plan.Variable) bool { return true }), c.relations(), c.aliases(),
 		plain(Keyword, "not", "pi"), builtins(stdlib.Functions), aggregates)
 }
 
-func (c completer) variables(fits func(*ir.Variable) bool) (items []Item) {
+func (c completer) variables(fits func(*plan.Variable) bool) (items []Item) {
 	for _, v := range c.model.Variables {
 		if fits(v) {
 			items = append(items, OfVariable(v))
@@ -345,9 +345,9 @@ func (c completer) variables(fits func(*ir.Variable) bool) (items []Item) {
 	return items
 }
 
-func isConcluded(v *ir.Variable) bool { return v.Syntax.Role != lang.Input && v.Syntax.Value == nil }
+func isConcluded(v *plan.Variable) bool { return v.Syntax.Role != lang.Input && v.Syntax.Value == nil }
 
-func hasTerms(v *ir.Variable) bool { return len(v.Terms) > 0 }
+func hasTerms(v *plan.Variable) bool { return len(v.Terms) > 0 }
 
 func (c completer) relations() (items []Item) {
 	for _, r := range c.model.Relations {
@@ -359,16 +359,16 @@ func (c completer) relations() (items []Item) {
 }
 
 // terms lists those of a variable, which may be nil, with the elements of a set.
-func terms(v *ir.Variable) (items []Item) {
+func terms(v *plan.Variable) (items []Item) {
 	if v == nil {
 		return nil
 	}
 	for _, t := range v.Terms {
 		items = append(items, OfTerm(t))
 	}
-	if v.Kind == ir.Set && len(v.Terms) > 0 && !slices.Contains(v.Elements, v.Terms[0].Name) {
+	if v.Kind == plan.Set && len(v.Terms) > 0 && !slices.Contains(v.Elements, v.Terms[0].Name) {
 		for _, element := range v.Elements {
-			items = append(items, OfTerm(&ir.Term{Name: element, Variable: v}))
+			items = append(items, OfTerm(&plan.Term{Name: element, Variable: v}))
 		}
 	}
 	return items

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/manual"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -36,7 +36,7 @@ type Item struct {
 }
 
 // OfVariable describes a variable by its declaration.
-func OfVariable(v *ir.Variable) Item {
+func OfVariable(v *plan.Variable) Item {
 	alone := *v.Syntax
 	alone.Names = []*lang.Name{{Text: v.Name}}
 	detail := lang.Text(&alone)
@@ -60,7 +60,7 @@ func OfVariable(v *ir.Variable) Item {
 }
 
 // OfTerm describes a term by its shape.
-func OfTerm(t *ir.Term) Item {
+func OfTerm(t *plan.Term) Item {
 	item := Item{Word: lang.Spell(t.Name), Kind: Term}
 	item.Detail = lang.Spell(t.Variable.Name) + " is " + item.Word
 	block := t.Variable.Syntax.Body
@@ -81,7 +81,7 @@ func OfTerm(t *ir.Term) Item {
 }
 
 // OfRelation describes a relation by its columns.
-func OfRelation(r *ir.Relation) Item {
+func OfRelation(r *plan.Relation) Item {
 	detail := strings.TrimSpace(fmt.Sprint(r.Role, " relation ", r.Signature()))
 	if r.Symmetric {
 		detail += " symmetric"

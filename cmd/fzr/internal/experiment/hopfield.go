@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 )
 
 // Hopfield relaxes networks of random Horn programs from random states, and

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 )
 
 // The figures come from an independent implementation, with other random programs.

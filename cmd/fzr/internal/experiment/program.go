@@ -3,7 +3,7 @@ package experiment
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 )
 
 // rounding is far below any true difference in energy, where a clause weighs about 1.

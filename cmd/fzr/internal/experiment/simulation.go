@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 )
 
 // Simulation is an experiment one move at a time, with each neuron as an agent.

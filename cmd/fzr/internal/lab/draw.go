@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -24,10 +24,10 @@ type offer struct {
 	HasMap bool     `json:"hasMap,omitempty"` // of a surface
 }
 
-func offers(model *ir.Model) []offer {
+func offers(model *plan.Model) []offer {
 	list, pictures := []offer{}, picture.List(model)
 	for _, p := range pictures {
-		if v := model.Named[p.Variable]; p.View == "output" && v.Kind == ir.Category && v.Syntax.Role == lang.Output {
+		if v := model.Named[p.Variable]; p.View == "output" && v.Kind == plan.Category && v.Syntax.Role == lang.Output {
 			continue // the page has its degrees beside its value
 		}
 		next := offer{Picture: p, HasMap: p.View == "surface" && slices.Contains(pictures, picture.Picture{View: "map", Variable: p.Variable})}
@@ -66,7 +66,7 @@ type drawing struct {
 func (f frame) chart(c picture.Chart) drawing { return drawing{SVG: string(c.Draw(f.options()).SVG())} }
 
 // draw gives each picture a time of its own, so that a slow one costs only itself.
-func draw(ctx context.Context, machine *runtime.Machine, wishes []wish, hasRecord bool, earlier *ir.Model) ([]drawing, error) {
+func draw(ctx context.Context, machine *runtime.Machine, wishes []wish, hasRecord bool, earlier *plan.Model) ([]drawing, error) {
 	if len(wishes) > maxPictures {
 		return nil, fmt.Errorf("a request is limited to %d pictures", maxPictures)
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -106,7 +106,7 @@ func abridged(explanation runtime.Explanation, variable string) (findings []find
 	return findings
 }
 
-func outputOf(machine *runtime.Machine, v *ir.Variable) output {
+func outputOf(machine *runtime.Machine, v *plan.Variable) output {
 	o := output{Name: v.Name}
 	if text, hasValue := strings.CutPrefix(machine.Describe(v), lang.Quote(v.Name)+" = "); hasValue {
 		o.Value = text
@@ -118,7 +118,7 @@ func outputOf(machine *runtime.Machine, v *ir.Variable) output {
 		slices.SortStableFunc(o.Terms, func(a, b degree) int { return cmp.Compare(b.Degree, a.Degree) })
 		o.Terms, o.MoreTerms = o.Terms[:mostTerms], len(o.Terms)-mostTerms
 	}
-	if v.Kind == ir.Facts && o.Value != "" {
+	if v.Kind == plan.Facts && o.Value != "" {
 		o.Facts, o.MoreFacts = firstFacts(machine, v)
 	}
 	for _, attribute := range v.Attributes {
@@ -127,7 +127,7 @@ func outputOf(machine *runtime.Machine, v *ir.Variable) output {
 	return o
 }
 
-func firstFacts(machine *runtime.Machine, v *ir.Variable) (first []string, more int) {
+func firstFacts(machine *runtime.Machine, v *plan.Variable) (first []string, more int) {
 	for fact := range machine.Facts(v.Relations...) {
 		if first = append(first, spellFact(fact)); len(first) == mostFacts {
 			break

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/compiler/lint"
+	"github.com/fzr-lang/fzr/internal/lint"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // savingTime is for an editor that takes a file away before it writes the new one.
@@ -114,14 +114,14 @@ func (s *status) report(err error) {
 }
 
 // compile stamps each model file that it looks for, even one that it does not find.
-func compile(config Config, seen stamps) (*ir.Model, error) {
+func compile(config Config, seen stamps) (*plan.Model, error) {
 	open := func(from, used string) (*lang.File, error) {
-		seen.add(format.Beside(from, used))
-		return format.FromDisk(config.Reading.Encoding)(from, used)
+		seen.add(parser.Beside(from, used))
+		return parser.FromDisk(config.Reading.Encoding)(from, used)
 	}
 	file, err := open("", config.Model)
 	if err == nil {
-		err = format.Resolve(file, open)
+		err = parser.Resolve(file, open)
 	}
 	if err != nil {
 		return nil, err

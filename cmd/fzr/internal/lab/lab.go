@@ -18,9 +18,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/compiler/train/dataset"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -29,12 +29,12 @@ type Config struct {
 	Model       string
 	Data, Facts string // a file and a folder; "" for none
 
-	Reading records.Options // of Data, but for its columns
+	Reading data.Options // of Data, but for its columns
 	Seed    uint64
 	Jobs    int
 
-	ReadFacts   func(context.Context, *ir.Model) (runtime.Options, *records.Folder, error)
-	ReadLessons func(context.Context, *ir.Model) (*dataset.Data, error) // Data, with its targets
+	ReadFacts   func(context.Context, *plan.Model) (runtime.Options, *data.Folder, error)
+	ReadLessons func(context.Context, *plan.Model) (*dataset.Data, error) // Data, with its targets
 }
 
 // The limits of a request.

@@ -19,10 +19,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
-	"github.com/fzr-lang/fzr/compiler/train"
-	"github.com/fzr-lang/fzr/compiler/train/dataset"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train"
+	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -53,8 +53,8 @@ type visitor struct {
 }
 
 func visit(t *testing.T, config Config) *visitor {
-	config.ReadFacts = func(ctx context.Context, model *ir.Model) (runtime.Options, *records.Folder, error) {
-		folder, err := records.ReadFolder(ctx, config.Facts, model, records.Options{})
+	config.ReadFacts = func(ctx context.Context, model *plan.Model) (runtime.Options, *data.Folder, error) {
+		folder, err := data.ReadFolder(ctx, config.Facts, model, data.Options{})
 		if err != nil {
 			return runtime.Options{}, nil, err
 		}
@@ -376,7 +376,7 @@ func TestLongListsAreCutAndCounted(t *testing.T) {
 	assert.Equal(t, 100-mostReasons, r.Explanation[0].MoreReasons)
 }
 
-func squares(_ context.Context, model *ir.Model) (*dataset.Data, error) {
+func squares(_ context.Context, model *plan.Model) (*dataset.Data, error) {
 	data, machine, target := dataset.New("squares", model), runtime.NewProgram(model).NewMachine(), train.NewTarget(model.Outputs[0])
 	data.Targets = append(data.Targets, target)
 	for i := range 50 {
@@ -417,7 +417,7 @@ func TestTrainingKeepsEachEpochAndWritesNothing(t *testing.T) {
 }
 
 func TestTrainingStops(t *testing.T) {
-	endless := func(ctx context.Context, _ *ir.Model) (*dataset.Data, error) {
+	endless := func(ctx context.Context, _ *plan.Model) (*dataset.Data, error) {
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}

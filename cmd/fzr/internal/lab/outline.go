@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
-	"github.com/fzr-lang/fzr/compiler/train"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train"
 )
 
 // An outline is what the page builds itself from.
@@ -37,8 +37,8 @@ type control struct {
 	Slider   *slider  `json:"slider,omitempty"`
 }
 
-var kinds = map[ir.Kind]string{
-	ir.Number: "number", ir.Category: "category", ir.Set: "set", ir.FuzzyNumber: "fuzzy", ir.Name: "name", ir.Signal: "signal",
+var kinds = map[plan.Kind]string{
+	plan.Number: "number", plan.Category: "category", plan.Set: "set", plan.FuzzyNumber: "fuzzy", plan.Name: "name", plan.Signal: "signal",
 }
 
 type shownSource struct {
@@ -61,7 +61,7 @@ func (b *subject) outline() *outline {
 		if input.Implied && input.IsClock {
 			c.Doc = "The time of each sample. Without it, they are evenly spaced."
 		}
-		if input.Kind == ir.Number || input.Kind == ir.FuzzyNumber {
+		if input.Kind == plan.Number || input.Kind == plan.FuzzyNumber {
 			c.Slider = new(b.slider(i))
 		}
 		o.Controls = append(o.Controls, c)

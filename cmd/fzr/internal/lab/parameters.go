@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/experiment"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
 )
 
 // The limits of a model's own network in the simulator.
@@ -84,7 +84,7 @@ func (s *Server) problem(ctx context.Context, variable string, record choice) (*
 		return nil, nil, err
 	}
 	steps := b.Model.Networks()
-	i := slices.IndexFunc(steps, func(step *ir.Relax) bool { return step.Variable.Name == variable })
+	i := slices.IndexFunc(steps, func(step *plan.Relax) bool { return step.Variable.Name == variable })
 	if i < 0 {
 		return nil, nil, fmt.Errorf("no hopfield block defines %s", lang.Quote(variable))
 	}

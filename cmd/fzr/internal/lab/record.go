@@ -8,9 +8,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -124,7 +124,7 @@ func (b *subject) give(machine *runtime.Machine, r row, edits map[string]string)
 		if !edited {
 			text = r.values[i]
 		}
-		if err := asRecord(text, func(record *records.Record) error { return b.inputs[i:i+1].Fill(machine, record) }); err != nil {
+		if err := asRecord(text, func(record *data.Record) error { return b.inputs[i:i+1].Fill(machine, record) }); err != nil {
 			return err
 		}
 	}
@@ -132,13 +132,13 @@ func (b *subject) give(machine *runtime.Machine, r row, edits map[string]string)
 }
 
 // asRecord lends a record whose one field is a text.
-func asRecord(text string, use func(*records.Record) error) error {
-	columns := []records.Column{{Name: "value", Variable: "value"}}
-	arguments, err := records.ParseArguments([]string{"value=" + text}, columns, 0)
+func asRecord(text string, use func(*data.Record) error) error {
+	columns := []data.Column{{Name: "value", Variable: "value"}}
+	arguments, err := data.ParseArguments([]string{"value=" + text}, columns, 0)
 	if err != nil {
 		return err
 	}
-	batch, err := records.Single(records.Options{Columns: columns, Arguments: arguments}).Next()
+	batch, err := data.Single(data.Options{Columns: columns, Arguments: arguments}).Next()
 	for record := range batch.Records() {
 		err = use(record)
 	}
@@ -146,18 +146,18 @@ func asRecord(text string, use func(*records.Record) error) error {
 }
 
 // spell is the text that gives a machine's input its value.
-func spell(machine *runtime.Machine, input *ir.Variable) string {
+func spell(machine *runtime.Machine, input *plan.Variable) string {
 	cells := machine.Inputs()[input.Given:][:input.Cells()]
 	switch {
-	case input.Kind == ir.Name:
+	case input.Kind == plan.Name:
 		return strings.Clone(machine.Name(input))
 	case math.IsNaN(cells[0]):
 		return ""
-	case input.Kind == ir.Signal:
+	case input.Kind == plan.Signal:
 		return spellList(machine.Signal(input))
-	case input.Kind == ir.Category:
+	case input.Kind == plan.Category:
 		return input.Elements[int(cells[0])]
-	case input.Kind == ir.Number, input.Kind == ir.FuzzyNumber && cells[0] == cells[3]:
+	case input.Kind == plan.Number, input.Kind == plan.FuzzyNumber && cells[0] == cells[3]:
 		return lang.FormatNumber(cells[0])
 	}
 	return spellList(cells)
@@ -174,7 +174,7 @@ func spellList(numbers []float64) string {
 }
 
 // spellFacts writes facts as a test gives them, one to a line.
-func spellFacts(facts []ir.Fact) string {
+func spellFacts(facts []plan.Fact) string {
 	lines := make([]string, len(facts))
 	for i, fact := range facts {
 		lines[i] = spellFact(fact)
@@ -182,7 +182,7 @@ func spellFacts(facts []ir.Fact) string {
 	return strings.Join(lines, "\n")
 }
 
-func spellFact(fact ir.Fact) string {
+func spellFact(fact plan.Fact) string {
 	switch {
 	case fact.Denied:
 		return "not " + fact.Atom()
@@ -192,7 +192,7 @@ func spellFact(fact ir.Fact) string {
 	return fact.Atom()
 }
 
-func parseFacts(model *ir.Model, text string) (facts []ir.Fact, err error) {
+func parseFacts(model *plan.Model, text string) (facts []plan.Fact, err error) {
 	for i, line := range strings.Split(text, "\n") {
 		if line = strings.Trim(line, ",. \t\r"); line == "" || strings.HasPrefix(line, "//") {
 			continue
@@ -205,7 +205,7 @@ func parseFacts(model *ir.Model, text string) (facts []ir.Fact, err error) {
 }
 
 // appendFacts reads a line's facts by way of the form that they have in a record.
-func appendFacts(facts []ir.Fact, model *ir.Model, line string) ([]ir.Fact, error) {
+func appendFacts(facts []plan.Fact, model *plan.Model, line string) ([]plan.Fact, error) {
 	exprs, err := parser.ParseList(lang.NewSource("", line))
 	if faults, ok := errors.AsType[lang.Diagnostics](err); ok {
 		return nil, errors.New(faults[0].Message)
@@ -221,8 +221,8 @@ func appendFacts(facts []ir.Fact, model *ir.Model, line string) ([]ir.Fact, erro
 		return nil, err
 	}
 	var unknown error
-	reader := records.NewFactReader(model, 0, func(name string) { unknown = fmt.Errorf("%s is not an input relation", lang.Quote(name)) })
-	err = asRecord(string(text), func(record *records.Record) (err error) {
+	reader := data.NewFactReader(model, 0, func(name string) { unknown = fmt.Errorf("%s is not an input relation", lang.Quote(name)) })
+	err = asRecord(string(text), func(record *data.Record) (err error) {
 		facts, err = reader.Read(facts, record)
 		return err
 	})

@@ -12,7 +12,7 @@ import (
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/experiment"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 )
 
 // How much of a large network is shown.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/records"
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -26,8 +26,8 @@ const (
 type subject struct {
 	*runtime.Program
 	options   runtime.Options
-	inputs    records.Inputs
-	lacking   []*ir.Relation // that only a record can supply
+	inputs    data.Inputs
+	lacking   []*plan.Relation // that only a record can supply
 	sources   []source
 	dataFault error
 	hasData   bool
@@ -46,7 +46,7 @@ type source struct {
 type row struct {
 	id, where string
 	values    []string
-	facts     []ir.Fact
+	facts     []plan.Fact
 	fault     error
 }
 
@@ -62,7 +62,7 @@ func (s *Server) read(seen stamps) (*subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &subject{Program: runtime.NewProgram(model), options: options, inputs: records.InputsOf(model), lacking: folder.Lacking}
+	b := &subject{Program: runtime.NewProgram(model), options: options, inputs: data.InputsOf(model), lacking: folder.Lacking}
 	for _, rule := range model.Rules {
 		b.rules = append(b.rules, firing{Rule: lang.Text(rule.Syntax), File: model.FileOf(rule.Syntax.Pos), Line: rule.Syntax.Line()})
 	}
@@ -92,13 +92,13 @@ func (b *subject) addOwnSources() {
 }
 
 // readData keeps the records that come before an error.
-func (b *subject) readData(ctx context.Context, config Config, data *source) error {
+func (b *subject) readData(ctx context.Context, config Config, from *source) error {
 	wanted := config.Reading
 	wanted.Columns = b.inputs.Columns()
 	if len(b.Model.InputRelations()) > 0 {
-		wanted.Columns = append(wanted.Columns, records.FactsColumn)
+		wanted.Columns = append(wanted.Columns, data.FactsColumn)
 	}
-	reader, err := records.Open(ctx, config.Data, wanted)
+	reader, err := data.Open(ctx, config.Data, wanted)
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (b *subject) readData(ctx context.Context, config Config, data *source) err
 		return err
 	}
 	if notes != nil {
-		data.note = errors.Join(notes...).Error()
+		from.note = errors.Join(notes...).Error()
 	}
 	machine, size := b.NewMachine(), 0
 	for {
@@ -119,12 +119,12 @@ func (b *subject) readData(ctx context.Context, config Config, data *source) err
 			return err
 		}
 		for record := range batch.Records() {
-			if len(data.rows) == maxRecords || size > maxHeldSize {
-				data.note += fmt.Sprintf("\nOnly the first %d records can be picked. Training reads them all.", len(data.rows))
+			if len(from.rows) == maxRecords || size > maxHeldSize {
+				from.note += fmt.Sprintf("\nOnly the first %d records can be picked. Training reads them all.", len(from.rows))
 				return nil
 			}
 			next := b.rowOf(record, machine)
-			data.rows, size = append(data.rows, next), size+next.size()
+			from.rows, size = append(from.rows, next), size+next.size()
 		}
 	}
 }
@@ -139,7 +139,7 @@ func (r row) size() int {
 }
 
 // rowOf spells a record anew, since its file may have another decimal mark.
-func (b *subject) rowOf(record *records.Record, machine *runtime.Machine) row {
+func (b *subject) rowOf(record *data.Record, machine *runtime.Machine) row {
 	r := row{where: record.Where(), values: make([]string, len(b.inputs))}
 	if r.fault = b.inputs.Fill(machine, record); record.Err != nil {
 		return r
@@ -155,7 +155,7 @@ func (b *subject) rowOf(record *records.Record, machine *runtime.Machine) row {
 		}
 	}
 	if len(b.Model.InputRelations()) > 0 && r.fault == nil {
-		r.facts, r.fault = records.NewFactReader(b.Model, len(b.inputs), func(string) {}).Read(nil, record)
+		r.facts, r.fault = data.NewFactReader(b.Model, len(b.inputs), func(string) {}).Read(nil, record)
 	}
 	return r
 }
@@ -182,11 +182,11 @@ func (b *subject) middle() row {
 	r := row{values: make([]string, len(b.inputs))}
 	for i, input := range b.Model.Inputs {
 		switch input.Kind {
-		case ir.Number, ir.FuzzyNumber:
+		case plan.Number, plan.FuzzyNumber:
 			r.values[i] = lang.FormatNumber(b.slider(i).middle())
-		case ir.Category:
+		case plan.Category:
 			r.values[i] = input.Elements[0]
-		case ir.Set:
+		case plan.Set:
 			degrees := slices.Repeat([]float64{0}, input.Cells())
 			degrees[len(degrees)/2] = 1
 			r.values[i] = spellList(degrees)

@@ -13,9 +13,9 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/compiler/train"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -32,7 +32,7 @@ type trainer struct {
 
 type run struct {
 	id     int
-	from   *ir.Model
+	from   *plan.Model
 	cancel context.CancelFunc
 	ended  chan struct{}
 
@@ -234,7 +234,7 @@ func (s *Server) epoch(ctx context.Context, q epochQuestion) (a epochAnswer, err
 	return a, err
 }
 
-func (r *run) modelAfter(epochs int) (*ir.Model, error) {
+func (r *run) modelAfter(epochs int) (*plan.Model, error) {
 	switch {
 	case epochs == len(r.epochs) && r.result != nil:
 		return r.result.Model, nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/complete"
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/compiler/lint"
+	"github.com/fzr-lang/fzr/internal/lint"
 	"github.com/fzr-lang/fzr/lang"
 )
 

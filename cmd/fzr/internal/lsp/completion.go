@@ -12,7 +12,6 @@ import (
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
-	"github.com/fzr-lang/fzr/parser/format"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -68,7 +67,7 @@ func (d *document) wordsAt(offset int) []complete.Item {
 		rest = text[offset+end:]
 	}
 	others := parser.Declarations(lang.NewSource(d.path, text[:place.Start]+rest))
-	_ = format.Resolve(others, d.workspace.openDeclarations) // it attaches the models that it can
+	_ = parser.Resolve(others, d.workspace.openDeclarations) // it attaches the models that it can
 	compiler.Qualify(others)
 	return complete.At(place, compiler.Resolve(others))
 }
@@ -82,10 +81,10 @@ func (d *document) pathsAt(offset int) (list []completionItem, inPath bool) {
 	}
 	paths := stdlib.Modules()
 	folder, _ := path.Split(before[quote+1:])
-	entries, _ := os.ReadDir(format.Beside(d.path, cmp.Or(folder, "."))) // it may be half typed
+	entries, _ := os.ReadDir(parser.Beside(d.path, cmp.Or(folder, "."))) // it may be half typed
 	for _, entry := range entries {
 		name := cmp.Or(folder, "./") + entry.Name()
-		if _, isModel := format.Of(name); isModel && format.Beside(d.path, name) != d.path {
+		if _, isModel := parser.FormatOf(name); isModel && parser.Beside(d.path, name) != d.path {
 			paths = append(paths, name)
 		} else if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
 			paths = append(paths, name+"/")

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/compiler/lint"
+	"github.com/fzr-lang/fzr/internal/lint"
 	"github.com/fzr-lang/fzr/runtime"
 )
 

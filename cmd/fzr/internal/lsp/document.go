@@ -10,7 +10,7 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -33,7 +33,7 @@ func newDocument(b buffer, w *workspace) *document {
 	d.source = sync.OnceValue(func() *lang.Source { return lang.NewSource(b.path, plainText(b.text)) })
 	d.syntax = sync.OnceValues(func() (*lang.File, lang.Diagnostics) {
 		file, faults := d.parse()
-		faults = append(faults, diagnosticsOf(format.Resolve(file, w.open))...)
+		faults = append(faults, diagnosticsOf(parser.Resolve(file, w.open))...)
 		compiler.Qualify(file)
 		return file, faults
 	})
@@ -50,7 +50,7 @@ func newDocument(b buffer, w *workspace) *document {
 }
 
 func (d *document) parse() (*lang.File, lang.Diagnostics) {
-	file, err := format.Read(d.path, strings.NewReader(d.source().Text), nil)
+	file, err := parser.Read(d.path, strings.NewReader(d.source().Text), nil)
 	return cmp.Or(file, &lang.File{Source: d.source()}), diagnosticsOf(err)
 }
 
@@ -108,7 +108,7 @@ func (d *document) useOf(path string) *lang.Use {
 
 func useOf(file *lang.File, path string) *lang.Use {
 	for use := range file.Uses() {
-		if use.Path.Value == path || format.Beside(file.Source.Path, use.Path.Value) == path || use.Model != nil && useOf(use.Model.File, path) != nil {
+		if use.Path.Value == path || parser.Beside(file.Source.Path, use.Path.Value) == path || use.Model != nil && useOf(use.Model.File, path) != nil {
 			return use
 		}
 	}

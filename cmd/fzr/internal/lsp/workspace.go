@@ -13,7 +13,6 @@ import (
 
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
-	"github.com/fzr-lang/fzr/parser/format"
 )
 
 // A workspace is the files as the editor sees them at one moment. It never changes.
@@ -68,15 +67,15 @@ func (w *workspace) read(path string) (buffer, error) {
 
 // open is a format.Opener.
 func (w *workspace) open(from, used string) (*lang.File, error) {
-	if b, isOpen := w.buffers[format.Beside(from, used)]; isOpen {
-		return format.Read(b.path, strings.NewReader(plainText(b.text)), nil)
+	if b, isOpen := w.buffers[parser.Beside(from, used)]; isOpen {
+		return parser.Read(b.path, strings.NewReader(plainText(b.text)), nil)
 	}
-	return format.FromDisk(nil)(from, used)
+	return parser.FromDisk(nil)(from, used)
 }
 
 // openDeclarations is a quicker one that yields only a model's names, whatever its faults.
 func (w *workspace) openDeclarations(from, used string) (*lang.File, error) {
-	if b, err := w.read(format.Beside(from, used)); err == nil && isEditable(b.path) {
+	if b, err := w.read(parser.Beside(from, used)); err == nil && isEditable(b.path) {
 		return parser.Declarations(lang.NewSource(b.path, plainText(b.text))), nil
 	}
 	return w.open(from, used)

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/process"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/process"
 )
 
 var centresView = view{
@@ -17,7 +17,7 @@ var centresView = view{
 	draw: drawCentres, table: tabulateCentres,
 }
 
-func (s scene) process() (*ir.Process, error) {
+func (s scene) process() (*plan.Process, error) {
 	step := s.Model.ProcessOf(s.variable)
 	if step.Network == nil {
 		return nil, untrained(s.variable)
@@ -26,13 +26,13 @@ func (s scene) process() (*ir.Process, error) {
 }
 
 func processSummary(n *process.Network) string {
-	return counted(len(n.Rules), "rule") + " on " + counted(n.Functions, ir.Bases[n.Basis]+" function") + " of " + counted(n.Samples, "sample") +
+	return counted(len(n.Rules), "rule") + " on " + counted(n.Functions, plan.Bases[n.Basis]+" function") + " of " + counted(n.Samples, "sample") +
 		only(n.Scales > 0, ", and "+counted(n.Scales, "scale")+" of texture")
 }
 
 // signalsOf returns the record's signals as the network sees them, and how strongly
 // each rule fires. Both are nil without a record, or if that gives the network no value.
-func (s scene) signalsOf(step *ir.Process, points int) (signals [][]float64, firings []float64, err error) {
+func (s scene) signalsOf(step *plan.Process, points int) (signals [][]float64, firings []float64, err error) {
 	if !s.Record || !finite(s.Frame()[step.Novelty]) {
 		return nil, nil, nil
 	}
@@ -75,7 +75,7 @@ func drawCentres(s scene) (*page, error) {
 	}
 	p := newPage(s.Options, max(s.chartHeight(), 170+130*float64(rows)), "Centres of "+s.variable.Name, subtitle)
 	rules := shownRules(len(n.Rules), len(p.hues), firings)
-	p.note(only(s.variable.Kind == ir.Category, "In brackets is the class that a rule concludes at its own centre."),
+	p.note(only(s.variable.Kind == plan.Category, "In brackets is the class that a rule concludes at its own centre."),
 		only(len(rules) < len(n.Rules), "Left out: "+counted(len(n.Rules)-len(rules), "rule")+only(firings != nil, " that fired least")+"."),
 		only(panels < len(n.Signals), "Left out: "+listed(n.Signals[panels:], 4)+"."))
 	keys := mapped(upTo(len(rules)), func(k int) key {
@@ -121,7 +121,7 @@ func shownRules(all, most int, firings []float64) []int {
 }
 
 // classOf is the class that a rule concludes at its centre, in brackets, or nothing.
-func classOf(step *ir.Process, rule int) string {
+func classOf(step *plan.Process, rule int) string {
 	class, isClass := strings.CutPrefix(runtime.ProcessConclusion(step, rule), lang.Quote(step.Variable.Name)+" is ")
 	if !isClass {
 		return ""

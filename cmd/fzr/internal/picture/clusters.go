@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 var clustersView = view{
@@ -19,12 +19,12 @@ var clustersView = view{
 // A recollection is what a resonance block has learned, and what it made of the record.
 type recollection struct {
 	*resonance.Memory
-	step            *ir.Resonate
+	step            *plan.Resonate
 	reading, result []float64 // nil without a record, or if that has no category
 }
 
 func (s scene) recollect() (recollection, error) {
-	r := recollection{step: stepOf[*ir.Resonate](s.Model, s.variable)}
+	r := recollection{step: stepOf[*plan.Resonate](s.Model, s.variable)}
 	if r.Memory = s.Memory(r.step); r.Learned == nil {
 		return r, untrained(s.variable)
 	}
@@ -221,7 +221,7 @@ func tabulateClusters(s scene) (*Table, error) {
 	return tableOf(mapped(upTo(len(r.Categories())), func(i int) []any {
 		category := r.Categories()[i]
 		row := []any{float64(i + 1), float64(category.Count)}
-		if v.Kind == ir.Category {
+		if v.Kind == plan.Category {
 			row[0] = r.name(i)
 		}
 		for _, x := range r.Centre(category.Weights) {

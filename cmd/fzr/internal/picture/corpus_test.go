@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 func TestEveryPictureOfEveryModel(t *testing.T) {
@@ -26,7 +26,7 @@ func TestEveryPictureOfEveryModel(t *testing.T) {
 	seen := map[string]bool{}
 	for _, path := range slices.Concat(examples, cases) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			file, err := format.Load(path, nil)
+			file, err := parser.Load(path, nil)
 			require.NoError(t, err)
 			m, hasRecord := machineOf(t, file)
 			values := func() string { return fmt.Sprint(mapped(m.Model.Variables, m.Cells)) }
@@ -34,7 +34,7 @@ func TestEveryPictureOfEveryModel(t *testing.T) {
 			for _, p := range List(m.Model) {
 				for _, o := range []Options{{Record: hasRecord}, {Width: MinSize, Dark: true}, {Record: hasRecord, Width: 400, Height: MinSize}} {
 					c, err := Draw(m, p, o)
-					if err != nil && (errors.Is(err, ErrOption) && !o.Record || strings.Contains(err.Error(), ir.Untrained) || p.View == "weights" && !hasRecord) {
+					if err != nil && (errors.Is(err, ErrOption) && !o.Record || strings.Contains(err.Error(), plan.Untrained) || p.View == "weights" && !hasRecord) {
 						continue
 					}
 					require.NoError(t, err, p)

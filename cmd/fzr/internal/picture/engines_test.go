@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
 )
 
 func TestWeights(t *testing.T) {
@@ -94,7 +94,7 @@ func TestTreeOfManyCategories(t *testing.T) {
 	t.Parallel()
 	m := compiled(t, "input a, b, c, d, e\n output state = resonance(a, b, c, d, e) { mode: tree, levels: 6, coding: complement }")
 	_, err := Draw(m, Picture{"tree", "state"}, Options{})
-	require.ErrorContains(t, err, ir.Untrained)
+	require.ErrorContains(t, err, plan.Untrained)
 
 	step := m.Model.Resonators()[0]
 	readings := mapped(upTo(5*4000), func(i int) float64 { return float64(i * i % 1009) })

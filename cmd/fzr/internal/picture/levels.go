@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/patterns"
 )
 
 var levelsView = view{
@@ -18,17 +18,17 @@ var levelsView = view{
 	draw: drawLevels, table: tabulateLevels, graph: graphLevels,
 }
 
-func isCell(c *ir.Conjunction) bool { return c.Class == patterns.NoClass }
+func isCell(c *plan.Conjunction) bool { return c.Class == patterns.NoClass }
 
-func (s scene) conjunctions() []*ir.Conjunction {
-	return stepOf[*ir.Recognise](s.Model, s.variable).Conjunctions
+func (s scene) conjunctions() []*plan.Conjunction {
+	return stepOf[*plan.Recognise](s.Model, s.variable).Conjunctions
 }
 
 // matchedConjunctions holds the record's best clause, and the cells that it is made of.
-func (s scene) matchedConjunctions() map[*ir.Conjunction]bool {
-	matched := map[*ir.Conjunction]bool{}
-	var add func(c *ir.Conjunction)
-	add = func(c *ir.Conjunction) {
+func (s scene) matchedConjunctions() map[*plan.Conjunction]bool {
+	matched := map[*plan.Conjunction]bool{}
+	var add func(c *plan.Conjunction)
+	add = func(c *plan.Conjunction) {
 		matched[c] = true
 		for _, inclusion := range c.Parents {
 			if !matched[inclusion.Parent] {
@@ -37,7 +37,7 @@ func (s scene) matchedConjunctions() map[*ir.Conjunction]bool {
 		}
 	}
 	if s.Record {
-		if match := s.BestMatch(stepOf[*ir.Recognise](s.Model, s.variable)); match != nil && match.Degree > 0 {
+		if match := s.BestMatch(stepOf[*plan.Recognise](s.Model, s.variable)); match != nil && match.Degree > 0 {
 			add(match.Conjunction)
 		}
 	}
@@ -48,9 +48,9 @@ func (s scene) matchedConjunctions() map[*ir.Conjunction]bool {
 // named boxes, or dots where those have no room.
 type levelDrawing struct {
 	*page
-	rows    [][]*ir.Conjunction
-	boxes   map[*ir.Conjunction]box
-	matched map[*ir.Conjunction]bool
+	rows    [][]*plan.Conjunction
+	boxes   map[*plan.Conjunction]box
+	matched map[*plan.Conjunction]bool
 }
 
 const (
@@ -64,7 +64,7 @@ func drawLevels(s scene) (*page, error) {
 	if len(all) == 0 {
 		return nil, untrained(v)
 	}
-	d := levelDrawing{boxes: map[*ir.Conjunction]box{}, matched: s.matchedConjunctions()}
+	d := levelDrawing{boxes: map[*plan.Conjunction]box{}, matched: s.matchedConjunctions()}
 	for _, c := range all {
 		for len(d.rows) < c.Level {
 			d.rows = append(d.rows, nil)
@@ -76,7 +76,7 @@ func drawLevels(s scene) (*page, error) {
 	d.page = newPage(s.Options, min(tallPage, 160+74*float64(len(d.rows))), "Levels of "+v.Name, joined("; ", subtitle, s.described(v)))
 	width := d.free.Width() - levelLabelWidth
 	left := d.thin(int(width/dotSpacing) * dotLines)
-	hasDots := slices.ContainsFunc(d.rows, func(row []*ir.Conjunction) bool { return float64(len(row))*narrowestBox > width })
+	hasDots := slices.ContainsFunc(d.rows, func(row []*plan.Conjunction) bool { return float64(len(row))*narrowestBox > width })
 	if hasDots {
 		keys := mapped(upTo(len(v.Elements)), func(i int) key { return key{v.Elements[i], d.hue(i)} })
 		if len(keys) > len(d.hues) {
@@ -101,7 +101,7 @@ const dotLines = 3
 
 // thin keeps the matched and the most used of each row, and counts the rest.
 func (d levelDrawing) thin(most int) (left int) {
-	uses := map[*ir.Conjunction]int{}
+	uses := map[*plan.Conjunction]int{}
 	for _, c := range slices.Concat(d.rows...) {
 		for _, inclusion := range c.Parents {
 			uses[inclusion.Parent]++
@@ -112,7 +112,7 @@ func (d levelDrawing) thin(most int) (left int) {
 	}
 	for i, row := range d.rows {
 		if len(row) > most {
-			slices.SortStableFunc(row, func(a, b *ir.Conjunction) int { return cmp.Compare(uses[b], uses[a]) })
+			slices.SortStableFunc(row, func(a, b *plan.Conjunction) int { return cmp.Compare(uses[b], uses[a]) })
 			d.rows[i], left = row[:most], left+len(row)-most
 		}
 	}
@@ -124,13 +124,13 @@ func (d levelDrawing) arrange(level int) {
 	row, height := d.rows[level], d.free.Height()/float64(len(d.rows))
 	y, left, width := d.free.Top+(float64(level)+0.5)*height, d.free.Left+levelLabelWidth, d.free.Width()-levelLabelWidth
 	d.place(text(d.small, "level "+strconv.Itoa(level+1), canvas.Pt(d.free.Left, y), canvas.Start))
-	middles := map[*ir.Conjunction]float64{}
+	middles := map[*plan.Conjunction]float64{}
 	for _, c := range row {
 		for _, inclusion := range c.Parents {
 			middles[c] += d.boxes[inclusion.Parent].Centre().X / float64(len(c.Parents))
 		}
 	}
-	slices.SortStableFunc(row, func(a, b *ir.Conjunction) int { return cmp.Compare(middles[a], middles[b]) })
+	slices.SortStableFunc(row, func(a, b *plan.Conjunction) int { return cmp.Compare(middles[a], middles[b]) })
 	spacing := width / float64(len(row))
 	lines := int(math.Ceil(dotSpacing / spacing))
 	for i, c := range row {
@@ -170,7 +170,7 @@ func swoop(from, to point) []point {
 	}))
 }
 
-func (d levelDrawing) drawConjunction(c *ir.Conjunction) {
+func (d levelDrawing) drawConjunction(c *plan.Conjunction) {
 	b, size, hue := d.boxes[c], counted(len(c.Literals), "literal"), d.faint
 	if !isCell(c) {
 		hue = d.hue(c.Class)
@@ -195,11 +195,11 @@ func (d levelDrawing) drawConjunction(c *ir.Conjunction) {
 }
 
 func tabulateLevels(s scene) (*Table, error) {
-	byLevel := slices.SortedStableFunc(slices.Values(s.conjunctions()), func(a, b *ir.Conjunction) int { return a.Level - b.Level })
-	return tableOf(mapped(byLevel, func(c *ir.Conjunction) []any {
+	byLevel := slices.SortedStableFunc(slices.Values(s.conjunctions()), func(a, b *plan.Conjunction) int { return a.Level - b.Level })
+	return tableOf(mapped(byLevel, func(c *plan.Conjunction) []any {
 		var parts any
 		if c.Parents != nil {
-			parts = strings.Join(mapped(c.Parents, func(i ir.Inclusion) string { return i.Parent.Name }), " ")
+			parts = strings.Join(mapped(c.Parents, func(i plan.Inclusion) string { return i.Parent.Name }), " ")
 		}
 		kind := cmp.Or(only(isCell(c), "cell"), "class")
 		return []any{s.variable.Name, float64(c.Level), kind, c.Name, float64(c.Clause.Line()), float64(len(c.Names)), float64(len(c.Literals)), parts}
@@ -208,7 +208,7 @@ func tabulateLevels(s scene) (*Table, error) {
 
 // graphLevels has cells as boxes and classes as ovals.
 func graphLevels(s scene) (*graph, error) {
-	g, nodes, matched := &graph{}, map[*ir.Conjunction]int{}, s.matchedConjunctions()
+	g, nodes, matched := &graph{}, map[*plan.Conjunction]int{}, s.matchedConjunctions()
 	for _, c := range s.conjunctions() {
 		nodes[c] = g.add(cmp.Or(only(isCell(c), "box"), "oval"), matched[c], c.Name, counted(len(c.Literals), "literal"))
 		for _, inclusion := range c.Parents {

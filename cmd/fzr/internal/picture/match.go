@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -28,7 +28,7 @@ func (s scene) matchInWords(match *runtime.Match) string {
 }
 
 func drawMatch(s scene) (*page, error) {
-	step := stepOf[*ir.Recognise](s.Model, s.variable)
+	step := stepOf[*plan.Recognise](s.Model, s.variable)
 	match := s.BestMatch(step)
 	o := s.objectOf(step, match)
 	p := newPage(s.Options, max(380, s.width()*0.7), "Best match of "+s.variable.Name, s.matchInWords(match))
@@ -76,7 +76,7 @@ func (p *page) drawObject(o *object) {
 		font := canvas.Font{Size: p.small.Size, Bold: true, Colour: on(look.Fill)}
 		inside := only(font.Measure(traits) < 2*radius-3, traits)
 		p.place(text(font, inside, at[i], canvas.Middle))
-		captions[i] = joined(": ", joined(" = ", only(!strings.Contains(e.variable, ir.InventedMark), e.variable), e.name), only(inside == "", traits))
+		captions[i] = joined(": ", joined(" = ", only(!strings.Contains(e.variable, plan.InventedMark), e.variable), e.name), only(inside == "", traits))
 	}
 	for i := range at {
 		p.taken = append(p.taken, canvas.Around(at[i], 2*radius-4, 2*radius-4))
@@ -109,7 +109,7 @@ func (p *page) nameLinks(o *object, at []point) {
 
 func tabulateMatch(s scene) (*Table, error) {
 	var rows [][]any
-	if match := s.BestMatch(stepOf[*ir.Recognise](s.Model, s.variable)); match != nil {
+	if match := s.BestMatch(stepOf[*plan.Recognise](s.Model, s.variable)); match != nil {
 		rows = mapped(match.Parts, func(p runtime.MatchPart) []any {
 			return []any{match.Name, match.Degree, p.Text, cmp.Or(only(p.Holds, "matched"), only(p.Refuted, "contradicted"), "missing")}
 		})
@@ -118,7 +118,7 @@ func tabulateMatch(s scene) (*Table, error) {
 }
 
 func graphMatch(s scene) (*graph, error) {
-	step := stepOf[*ir.Recognise](s.Model, s.variable)
+	step := stepOf[*plan.Recognise](s.Model, s.variable)
 	match := s.BestMatch(step)
 	o := s.objectOf(step, match)
 	g := &graph{undirected: !slices.ContainsFunc(o.links, func(l *link) bool { return l.directed }), note: s.matchInWords(match)}

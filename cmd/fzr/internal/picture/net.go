@@ -4,24 +4,24 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 // A net is a model as a Petri net: variables and relations are its places, and
 // rules and engines its transitions. It never changes.
 type net struct {
-	model       *ir.Model
+	model       *plan.Model
 	places      []*place
 	transitions []*transition
-	ofVariable  map[*ir.Variable]*place
-	ofRelation  map[*ir.Relation]*place
+	ofVariable  map[*plan.Variable]*place
+	ofRelation  map[*plan.Relation]*place
 }
 
 // A place is a variable or a relation.
 type place struct {
-	variable *ir.Variable
-	relation *ir.Relation
+	variable *plan.Variable
+	relation *plan.Relation
 	name     string
 	role     lang.Role
 	ring     int
@@ -32,7 +32,7 @@ type place struct {
 
 // A transition is a rule or, where that is nil, the engine of the place it writes.
 type transition struct {
-	rule          *ir.Rule
+	rule          *plan.Rule
 	ring          int
 	reads, writes []*place
 }
@@ -40,7 +40,7 @@ type transition struct {
 // lastNet saves a program that redraws one model from reading all its rules for each picture.
 var lastNet atomic.Pointer[net]
 
-func netOf(model *ir.Model) *net {
+func netOf(model *plan.Model) *net {
 	n := lastNet.Load()
 	if n == nil || n.model != model {
 		n = newNet(model)
@@ -49,8 +49,8 @@ func netOf(model *ir.Model) *net {
 	return n
 }
 
-func newNet(model *ir.Model) *net {
-	n := &net{model: model, ofVariable: map[*ir.Variable]*place{}, ofRelation: map[*ir.Relation]*place{}}
+func newNet(model *plan.Model) *net {
+	n := &net{model: model, ofVariable: map[*plan.Variable]*place{}, ofRelation: map[*plan.Relation]*place{}}
 	for _, v := range model.Variables {
 		if !v.Implied {
 			n.ofVariable[v] = &place{variable: v, name: v.Name, role: v.Syntax.Role, ring: v.Ring}
@@ -67,7 +67,7 @@ func newNet(model *ir.Model) *net {
 	}
 	n.addRules()
 	for _, step := range model.Steps {
-		if step, ok := step.(ir.EngineStep); ok {
+		if step, ok := step.(plan.EngineStep); ok {
 			n.addEngine(step)
 		}
 	}
@@ -79,7 +79,7 @@ func newNet(model *ir.Model) *net {
 }
 
 func (n *net) addRules() {
-	ofRule := make(map[*ir.Rule]*transition, len(n.model.Rules))
+	ofRule := make(map[*plan.Rule]*transition, len(n.model.Rules))
 	for _, rule := range n.model.Rules {
 		ofRule[rule] = &transition{rule: rule, ring: rule.Ring, reads: n.mentioned(nil, rule.Syntax.Condition)}
 		n.transitions = append(n.transitions, ofRule[rule])
@@ -100,7 +100,7 @@ func (n *net) addRules() {
 }
 
 // concludedFormula is the formula behind a conclusion, or nil if it names a set.
-func concludedFormula(v *ir.Variable, conclusion lang.Expr) lang.Expr {
+func concludedFormula(v *plan.Variable, conclusion lang.Expr) lang.Expr {
 	if is, ok := conclusion.(*lang.Is); ok {
 		if t := termNamed(v, is.Term.Text); t != nil && t.Shape == nil {
 			return t.Syntax
@@ -110,19 +110,19 @@ func concludedFormula(v *ir.Variable, conclusion lang.Expr) lang.Expr {
 	return formula
 }
 
-func termNamed(v *ir.Variable, name string) *ir.Term {
-	if i := slices.IndexFunc(v.Terms, func(t *ir.Term) bool { return t.Name == name }); i >= 0 {
+func termNamed(v *plan.Variable, name string) *plan.Term {
+	if i := slices.IndexFunc(v.Terms, func(t *plan.Term) bool { return t.Name == name }); i >= 0 {
 		return v.Terms[i]
 	}
 	return nil
 }
 
-func (n *net) addEngine(step ir.EngineStep) {
+func (n *net) addEngine(step plan.EngineStep) {
 	v := step.Defines()
 	p := n.ofVariable[v]
 	t := &transition{ring: v.Ring, reads: n.mentioned(nil, v.Syntax.Value), writes: []*place{p}}
-	if step, ok := step.(ir.FactStep); ok {
-		seen := map[*ir.Relation]bool{}
+	if step, ok := step.(plan.FactStep); ok {
+		seen := map[*plan.Relation]bool{}
 		for _, number := range step.FactTask().Reads {
 			t.reads = n.behind(t.reads, n.model.Relations[number], seen)
 		}
@@ -134,7 +134,7 @@ func (n *net) addEngine(step ir.EngineStep) {
 func (n *net) sourcesOf(p *place) (sources []*place) {
 	switch v := p.variable; {
 	case v == nil:
-		sources = n.readByClauses(nil, p.relation, map[*ir.Relation]bool{})
+		sources = n.readByClauses(nil, p.relation, map[*plan.Relation]bool{})
 	case v.Infer == nil && v.Engine == "":
 		sources = n.mentioned(nil, v.Syntax.Value)
 		for _, t := range v.Terms {
@@ -179,20 +179,20 @@ func (n *net) mentioned(list []*place, e lang.Expr) []*place {
 }
 
 // behind adds a relation's place or, for one that the compiler made, those it reads.
-func (n *net) behind(list []*place, r *ir.Relation, seen map[*ir.Relation]bool) []*place {
+func (n *net) behind(list []*place, r *plan.Relation, seen map[*plan.Relation]bool) []*place {
 	if p := n.ofRelation[r]; p != nil || seen[r] {
 		return including(list, []*place{p}, nil)
 	}
 	seen[r] = true
-	if i := slices.IndexFunc(n.model.Relations, func(named *ir.Relation) bool { return named.Stored == r && named != r }); i >= 0 {
+	if i := slices.IndexFunc(n.model.Relations, func(named *plan.Relation) bool { return named.Stored == r && named != r }); i >= 0 {
 		return n.behind(list, n.model.Relations[i], seen)
 	}
 	return n.readByClauses(list, r, seen)
 }
 
-func (n *net) readByClauses(list []*place, r *ir.Relation, seen map[*ir.Relation]bool) []*place {
+func (n *net) readByClauses(list []*place, r *plan.Relation, seen map[*plan.Relation]bool) []*place {
 	for _, clause := range r.Clauses {
-		clause.Atoms(func(l *ir.Literal, _ bool) { list = n.behind(list, l.Relation, seen) })
+		clause.Atoms(func(l *plan.Literal, _ bool) { list = n.behind(list, l.Relation, seen) })
 		for _, l := range clause.Body {
 			list = n.mentioned(list, l.Syntax)
 		}
@@ -201,7 +201,7 @@ func (n *net) readByClauses(list []*place, r *ir.Relation, seen map[*ir.Relation
 }
 
 // upstream is the set of places that a variable depends on, while some others are set by hand.
-func (n *net) upstream(v *ir.Variable, set ...*ir.Variable) map[*place]bool {
+func (n *net) upstream(v *plan.Variable, set ...*plan.Variable) map[*place]bool {
 	found := map[*place]bool{}
 	var visit func(p *place)
 	reach := func(places []*place) {

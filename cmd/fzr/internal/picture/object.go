@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/lang/ir"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/facts"
 )
 
 // A standing is how an element or a fact fares in a match. The greater prevails.
@@ -47,12 +47,12 @@ type linkKey struct {
 }
 
 type column struct {
-	relation *ir.Relation
+	relation *plan.Relation
 	index    int
 }
 
 // labelColumns finds the columns that only describe: those in which patterns have constants and no variable.
-func labelColumns(step *ir.Recognise) map[column]bool {
+func labelColumns(step *plan.Recognise) map[column]bool {
 	labels := map[column]bool{}
 	for _, l := range step.Library.Literals {
 		for i := 0; i < len(l.Args) && l.Relation >= 0; i++ {
@@ -64,7 +64,7 @@ func labelColumns(step *ir.Recognise) map[column]bool {
 	return labels
 }
 
-func (s scene) objectOf(step *ir.Recognise, match *runtime.Match) *object {
+func (s scene) objectOf(step *plan.Recognise, match *runtime.Match) *object {
 	o := &object{numbers: map[facts.Value]int{}, linkOf: map[linkKey]*link{}, labels: labelColumns(step)}
 	for i, r := range step.Relations {
 		for fact := range s.Facts(r) {
@@ -91,12 +91,12 @@ func (s scene) objectOf(step *ir.Recognise, match *runtime.Match) *object {
 	return o
 }
 
-func (o *object) add(fact ir.Fact, how standing) {
+func (o *object) add(fact plan.Fact, how standing) {
 	var ends []int
 	var details []string
 	for i, arg := range fact.Args {
 		if arg.IsNumber || o.labels[column{fact.Relation, i}] {
-			details = append(details, ir.Constant(arg))
+			details = append(details, plan.Constant(arg))
 			continue
 		}
 		if _, known := o.numbers[arg]; !known {

@@ -5,16 +5,16 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
 var outputView = view{
 	name: "output", about: "what the record's rules conclude, and the value that comes of it", needsRecord: true,
 	draw: drawOutput, table: tabulateOutput,
-	ofVariable: func(_ *net, v *ir.Variable) bool {
-		return v.Infer != nil || v.Kind == ir.Category && len(v.Terms) > 0 && (v.Engine == "patterns" || v.Engine == "process")
+	ofVariable: func(_ *net, v *plan.Variable) bool {
+		return v.Infer != nil || v.Kind == plan.Category && len(v.Terms) > 0 && (v.Engine == "patterns" || v.Engine == "process")
 	},
 }
 
@@ -34,7 +34,7 @@ func drawOutput(s scene) (*page, error) {
 	}
 	p := newPage(s.Options, s.chartHeight()*0.85, "Output "+v.Name, subtitle)
 	switch {
-	case v.Kind != ir.Number:
+	case v.Kind != plan.Number:
 		p.drawBars(v.Name, v.Elements, []bars{{key{v.Name, p.hue(0)}, s.elementDegrees()}})
 	case v.Infer.Outlines != nil:
 		s.drawClipped(p, c)
@@ -45,14 +45,14 @@ func drawOutput(s scene) (*page, error) {
 }
 
 func (s scene) elementDegrees() []float64 {
-	if s.variable.Kind == ir.Set {
+	if s.variable.Kind == plan.Set {
 		return s.Cells(s.variable)
 	}
 	return mapped(s.variable.Terms, s.Degree)
 }
 
 // outlineAxis is the range, and as much more as the defuzzifier sees.
-func outlineAxis(v *ir.Variable) (x axis, samples []float64) {
+func outlineAxis(v *plan.Variable) (x axis, samples []float64) {
 	x, _ = rangeOf(v)
 	corners := cornersOf(v.Terms...)
 	for _, outline := range v.Infer.Outlines {
@@ -153,7 +153,7 @@ func (s scene) markValue(g plot) {
 func tabulateOutput(s scene) (*Table, error) {
 	var rows [][]any
 	switch v := s.variable; {
-	case v.Kind != ir.Number:
+	case v.Kind != plan.Number:
 		for i, d := range s.elementDegrees() {
 			rows = append(rows, []any{v.Elements[i], value(d)})
 		}

@@ -13,11 +13,11 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/spell"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
-	"github.com/fzr-lang/fzr/runtime/kernel/spell"
 )
 
 // Picture is one view of a model, or of one of its variables.
@@ -34,7 +34,7 @@ type Options struct {
 	X, Y string // from among the picture's Axes; a surface with only X is a curve
 	Step int    // of the rings, from 1 to Steps; the default is the last
 
-	Earlier *ir.Model // whose terms are drawn faintly behind, as they were before training
+	Earlier *plan.Model // whose terms are drawn faintly behind, as they were before training
 
 	Order    int // the most atoms of a constraint whose weights are multiplied out
 	Learning hopfield.Learning
@@ -71,14 +71,14 @@ type scene struct {
 	*runtime.Machine
 	Options
 	net      *net
-	variable *ir.Variable // nil in a view of the whole model
+	variable *plan.Variable // nil in a view of the whole model
 }
 
 // A view is a kind of picture. Each has a drawing and a table.
 type view struct {
 	name, about string
 	ofModel     func(*net) bool // one of these two says where it applies
-	ofVariable  func(*net, *ir.Variable) bool
+	ofVariable  func(*net, *plan.Variable) bool
 	needsRecord bool
 	isMain      bool // of its engine
 	draw        func(scene) (*page, error)
@@ -92,7 +92,7 @@ var views = []*view{
 }
 
 // List returns the pictures that a model has.
-func List(model *ir.Model) (list []Picture) {
+func List(model *plan.Model) (list []Picture) {
 	n := netOf(model)
 	for _, view := range views {
 		if view.suits(n, nil) {
@@ -107,7 +107,7 @@ func List(model *ir.Model) (list []Picture) {
 	return list
 }
 
-func (view *view) suits(n *net, v *ir.Variable) bool {
+func (view *view) suits(n *net, v *plan.Variable) bool {
 	if v == nil {
 		return view.ofModel != nil && view.ofModel(n)
 	}
@@ -132,7 +132,7 @@ func (p Picture) NeedsRecord() bool { return p.view().needsRecord }
 
 // Main lists the pictures that together sum a model up: one for each engine's
 // variable, and the rings if it has rules or no engine.
-func Main(model *ir.Model) []Picture {
+func Main(model *plan.Model) []Picture {
 	main := filtered(List(model), func(p Picture) bool { return p.view().isMain })
 	if len(main) == 0 || len(model.Rules) > 0 {
 		main = append(main, Picture{View: ringsView.name})
@@ -193,7 +193,7 @@ func (s scene) ofRecord(x float64) any {
 }
 
 // described is a variable's value in words, or nothing without a record.
-func (s scene) described(v *ir.Variable) string {
+func (s scene) described(v *plan.Variable) string {
 	if !s.Record {
 		return ""
 	}

@@ -21,7 +21,6 @@ import (
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
-	"github.com/fzr-lang/fzr/parser/format"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -38,7 +37,7 @@ func compiled(t testing.TB, source string) *runtime.Machine {
 
 func example(t testing.TB, name string) *runtime.Machine {
 	t.Helper()
-	file, err := format.Load(filepath.Join(root, "examples", name, name+".fzr"), nil)
+	file, err := parser.Load(filepath.Join(root, "examples", name, name+".fzr"), nil)
 	require.NoError(t, err)
 	m, _ := machineOf(t, file)
 	return m

@@ -5,32 +5,32 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 var relationView = view{
 	name: "relation", about: "the relational matrix of each rule on discrete sets", draw: drawRelation, table: tabulateRelation,
-	ofVariable: func(n *net, v *ir.Variable) bool {
-		return v.Kind == ir.Set && v.Infer != nil && len(productsOf(n.model, v)) > 0
+	ofVariable: func(n *net, v *plan.Variable) bool {
+		return v.Kind == plan.Set && v.Infer != nil && len(productsOf(n.model, v)) > 0
 	},
 }
 
 // A product is a rule as the matrix A × B × C, where × is min.
 type product struct {
 	line       int
-	conditions []*ir.Term
-	conclusion *ir.Term
+	conditions []*plan.Term
+	conclusion *plan.Term
 	rows       int
 }
 
 // productsOf lists the rules for a variable that are products of a readable size.
-func productsOf(model *ir.Model, v *ir.Variable) (products []product) {
+func productsOf(model *plan.Model, v *plan.Variable) (products []product) {
 	const mostRows = 100_000
 	for _, row := range v.Infer.Rows {
 		p := product{line: row.Rule.Syntax.Line(), conclusion: plainTerm(model, row.Conclusion), rows: 1}
-		p.conditions = mapped(row.Rule.Conditions, func(c ir.Condition) *ir.Term { return plainTerm(model, c.Syntax) })
-		isOdd := func(t *ir.Term) bool { return t == nil || t.Degrees == nil }
+		p.conditions = mapped(row.Rule.Conditions, func(c plan.Condition) *plan.Term { return plainTerm(model, c.Syntax) })
+		isOdd := func(t *plan.Term) bool { return t == nil || t.Degrees == nil }
 		if row.Rule.Group != nil || row.Rule.Syntax.Weight != nil || isOdd(p.conclusion) || slices.ContainsFunc(p.conditions, isOdd) {
 			continue
 		}

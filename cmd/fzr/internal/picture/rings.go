@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 var ringsView = view{
@@ -17,7 +17,7 @@ var ringsView = view{
 
 // Steps is the number of steps that tokens take through a model's rings: to the
 // inputs, through each ring, and into the core.
-func Steps(model *ir.Model) int { return netOf(model).lastRing() + 2 }
+func Steps(model *plan.Model) int { return netOf(model).lastRing() + 2 }
 
 // step is the one that the options ask for, or 0 without a record.
 func (s scene) step() (int, error) {
@@ -33,7 +33,7 @@ func (s scene) step() (int, error) {
 
 // strengths is how strongly each transition fired before a step. An engine that gave a value has 1.
 func (s scene) strengths(step int) map[*transition]float64 {
-	ofRule := map[*ir.Rule]float64{}
+	ofRule := map[*plan.Rule]float64{}
 	for _, v := range s.Model.Variables {
 		if v.Infer != nil && s.Record {
 			for _, f := range s.Conclusion(v).Firings {
@@ -60,8 +60,8 @@ func (s scene) token(p *place) string {
 	switch {
 	case !s.Record || v != nil && math.IsNaN(s.Cells(v)[0]):
 		return ""
-	case v == nil || v.Kind == ir.Facts:
-		relations, count := []*ir.Relation{p.relation}, 0
+	case v == nil || v.Kind == plan.Facts:
+		relations, count := []*plan.Relation{p.relation}, 0
 		if v != nil {
 			relations = v.Relations
 		}
@@ -69,11 +69,11 @@ func (s scene) token(p *place) string {
 			count += s.Relation(r).Len()
 		}
 		return only(count > 0 || v != nil, counted(count, "fact"))
-	case v.Kind == ir.Number:
+	case v.Kind == plan.Number:
 		return rounded(s.Cells(v)[0], 4)
-	case v.Kind == ir.Signal:
+	case v.Kind == plan.Signal:
 		return counted(len(s.Signal(v)), "sample")
-	case v.Kind == ir.Drawn:
+	case v.Kind == plan.Series:
 		return counted(v.Points, "point")
 	}
 	return strings.TrimPrefix(s.Describe(v), lang.Quote(v.Name)+" = ")
@@ -102,7 +102,7 @@ func (p *place) origin() string {
 	on := only(len(reads)+len(p.sources) > 0, " on "+listed(mapped(append(reads, p.sources...), placeName), 6))
 	switch v := p.variable; {
 	case v == nil && p.relation.Clauses != nil:
-		return counted(len(filtered(p.relation.Clauses, func(c *ir.Clause) bool { return c.Syntax != nil })), "clause") + on
+		return counted(len(filtered(p.relation.Clauses, func(c *plan.Clause) bool { return c.Syntax != nil })), "clause") + on
 	case p.role == lang.Input:
 		return "the record"
 	case v == nil:
@@ -121,7 +121,7 @@ func tabulateRings(s scene) (*Table, error) {
 	rows := mapped(places, func(p *place) []any {
 		var terms []string
 		if v := p.variable; v != nil {
-			terms = mapped(filtered(v.Terms, func(t *ir.Term) bool { return v.Kind != ir.Set || t.Syntax != nil }), func(t *ir.Term) string { return t.Name })
+			terms = mapped(filtered(v.Terms, func(t *plan.Term) bool { return v.Kind != plan.Set || t.Syntax != nil }), func(t *plan.Term) string { return t.Name })
 		}
 		row := []any{float64(p.ring), string(cmp.Or(p.role, lang.Internal)), p.name, listed(terms, 7), p.origin()}
 		if s.Record {

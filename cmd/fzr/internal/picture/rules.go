@@ -5,23 +5,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 )
 
 var rulesView = view{
 	name: "rules", about: "the rule matrix", draw: drawRules, table: tabulateRules,
-	ofVariable: func(_ *net, v *ir.Variable) bool { return v.Infer != nil },
+	ofVariable: func(_ *net, v *plan.Variable) bool { return v.Infer != nil },
 }
 
 // A ruleRow is one conclusion about a variable, and how strongly it fired.
 type ruleRow struct {
-	ir.Row
+	plan.Row
 	firing float64
 }
 
 func (s scene) ruleRows() (rows []ruleRow) {
-	firings := map[ir.Row]float64{}
+	firings := map[plan.Row]float64{}
 	if s.Record {
 		for _, f := range s.Conclusion(s.variable).Firings {
 			firings[f.Row] = f.Degree
@@ -37,7 +37,7 @@ func (s scene) ruleRows() (rows []ruleRow) {
 }
 
 // predicate is what a condition or a conclusion says of a variable: "very hot", "> 3".
-func predicate(e lang.Expr, v *ir.Variable) string {
+func predicate(e lang.Expr, v *plan.Variable) string {
 	words := lang.Text(e)
 	for _, verb := range []string{" is ", " = ", " "} {
 		if rest, ok := strings.CutPrefix(words, lang.Quote(v.Name)+verb); ok {
@@ -47,7 +47,7 @@ func predicate(e lang.Expr, v *ir.Variable) string {
 	return words
 }
 
-func (r ruleRow) conclusion(v *ir.Variable) string {
+func (r ruleRow) conclusion(v *plan.Variable) string {
 	words := predicate(r.Conclusion, v)
 	if weight := r.Rule.Syntax.Weight; weight != nil && weight.Value != 1 {
 		words += " ×" + rounded(weight.Value, 2)
@@ -56,7 +56,7 @@ func (r ruleRow) conclusion(v *ir.Variable) string {
 }
 
 // plainTerm is the term that a phrase names without hedges, or nil.
-func plainTerm(model *ir.Model, e lang.Expr) *ir.Term {
+func plainTerm(model *plan.Model, e lang.Expr) *plan.Term {
 	if is, ok := e.(*lang.Is); ok && is.Hedges == nil && is.Power == nil && is.Owner == nil {
 		if name, ok := is.Subject.(*lang.Name); ok && model.Named[name.Text] != nil {
 			return termNamed(model.Named[name.Text], is.Term.Text)
@@ -67,16 +67,16 @@ func plainTerm(model *ir.Model, e lang.Expr) *ir.Term {
 
 // A ruleGrid is rules that each pair a term of one variable with a term of another.
 type ruleGrid struct {
-	down, across *ir.Variable
-	cells        map[[2]*ir.Term]ruleRow
+	down, across *plan.Variable
+	cells        map[[2]*plan.Term]ruleRow
 }
 
 // gridOf returns nil unless the rules make a grid.
-func gridOf(model *ir.Model, rows []ruleRow) *ruleGrid {
+func gridOf(model *plan.Model, rows []ruleRow) *ruleGrid {
 	const mostTerms = 25
-	g := &ruleGrid{cells: map[[2]*ir.Term]ruleRow{}}
+	g := &ruleGrid{cells: map[[2]*plan.Term]ruleRow{}}
 	for _, row := range rows {
-		terms := mapped(row.Rule.Conditions, func(c ir.Condition) *ir.Term { return plainTerm(model, c.Syntax) })
+		terms := mapped(row.Rule.Conditions, func(c plan.Condition) *plan.Term { return plainTerm(model, c.Syntax) })
 		if len(terms) != 2 || slices.Contains(terms, nil) || row.Rule.Syntax.Override {
 			return nil
 		}
@@ -84,10 +84,10 @@ func gridOf(model *ir.Model, rows []ruleRow) *ruleGrid {
 			slices.Reverse(terms)
 		}
 		g.down, g.across = cmp.Or(g.down, terms[0].Variable), cmp.Or(g.across, terms[1].Variable)
-		if _, repeated := g.cells[[2]*ir.Term(terms)]; repeated || terms[0].Variable != g.down || terms[1].Variable != g.across {
+		if _, repeated := g.cells[[2]*plan.Term(terms)]; repeated || terms[0].Variable != g.down || terms[1].Variable != g.across {
 			return nil
 		}
-		g.cells[[2]*ir.Term(terms)] = row
+		g.cells[[2]*plan.Term(terms)] = row
 	}
 	if len(rows) < 4 || g.down == g.across || max(len(g.down.Terms), len(g.across.Terms)) > mostTerms {
 		return nil
@@ -95,7 +95,7 @@ func gridOf(model *ir.Model, rows []ruleRow) *ruleGrid {
 	return g
 }
 
-func termName(t *ir.Term) string { return t.Name }
+func termName(t *plan.Term) string { return t.Name }
 
 func drawRules(s scene) (*page, error) {
 	v, rows := s.variable, s.ruleRows()
@@ -117,7 +117,7 @@ func (s scene) drawRuleGrid(p *page, g *ruleGrid) {
 		rows: mapped(g.down.Terms, termName), columns: mapped(g.across.Terms, termName), down: g.down.Name, across: g.across.Name,
 		widest: 130, height: 36,
 		cell: func(i, j int) cell {
-			row, exists := g.cells[[2]*ir.Term{g.down.Terms[i], g.across.Terms[j]}]
+			row, exists := g.cells[[2]*plan.Term{g.down.Terms[i], g.across.Terms[j]}]
 			if !exists {
 				return cell{}
 			}
@@ -132,7 +132,7 @@ func (s scene) drawRuleGrid(p *page, g *ruleGrid) {
 }
 
 // subjectOf is the one variable that a condition reads, or nil.
-func (s scene) subjectOf(c ir.Condition) *ir.Variable {
+func (s scene) subjectOf(c plan.Condition) *plan.Variable {
 	if places := s.net.mentioned(nil, c.Syntax); len(places) == 1 {
 		return places[0].variable
 	}
@@ -151,7 +151,7 @@ func (s scene) drawRuleList(p *page, rows []ruleRow) {
 		rows = rows[:most]
 	}
 	subjects := s.subjectsOf(rows, max(1, int(p.free.Width()/narrowest)-3))
-	columns := mapped(subjects, func(v *ir.Variable) string {
+	columns := mapped(subjects, func(v *plan.Variable) string {
 		if v == nil {
 			return "conditions"
 		}
@@ -182,24 +182,24 @@ func (s scene) drawRuleList(p *page, rows []ruleRow) {
 }
 
 // subjectsOf lists at most so many variables that rules read. A last nil stands for all other conditions.
-func (s scene) subjectsOf(rows []ruleRow, most int) []*ir.Variable {
-	read := map[*ir.Variable]bool{}
+func (s scene) subjectsOf(rows []ruleRow, most int) []*plan.Variable {
+	read := map[*plan.Variable]bool{}
 	for _, row := range rows {
 		for _, c := range row.Rule.Conditions {
 			read[s.subjectOf(c)] = true
 		}
 	}
-	subjects := filtered(s.Model.Variables, func(v *ir.Variable) bool { return read[v] })
+	subjects := filtered(s.Model.Variables, func(v *plan.Variable) bool { return read[v] })
 	switch {
 	case len(read) > most:
-		return []*ir.Variable{nil}
+		return []*plan.Variable{nil}
 	case read[nil]:
 		return append(subjects, nil)
 	}
 	return subjects
 }
 
-func (s scene) conditionCell(p *page, rule *ir.Rule, subjects []*ir.Variable, subject *ir.Variable) cell {
+func (s scene) conditionCell(p *page, rule *plan.Rule, subjects []*plan.Variable, subject *plan.Variable) cell {
 	var parts []string
 	least := 1.0
 	for _, c := range rule.Conditions {

@@ -6,28 +6,28 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
 var (
 	surfaceView = view{
 		name: "surface", about: "the value over one or two inputs", table: tabulateSurface,
-		draw:       func(s scene) (*page, error) { return s.drawSurface(s.variable.Kind != ir.Number) },
-		ofVariable: func(n *net, v *ir.Variable) bool { return hasSurface(v) && len(n.ofVariable[v].axes) > 0 },
+		draw:       func(s scene) (*page, error) { return s.drawSurface(s.variable.Kind != plan.Number) },
+		ofVariable: func(n *net, v *plan.Variable) bool { return hasSurface(v) && len(n.ofVariable[v].axes) > 0 },
 	}
 	mapView = view{
 		name: "map", about: "the surface from above, with contours", table: tabulateSurface,
 		draw: func(s scene) (*page, error) { return s.drawSurface(true) },
-		ofVariable: func(n *net, v *ir.Variable) bool {
-			return v.Kind == ir.Number && hasSurface(v) && len(n.ofVariable[v].axes) > 1
+		ofVariable: func(n *net, v *plan.Variable) bool {
+			return v.Kind == plan.Number && hasSurface(v) && len(n.ofVariable[v].axes) > 1
 		},
 	}
 )
 
 // Axes lists what may be X and Y in the surface, the map or the clusters of a variable.
-func Axes(model *ir.Model, variable string) []string {
+func Axes(model *plan.Model, variable string) []string {
 	for _, step := range model.Resonators() {
 		if step.Variable.Name == variable {
 			return slices.Clone(step.Memory.Inputs)
@@ -39,15 +39,15 @@ func Axes(model *ir.Model, variable string) []string {
 	return nil
 }
 
-func nameOf(v *ir.Variable) string { return v.Name }
+func nameOf(v *plan.Variable) string { return v.Name }
 
 // surfaceAxes lists the numbers that a variable depends on and that can be set:
 // inputs, and then computed ones.
-func (n *net) surfaceAxes(v *ir.Variable) []*ir.Variable {
+func (n *net) surfaceAxes(v *plan.Variable) []*plan.Variable {
 	if !hasSurface(v) {
 		return nil
 	}
-	var inputs, computed []*ir.Variable
+	var inputs, computed []*plan.Variable
 	upstream := n.upstream(v)
 	for _, other := range n.model.Variables {
 		switch {
@@ -61,11 +61,11 @@ func (n *net) surfaceAxes(v *ir.Variable) []*ir.Variable {
 	return append(inputs, computed...)
 }
 
-func hasSurface(v *ir.Variable) bool {
-	return (v.Kind == ir.Number || v.Kind == ir.Category) && v.Engine == "" && (v.Infer != nil || v.Syntax.Role == lang.Output)
+func hasSurface(v *plan.Variable) bool {
+	return (v.Kind == plan.Number || v.Kind == plan.Category) && v.Engine == "" && (v.Infer != nil || v.Syntax.Role == lang.Output)
 }
 
-func isAxis(v *ir.Variable) bool {
+func isAxis(v *plan.Variable) bool {
 	_, ranged := rangeOf(v)
 	return ranged && v.Infer == nil && v.Engine == ""
 }
@@ -139,12 +139,12 @@ func (s scene) base() (m *runtime.Machine, origin string, err error) {
 	return m, origin, nil
 }
 
-func typical(input *ir.Variable) float64 {
+func typical(input *plan.Variable) float64 {
 	switch a, ranged := rangeOf(input); {
 	case input.Default != nil:
 	case ranged:
 		return a.at(0.5)
-	case input.Kind == ir.Category && !input.Optional:
+	case input.Kind == plan.Category && !input.Optional:
 		return 0
 	}
 	return math.NaN()
@@ -158,7 +158,7 @@ func (s scene) interruption() error {
 }
 
 // reading is a slot at one point of a sweep. A faulty record has no value.
-func reading(sweep *runtime.Sweep, slot ir.Slot, numbers ...float64) float64 {
+func reading(sweep *runtime.Sweep, slot plan.Slot, numbers ...float64) float64 {
 	frame, err := sweep.At(numbers...)
 	if err != nil {
 		return math.NaN()
@@ -185,7 +185,7 @@ func (s scene) surface() (*surface, error) {
 	if err != nil {
 		return nil, err
 	}
-	varied := mapped(chosen, func(i int) *ir.Variable { return choices[i] })
+	varied := mapped(chosen, func(i int) *plan.Variable { return choices[i] })
 	sweep := base.Sweep(varied, s.variable.Value)
 	f := &surface{slow: sweep.Deduces, at: func(numbers ...float64) float64 {
 		if s.interruption() != nil {
@@ -212,8 +212,8 @@ func (s scene) surface() (*surface, error) {
 }
 
 // briefly is a variable's value in few words.
-func briefly(m *runtime.Machine, v *ir.Variable) string {
-	if v.Kind == ir.Signal {
+func briefly(m *runtime.Machine, v *plan.Variable) string {
+	if v.Kind == plan.Signal {
 		return "the signal " + v.Name
 	}
 	return m.Describe(v)
@@ -267,7 +267,7 @@ func (s scene) drawSurface(flat bool) (*page, error) {
 
 func (s scene) markRecord(p *page, at point) {
 	v, words := s.variable, "no value"
-	if x := s.Cells(v)[0]; finite(x) && v.Kind == ir.Category {
+	if x := s.Cells(v)[0]; finite(x) && v.Kind == plan.Category {
 		words = v.Elements[int(x)]
 	} else if finite(x) {
 		words = rounded(x, 4)
@@ -280,7 +280,7 @@ func (s scene) drawCurve(p *page, f *surface) {
 	v, xs := s.variable, f.axes[0].steps(f.samples(361))
 	ys := mapped(xs, func(x float64) float64 { return f.at(x) })
 	y := spanning(v.Name, ys).padded(0.05)
-	if v.Kind == ir.Category {
+	if v.Kind == plan.Category {
 		y = elementAxis(v.Name, v.Elements)
 	}
 	if slices.ContainsFunc(ys, math.IsNaN) {
@@ -310,7 +310,7 @@ func tabulateSurface(s scene) (*Table, error) {
 		return nil, err
 	}
 	cell := func(z float64) any {
-		if finite(z) && s.variable.Kind == ir.Category {
+		if finite(z) && s.variable.Kind == plan.Category {
 			return s.variable.Elements[int(z)]
 		}
 		return value(z)

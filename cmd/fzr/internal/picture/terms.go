@@ -6,23 +6,23 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/fuzzy"
 )
 
 var termsView = view{
 	name: "terms", about: "the membership of each term", draw: drawTerms, table: tabulateTerms,
-	ofVariable: func(_ *net, v *ir.Variable) bool {
+	ofVariable: func(_ *net, v *plan.Variable) bool {
 		_, ranged := rangeOf(v)
-		return v.Kind == ir.Set || ranged && slices.ContainsFunc(v.Terms, func(t *ir.Term) bool { return fixedShape(t) != nil || v.Infer == nil })
+		return v.Kind == plan.Set || ranged && slices.ContainsFunc(v.Terms, func(t *plan.Term) bool { return fixedShape(t) != nil || v.Infer == nil })
 	},
 }
 
 // rangeOf is the stretch on which to show a number: its range or, without one,
 // that in which its terms turn.
-func rangeOf(v *ir.Variable) (axis, bool) {
-	if v.Kind != ir.Number && v.Kind != ir.FuzzyNumber {
+func rangeOf(v *plan.Variable) (axis, bool) {
+	if v.Kind != plan.Number && v.Kind != plan.FuzzyNumber {
 		return axis{}, false
 	}
 	if finite(v.Low) && finite(v.High) {
@@ -45,14 +45,14 @@ func (s spike) At(x float64) float64 {
 }
 
 // fixedShape is a term's set, or nil if it is a formula that each record decides.
-func fixedShape(t *ir.Term) fuzzy.Shape {
+func fixedShape(t *plan.Term) fuzzy.Shape {
 	if number, ok := t.Syntax.(*lang.Number); ok && t.Variable.Infer != nil {
 		return spike(number.Value)
 	}
 	return t.Shape
 }
 
-func cornersOf(terms ...*ir.Term) (corners []float64) {
+func cornersOf(terms ...*plan.Term) (corners []float64) {
 	for _, t := range terms {
 		if at, ok := fixedShape(t).(spike); ok {
 			corners = append(corners, float64(at))
@@ -75,7 +75,7 @@ func samplesOf(a axis, corners []float64) []float64 {
 }
 
 // membership samples a term, or returns nil for one that is no set.
-func (s scene) membership(t *ir.Term, xs []float64) []float64 {
+func (s scene) membership(t *plan.Term, xs []float64) []float64 {
 	if shape := fixedShape(t); shape != nil {
 		return mapped(xs, shape.At)
 	}
@@ -86,14 +86,14 @@ func (s scene) membership(t *ir.Term, xs []float64) []float64 {
 	if err != nil {
 		return nil
 	}
-	sweep := base.Sweep([]*ir.Variable{t.Variable}, t.Degree)
+	sweep := base.Sweep([]*plan.Variable{t.Variable}, t.Degree)
 	return mapped(xs, func(x float64) float64 { return reading(sweep, t.Degree, x) })
 }
 
 func drawTerms(s scene) (*page, error) {
 	v := s.variable
 	p := newPage(s.Options, s.chartHeight()*0.85, "Terms of "+v.Name, s.described(v))
-	if v.Kind == ir.Set {
+	if v.Kind == plan.Set {
 		s.drawDiscreteTerms(p)
 		return p, nil
 	}
@@ -129,14 +129,14 @@ func drawTerms(s scene) (*page, error) {
 	return p, nil
 }
 
-func (s scene) earlierTerms() []*ir.Term {
+func (s scene) earlierTerms() []*plan.Term {
 	if s.Earlier == nil || s.Earlier.Named[s.variable.Name] == nil {
 		return nil
 	}
 	return s.Earlier.Named[s.variable.Name].Terms
 }
 
-func (g plot) drawTerm(t *ir.Term, xs, ys []float64, hue colour) {
+func (g plot) drawTerm(t *plan.Term, xs, ys []float64, hue colour) {
 	line := style{Stroke: hue, Width: 2, Tip: t.Name}
 	if t.Lower == nil {
 		g.Polygons(style{Fill: translucent(hue, 0.08)}, g.between(xs, ys, nil))
@@ -173,7 +173,7 @@ type label struct {
 const headroom = 12
 
 // labelOf names a term above the middle of its first peak, with the bounds of its degree if it has one.
-func (g plot) labelOf(t *ir.Term, xs, ys []float64, hue colour, lower, upper float64) label {
+func (g plot) labelOf(t *plan.Term, xs, ys []float64, hue colour, lower, upper float64) label {
 	if t.Upper != nil {
 		ys = mapped(xs, t.Upper.At)
 	}
@@ -194,11 +194,11 @@ func (g plot) labelOf(t *ir.Term, xs, ys []float64, hue colour, lower, upper flo
 const leastDegree = 0.005
 
 // bounds are those of a term's degree in the record, which differ only if it is type-2.
-func (s scene) bounds(t *ir.Term) (lower, upper float64) {
+func (s scene) bounds(t *plan.Term) (lower, upper float64) {
 	switch x := s.Frame()[t.Variable.Seen]; {
 	case !s.Record || math.IsNaN(s.Degree(t)):
 		return 0, 0
-	case t.Lower != nil && t.Variable.Kind == ir.Number:
+	case t.Lower != nil && t.Variable.Kind == plan.Number:
 		return t.Lower.At(x), t.Upper.At(x)
 	}
 	return s.Degree(t), s.Degree(t)
@@ -237,7 +237,7 @@ func (s scene) markNumber(g plot) {
 		return
 	}
 	x, mark := frame[v.Seen], style{Stroke: g.ink, Width: 1.5, Tip: s.Describe(v)}
-	if corners := s.Cells(v); v.Kind == ir.FuzzyNumber && corners[0] < corners[3] {
+	if corners := s.Cells(v); v.Kind == plan.FuzzyNumber && corners[0] < corners[3] {
 		moved := mapped(corners, func(corner float64) float64 { return corner - frame[v.Crisp] + x })
 		set := fuzzy.Polyline{X: moved, Y: []float64{0, 1, 1, 0}}
 		xs := samplesOf(axis{low: max(moved[0], g.x.low), high: min(moved[3], g.x.high)}, moved)

@@ -6,14 +6,14 @@ import (
 	"strconv"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
-	"github.com/fzr-lang/fzr/lang/ir"
-	"github.com/fzr-lang/fzr/runtime/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 var treeView = view{
 	name: "tree", about: "the ART tree of categories", draw: drawTree, table: tabulateTree, graph: graphTree,
-	ofVariable: func(n *net, v *ir.Variable) bool {
-		return v.Engine == "resonance" && stepOf[*ir.Resonate](n.model, v).Memory.Mode == resonance.Tree
+	ofVariable: func(n *net, v *plan.Variable) bool {
+		return v.Engine == "resonance" && stepOf[*plan.Resonate](n.model, v).Memory.Mode == resonance.Tree
 	},
 }
 

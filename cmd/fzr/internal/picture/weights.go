@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
-	"github.com/fzr-lang/fzr/runtime/kernel/hopfield"
 )
 
 var weightsView = view{
@@ -30,7 +30,7 @@ type wiring struct {
 
 // ground takes the machine's inputs as far as the block, whether or not it has run them.
 func (s scene) ground(isDrawing bool) (w wiring, err error) {
-	if step := stepOf[*ir.Relax](s.Model, s.variable); s.Record {
+	if step := stepOf[*plan.Relax](s.Model, s.variable); s.Record {
 		w.Network, err = s.GroundAgain(step)
 	} else {
 		w.Network, err = s.Ground(step, nil)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler"
-	"github.com/fzr-lang/fzr/compiler/lint"
+	"github.com/fzr-lang/fzr/internal/lint"
 	"github.com/fzr-lang/fzr/lang"
 )
 

@@ -11,13 +11,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/cmd/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
-	"github.com/fzr-lang/fzr/parser/format"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -25,7 +24,7 @@ import (
 type document struct {
 	origin
 	file    *lang.File
-	model   *ir.Model
+	model   *plan.Model
 	program *runtime.Program
 }
 
@@ -49,7 +48,7 @@ func (s *Session) parse(text string) (*lang.File, error) {
 }
 
 func (s *Session) resolve(file *lang.File) error {
-	return format.Resolve(file, format.FromDisk(s.encoding))
+	return parser.Resolve(file, parser.FromDisk(s.encoding))
 }
 
 // adopt makes a text the model.
@@ -68,7 +67,7 @@ func (s *Session) adopt(text string) error {
 
 // compileDraft compiles a model that may declare a variable before any rule
 // concludes it. A rule that never fires stands in until then.
-func compileDraft(source *lang.Source, statements []lang.Statement) (*ir.Model, error) {
+func compileDraft(source *lang.Source, statements []lang.Statement) (*plan.Model, error) {
 	model, err := compiler.Compile(&lang.File{Source: source, Statements: statements})
 	faults, _ := errors.AsType[lang.Diagnostics](err)
 	var standIns []lang.Statement
@@ -160,7 +159,7 @@ func (s *Session) save(path string) error {
 	if err := s.mayReplace(path); err != nil {
 		return err
 	}
-	moved, err := format.Moved(s.file, path)
+	moved, err := parser.Moved(s.file, path)
 	if err != nil {
 		return err
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -68,39 +68,39 @@ func (s *Session) runPartly(extra ...lang.Statement) (*runtime.Machine, error) {
 
 // neededBy keeps those of the inputs that a variable's value depends on. Without
 // one of them it would be a guess, since `or` makes do with its known side.
-func neededBy(v *ir.Variable, model *ir.Model, inputs []*ir.Variable) []*ir.Variable {
+func neededBy(v *plan.Variable, model *plan.Model, inputs []*plan.Variable) []*plan.Variable {
 	needed := make([]bool, len(model.Slots))
-	need := func(slot ir.Slot) { needed[slot] = true }
+	need := func(slot plan.Slot) { needed[slot] = true }
 	relations := make([]bool, len(model.Relations))
 	needRelations := func(matters bool, list []int) {
 		for _, r := range list {
 			relations[r] = relations[r] || matters
 		}
 	}
-	for i := range ir.Slot(v.Cells()) {
+	for i := range plan.Slot(v.Cells()) {
 		need(v.Value + i)
 	}
 	for _, step := range slices.Backward(slices.Concat(model.Steps, model.Details)) {
 		matters := false
 		switch step := step.(type) {
-		case *ir.Assign:
+		case *plan.Assign:
 			matters = needed[step.To]
-		case *ir.Admit:
+		case *plan.Admit:
 			matters = needed[step.To]
-		case *ir.Ask:
+		case *plan.Ask:
 			matters = needed[step.Aggregate.To]
 			needRelations(matters, step.Task.Reads)
-		case *ir.Deduce:
+		case *plan.Deduce:
 			matters = slices.ContainsFunc(step.Task.Derives, func(r int) bool { return relations[r] })
 			needRelations(matters, step.Task.Reads)
-		case interface{ Writes(func(ir.Slot)) }:
-			step.Writes(func(slot ir.Slot) { matters = matters || needed[slot] })
+		case interface{ Writes(func(plan.Slot)) }:
+			step.Writes(func(slot plan.Slot) { matters = matters || needed[slot] })
 		}
 		if matters {
 			step.Reads(need)
 		}
 	}
-	return slices.DeleteFunc(inputs, func(input *ir.Variable) bool {
+	return slices.DeleteFunc(inputs, func(input *plan.Variable) bool {
 		return !slices.Contains(needed[model.Named[input.Name].Given:][:input.Cells()], true)
 	})
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -29,7 +29,7 @@ func (s *Session) isSought(arg lang.Expr) bool {
 	return isLogicVariable(arg) && lang.Text(arg) != "_" && !s.isInput(lang.Text(arg))
 }
 
-func (s *Session) planQuery(literals []lang.Expr, forProofs bool) (*ir.Query, *runtime.Machine, runtime.State, error) {
+func (s *Session) planQuery(literals []lang.Expr, forProofs bool) (*plan.Query, *runtime.Machine, runtime.State, error) {
 	query, err := compiler.Query(s.model.File, literals, forProofs)
 	if err != nil {
 		return nil, nil, nil, err
@@ -57,7 +57,7 @@ func (s *Session) query(literals []lang.Expr) error {
 		}
 		var values []string
 		for i, name := range query.Names {
-			values = append(values, name+" = "+ir.Constant(fact.Args[i]))
+			values = append(values, name+" = "+plan.Constant(fact.Args[i]))
 		}
 		switch line := strings.Join(values, ", "); {
 		case line == "":

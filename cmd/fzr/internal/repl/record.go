@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -59,9 +59,9 @@ func (s *Session) fill(program *runtime.Program) (machine *runtime.Machine, stat
 			if err != nil {
 				return nil, nil, err
 			}
-			if copy(machine.Inputs()[input.Given:], cells); input.Kind == ir.Name {
+			if copy(machine.Inputs()[input.Given:], cells); input.Kind == plan.Name {
 				machine.SetName(input, spelling(given))
-			} else if input.Kind == ir.Signal {
+			} else if input.Kind == plan.Signal {
 				samples, _ := compiler.Samples(input, given) // Literal has checked it
 				machine.SetSignal(input, samples)
 			}
@@ -70,11 +70,11 @@ func (s *Session) fill(program *runtime.Program) (machine *runtime.Machine, stat
 	if s.learned != nil {
 		_, _ = machine.Restore(s.learned) // a block that has changed starts afresh
 	}
-	earlier := map[ir.Slot]float64{}
+	earlier := map[plan.Slot]float64{}
 	for name, kept := range s.before {
 		if v := program.Model.Named[name]; v != nil && v.Cells() == len(kept.cells) && slices.Equal(v.Elements, kept.elements) {
 			for i, cell := range kept.cells {
-				earlier[v.Value+ir.Slot(i)] = cell
+				earlier[v.Value+plan.Slot(i)] = cell
 			}
 		}
 	}
@@ -89,7 +89,7 @@ func (s *Session) fill(program *runtime.Program) (machine *runtime.Machine, stat
 }
 
 // slotKey names a memory that is no variable's, such as a place in a window.
-func slotKey(model *ir.Model, slot ir.Slot) string { return "\n" + model.Slots[slot] }
+func slotKey(model *plan.Model, slot plan.Slot) string { return "\n" + model.Slots[slot] }
 
 func spelling(name lang.Expr) string {
 	switch name := name.(type) {
@@ -114,11 +114,11 @@ func (s *Session) run(program *runtime.Program) (*runtime.Machine, error) {
 }
 
 // lacking lists the inputs that must be set, and are not.
-func (s *Session) lacking() []*ir.Variable {
-	return slices.DeleteFunc(slices.Clone(s.model.Inputs), func(v *ir.Variable) bool { return v.Optional || s.given[v.Name] != nil })
+func (s *Session) lacking() []*plan.Variable {
+	return slices.DeleteFunc(slices.Clone(s.model.Inputs), func(v *plan.Variable) bool { return v.Optional || s.given[v.Name] != nil })
 }
 
-func stillToSet(inputs []*ir.Variable) error {
+func stillToSet(inputs []*plan.Variable) error {
 	if len(inputs) == 0 {
 		return nil
 	}
@@ -158,7 +158,7 @@ func (s *Session) give(list []lang.Expr) error {
 	return nil
 }
 
-func names(variables []*ir.Variable) (list []string) {
+func names(variables []*plan.Variable) (list []string) {
 	for _, v := range variables {
 		list = append(list, lang.Quote(v.Name))
 	}

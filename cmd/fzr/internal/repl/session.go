@@ -20,9 +20,9 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/fzr-lang/fzr/compiler/train"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/lang/ir"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -30,9 +30,9 @@ import (
 // Session is a model, and the record that is being tried on it.
 type Session struct {
 	// Options, if set, gives a model's machine its shared facts and its limits.
-	Options func(context.Context, *ir.Model) (runtime.Options, error)
+	Options func(context.Context, *plan.Model) (runtime.Options, error)
 	// Train, if set, fits a model to a data file. The target's column may be "".
-	Train func(ctx context.Context, model *ir.Model, path, column string) (*train.Result, error)
+	Train func(ctx context.Context, model *plan.Model, path, column string) (*train.Result, error)
 	// Interruptible makes Ctrl-C stop the entry that is being carried out.
 	Interruptible bool
 
@@ -136,7 +136,7 @@ func (s *Session) isFact(e lang.Expr) bool {
 		return hasDegree
 	}
 	if relation := s.model.Relation(call.Func.Text); relation != nil {
-		return !slices.ContainsFunc(relation.Clauses, func(c *ir.Clause) bool { return c.Syntax != nil && len(c.Body) > 0 }) &&
+		return !slices.ContainsFunc(relation.Clauses, func(c *plan.Clause) bool { return c.Syntax != nil && len(c.Body) > 0 }) &&
 			!slices.ContainsFunc(call.Args, isLogicVariable)
 	}
 	return !slices.Contains(builtinNames(), call.Func.Text) && slices.ContainsFunc(call.Args, func(arg lang.Expr) bool {

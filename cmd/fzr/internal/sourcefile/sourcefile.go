@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/parser/format"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // File is a model with the bytes that it was read from.
@@ -31,7 +31,7 @@ func Load(path string, enc encoding.Encoding) (*File, error) {
 // Read is Load from a stream.
 func Read(path string, r io.Reader, enc encoding.Encoding) (*File, error) {
 	var content bytes.Buffer
-	syntax, err := format.Read(path, io.TeeReader(r, &content), enc)
+	syntax, err := parser.Read(path, io.TeeReader(r, &content), enc)
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +48,6 @@ func Format(syntax *lang.File, enc encoding.Encoding) ([]byte, error) {
 
 // IsForeign reports whether a path names a format other than fzr's own.
 func IsForeign(path string) bool {
-	named, _ := format.Of(path)
+	named, _ := parser.FormatOf(path)
 	return named.Extension != ".fzr"
 }

@@ -1,0 +1,118 @@
+package defuzzify
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+)
+
+const nodeTolerance = 1e-7
+
+// nodes picks, between each two corners, the smallest Gauss-Legendre rule that is
+// right for the sharpest sets that the rules can make. It returns nil if firings
+// can make corners of their own, or if it takes too many nodes.
+func nodes(tracks []*track, axis fuzzy.Axis, aggregate fuzzy.Norm) *fuzzy.Nodes {
+	const mostNodes, mostRules = 400, 1000
+	rules := 0
+	var corners []float64
+	for _, t := range tracks {
+		rules += t.Rules
+		ends := knots([]*track{t})
+		if _, isGauss := t.Shape.(fuzzy.Gauss); isGauss && ends != nil { // its peak is no corner
+			ends = []float64{ends[0], ends[len(ends)-1]}
+		}
+		corners = append(corners, ends...)
+	}
+	if !implyBy(tracks, fuzzy.ByProduct, fuzzy.ByEinsteinProduct) || rules > mostRules || len(tracks) > fuzzy.MaxCurves {
+		return nil
+	}
+	corners = within(corners, -math.MaxFloat64, math.MaxFloat64)
+	table := &fuzzy.Nodes{Axis: axis, Terms: make([][]float64, len(tracks))}
+	trials := trialsOf(tracks, aggregate)
+	for i := 1; i < len(corners); i++ {
+		rule := smallestRule(trials, axis, corners[i-1], corners[i])
+		if table.X, table.Weights = append(table.X, rule.xs...), append(table.Weights, rule.weights...); rule.xs == nil || len(table.X) > mostNodes {
+			return nil
+		}
+	}
+	for i, t := range tracks {
+		for _, x := range table.X {
+			table.Terms[i] = append(table.Terms[i], t.at(x))
+		}
+		if area, _ := t.whole(); math.Abs(floats.Dot(table.Terms[i], table.Weights)-area) > 3*nodeTolerance*area {
+			return nil // a term so narrow that even the fine rule missed it
+		}
+	}
+	floats.AddConst(-axis.Origin, table.X)
+	return table
+}
+
+type quadrature struct{ xs, weights []float64 }
+
+func legendre(n int, from, to float64) quadrature {
+	rule := quadrature{make([]float64, n), make([]float64, n)}
+	quad.Legendre{}.FixedLocations(rule.xs, rule.weights, from, to)
+	return rule
+}
+
+func (q quadrature) apply(f func(float64) float64, origin float64) (area, moment float64) {
+	for i, x := range q.xs {
+		part := q.weights[i] * f(x)
+		area, moment = area+part, moment+part*(x-origin)
+	}
+	return area, moment
+}
+
+// smallestRule finds a rule that, like the next smaller, passes every trial; one
+// alone may be right by luck. It returns no nodes if there is none.
+func smallestRule(trials []trial, axis fuzzy.Axis, from, to float64) quadrature {
+	const fine = 160
+	reference, reach := legendre(fine, from, to), (axis.High-axis.Low)/2
+	for i, t := range trials {
+		trials[i].area, trials[i].moment = reference.apply(t.set, axis.Origin)
+	}
+	for n, passed := 2, false; n <= fine/2; n += 1 + n/16 {
+		rule := legendre(n, from, to)
+		passes := all(trials, func(t trial) bool {
+			area, moment := rule.apply(t.set, axis.Origin)
+			return math.Abs(area-t.area)+math.Abs(moment-t.moment)/reach <= nodeTolerance*t.leastArea
+		})
+		if passes && passed {
+			return rule
+		}
+		passed = passes
+	}
+	return quadrature{}
+}
+
+// A trial is an aggregated set, with its true integrals over the stretch in hand.
+type trial struct {
+	set                     func(x float64) float64
+	leastArea, area, moment float64
+}
+
+// trialsOf fires all the rules of each term, and of all terms, strongly and weakly.
+func trialsOf(tracks []*track, aggregate fuzzy.Norm) (trials []trial) {
+	for _, group := range append(slices.Collect(slices.Chunk(tracks, 1)), tracks) {
+		for _, firing := range []float64{1, 0.5, 1e-6} {
+			leastArea := 0.0
+			for _, t := range group {
+				leastArea = max(leastArea, 2*t.width*t.Imply.Func()(firing, t.level))
+			}
+			trials = append(trials, trial{leastArea: leastArea, set: func(x float64) (y float64) {
+				for _, t := range group {
+					implied := t.Imply.Func()(firing, t.at(x))
+					for range t.Rules {
+						y = aggregate.Func()(y, implied)
+					}
+				}
+				return y
+			}})
+		}
+	}
+	return trials
+}

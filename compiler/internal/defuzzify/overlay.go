@@ -1,0 +1,124 @@
+package defuzzify
+
+import (
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+)
+
+// overlay integrates the algebraic sum of the terms for every count of each. It
+// returns nil for other norms, for terms with several peaks, and where the rules
+// are too many.
+func overlay(tracks []*track, general *fuzzy.Profile, aggregate fuzzy.Norm) *fuzzy.Overlay {
+	const mostCounts, mostPanels = 128, 48
+	axis, counts, tolerance := general.Axis, 1, math.Inf(1)
+	for _, t := range tracks {
+		if counts *= t.Rules + 1; counts > mostCounts || !t.isHump() || t.Low < axis.Low || t.High > axis.High {
+			return nil
+		}
+		tolerance = min(tolerance, 3e-8*t.width*t.level)
+	}
+	if aggregate != fuzzy.ByAlgebraicSum || !implyBy(tracks, fuzzy.ByMin) {
+		return nil
+	}
+	table := &fuzzy.Overlay{Axis: axis, Faint: *general}
+	var panels [][]fuzzy.Pair
+	totals := make([]mark, counts)
+	for cuts := within(append(knots(tracks), axis.Low, axis.High), axis.Low, axis.High); len(cuts) > 1; {
+		if len(panels)+len(cuts) > mostPanels {
+			return nil
+		}
+		middle := (cuts[0] + cuts[1]) / 2
+		pairs, ends := fitPanel(tracks, totals, cuts[0], cuts[1], axis, tolerance)
+		if pairs == nil {
+			cuts = slices.Insert(cuts, 1, middle)
+			continue
+		}
+		table.Edges, table.Middle = append(table.Edges, cuts[0]-axis.Origin), append(table.Middle, middle-axis.Origin)
+		panels, totals, cuts = append(panels, pairs), ends, cuts[1:]
+	}
+	table.Edges = table.Edges[1:]
+	for index := range counts {
+		for _, pairs := range panels {
+			table.Integrals = append(table.Integrals, pairs[index])
+		}
+	}
+	stride := len(panels)
+	for _, t := range tracks {
+		table.Terms = append(table.Terms, fuzzy.Hump{Stride: stride, Peak: 2 * t.level, Sides: t.sides()})
+		stride *= t.Rules + 1
+	}
+	return table
+}
+
+// overlaid is the algebraic sum of the terms, each as often as its digit of the
+// index says. The first term's digit is the lowest.
+func overlaid(tracks []*track, index int) fuzzy.ShapeFunc {
+	return func(x float64) (y float64) {
+		digits := index
+		for _, t := range tracks {
+			for range digits % (t.Rules + 1) {
+				y = fuzzy.AlgebraicSum(y, t.at(x))
+			}
+			digits /= t.Rules + 1
+		}
+		return y
+	}
+}
+
+// fitPanel continues each sum's integrals over one panel, or returns nil if that
+// is too wide.
+func fitPanel(tracks []*track, totals []mark, from, to float64, axis fuzzy.Axis, tolerance float64) (pairs []fuzzy.Pair, ends []mark) {
+	inside := (to - from) * 1e-10 // so that an upright edge counts from within
+	for index, total := range totals {
+		sum := overlaid(tracks, index)
+		upTo := func(x float64) (area, moment float64) {
+			var y fuzzy.Samples
+			fuzzy.Sample(&y, sum, from, x, sum(from+inside), sum(x-inside))
+			area, moment, _ = y.Integrate(from-axis.Origin, x-axis.Origin)
+			return total.area + area, total.moment + moment
+		}
+		pair, doubts := fitPair(upTo, (from+to)/2, (to-from)/2)
+		if doubts[0]+doubts[1]/(axis.High-axis.Low) > tolerance {
+			return nil, nil
+		}
+		area, moment := upTo(to)
+		pairs, ends = append(pairs, pair), append(ends, mark{area: area, moment: moment})
+	}
+	return pairs, ends
+}
+
+// isHump reports whether the term only rises and then only falls.
+func (t *track) isHump() bool {
+	var depths []float64
+	for i, f := range t.flanks {
+		if i > 0 && t.flanks[i-1].to < f.from {
+			return false
+		}
+		depths = append(depths, -f.first, -f.last)
+	}
+	if depths == nil {
+		return false
+	}
+	peak := slices.Index(depths, slices.Min(depths))
+	slices.Reverse(depths[:peak])
+	return slices.IsSorted(depths[:peak]) && slices.IsSorted(depths[peak:])
+}
+
+// sides tabulates where a hump first and last reaches each level.
+func (t *track) sides() []fuzzy.Layer {
+	ends := layering{
+		at: func(level float64) (left, right float64) {
+			left, right = math.Inf(1), math.Inf(-1)
+			for _, f := range t.flanks {
+				if _, top := f.ends(f.from, f.to); f.At(top) >= min(level, 2*t.level) {
+					left, right = min(left, top, f.passes(level)), max(right, top, f.passes(level))
+				}
+			}
+			return left - t.origin, right - t.origin
+		},
+		suffices: func(doubts [2]float64, _ float64) bool { return doubts[0]+doubts[1] <= 3e-8*t.width },
+	}
+	return ends.cover(t.region().levels())
+}

@@ -1,0 +1,156 @@
+package defuzzify
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+)
+
+// A region is the area under some edges, less the area under others.
+type region struct {
+	a, b   int32 // where its level comes from, as in fuzzy.Polygon
+	edges  []edge
+	bottom float64 // it has no area below this level
+	under  []*track
+}
+
+type edge struct {
+	*flank
+	from, to float64
+	sign     float64
+}
+
+func (r *region) add(f *flank, z zone, sign float64) {
+	for i := max(0, len(r.edges)-4); i < len(r.edges); i++ {
+		if e := &r.edges[i]; e.flank == f && e.sign == sign && e.to == z.from {
+			e.to = z.to
+			return
+		}
+	}
+	r.edges = append(r.edges, edge{f, z.from, z.to, sign})
+}
+
+// region is all that lies under the term.
+func (t *track) region() *region {
+	r := &region{a: t.option, b: t.option, under: []*track{t}}
+	for _, f := range t.flanks {
+		r.add(f, zone{from: f.from, to: f.to}, 1)
+	}
+	return r
+}
+
+// polygon is the term alone, straight and clipped or of any shape and scaled.
+func (t *track) polygon() fuzzy.Polygon {
+	if t.Imply == fuzzy.ByMin {
+		return t.region().polygon(t.origin)
+	}
+	area, moment := t.whole()
+	band := fuzzy.Band{A: t.option, B: t.option, Top: math.MaxFloat64, Area: [2]float64{area}, Moment: [3]float64{moment}}
+	return fuzzy.Polygon{A: t.option, B: t.option, Bands: []fuzzy.Band{band}}
+}
+
+// cutRegions parts the area under the terms by which terms lie above it. Where
+// only pairs overlap, whole terms less their overlaps are fewer pieces.
+func cutRegions(tracks []*track, pairwise bool) (regions []*region) {
+	if pairwise {
+		for _, t := range tracks {
+			regions = append(regions, t.region())
+		}
+	}
+	index := map[string]int{}
+	for _, z := range zones(tracks, slices.Concat(knots(tracks), pairCuts(tracks, true, false))) {
+		slices.SortStableFunc(z.flanks, func(f, g *flank) int { return cmp.Compare(g.At(z.middle()), f.At(z.middle())) })
+		var group []int32
+		var under []*track
+		source := z.flanks[0].option
+		for k, f := range z.flanks {
+			group, under = append(group, f.option), append(under, f.track)
+			if pairwise && k == 0 {
+				continue
+			}
+			slices.Sort(group)
+			key := fmt.Sprint(group)
+			if _, known := index[key]; !known {
+				index[key] = len(regions)
+				regions = append(regions, &region{a: source, b: f.option, bottom: 1, under: slices.Clone(under)})
+			}
+			r, floor := regions[index[key]], 0.0
+			source = int32(len(tracks) + index[key])
+			if pairwise {
+				r.add(f, z, -1)
+			} else {
+				r.add(f, z, 1)
+			}
+			if k+1 < len(z.flanks) {
+				below := z.flanks[k+1]
+				r.add(below, z, -1)
+				floor = min(below.At(z.from), below.At(z.to))
+			}
+			r.bottom = min(r.bottom, floor)
+		}
+		if len(regions) > maxRegions {
+			break
+		}
+	}
+	return regions
+}
+
+// levels lists the heights of the region's corners, from its bottom up.
+func (r *region) levels() []float64 {
+	levels := []float64{r.bottom}
+	for _, e := range r.edges {
+		levels = append(levels, max(r.bottom, e.At(e.from)), max(r.bottom, e.At(e.to)))
+	}
+	slices.Sort(levels)
+	top := levels[len(levels)-1]
+	distinct := levels[:1]
+	for _, level := range levels[1:] {
+		if level-distinct[len(distinct)-1] > 1e-13*level {
+			distinct = append(distinct, level)
+		}
+	}
+	if len(distinct) > 1 {
+		distinct[len(distinct)-1] = top
+	}
+	return distinct
+}
+
+// polygon integrates a straight-sided region in closed form, band by band.
+func (r *region) polygon(origin float64) fuzzy.Polygon {
+	levels := r.levels()
+	polygon := fuzzy.Polygon{A: r.a, B: r.b}
+	for i, from := range levels[:len(levels)-1] {
+		band := fuzzy.Band{A: r.a, B: r.b, From: from, Top: levels[i+1]}
+		for _, e := range r.edges {
+			e.addBand(&band, from+(band.Top-from)/2, origin)
+		}
+		if band.Area != [2]float64{} {
+			polygon.Bands = append(polygon.Bands, band)
+		}
+	}
+	return polygon
+}
+
+// addBand adds what lies under the edge, in the band that holds the level.
+// At a height u above the band's foot, that is the stretch from x + run·u to top.
+func (e edge) addBand(b *fuzzy.Band, level, origin float64) {
+	x, top := e.ends(e.from, e.to)
+	low, high := e.At(x), e.At(top)
+	if level > high {
+		return
+	}
+	sign, width, run := e.sign*math.Copysign(1, top-x), top-x, 0.0
+	if level > low {
+		run = width / (high - low)
+		width = run * (high - b.From)
+	}
+	x = top - origin - width
+	b.Area[0] += sign * width
+	b.Area[1] -= sign * run / 2
+	b.Moment[0] += sign * width * (x + width/2)
+	b.Moment[1] -= sign * x * run / 2
+	b.Moment[2] -= sign * run * run / 6
+}

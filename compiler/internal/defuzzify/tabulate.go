@@ -1,0 +1,120 @@
+package defuzzify
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+)
+
+// Past this many, a table of regions costs more than it saves.
+const maxRegions = 4096
+
+// tabulate plans a centroid under max, or returns nil if regions cannot serve.
+func tabulate(tracks []*track, axis fuzzy.Axis) (fuzzy.Defuzzifier, int) {
+	isStraight, clipped := straight(tracks), implyBy(tracks, fuzzy.ByMin)
+	if !isStraight && len(tracks) > fuzzy.MaxCurves {
+		return nil, 0
+	}
+	overlap := 0
+	for _, z := range zones(tracks, knots(tracks)) {
+		overlap = max(overlap, len(z.flanks))
+	}
+	var polygons []fuzzy.Polygon
+	if overlap <= 1 && (isStraight || implyBy(tracks, fuzzy.ByProduct)) {
+		for _, t := range tracks {
+			polygons = append(polygons, t.polygon())
+		}
+		return bands(polygons, axis), 0
+	}
+	if !clipped || overlap*overlap > maxRegions {
+		return nil, 0
+	}
+	pairwise := isStraight && overlap == 2
+	regions := cutRegions(tracks, pairwise)
+	if len(regions) > maxRegions {
+		return nil, 0
+	}
+	if !isStraight {
+		return curves(regions, len(tracks), axis), 2*len(tracks) + len(regions)
+	}
+	for _, r := range regions {
+		polygons = append(polygons, r.polygon(axis.Origin))
+	}
+	if pairwise {
+		return bands(polygons, axis), 0
+	}
+	return &fuzzy.Polygons{Axis: axis, Options: len(tracks), Regions: polygons}, len(regions)
+}
+
+func bands(polygons []fuzzy.Polygon, axis fuzzy.Axis) *fuzzy.Bands {
+	table := &fuzzy.Bands{Axis: axis}
+	for _, polygon := range polygons {
+		table.Bands = append(table.Bands, polygon.Bands...)
+	}
+	return table
+}
+
+// curves puts the large regions first, each after the one that its level comes
+// from, so that the kernel can leave out the far tails.
+func curves(regions []*region, options int, axis fuzzy.Axis) *fuzzy.Curves {
+	fitted, order := make([]fuzzy.Curved, len(regions)), make([]int, len(regions))
+	for i, r := range regions {
+		fitted[i], order[i] = r.curved(axis), i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(fitted[j].Area, fitted[i].Area) })
+	table := &fuzzy.Curves{Axis: axis, Options: options}
+	placed := map[int]int32{}
+	var place func(i int) int32
+	place = func(i int) int32 {
+		if _, done := placed[i]; !done {
+			if source := int(fitted[i].A) - options; source >= 0 {
+				fitted[i].A = place(source)
+			}
+			placed[i] = int32(options + len(table.Regions))
+			table.Regions = append(table.Regions, fitted[i])
+		}
+		return placed[i]
+	}
+	for _, i := range order {
+		place(i)
+	}
+	rest := 0.0
+	for i := range slices.Backward(table.Regions) {
+		rest += math.Abs(table.Regions[i].Area)
+		table.Regions[i].Rest = rest
+	}
+	return table
+}
+
+func stack(tracks []*track, axis fuzzy.Axis) *fuzzy.Stack {
+	table := &fuzzy.Stack{Axis: axis, Polygons: make([]fuzzy.Polygon, len(tracks)), Curved: make([]fuzzy.Curved, len(tracks))}
+	for i, t := range tracks {
+		if t.Straight || t.Imply == fuzzy.ByProduct {
+			table.Polygons[i] = t.polygon()
+		} else {
+			table.Curved[i] = t.region().curved(axis)
+		}
+	}
+	return table
+}
+
+func lines(tracks []*track, axis fuzzy.Axis, reduce fuzzy.Reduction) *fuzzy.Lines {
+	table := &fuzzy.Lines{Axis: axis, Reduce: reduce}
+	for _, t := range tracks {
+		term := fuzzy.Broken{Option: t.option, Clips: t.Imply == fuzzy.ByMin, Peak: 2 * t.level}
+		for i, f := range t.flanks {
+			if i > 0 && t.flanks[i-1].to < f.from {
+				term.Lines = append(term.Lines, fuzzy.Flank{From: t.flanks[i-1].to, To: f.from})
+			}
+			slope := (f.last - f.first) / (f.to - f.from)
+			term.Lines = append(term.Lines, fuzzy.Flank{From: f.from, To: f.to, First: f.first, Last: f.last, Slope: slope})
+		}
+		if term.Lines != nil {
+			table.Terms = append(table.Terms, term)
+		}
+	}
+	slices.SortStableFunc(table.Terms, func(a, b fuzzy.Broken) int { return cmp.Compare(a.Lines[0].From, b.Lines[0].From) })
+	return table
+}

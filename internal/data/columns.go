@@ -1,0 +1,210 @@
+package data
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/fzr-lang/fzr/lang"
+)
+
+// Column is one that a command looks for.
+type Column struct {
+	Name     string
+	Variable string // that it is for; an argument may use either name
+	Required bool
+	Numeric  bool
+	Signal   bool
+	Clock    bool // a signal of timestamps
+	Silent   bool // its absence deserves no note
+}
+
+var idColumn = Column{Name: "id", Variable: "id", Silent: true}
+
+// nameKey is the same for names that differ only in case, spaces, "_" and "-".
+func nameKey(name string) string {
+	return strings.Map(func(r rune) rune {
+		if isSpacing(r) {
+			return -1
+		}
+		return unicode.ToLower(unicode.ToUpper(r))
+	}, norm.NFKC.String(name))
+}
+
+func isSpacing(r rune) bool {
+	return r == '_' || r == '-' || unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)
+}
+
+// A matcher finds columns among a file's names.
+type matcher struct {
+	columns  []Column         // those of the options, and then id
+	byKey    map[string][]int // indexes in columns
+	supplied []int            // for each argument, the first column of its name
+	parents  map[string]bool  // the keys of a and a.b, for a column a.b.c
+	nested   []string         // the members of objects in the first JSON record, for hints
+}
+
+func newMatcher(options Options) matcher {
+	m := matcher{columns: append(slices.Clone(options.Columns), idColumn), byKey: map[string][]int{}, parents: map[string]bool{}}
+	for _, argument := range options.Arguments {
+		m.supplied = append(m.supplied, slices.IndexFunc(m.columns, func(c Column) bool { return c.Name == argument.Name }))
+	}
+	for i, column := range m.columns {
+		m.columns[i] = renamed(column, options.Renames)
+		if slices.ContainsFunc(options.Arguments, func(f Field) bool { return f.Name == column.Name }) {
+			m.columns[i].Required = false
+		}
+		key := nameKey(m.columns[i].Name)
+		m.byKey[key] = append(m.byKey[key], i)
+		for at, c := range key {
+			if c == '.' {
+				m.parents[key[:at]] = true
+			}
+		}
+	}
+	return m
+}
+
+// named returns the columns that a name stands for. Where the columns' own names
+// differ only in case or spacing, it must be exact.
+func (m *matcher) named(name string) []int {
+	const longest = 1 << 10
+	if name == "" || len(name) > longest {
+		return nil
+	}
+	found := m.byKey[nameKey(name)]
+	if slices.ContainsFunc(found, func(i int) bool { return m.columns[i].Name != m.columns[found[0]].Name }) {
+		return slices.DeleteFunc(slices.Clone(found), func(i int) bool { return m.columns[i].Name != name })
+	}
+	return found
+}
+
+// match returns the place of each column among the names, to which it adds those
+// that only arguments supply. The places are valid even after an error.
+func (m *matcher) match(names []string) (all []string, places []int, err error) {
+	places = slices.Repeat([]int{-1}, len(m.columns))
+	find := func(place int) {
+		for _, i := range m.named(names[place]) {
+			if places[i] < 0 {
+				places[i] = place
+			} else if err == nil {
+				err = fmt.Errorf("columns %d (%s) and %d (%s) both match %s; rename or remove one",
+					places[i]+1, shown(names[places[i]]), place+1, shown(names[place]), m.columns[i].Name)
+			}
+		}
+	}
+	for place := range names {
+		find(place)
+	}
+	for _, i := range m.supplied {
+		if places[i] < 0 {
+			names = append(slices.Clip(names), m.columns[i].Name)
+			find(len(names) - 1)
+		}
+	}
+	return names, places, err
+}
+
+// score counts the columns among the names, besides id, and reports whether they
+// include all that are required.
+func (m *matcher) score(names []string) (found int, enough bool) {
+	present := make([]bool, len(m.columns))
+	for _, name := range names {
+		for _, i := range m.named(name) {
+			present[i] = true
+		}
+	}
+	for i := range m.wide(names) {
+		present[i] = true
+	}
+	enough = true
+	for i, column := range m.columns[:len(m.columns)-1] {
+		if present[i] {
+			found++
+		}
+		enough = enough && (present[i] || !column.Required)
+	}
+	return found, enough && found > 0
+}
+
+// unused lists the names that stand for no column.
+func (m *matcher) unused(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" || len(m.named(name)) > 0 })
+}
+
+// lacking words the absence of a column from the names.
+func (m *matcher) lacking(column int, names []string) error {
+	name := m.columns[column].Name
+	err := fmt.Errorf("there is no column %s", shown(name))
+	unused := m.unused(names)
+	if i := slices.IndexFunc(unused, func(name string) bool { return garbled(name) || strings.Contains(name, "\x00") }); i >= 0 {
+		return fmt.Errorf("%w, and %s %w", err, shown(unused[i]), errEncoding)
+	}
+	for _, other := range slices.Concat(unused, m.nested) {
+		bare, _, _ := strings.Cut(strings.ReplaceAll(other, "[", "("), "(") // less its unit
+		if SameName(bare, name) || SameName(other[strings.LastIndexByte(other, '.')+1:], name) {
+			return fmt.Errorf("%w; if it is %s, say --column %s, or give the input that column setting", err, shown(other), shown(m.columns[column].Variable+"="+other))
+		}
+		words := strings.FieldsFunc(other, func(r rune) bool { return strings.ContainsRune(separators+" :", r) })
+		if len(names) == 1 && slices.ContainsFunc(words, func(word string) bool { return nameKey(word) == nameKey(name) }) {
+			return fmt.Errorf("%w; the row %s is one cell, so part it by commas, semicolons or tabs, outside any quotes", err, shown(other))
+		}
+	}
+	return lang.Hinted(err, name, unused)
+}
+
+// CheckColumns returns an error for the required columns that the file lacks, and
+// a note for each other one.
+func (r *Reader) CheckColumns() (notes []error, err error) {
+	const most = 10
+	list, _ := r.syntax.(*objects)
+	if list != nil && list.sampled == 0 {
+		return nil, nil
+	}
+	var faults []error
+	notes = r.options.idleRenames()
+	for i, column := range r.columns.columns {
+		if r.places[i] >= 0 || column.Silent || len(faults) == most {
+			continue
+		}
+		lack := r.columns.lacking(i, r.Header)
+		switch {
+		case r.Name == "":
+			lack = fmt.Errorf("%s is not given", column.Variable)
+		case list != nil && !list.sampledAll:
+			lack = fmt.Errorf("up to here, %w", lack)
+		}
+		lack = r.fault(r.headerLine, 0, lack)
+		mayBeGarbled := errors.Is(lack, errEncoding) && !isASCII(column.Name)
+		switch {
+		case !column.Required && !mayBeGarbled:
+			notes = append(notes, lack)
+		case list == nil || !r.stream.live: // one record tells nothing of the next
+			faults = append(faults, lack)
+		}
+	}
+	return notes, errors.Join(faults...)
+}
+
+func isASCII(text string) bool {
+	var all byte
+	for ; len(text) >= 8; text = text[8:] {
+		all |= text[0] | text[1] | text[2] | text[3] | text[4] | text[5] | text[6] | text[7]
+	}
+	for i := range len(text) {
+		all |= text[i]
+	}
+	return all <= unicode.MaxASCII
+}
+
+// identity is the same for two names only if they are equal, or stand for one column.
+func (m *matcher) identity(name string) string {
+	if found := m.named(name); len(found) > 0 {
+		return m.columns[found[0]].Name
+	}
+	return name
+}

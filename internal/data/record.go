@@ -1,0 +1,122 @@
+// Package data reads the data files of every command, and writes results.
+//
+// A Reader only finds where records end, and hands them out in batches. Taking a
+// batch apart is the costly step, and any goroutine may do it; Process does so on
+// several and keeps the order. Nothing but layout depends on where a batch ends.
+//
+// encoding/csv and encoding/json can do neither step apart from the other, nor go
+// on after every faulty record, so the package finds the ends and the cells itself.
+package data
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// The limits of one record.
+const (
+	MaxRecordSize = 16 << 20 // bytes
+	MaxFields     = 100_000
+)
+
+var errTooWide = fmt.Errorf("a record is limited to %d columns", MaxFields)
+
+// Field is a cell of a table, a member of a JSON object, or an argument.
+type Field struct {
+	Name string
+	Text string // without quotes and escapes; "" for null
+	JSON string // as it was written, if it comes from JSON
+
+	offset   int // in a JSON record's text
+	argument bool
+	decimal  decimal
+	samples  []float64 // of a signal in long form
+}
+
+// Empty reports that the field holds no value.
+func (f *Field) Empty() bool { return trim(f.Text) == "" }
+
+// Record is one row or object. It is valid until its batch yields the next.
+type Record struct {
+	Line   int
+	Fields []Field
+	Err    error // why it cannot be read, with the place
+
+	reader  *Reader
+	text    string
+	number  int   // in its file, if the reader numbers them
+	places  []int // in Fields, of each of the reader's columns; -1 where it lacks one
+	members int   // of the JSON object that places was found for; -1 if that failed
+}
+
+// Field returns the field for one of Options.Columns, or nil if the record has none.
+func (r *Record) Field(column int) *Field {
+	if place := r.places[column]; place >= 0 && place < len(r.Fields) {
+		return &r.Fields[place]
+	}
+	return nil
+}
+
+// ID returns the field named id, or nil.
+func (r *Record) ID() *Field { return r.Field(len(r.places) - 1) }
+
+// Fault puts the record's place before an error, with the column of the field
+// unless that is nil. In a table, columns count cells; in JSON, characters.
+func (r *Record) Fault(field *Field, err error) error {
+	switch {
+	case field != nil && field.argument:
+		return err
+	case field != nil && field.JSON != "":
+		return r.faultAt(field.offset, err)
+	}
+	for i := range r.Fields {
+		if field == &r.Fields[i] {
+			return r.reader.fault(r.Line, i+1, err)
+		}
+	}
+	return r.reader.fault(r.Line, 0, err)
+}
+
+func (r *Record) faultAt(offset int, err error) error {
+	before := r.text[:offset]
+	column := utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
+	return r.reader.fault(r.Line+strings.Count(before, "\n"), column, err)
+}
+
+// Where is the record's file and line, or "" if it consists of arguments.
+func (r *Record) Where() string { return r.reader.where(r.Line) }
+
+func (r *Record) names() []string {
+	names := make([]string, len(r.Fields))
+	for i := range r.Fields {
+		names[i] = r.Fields[i].Name
+	}
+	return names
+}
+
+var errEncoding = errors.New("is not UTF-8 text; name the file's encoding, as in --encoding windows-1252")
+
+// garbled reports text that was decoded wrongly, here or by an earlier program.
+func garbled(text string) bool { return strings.ContainsRune(text, utf8.RuneError) }
+
+// trim is strings.TrimSpace, made quick for text that needs none.
+func trim(text string) string {
+	if text != "" && isGraphic(text[0]) && isGraphic(text[len(text)-1]) {
+		return text
+	}
+	return strings.TrimSpace(text)
+}
+
+func isGraphic(c byte) bool { return ' ' < c && c < utf8.RuneSelf }
+
+// shown quotes a user's text for a message.
+func shown(text string) string {
+	const longest = 60
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return strconv.Quote(text)
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"unsafe"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/fzr-lang/fzr/internal/kernel/vector"
+)
+
+// A stripe is the rows that go through a whole table of rules together.
+type stripe [vector.Stride / 4]reg.VecVirtual
+
+func zeros() (s stripe) {
+	for i := range s {
+		s[i] = zero()
+	}
+	return s
+}
+
+func (s stripe) store(at cursor, to reg.Register) {
+	for i, x := range s {
+		build.VMOVUPD(x, at.next(i).in(to))
+	}
+}
+
+func rules() {
+	maxOfPairs("maxOfMins", lower)
+	maxOfPairs("maxOfProducts", mul)
+	weigh("weighMins", lower)
+	weigh("weighProducts", mul)
+}
+
+// eachJoined joins a pair's two columns, one vector of the stripe at a time.
+func eachJoined(columns, pair reg.Register, at cursor, join formula, use func(i int, firing reg.VecVirtual)) {
+	a, b := column(columns, pair, unsafe.Offsetof(vector.Pair{}.A)), column(columns, pair, unsafe.Offsetof(vector.Pair{}.B))
+	for i := range len(stripe{}) {
+		use(i, join(load(at.next(i).in(a)), at.next(i).in(b)))
+	}
+}
+
+func maxOfPairs(name string, join formula) {
+	function(name, "(columns *byte, rows int, pairs []byte)", func() {
+		columns := param("columns")
+		overRows(len(stripe{}), func(at cursor) {
+			greatest := zeros()
+			overSlice("pairs", unsafe.Sizeof(vector.Pair{}), func(pair reg.Register) {
+				eachJoined(columns, pair, at, join, func(i int, firing reg.VecVirtual) { build.VMAXPD(greatest[i], firing, greatest[i]) })
+				to := column(columns, pair, unsafe.Offsetof(vector.Pair{}.To))
+				build.CMPQ(to, columns)
+				build.JE(operand.LabelRef("next"))
+				greatest.store(at, to)
+				for _, x := range greatest {
+					build.VXORPD(x, x, x)
+				}
+				build.Label("next")
+			})
+		})
+	})
+}
+
+func weigh(name string, join formula) {
+	function(name, "(columns, sum, weight *byte, rows int, rules, inputs, factors []byte)", func() {
+		columns := param("columns")
+		overRows(len(stripe{}), func(at cursor) {
+			sums, weights := zeros(), zeros()
+			factors := build.Load(build.Param("factors").Base(), build.GP64())
+			nextFactor := func() reg.VecVirtual {
+				defer build.ADDQ(operand.U8(8), factors)
+				return field(factors, 0)
+			}
+			overSlice("rules", unsafe.Sizeof(vector.Pair{}), func(rule reg.Register) {
+				numbers := zeros()
+				overSlice("inputs", unsafe.Sizeof(int32(0)), func(input reg.Register) {
+					x, factor := column(columns, input, 0), nextFactor()
+					for i, number := range numbers {
+						build.VADDPD(mul(factor, at.next(i).in(x)), number, number)
+					}
+				})
+				last := nextFactor()
+				eachJoined(columns, rule, at, join, func(i int, firing reg.VecVirtual) {
+					build.VADDPD(mul(firing, add(numbers[i], last)), sums[i], sums[i])
+					build.VADDPD(firing, weights[i], weights[i])
+				})
+			})
+			sums.store(at, param("sum"))
+			weights.store(at, param("weight"))
+		})
+	})
+}

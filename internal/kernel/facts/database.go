@@ -1,0 +1,191 @@
+package facts
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+)
+
+// DefaultLimit is how many facts one record may derive, unless a database is
+// given another Limit.
+const DefaultLimit = 50_000_000
+
+// numberCharge is how many facts a newly computed number counts as. It takes
+// about that much more memory, and is what a runaway recursion is made of.
+const numberCharge = 10
+
+// degreeCharge is how many more a fact counts as where degrees are kept, which
+// also takes a hash table to find them by.
+const degreeCharge = 3
+
+// A task may read so many rows, and more for each fact of the Limit. Without
+// this a join that derives next to nothing could run for days.
+const (
+	leastWork   = 100_000_000
+	workPerFact = 200
+)
+
+// patience is how many rows are read between two looks at the context and the work.
+const patience = 1 << 16
+
+// Database holds the relations of one record at a time, for one goroutine. What
+// a record leaves unchanged is kept for the next, and not deduced again.
+type Database struct {
+	Symbols
+	Relations []Relation
+	Limit     int
+	Context   context.Context // may be nil
+	Rule      string          // the clause being run, for a fault to name
+	Kept      map[int]any     // by task, what an engine keeps from one record to the next
+
+	store  *Store
+	clock  uint64
+	task   uint64    // when the running one began, or 0
+	runs   []lastRun // by task
+	fault  lastingFault
+	folds  []Fold
+	broken bool // a task stopped half-way
+
+	room     int     // facts that may still be derived
+	derived  int     // by the tasks whose results stand
+	patience int     // rows until they are next counted
+	work     float64 // rows that the running task has read, as far as they are counted
+	level    float64 // in a recursion, the highest degree that can still come
+	agenda   agenda
+
+	scratch Tuples
+	key     [MaxArity]Cell
+	entry   [MaxArity + 1]Cell
+}
+
+// NewDatabase returns a database over a store, with room for a model's tasks and folds.
+func NewDatabase(store *Store, tasks, folds int) *Database {
+	db := &Database{
+		Relations: make([]Relation, len(store.Tables)), Limit: DefaultLimit, Kept: map[int]any{},
+		store: store, runs: make([]lastRun, tasks), folds: make([]Fold, folds), broken: true,
+	}
+	for i := range db.Relations {
+		r, table := &db.Relations[i], &store.Tables[i]
+		r.db, r.number, r.surcharge = db, uint32(i), table.Surcharge
+		if table.Arity > 2 { // such rows have no compact form
+			r.surcharge = max(r.surcharge, table.Arity-1)
+		}
+		r.rows.Reset(table.Arity)
+	}
+	return db
+}
+
+func (db *Database) tick() uint64 {
+	db.clock++
+	return db.clock
+}
+
+// Begin starts a record, with the store's facts alone. Earlier cells lose their meaning.
+func (db *Database) Begin() {
+	db.room, db.level = math.MaxInt, 0
+	afresh := db.broken || db.littered()
+	if afresh {
+		db.extend(&db.store.Symbols)
+		clear(db.runs)
+		db.agenda, db.broken = agenda{}, false
+	}
+	db.derived = 0
+	for i := range db.Relations {
+		if r, table := &db.Relations[i], &db.store.Tables[i]; afresh || r.given {
+			r.Clear()
+			for j, degree := range table.Degrees {
+				db.Give(i, degree, table.Cells[j*table.Arity:][:table.Arity]...)
+			}
+			r.given, r.varies = false, false
+		}
+	}
+}
+
+// littered reports whether the cells of past records outweigh the facts that
+// would have to be deduced again without them.
+func (db *Database) littered() bool {
+	const tolerated = 4096
+	litter := db.Len() - db.store.Len() - tolerated
+	for i := 0; i < len(db.Relations) && litter > 0; i++ {
+		litter -= 2 * db.Relations[i].Len() * db.Relations[i].Arity()
+	}
+	return litter > 0
+}
+
+// Give adds one of the record's facts, before any task has run.
+func (db *Database) Give(relation int, degree float64, row ...Cell) {
+	if degree <= 0 {
+		return
+	}
+	r := &db.Relations[relation]
+	r.given, r.varies, r.changed = true, true, db.tick()
+	r.Add(degree, row...)
+	if db.store.Tables[relation].Symmetric {
+		r.Add(degree, row[1], row[0])
+	}
+}
+
+// Deny notes that the record gives a fact as false, which is more than its
+// absence. It follows every Give, and reports false if the fact is given too.
+func (db *Database) Deny(relation int, row ...Cell) bool {
+	r := &db.Relations[relation]
+	r.given, r.varies, r.changed, r.Denied = true, true, db.tick(), append(r.Denied, slices.Clone(row))
+	return !r.has(row)
+}
+
+// Name returns what a slot holds for an input that is a name: its cell, or NaN
+// for the empty text.
+func (db *Database) Name(text string) float64 {
+	if text == "" {
+		return math.NaN()
+	}
+	return float64(db.OfText(text))
+}
+
+// Computed returns the cell of a number that a clause has worked out.
+func (db *Database) Computed(x float64) Cell {
+	before := db.Len()
+	c := db.OfNumber(x)
+	db.Charge((db.Len() - before) * numberCharge)
+	return c
+}
+
+// A halt unwinds the joins of a task.
+type halt struct{ err error }
+
+// Fail ends the running task with a fault of its current Rule.
+func (db *Database) Fail(cause string) {
+	panic(halt{&value.Fault{Variable: db.Rule, Cause: cause}})
+}
+
+// Charge counts memory that the running task keeps, in facts, against the Limit.
+func (db *Database) Charge(facts int) {
+	if db.room -= facts; db.room < 0 {
+		db.overflow()
+	}
+}
+
+func (db *Database) overflow() {
+	db.Fail(fmt.Sprintf("derives facts beyond the limit of %d; bound it, or raise the limit with --max-facts (MaxFacts in Go)", db.Limit))
+}
+
+// spend counts the rows that joins read.
+func (db *Database) spend(rows int) {
+	if db.patience -= rows; db.patience < 0 {
+		db.heed()
+	}
+}
+
+func (db *Database) heed() {
+	db.work, db.patience = db.work+float64(patience-db.patience), patience
+	switch most := leastWork + workPerFact*float64(db.Limit); {
+	case db.task == 0:
+	case db.Context != nil && db.Context.Err() != nil:
+		panic(halt{db.Context.Err()})
+	case db.work > most:
+		db.Fail(fmt.Sprintf("reads more than %.0f million rows; let its atoms share variables, or raise the limit with --max-facts (MaxFacts in Go)", most/1e6))
+	}
+}

@@ -1,0 +1,174 @@
+package facts
+
+import (
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+)
+
+// Relation is a set of rows, each with a degree above 0.
+type Relation struct {
+	// Unknown says that the relation has no value. Whatever reads it has none either.
+	Unknown bool
+	// Denied lists the rows that the record gives as false.
+	Denied [][]Cell
+
+	db        *Database
+	surcharge int
+	number    uint32
+	rows      Tuples
+	pairs     pairs     // tells the new rows, if they have two cells
+	degrees   []float64 // empty while all are 1
+	best      float64
+	indexes   []*Index
+	changed   uint64 // on the database's clock
+	varies    bool   // the record has a part in it, for all that is known
+	given     bool   // it differs from the store's table
+
+	// While its recursion runs, a join sees the rows before seen. Those from
+	// fresh on are new in this round.
+	growing     bool
+	fresh, seen int
+	waiting     Tuples // derived, but below the level being worked on
+	promised    []float64
+}
+
+// Clear makes the relation empty and known.
+func (r *Relation) Clear() {
+	r.rows.Reset(r.Arity())
+	r.waiting.Reset(r.Arity())
+	r.pairs.reset()
+	r.Denied = r.Denied[:0]
+	for _, index := range r.indexes {
+		index.reset()
+	}
+	r.degrees, r.promised, r.best = r.degrees[:0], r.promised[:0], 0
+	r.Unknown, r.growing, r.fresh, r.seen = false, false, 0, 0
+	r.changed, r.varies = r.db.tick(), true
+}
+
+// Arity is the number of cells in a row.
+func (r *Relation) Arity() int { return r.rows.width }
+
+// Len is the number of rows.
+func (r *Relation) Len() int { return r.rows.count }
+
+// Row returns the cells of a row, which must not be changed.
+func (r *Relation) Row(i int) []Cell { return r.rows.Row(i) }
+
+// Degree returns a row's degree.
+func (r *Relation) Degree(i int) float64 { return r.Weaken(1, i) }
+
+// Weaken returns the lesser of a degree and a row's.
+func (r *Relation) Weaken(degree float64, i int) float64 {
+	if i < len(r.degrees) && r.degrees[i] < degree {
+		return r.degrees[i]
+	}
+	return degree
+}
+
+// Best is the highest degree of any row, or 0.
+func (r *Relation) Best() float64 { return r.best }
+
+// DegreeOf returns the degree of a fact, which is 0 if it is absent.
+func (r *Relation) DegreeOf(row ...Cell) float64 {
+	switch {
+	case !r.has(row):
+		return 0
+	case len(r.degrees) == 0:
+		return 1
+	}
+	return r.degrees[r.rows.Find(row)]
+}
+
+func (r *Relation) has(row []Cell) bool {
+	if len(row) == 2 {
+		return r.pairs.has(row[0], row[1])
+	}
+	return r.rows.Find(row) >= 0
+}
+
+// Holds reports whether an aggregate or a grounding sees a fact of this degree.
+func Holds(degree float64) bool { return degree > 0.5+value.Tie }
+
+// Add adds a fact whose degree is above 0, or raises the degree that it has.
+func (r *Relation) Add(degree float64, row ...Cell) {
+	switch {
+	case degree < r.db.level:
+		if !r.has(row) {
+			r.db.postpone(r, degree, row)
+		}
+	case r.insert(row):
+		r.added(degree)
+	case len(r.degrees) > 0 && !r.growing:
+		i := r.rows.Find(row)
+		r.degrees[i], r.best = max(r.degrees[i], degree), max(r.best, degree)
+	}
+}
+
+// AddPair is Add for two cells, and quicker.
+func (r *Relation) AddPair(degree float64, a, b Cell) {
+	if degree < 1 || len(r.degrees) > 0 {
+		r.Add(degree, a, b)
+	} else if r.pairs.add(a, b) {
+		chunk := r.rows.next()
+		*chunk = append(*chunk, a, b)
+		r.added(1)
+	}
+}
+
+func (r *Relation) insert(row []Cell) bool {
+	if len(row) != 2 {
+		_, isNew := r.rows.Intern(row)
+		return isNew
+	}
+	if !r.pairs.add(row[0], row[1]) {
+		return false
+	}
+	chunk := r.rows.next()
+	*chunk = append(*chunk, row[0], row[1])
+	return true
+}
+
+// added gives the newest row its degree.
+func (r *Relation) added(degree float64) {
+	if degree < 1 || len(r.degrees) > 0 {
+		r.db.Charge(degreeCharge * (r.Len() - len(r.degrees)))
+		for len(r.degrees) < r.Len()-1 {
+			r.degrees = append(r.degrees, 1)
+		}
+		r.degrees = append(r.degrees, degree)
+	}
+	if degree > r.best {
+		r.best = degree
+	}
+	if r.growing {
+		r.db.level = degree // it rises only for a query's demand, which is always certain
+	}
+	r.db.Charge(1 + r.surcharge)
+}
+
+// All returns the span of rows that a join may read.
+func (r *Relation) All() (from, to int) { return r.span(0, r.visible()) }
+
+// Fresh returns the span of rows that are new in this round.
+func (r *Relation) Fresh() (from, to int) { return r.span(r.fresh, r.seen) }
+
+// Old returns the span of rows before the fresh ones.
+func (r *Relation) Old() (from, to int) { return r.span(0, r.fresh) }
+
+// Grew reports whether any row is fresh.
+func (r *Relation) Grew() bool { return r.fresh < r.seen }
+
+// IsFresh reports whether a row that a join sees is new in this round.
+func (r *Relation) IsFresh(i int) bool { return i >= r.fresh }
+
+func (r *Relation) span(from, to int) (int, int) {
+	r.db.spend(to - from)
+	return from, to
+}
+
+func (r *Relation) visible() int {
+	if r.growing {
+		return r.seen
+	}
+	return r.Len()
+}

@@ -1,0 +1,158 @@
+package fuzzy
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+)
+
+// Formula computes a number from a frame and a rule's firing degree.
+type Formula interface {
+	Eval(f []float64, degree float64) float64
+}
+
+// FormulaFunc makes a Formula of a function.
+type FormulaFunc func(f []float64, degree float64) float64
+
+// Eval calls the function.
+func (fn FormulaFunc) Eval(f []float64, degree float64) float64 { return fn(f, degree) }
+
+// Place is a variable that rules conclude: a place of the Petri net, with the
+// transitions that write to it.
+type Place struct {
+	Name        string
+	Rules       []Rules
+	Lower       []Rules  // for type-2 rules, whose Rules give the upper firing
+	Overrides   []Rules  // their rows come first
+	Labels      []string // of the overrides' rows
+	RowCount    int
+	Options     []Option
+	Aggregate   Norm
+	Defuzzifier Defuzzifier
+	Ungraded    bool // Infer leaves the degrees out, since only an observer needs them
+
+	// The slots that Infer writes.
+	Degrees int32 // the aggregated firing of the first Graded options
+	Graded  int32
+	ByTerms int32 // 1 if those degrees stand behind the value
+	Value   int32 // NaN if no rule fired
+}
+
+// Option is one thing that rules conclude about a Place.
+type Option struct {
+	Meaning     int32   // the same for options that differ only in their implication
+	Imply       Norm    // how the firing shapes the option's set
+	Number      Formula // where it stands for a number
+	LowerNumber Formula // where that number is the upper end of an interval
+	Direct      bool    // the rule spells that number out, and names no term
+}
+
+// Defuzzifier turns the rules that fired, at least one, into a value. It returns
+// NaN for an empty set, and an infinity where arithmetic failed.
+type Defuzzifier interface {
+	Defuzzify(p *Place, f []float64, w *Work) float64
+}
+
+// Leveller is a Defuzzifier that needs only the options' aggregated firings. It
+// takes them followed by its scratch slots.
+type Leveller interface {
+	Defuzzifier
+	Of(levels []float64) float64
+}
+
+// Work is the scratch space of one evaluation at a time. Its zero value is ready.
+type Work struct {
+	Fired        []Firing // the rules that decided the last Place
+	merged       []Firing
+	scratch      []float64
+	lines        [2][]line
+	spans        []span
+	cuts         []cut
+	combinations []combination
+	tracers      [2]any // for an upper and a lower Profile; untyped, so that other packages go without
+}
+
+func (w *Work) floats(n int) []float64 {
+	if cap(w.scratch) < n {
+		w.scratch = make([]float64, n)
+	}
+	return w.scratch[:n]
+}
+
+// Infer fires the rules and writes the Place's slots.
+func (p *Place) Infer(f []float64, w *Work) error {
+	if cap(w.Fired) < p.RowCount {
+		w.Fired = make([]Firing, p.RowCount)
+	}
+	fired := w.Fired[:0]
+	for i := range p.Overrides {
+		fired = p.Overrides[i].fire(f, fired, w)
+	}
+	overridden := len(fired) > 0
+	for i := 0; i < len(p.Rules) && !overridden; i++ {
+		fired = p.Rules[i].fire(f, fired, w)
+	}
+	w.Fired = fired
+	if !p.Ungraded {
+		p.grade(f, fired)
+	}
+
+	result, byTerms := math.NaN(), len(fired) > 0
+	if overridden {
+		if err := p.checkAgreement(f, fired); err != nil {
+			return err
+		}
+		if option := &p.Options[fired[0].Option]; option.Direct {
+			result, byTerms = value.Otherwise(option.Number.Eval(f, fired[0].Degree), math.Inf(1)), false
+		}
+	}
+	if byTerms {
+		result = p.Defuzzifier.Defuzzify(p, f, w)
+	}
+	f[p.Value], f[p.ByTerms] = result, value.Truth(byTerms && !math.IsNaN(result))
+	if math.IsInf(result, 0) {
+		return NotFinite(p.Name)
+	}
+	return nil
+}
+
+// NotFinite is the fault of a variable whose rules concluded no proper number.
+func NotFinite(variable string) error {
+	return &value.Fault{Variable: variable, Cause: "is not finite: a rule that fired concludes an undefined or infinite number"}
+}
+
+func (p *Place) grade(f []float64, fired []Firing) {
+	degrees := f[p.Degrees:][:p.Graded]
+	for i := 0; i < len(degrees); i++ { // clear would be a call, and they are few
+		degrees[i] = 0
+	}
+	if p.Aggregate == ByMax {
+		for _, firing := range fired {
+			if i := int(firing.Option); i < len(degrees) {
+				degrees[i] = Max(degrees[i], firing.Degree)
+			}
+		}
+		return
+	}
+	join := p.Aggregate.Func()
+	for _, firing := range fired {
+		if i := int(firing.Option); i < len(degrees) {
+			degrees[i] = join(degrees[i], firing.Degree)
+		}
+	}
+}
+
+func (p *Place) checkAgreement(f []float64, fired []Firing) error {
+	first := &p.Options[fired[0].Option]
+	for _, firing := range fired[1:] {
+		other := &p.Options[firing.Option]
+		if other.Meaning == first.Meaning || first.Number != nil && other.Number != nil &&
+			first.Number.Eval(f, fired[0].Degree) == other.Number.Eval(f, firing.Degree) {
+			continue
+		}
+		cause := fmt.Sprintf("has overrides that disagree: %s, and %s", p.Labels[fired[0].Row], p.Labels[firing.Row])
+		return &value.Fault{Variable: p.Name, Cause: cause}
+	}
+	return nil
+}

@@ -1,0 +1,197 @@
+package ground
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/fzr-lang/fzr/internal/kernel/explain"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/spell"
+)
+
+// atomsAsExamples is how many chosen atoms are explained, where they are too many to list.
+const atomsAsExamples = 3
+
+// Cause explains a block. Its evidence is the latest Outcome.
+type Cause struct {
+	Solved  int32   // a slot
+	Reads   []int32 // variables
+	Written []Written
+	File    *Numbered // in place of those, where the block is a DIMACS file
+}
+
+// Written is a Statement in the source.
+type Written struct {
+	Source    explain.Source
+	Variables []string // in the columns of its relation; "" for one that has no name
+	IsBound   bool
+}
+
+// Numbered is the clauses of a DIMACS file.
+type Numbered struct {
+	Path     string   // "" for the model's own
+	Literals []int32  // n or -n, with a 0 after each clause
+	Weights  []uint64 // nil where all are hard
+	Lines    []int32
+}
+
+// Explain says which clauses the state violates, and what each chosen atom is needed for.
+func (c *Cause) Explain(s *explain.Subject) {
+	if s.Read(c.Reads); !s.Has(c.Solved) {
+		s.Finding.Summary += ": something that its clauses read has none"
+		return
+	}
+	o, p := s.Evidence.(*Outcome), prove.Of(s.Trace)
+	s.Finding.Summary += ": " + Verdict(o.Grounding, &o.Result)
+	s.Finding.Reasons = c.Violations(p, o.Grounding, o.State)
+	if !o.Solved() || c.File != nil {
+		return
+	}
+	var chosen []int
+	for atom, truth := range o.State {
+		if truth {
+			chosen = append(chosen, atom)
+		}
+	}
+	if len(chosen) > prove.FactsShown {
+		chosen = chosen[:atomsAsExamples]
+	}
+	state := slices.Clone(o.State)
+	for _, atom := range chosen {
+		s.Finding.Proofs = append(s.Finding.Proofs, c.need(p, o.Grounding, state, atom))
+	}
+}
+
+// Verdict says what a search has shown, and no more.
+func Verdict(g *Grounding, result *hopfield.Result) string {
+	cost := spell.Value(g.Cost(result.State))
+	switch {
+	case !result.Solved() && result.Proved:
+		return "its hard clauses contradict each other; the best state found violates these"
+	case !result.Solved():
+		return "no state was found that meets its hard clauses, though one may exist; the best violates these"
+	case result.Penalty.Soft == 0:
+		return "it violates no clause"
+	case result.Proved:
+		return "it costs " + cost + ", the least possible, for violating these"
+	}
+	return "it costs " + cost + ", the least found, for violating these"
+}
+
+// need finds the heaviest constraint that would suffer if a true atom alone were false.
+func (c *Cause) need(p *prove.Prover, g *Grounding, state []bool, atom int) explain.Proof {
+	heaviest, loss := 0, 0.0
+	for i := range g.Origins {
+		if !slices.Contains(g.Of(i), hopfield.Is(atom, true)) {
+			continue
+		}
+		with := g.Missed(i, state)
+		state[atom] = false
+		more, cost := g.Missed(i, state)-with, math.MaxFloat64
+		if state[atom] = true; g.Constraints[i].Weight != hopfield.Hard {
+			cost = g.CostOf(i) * float64(more)
+		}
+		if more > 0 && cost > loss {
+			heaviest, loss = i, cost
+		}
+	}
+	proof := explain.Proof{Literal: p.Spell(g.Atom(atom)), Degree: 1, Note: "no clause needs it"}
+	if loss == 0 {
+		return proof
+	}
+	origin := g.Origins[heaviest]
+	if proof.Note = "needed"; g.Constraints[heaviest].Weight != hopfield.Hard {
+		proof.Note = "saves " + spell.Value(loss)
+	}
+	proof.Note += c.bindings(g, origin)
+	c.Written[origin.Statement].Source.Cite(&proof)
+	if relation := g.block.Statements[origin.Statement].Relation; relation != None {
+		proof.Premises = p.Grounds(relation, g.db.Relations[relation].Row(int(origin.Row)))
+	}
+	return proof
+}
+
+// Violations lists the clauses that a state violates, the heaviest first. A
+// reason's degree is its weight in the energy.
+func (c *Cause) Violations(p *prove.Prover, g *Grounding, state []bool) (reasons []explain.Reason) {
+	hard := g.HardWeight()
+	if c.File != nil {
+		reasons = c.File.violations(state, hard)
+	}
+	for i, origin := range g.Origins {
+		missed := g.Missed(i, state)
+		if missed == 0 {
+			continue
+		}
+		written := &c.Written[origin.Statement]
+		weight, how := g.CostOf(i), "violated"
+		if g.Constraints[i].Weight == hopfield.Hard {
+			weight, how = hard, "hard, and violated"
+		}
+		switch {
+		case written.IsBound:
+			how += fmt.Sprint(" by ", missed)
+		case len(g.Of(i)) > 0:
+			how += " by " + offenders(p, g, i)
+		default:
+			how += " in every state, since choose offers no atom that could meet it"
+		}
+		reason := written.Source.Reason(weight * float64(missed))
+		reason.Unmet = how + c.bindings(g, origin)
+		reasons = append(reasons, reason)
+	}
+	explain.SortReasons(reasons)
+	return reasons
+}
+
+// offenders lists the first few of what holds in place of a clause's literals.
+func offenders(p *prove.Prover, g *Grounding, constraint int) string {
+	const shown = 6
+	var texts []string
+	for i, literal := range g.Of(constraint) {
+		if i == shown {
+			texts = append(texts, "…")
+			break
+		}
+		if texts = append(texts, p.Spell(g.Atom(literal.Atom()))); literal.Positive() {
+			texts[i] = "not " + texts[i]
+		}
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (c *Cause) bindings(g *Grounding, origin Origin) string {
+	var texts []string
+	for column, name := range c.Written[origin.Statement].Variables {
+		if row := g.db.Relations[g.block.Statements[origin.Statement].Relation].Row(int(origin.Row)); name != "" {
+			texts = append(texts, name+" = "+prove.Constant(g.db.Value(row[column])))
+		}
+	}
+	if texts == nil {
+		return ""
+	}
+	return " where " + strings.Join(texts, ", ")
+}
+
+func (n *Numbered) violations(state []bool, hard float64) (reasons []explain.Reason) {
+	holds := func(literal int32) bool { return state[max(literal, -literal)-1] == (literal > 0) }
+	rest := n.Literals
+	for i, line := range n.Lines {
+		literals, weight := rest[:slices.Index(rest, 0)], uint64(hopfield.Hard)
+		if rest = rest[len(literals)+1:]; n.Weights != nil {
+			weight = n.Weights[i]
+		}
+		if slices.ContainsFunc(literals, holds) || weight == 0 {
+			continue
+		}
+		reason := explain.Reason{Degree: float64(weight), Rule: fmt.Sprint("clause ", i+1, " ", literals), File: n.Path, Line: int(line)}
+		if weight == hopfield.Hard {
+			reason.Degree, reason.Unmet = hard, "hard, and violated"
+		}
+		reasons = append(reasons, reason)
+	}
+	return reasons
+}

@@ -1,0 +1,287 @@
+package patterns
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+)
+
+// The default budget of an exact search is so many nodes, and more for each fact.
+const (
+	ExactNodes        = 500_000_000
+	ExactNodesPerFact = 1000
+)
+
+// MaxSets is how many sets of elements a Distinct request can remember.
+const MaxSets = 10_000_000
+
+// Request says which embeddings are wanted. Its zero value counts them all.
+type Request struct {
+	Classes  []int // nil for all
+	Distinct bool  // one for each class and set of elements
+	Limit    int64 // for each class, if above 0
+	Nodes    int64 // replaces the library's budget, if above 0
+
+	// Visit, unless it is nil, gets each embedding as the nodes of its formula's
+	// variables, and reports whether to go on.
+	Visit func(formula int, at []Node) bool
+}
+
+// Matcher finds exact embeddings, for one goroutine. Specialised code reads Words
+// and Live, and binds At.
+type Matcher struct {
+	walker
+	Counts []int64  // by class
+	Words  []uint64 // the object's
+	Live   []int32  // by branch, how many formulas below it are still wanted
+
+	network *Network
+	forks   []Fork
+	request Request
+	passed  []int32 // the screen
+	wanted  []bool  // by formula
+	sets    map[int]*facts.Tuples
+	setKey  []Node
+	kept    int // sets
+}
+
+// NewMatcher returns a matcher for the network's objects.
+func (n *Network) NewMatcher() *Matcher {
+	return &Matcher{
+		walker: walker{At: make([]Node, n.registers)}, network: n, forks: n.Forks, sets: map[int]*facts.Tuples{},
+		Counts: make([]int64, n.Classes), Live: make([]int32, len(n.Forks)), wanted: make([]bool, len(n.Formulas)),
+	}
+}
+
+// Match streams an object's embeddings, and fills Counts. It reports false if
+// the budget or the context ended the search.
+func (m *Matcher) Match(ctx context.Context, o *Object, request Request) (proved bool) {
+	m.context, m.object, m.Words, m.request = ctx, o, o.words, request
+	m.grant(m.network.exactNodes(request.Nodes, o))
+	for _, formula := range m.passed { // of the object before
+		m.Counts[m.network.Formulas[formula].Class] = 0
+	}
+	if m.kept > 0 {
+		clear(m.sets)
+		m.kept = 0
+	}
+	m.stop()
+	m.screen()
+	if o.small && m.network.specialised != nil {
+		m.network.specialised(m)
+	} else {
+		m.Descend(0, 0)
+	}
+	return !m.spent
+}
+
+func (n *Network) exactNodes(asked int64, o *Object) int64 {
+	return n.nodes(asked, ExactNodes+ExactNodesPerFact*int64(o.Facts))
+}
+
+// nodes returns the first budget that is set.
+func (n *Network) nodes(asked, usual int64) int64 {
+	switch {
+	case asked > 0:
+		return asked
+	case n.Budget > 0:
+		return n.Budget
+	}
+	return usual
+}
+
+// screen wakes the branches of the formulas that might match.
+func (m *Matcher) screen() {
+	n := m.network
+	m.passed = n.screen.pass(m.passed[:0], &m.object.print)
+	for _, i := range m.passed {
+		class, elements := n.Formulas[i].Class, m.object.Elements
+		fits := n.elements[i] <= elements && (!n.Whole || elements <= int(m.forks[n.Formulas[i].End].end)+len(n.Constants))
+		if fits && (m.request.Classes == nil || slices.Contains(m.request.Classes, class)) {
+			m.want(int(i), 1)
+		}
+	}
+}
+
+func (m *Matcher) want(formula int, change int32) {
+	m.wanted[formula] = change > 0
+	for i, parents := m.network.Formulas[formula].End, m.network.parents; i > 0; i = parents[i] {
+		m.Live[i] += change
+	}
+}
+
+// stop unwinds the walk, since nothing is wanted any more.
+func (m *Matcher) stop() {
+	for _, formula := range m.passed {
+		if m.wanted[formula] {
+			m.want(int(formula), -1)
+		}
+	}
+}
+
+// Charge counts a set of candidates against the budget.
+func (m *Matcher) Charge(set uint64) {
+	if m.left -= int64(bits.OnesCount64(set)); m.left < 0 {
+		m.renew()
+	}
+}
+
+func (m *Matcher) renew() {
+	if !m.refill() {
+		m.stop()
+	}
+}
+
+// Descend takes the live children of a branch. In a small object, used has a bit
+// for each element that is bound.
+func (m *Matcher) Descend(branch int32, used uint64) {
+	f := &m.forks[branch]
+	for i := f.First; i < f.Last; i++ {
+		if m.Live[i] == 0 {
+			continue
+		}
+		masks := m.forks[i].Masks
+		if masks == nil || !m.object.small {
+			m.Scan(i, used)
+			continue
+		}
+		set := ^used
+		for _, mask := range masks {
+			set &= m.Words[mask.Word+m.At[mask.Anchor]] ^ mask.Flip
+		}
+		if set != 0 {
+			m.Sift(i, set, used)
+		}
+	}
+}
+
+// Sift binds a branch's one variable to each element of a set.
+func (m *Matcher) Sift(branch int32, set, used uint64) {
+	f := &m.forks[branch]
+	for m.Charge(set); set != 0 && m.Live[branch] != 0; set &= set - 1 {
+		m.At[f.Depth] = Node(bits.TrailingZeros64(set))
+		if f.Rest != nil && !m.holdAll(f.Rest, nil) {
+			continue
+		}
+		if f.Ends != nil {
+			m.Arrive(branch)
+		}
+		if f.First != 0 {
+			m.Descend(branch, used|set&-set)
+		}
+	}
+}
+
+// Scan binds a branch's variables from the object's rows.
+func (m *Matcher) Scan(branch int32, used uint64) {
+	f := &m.forks[branch]
+	m.each(&f.step, func() bool {
+		taken := used
+		for _, node := range m.At[f.Depth:f.end] {
+			taken |= 1 << node // a number's bit is in no mask
+		}
+		m.Arrive(branch)
+		m.Descend(branch, taken)
+		return m.Live[branch] == 0
+	})
+	if m.spent {
+		m.stop()
+	}
+}
+
+// Arrive reports the embeddings of the formulas that end at a branch.
+func (m *Matcher) Arrive(branch int32) {
+	f, request := &m.forks[branch], &m.request
+	for _, formula := range f.Ends {
+		class := m.network.Formulas[formula].Class
+		if !m.wanted[formula] || m.network.Whole && !m.usesAll(formula) || request.Distinct && !m.isNewSet(class, f.end) {
+			continue
+		}
+		if m.Counts[class]++; request.Visit != nil && !request.Visit(formula, m.At[:f.end]) {
+			m.stop()
+		}
+		if m.Counts[class] == request.Limit {
+			m.retire(class)
+		}
+	}
+}
+
+func (m *Matcher) retire(class int) {
+	for _, formula := range m.network.members[class] {
+		if m.wanted[formula] {
+			m.want(formula, -1)
+		}
+	}
+}
+
+// elementsOf returns the elements among some nodes, sorted, until the next call.
+func (m *Matcher) elementsOf(nodes []Node) []Node {
+	m.setKey = m.setKey[:0]
+	for _, node := range nodes {
+		if m.object.isElement[node] {
+			m.setKey = append(m.setKey, node)
+		}
+	}
+	slices.Sort(m.setKey)
+	return m.setKey
+}
+
+// usesAll reports whether a formula's variables and constants cover the elements.
+func (m *Matcher) usesAll(formula int) bool {
+	n := m.network
+	nodes := m.At[:m.forks[n.Formulas[formula].End].end]
+	if len(n.Constants) > 0 {
+		nodes = slices.Clone(nodes)
+		for _, l := range n.LiteralsOf(formula) {
+			if l.Binds() {
+				nodes = append(nodes, m.ground(&l)...)
+			}
+		}
+	}
+	return len(slices.Compact(m.elementsOf(nodes))) == m.object.Elements
+}
+
+func (m *Matcher) isNewSet(class int, variables Arg) bool {
+	m.setKey = append(m.elementsOf(m.At[:variables]), Node(class))
+	sets := m.sets[len(m.setKey)]
+	if sets == nil {
+		sets = new(facts.Tuples)
+		sets.Reset(len(m.setKey))
+		m.sets[len(m.setKey)] = sets
+	}
+	_, isNew := sets.Intern(m.setKey)
+	if isNew {
+		m.kept++
+	}
+	if m.kept > MaxSets {
+		m.spent = true
+		m.stop()
+	}
+	return isNew
+}
+
+// project adds the facts of a formula's head. Once the head's variables are
+// bound, one way to bind the others is enough.
+func (m *Matcher) project(formula int) {
+	head, steps, split := m.network.Formulas[formula].Head, m.network.path(formula), 0
+	for split < len(steps) && steps[split].Depth <= slices.Max(head.Args) {
+		split++
+	}
+	relation, row := &m.db.Relations[head.Relation], make([]facts.Cell, len(head.Args))
+	complete := func() bool { return !m.network.Whole || m.usesAll(formula) }
+	m.follow(steps[:split], func() bool {
+		for i, arg := range head.Args {
+			if arg < 0 {
+				row[i] = m.network.Constants[^arg].In(m.frame)
+			} else {
+				row[i] = m.object.Cells[m.At[arg]]
+			}
+		}
+		if relation.DegreeOf(row...) == 0 && m.follow(steps[split:], complete) && !m.spent {
+			relation.Add(1, row...)
+		}
+		return m.spent
+	})
+}

@@ -1,0 +1,185 @@
+package patterns
+
+import "github.com/fzr-lang/fzr/internal/kernel/facts"
+
+// wordSize bounds the nodes of a small object, whose sets of nodes are words.
+const wordSize = 64
+
+// Object is a set of facts, indexed for one network. Its zero value is ready for
+// Load, or for Reset, Add and Finish. It takes memory in proportion to its facts.
+type Object struct {
+	Cells    []facts.Cell // by node
+	Elements int          // its nodes that are texts
+	Facts    int
+
+	network        *Network
+	nodeOf         []Node // by cell
+	isElement      []bool // by node
+	tables, denied []table
+	constants      []Node
+
+	// In a small object, a word for each unary relation, and for each binary one
+	// and each node, the nodes that it leads to and those that lead to it.
+	words []uint64
+	small bool
+
+	properties []uint64 // by node, a bit for each unary relation, by its place modulo 64
+	print      fingerprint
+	printer    printer
+	web        web
+}
+
+// Reset empties the object.
+func (o *Object) Reset(n *Network) {
+	for _, cell := range o.Cells {
+		o.nodeOf[cell] = 0
+	}
+	if o.network != n {
+		*o = Object{network: n, nodeOf: make([]Node, 1), tables: make([]table, len(n.Relations)), denied: make([]table, len(n.Relations))}
+	}
+	o.Cells, o.isElement = append(o.Cells[:0], 0), append(o.isElement[:0], false)
+	o.Elements, o.Facts, o.web.built = 0, 0, false
+	for i := range n.Relations {
+		o.tables[i].reset(n.Relations[i].Arity)
+		o.denied[i].reset(n.Relations[i].Arity)
+	}
+}
+
+func (o *Object) find(cell facts.Cell) Node {
+	if int(cell) < len(o.nodeOf) {
+		return o.nodeOf[cell]
+	}
+	return 0
+}
+
+func (o *Object) newNode(cell facts.Cell, isElement bool) Node {
+	if lacking := int(cell) + 1 - len(o.nodeOf); lacking > 0 {
+		o.nodeOf = append(o.nodeOf, make([]Node, lacking)...)
+	}
+	if isElement {
+		o.Elements++
+	}
+	node := Node(len(o.Cells))
+	o.nodeOf[cell], o.Cells, o.isElement = node, append(o.Cells, cell), append(o.isElement, isElement)
+	return node
+}
+
+// Add adds a row that is new. A symmetric relation needs each pair both ways round.
+func (o *Object) Add(relation int, row []facts.Cell) {
+	r, t := &o.network.Relations[relation], &o.tables[relation]
+	for column, cell := range row {
+		node := o.find(cell)
+		if node == 0 {
+			node = o.newNode(cell, r.holdsElements(column))
+		}
+		t.rows = append(t.rows, node)
+	}
+	if t.count++; !r.Symmetric || row[0] <= row[1] {
+		t.facts++
+	}
+}
+
+// Finish follows the last Add. The frame has the names that stand for constants.
+func (o *Object) Finish(frame []float64) {
+	n := o.network
+	for i := range o.tables {
+		if !n.Relations[i].Auxiliary {
+			o.Facts += o.tables[i].facts
+		}
+	}
+	if o.small = len(o.Cells) <= wordSize; o.small {
+		o.fillWords()
+	}
+	o.takePrint(false)
+	o.placeConstants(frame)
+}
+
+// placeConstants finds the constants' nodes. Fragments can be contradicted by
+// what is said of a constant that is in no fact, so there each gets a node.
+func (o *Object) placeConstants(frame []float64) {
+	o.constants = o.constants[:0]
+	for _, constant := range o.network.Constants {
+		cell := constant.In(frame)
+		node := o.find(cell)
+		if node == 0 && cell != 0 && o.network.Mode != Exact {
+			node = o.newNode(cell, false)
+			o.properties = append(o.properties, 0)
+			o.small, o.web.built = o.small && node < wordSize, false
+		}
+		o.constants = append(o.constants, node)
+	}
+}
+
+// In returns the constant's cell, or 0 if it is a name without a value.
+func (c Constant) In(frame []float64) facts.Cell {
+	if c.Cell == 0 && frame[c.Slot] > 0 {
+		return facts.Cell(frame[c.Slot])
+	}
+	return c.Cell
+}
+
+func (o *Object) fillWords() {
+	o.words = zeroed(o.words, o.network.words)
+	for i := range o.tables {
+		rows, place := o.tables[i].rows, o.network.places[i]
+		switch o.tables[i].arity {
+		case 1:
+			for _, a := range rows {
+				o.words[place.from] |= 1 << a
+			}
+		case 2:
+			for ; len(rows) > 0; rows = rows[2:] {
+				a, b := rows[0], rows[1]
+				o.words[place.from+a] |= 1 << b
+				o.words[place.to+b] |= 1 << a
+			}
+		}
+	}
+}
+
+// Load makes the object of a database's facts of degree above 0.5.
+func (o *Object) Load(n *Network, db *facts.Database, frame []float64) {
+	o.Reset(n)
+	for i := range n.Relations {
+		r := &db.Relations[n.Relations[i].Source]
+		for j := 0; j < r.Len(); j++ {
+			if facts.Holds(r.Degree(j)) {
+				o.Add(i, r.Row(j))
+			}
+		}
+	}
+	o.Finish(frame)
+}
+
+// deny takes the facts that the record gives as false.
+func (o *Object) deny(db *facts.Database) {
+	for i := range o.denied {
+		t := &o.denied[i]
+		t.reset(t.arity)
+		for _, row := range db.Relations[o.network.Relations[i].Stored].Denied {
+			for _, cell := range row {
+				t.rows = append(t.rows, o.find(cell))
+			}
+			if t.count++; o.network.Relations[i].Symmetric {
+				t.rows, t.count = append(t.rows, o.find(row[1]), o.find(row[0])), t.count+1
+			}
+		}
+	}
+}
+
+func (o *Object) has(relation int32, row []Node) bool {
+	switch {
+	case len(row) == 1 && len(o.tables) <= wordSize:
+		return o.properties[row[0]]>>relation&1 != 0
+	case o.small && len(row) == 2:
+		return o.words[o.network.places[relation].from+row[0]]>>row[1]&1 != 0
+	}
+	return o.tables[relation].has(row)
+}
+
+// AddFact is Add, both ways round if the relation is symmetric.
+func (o *Object) AddFact(relation int, row []facts.Cell) {
+	if o.Add(relation, row); o.network.Relations[relation].Symmetric && row[0] != row[1] {
+		o.Add(relation, []facts.Cell{row[1], row[0]})
+	}
+}

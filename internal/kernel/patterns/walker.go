@@ -1,0 +1,161 @@
+package patterns
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+)
+
+// A budget counts the nodes of a search, and heeds a context between instalments.
+type budget struct {
+	context       context.Context // may be nil
+	left, reserve int64
+	spent         bool
+}
+
+func (b *budget) grant(nodes int64) { b.left, b.reserve, b.spent = 0, nodes, false }
+
+func (b *budget) remaining() int64 { return b.left + b.reserve }
+
+// spend reports whether the search may go on.
+func (b *budget) spend(nodes int) bool {
+	b.left -= int64(nodes)
+	return b.left >= 0 || b.refill()
+}
+
+func (b *budget) refill() bool {
+	const instalment = 1 << 16
+	if b.spent = b.spent || b.remaining() < 0 || b.context != nil && b.context.Err() != nil; !b.spent {
+		total := b.remaining()
+		b.left = min(total, instalment)
+		b.reserve = total - b.left
+	}
+	return !b.spent
+}
+
+// A walker binds variables by the rows of an object of any size.
+type walker struct {
+	budget
+	At []Node // by variable; 0 where it is free
+
+	object *Object
+	db     *facts.Database // for tests, like the frame
+	frame  []float64
+	row    [facts.MaxArity]Node
+}
+
+func (w *walker) node(arg Arg) Node {
+	if arg < 0 {
+		return w.object.constants[^arg]
+	}
+	return w.At[arg]
+}
+
+// ground returns the row of a fully bound atom, until the next call.
+func (w *walker) ground(l *Literal) []Node {
+	row := w.row[:len(l.Args)]
+	for i, arg := range l.Args {
+		row[i] = w.node(arg)
+	}
+	return row
+}
+
+func (w *walker) holds(l *Literal) bool {
+	if l.Relation >= 0 {
+		return w.object.has(l.Relation, w.ground(l)) != l.Not
+	}
+	test := &w.object.network.Tests[^l.Relation]
+	if test.Before {
+		return w.db.Before(w.object.Cells[w.At[l.Args[0]]], w.object.Cells[w.At[l.Args[1]]]) != l.Not
+	}
+	for i, arg := range l.Args {
+		cell := w.object.Cells[w.At[arg]]
+		if w.frame[test.Slots[i]] = float64(cell); !w.object.isElement[w.At[arg]] {
+			w.frame[test.Slots[i]] = w.db.Number(cell)
+		}
+	}
+	return facts.Holds(test.Holds.Eval(w.frame, 0))
+}
+
+func (w *walker) holdAll(literals []*Literal, except *Literal) bool {
+	for _, l := range literals {
+		if l != except && !w.holds(l) {
+			return false
+		}
+	}
+	return true
+}
+
+// each calls next for each way to take a step, until that reports true.
+func (w *walker) each(s *step, next func() (stop bool)) (stopped bool) {
+	if len(s.scans) == 0 {
+		return w.holdAll(s.literals, nil) && next()
+	}
+	by, rows := w.shortest(s.scans)
+	for arity := len(by.Args); len(rows) > 0; rows = rows[arity:] {
+		if !w.spend(len(s.literals)+int(s.end)/itemsPerNode) || w.assign(s, by, rows) && w.holdAll(s.literals, by.Literal) && next() {
+			return true
+		}
+	}
+	return false
+}
+
+// shortest keeps a hub from being walked where a quiet neighbour would do.
+func (w *walker) shortest(scans []scan) (best scan, rows []Node) {
+	const shortEnough = 4
+	for i, s := range scans {
+		key := w.row[:0]
+		for rest := s.known; rest != 0; rest &= rest - 1 {
+			key = append(key, w.node(s.Args[bits.TrailingZeros64(rest)]))
+		}
+		if group := w.object.tables[s.Relation].group(s.known, key); i == 0 || len(group)*len(best.Args) < len(rows)*len(s.Args) {
+			best, rows = s, group
+		}
+		if len(rows) <= shortEnough*len(best.Args) {
+			break
+		}
+	}
+	return best, rows
+}
+
+// assign binds a step's variables to a row's nodes, if they fit.
+func (w *walker) assign(s *step, by scan, row []Node) bool {
+	for v := s.Depth; v < s.end; v++ {
+		w.At[v] = 0
+	}
+	for column, v := range by.Args {
+		if v >= s.Depth && !w.unify(v, row[column], s.end) {
+			return false
+		}
+	}
+	return true
+}
+
+// unify binds a variable, unless it or one below end stands in the way.
+func (w *walker) unify(v Arg, node Node, end Arg) bool {
+	if w.At[v] == 0 && (!w.object.isElement[node] || !slices.Contains(w.At[:end], node)) {
+		w.At[v] = node
+	}
+	return w.At[v] == node
+}
+
+// follow is each, for several steps in turn.
+func (w *walker) follow(steps []*step, found func() (stop bool)) (stopped bool) {
+	if len(steps) == 0 {
+		return found()
+	}
+	return w.each(steps[0], func() bool { return w.follow(steps[1:], found) })
+}
+
+// refutes reports whether a never clause would hold if a row were a fact.
+func (w *walker) refutes(r *refuter, row []Node) bool {
+	clear(w.At)
+	for column, arg := range r.seed.Args {
+		if arg < 0 && w.node(arg) != row[column] || arg >= 0 && !w.unify(arg, row[column], Arg(len(w.At))) {
+			return false
+		}
+	}
+	return w.follow(r.steps, func() bool { return true })
+}

@@ -1,0 +1,186 @@
+package prove
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fzr-lang/fzr/internal/kernel/explain"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/spell"
+)
+
+// The limits of one proof. Past them, a note says that steps are left out.
+const (
+	maxDepth        = 60
+	maxSteps        = 500
+	maxFailureDepth = 4
+)
+
+// given is the note of a fact that needs no proof.
+const given = "given"
+
+// A tree is one proof, while it is being built.
+type tree struct {
+	*Prover
+	shown  map[string]bool
+	untold map[int]bool // the relations of which steps are left out
+}
+
+func (p *Prover) newTree() *tree { return &tree{p, map[string]bool{}, map[int]bool{}} }
+
+// cut ends a proof here if it has been shown, or if there is no room.
+func (t *tree) cut(relation int, proof *explain.Proof, tooDeep bool) bool {
+	switch {
+	case t.shown[proof.Literal]:
+		proof.Note = "as above"
+	case tooDeep || len(t.shown) >= maxSteps:
+		proof.Note = "its steps are left out; query it with --explain"
+		t.restOnAll(relation, t.untold)
+	default:
+		t.shown[proof.Literal] = true
+	}
+	return proof.Note != ""
+}
+
+// chooser names the variable whose engine defines a relation.
+func (t *tree) chooser(r *Relation) string {
+	t.trace.Rest(r.Reads...)
+	return t.trace.Model.Variables[r.Reads[0]].Quoted
+}
+
+func (t *tree) prove(relation int, row []facts.Cell, depth int) explain.Proof {
+	r := &t.Program.Relations[relation]
+	proof := explain.Proof{Literal: t.Spell(relation, row), Degree: t.DB.Relations[relation].DegreeOf(row...), Note: given}
+	if r.Chosen {
+		proof.Note = "chosen by " + t.chooser(r)
+	}
+	if len(r.Clauses) == 0 {
+		return proof
+	}
+	clause, cells := t.derivationOf(relation, row)
+	passesOn := clause.Source.Text == ""
+	if passesOn && clause.Body[0].Atom.Relation != relation {
+		return proof
+	}
+	if proof.Note = ""; t.cut(relation, &proof, depth >= maxDepth) {
+		return proof
+	}
+	if clause.Source.Cite(&proof); passesOn {
+		proof.Note = "by symmetry"
+	}
+	t.trace.Rest(clause.Reads...)
+	proof.Premises = t.premises(clause.Registers, clause.Body, cells, depth+1)
+	return proof
+}
+
+// premises explains the literals of a body that the source shows.
+func (t *tree) premises(names []string, body []Literal, cells []facts.Cell, depth int) (proofs []explain.Proof) {
+	for i := range body {
+		if l := &body[i]; !l.Implied && (l.Trials != nil || !t.Program.Relations[l.Atom.Relation].Hidden) {
+			proofs = append(proofs, t.literal(names, l, cells, depth))
+		}
+	}
+	return proofs
+}
+
+// literal explains one literal, whether it holds or not.
+func (t *tree) literal(names []string, l *Literal, cells []facts.Cell, depth int) explain.Proof {
+	if l.Trials != nil {
+		return t.condition(names, l, cells)
+	}
+	relation, wanted := l.Atom.Relation, l.Atom.wanted(cells)
+	row, _ := t.best(&l.Atom, cells)
+	switch {
+	case !l.Negated && row != nil:
+		return t.prove(relation, row, depth)
+	case !l.Negated:
+		return t.refute(relation, wanted, depth)
+	}
+	proof := explain.Proof{Literal: "not " + t.Spell(relation, wanted), Degree: 1}
+	switch {
+	case row != nil:
+		proof.Premises = []explain.Proof{t.prove(relation, row, depth+1)}
+		proof.Degree = 1 - proof.Premises[0].Degree
+	case len(t.Program.Relations[relation].Clauses) > 0 && depth < maxFailureDepth:
+		proof.Premises = []explain.Proof{t.refute(relation, wanted, 1)}
+	default:
+		t.restOnAll(relation, t.untold)
+	}
+	return proof
+}
+
+// condition explains a literal that is no atom, by the values that it saw.
+func (t *tree) condition(names []string, l *Literal, cells []facts.Cell) explain.Proof {
+	proof := explain.Proof{Literal: l.Text}
+	_ = t.DB.Try(func() { proof.Degree = t.try(l.trialFor(cells).Number, slices.Clone(cells)) }) // a fault leaves it at 0
+	var values []string
+	for _, register := range l.Trials[0].Needs {
+		if cells[register] != 0 && names[register] != "" {
+			values = append(values, names[register]+" = "+Constant(t.DB.Value(cells[register])))
+		}
+	}
+	for _, variable := range l.Reads {
+		values = append(values, t.trace.Describe(variable, spell.Value))
+	}
+	t.trace.Rest(l.Reads...)
+	for i := range l.Folds {
+		values = append(values, t.result(&l.Folds[i]))
+	}
+	slices.Sort(values)
+	proof.Note = strings.Join(slices.Compact(values), ", ")
+	return proof
+}
+
+// refute says why no fact has the wanted cells.
+func (t *tree) refute(relation int, wanted []facts.Cell, depth int) explain.Proof {
+	r := &t.Program.Relations[relation]
+	proof := explain.Proof{Literal: t.Spell(relation, wanted)}
+	switch {
+	case !t.Knows(relation):
+		proof.Note = "it has no value"
+		t.restOnAll(relation, t.untold)
+	case r.Chosen:
+		proof.Note = "not chosen by " + t.chooser(r)
+	case len(r.Clauses) == 0:
+		proof.Note = "not given"
+	case !t.cut(relation, &proof, depth >= maxFailureDepth):
+		for _, number := range r.Clauses {
+			clause := &t.Program.Clauses[number]
+			if cells := make([]facts.Cell, len(clause.Registers)); clause.Source.Text != "" && clause.Head.unify(wanted, cells) {
+				proof.Premises = append(proof.Premises, t.obstacle(clause, cells, depth+1))
+			}
+		}
+		if proof.Premises == nil {
+			proof.Note = "not given, and no clause gives it"
+		}
+	}
+	return proof
+}
+
+// obstacle explains the literal at which a clause comes furthest.
+func (t *tree) obstacle(clause *Clause, cells []facts.Cell, depth int) (proof explain.Proof) {
+	switch s := t.attempt(clause.Body, cells, nil); {
+	case s.stop() != nil:
+		proof = t.stopped(clause.Registers, s, depth)
+	case clause.Weighted:
+		proof = explain.Proof{Literal: "its weight", Note: "that is 0"}
+	default: // the atom that was asked for repeats a variable
+		proof = explain.Proof{Literal: "its head", Note: "it gives only other facts"}
+	}
+	t.trace.Rest(clause.Reads...)
+	clause.Source.Cite(&proof)
+	return proof
+}
+
+// stopped explains the literal that a search could not pass, for the first candidate
+// that came so far.
+func (t *tree) stopped(names []string, s *search, depth int) explain.Proof {
+	proof := t.literal(names, s.stop(), s.then, depth)
+	if s.gaveUp {
+		proof.Note = strings.TrimPrefix(proof.Note+"; of too many candidates to try, none so far came further", "; ")
+	} else if s.candidates > 1 {
+		proof.Note = strings.TrimPrefix(fmt.Sprintf("%s; one of %d candidates that all fail here", proof.Note, s.candidates), "; ")
+	}
+	return proof
+}

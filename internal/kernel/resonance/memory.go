@@ -1,0 +1,112 @@
+package resonance
+
+import (
+	"math"
+	"sync"
+
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+)
+
+// The cells of a result.
+const (
+	CategoryCell = iota // counts from 0
+	MatchCell           // the cosine to that category
+	NoveltyCell
+	CreatedCell // 1 where a Stream starts a category with the reading
+	FullCell    // 1 where it would, but for the limit
+	Cells
+)
+
+// Memory recognises readings. It never changes, and is safe for concurrent use.
+type Memory struct {
+	Settings
+	Learned *Learned // nil before training
+
+	categories func() []Node
+	nearest    func() *index
+	network    func() *network
+	usual      func() *Bank
+}
+
+// New returns a memory, which prepares each means of search when it is first needed.
+func New(settings Settings, learned *Learned) *Memory {
+	m := &Memory{Settings: settings, Learned: learned}
+	m.categories = sync.OnceValue(func() []Node { return leaves(learned.Nodes) })
+	m.nearest = sync.OnceValue(func() *index { return newIndex(m.categories()) })
+	m.network = sync.OnceValue(func() *network { return newNetwork(&m.Settings, learned.Vigilance, learned.Nodes) })
+	m.usual = sync.OnceValue(func() *Bank {
+		bank := bankOf(neighbourhoods(m.categories(), m.Usual))
+		return &bank
+	})
+	return m
+}
+
+// Categories lists the leaves of a trained memory, with prototypes of length 1.
+// The caller must not change them.
+func (m *Memory) Categories() []Node { return m.categories() }
+
+// Recognise fills the Cells of a result, which have no value if an input has none.
+func (m *Memory) Recognise(reading, result []float64) error {
+	if m.Learned == nil {
+		return &value.Fault{Variable: m.Name, Cause: "is not trained; run fzr train, or set learn: online"}
+	}
+	if lacking(reading) {
+		blank(result)
+		return nil
+	}
+	var scratch room
+	u := scratch.take(m.width())
+	if err := m.code(m.Learned.Scales, reading, u); err != nil {
+		return err
+	}
+	category, match := m.match(u)
+	result[CategoryCell], result[MatchCell] = float64(category), min(match, 1)
+	result[NoveltyCell] = m.Learned.novelty(strangeness(m.usual(), u, match), match, reading)
+	return nil
+}
+
+func (m *Memory) match(u []float64) (category int, cosine float64) {
+	if m.Greedy {
+		category, cosine, _ = m.network().descend(u)
+		return category, cosine
+	}
+	found := m.nearest().find(u)
+	return found.category, found.cosine
+}
+
+func lacking(reading []float64) bool {
+	for _, x := range reading {
+		if math.IsNaN(x) {
+			return true
+		}
+	}
+	return false
+}
+
+func blank(result []float64) {
+	for i := range result {
+		result[i] = math.NaN()
+	}
+}
+
+// Centre is the reading that a prototype stands for. A raw prototype is only a
+// direction, and is given length 1.
+func (m *Memory) Centre(prototype []float64) []float64 {
+	centre := make([]float64, len(m.Inputs))
+	if m.Raw {
+		copy(centre, prototype)
+		return normalise(centre)
+	}
+	for i, scale := range m.Learned.Scales {
+		place := prototype[i] / (prototype[i] + prototype[len(centre)+i])
+		centre[i] = scale.Low + float64(place*(scale.High-scale.Low))
+	}
+	return centre
+}
+
+// Prototype is the inverse of Centre.
+func (s Settings) Prototype(scales []Scale, centre []float64) ([]float64, error) {
+	s.Noise = 0 // it is for readings; a mean of them may have small components
+	prototype := make([]float64, s.width())
+	return prototype, s.code(scales, centre, prototype)
+}

@@ -1,0 +1,125 @@
+// Package vector is the kernel that evaluates many records at once. A plan's slots
+// become columns, and each step an operation on whole columns.
+//
+// An operation gives the bits that the scalar kernels give: it keeps their order,
+// and fuses nothing. It runs as AVX2 assembly, or else as the Go loop beside the
+// call. A faulty record is only marked, and then evaluated again on its own.
+package vector
+
+import (
+	"math"
+	"math/bits"
+	"sync"
+
+	"github.com/fzr-lang/fzr/internal/kernel/batch"
+)
+
+const (
+	// Rows is the most records in a block.
+	Rows = 64
+	// Stride divides the number of records in a block.
+	Stride = 16
+)
+
+// Column holds one number for each record. Its spare end keeps the same rows of
+// many columns from crowding into a few sets of the cache.
+type Column [Rows + Stride]float64
+
+// Op is one step of a Plan. Its int32 fields are the numbers of columns.
+type Op interface{ Run(b *Block) }
+
+// Constant fills a column once.
+type Constant struct {
+	To      int32
+	Value   float64
+	NoValue bool // NaN is no Go constant, and would keep the linker from dropping an unused plan
+}
+
+// Plan is a model as operations. Its first columns are the input cells.
+type Plan struct {
+	Columns   int
+	Fewest    int // records that are worth a block; a multiple of Stride
+	Constants []Constant
+	Ops       []Op
+	Outputs   []int32 // the column of each cell
+	Kept      []int32 // and of any other slots that were asked for
+
+	blocks sync.Pool
+}
+
+// Block is the records that one goroutine is working on.
+type Block struct {
+	Columns []Column
+	rows    int
+	refused uint64 // a bit for each record that may be faulty, and whose columns mean nothing
+	frame   []float64
+	work    any // a *fuzzy.Work; untyped, so that other packages go without
+}
+
+// Borrow returns a block for one goroutine, to be given back.
+func (p *Plan) Borrow() *Block {
+	if b, ok := p.blocks.Get().(*Block); ok {
+		return b
+	}
+	b := &Block{Columns: make([]Column, p.Columns)}
+	for _, constant := range p.Constants {
+		if constant.NoValue {
+			constant.Value = math.NaN()
+		}
+		for i := range b.Columns[constant.To] {
+			b.Columns[constant.To][i] = constant.Value
+		}
+	}
+	return b
+}
+
+// GiveBack ends the use of a block.
+func (p *Plan) GiveBack(b *Block) { p.blocks.Put(b) }
+
+// Eval fills a block's columns from its inputs. It returns a bit for each record
+// that must be evaluated on its own instead.
+func (p *Plan) Eval(b *Block, rows int) (refused uint64) {
+	b.rows, b.refused = rows, 0
+	for _, op := range p.Ops {
+		op.Run(b)
+	}
+	return b.refused
+}
+
+// Run evaluates some records. Load and store move records to and from columns, and
+// each evaluates them one by one, which is the only way to learn an error.
+func (p *Plan) Run(from, to int, load, store func(c []Column, from, to int), each func(from, to int) batch.Errors) (errs batch.Errors) {
+	if to-from < p.Fewest {
+		return each(from, to)
+	}
+	b := p.Borrow()
+	for to-from >= p.Fewest {
+		rows := min(Rows, (to-from)/Stride*Stride)
+		load(b.Columns, from, from+rows)
+		refused, lacking := p.Eval(b, rows), uint64(0)
+		store(b.Columns, from, from+rows)
+		if !errs.Lacks() {
+			lacking = p.lacking(b) &^ refused
+		}
+		for left := refused | lacking&-lacking; left != 0; left &= left - 1 { // only the first lack counts
+			row := from + bits.TrailingZeros64(left)
+			errs.Merge(each(row, row+1))
+		}
+		from += rows
+	}
+	p.GiveBack(b)
+	errs.Merge(each(from, to))
+	return errs
+}
+
+// lacking returns a bit for each record in which some output has no value.
+func (p *Plan) lacking(b *Block) (rows uint64) {
+	low, high := math.Inf(-1), math.Inf(1)
+	for _, output := range p.Outputs {
+		anyNumber := Admit{To: output, X: output, Low: low, High: high, Floor: low, Ceiling: high}
+		rows |= anyNumber.refusals(b)
+	}
+	return rows
+}
+
+func (b *Block) at(column int32) *Column { return &b.Columns[column] }

@@ -1,0 +1,123 @@
+package vector
+
+import "github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+
+// These operations take what has no vector form to a scalar kernel, a record at a time.
+
+// Call1 applies a function of one number.
+type Call1 struct {
+	To, X int32
+	Func  func(float64) float64
+}
+
+// Run implements Op.
+func (o *Call1) Run(b *Block) {
+	to := b.at(o.To)
+	for i, x := range b.at(o.X)[:b.rows] {
+		to[i] = o.Func(x)
+	}
+}
+
+// Call2 applies a function of two.
+type Call2 struct {
+	To, X, Y int32
+	Func     func(a, b float64) float64
+}
+
+// Run implements Op.
+func (o *Call2) Run(b *Block) {
+	to, y := b.at(o.To), b.at(o.Y)
+	for i, x := range b.at(o.X)[:b.rows] {
+		to[i] = o.Func(x, y[i])
+	}
+}
+
+// Call3 applies a function of three.
+type Call3 struct {
+	To, X, Y, Z int32
+	Func        func(a, b, c float64) float64
+}
+
+// Run implements Op.
+func (o *Call3) Run(b *Block) {
+	to, y, z := b.at(o.To), b.at(o.Y), b.at(o.Z)
+	for i, x := range b.at(o.X)[:b.rows] {
+		to[i] = o.Func(x, y[i], z[i])
+	}
+}
+
+// Member is the degree of X in any shape.
+type Member struct {
+	To, X int32
+	Shape fuzzy.Shape
+}
+
+// Run implements Op.
+func (o *Member) Run(b *Block) {
+	to := b.at(o.To)
+	for i, x := range b.at(o.X)[:b.rows] {
+		to[i] = o.Shape.At(x)
+	}
+}
+
+// Level defuzzifies the options' degrees.
+type Level struct {
+	To     int32
+	Levels []int32
+	Room   int // for the levels and the table's scratch slots
+	Table  fuzzy.Leveller
+}
+
+// Run implements Op.
+func (o *Level) Run(b *Block) {
+	to, levels := b.at(o.To), b.floats(o.Room)
+	for i := range to[:b.rows] {
+		if b.refused>>i&1 == 0 {
+			for j, level := range o.Levels {
+				levels[j] = b.Columns[level][i]
+			}
+			to[i] = o.Table.Of(levels)
+		}
+	}
+}
+
+// Link ties a column to a slot of the frame.
+type Link struct{ Column, Slot int32 }
+
+// Infer fires a place's rules and defuzzifies them.
+type Infer struct {
+	Reads, Writes []Link
+	Slots         int
+	Skip          int32 // unless 0, a mask of the records to pass over
+	Place         *fuzzy.Place
+}
+
+// Run implements Op.
+func (o *Infer) Run(b *Block) {
+	if b.work == nil {
+		b.work = new(fuzzy.Work)
+	}
+	f, work := b.floats(o.Slots), b.work.(*fuzzy.Work)
+	for i := 0; i < b.rows; i++ {
+		if b.refused>>i&1 != 0 || o.Skip != 0 && b.Columns[o.Skip][i] != 0 {
+			continue
+		}
+		for _, link := range o.Reads {
+			f[link.Slot] = b.Columns[link.Column][i]
+		}
+		if o.Place.Infer(f, work) != nil {
+			b.refused |= 1 << i
+		}
+		for _, link := range o.Writes {
+			b.Columns[link.Column][i] = f[link.Slot]
+		}
+	}
+}
+
+func (b *Block) floats(n int) []float64 {
+	const margin = 16 // keeps two blocks' frames off one cache line
+	if len(b.frame) < n {
+		b.frame = make([]float64, n+margin)[:n]
+	}
+	return b.frame[:n]
+}

@@ -1,0 +1,210 @@
+// Package plan is a compiled model: its variables, and a plan of steps that fill a
+// frame of float64 slots. The interpreter walks the plan and the generator
+// prints it. All mathematics is already done, and stands in the kernels' tables.
+//
+// Each slot is written by one step, before any step reads it.
+package plan
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/lang"
+)
+
+// Model is the whole of a compiled model.
+type Model struct {
+	Name       string
+	File       *lang.File
+	Statements []lang.Statement // the file's, then those that are Linked from the models that it uses
+	Variables  []*Variable      // in declaration order, like the next two
+	Inputs     []*Variable      // their Given cells are the first slots of the frame
+	Outputs    []*Variable      // with one for each output relation, which is not among the Variables
+	Named      map[string]*Variable
+	Rules      []*Rule
+	Tests      []*Test
+
+	Relations []*Relation
+	Facts     *facts.Store // its constants and the source's facts; nil if it has no use for them
+	// How many a database and an interpreter must have room for.
+	Tasks, Folds, Registers int
+	ReadsNegatedFacts       bool // some engine tells a denied fact from an absent one
+
+	Slots        []string // what each holds, in the model's words; "" for scratch
+	One          Slot     // holds 1 and pads the rows of tables; -1 if none needs it
+	Unbounded    bool     // a condition may leave 0..1, since it is a plain sum of degrees
+	Memories     []Memory
+	Steps        []Step // all that outputs, faults and tests depend on
+	Details      []Step // the degrees that only an observer needs, to run after Steps
+	ExplainSteps []Step // the Steps before any network was ground ahead, which an explanation runs; or nil
+}
+
+// InputCells is the number of slots that a record fills.
+func (m *Model) InputCells() (n int) {
+	for _, input := range m.Inputs {
+		n += input.Cells()
+	}
+	return n
+}
+
+// Relation finds a relation that the model can name, or returns nil.
+func (m *Model) Relation(name string) *Relation {
+	for _, r := range m.Relations {
+		if r.Name == name && !r.Hidden {
+			return r
+		}
+	}
+	return nil
+}
+
+// InputRelations lists the relations that a record or a file can give facts of.
+func (m *Model) InputRelations() []*Relation {
+	return slices.DeleteFunc(slices.Clone(m.Relations), func(r *Relation) bool { return r.Role != lang.Input })
+}
+
+// AwaitsFacts reports whether the model reads an input relation of which its
+// source holds no fact. To take that for empty unasked would let `not revoked(U)`
+// admit everyone.
+func (m *Model) AwaitsFacts(r *Relation) bool {
+	return r.Role == lang.Input && r.Stored != nil && len(m.Facts.Tables[r.Stored.Number].Degrees) == 0
+}
+
+// Claims yields the claims of all tests.
+func (m *Model) Claims() iter.Seq[Claim] {
+	return func(yield func(Claim) bool) {
+		for _, test := range m.Tests {
+			for _, record := range test.Records {
+				for _, claim := range record.Claims {
+					if !yield(claim) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Memory carries a slot from one record to the next. Previous starts as NaN, and
+// takes Current after each sound record in which that has a value.
+type Memory struct{ Previous, Current Slot }
+
+// Kind is what a variable's cells hold. NaN in them means no value.
+type Kind uint8
+
+// The kinds.
+const (
+	Number      Kind = iota // one cell
+	Category                // one cell: the index of an element
+	Set                     // a degree for each element
+	FuzzyNumber             // the four corners of a trapezoid
+	Name                    // one cell: that of a text, in the record's database
+	Facts                   // one cell, which says only that there is a value: the facts of its Relations
+	Signal                  // one cell: the number of samples, which lie beside the frame
+	Series                  // a curve: a value for each of its Points
+)
+
+// Variable is an input, an output or a step between them.
+type Variable struct {
+	lang.Pos  // of its name
+	Name      string
+	Column    string // in data files
+	Syntax    *lang.Variable
+	Kind      Kind
+	Elements  []string
+	Low, High float64 // infinite where there is no range
+	Terms     []*Term // a category's are its elements
+	Optional  bool    // as an input it may be absent, perhaps to take its default
+	Default   lang.Expr
+	Ring      int    // 0 for what no rule precedes
+	Infer     *Infer // nil unless rules conclude it
+
+	Engine     string // the name of the one that defines it, or ""
+	Open       bool   // a category whose elements an engine may yet find in the data
+	Attributes []Attribute
+	Relations  []*Relation
+
+	Points  int  // of a curve
+	IsClock bool // a signal of timestamps
+	Implied bool // an input that an engine adds, and the source does not declare
+
+	Given Slot // the first cell, before the default applies
+	Value Slot // the first cell
+	Crisp Slot // a number's value as expressions read it
+	Seen  Slot // that number as terms see it, perhaps clamped
+}
+
+// Cells is the number of slots that hold the variable's value.
+func (v *Variable) Cells() int {
+	switch v.Kind {
+	case Set:
+		return len(v.Elements)
+	case FuzzyNumber:
+		return 4
+	case Series:
+		return v.Points
+	default:
+		return 1
+	}
+}
+
+// Term is a word that describes a variable.
+type Term struct {
+	lang.Pos
+	Name     string
+	Variable *Variable
+	Degree   Slot // as rules read it
+	Used     bool // by a rule or an expression
+
+	Shape   fuzzy.Shape // nil unless it is a fixed set on a range
+	Corners []float64   // of that set
+
+	Lower, Upper fuzzy.Shape // the bounds of a type-2 set, whose Shape is midway
+	Degrees      []float64   // by element, of a discrete set
+	Syntax       lang.Expr   // nil for an element or a bare name
+}
+
+// Rule is a rule as written, or one cell of a table.
+type Rule struct {
+	Syntax     *lang.Rule
+	Group      *lang.RuleGroup // nil at the top level
+	Conditions []Condition     // the operands of its outermost `and`
+	Ring       int
+}
+
+// Condition is a part of a rule. Its degree is 0 where it is unknown.
+type Condition struct {
+	Syntax lang.Expr
+	Degree Slot
+
+	// Where Term is set, the degree is 0 unless the Seen slot of its variable
+	// lies from Low up to, and not at, High.
+	Term      *Term
+	Low, High float64
+}
+
+// Test is a run of records from a fresh state.
+type Test struct {
+	lang.Pos
+	Name    string
+	Records []TestRecord
+}
+
+// TestRecord is a `given` with the claims that follow it.
+type TestRecord struct {
+	lang.Pos
+	Cells   []float64
+	Signals map[*Variable][]float64
+	Facts   []Fact
+	Claims  []Claim
+}
+
+// Claim holds if each of Got lies Within of its Want.
+type Claim struct {
+	Syntax *lang.Claim
+	Asks   []*Ask // fill slots that Got reads
+	Got    []Expr
+	Want   []float64
+	Within float64
+}

@@ -1,0 +1,152 @@
+package vectorise
+
+import (
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/plan"
+)
+
+// infer concludes a variable, and sets the slots that the step writes.
+func (b *builder) infer(step *plan.Infer, set func(plan.Slot, column)) {
+	switch unrolled := b.Unrolls != nil && b.Unrolls(step); {
+	case !unrolled && (!b.canFireAll(step.Place) || b.skipsMost(step)):
+		b.inferEach(step, 0, set)
+	case step.Place.Overrides != nil:
+		b.override(step, set)
+	default:
+		b.fireAll(step, set)
+	}
+}
+
+// override fires the ordinary rules on all records, and hands the table only those
+// in which an override may fire.
+func (b *builder) override(step *plan.Infer, set func(plan.Slot, column)) {
+	ordinary := map[plan.Slot]column{}
+	b.fireAll(step, func(slot plan.Slot, c column) { ordinary[slot] = c })
+	strongest := b.zero()
+	for _, r := range b.rows(step.Place.Overrides) {
+		strongest = b.greatest(strongest, r.conditions[0])
+	}
+	isOrdinary := b.atMost(strongest, b.zero())
+	b.inferEach(step, isOrdinary, func(slot plan.Slot, c column) { set(slot, b.choose(isOrdinary, ordinary[slot], c)) })
+}
+
+// fireAll fires every rule but the overrides, on every record.
+func (b *builder) fireAll(step *plan.Infer, set func(plan.Slot, column)) {
+	place := step.Place
+	var degrees []column
+	if !sumsRules(place) || slices.Contains(b.needed[place.Degrees:][:place.Graded], true) {
+		degrees = b.grade(place)
+	}
+	for i, degree := range degrees {
+		set(plan.Slot(place.Degrees)+plan.Slot(i), degree)
+	}
+	var result column
+	switch how := place.Defuzzifier.(type) {
+	case *fuzzy.Weighted:
+		result = b.weighted(place, how)
+	case *fuzzy.Stack:
+		result = b.stacked(place, how)
+	default:
+		result = b.defuzzify(place, degrees)
+	}
+	if set(plan.Slot(place.Value), result); b.needed[place.ByTerms] {
+		set(plan.Slot(place.ByTerms), b.truth(b.equal(result, result)))
+	}
+}
+
+// sumsRules reports whether a place's value comes from each firing, and not from its options' degrees.
+func sumsRules(place *fuzzy.Place) bool {
+	switch place.Defuzzifier.(type) {
+	case *fuzzy.Weighted, *fuzzy.Stack:
+		return true
+	}
+	return false
+}
+
+// canFireAll reports whether firing every rule gives the bits that the place's
+// table gives, which pads short rules with 1 and passes over firings of 0.
+func (b *builder) canFireAll(place *fuzzy.Place) bool {
+	switch how := place.Defuzzifier.(type) {
+	case fuzzy.Leveller, fuzzy.Choice, *fuzzy.Weighted:
+	case *fuzzy.Stack:
+		if slices.ContainsFunc(how.Polygons, func(r fuzzy.Polygon) bool { return r.Bands == nil }) {
+			return false
+		}
+	default:
+		return false
+	}
+	unusual := func(table fuzzy.Rules) bool { return table.Select != nil || table.And == fuzzy.ByHamacherProduct }
+	return !b.model.Unbounded && place.Rules != nil && !slices.ContainsFunc(place.Rules, unusual) &&
+		place.Aggregate != fuzzy.ByHamacherSum && place.Aggregate != fuzzy.ByNilpotentMax
+}
+
+// skipsMost reports whether so few rules fire on a typical record that finding
+// them is faster than firing all.
+func (b *builder) skipsMost(step *plan.Infer) bool {
+	const costOfSearch, costOfFiring = 80, 10 // nanoseconds for each record, like the next
+	costOfRule := 1.5
+	switch how := step.Place.Defuzzifier.(type) {
+	case *fuzzy.Weighted:
+		if how.Factors != nil {
+			costOfRule = 0.15 + 0.06*float64(len(how.Slots))
+		}
+	case *fuzzy.Stack:
+		costOfRule = 0.8
+	default:
+		if isOrderless(step.Place) {
+			costOfRule = 0.15
+		}
+	}
+	if b.Portable {
+		costOfRule *= 10
+	}
+	firings := 0.0
+	for _, row := range step.Rows {
+		firings += chanceToFire(row.Rule)
+	}
+	return costOfSearch+costOfFiring*firings < costOfRule*float64(len(step.Rows))
+}
+
+// chanceToFire takes each variable to be spread evenly over its range.
+func chanceToFire(rule *plan.Rule) float64 {
+	chance := 1.0
+	for _, c := range rule.Conditions {
+		if c.Term == nil {
+			continue
+		}
+		if v := c.Term.Variable; v.Kind == plan.Category {
+			chance /= float64(len(v.Elements))
+		} else if value.IsFinite(v.High - v.Low) {
+			chance *= max(0, min(c.High, v.High)-max(c.Low, v.Low)) / (v.High - v.Low)
+		}
+	}
+	return chance
+}
+
+// inferEach hands each record to the place's table, but for those in a mask, if that is not 0.
+func (b *builder) inferEach(step *plan.Infer, skip column, set func(plan.Slot, column)) {
+	op := &vector.Infer{Place: step.Place, Slots: len(b.model.Slots), Skip: skip}
+	linked := map[plan.Slot]bool{}
+	step.Reads(func(slot plan.Slot) {
+		if !linked[slot] {
+			linked[slot], op.Reads = true, append(op.Reads, vector.Link{Column: b.slots[slot], Slot: int32(slot)})
+		}
+	})
+	step.Writes(func(slot plan.Slot) {
+		if b.needed[slot] {
+			op.Writes = append(op.Writes, vector.Link{Column: b.take(), Slot: int32(slot)})
+		}
+	})
+	if skip == 0 {
+		b.emit(op, -lossOfCall-lossOfCopy*float64(len(op.Reads)+len(op.Writes)))
+	} else {
+		b.emit(op, gainOfTable)
+	}
+	for _, link := range op.Writes {
+		set(plan.Slot(link.Slot), link.Column)
+	}
+}

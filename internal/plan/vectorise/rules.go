@@ -1,0 +1,205 @@
+package vectorise
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/plan"
+)
+
+// A rule is a row of a table. Its firing is and(first, last) · weight.
+type rule struct {
+	option      int32
+	and         fuzzy.Norm
+	conditions  []column
+	first, last column // the join of all conditions but the last, and that one
+	weight      float64
+}
+
+// rows lists the rules of some tables without their first and last.
+func (b *builder) rows(tables []fuzzy.Rules) (rules []rule) {
+	for _, table := range tables {
+		for i, row := range slices.Collect(slices.Chunk(table.Rows, table.Width)) {
+			r := rule{option: row[0], and: table.And, weight: 1}
+			for j, slot := range row[1:] {
+				if j == 0 || plan.Slot(slot) != b.model.One {
+					r.conditions = append(r.conditions, b.slots[plan.Slot(slot)])
+				}
+			}
+			if table.Weights != nil {
+				r.weight = table.Weights[i]
+			}
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
+
+// rules lists a place's rules whole. Those that start alike share their first column.
+func (b *builder) rules(place *fuzzy.Place) []rule {
+	type join struct {
+		and  fuzzy.Norm
+		x, y column
+	}
+	rules, joined := b.rows(place.Rules), map[join]column{}
+	for i, r := range rules {
+		first, last := r.conditions[0], b.one()
+		for j, condition := range r.conditions[1:] {
+			if key := (join{r.and, first, last}); j > 0 {
+				if _, known := joined[key]; !known {
+					joined[key] = b.joined(r.and, first, last)
+				}
+				first = joined[key]
+			}
+			last = condition
+		}
+		rules[i].first, rules[i].last = first, last
+	}
+	return rules
+}
+
+func (b *builder) joined(norm fuzzy.Norm, x, y column) (result column) {
+	b.scope(func() []column {
+		result = b.call2(norm.Func(), x, y)
+		return []column{result}
+	})
+	return result
+}
+
+func (b *builder) unweighted(r rule) column {
+	if len(r.conditions) == 1 {
+		return r.first
+	}
+	return b.joined(r.and, r.first, r.last)
+}
+
+func (b *builder) firing(r rule) column {
+	if r.weight == 1 {
+		return b.unweighted(r)
+	}
+	return b.mul(b.unweighted(r), b.constant(r.weight))
+}
+
+// grade returns the aggregated firing of each graded option.
+func (b *builder) grade(place *fuzzy.Place) (degrees []column) {
+	b.scope(func() []column {
+		if isOrderless(place) {
+			degrees = b.gradeByMax(place)
+		} else {
+			degrees = b.gradeInOrder(place)
+		}
+		return degrees
+	})
+	return degrees
+}
+
+// isOrderless reports whether the order of a place's rules makes no difference, even to rounding.
+func isOrderless(place *fuzzy.Place) bool {
+	byOthers := func(table fuzzy.Rules) bool { return table.And != fuzzy.ByMin && table.And != fuzzy.ByProduct }
+	return place.Aggregate == fuzzy.ByMax && !slices.ContainsFunc(place.Rules, byOthers)
+}
+
+func (b *builder) gradeInOrder(place *fuzzy.Place) []column {
+	degrees := slices.Repeat([]column{b.zero()}, int(place.Graded))
+	for _, r := range b.rules(place) {
+		if r.option >= place.Graded {
+			continue
+		}
+		isFirst := degrees[r.option] == b.zero()
+		if isFirst {
+			degrees[r.option] = b.take()
+		}
+		b.scope(func() []column {
+			degree := b.firing(r)
+			if !isFirst {
+				degree = b.joined(place.Aggregate, degrees[r.option], degree)
+			}
+			b.emit(&vector.Max{To: degrees[r.option], X: degree, Y: degree}, -lossOfCopy) // a copy
+			return nil
+		})
+	}
+	return degrees
+}
+
+// gradeByMax takes the strongest of each option's rules of one weight, and then
+// weighs that, since min and product both keep the order of degrees.
+func (b *builder) gradeByMax(place *fuzzy.Place) []column {
+	type kind struct {
+		option int32
+		and    fuzzy.Norm
+		weight float64
+	}
+	var kinds []kind
+	alike := map[kind][][]column{}
+	for _, r := range b.rows(place.Rules) {
+		if k := (kind{r.option, r.and, r.weight}); r.option < place.Graded {
+			if alike[k] == nil {
+				kinds = append(kinds, k)
+			}
+			alike[k], b.gain = append(alike[k], r.conditions), b.gain+gainOfRule
+		}
+	}
+	mins, products := b.newDiagram(), b.newDiagram()
+	weighed := make([][]vector.Pair, place.Graded)
+	for _, k := range kinds {
+		d := map[fuzzy.Norm]*diagram{fuzzy.ByMin: mins, fuzzy.ByProduct: products}[k.and]
+		weighed[k.option] = append(weighed[k.option], vector.Pair{A: d.strongest(alike[k]), B: b.constant(k.weight)})
+	}
+	degrees := make([]column, place.Graded)
+	for option, pairs := range weighed {
+		degrees[option] = products.greatest(pairs)
+	}
+	if mins.pairs != nil {
+		b.emit(&vector.MaxOfMins{Pairs: mins.pairs}, 0)
+	}
+	if products.pairs != nil {
+		b.emit(&vector.MaxOfProducts{Pairs: products.pairs}, 0)
+	}
+	return degrees
+}
+
+// A diagram factors rules under one t-norm by their last conditions, and computes
+// equal parts once. A table with any regularity shrinks to far fewer pairs than rules.
+type diagram struct {
+	b     *builder
+	pairs []vector.Pair
+	known map[string]column
+}
+
+func (b *builder) newDiagram() *diagram { return &diagram{b: b, known: map[string]column{}} }
+
+// strongest returns the greatest firing of some rules, given their conditions.
+func (d *diagram) strongest(rules [][]column) column {
+	byLast := map[column][][]column{}
+	for _, conditions := range rules {
+		last := len(conditions) - 1
+		if last < 0 {
+			return d.b.one()
+		}
+		byLast[conditions[last]] = append(byLast[conditions[last]], conditions[:last])
+	}
+	var pairs []vector.Pair
+	for _, last := range slices.Sorted(maps.Keys(byLast)) {
+		pairs = append(pairs, vector.Pair{A: last, B: d.strongest(byLast[last])})
+	}
+	return d.greatest(pairs)
+}
+
+func (d *diagram) greatest(pairs []vector.Pair) column {
+	switch {
+	case len(pairs) == 0:
+		return d.b.zero()
+	case len(pairs) == 1 && pairs[0].B == d.b.one():
+		return pairs[0].A
+	}
+	key := fmt.Sprint(pairs)
+	if _, known := d.known[key]; !known {
+		d.known[key] = d.b.take()
+		d.pairs = append(d.pairs, pairs...)
+		d.pairs[len(d.pairs)-1].To = d.known[key]
+	}
+	return d.known[key]
+}

@@ -1,0 +1,182 @@
+// Package dataset holds the records that a model learns from or is scored on, and
+// parts them into training and held-out rows.
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+// Data is records in memory, as one model read them. Once filled it is only read.
+type Data struct {
+	Source  string           // the file's name, for messages
+	Inputs  []*plan.Variable // of that model
+	Width   int              // cells in a row
+	Cells   []float64        // row after row; an input's start at its Given, and NaN is a gap
+	Targets []*Target
+	Lines   []int       // of each row in Source
+	IDs     []string    // nil if no record has one
+	Extras  []Extra     // nil if no record has any
+	Series  bool        // each row depends on the one before it with its id
+	Shared  []plan.Fact // that hold for every record
+}
+
+// Extra is what a record holds beside its cells.
+type Extra struct {
+	Names   []string // by input, for those declared `: name`
+	Facts   []plan.Fact
+	Signals [][]float64 // by input
+}
+
+// Target is what one output should be.
+type Target struct {
+	Name    string    // of the output
+	Kind    plan.Kind // Number, Category or Set
+	Classes []string  // the elements of a category or a set
+	Width   int       // cells in a row
+	Cells   []float64 // a category's cell is an index into Classes, and NaN is a gap
+}
+
+// New starts an empty set of a model's records.
+func New(source string, model *plan.Model) *Data {
+	return &Data{Source: source, Inputs: model.Inputs, Width: model.InputCells(), Series: len(model.Memories) > 0}
+}
+
+// Len is the number of rows.
+func (d *Data) Len() int { return len(d.Lines) }
+
+// Row returns a row's input cells.
+func (d *Data) Row(row int) []float64 { return d.Cells[row*d.Width:][:d.Width] }
+
+// Where names a row's place.
+func (d *Data) Where(row int) string { return fmt.Sprintf("%s:%d", d.Source, d.Lines[row]) }
+
+// Target finds an output's target, or returns nil.
+func (d *Data) Target(output string) *Target {
+	for _, t := range d.Targets {
+		if t.Name == output {
+			return t
+		}
+	}
+	return nil
+}
+
+// Row returns a row's cells.
+func (t *Target) Row(row int) []float64 { return t.Cells[row*t.Width:][:t.Width] }
+
+// Known reports whether a row has a value.
+func (t *Target) Known(row int) bool { return !math.IsNaN(t.Cells[row*t.Width]) }
+
+// Labelled lists the rows that have a value for some target.
+func (d *Data) Labelled() (rows []int) {
+	for row := range d.Len() {
+		if slices.ContainsFunc(d.Targets, func(t *Target) bool { return t.Known(row) }) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// Add takes the record that a machine has been given. The caller adds its targets.
+func (d *Data) Add(m *runtime.Machine, id string, line int) {
+	if id != "" || d.IDs != nil {
+		d.IDs = append(padded(d.IDs, d.Len()), id)
+	}
+	if extra, some := capture(m); some || d.Extras != nil {
+		d.Extras = append(padded(d.Extras, d.Len()), extra)
+	}
+	d.Cells, d.Lines = append(d.Cells, m.Inputs()...), append(d.Lines, line)
+}
+
+// Append adds the rows of another set with the same inputs and targets.
+func (d *Data) Append(more *Data) {
+	if d.IDs != nil || more.IDs != nil {
+		d.IDs = append(padded(d.IDs, d.Len()), padded(more.IDs, more.Len())...)
+	}
+	if d.Extras != nil || more.Extras != nil {
+		d.Extras = append(padded(d.Extras, d.Len()), padded(more.Extras, more.Len())...)
+	}
+	for i, t := range d.Targets {
+		t.append(more.Targets[i])
+	}
+	d.Cells, d.Lines = append(d.Cells, more.Cells...), append(d.Lines, more.Lines...)
+}
+
+// append matches classes by name, since each set may have met them in its own order.
+func (t *Target) append(more *Target) {
+	if t.Kind != plan.Category {
+		t.Cells = append(t.Cells, more.Cells...)
+		return
+	}
+	classes := make([]float64, len(more.Classes))
+	for i, name := range more.Classes {
+		classes[i] = float64(t.Class(name))
+	}
+	for _, cell := range more.Cells {
+		if !math.IsNaN(cell) {
+			cell = classes[int(cell)]
+		}
+		t.Cells = append(t.Cells, cell)
+	}
+}
+
+// Respell gives each class another name. Those that get the same become one.
+func (t *Target) Respell(spelling func(string) string) {
+	old := Target{Cells: t.Cells}
+	for _, class := range t.Classes {
+		old.Classes = append(old.Classes, spelling(class))
+	}
+	t.Classes, t.Cells = nil, nil
+	t.append(&old)
+}
+
+// OnlyClass returns the error for a category that has one class in some rows, or else nil.
+func (t *Target) OnlyClass(rows []int) error {
+	first := slices.IndexFunc(rows, t.Known)
+	if t.Kind != plan.Category || first < 0 {
+		return nil
+	}
+	class := t.Cells[rows[first]]
+	if slices.ContainsFunc(rows, func(row int) bool { return t.Known(row) && t.Cells[row] != class }) {
+		return nil
+	}
+	return fmt.Errorf("every target of %s is %s, and one class teaches no boundary", lang.Quote(t.Name), lang.Quote(t.Classes[int(class)]))
+}
+
+// Class returns the index of a class, which it adds if it is new.
+func (t *Target) Class(name string) int {
+	if i := slices.Index(t.Classes, name); i >= 0 {
+		return i
+	}
+	t.Classes = append(slices.Clip(t.Classes), name)
+	return len(t.Classes) - 1
+}
+
+func padded[T any](list []T, n int) []T { return append(list, make([]T, n-len(list))...) }
+
+// Pick copies some rows, in the order given.
+func (d *Data) Pick(rows []int) *Data {
+	picked := *d
+	picked.Cells, picked.Lines = pick(d.Cells, d.Width, rows), pick(d.Lines, 1, rows)
+	picked.IDs, picked.Extras, picked.Targets = pick(d.IDs, 1, rows), pick(d.Extras, 1, rows), nil
+	for _, t := range d.Targets {
+		picked.Targets = append(picked.Targets, &Target{t.Name, t.Kind, t.Classes, t.Width, pick(t.Cells, t.Width, rows)})
+	}
+	return &picked
+}
+
+func pick[T any](list []T, width int, rows []int) []T {
+	if list == nil {
+		return nil
+	}
+	picked := make([]T, 0, width*len(rows))
+	for _, row := range rows {
+		picked = append(picked, list[row*width:][:width]...)
+	}
+	return picked
+}

@@ -1,0 +1,143 @@
+package fpnn
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/fzr-lang/fzr/internal/kernel/process"
+)
+
+// A ridge is the regression for the conclusions of rules whose premises are fixed.
+//
+// Each rule concludes a part that all share plus a part of its own, and both are
+// penalised, so a rule with few samples falls back on the others. With a = (1,
+// features) and the firings ψ, that is the kernel (a·a′)(1 + ψ·ψ′), whose own
+// features are a ⊗ (ψ + shared).
+type ridge struct {
+	rules  []process.Rule
+	offset []float64 // taken off the targets
+	shared float64
+	primal bool // it has an unknown for each weight, and not for each sample
+
+	gram  *mat.SymDense
+	right *mat.Dense
+	terms [][]float64 // each sample's a and ψ + shared, in the dual form only
+	mixes [][]float64
+}
+
+func newRidge(rules []process.Rule, offset []float64, samples int) *ridge {
+	m := float64(len(rules))
+	r := &ridge{rules: rules, offset: offset, shared: (math.Sqrt(1+m) - 1) / m}
+	if weights := len(rules) * (1 + len(rules[0].Centre)); weights < samples {
+		r.primal, r.gram, r.right = true, mat.NewSymDense(weights, nil), mat.NewDense(weights, len(offset), nil)
+	}
+	return r
+}
+
+// add takes samples. The primal form keeps nothing of them but sums.
+func (r *ridge) add(ctx context.Context, features, targets [][]float64, jobs int) error {
+	right := r.take(features, targets)
+	if r.primal {
+		design := r.design()
+		r.terms, r.mixes = nil, nil
+		var more mat.Dense
+		more.Mul(design, right)
+		r.right.Add(r.right, &more)
+		return r.addProducts(ctx, 0, jobs, func(i, j int) float64 { return floats.Dot(design.RawRowView(i), design.RawRowView(j)) })
+	}
+	before := len(r.terms) - len(features)
+	if before == 0 {
+		r.gram, r.right = mat.NewSymDense(len(features), nil), right
+	} else {
+		stacked := new(mat.Dense)
+		stacked.Stack(r.right, right)
+		r.gram, r.right = r.gram.GrowSym(len(features)).(*mat.SymDense), stacked
+	}
+	return r.addProducts(ctx, before, jobs, func(i, j int) float64 {
+		return floats.Dot(r.terms[i], r.terms[j]) * floats.Dot(r.mixes[i], r.mixes[j])
+	})
+}
+
+// take appends the terms and mixes of samples, and returns their targets less the offset.
+func (r *ridge) take(features, targets [][]float64) *mat.Dense {
+	right := mat.NewDense(len(targets), len(r.offset), nil)
+	for i, row := range features {
+		mix, _ := fire(r.rules, row)
+		floats.AddConst(r.shared, mix)
+		r.terms, r.mixes = append(r.terms, slices.Concat([]float64{1}, row)), append(r.mixes, mix)
+		floats.SubTo(right.RawRowView(i), targets[i], r.offset)
+	}
+	return right
+}
+
+// addProducts adds to the Gram matrix's columns from the first on.
+func (r *ridge) addProducts(ctx context.Context, first, jobs int, product func(i, j int) float64) error {
+	const band = 16 // rows that stay in the cache together
+	gram := r.gram.RawSymmetric()
+	return each(ctx, (gram.N+band-1)/band, jobs, func(b int) error {
+		for j := max(b*band, first); j < gram.N; j++ {
+			for i := b * band; i < min((b+1)*band, j+1); i++ {
+				gram.Data[i*gram.Stride+j] += product(i, j)
+			}
+		}
+		return nil
+	})
+}
+
+// design has a row for each weight and a column for each sample.
+func (r *ridge) design() *mat.Dense {
+	width := len(r.terms[0])
+	design := mat.NewDense(len(r.rules)*width, len(r.terms), nil)
+	for j := range r.rules {
+		for l := range width {
+			row := design.RawRowView(j*width + l)
+			for i := range row {
+				row[i] = r.mixes[i][j] * r.terms[i][l]
+			}
+		}
+	}
+	return design
+}
+
+// factorise returns nil if a penalty is too small to tell the unknowns apart.
+func (r *ridge) factorise(penalty float64) *mat.Cholesky {
+	penalised := mat.NewSymDense(r.gram.SymmetricDim(), nil)
+	penalised.CopySym(r.gram)
+	for i := range penalised.SymmetricDim() {
+		penalised.SetSym(i, i, penalised.At(i, i)+penalty)
+	}
+	var factors mat.Cholesky
+	if !factors.Factorize(penalised) || factors.Cond() > mat.ConditionTolerance {
+		return nil
+	}
+	return &factors
+}
+
+// conclude returns the rules with their conclusions, or nil.
+func (r *ridge) conclude(penalty float64) []process.Rule {
+	factors, weights := r.factorise(penalty), new(mat.Dense)
+	if factors == nil || factors.SolveTo(weights, r.right) != nil {
+		return nil
+	}
+	if !r.primal {
+		unknowns := weights
+		weights = new(mat.Dense)
+		weights.Mul(r.design(), unknowns)
+	}
+	rules, width := slices.Clone(r.rules), 1+len(r.rules[0].Centre)
+	for k, offset := range r.offset {
+		own, common := mat.Col(nil, k, weights), make([]float64, width)
+		for part := range slices.Chunk(own, width) {
+			floats.AddScaled(common, r.shared, part)
+		}
+		common[0] += offset
+		for j := range rules {
+			rules[j].Then = append(rules[j].Then, floats.AddTo(make([]float64, width), common, own[j*width:][:width]))
+		}
+	}
+	return rules
+}

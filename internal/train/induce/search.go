@@ -1,0 +1,154 @@
+package induce
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/train/dataset"
+)
+
+// Limits that keep a model readable.
+const (
+	mostConditions = 4 // in a rule
+	mostTerms      = 5 // of a variable
+	mostFactors    = 6 // in the conclusion of a rule that has conditions
+)
+
+// A search grows a fit by the candidate that gains most above its price, and drops
+// what no longer earns its own.
+type search struct {
+	*fit
+	ctx      context.Context
+	limit    int // of rules
+	jobs     int
+	tried    map[candidateKey]bool  // and taken back
+	spare    map[candidateKey]*rule // parents of earlier rounds
+	progress func(rules int)
+	rooms    []*scratch // by goroutine
+	leads    []lead     // reused by each round
+}
+
+// price is the gain that a coefficient must bring. With many rows it is a share of
+// the loss, so that trifles stay out.
+func (s *search) price(loss float64) float64 {
+	const ofNumbers, ofClasses = 3, 1
+	if s.isNumber() {
+		return max(ofNumbers, s.count/1500)
+	}
+	return max(ofClasses, loss/500)
+}
+
+// rulePrice is that of a rule beside its coefficients, in their price.
+func rulePrice(conditions []*condition) (price float64) {
+	const plain, extra = 0.7, 1
+	for _, c := range conditions {
+		if price += plain; c.form == peaked || c.feature.sum != nil {
+			price += extra
+		}
+		if many := float64(len(c.feature.Elements)) / dataset.FewValues; many > 1 {
+			price += math.Log(many) // which the best of so many gains by chance
+			if c.form == otherElement {
+				price += extra // it holds for nearly all rows, and only picks a few out
+			}
+		}
+	}
+	return price
+}
+
+func (s *search) rules() (rules []*rule) {
+	for _, h := range s.heads {
+		for _, c := range h.columns {
+			if c.regressor == nil {
+				rules = append(rules, c.rule)
+			}
+		}
+	}
+	return rules
+}
+
+// size is the fit's total price, in that of a coefficient.
+func (s *search) size() (size float64) {
+	for _, h := range s.heads {
+		size += float64(len(h.columns))
+	}
+	for _, r := range s.rules() {
+		size += rulePrice(r.conditions)
+	}
+	return size
+}
+
+// run ends after so many rounds in a row without a gain.
+func (s *search) run(patience int) {
+	loss := s.refit()
+	for failures, steps := 0, 0; failures < patience && steps < 10*s.limit+len(s.regressors) && s.ctx.Err() == nil; steps++ {
+		price, size := s.price(loss), s.size()
+		chosen := s.choose(price, failures > 0)
+		if chosen == nil && failures == 0 {
+			failures++
+			continue
+		} else if chosen == nil {
+			return
+		}
+		var before [][]column
+		for _, h := range s.heads {
+			before = append(before, slices.Clone(h.columns))
+		}
+		for _, c := range chosen {
+			h := s.heads[c.head]
+			h.columns = append(h.columns, s.columnsOf(c)...)
+		}
+		if after := s.prune(s.refit(), price); after+price*s.size() < loss+price*size-price/10 {
+			loss, failures = after, 0
+			s.progress(len(s.rules()))
+			continue
+		}
+		for k, h := range s.heads {
+			h.columns = before[k]
+		}
+		loss, s.tried[chosen[0].key()], failures = s.refit(), true, failures+1
+	}
+}
+
+// prune drops rules and coefficients until each earns half its price and the limit is kept.
+// It returns the loss.
+func (s *search) prune(loss, price float64) float64 {
+	for {
+		var from *head
+		var weakest []int
+		least, tooMany := math.Inf(1), len(s.rules()) > s.limit
+		for _, h := range s.heads {
+			worth := s.worth(h)
+			for i, c := range h.columns {
+				places, cost := []int{i}, 1.0
+				if c.regressor == nil {
+					places = h.placesOf(c.rule)
+					cost = float64(len(places)) + rulePrice(c.conditions)
+				}
+				isBase := c.regressor == nil && len(c.conditions) == 0 && (s.isNumber() || len(places) > 1)
+				if isBase || tooMany && c.regressor != nil {
+					continue
+				}
+				if surplus := worth(places...) - price*cost/2; surplus < least {
+					from, weakest, least = h, places, surplus
+				}
+			}
+		}
+		if from == nil || least > 0 && !tooMany {
+			return loss
+		}
+		for _, place := range slices.Backward(weakest) {
+			from.columns = slices.Delete(from.columns, place, place+1)
+		}
+		loss = s.refit()
+	}
+}
+
+func (h *head) placesOf(r *rule) (places []int) {
+	for i, c := range h.columns {
+		if c.rule == r {
+			places = append(places, i)
+		}
+	}
+	return places
+}

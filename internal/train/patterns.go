@@ -1,0 +1,292 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/trie"
+	"github.com/fzr-lang/fzr/internal/train/levels"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+func init() {
+	engines["patterns"] = engine{methods: []string{"levels"}, train: trainPatterns, supervised: true, authored: true}
+}
+
+// The limits of learning from objects.
+const (
+	maxExampleFacts  = 5000
+	maxExampleValues = 1000 // different numbers in them all
+)
+
+// A description is a patterns block as training sees it: the clauses that it may
+// rewrite, and the examples that it adds.
+type description struct {
+	*job
+	step      *plan.Recognise
+	relations []*plan.Relation
+	entries   []patterns.Relation
+	numbers   []float64 // the constants
+	numberOf  map[float64]patterns.Arg
+	space     *levels.Space
+	dots      map[string]int // of the used models' relations that the block names
+
+	classes, cells []*described
+}
+
+// A described formula is one clause.
+type described struct {
+	*levels.Formula
+	literals []patterns.Literal // until there is a space for the formula
+	name     string
+	id       string            // of its example
+	old      *plan.Conjunction // nil if it is new
+}
+
+func trainPatterns(ctx context.Context, j *job) error {
+	d := newDescription(j)
+	kept := d.takeClauses()
+	examples, err := d.readExamples(ctx)
+	if err != nil {
+		return err
+	}
+	d.space = levels.NewSpace(ctx, d.entries, len(d.numbers))
+	for _, clause := range slices.Concat(d.cells, d.classes, examples) {
+		clause.Formula = d.space.Formula(clause.literals)
+	}
+	d.restoreLevels()
+	d.addExamples(examples)
+	extraction := levels.Extraction{
+		Space: d.space, Known: formulasOf(d.cells), Jobs: j.Jobs,
+		Progress: func(round, done, total int) {
+			j.progress(Progress{Stage: fmt.Sprint("comparing, round ", round), Done: done, Total: total, Error: math.NaN()})
+		},
+	}
+	extraction.Run(ctx, formulasOf(d.classes))
+	if extraction.Unproved > 0 && ctx.Err() == nil {
+		j.notef("in %d of %d pairs the search ran out of nodes, so a cell may be smaller than it could be", extraction.Unproved, extraction.Pairs)
+	}
+	cells := levels.Cells(formulasOf(slices.Concat(d.classes, kept)))
+	for _, cell := range kept {
+		if !slices.Contains(cells, cell.Formula) {
+			cells = append(cells, cell.Formula)
+		}
+	}
+	d.rewrite(cells)
+	return nil
+}
+
+func formulasOf(clauses []*described) (list []*levels.Formula) {
+	for _, clause := range clauses {
+		list = append(list, clause.Formula)
+	}
+	return list
+}
+
+// newDescription takes for objects the relations that the block reads and, unless
+// its arguments list them, the input relations.
+func newDescription(j *job) *description {
+	d := &description{job: j, step: j.model.StepOf(j.variable).(*plan.Recognise), numberOf: map[float64]patterns.Arg{}}
+	d.dots = map[string]int{}
+	lang.Rewrite(j.variable.Syntax, func(e lang.Expr) lang.Expr {
+		if name, ok := e.(*lang.Name); ok && name.Dot > 0 {
+			d.dots[name.Text] = name.Dot
+		}
+		return e
+	})
+	if j.variable.Syntax.Value.(*lang.Engine).Args == nil {
+		d.relations = j.model.InputRelations()
+	}
+	for _, r := range d.step.Relations {
+		if !r.Hidden && !slices.Contains(d.relations, r) {
+			d.relations = append(d.relations, r)
+		}
+	}
+	for _, r := range d.relations {
+		d.entries = append(d.entries, r.InPatterns())
+	}
+	return d
+}
+
+func (d *description) constant(x float64) patterns.Arg {
+	if _, known := d.numberOf[x]; !known {
+		d.numberOf[x], d.numbers = ^patterns.Arg(len(d.numbers)), append(d.numbers, x)
+	}
+	return d.numberOf[x]
+}
+
+// takeClauses finds the clauses that training could have written. It returns the
+// cells among them that other clauses need.
+func (d *description) takeClauses() (kept []*described) {
+	taken, forms := map[*plan.Conjunction]*described{}, map[*lang.Clause]int{}
+	for _, c := range d.step.Conjunctions {
+		forms[c.Clause]++
+	}
+	isForeign := func(p plan.Inclusion) bool {
+		return taken[p.Parent] == nil || p.Parent.Class != patterns.NoClass || len(slices.Compact(slices.Sorted(slices.Values(p.Args)))) < len(p.Args)
+	}
+	for _, c := range slices.Concat(d.step.Conjunctions, d.step.Nevers) {
+		if hasTrainedForm(c) && forms[c.Clause] == 1 && !slices.ContainsFunc(c.Parents, isForeign) {
+			if literals := d.plainLiterals(c); literals != nil {
+				taken[c] = &described{literals: literals, name: c.Name, old: c}
+			}
+		}
+		switch {
+		case taken[c] != nil && c.Class == patterns.NoClass:
+			d.cells = append(d.cells, taken[c])
+		case taken[c] != nil:
+			d.classes = append(d.classes, taken[c])
+		default:
+			for _, p := range c.Parents {
+				if taken[p.Parent] != nil && p.Parent.Class == patterns.NoClass {
+					kept = append(kept, taken[p.Parent])
+				}
+			}
+		}
+	}
+	return kept
+}
+
+// hasTrainedForm reports whether a clause is an example without arguments, or a
+// numbered cell with all its variables for arguments. Those come first in its Names.
+func hasTrainedForm(c *plan.Conjunction) bool {
+	if len(c.Clause.Heads) == 0 || len(c.Clause.Inner) > 0 || slices.ContainsFunc(c.Names, func(name string) bool { return strings.Contains(name, plan.InventedMark) }) {
+		return false
+	}
+	_, parameters := lang.Atom(c.Clause.Heads[0])
+	if c.Class != patterns.NoClass {
+		return len(parameters) == 0
+	}
+	return cellNumber(c.Name) > 0 && slices.EqualFunc(parameters, c.Names, func(e lang.Expr, name string) bool { return lang.Text(e) == name })
+}
+
+// restoreLevels gives the old formulas the parents that their clauses name.
+func (d *description) restoreLevels() {
+	cellOf := map[*plan.Conjunction]*described{}
+	for _, cell := range d.cells {
+		cellOf[cell.old], cell.IsCell = cell, true
+	}
+	for _, f := range slices.Concat(d.cells, d.classes) {
+		f.Compared = len(d.cells) > 0
+		for _, p := range f.old.Parents {
+			f.Parents = append(f.Parents, levels.Use{Cell: cellOf[p.Parent].Formula, Args: p.Args})
+		}
+	}
+}
+
+// plainLiterals returns nil unless all are positive, with numbers for their only constants.
+func (d *description) plainLiterals(c *plan.Conjunction) (literals []patterns.Literal) {
+	for _, l := range c.Literals {
+		if !l.Binds() {
+			return nil
+		}
+		r := d.step.Relations[l.Relation]
+		l.Relation, l.Args = int32(slices.Index(d.relations, r)), slices.Clone(l.Args)
+		for column, arg := range l.Args {
+			switch {
+			case r.Columns[column].IsNumber != (arg < 0):
+				return nil
+			case arg < 0:
+				l.Args[column] = d.constant(d.model.Facts.Number(d.step.Library.Constants[^arg].Cell))
+			}
+		}
+		literals = append(literals, trie.Normal(l, d.entries))
+	}
+	return literals
+}
+
+func (d *description) readExamples(ctx context.Context) (examples []*described, err error) {
+	target, skipped := d.target(), 0
+	interrupted := d.data.Run(ctx, d.feeding(d.step, d.relations...), 1, func(row int, m *runtime.Machine, outcome error) {
+		if err != nil {
+			return
+		}
+		example := &described{}
+		if outcome == nil && !slices.ContainsFunc(d.relations, func(r *plan.Relation) bool { return m.Relation(r).Unknown }) {
+			example.literals, outcome = d.conjunctionOf(m)
+		}
+		if outcome == nil && (math.IsNaN(target.Cells[row]) || len(example.literals) == 0) {
+			skipped++
+			return
+		}
+		if outcome == nil {
+			if example.name = target.Classes[int(target.Cells[row])]; strings.HasPrefix(example.name, "_") {
+				outcome = fmt.Errorf("the label %q starts with _, which marks a cell and not a class", example.name)
+			}
+		}
+		if outcome != nil {
+			err = fmt.Errorf("%s:%d: %w", d.data.Source, d.data.Lines[row], outcome)
+		}
+		if examples = append(examples, example); d.data.IDs != nil {
+			example.id = d.data.IDs[row]
+		}
+	})
+	if err = cmp.Or(interrupted, err); err == nil && examples == nil {
+		err = fmt.Errorf("%s has no record with both a label and facts", d.data.Source)
+	}
+	if skipped > 0 {
+		d.notef("%d records without a label or without facts are left out", skipped)
+	}
+	return examples, err
+}
+
+// conjunctionOf turns each element of a record's object into a variable.
+func (d *description) conjunctionOf(m *runtime.Machine) (literals []patterns.Literal, err error) {
+	variables := map[facts.Cell]patterns.Arg{}
+	for i, r := range d.relations {
+		rows := m.Relation(r)
+		for j := range rows.Len() {
+			l := patterns.Literal{Relation: int32(i), Args: make([]patterns.Arg, len(r.Columns))}
+			for column := 0; column < len(l.Args) && facts.Holds(rows.Degree(j)); column++ {
+				cell := rows.Row(j)[column]
+				if _, known := variables[cell]; !known && !r.Columns[column].IsNumber {
+					variables[cell] = patterns.Arg(len(variables))
+				}
+				if l.Args[column] = variables[cell]; r.Columns[column].IsNumber {
+					l.Args[column] = d.constant(m.Database().Number(cell))
+				}
+			}
+			if facts.Holds(rows.Degree(j)) && (!r.Symmetric || l.Args[0] <= l.Args[1]) {
+				literals = append(literals, l)
+			}
+			if len(literals) > maxExampleFacts {
+				return nil, fmt.Errorf("an example is limited to %d facts", maxExampleFacts)
+			} else if len(d.numbers) > maxExampleValues {
+				return nil, fmt.Errorf("examples are limited to %d different numbers, which are learned as constants; round those of %s", maxExampleValues, lang.Quote(r.Name))
+			}
+		}
+	}
+	return literals, nil
+}
+
+// addExamples adds those that their class does not have yet.
+func (d *description) addExamples(examples []*described) {
+	set, labels := d.space.NewSet(), map[*levels.Formula][]string{}
+	for _, clause := range d.classes {
+		member, _ := set.Add(clause.Formula)
+		labels[member] = append(labels[member], clause.name)
+	}
+	added, conflicts := 0, 0
+	for _, example := range examples {
+		member, _ := set.Add(example.Formula)
+		if slices.Contains(labels[member], example.name) {
+			continue
+		}
+		if labels[member] != nil {
+			conflicts++
+		}
+		labels[member], d.classes, added = append(labels[member], example.name), append(d.classes, example), added+1
+	}
+	d.notef("%s is taken as classes: %d of %d examples are new to their class", lang.Quote(d.variable.Name), added, len(examples))
+	if conflicts > 0 {
+		d.notef("%d examples have the same structure as one of another class, and the class that is written first wins", conflicts)
+	}
+}

@@ -1,0 +1,126 @@
+package train
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/train/dataset"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+// Score is a model's answers for one target, beside what they should be.
+type Score struct {
+	Want *dataset.Target
+	Got  *dataset.Target // a category's classes start with those of Want
+
+	clusters bool // the model found its classes by itself
+}
+
+// Evaluate scores a model on each target of the data. Its faults are those of the
+// rows that the model refuses, which count as unanswered.
+func Evaluate(ctx context.Context, model *plan.Model, data *dataset.Data, jobs int) (scores []Score, faults []error, err error) {
+	if err := CheckTrained(model); err != nil {
+		return nil, nil, err
+	}
+	scores = newScores(data)
+	faults, err = answer(ctx, scores, model, data, data.Without(nil), jobs)
+	return scores, faults, err
+}
+
+// A Fitter makes a model of some rows.
+type Fitter func(ctx context.Context, rows *dataset.Data) (*Result, error)
+
+// CrossValidate scores each row by a model that was fitted without its fold.
+func CrossValidate(ctx context.Context, data *dataset.Data, k int, options Options, fit Fitter) (scores []Score, faults []error, err error) {
+	folds := data.Folds(k, options.Seed)
+	if data.Series && data.IDs == nil && data.Len() >= k { // stretches, so that each row keeps its past
+		for i := range folds {
+			folds[i] = data.Without(nil)[i*data.Len()/k : (i+1)*data.Len()/k]
+		}
+	}
+	if len(folds) < k {
+		return nil, nil, fmt.Errorf("%d folds need as many records with different ids, and %s has %d", k, data.Source, len(folds))
+	}
+	scores = newScores(data)
+	for i, fold := range folds {
+		options.progress(Progress{"cross-validating", i, k, math.NaN()})
+		result, err := fit(ctx, data.Pick(data.Without(fold)))
+		if err != nil {
+			return nil, nil, fmt.Errorf("fold %d: %w", i+1, err)
+		}
+		more, err := answer(ctx, scores, result.Model, data.Pick(fold), fold, options.Jobs)
+		if err != nil {
+			return nil, nil, err
+		}
+		faults = append(faults, more...)
+	}
+	return scores, faults, nil
+}
+
+func newScores(data *dataset.Data) (scores []Score) {
+	for _, want := range data.Targets {
+		got := *want
+		got.Cells = slices.Repeat([]float64{math.NaN()}, len(want.Cells))
+		scores = append(scores, Score{Want: want, Got: &got})
+	}
+	return scores
+}
+
+// answer runs the model on the data, whose rows have the given places in the scores.
+func answer(ctx context.Context, scores []Score, model *plan.Model, data *dataset.Data, places []int, jobs int) ([]error, error) {
+	outputs, classes := make([]*plan.Variable, len(scores)), make([][]float64, len(scores))
+	for i, s := range scores {
+		if outputs[i] = model.Named[s.Want.Name]; outputs[i] == nil {
+			return nil, fmt.Errorf("the model has no output %s", lang.Quote(s.Want.Name))
+		}
+		if s.Want.Kind == plan.Category {
+			classes[i], scores[i].clusters = classIndexes(s.Got, outputs[i].Elements), isClustering(model, outputs[i])
+		}
+	}
+	faults := make([]error, data.Len())
+	observes := slices.ContainsFunc(outputs, func(v *plan.Variable) bool { return !slices.Contains(model.Outputs, v) })
+	err := data.Run(ctx, model, jobs, func(row int, m *runtime.Machine, err error) {
+		if err != nil {
+			faults[row] = fmt.Errorf("%s: %w", data.Where(row), err)
+			return
+		} else if observes {
+			m.Observe()
+		}
+		for i, s := range scores {
+			cells := s.Got.Row(places[row])
+			if copy(cells, m.Cells(outputs[i])); classes[i] != nil && !math.IsNaN(cells[0]) {
+				cells[0] = classes[i][int(cells[0])]
+			}
+		}
+	})
+	return slices.DeleteFunc(faults, func(err error) bool { return err == nil }), err
+}
+
+// isClustering reports a block that clusters, or another name for one.
+func isClustering(model *plan.Model, v *plan.Variable) bool {
+	if other, ok := v.Syntax.Value.(*lang.Name); ok && model.Named[other.Text] != nil {
+		return isClustering(model, model.Named[other.Text])
+	}
+	return engines[v.Engine].clusters
+}
+
+// classIndexes finds elements among a target's classes, and adds those that it lacks.
+func classIndexes(t *dataset.Target, elements []string) (indexes []float64) {
+	known := map[string]int{}
+	for i, name := range t.Classes {
+		known[name] = i
+	}
+	t.Classes = slices.Clip(t.Classes)
+	for _, name := range elements {
+		i, ok := known[name]
+		if !ok {
+			i, t.Classes = len(t.Classes), append(t.Classes, name)
+		}
+		indexes = append(indexes, float64(i))
+	}
+	return indexes
+}

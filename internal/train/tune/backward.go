@@ -1,0 +1,247 @@
+package tune
+
+import (
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
+)
+
+// A tape is a model's steps in reverse, for carrying a derivative from an output
+// back through the rings to the parameters. The frame comes from the interpreter.
+// Shapes, norms and defuzzifiers are differenced where they stand, one at a time,
+// so no formula is written here a second time.
+type tape struct {
+	steps []func(*backward)
+	terms []tapedTerm
+	live  []bool // the slots that depend on a parameter
+}
+
+type tapedTerm struct {
+	degree, seen plan.Slot
+	nudges       []nudge
+}
+
+// A nudge is a term's shape with one parameter moved a little.
+type nudge struct {
+	parameter int
+	shape     fuzzy.Shape
+	step      float64
+}
+
+// backward is the scratch space of one goroutine.
+type backward struct {
+	frame    []float64
+	adjoint  []float64 // by slot: the derivative of the result
+	gradient *sparse   // by parameter
+	work     fuzzy.Work
+	before   []float64
+}
+
+// newTape returns nil for a model that only probes can differentiate: one where a
+// parameter acts through state, clauses, an engine, an activation or type-2 rules.
+// Of the model's steps, it takes those of the part that is run.
+func newTape(model, part *plan.Model, s *space, index map[*parameter]int) *tape {
+	t := &tape{live: make([]bool, len(model.Slots))}
+	for _, l := range s.layouts {
+		v := model.Named[l.variable.Name]
+		for _, shape := range l.shapes {
+			if nudges := nudgesOf(shape, index); nudges != nil {
+				term := tapedTerm{irTerm(v, shape.term).Degree, v.Seen, nudges}
+				t.terms, t.live[term.degree] = append(t.terms, term), true
+			}
+		}
+	}
+	for _, step := range part.Steps {
+		switch step := step.(type) {
+		case *plan.Check:
+		case *plan.Assign:
+			if reads := t.liveReads(step.Value); reads != nil {
+				t.live[step.To] = true
+				t.steps = append(t.steps, func(b *backward) { b.spread(b.adjoint[step.To], step.Value, reads, 0) })
+			}
+		case *plan.Admit:
+			if t.live[step.From] && step.To != step.From {
+				t.live[step.To] = true
+				t.steps = append(t.steps, func(b *backward) {
+					if b.frame[step.To] == b.frame[step.From] {
+						b.adjoint[step.From] += b.adjoint[step.To]
+					}
+				})
+			}
+		case *plan.Infer:
+			place := t.place(model, step, s, index)
+			if place == nil {
+				return nil
+			}
+			t.steps = append(t.steps, place.back)
+		default:
+			reads := false
+			if step.Reads(func(slot plan.Slot) { reads = reads || t.live[slot] }); reads {
+				return nil
+			}
+		}
+	}
+	if slices.ContainsFunc(part.Memories, func(m plan.Memory) bool {
+		return t.live[m.Current] && !isDefault(model, m)
+	}) {
+		return nil
+	}
+	slices.Reverse(t.steps)
+	return t
+}
+
+// isDefault reports a memory that only fills gaps, through which little is learned.
+func isDefault(model *plan.Model, memory plan.Memory) bool {
+	return slices.ContainsFunc(model.Variables, func(v *plan.Variable) bool { return v.Value == memory.Current && v.Default != nil })
+}
+
+func nudgesOf(s *shape, index map[*parameter]int) (nudges []nudge) {
+	for _, p := range append(slices.Clip(s.free), s.freeHeight) {
+		if p == nil || !p.direct {
+			continue
+		}
+		x := p.node.Value
+		for _, step := range []float64{1e-7 * p.scale, -1e-7 * p.scale} {
+			p.node.Value = x + step
+			set, err := s.kind.New(s.values())
+			if err == nil && s.height != nil {
+				set.Shape = fuzzy.Scaled{Height: s.height.Value, Shape: set.Shape}
+			}
+			if step, p.node.Value = p.node.Value-x, x; err == nil && step != 0 {
+				nudges = append(nudges, nudge{index[p], set.Shape, step})
+				break
+			}
+		}
+	}
+	return nudges
+}
+
+func (t *tape) liveReads(e plan.Expr) (slots []plan.Slot) {
+	plan.Reads(e, func(slot plan.Slot) {
+		if t.live[slot] && !slices.Contains(slots, slot) {
+			slots = append(slots, slot)
+		}
+	})
+	return slots
+}
+
+// run turns the adjoints that the caller has seeded into a gradient, and clears them.
+func (t *tape) run(b *backward) {
+	for _, step := range t.steps {
+		step(b)
+	}
+	for _, term := range t.terms {
+		adjoint, x := b.adjoint[term.degree], b.frame[term.seen]
+		if adjoint == 0 || math.IsNaN(x) {
+			continue
+		}
+		for _, nudge := range term.nudges {
+			if change := nudge.shape.At(x) - b.frame[term.degree]; change != 0 && math.Abs(change) < jump {
+				b.gradient.add(nudge.parameter, adjoint*change/nudge.step)
+			}
+		}
+	}
+	clear(b.adjoint)
+}
+
+// jump is a change that a tiny step causes only at a discontinuity, where there is no derivative.
+const jump = 0.02
+
+// spread passes an expression's adjoint on to the slots that it reads.
+func (b *backward) spread(adjoint float64, e plan.Expr, reads []plan.Slot, firing float64) {
+	if adjoint == 0 {
+		return
+	}
+	if height, ok := e.(*plan.Height); ok { // clipped elements tie, and only one of them may count
+		top := height.Eval(b.frame, 0)
+		for i, degree := range height.Term {
+			if slot := height.Set + plan.Slot(i); b.frame[slot] == top && top < degree {
+				b.adjoint[slot] += adjoint
+				break
+			}
+		}
+		return
+	}
+	for _, slot := range reads {
+		x := b.frame[slot]
+		b.adjoint[slot] += adjoint * derivative(x, func(x float64) float64 {
+			b.frame[slot] = x
+			return e.Eval(b.frame, firing)
+		})
+		b.frame[slot] = x
+	}
+}
+
+// derivative is the mean slope of the two sides that neither jump nor are undefined.
+// At a corner of min or max that is a sub-gradient.
+func derivative(x float64, f func(float64) float64) float64 {
+	step, y := 1e-6*math.Abs(x)+1e-10, f(x)
+	var sum, sides float64
+	for _, step := range [2]float64{step, -step} {
+		if change := f(x+step) - y; math.Abs(change) < jump*(1+math.Abs(y)) {
+			sum, sides = sum+change/step, sides+1
+		}
+	}
+	return sum / max(1, sides)
+}
+
+// featureSlot finds where the frame holds what a coefficient multiplies, or returns -1.
+func featureSlot(model *plan.Model, feature lang.Expr) plan.Slot {
+	switch e := lang.Unparen(feature).(type) {
+	case *lang.Name:
+		if v := model.Named[e.Text]; v != nil && !isConstant(model, v.Crisp) {
+			return v.Crisp
+		}
+	case *lang.Attribute:
+		for _, attribute := range model.Named[e.Of.Text].Attributes {
+			if attribute.Name == e.Name.Text {
+				return attribute.Slot
+			}
+		}
+	case *lang.Is:
+		name, ok := e.Subject.(*lang.Name)
+		if !ok || e.Owner != nil || e.Power != nil || len(e.Hedges) > 0 {
+			break
+		}
+		for _, term := range model.Named[name.Text].Terms {
+			if term.Name == e.Term.Text {
+				return term.Degree
+			}
+		}
+	}
+	return -1
+}
+
+// isConstant reports a slot that the compiler has folded into its readers.
+func isConstant(model *plan.Model, slot plan.Slot) bool {
+	return slices.ContainsFunc(model.Details, func(step plan.Step) bool {
+		assign, ok := step.(*plan.Assign)
+		return ok && assign.To == slot
+	})
+}
+
+// sparse gathers a few of many numbers.
+type sparse struct {
+	values  []float64
+	present []bool
+	indexes []int32
+}
+
+func newSparse(n int) *sparse { return &sparse{values: make([]float64, n), present: make([]bool, n)} }
+
+func (s *sparse) add(i int, x float64) {
+	if !s.present[i] {
+		s.present[i], s.indexes = true, append(s.indexes, int32(i))
+	}
+	s.values[i] += x
+}
+
+func (s *sparse) clear() {
+	for _, i := range s.indexes {
+		s.values[i], s.present[i] = 0, false
+	}
+	s.indexes = s.indexes[:0]
+}

@@ -1,0 +1,223 @@
+package tune
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan"
+)
+
+// A search lowers the loss on some rows by Levenberg-Marquardt steps.
+type search struct {
+	*tuner
+	*space
+	panel     *panel
+	rows      []int
+	at        point
+	damping   float64
+	stiffness []float64 // by knob: its damping's factor, which rises where it meets a limit
+}
+
+// A point is one setting of the parameters.
+type point struct {
+	values []float64
+	turns  []float64 // of each knob, since the search began
+	model  *plan.Model
+	tally  tally // on the search's rows
+}
+
+const (
+	leastRidge = 1e-10
+	// A target is linear in these knobs, so they need next to no damping.
+	linearDamping = 1e-7
+)
+
+func (t *tuner) newSearch(model *plan.Model, s *space, pn *panel, rows []int) *search {
+	return &search{
+		tuner: t, space: s, panel: pn, rows: rows, damping: 1e-2, stiffness: slices.Repeat([]float64{1}, len(pn.knobs)),
+		at: point{s.values(), make([]float64, len(pn.knobs)), model, t.measure(model, rows)},
+	}
+}
+
+// restraint is the penalty on the square of a knob's turn. Besides the ridge there is a
+// weak belief in the given model, which holds what the data does not settle.
+func (s *search) restraint(k knob) float64 {
+	// In log-likelihood, for a turn of 1. Few rows lie near a boundary between classes, so
+	// a firm belief would outweigh them. It yields only where held-out rows keep watch.
+	const firm, slight = 10, 0.3
+	if k.linear && k.ridged {
+		return s.ridge
+	} else if k.linear {
+		return 0
+	}
+	belief := float64(firm)
+	if s.hasClasses() && len(s.held) > 0 {
+		belief = slight
+	}
+	return belief * s.lossPerNat(s.at.tally.loss, len(s.rows))
+}
+
+// cost is the loss with those penalties.
+func (s *search) cost(p point) float64 {
+	cost := p.tally.loss
+	for i, k := range s.panel.knobs {
+		cost += s.restraint(k) * p.turns[i] * p.turns[i]
+	}
+	return cost
+}
+
+// linearise builds the least-squares problem at the present point.
+func (s *search) linearise() *system {
+	s.set(s.at.values)
+	j := s.newJacobian(s.at.model, s.space, func(i int) bool { return s.panel.links[i] != nil })
+	parts := inLanes(s.tuner, j.Model, s.rows, func(rows []int) *system {
+		part, row := newSystem(len(s.panel.knobs)), newSparse(len(s.panel.knobs))
+		for block := range slices.Chunk(rows, max(1<<14, len(rows)*len(j.Model.Memories))) {
+			if s.ctx.Err() != nil {
+				break
+			}
+			j.each(s.tuner, block, func(residual float64, gradient *sparse) {
+				s.panel.byKnob(gradient, row)
+				part.add(residual, row)
+				row.clear()
+			})
+		}
+		part.flush()
+		return part
+	})
+	for _, part := range parts[1:] {
+		parts[0].merge(part)
+	}
+	return parts[0]
+}
+
+// turns solves for a step at the present damping, or returns nil.
+func (s *search) turns(sys *system) []float64 {
+	n := float64(len(s.rows))
+	diagonal, pull := make([]float64, sys.size), make([]float64, sys.size)
+	for i, k := range s.panel.knobs {
+		if diagonal[i] = n * s.damping * s.stiffness[i]; k.linear {
+			diagonal[i] = diagonal[i]*linearDamping + n*leastRidge/100
+		}
+		restraint := n * s.restraint(k)
+		diagonal[i], pull[i] = diagonal[i]+restraint, restraint*s.at.turns[i]
+	}
+	return sys.solve(diagonal, pull)
+}
+
+// propose finds a step that keeps the model legible, by stiffening the knobs that would not.
+func (s *search) propose(sys *system) (next point, ok bool) {
+	const attempts, stiffer = 8, 10
+	for attempt := range attempts {
+		turns := s.turns(sys)
+		if turns == nil {
+			return next, false
+		}
+		next = point{values: s.panel.turned(s.space, s.at.values, turns), turns: floats.AddTo(turns, turns, s.at.turns)}
+		s.set(next.values)
+		offenders, legible := s.offenders()
+		if attempt < 2 && s.holdAtBounds(sys, next.values) {
+			legible = false
+		}
+		if legible {
+			var err error
+			next.model, err = compiler.Compile(s.file)
+			return next, err == nil
+		}
+		for i, p := range s.parameters {
+			if s.panel.links[i] != nil && slices.Contains(offenders, p) {
+				s.stiffness[s.panel.links[i][0].knob] *= stiffer * float64(1+attempt)
+			}
+		}
+	}
+	return next, false
+}
+
+// holdAtBounds stiffens the degrees that a step would only press against 0 or 1, and
+// reports whether there are any.
+func (s *search) holdAtBounds(sys *system, next []float64) (found bool) {
+	const loose, held = 1e3, 1e6
+	for i, p := range s.parameters {
+		if p.role != degree || s.panel.links[i] == nil || next[i] != s.at.values[i] {
+			continue
+		}
+		if k := s.panel.links[i][0].knob; s.stiffness[k] < loose && sys.gradient[k] != 0 {
+			s.stiffness[k], found = held, true
+		}
+	}
+	return found
+}
+
+// step moves to a better point, and returns the share of the cost that this saved.
+// It is 0 if there is none to be found.
+func (s *search) step() (gain float64) {
+	const attempts = 8
+	sys := s.linearise()
+	for i := range s.stiffness {
+		s.stiffness[i] = max(1, min(s.stiffness[i], 1e6)/100)
+	}
+	for attempt := 0; attempt < attempts && s.ctx.Err() == nil; attempt++ {
+		if next, ok := s.propose(sys); ok {
+			if next.tally = s.measure(next.model, s.rows); s.cost(next) >= s.cost(s.at) {
+				next = s.resolved(next)
+			}
+			if before := s.cost(s.at); s.cost(next) < before && next.tally.unanswered <= s.at.tally.unanswered {
+				gain = 1 - s.cost(next)/before
+				s.at, s.damping = next, max(s.damping/4, 1e-9)
+				return gain
+			}
+		}
+		s.damping *= 3 * float64(1+attempt)
+	}
+	s.set(s.at.values)
+	return 0
+}
+
+// resolved solves for the linear knobs alone at a point. That rescues a long step of
+// the others, which lets the search follow a curved valley.
+func (s *search) resolved(at point) point {
+	const frozen = 1e30
+	inner := *s
+	inner.at, inner.stiffness = at, make([]float64, len(s.stiffness))
+	inner.panel = &panel{knobs: s.panel.knobs, links: make([][]link, len(s.panel.links))}
+	for i, p := range s.parameters {
+		if s.isLinear(p) {
+			inner.panel.links[i] = s.panel.links[i]
+		}
+	}
+	for i, k := range s.panel.knobs {
+		if !k.linear {
+			inner.stiffness[i] = frozen
+		}
+	}
+	if !slices.Contains(inner.stiffness, 0) || !slices.Contains(inner.stiffness, frozen) {
+		return at
+	}
+	next, ok := inner.propose(inner.linearise())
+	if !ok {
+		return at
+	}
+	next.tally = s.measure(next.model, s.rows)
+	return next
+}
+
+// chooseRidge solves a linear panel with ever larger ridges, and takes the one that
+// does best on the held-out rows.
+func (s *search) chooseRidge() {
+	sys, best, least, chosen := s.linearise(), s.at, math.Inf(1), s.ridge
+	for s.ridge = leastRidge; s.ridge < 2 && s.ctx.Err() == nil; s.ridge *= 10 {
+		if next, ok := s.propose(sys); ok {
+			if loss := s.measure(next.model, s.held).loss; loss < least {
+				best, least, chosen = next, loss, s.ridge
+			}
+		}
+	}
+	s.ridge, best.tally = chosen, s.measure(best.model, s.rows)
+	if best.tally.loss <= s.at.tally.loss && best.tally.unanswered <= s.at.tally.unanswered {
+		s.at = best
+	}
+	s.set(s.at.values)
+}

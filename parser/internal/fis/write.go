@@ -1,0 +1,192 @@
+package fis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/parser/internal/system"
+)
+
+// Write spells a model for MATLAB and Octave, with warnings about what changes
+// beside its outputs. Its error is a lang.Diagnostics of what they cannot express.
+func Write(model *plan.Model) ([]byte, lang.Diagnostics, error) {
+	w := &writer{Writer: &system.Writer{System: system.Flatten(model), Mark: "%"}}
+	if len(w.Faults) == 0 && (len(w.Inputs()) == 0 || len(w.Outputs()) == 0) {
+		w.Unsupported(w.System, "this format needs an input and an output")
+	}
+	if len(w.Faults) > 0 {
+		return w.Result()
+	}
+	w.Respell(spell)
+	w.inputs, w.outputs, w.index = w.Inputs(), w.Outputs(), w.InputIndex()
+	for _, v := range w.Variables {
+		w.check(v)
+		w.typeTwo = w.typeTwo || slices.ContainsFunc(v.Terms, func(term *lang.Term) bool { return system.IsInterval(term.Value) })
+	}
+	rows := w.rows()
+	w.heading(len(rows))
+	for i, v := range w.inputs {
+		w.variable(fmt.Sprint("Input", i+1), v)
+	}
+	for i, v := range w.outputs {
+		w.variable(fmt.Sprint("Output", i+1), v)
+	}
+	w.Linef("\n[Rules]")
+	for _, row := range rows {
+		if !w.Full() {
+			w.row(row)
+		}
+	}
+	w.Comments("", w.Footer)
+	return w.Result()
+}
+
+type writer struct {
+	*system.Writer
+	inputs, outputs []*system.Variable
+	index           map[string]int
+	typeTwo         bool
+}
+
+// spell replaces the characters at which one tool or another ends a name.
+func spell(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune("=':,[]#%/", r) {
+			return '_'
+		}
+		return r
+	}, lang.Printable(name))
+}
+
+func (w *writer) check(v *system.Variable) {
+	first := w.outputs[0]
+	switch {
+	case !v.Ranged() && !v.Weighted():
+		w.Unsupported(v, "this format needs a finite range for %s", v.Name.Text)
+	case v.IsInput():
+		w.Unsaturate(v)
+	case v.Default != nil || v.Previous:
+		w.Unsupported(v, "this format has no default for when no rule fires").Hintf("convert to .fll or .fcl, or remove the default")
+	case v.Outside == system.Saturate:
+		w.Unsupported(v, "this format cannot hold an output to its range")
+	case v.Pass != "":
+		w.Unsupported(v, "in this format, no rule can read %s, since rules conclude it", v.Name.Text).Hintf("convert to .fll")
+	case v.Defuzzify != first.Defuzzify || v.Aggregate != first.Aggregate && !v.Weighted():
+		w.Unsupported(v, "in this format, %s must be aggregated and defuzzified as %s is", v.Name.Text, first.Name.Text)
+	}
+}
+
+// operator finds the one operator of a kind among the blocks that need it.
+func (w *writer) operator(list system.Spellings, unused string, of func(*system.Block) (name string, needed bool)) string {
+	word := ""
+	for _, block := range w.Blocks {
+		if name, needed := of(block); needed {
+			spelled := w.Spell(block, list, name)
+			if word = cmp.Or(word, spelled); word != spelled {
+				w.Unsupported(block, "in this format all rules share their operators, and these have %s", name).Hintf("convert to .fll or .fcl")
+			}
+		}
+	}
+	return cmp.Or(word, unused)
+}
+
+func (w *writer) heading(rules int) {
+	first := w.outputs[0]
+	kind, version, implication, aggregation := "sugeno", "2.0", "prod", "sum"
+	if !first.Weighted() {
+		kind, aggregation = "mamdani", w.Spell(first, sNorms, first.Aggregate)
+		implication = w.operator(tNorms, "min", func(b *system.Block) (string, bool) { return b.Then, len(b.Rules) > 0 })
+	}
+	if w.typeTwo {
+		version = "3.0"
+	}
+	w.Comments("", w.Doc)
+	w.Linef("[System]\nName='%s'\nType='%s'\nVersion=%s", w.ModelName(), kind, version)
+	w.Linef("NumInputs=%d\nNumOutputs=%d\nNumRules=%d", len(w.inputs), len(w.outputs), rules)
+	w.Linef("AndMethod='%s'", w.operator(tNorms, "min", func(b *system.Block) (string, bool) { return b.And, b.Uses("and") }))
+	w.Linef("OrMethod='%s'", w.operator(sNorms, "max", func(b *system.Block) (string, bool) { return b.Or, b.Uses("or") }))
+	w.Linef("ImpMethod='%s'\nAggMethod='%s'", implication, aggregation)
+	w.Linef("DefuzzMethod='%s'", w.Spell(first, defuzzifiers, first.Defuzzify))
+	if w.typeTwo {
+		w.Linef("TypeReductionMethod='karnikmendel'")
+	}
+}
+
+func (w *writer) variable(section string, v *system.Variable) {
+	if !v.Ranged() { // a Sugeno output's range is only for show
+		if v.Outside != system.Extend {
+			w.Unsupported(v, "this format needs a finite range for %s", v.Name.Text)
+		}
+		v.Low, v.High = 0, 1
+	}
+	w.Linef("")
+	w.Comments("", v.Doc)
+	w.MarkOutside(v)
+	w.Linef("[%s]\nName='%s'\nRange=[%s]\nNumMFs=%d", section, v.Name.Text, system.List(v.Low, v.High), len(v.Terms))
+	for i, term := range v.Terms {
+		if !w.Full() {
+			w.Comments("", term.Doc)
+			w.Linef("MF%d='%s':%s", i+1, term.Name.Text, w.term(v, term))
+		}
+	}
+}
+
+func (w *writer) term(v *system.Variable, term *lang.Term) string {
+	if v.Weighted() {
+		return w.number(term)
+	}
+	bounds := []lang.Expr{term.Value, term.Value}
+	if system.IsInterval(term.Value) {
+		bounds = term.Value.(*lang.Call).Args
+	}
+	lower, lowerIsShape := system.ShapeOf(bounds[0])
+	upper, upperIsShape := system.ShapeOf(bounds[1])
+	lower, upper = sharedShape(lower, lowerIsShape, v), sharedShape(upper, upperIsShape, v)
+	kind, params, known := sharedForms.Write(upper)
+	switch {
+	case !v.IsInput() && !v.IsSet(term):
+		w.Unsupported(term, "this format defuzzifies numbers only by summing over the rules, and %s takes their %s", v.Name.Text, v.Defuzzify)
+	case !known || !lowerIsShape:
+		w.Unsupported(term, "MATLAB and Octave have no such shape").Hintf("convert to .fll")
+	case upper.Height != 1:
+		w.Unsupported(term, "in this format, a shape has no height but 1").Hintf("convert to .fll")
+	case !w.typeTwo:
+		return fmt.Sprintf("'%s',[%s]", kind, system.List(params...))
+	default:
+		if lags, ok := lagsBetween(lower, upper, max(v.High-v.Low, v.High, -v.Low)); ok {
+			return fmt.Sprintf("'%s',[%s],[%s],[%s]", kind, system.List(params...), system.List(lower.Height), system.List(lags...))
+		}
+		w.Unsupported(term, "in this format, the lower shape is the upper one with a height, and with its feet moved inwards")
+	}
+	return ""
+}
+
+// sharedShape gives a straight shape as a triangle or trapezoid that Octave takes.
+func sharedShape(shape system.Shape, isShape bool, v *system.Variable) system.Shape {
+	if !isShape {
+		return system.Shape{}
+	}
+	if shape.Name == "singleton" {
+		shape.Name, shape.Params = "rectangle", []float64{shape.Params[0], shape.Params[0]}
+	}
+	if corners, ok := shape.Corners(); ok {
+		return system.Trapezoid(slanted(corners, v), shape.Height)
+	}
+	return shape
+}
+
+func (w *writer) number(term *lang.Term) string {
+	if number, ok := term.Value.(*lang.Number); ok {
+		return fmt.Sprintf("'constant',[%s]", system.List(number.Value))
+	}
+	factors, ok := system.Coefficients(term.Value, w.index)
+	if !ok {
+		w.Unsupported(term, "in this format, a rule concludes only a constant or a linear function of the inputs")
+	}
+	return fmt.Sprintf("'linear',[%s]", system.List(factors...))
+}

@@ -20,8 +20,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() { commands = append(commands, buildCommand) }
-
 func buildCommand(opts *options) *cobra.Command {
 	var pkg string
 	var check bool

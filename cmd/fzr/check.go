@@ -9,8 +9,6 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-func init() { commands = append(commands, checkCommand) }
-
 func checkCommand(opts *options) *cobra.Command {
 	var strict bool
 	cmd := &cobra.Command{

@@ -12,8 +12,6 @@ import (
 	"github.com/fzr-lang/fzr/parser"
 )
 
-func init() { commands = append(commands, convertCommand) }
-
 func convertCommand(opts *options) *cobra.Command {
 	return &cobra.Command{
 		Use:   "convert IN -o OUT",

@@ -10,8 +10,6 @@ import (
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
-func init() { commands = append(commands, docCommand) }
-
 func docCommand(opts *options) *cobra.Command {
 	var source bool
 	cmd := &cobra.Command{

@@ -16,8 +16,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 )
 
-func init() { commands = append(commands, experimentCommand) }
-
 func experimentCommand(opts *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "experiment NAME",

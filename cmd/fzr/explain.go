@@ -17,8 +17,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() { commands = append(commands, explainCommand) }
-
 func explainCommand(opts *options) *cobra.Command {
 	var statePath, subject string
 	var decimal decimalFlag

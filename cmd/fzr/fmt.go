@@ -16,8 +16,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/safefile"
 )
 
-func init() { commands = append(commands, fmtCommand) }
-
 type formatter struct {
 	*options
 	write, list, diff, check bool

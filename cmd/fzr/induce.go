@@ -14,8 +14,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/train/dataset"
 )
 
-func init() { commands = append(commands, induceCommand) }
-
 func induceCommand(opts *options) *cobra.Command {
 	s := supervisor{dataFlags: dataFlags{options: opts}}
 	var folds foldsFlag

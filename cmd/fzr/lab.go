@@ -15,8 +15,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() { commands = append(commands, labCommand) }
-
 func labCommand(opts *options) *cobra.Command {
 	flags := dataFlags{options: opts}
 	var port int

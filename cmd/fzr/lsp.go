@@ -9,8 +9,6 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/lsp"
 )
 
-func init() { commands = append(commands, lspCommand) }
-
 func lspCommand(*options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lsp",

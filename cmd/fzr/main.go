@@ -15,8 +15,13 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// commands holds a constructor for each command. A command's file adds its own.
-var commands []func(*options) *cobra.Command
+// commands lists the constructor of each command.
+var commands = []func(*options) *cobra.Command{
+	buildCommand, checkCommand, convertCommand, docCommand, experimentCommand, explainCommand,
+	fmtCommand, induceCommand, labCommand, lspCommand, matchCommand, queryCommand,
+	replCommand, runCommand, scoreCommand, showCommand, solveCommand, testCommand,
+	trainCommand, versionCommand,
+}
 
 // errReported ends a command that has already said what is wrong.
 var errReported = exitCode(1)

@@ -19,8 +19,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() { commands = append(commands, matchCommand) }
-
 // A matching is one call of fzr match.
 type matching struct {
 	*evaluation

@@ -18,8 +18,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() { commands = append(commands, queryCommand) }
-
 // mostProved is how many answers --explain proves.
 const mostProved = 100
 

@@ -15,8 +15,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() { commands = append(commands, replCommand) }
-
 func replCommand(opts *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "repl [MODEL]",

@@ -15,8 +15,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 )
 
-func init() { commands = append(commands, runCommand) }
-
 func runCommand(opts *options) *cobra.Command {
 	var degrees, keep bool
 	var statePath string

@@ -20,8 +20,6 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-func init() { commands = append(commands, scoreCommand) }
-
 func scoreCommand(opts *options) *cobra.Command {
 	s := supervisor{dataFlags: dataFlags{options: opts}}
 	var folds foldsFlag

@@ -21,8 +21,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() { commands = append(commands, showCommand) }
-
 // A showing holds the flags of show.
 type showing struct {
 	*options

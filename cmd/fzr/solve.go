@@ -18,8 +18,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() { commands = append(commands, solveCommand) }
-
 // A solving is the flags of solve.
 type solving struct {
 	*options

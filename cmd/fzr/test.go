@@ -11,8 +11,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() { commands = append(commands, testCommand) }
-
 // A testResult is one test's outcome or, without a name, a model's errors.
 type testResult struct {
 	File     string           `json:"file"`

@@ -9,8 +9,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/train"
 )
 
-func init() { commands = append(commands, trainCommand) }
-
 func trainCommand(opts *options) *cobra.Command {
 	s := supervisor{dataFlags: dataFlags{options: opts}}
 	cmd := &cobra.Command{

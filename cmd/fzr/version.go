@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { commands = append(commands, versionCommand) }
-
 func versionCommand(opts *options) *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",

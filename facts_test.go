@@ -12,9 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr"
-	"github.com/fzr-lang/fzr/internal/conformance/gentest"
-	"github.com/fzr-lang/fzr/internal/kernel/facts"
-	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 func parsed(t *testing.T, source string, options fzr.Options) *fzr.Model {
@@ -136,26 +133,4 @@ func TestDeductionHeedsItsContext(t *testing.T) {
 	out, err := model.Eval(fzr.Record{"on": 0})
 	require.NoError(t, err)
 	assert.InDelta(t, 0, out["some"], 0)
-}
-
-func TestFaultsInClauses(t *testing.T) {
-	t.Parallel()
-	model := compileSource(t, "shares", `input relation part(size: number, whole: number), void(whole: number)
-		share(S / W) :- part(S, W), not void(W)
-		sure :- part(S, _) with S
-		output best = max { S : share(S) }`)
-	fact := func(name string, numbers ...float64) plan.Fact {
-		f := plan.Fact{Relation: model.Relation(name), Degree: 1}
-		for _, x := range numbers {
-			f.Args = append(f.Args, facts.Value{Number: x, IsNumber: true})
-		}
-		return f
-	}
-	results := gentest.Both(t, []gentest.Case{{Model: model, Records: make([][]float64, 4), Facts: [][]plan.Fact{
-		{fact("part", 1, 0)}, {fact("part", 1, 0), fact("void", 0), fact("part", 1, 4)}, {fact("part", 2, 4)}, nil,
-	}}})[0]
-	assert.Equal(t, "`share(S / W) :- part(S, W), not void(W)` (line 2) finds that S / W is not finite", results[0].Fault)
-	assert.Equal(t, gentest.Result{Cells: []float64{0.25}}, results[1], "the rest of the body rules the division out")
-	assert.Contains(t, results[2].Fault, "has a weight outside 0..1")
-	assert.True(t, math.IsNaN(results[3].Cells[0]))
 }

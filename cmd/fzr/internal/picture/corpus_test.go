@@ -22,7 +22,7 @@ import (
 func TestEveryPictureOfEveryModel(t *testing.T) {
 	t.Parallel()
 	examples, _ := filepath.Glob(root + "/examples/*/*.fzr")
-	cases, _ := filepath.Glob(root + "/testdata/*.fzr")
+	cases, _ := filepath.Glob(root + "/internal/conformance/testdata/*.fzr")
 	seen := map[string]bool{}
 	for _, path := range slices.Concat(examples, cases) {
 		t.Run(filepath.Base(path), func(t *testing.T) {

@@ -1,4 +1,4 @@
-package fzr_test
+package conformance_test
 
 import (
 	"os"
@@ -17,7 +17,7 @@ import (
 // FuzzModel takes any text as far as it goes. Nothing may panic, and what parses
 // must print as text that parses and prints the same.
 func FuzzModel(f *testing.F) {
-	for _, pattern := range []string{"testdata/*.fzr", "examples/*/*.fzr", "compiler/testdata/faults/*.fzr"} {
+	for _, pattern := range []string{"testdata/*.fzr", "../../examples/*/*.fzr", "../../compiler/testdata/faults/*.fzr"} {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
 			text, err := os.ReadFile(path)

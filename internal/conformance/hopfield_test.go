@@ -1,4 +1,4 @@
-package fzr_test
+package conformance_test
 
 import (
 	"context"
@@ -205,4 +205,11 @@ func solveDIMACS(t *testing.T, path string, expected []string) {
 	}
 	assert.True(t, result.Solved(), path)
 	assert.InDelta(t, optimum, cost, 0, path)
+}
+
+func parse(t *testing.T, source string) *fzr.Model {
+	t.Helper()
+	model, err := fzr.Parse("model.fzr", []byte(source))
+	require.NoError(t, err)
+	return model
 }

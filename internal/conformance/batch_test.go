@@ -1,4 +1,4 @@
-package fzr_test
+package conformance_test
 
 import (
 	"errors"
@@ -132,7 +132,7 @@ func evenRecords(random *rand.Rand, model *fzr.Model, count int) [][]float64 {
 }
 
 func TestBatchAgreesOnWrittenModels(t *testing.T) {
-	patterns := []string{"testdata/*.fzr", "examples/*/*.fzr"}
+	patterns := []string{"testdata/*.fzr", "../../examples/*/*.fzr"}
 	if data := os.Getenv("FZR_DATA"); data != "" {
 		patterns = append(patterns, data+"/fuzzy/bench/*.fll", data+"/fuzzy/fuzzylite/fll/*.fll")
 	}
@@ -244,7 +244,7 @@ func TestBatchInPlace(t *testing.T) {
 
 func TestBatchesShareAModel(t *testing.T) {
 	t.Parallel()
-	model, err := fzr.Load("examples/loan/loan.fzr")
+	model, err := fzr.Load("../../examples/loan/loan.fzr")
 	require.NoError(t, err)
 	for seed := range uint64(6) {
 		t.Run("", func(t *testing.T) {

@@ -1,4 +1,4 @@
-package fzr_test
+package train_test
 
 import (
 	"fmt"

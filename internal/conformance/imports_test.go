@@ -1,4 +1,4 @@
-package fzr_test
+package conformance_test
 
 import (
 	"slices"
@@ -30,7 +30,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 		return layer
 	}
-	listing := gentest.Go(t, ".", nil, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
+	listing := gentest.Go(t, "../..", nil, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)
 		from := layerOf(paths[0])

@@ -1,4 +1,4 @@
-package fzr_test
+package conformance_test
 
 import (
 	"fmt"
@@ -26,7 +26,7 @@ import (
 // gives a meaning of its own to every word in it.
 func TestUsingAModelChangesNothing(t *testing.T) {
 	t.Parallel()
-	for _, pattern := range []string{"testdata/*.fzr", "testdata/used/*.fzr", "examples/*/*.fzr", "stdlib/modules/*.fzr"} {
+	for _, pattern := range []string{"testdata/*.fzr", "testdata/used/*.fzr", "../../examples/*/*.fzr", "../../stdlib/modules/*.fzr"} {
 		paths, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		for _, path := range paths {

@@ -1,4 +1,4 @@
-package fzr_test
+package train_test
 
 import (
 	"bytes"
@@ -113,7 +113,7 @@ func mackeyGlass(t *testing.T, part string) (records []fzr.Record) {
 }
 
 func TestTrainMackeyGlass(t *testing.T) {
-	model, err := fzr.Load("examples/mackey_glass/mackey_glass.fzr")
+	model, err := fzr.Load("../../examples/mackey_glass/mackey_glass.fzr")
 	require.NoError(t, err)
 	trained, err := model.Train(t.Context(), mackeyGlass(t, "train"), fzr.Learning{})
 	require.NoError(t, err)

@@ -1,4 +1,4 @@
-package fzr_test
+package conformance_test
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr"
@@ -167,4 +168,26 @@ func TestQueriesEqualNaiveEvaluation(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestFaultsInClauses(t *testing.T) {
+	t.Parallel()
+	model := compileSource(t, "shares", `input relation part(size: number, whole: number), void(whole: number)
+		share(S / W) :- part(S, W), not void(W)
+		sure :- part(S, _) with S
+		output best = max { S : share(S) }`)
+	fact := func(name string, numbers ...float64) plan.Fact {
+		f := plan.Fact{Relation: model.Relation(name), Degree: 1}
+		for _, x := range numbers {
+			f.Args = append(f.Args, facts.Value{Number: x, IsNumber: true})
+		}
+		return f
+	}
+	results := gentest.Both(t, []gentest.Case{{Model: model, Records: make([][]float64, 4), Facts: [][]plan.Fact{
+		{fact("part", 1, 0)}, {fact("part", 1, 0), fact("void", 0), fact("part", 1, 4)}, {fact("part", 2, 4)}, nil,
+	}}})[0]
+	assert.Equal(t, "`share(S / W) :- part(S, W), not void(W)` (line 2) finds that S / W is not finite", results[0].Fault)
+	assert.Equal(t, gentest.Result{Cells: []float64{0.25}}, results[1], "the rest of the body rules the division out")
+	assert.Contains(t, results[2].Fault, "has a weight outside 0..1")
+	assert.True(t, math.IsNaN(results[3].Cells[0]))
 }

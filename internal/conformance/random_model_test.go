@@ -1,4 +1,4 @@
-package fzr_test
+package conformance_test
 
 import (
 	"fmt"

@@ -68,7 +68,9 @@ func (g *generator) modelFile() *jen.File {
 	file.Add(comment("Output is what the model makes of a record."))
 	file.Type().Id("Output").Struct(g.structFields(g.model.Outputs)...).Line()
 	g.declareEval(file)
-	g.declareBatch(file)
+	if g.batches {
+		g.declareBatch(file)
+	}
 	for _, helper := range g.helpers {
 		file.Add(helper).Line()
 	}

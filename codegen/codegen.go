@@ -33,8 +33,31 @@ type File struct {
 	Content []byte
 }
 
-// Generate returns the files of a model's package, the same bytes every time.
-func Generate(model *plan.Model, pkg string) ([]File, error) {
+// Part is something that a package can do without.
+type Part string
+
+// The parts.
+const (
+	Explain Part = "explain" // the function Explain and its types
+	Batch   Part = "batch"   // the function EvalBatch, and all assembly
+)
+
+// Check returns an error if there is no such part.
+func (p Part) Check() error {
+	if p != Explain && p != Batch {
+		return fmt.Errorf("cannot leave out %q; the parts are %s and %s", string(p), Explain, Batch)
+	}
+	return nil
+}
+
+// Generate returns the files of a model's package, without the parts that are
+// listed. It gives the same bytes every time.
+func Generate(model *plan.Model, pkg string, without ...Part) ([]File, error) {
+	for _, part := range without {
+		if err := part.Check(); err != nil {
+			return nil, err
+		}
+	}
 	if !token.IsIdentifier(pkg) || pkg == "_" {
 		return nil, fmt.Errorf("%q is not a Go package name", pkg)
 	}
@@ -42,9 +65,11 @@ func Generate(model *plan.Model, pkg string) ([]File, error) {
 		return nil, err
 	}
 	g := newGenerator(model, pkg)
+	g.batches = !slices.Contains(without, Batch)
+	g.kernels.pureGo = !g.batches
 	files, err := g.render("fzr_kernel", []source{{"fzr_model.go", g.modelFile()}, {"fzr_model_test.go", g.testFile()}, {"fzr_tables.go", g.tableFile()}})
-	if err != nil {
-		return nil, err
+	if err != nil || slices.Contains(without, Explain) {
+		return files, err
 	}
 	explaining, err := g.render(ExplainPrefix+"_kernel", []source{{ExplainPrefix + ".go", g.explainFile()}})
 	return append(files, explaining...), err
@@ -108,11 +133,11 @@ type generator struct {
 	helpers    []jen.Code                // functions that follow Eval
 	tables     []jen.Code                // declarations for their own file
 
-	fail   func(err jen.Code) jen.Code // leaves the function being written
-	work   string                      // the type that owns the frame
-	legend *legend.Legend              // nil unless Explain is being written
-	inTest bool
-	place  *plan.Infer // being written
+	fail            func(err jen.Code) jen.Code // leaves the function being written
+	work            string                      // the type that owns the frame
+	legend          *legend.Legend              // nil unless Explain is being written
+	inTest, batches bool
+	place           *plan.Infer // being written
 }
 
 func newGenerator(model *plan.Model, pkg string) *generator {

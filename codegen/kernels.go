@@ -18,6 +18,7 @@ import (
 type kernels struct {
 	loaded          []*kernelPackage // each after those that it imports
 	wanted, written map[*kernelDecl]bool
+	pureGo          bool // take the Go twin of all assembly
 }
 
 func newKernels() *kernels {
@@ -72,7 +73,7 @@ func (k *kernels) constant(v reflect.Value) string {
 func (k *kernels) want(name string) {
 	for _, pkg := range k.loaded {
 		for _, decl := range pkg.byName[name] {
-			if !k.wanted[decl] {
+			if !k.wanted[decl] && (!k.pureGo || decl.variant.suffix != "_amd64") {
 				k.wanted[decl] = true
 				for _, need := range decl.needs {
 					k.want(need)
@@ -90,10 +91,14 @@ func (k *kernels) bundle(stem, marker, pkg string) (files []File, err error) {
 			if !k.wanted[decl] || k.written[decl] {
 				continue
 			}
-			if !slices.Contains(variants, decl.variant) {
-				variants = append(variants, decl.variant)
+			v := decl.variant
+			if k.pureGo {
+				v = variant{}
 			}
-			k.written[decl], decls[decl.variant] = true, append(decls[decl.variant], decl)
+			if !slices.Contains(variants, v) {
+				variants = append(variants, v)
+			}
+			k.written[decl], decls[v] = true, append(decls[v], decl)
 		}
 	}
 	for _, v := range variants {

@@ -37,9 +37,9 @@ func scoreOn(t *testing.T, trained *fzr.Trained, draw func(*rand.Rand) fzr.Recor
 func TestStrayTargetsAreGaps(t *testing.T) {
 	model, err := fzr.Parse("m.fzr", []byte(threePlanes))
 	require.NoError(t, err)
-	for _, strays := range []int{1, 5} {
+	for _, outliers := range []int{1, 5} {
 		records := drawn(600, 1, noisyPlane)
-		for i := range strays {
+		for i := range outliers {
 			records[3+50*i]["y"] = 9999
 		}
 		trained, err := model.Train(t.Context(), records, fzr.Learning{})

@@ -43,8 +43,16 @@ type engine struct {
 // rulesEngine is the key of fuzzy rules, which need no block.
 const rulesEngine = "rules"
 
-// engines holds each engine under its name in the language. Its file adds it.
-var engines = map[string]engine{}
+// engines holds each engine under its name in the language.
+var engines = map[string]engine{
+	rulesEngine: {methods: []string{"auto", "competitive", "paper"}, train: trainRules, draft: draftRules, induce: induceRules},
+	"patterns":  {methods: []string{"levels"}, train: trainPatterns, supervised: true, authored: true},
+	"process": {
+		methods: []string{"ridge", "descent"}, train: trainProcess, supervised: true, forget: forgetNetwork,
+		suits: holdsSignals, draft: draftProcess,
+	},
+	"resonance": {train: trainResonance, carry: carryMemory, clusters: true, draft: draftResonance, induce: induceResonance},
+}
 
 // Methods lists those of all engines.
 func Methods() []string { return methodsOf(func(string) bool { return true }) }

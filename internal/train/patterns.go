@@ -17,10 +17,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() {
-	engines["patterns"] = engine{methods: []string{"levels"}, train: trainPatterns, supervised: true, authored: true}
-}
-
 // The limits of learning from objects.
 const (
 	maxExampleFacts  = 5000

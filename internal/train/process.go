@@ -15,13 +15,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() {
-	engines["process"] = engine{
-		methods: []string{"ridge", "descent"}, train: trainProcess, supervised: true, forget: forgetNetwork,
-		suits: holdsSignals, draft: draftProcess,
-	}
-}
-
 // mostStrokes is how many cosines draw a curve.
 const mostStrokes = 32
 
@@ -133,7 +126,7 @@ func keepWindows(streams, windows [][]float64) [][]float64 {
 
 func (p *processJob) setTargets() {
 	target := p.target()
-	var places []int
+	var indexes []int
 	var strokes [][]float64
 	switch p.variable.Kind {
 	case plan.Category:
@@ -141,7 +134,7 @@ func (p *processJob) setTargets() {
 		slices.SortFunc(unlisted, dataset.CompareLabels)
 		p.classes = slices.Concat(p.variable.Elements, unlisted)
 		for _, class := range target.Classes {
-			places = append(places, slices.Index(p.classes, class))
+			indexes = append(indexes, slices.Index(p.classes, class))
 		}
 	case plan.Series:
 		strokes = process.Strokes(min(mostStrokes, p.variable.Points), p.variable.Points)
@@ -150,8 +143,8 @@ func (p *processJob) setTargets() {
 	for i, row := range p.rows {
 		want := target.Row(row)
 		switch {
-		case places != nil:
-			class := places[int(want[0])]
+		case indexes != nil:
+			class := indexes[int(want[0])]
 			want = make([]float64, len(p.classes))
 			want[class] = 1
 		case strokes != nil:
@@ -200,11 +193,11 @@ func (p *processJob) divideStream() {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(p.id(p.rows[a]), p.id(p.rows[b])) })
 	window := p.step.Window
-	for place, i := range order {
-		if place%window == 0 || place == len(order)-1 && len(p.problem.Apart) < 2 {
+	for index, i := range order {
+		if index%window == 0 || index == len(order)-1 && len(p.problem.Apart) < 2 {
 			p.problem.Apart = append(p.problem.Apart, i)
 		}
-		if stretch := place / window % 8; stretch < 5 {
+		if stretch := index / window % 8; stretch < 5 {
 			p.problem.Kept = append(p.problem.Kept, i)
 		} else if stretch == 6 {
 			p.problem.Held = append(p.problem.Held, i)

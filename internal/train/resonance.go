@@ -12,10 +12,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-func init() {
-	engines["resonance"] = engine{train: trainResonance, carry: carryMemory, clusters: true, draft: draftResonance, induce: induceResonance}
-}
-
 // trainResonance learns a block afresh. It reads no target.
 func trainResonance(ctx context.Context, j *job) error {
 	step := j.model.StepOf(j.variable).(*plan.Resonate)

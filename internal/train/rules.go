@@ -12,10 +12,6 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-func init() {
-	engines[rulesEngine] = engine{methods: []string{"auto", "competitive", "paper"}, train: trainRules, draft: draftRules, induce: induceRules}
-}
-
 func trainRules(ctx context.Context, j *job) error {
 	learn := tune.Supervised
 	switch {

@@ -70,8 +70,8 @@ func newScores(data *dataset.Data) (scores []Score) {
 	return scores
 }
 
-// answer runs the model on the data, whose rows have the given places in the scores.
-func answer(ctx context.Context, scores []Score, model *plan.Model, data *dataset.Data, places []int, jobs int) ([]error, error) {
+// answer runs the model on the data, whose rows have the given indexes in the scores.
+func answer(ctx context.Context, scores []Score, model *plan.Model, data *dataset.Data, indexes []int, jobs int) ([]error, error) {
 	outputs, classes := make([]*plan.Variable, len(scores)), make([][]float64, len(scores))
 	for i, s := range scores {
 		if outputs[i] = model.Named[s.Want.Name]; outputs[i] == nil {
@@ -91,7 +91,7 @@ func answer(ctx context.Context, scores []Score, model *plan.Model, data *datase
 			m.Observe()
 		}
 		for i, s := range scores {
-			cells := s.Got.Row(places[row])
+			cells := s.Got.Row(indexes[row])
 			if copy(cells, m.Cells(outputs[i])); classes[i] != nil && !math.IsNaN(cells[0]) {
 				cells[0] = classes[i][int(cells[0])]
 			}

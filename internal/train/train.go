@@ -84,7 +84,7 @@ var ErrOption = errors.New("wrong option")
 
 // Train fits a model to the data. The model itself stays as it is.
 func Train(ctx context.Context, model *plan.Model, data *dataset.Data, options Options) (*Result, error) {
-	return fitPastStrays(ctx, data, options, func(ctx context.Context, data *dataset.Data) (*Result, error) {
+	return fitWithoutOutliers(ctx, data, options, func(ctx context.Context, data *dataset.Data) (*Result, error) {
 		return takeTurns(ctx, model, data, options, false)
 	})
 }
@@ -119,7 +119,7 @@ func Draft(survey *dataset.Survey, options Options) (*plan.Model, error) {
 
 // Induce makes a trained model of a Draft.
 func Induce(ctx context.Context, draft *plan.Model, data *dataset.Data, options Options) (*Result, error) {
-	return fitPastStrays(ctx, data, options, func(ctx context.Context, data *dataset.Data) (*Result, error) {
+	return fitWithoutOutliers(ctx, data, options, func(ctx context.Context, data *dataset.Data) (*Result, error) {
 		return takeTurns(ctx, draft, data, options, true)
 	})
 }
@@ -132,7 +132,7 @@ func takeTurns(ctx context.Context, model *plan.Model, data *dataset.Data, optio
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Side: map[string][]byte{}, Notes: giveaways(data)}
+	result := &Result{Side: map[string][]byte{}, Notes: leakageNotes(data)}
 	if result.Model, err = schedule.start(options.Path, result.Side); err != nil {
 		return nil, err
 	}

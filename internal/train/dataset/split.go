@@ -56,14 +56,14 @@ func (d *Data) Without(some []int) []int {
 // groups lists the rows of each id. A row without one is a group by itself.
 func (d *Data) groups() [][]int {
 	all, groups := d.Without(nil), make([][]int, 0, d.Len())
-	places := map[string]int{}
+	indexes := map[string]int{}
 	for row := range all {
 		if d.IDs != nil && d.IDs[row] != "" {
-			if place, seen := places[d.IDs[row]]; seen {
-				groups[place] = append(groups[place], row)
+			if index, seen := indexes[d.IDs[row]]; seen {
+				groups[index] = append(groups[index], row)
 				continue
 			}
-			places[d.IDs[row]] = len(groups)
+			indexes[d.IDs[row]] = len(groups)
 		}
 		groups = append(groups, all[row:row+1:row+1])
 	}
@@ -75,20 +75,20 @@ func (d *Data) groups() [][]int {
 func stratify(groups [][]int, t *Target, k int) {
 	type keyed struct {
 		key   float64
-		place int
+		index int
 	}
 	keys := make([]keyed, len(groups))
 	for i, group := range groups {
 		keys[i] = keyed{t.Row(group[0])[0], i}
 	}
-	byKey := func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), a.place-b.place) }
+	byKey := func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), a.index-b.index) }
 	if slices.SortFunc(keys, byKey); t.Kind != plan.Category {
 		for band := range slices.Chunk(keys, 4*k) {
-			slices.SortFunc(band, func(a, b keyed) int { return a.place - b.place })
+			slices.SortFunc(band, func(a, b keyed) int { return a.index - b.index })
 		}
 	}
 	shuffled := slices.Clone(groups)
 	for i, key := range keys {
-		groups[i] = shuffled[key.place]
+		groups[i] = shuffled[key.index]
 	}
 }

@@ -17,7 +17,7 @@ import (
 type crossRidge struct {
 	*ridge
 	columns *mat.Dense // the design, in the primal form only
-	// Each sample's targets less their mean, and last a 1, since leaving it out moves the mean.
+	// Each sample's targets minus their mean, and last a 1, since leaving it out moves the mean.
 	wanted *mat.Dense
 }
 
@@ -56,7 +56,7 @@ func (r *crossRidge) leaveOneOut(penalty float64) *mat.Dense {
 	return answers
 }
 
-// primalResiduals returns what the fit misses of each sample, and 1 less its leverage.
+// primalResiduals returns what the fit misses of each sample, and 1 minus its leverage.
 // Their quotient is what a fit without that sample would miss.
 func (r *crossRidge) primalResiduals(factors *mat.Cholesky) (misses *mat.Dense, freedoms []float64) {
 	whitened := mat.DenseCopyOf(r.columns)

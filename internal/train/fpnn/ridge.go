@@ -62,7 +62,7 @@ func (r *ridge) add(ctx context.Context, features, targets [][]float64, jobs int
 	})
 }
 
-// take appends the terms and mixes of samples, and returns their targets less the offset.
+// take appends the terms and mixes of samples, and returns their targets minus the offset.
 func (r *ridge) take(features, targets [][]float64) *mat.Dense {
 	right := mat.NewDense(len(targets), len(r.offset), nil)
 	for i, row := range features {

@@ -19,7 +19,7 @@ type candidate struct {
 	condition *condition
 	regressor *regressor
 
-	surplus float64      // its gain less its price: first a rough one, from the bins
+	surplus float64      // its gain minus its price: first a rough one, from the bins
 	factors []*regressor // of the columns that it would add, once appraised; nil is the constant
 }
 
@@ -113,12 +113,12 @@ func (s *search) choose(price float64, stuck bool) []*candidate {
 func leaders[T any](items []T, n int, score func(T) float64, eligible func(T) bool) []T {
 	top := make([]T, 0, n+1)
 	for _, item := range items {
-		place := len(top)
-		for own := score(item); place > 0 && cmp.Less(score(top[place-1]), own); {
-			place--
+		index := len(top)
+		for own := score(item); index > 0 && cmp.Less(score(top[index-1]), own); {
+			index--
 		}
-		if place < n && eligible(item) {
-			top = slices.Insert(top, place, item)
+		if index < n && eligible(item) {
+			top = slices.Insert(top, index, item)
 			top = top[:min(n, len(top))]
 		}
 	}
@@ -142,7 +142,7 @@ func (s *search) appraise(c *candidate, price float64, room *scratch) {
 	h, firing, sloped, curved := s.heads[c.head], c.parent.firing, room[1], room[2]
 	if c.regressor != nil {
 		floats.MulTo(sloped, firing, c.regressor.values)
-		if h.placesOf(c.parent) == nil {
+		if h.indexesOf(c.parent) == nil {
 			c.factors, c.surplus = []*regressor{nil, c.regressor}, s.gain(h, curved, firing, sloped)[1]-price*(2+rulePrice(c.parent.conditions))
 		} else {
 			c.factors, c.surplus = []*regressor{c.regressor}, s.gain(h, curved, sloped)[0]-price
@@ -189,7 +189,7 @@ func (s *search) newCoefficients() []*candidate {
 	found := make([][]*candidate, len(rules))
 	s.inParallel(len(rules), func(i int, room *scratch) {
 		r := rules[i]
-		if n := len(h.placesOf(r)); len(r.conditions) > 0 && (n > mostFactors || !s.supports(r.firing, len(r.conditions), max(n, 1)+1)) {
+		if n := len(h.indexesOf(r)); len(r.conditions) > 0 && (n > mostFactors || !s.supports(r.firing, len(r.conditions), max(n, 1)+1)) {
 			return
 		}
 		pulls, bends := floats.MulTo(room[0], r.firing, h.pull), floats.MulTo(room[1], r.firing, h.curve)

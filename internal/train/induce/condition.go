@@ -64,16 +64,16 @@ func termName(f form, rank float64) string {
 // shapesOn lists the terms with corners at the knots. A number gets smooth ones.
 func shapesOn(knots []float64, smooth bool, rank func(float64) float64) (conditions []*condition) {
 	add := func(form form, kind string, args ...float64) {
-		place := rank((args[0] + args[1]) / 2)
+		quantile := rank((args[0] + args[1]) / 2)
 		if form == peaked {
-			place = rank(args[1])
+			quantile = rank(args[1])
 		}
 		if len(knots) == 2 {
-			place = 0.5
+			quantile = 0.5
 		}
-		if set, err := stdlib.Shapes.Find(kind).New(args); err == nil && (form != peaked || math.Abs(place-0.5) < 0.33) {
+		if set, err := stdlib.Shapes.Find(kind).New(args); err == nil && (form != peaked || math.Abs(quantile-0.5) < 0.33) {
 			conditions = append(conditions, &condition{
-				form: form, term: termName(form, place), kind: kind, args: args, shape: set.Shape,
+				form: form, term: termName(form, quantile), kind: kind, args: args, shape: set.Shape,
 				lopsided: math.Abs(rank(min(args[0], args[1]))-0.35) + math.Abs(rank(max(args[0], args[1]))-0.65),
 			})
 		}

@@ -251,20 +251,20 @@ func (f *fit) gain(h *head, curved []float64, columns ...[]float64) (gains []flo
 
 // worth returns a function that estimates how far the loss would rise without some of a head's columns,
 // given in rising order.
-func (f *fit) worth(h *head) func(places ...int) float64 {
+func (f *fit) worth(h *head) func(indexes ...int) float64 {
 	if h.normal.N == 0 || len(h.columns) == 0 {
 		return func(...int) float64 { return 0 }
 	}
 	factor := h.normal
 	factor.Data = slices.Clone(factor.Data)
 	inverse, _ := lapack64.Potri(factor) // the ridge bounds it
-	return func(places ...int) float64 {
-		n := len(places)
+	return func(indexes ...int) float64 {
+		n := len(indexes)
 		part, betas := make([]float64, n*n), make([]float64, n)
-		for i, place := range places {
-			betas[i] = h.columns[place].beta
+		for i, index := range indexes {
+			betas[i] = h.columns[index].beta
 			for j := i; j < n; j++ {
-				part[i*n+j] = inverse.Data[place*inverse.Stride+places[j]]
+				part[i*n+j] = inverse.Data[index*inverse.Stride+indexes[j]]
 			}
 		}
 		divide(betas, factorised(part, n), blas.Trans)

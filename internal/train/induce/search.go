@@ -120,35 +120,35 @@ func (s *search) prune(loss, price float64) float64 {
 		for _, h := range s.heads {
 			worth := s.worth(h)
 			for i, c := range h.columns {
-				places, cost := []int{i}, 1.0
+				indexes, cost := []int{i}, 1.0
 				if c.regressor == nil {
-					places = h.placesOf(c.rule)
-					cost = float64(len(places)) + rulePrice(c.conditions)
+					indexes = h.indexesOf(c.rule)
+					cost = float64(len(indexes)) + rulePrice(c.conditions)
 				}
-				isBase := c.regressor == nil && len(c.conditions) == 0 && (s.isNumber() || len(places) > 1)
+				isBase := c.regressor == nil && len(c.conditions) == 0 && (s.isNumber() || len(indexes) > 1)
 				if isBase || tooMany && c.regressor != nil {
 					continue
 				}
-				if surplus := worth(places...) - price*cost/2; surplus < least {
-					from, weakest, least = h, places, surplus
+				if surplus := worth(indexes...) - price*cost/2; surplus < least {
+					from, weakest, least = h, indexes, surplus
 				}
 			}
 		}
 		if from == nil || least > 0 && !tooMany {
 			return loss
 		}
-		for _, place := range slices.Backward(weakest) {
-			from.columns = slices.Delete(from.columns, place, place+1)
+		for _, index := range slices.Backward(weakest) {
+			from.columns = slices.Delete(from.columns, index, index+1)
 		}
 		loss = s.refit()
 	}
 }
 
-func (h *head) placesOf(r *rule) (places []int) {
+func (h *head) indexesOf(r *rule) (indexes []int) {
 	for i, c := range h.columns {
 		if c.rule == r {
-			places = append(places, i)
+			indexes = append(indexes, i)
 		}
 	}
-	return places
+	return indexes
 }

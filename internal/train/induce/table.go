@@ -71,7 +71,7 @@ func newTable(data *dataset.Data, weights []float64) *table {
 		if v.Kind == plan.Category {
 			t.addCategory(f)
 		} else {
-			t.boundStrays(f, known)
+			t.boundOutliers(f, known)
 			t.addNumber(f, known)
 		}
 	}
@@ -212,10 +212,10 @@ func (t *table) finish(f *feature, middles []float64, binOf func(float64) int) {
 	t.features = append(t.features, f)
 }
 
-// boundStrays pulls a feature's strays in, unless they go with the target. Left as
+// boundOutliers pulls a feature's outliers in, unless they go with the target. Left as
 // they are, they would flatten every slope in it.
-func (t *table) boundStrays(f *feature, sorted []float64) {
-	low, high := dataset.Core(sorted)
+func (t *table) boundOutliers(f *feature, sorted []float64) {
+	low, high := dataset.InlierRange(sorted)
 	if low == f.low && high == f.high || t.tells(indicator(f.values, func(x float64) bool { return x < low || x > high })) {
 		return
 	}

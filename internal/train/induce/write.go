@@ -124,7 +124,7 @@ func (w *writer) inputs(data *dataset.Data) (statements []lang.Statement) {
 	return statements
 }
 
-// bounds declares what sums read in place of the inputs that have strays.
+// bounds declares what sums read in place of the inputs that have outliers.
 func (w *writer) bounds(data *dataset.Data) (statements []lang.Statement) {
 	for _, f := range w.features {
 		if f.bounded && w.summed[f] {
@@ -275,7 +275,7 @@ func (w *writer) classRules() (middle, rules []lang.Statement) {
 	}
 	for _, r := range w.sortedRules() {
 		h := w.heads[r.head]
-		beta, conclusion := h.columns[h.placesOf(r)[0]].beta, is(w.target.Name, classes[r.head])
+		beta, conclusion := h.columns[h.indexesOf(r)[0]].beta, is(w.target.Name, classes[r.head])
 		if beta < 0 && len(classes) == 2 {
 			conclusion.Term.Text = classes[1-r.head]
 		} else if beta < 0 {

@@ -127,7 +127,7 @@ func (s *Space) hash(f *Formula) (total uint64) {
 		next := make([]uint64, len(colours))
 		total = 0
 		for _, l := range f.Literals {
-			place := func(column int) uint64 {
+			index := func(column int) uint64 {
 				if s.network.Relations[l.Relation].Symmetric {
 					return 0
 				}
@@ -139,11 +139,11 @@ func (s *Space) hash(f *Formula) (total uint64) {
 				if arg >= 0 {
 					colour = colours[arg]
 				}
-				h += mix(mix(1, colour), place(column))
+				h += mix(mix(1, colour), index(column))
 			}
 			for column, arg := range l.Args {
 				if arg >= 0 {
-					next[arg] += mix(h, place(column))
+					next[arg] += mix(h, index(column))
 				}
 			}
 			total += mix(h, 0)

@@ -36,7 +36,7 @@ type Extraction struct {
 
 // Run gives the examples their parents, and those theirs. A formula keeps the
 // parents that it has, unless a new one shares more with it. If the context ends
-// the run, the levels that are complete by then are sound.
+// the run, the levels that are complete by then are valid.
 func (e *Extraction) Run(ctx context.Context, examples []*Formula) {
 	e.cells = e.NewSet()
 	for _, cell := range e.Known {
@@ -171,8 +171,8 @@ func (e *Extraction) include(f *Formula, literals []patterns.Literal) {
 	variables = slices.DeleteFunc(slices.Compact(variables), func(arg patterns.Arg) bool { return arg < 0 })
 	for i, l := range literals {
 		literals[i] = e.mapped(l, func(v patterns.Arg) patterns.Arg {
-			place, _ := slices.BinarySearch(variables, v)
-			return patterns.Arg(place)
+			index, _ := slices.BinarySearch(variables, v)
+			return patterns.Arg(index)
 		})
 	}
 	made := e.Formula(literals)

@@ -95,7 +95,7 @@ func (e *Extraction) searchAll(ctx context.Context, pairs []*pair) {
 // budget leaves room for one descent, each step of which looks over all literals.
 func (f *Formula) budget() int64 { return pairNodes + int64(len(f.Literals)*len(f.Literals)/16) }
 
-// partners lists the pairs of places that are worth comparing, each once.
+// partners lists the pairs of indexes that are worth comparing, each once.
 func partners(pool []*Formula) (list [][2]int) {
 	if len(pool) <= allPairsUpTo {
 		for j := range pool {
@@ -112,11 +112,11 @@ func partners(pool []*Formula) (list [][2]int) {
 		bySize[i] = i
 	}
 	slices.SortStableFunc(bySize, func(i, j int) int { return len(pool[i].Literals) - len(pool[j].Literals) })
-	for place, i := range bySize {
+	for index, i := range bySize {
 		if pool[i].Compared {
 			continue
 		}
-		for _, j := range nearest(pool, bySize, place) {
+		for _, j := range nearest(pool, bySize, index) {
 			list = append(list, [2]int{min(i, j), max(i, j)})
 		}
 	}
@@ -124,12 +124,12 @@ func partners(pool []*Formula) (list [][2]int) {
 	return slices.Compact(list)
 }
 
-// nearest looks outwards from a place in the order of size, until a difference
+// nearest looks outwards from an index in the order of size, until a difference
 // in size alone would be too much.
-func nearest(pool []*Formula, bySize []int, place int) (found []int) {
-	f, distances := pool[bySize[place]], []int32{}
+func nearest(pool []*Formula, bySize []int, index int) (found []int) {
+	f, distances := pool[bySize[index]], []int32{}
 	for step := 1; step <= window; step++ {
-		for _, other := range []int{place - step, place + step} {
+		for _, other := range []int{index - step, index + step} {
 			if other < 0 || other >= len(pool) {
 				continue
 			}

@@ -72,11 +72,11 @@ func newTape(model, part *plan.Model, s *space, index map[*parameter]int) *tape 
 				})
 			}
 		case *plan.Infer:
-			place := t.place(model, step, s, index)
-			if place == nil {
+			inference := t.inference(model, step, s, index)
+			if inference == nil {
 				return nil
 			}
-			t.steps = append(t.steps, place.back)
+			t.steps = append(t.steps, inference.back)
 		default:
 			reads := false
 			if step.Reads(func(slot plan.Slot) { reads = reads || t.live[slot] }); reads {

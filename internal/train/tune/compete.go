@@ -184,7 +184,7 @@ func meansWon(values [][]float64, terms int, winner func([]float64) (int, float6
 }
 
 // An axis is the shapes of a number. They move by a stretching of the range that
-// takes each centre to its new place, so the flanks follow and no gap opens.
+// takes each centre to its new position, so the flanks follow and no gap opens.
 type axis struct {
 	*layout
 	space *space
@@ -212,7 +212,7 @@ func (a axis) winner() func([]float64) (int, float64) {
 
 func (a axis) miss(values [][]float64) float64 { return meanMiss(values, a.winner()) }
 
-// A knot is a place on the range, and where the stretching takes it.
+// A knot is a position on the range, and where the stretching takes it.
 type knot struct{ from, to float64 }
 
 func (a axis) move(values [][]float64) {
@@ -246,7 +246,7 @@ func (a axis) move(values [][]float64) {
 	}
 }
 
-// stretch moves each place, and lets a width follow the distance to the nearest other centre.
+// stretch moves each position, and lets a width follow the distance to the nearest other centre.
 func (a axis) stretch(to func(float64) float64, narrowing float64) {
 	centres := a.centresNow()
 	for i, s := range a.shapes {
@@ -259,7 +259,7 @@ func (a axis) stretch(to func(float64) float64, narrowing float64) {
 		for _, p := range s.free {
 			switch {
 			case p == nil:
-			case p.isPlace():
+			case p.isPosition():
 				p.set(to(p.node.Value))
 			case p.role == width:
 				p.set(p.node.Value * max(factor, math.Pow(factor, narrowing)))

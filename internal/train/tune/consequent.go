@@ -28,7 +28,7 @@ func (s *space) addRule(model *plan.Model, rule *lang.Rule, where string, fixed 
 	}
 	if weighable && rule.Weight != nil && rule.Weight.Value > 0 {
 		name, _ := concluded(rule.Conclusions[0])
-		s.add(&parameter{name: where + " weight", node: rule.Weight, role: degree, variable: name, scale: 1, least: min(faintest, rule.Weight.Value), direct: !hedged})
+		s.add(&parameter{name: where + " weight", node: rule.Weight, role: degree, variable: name, scale: 1, least: min(minDegree, rule.Weight.Value), direct: !hedged})
 	}
 }
 

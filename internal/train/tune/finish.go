@@ -10,22 +10,22 @@ import (
 // left to stop it, the search takes only a share of the steps that paid before, unless
 // the rows are too many to be overfitted.
 func (t *tuner) finish(model *plan.Model) *lang.File {
-	const scantPerKnob, plentyPerKnob = 3, 50
+	const scantPerParameter, plentyPerParameter = 3, 50
 	s := t.newSpace(model)
 	t.scaleCoefficients(model, s)
 	t.sharpen(model, t.fit)
-	if linear := t.newPanel(s, true, t.isLinear); len(t.usable) < scantPerKnob*len(linear.knobs) {
-		// Near as many rows as unknowns, a few more rows can turn a sound fit into a wild one.
+	if linear := t.newBasis(s, true, t.isLinear); len(t.usable) < scantPerParameter*len(linear.directions) {
+		// Near as many rows as unknowns, a few more rows can turn a good fit into a wild one.
 		t.ridge = max(t.ridge, t.measure(model, t.held).loss/float64(len(t.usable)))
 	}
 	if t.fitted == len(t.fit) && t.Epochs == 0 {
-		all, steps := t.newPanel(s, t.tied, everything), t.paid/2
-		if len(t.usable) >= plentyPerKnob*len(all.knobs) {
+		all, steps := t.newBasis(s, t.tied, everything), t.paid/2
+		if len(t.usable) >= plentyPerParameter*len(all.directions) {
 			steps = max(steps, patience)
 		}
 		model = t.refit(model, s, all, steps)
 	}
-	model = t.refit(model, s, t.newPanel(s, true, t.isLinear), 1)
+	model = t.refit(model, s, t.newBasis(s, true, t.isLinear), 1)
 	model = t.shorten(model, s)
 	t.record(s, s.values(), t.measure(model, t.held).headline(t.goals))
 	if t.refitted > 0 {
@@ -37,11 +37,11 @@ func (t *tuner) finish(model *plan.Model) *lang.File {
 }
 
 // refit takes some steps on all rows, or on as many as are affordable.
-func (t *tuner) refit(model *plan.Model, s *space, pn *panel, steps int) *plan.Model {
-	if len(pn.knobs) == 0 || steps == 0 || t.ctx.Err() != nil {
+func (t *tuner) refit(model *plan.Model, s *space, bs *basis, steps int) *plan.Model {
+	if len(bs.directions) == 0 || steps == 0 || t.ctx.Err() != nil {
 		return model
 	}
-	search := t.newSearch(model, s, pn, t.affordable(model, s, pn, t.usable, refitWork))
+	search := t.newSearch(model, s, bs, t.affordable(model, s, bs, t.usable, refitWork))
 	before := search.at
 	for step, gain := 0, 1.0; step < steps && gain > 1e-3 && search.at.tally.loss > negligible; step++ {
 		if gain = search.step(); gain > 0 {

@@ -40,17 +40,17 @@ func (l *layout) remember() {
 }
 
 // probes lists where to look for a gap. One between straight edges holds a corner.
-func (l *layout) probes(sets []stdlib.Set) (places []float64) {
+func (l *layout) probes(sets []stdlib.Set) (positions []float64) {
 	for i := range coverProbes {
-		places = append(places, l.low+(l.high-l.low)*(float64(i)+0.5)/coverProbes)
+		positions = append(positions, l.low+(l.high-l.low)*(float64(i)+0.5)/coverProbes)
 	}
 	if sets != nil {
-		places = append(places, l.low, l.high)
+		positions = append(positions, l.low, l.high)
 	}
 	for _, set := range sets {
-		places = append(places, set.Corners...)
+		positions = append(positions, set.Corners...)
 	}
-	return slices.DeleteFunc(places, func(x float64) bool { return x < l.low || x > l.high })
+	return slices.DeleteFunc(positions, func(x float64) bool { return x < l.low || x > l.high })
 }
 
 func cover(sets []stdlib.Set, x float64) (highest float64) {
@@ -95,17 +95,17 @@ func (s *shape) peaks() []*parameter {
 func (l *layout) misshapen(index int) (found []*parameter) {
 	s, given, span := l.shapes[index], l.args[index], l.high-l.low
 	for i, arg := range s.args {
-		sound := true
+		valid := true
 		switch x := arg.Value; s.roles[i] {
 		case width:
-			sound = x >= given[i]/10
+			valid = x >= given[i]/10
 		case slope, exponent:
-			sound = x == given[i] || x/given[i] > 0.1 && x/given[i] < 10
+			valid = x == given[i] || x/given[i] > 0.1 && x/given[i] < 10
 		case peak:
-			sound = x >= min(given[i], l.low-overhang*span) && x <= max(given[i], l.high+overhang*span)
+			valid = x >= min(given[i], l.low-overhang*span) && x <= max(given[i], l.high+overhang*span)
 		default:
 		}
-		if !sound {
+		if !valid {
 			found = append(found, s.free[i])
 		}
 		for j, other := range s.args {

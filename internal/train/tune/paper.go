@@ -116,7 +116,7 @@ func raise(m *runtime.Machine, terms []discreteTerm, rate float64) {
 	}
 }
 
-// correct is the supervised step: each term becomes its token less the output's error.
+// correct is the supervised step: each term becomes its token minus the output's error.
 // A variable without a value holds the empty set.
 func correct(m *runtime.Machine, terms []discreteTerm, actual, desired []float64) {
 	for _, term := range terms {

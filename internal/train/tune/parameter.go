@@ -1,9 +1,11 @@
 package tune
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -15,7 +17,7 @@ type role byte
 
 const (
 	peak        role = 'p' // where a term is highest
-	foot        role = 'f' // any other place on its range
+	foot        role = 'f' // any other position on its range
 	width       role = 'w'
 	slope       role = 's' // the inverse of a width
 	exponent    role = 'e'
@@ -31,8 +33,8 @@ var roles = map[string]string{
 	"s_shape": "fp", "z_shape": "pf", "pi_shape": "fppf",
 }
 
-// faintest keeps a weight or a height from silencing its rule or term for good.
-const faintest = 0.01
+// minDegree keeps a weight or a height from silencing its rule or term for good.
+const minDegree = 0.01
 
 // A parameter is a number in the syntax tree that training may change.
 type parameter struct {
@@ -59,7 +61,7 @@ func (p *parameter) set(x float64) {
 	}
 }
 
-func (p *parameter) isPlace() bool { return p.role == peak || p.role == foot }
+func (p *parameter) isPosition() bool { return p.role == peak || p.role == foot }
 
 // A shape is a term that is a built-in shape with literal numbers.
 type shape struct {
@@ -241,7 +243,7 @@ func (s *space) addShape(l *layout, found *shape, name string, direct bool) {
 		found.free[i] = s.add(p)
 	}
 	if found.height != nil {
-		found.freeHeight = s.add(&parameter{name: name + " height", node: found.height, role: degree, variable: v.Name, scale: 1, least: faintest, direct: direct})
+		found.freeHeight = s.add(&parameter{name: name + " height", node: found.height, role: degree, variable: v.Name, scale: 1, least: minDegree, direct: direct})
 	}
 }
 
@@ -287,4 +289,29 @@ func extentOf(v *plan.Variable) (low, high float64) {
 		return low - 1, high + 1
 	}
 	return low, high
+}
+
+// round sets the parameters to values with so many digits of their scale. What the
+// author typed stays if it has not moved.
+func (s *space) round(values []float64, digits int) {
+	for i, p := range s.parameters {
+		x := values[i]
+		if x != p.given.Value || p.given.Text == "" {
+			x = Round(x, min(p.scale, cmp.Or(math.Abs(x), p.scale)*100), digits)
+		}
+		if p.role == degree {
+			x = max(x, p.least)
+		}
+		p.set(x)
+	}
+}
+
+// Round keeps the decimal places that some digits of a scale would take.
+func Round(x, scale float64, digits int) float64 {
+	unit := int(math.Floor(math.Log10(scale))) + 1 - digits
+	rounded, err := strconv.ParseFloat(fmt.Sprintf("%.0fe%d", x/math.Pow10(unit), unit), 64)
+	if err != nil {
+		return x
+	}
+	return rounded + 0
 }

@@ -45,7 +45,7 @@ type runner struct {
 	machine *runtime.Machine
 	states  dataset.States
 	next    int // the row that a model with state has come to
-	sound   bool
+	valid   bool
 }
 
 func (t *trial) newRunner() *runner {
@@ -59,7 +59,7 @@ func (r *runner) run(row int) {
 		r.next = row
 	}
 	for ; r.next <= row; r.next++ {
-		r.sound = r.replay(r.next) && r.feeder.Run(r.machine, r.states, r.next) == nil
+		r.valid = r.replay(r.next) && r.feeder.Run(r.machine, r.states, r.next) == nil
 	}
 }
 
@@ -76,7 +76,7 @@ func (r *runner) replay(row int) bool {
 }
 
 func (r *runner) residual(goal, row, cell int, adjoint []float64) float64 {
-	if !r.sound {
+	if !r.valid {
 		return math.NaN()
 	}
 	return r.aims[goal].residual(r.machine.Frame(), row, cell, adjoint)

@@ -19,7 +19,7 @@ func Polish(ctx context.Context, model *plan.Model, data *dataset.Data, options 
 	const epochs = 20
 	g := newGoal(data.Targets[0])
 	g.importance, g.sharpness = importance, cmp.Or(sharpness, 1)
-	t := &tuner{Options: options, journal: newJournal(options), ctx: ctx, data: data, goals: []*goal{g}, usable: data.Without(nil), fixed: fixedTerms(model, nil)}
+	t := &tuner{Options: options, history: newHistory(options), ctx: ctx, data: data, goals: []*goal{g}, usable: data.Without(nil), fixed: fixedTerms(model, nil)}
 	t.fit, t.given = t.usable, t.measure(model, nil)
 	s := t.newSpace(model)
 	for _, l := range s.layouts {
@@ -27,7 +27,7 @@ func Polish(ctx context.Context, model *plan.Model, data *dataset.Data, options 
 	}
 	t.scaleCoefficients(model, s)
 	t.meet(s)
-	if all := t.newPanel(s, false, everything); len(all.knobs) > 0 {
+	if all := t.newBasis(s, false, everything); len(all.directions) > 0 {
 		search := t.newSearch(model, s, all, t.affordable(model, s, all, t.usable, stepWork/2))
 		start, rows := search.at, float64(len(search.rows))
 		t.ridge = max(leastRidge, start.tally.loss/rows)
@@ -45,7 +45,7 @@ func Polish(ctx context.Context, model *plan.Model, data *dataset.Data, options 
 			s.set(start.values)
 		}
 	}
-	model = t.shorten(t.refit(model, s, t.newPanel(s, true, t.isLinear), 1), s)
+	model = t.shorten(t.refit(model, s, t.newBasis(s, true, t.isLinear), 1), s)
 	final := t.measure(model, t.usable).headline(t.goals)
 	t.record(s, s.values(), final)
 	if g.Kind == plan.Category {
@@ -57,8 +57,8 @@ func Polish(ctx context.Context, model *plan.Model, data *dataset.Data, options 
 	return &Outcome{s.file, t.notes}
 }
 
-func (pn *panel) nonlinear() (n int) {
-	for _, k := range pn.knobs {
+func (bs *basis) nonlinear() (n int) {
+	for _, k := range bs.directions {
 		if !k.linear {
 			n++
 		}

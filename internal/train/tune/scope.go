@@ -24,8 +24,8 @@ func (t *tuner) fixBeyond(model *plan.Model) {
 // A recording is what the engines and the questions about facts gave in each row,
 // where no parameter can change that. Trials replay it, and run only the rules.
 type recording struct {
-	places map[string]int // of each step's cells in a row, by its key
-	rows   [][]float64    // nil where the model refuses one
+	offsets map[string]int // of each step's cells in a row, by its key
+	rows    [][]float64    // nil where the model refuses one
 }
 
 // A replay copies a cell of a recorded row into the frame.
@@ -48,11 +48,11 @@ func keyOf(step plan.Step) (string, lang.Expr) {
 
 // newRecording chooses the steps to record.
 func (t *tuner) newRecording(model *plan.Model) *recording {
-	r, width := &recording{places: map[string]int{}, rows: make([][]float64, t.data.Len())}, 0
+	r, width := &recording{offsets: map[string]int{}, rows: make([][]float64, t.data.Len())}, 0
 	_, constant := model.Part(plan.Wanted{Slots: t.goalSlots(model), Known: func(step plan.Step) bool { return t.isConstant(model, step) }})
 	for _, step := range constant {
 		key, _ := keyOf(step)
-		r.places[key] = width
+		r.offsets[key] = width
 		plan.Writes(step, func(plan.Slot) { width++ })
 	}
 	return r
@@ -86,7 +86,7 @@ func (t *tuner) goalSlots(model *plan.Model) (slots []plan.Slot) {
 
 func (r *recording) has(step plan.Step) bool {
 	key, _ := keyOf(step)
-	_, has := r.places[key]
+	_, has := r.offsets[key]
 	return has
 }
 
@@ -94,8 +94,8 @@ func (r *recording) has(step plan.Step) bool {
 func (r *recording) replays(steps []plan.Step) (list []replay) {
 	for _, step := range steps {
 		key, _ := keyOf(step)
-		if place, has := r.places[key]; has {
-			plan.Writes(step, func(slot plan.Slot) { list, place = append(list, replay{place, slot}), place+1 })
+		if offset, has := r.offsets[key]; has {
+			plan.Writes(step, func(slot plan.Slot) { list, offset = append(list, replay{offset, slot}), offset+1 })
 		}
 	}
 	return list

@@ -14,38 +14,38 @@ import (
 type search struct {
 	*tuner
 	*space
-	panel     *panel
+	basis     *basis
 	rows      []int
 	at        point
 	damping   float64
-	stiffness []float64 // by knob: its damping's factor, which rises where it meets a limit
+	stiffness []float64 // by direction: its damping's factor, which rises where it meets a limit
 }
 
 // A point is one setting of the parameters.
 type point struct {
 	values []float64
-	turns  []float64 // of each knob, since the search began
+	moves  []float64 // of each direction, since the search began
 	model  *plan.Model
 	tally  tally // on the search's rows
 }
 
 const (
 	leastRidge = 1e-10
-	// A target is linear in these knobs, so they need next to no damping.
+	// A target is linear in these directions, so they need next to no damping.
 	linearDamping = 1e-7
 )
 
-func (t *tuner) newSearch(model *plan.Model, s *space, pn *panel, rows []int) *search {
+func (t *tuner) newSearch(model *plan.Model, s *space, bs *basis, rows []int) *search {
 	return &search{
-		tuner: t, space: s, panel: pn, rows: rows, damping: 1e-2, stiffness: slices.Repeat([]float64{1}, len(pn.knobs)),
-		at: point{s.values(), make([]float64, len(pn.knobs)), model, t.measure(model, rows)},
+		tuner: t, space: s, basis: bs, rows: rows, damping: 1e-2, stiffness: slices.Repeat([]float64{1}, len(bs.directions)),
+		at: point{s.values(), make([]float64, len(bs.directions)), model, t.measure(model, rows)},
 	}
 }
 
-// restraint is the penalty on the square of a knob's turn. Besides the ridge there is a
+// restraint is the penalty on the square of a move along a direction. Besides the ridge there is a
 // weak belief in the given model, which holds what the data does not settle.
-func (s *search) restraint(k knob) float64 {
-	// In log-likelihood, for a turn of 1. Few rows lie near a boundary between classes, so
+func (s *search) restraint(k direction) float64 {
+	// In log-likelihood, for a move of 1. Few rows lie near a boundary between classes, so
 	// a firm belief would outweigh them. It yields only where held-out rows keep watch.
 	const firm, slight = 10, 0.3
 	if k.linear && k.ridged {
@@ -63,8 +63,8 @@ func (s *search) restraint(k knob) float64 {
 // cost is the loss with those penalties.
 func (s *search) cost(p point) float64 {
 	cost := p.tally.loss
-	for i, k := range s.panel.knobs {
-		cost += s.restraint(k) * p.turns[i] * p.turns[i]
+	for i, k := range s.basis.directions {
+		cost += s.restraint(k) * p.moves[i] * p.moves[i]
 	}
 	return cost
 }
@@ -72,15 +72,15 @@ func (s *search) cost(p point) float64 {
 // linearise builds the least-squares problem at the present point.
 func (s *search) linearise() *system {
 	s.set(s.at.values)
-	j := s.newJacobian(s.at.model, s.space, func(i int) bool { return s.panel.links[i] != nil })
+	j := s.newJacobian(s.at.model, s.space, func(i int) bool { return s.basis.links[i] != nil })
 	parts := inLanes(s.tuner, j.Model, s.rows, func(rows []int) *system {
-		part, row := newSystem(len(s.panel.knobs)), newSparse(len(s.panel.knobs))
+		part, row := newSystem(len(s.basis.directions)), newSparse(len(s.basis.directions))
 		for block := range slices.Chunk(rows, max(1<<14, len(rows)*len(j.Model.Memories))) {
 			if s.ctx.Err() != nil {
 				break
 			}
 			j.each(s.tuner, block, func(residual float64, gradient *sparse) {
-				s.panel.byKnob(gradient, row)
+				s.basis.byDirection(gradient, row)
 				part.add(residual, row)
 				row.clear()
 			})
@@ -94,29 +94,29 @@ func (s *search) linearise() *system {
 	return parts[0]
 }
 
-// turns solves for a step at the present damping, or returns nil.
-func (s *search) turns(sys *system) []float64 {
+// moves solves for a step at the present damping, or returns nil.
+func (s *search) moves(sys *system) []float64 {
 	n := float64(len(s.rows))
 	diagonal, pull := make([]float64, sys.size), make([]float64, sys.size)
-	for i, k := range s.panel.knobs {
+	for i, k := range s.basis.directions {
 		if diagonal[i] = n * s.damping * s.stiffness[i]; k.linear {
 			diagonal[i] = diagonal[i]*linearDamping + n*leastRidge/100
 		}
 		restraint := n * s.restraint(k)
-		diagonal[i], pull[i] = diagonal[i]+restraint, restraint*s.at.turns[i]
+		diagonal[i], pull[i] = diagonal[i]+restraint, restraint*s.at.moves[i]
 	}
 	return sys.solve(diagonal, pull)
 }
 
-// propose finds a step that keeps the model legible, by stiffening the knobs that would not.
+// propose finds a step that keeps the model legible, by stiffening the directions that would not.
 func (s *search) propose(sys *system) (next point, ok bool) {
 	const attempts, stiffer = 8, 10
 	for attempt := range attempts {
-		turns := s.turns(sys)
-		if turns == nil {
+		moves := s.moves(sys)
+		if moves == nil {
 			return next, false
 		}
-		next = point{values: s.panel.turned(s.space, s.at.values, turns), turns: floats.AddTo(turns, turns, s.at.turns)}
+		next = point{values: s.basis.moved(s.space, s.at.values, moves), moves: floats.AddTo(moves, moves, s.at.moves)}
 		s.set(next.values)
 		offenders, legible := s.offenders()
 		if attempt < 2 && s.holdAtBounds(sys, next.values) {
@@ -128,8 +128,8 @@ func (s *search) propose(sys *system) (next point, ok bool) {
 			return next, err == nil
 		}
 		for i, p := range s.parameters {
-			if s.panel.links[i] != nil && slices.Contains(offenders, p) {
-				s.stiffness[s.panel.links[i][0].knob] *= stiffer * float64(1+attempt)
+			if s.basis.links[i] != nil && slices.Contains(offenders, p) {
+				s.stiffness[s.basis.links[i][0].direction] *= stiffer * float64(1+attempt)
 			}
 		}
 	}
@@ -141,10 +141,10 @@ func (s *search) propose(sys *system) (next point, ok bool) {
 func (s *search) holdAtBounds(sys *system, next []float64) (found bool) {
 	const loose, held = 1e3, 1e6
 	for i, p := range s.parameters {
-		if p.role != degree || s.panel.links[i] == nil || next[i] != s.at.values[i] {
+		if p.role != degree || s.basis.links[i] == nil || next[i] != s.at.values[i] {
 			continue
 		}
-		if k := s.panel.links[i][0].knob; s.stiffness[k] < loose && sys.gradient[k] != 0 {
+		if k := s.basis.links[i][0].direction; s.stiffness[k] < loose && sys.gradient[k] != 0 {
 			s.stiffness[k], found = held, true
 		}
 	}
@@ -176,19 +176,19 @@ func (s *search) step() (gain float64) {
 	return 0
 }
 
-// resolved solves for the linear knobs alone at a point. That rescues a long step of
+// resolved solves for the linear directions alone at a point. That rescues a long step of
 // the others, which lets the search follow a curved valley.
 func (s *search) resolved(at point) point {
 	const frozen = 1e30
 	inner := *s
 	inner.at, inner.stiffness = at, make([]float64, len(s.stiffness))
-	inner.panel = &panel{knobs: s.panel.knobs, links: make([][]link, len(s.panel.links))}
+	inner.basis = &basis{directions: s.basis.directions, links: make([][]link, len(s.basis.links))}
 	for i, p := range s.parameters {
 		if s.isLinear(p) {
-			inner.panel.links[i] = s.panel.links[i]
+			inner.basis.links[i] = s.basis.links[i]
 		}
 	}
-	for i, k := range s.panel.knobs {
+	for i, k := range s.basis.directions {
 		if !k.linear {
 			inner.stiffness[i] = frozen
 		}
@@ -204,7 +204,7 @@ func (s *search) resolved(at point) point {
 	return next
 }
 
-// chooseRidge solves a linear panel with ever larger ridges, and takes the one that
+// chooseRidge solves a linear basis with ever larger ridges, and takes the one that
 // does best on the held-out rows.
 func (s *search) chooseRidge() {
 	sys, best, least, chosen := s.linearise(), s.at, math.Inf(1), s.ridge

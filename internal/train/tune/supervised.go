@@ -65,11 +65,11 @@ func (t *tuner) checkGoals() error {
 }
 
 func hasTies(s *space) bool {
-	seen := map[knobKey]bool{}
+	seen := map[directionKey]bool{}
 	return slices.ContainsFunc(s.parameters, func(p *parameter) bool {
-		key := knobKey{variable: p.variable, place: p.node.Value}
-		tied := p.isPlace() && seen[key]
-		seen[key] = seen[key] || p.isPlace()
+		key := directionKey{variable: p.variable, position: p.node.Value}
+		tied := p.isPosition() && seen[key]
+		seen[key] = seen[key] || p.isPosition()
 		return tied
 	})
 }
@@ -90,10 +90,10 @@ func (t *tuner) try(from *plan.Model, stage stage) *plan.Model {
 	}
 	t.scaleCoefficients(model, s)
 	t.meet(s)
-	all := t.newPanel(s, stage.tied, everything)
+	all := t.newBasis(s, stage.tied, everything)
 	rows := t.affordable(model, s, all, t.fit, stepWork)
 	if !t.hasClasses() { // of which only the rows near a boundary tell
-		rows = thinned(rows, max(ampleRows, amplePerKnob*len(all.knobs)))
+		rows = thinned(rows, max(ampleRows, amplePerParameter*len(all.directions)))
 	}
 	t.fitted = max(t.fitted, len(rows))
 	for changed := true; changed; {
@@ -104,7 +104,7 @@ func (t *tuner) try(from *plan.Model, stage stage) *plan.Model {
 		bar = t.clearlyBelow(bar)
 	}
 	r := &review{tuner: t, space: s, tied: stage.tied, began: t.epoch, bar: bar, least: math.Inf(1)}
-	if linear := t.newPanel(s, true, t.isLinear); len(linear.knobs) > 0 && t.epoch == 0 {
+	if linear := t.newBasis(s, true, t.isLinear); len(linear.directions) > 0 && t.epoch == 0 {
 		solver := t.newSearch(model, s, linear, rows)
 		solver.chooseRidge()
 		model = solver.at.model
@@ -185,23 +185,23 @@ func (t *tuner) spent() bool { return t.Epochs > 0 && t.epoch >= t.Epochs }
 const stepWork, refitWork = 3e8, 3e10
 
 // More rows than this would take less than a percent off the error of a number.
-const ampleRows, amplePerKnob = 5000, 150
+const ampleRows, amplePerParameter = 5000, 150
 
-// affordable thins the rows to as many as some work allows, but keeps many for each knob.
-func (t *tuner) affordable(model *plan.Model, s *space, pn *panel, rows []int, work float64) []int {
-	const sampled, runWork, rowsPerKnob, mostKept = 50, 1000, 20, 2e7
-	if len(rows) <= rowsPerKnob*len(pn.knobs) {
+// affordable thins the rows to as many as some work allows, but keeps many for each direction.
+func (t *tuner) affordable(model *plan.Model, s *space, bs *basis, rows []int, work float64) []int {
+	const sampled, runWork, rowsPerParameter, mostKept = 50, 1000, 20, 2e7
+	if len(rows) <= rowsPerParameter*len(bs.directions) {
 		return rows
 	}
-	j := t.newJacobian(model, s, func(i int) bool { return pn.links[i] != nil })
+	j := t.newJacobian(model, s, func(i int) bool { return bs.links[i] != nil })
 	perRow := float64(runWork * (4 + len(j.probes)))
 	j.each(t, thinned(rows, sampled), func(_ float64, gradient *sparse) {
 		n := float64(len(gradient.indexes))
-		if perRow += n * n / 2 / sampled; len(pn.knobs) > mostDense {
+		if perRow += n * n / 2 / sampled; len(bs.directions) > mostDense {
 			perRow += n * work / mostKept / sampled
 		}
 	})
-	return thinned(rows, max(int(work/perRow), rowsPerKnob*len(pn.knobs)))
+	return thinned(rows, max(int(work/perRow), rowsPerParameter*len(bs.directions)))
 }
 
 // sharpen fits each softmax to a model, and reports whether one has changed. Of two

@@ -56,7 +56,7 @@ const (
 
 type tuner struct {
 	Options
-	journal
+	history
 	ctx              context.Context
 	data             *dataset.Data
 	goals            []*goal
@@ -72,7 +72,7 @@ type tuner struct {
 }
 
 func newTuner(ctx context.Context, model *plan.Model, data *dataset.Data, options Options) *tuner {
-	t := &tuner{Options: options, ctx: ctx, data: data, ridge: leastRidge, journal: newJournal(options), fixed: fixedTerms(model, options.Settled)}
+	t := &tuner{Options: options, ctx: ctx, data: data, ridge: leastRidge, history: newHistory(options), fixed: fixedTerms(model, options.Settled)}
 	for _, target := range data.Targets {
 		t.goals = append(t.goals, newGoal(target))
 	}
@@ -89,12 +89,12 @@ func newSupervisor(ctx context.Context, model *plan.Model, data *dataset.Data, o
 }
 
 // admit finds the usable rows: those that the model does not refuse, and that have a
-// target if there are any. Unless it is nil, sound sees each row that is not refused.
-func (t *tuner) admit(model *plan.Model, sound func(row int, m *runtime.Machine)) error {
+// target if there are any. Unless it is nil, valid sees each row that is not refused.
+func (t *tuner) admit(model *plan.Model, valid func(row int, m *runtime.Machine)) error {
 	faults := make([]error, t.data.Len())
 	err := t.data.Run(t.ctx, model, t.Jobs, func(row int, m *runtime.Machine, err error) {
-		if faults[row] = err; err == nil && sound != nil {
-			sound(row, m)
+		if faults[row] = err; err == nil && valid != nil {
+			valid(row, m)
 		}
 	})
 	if err != nil {
@@ -149,11 +149,11 @@ func (t *tuner) holdOut() error {
 	return nil
 }
 
-// recompiled compiles a tree that is known to be sound.
+// recompiled compiles a tree that is known to be valid.
 func recompiled(file *lang.File) *plan.Model {
 	model, err := compiler.Compile(file)
 	if err != nil {
-		panic(fmt.Sprint("tune: a sound model became faulty: ", err))
+		panic(fmt.Sprint("tune: a valid model became faulty: ", err))
 	}
 	return model
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
 )
 
-type comparisonQuestion struct {
+type comparisonRequest struct {
 	Parameters parameters
 	Charts     frame
 }
@@ -29,7 +29,7 @@ type method struct {
 
 // compare runs every trial by each method. For random programs it also draws the
 // paper's three figures, over the number of clauses.
-func (s *Server) compare(ctx context.Context, q comparisonQuestion) (c comparison, err error) {
+func (s *Server) compare(ctx context.Context, q comparisonRequest) (c comparison, err error) {
 	e, _, err := s.experiment(ctx, q.Parameters)
 	if err != nil {
 		return c, err

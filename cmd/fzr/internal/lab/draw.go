@@ -49,8 +49,8 @@ func (f frame) options() picture.Options {
 	return picture.Options{Width: f.Width, Height: f.Height, Dark: f.Dark}
 }
 
-// A wish is a picture that the page wants.
-type wish struct {
+// A pictureRequest is a picture that the page wants.
+type pictureRequest struct {
 	picture.Picture
 	frame
 	X, Y string
@@ -66,14 +66,14 @@ type drawing struct {
 func (f frame) chart(c picture.Chart) drawing { return drawing{SVG: string(c.Draw(f.options()).SVG())} }
 
 // draw gives each picture a time of its own, so that a slow one costs only itself.
-func draw(ctx context.Context, machine *runtime.Machine, wishes []wish, hasRecord bool, earlier *plan.Model) ([]drawing, error) {
-	if len(wishes) > maxPictures {
+func draw(ctx context.Context, machine *runtime.Machine, requests []pictureRequest, hasRecord bool, earlier *plan.Model) ([]drawing, error) {
+	if len(requests) > maxPictures {
 		return nil, fmt.Errorf("a request is limited to %d pictures", maxPictures)
 	}
-	drawings := make([]drawing, len(wishes))
-	for i, w := range wishes {
+	drawings := make([]drawing, len(requests))
+	for i, w := range requests {
 		if err := ctx.Err(); err != nil {
-			drawings[i].Fault = worded(err, answerTime)
+			drawings[i].Fault = errorText(err, answerTime)
 			continue
 		}
 		options := w.options()
@@ -81,7 +81,7 @@ func draw(ctx context.Context, machine *runtime.Machine, wishes []wish, hasRecor
 		var cancel context.CancelFunc
 		machine.Options.Context, cancel = context.WithTimeout(ctx, pictureTime)
 		if canvas, err := picture.Draw(machine, w.Picture, options); err != nil {
-			drawings[i].Fault = worded(err, pictureTime)
+			drawings[i].Fault = errorText(err, pictureTime)
 		} else {
 			drawings[i].SVG = string(canvas.SVG())
 		}

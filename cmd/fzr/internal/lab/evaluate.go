@@ -24,7 +24,7 @@ const (
 
 type trial struct {
 	Record   choice
-	Pictures []wish
+	Pictures []pictureRequest
 	Explain  bool
 	Why      string // the one variable to explain, or "" for all
 }
@@ -79,7 +79,7 @@ func (s *Server) evaluate(ctx context.Context, t trial) (r result, err error) {
 		explanation, err = machine.Explain(state)
 	}
 	if err != nil {
-		r.Fault, machine = worded(err, answerTime), b.machine(ctx)
+		r.Fault, machine = errorText(err, answerTime), b.machine(ctx)
 	} else {
 		for _, v := range b.Model.Outputs {
 			r.Outputs = append(r.Outputs, outputOf(machine, v))
@@ -148,7 +148,7 @@ func appendKnown(list []degree, name string, x float64) []degree {
 
 // firings lists all of a few rules, so that each keeps its place as the inputs
 // move. Of many it lists the strongest.
-func (b *subject) firings(explanation runtime.Explanation) (list []firing, fired int) {
+func (b *loadedModel) firings(explanation runtime.Explanation) (list []firing, fired int) {
 	strengths := map[firing]float64{}
 	for _, finding := range explanation {
 		for _, reason := range finding.Reasons {
@@ -171,7 +171,7 @@ func (b *subject) firings(explanation runtime.Explanation) (list []firing, fired
 	return list[:min(len(list), mostRules)], fired
 }
 
-func (b *subject) notes(machine *runtime.Machine) (notes []string) {
+func (b *loadedModel) notes(machine *runtime.Machine) (notes []string) {
 	if machine.Clamped() {
 		notes = append(notes, "An input lies outside its range, and terms see it clamped.")
 	}

@@ -22,7 +22,7 @@ const savingTime = 20 * time.Millisecond
 // A follower keeps up with the files. The page asks a few times a second, and
 // each time the follower looks whether any has changed.
 type follower struct {
-	good atomic.Pointer[subject] // the last model that was sound
+	good atomic.Pointer[loadedModel] // the last model that was valid
 
 	mutex  sync.Mutex // guards the rest, and one reading at a time
 	stamps stamps
@@ -35,7 +35,7 @@ type status struct {
 	File        string       `json:"file"`
 	Faulty      bool         `json:"faulty"`
 	Diagnostics []diagnostic `json:"diagnostics"`
-	Model       *outline     `json:"model"` // nil until one is sound
+	Model       *description `json:"model"` // nil until one is valid
 }
 
 type diagnostic struct {
@@ -96,7 +96,7 @@ func (s *Server) reload() {
 		return
 	}
 	f.good.Store(next)
-	f.status.Model = next.outline()
+	f.status.Model = next.describe()
 	if next.dataFault != nil {
 		f.status.report(next.dataFault)
 	}
@@ -138,8 +138,8 @@ func (s stamps) addFolder(path string) {
 	}
 }
 
-// current returns the last sound model.
-func (s *Server) current() (*subject, error) {
+// current returns the last valid model.
+func (s *Server) current() (*loadedModel, error) {
 	if good := s.files.good.Load(); good != nil {
 		return good, nil
 	}

@@ -54,7 +54,7 @@ type Server struct {
 	listener  net.Listener
 	key       string          // keeps out the computer's other users
 	life      context.Context // of the work that outlasts a request
-	places    chan struct{}
+	workers   chan struct{}
 	files     follower
 	trainer   trainer
 	simulator simulator
@@ -66,7 +66,7 @@ func Listen(port int, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{config: config, listener: listener, key: rand.Text(), places: make(chan struct{}, maxAtOnce)}, nil
+	return &Server{config: config, listener: listener, key: rand.Text(), workers: make(chan struct{}, maxAtOnce)}, nil
 }
 
 // URL is the address to open.
@@ -110,10 +110,10 @@ func (s *Server) routes() http.Handler {
 
 // call serves a function as JSON, with an error as plain text. The function's
 // context ends with the time limit, or when the page stops waiting.
-func call[Question, Answer any](s *Server, limit time.Duration, answer func(context.Context, Question) (Answer, error)) http.Handler {
+func call[Request, Answer any](s *Server, limit time.Duration, answer func(context.Context, Request) (Answer, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var question Question
-		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)).Decode(&question)
+		var request Request
+		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)).Decode(&request)
 		if errors.As(err, new(*http.MaxBytesError)) {
 			http.Error(w, fmt.Sprintf("a request is limited to %d MB; put so large a record in the data file", maxRequestSize>>20), http.StatusRequestEntityTooLarge)
 			return
@@ -125,19 +125,19 @@ func call[Question, Answer any](s *Server, limit time.Duration, answer func(cont
 		ctx, cancel := context.WithTimeout(r.Context(), limit)
 		defer cancel()
 		select {
-		case s.places <- struct{}{}:
-			defer func() { <-s.places }()
+		case s.workers <- struct{}{}:
+			defer func() { <-s.workers }()
 		case <-ctx.Done():
 			http.Error(w, "the lab is busy with other requests", http.StatusServiceUnavailable)
 			return
 		}
 		var text []byte
-		result, err := answer(ctx, question)
+		result, err := answer(ctx, request)
 		if err == nil {
 			text, err = json.Marshal(result)
 		}
 		if err != nil {
-			http.Error(w, worded(err, limit), http.StatusUnprocessableEntity)
+			http.Error(w, errorText(err, limit), http.StatusUnprocessableEntity)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
@@ -145,8 +145,8 @@ func call[Question, Answer any](s *Server, limit time.Duration, answer func(cont
 	})
 }
 
-// worded names the time limit in an error that comes from it.
-func worded(err error, limit time.Duration) string {
+// errorText names the time limit in an error that comes from it.
+func errorText(err error, limit time.Duration) string {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Sprintf("this takes longer than the lab's limit of %g seconds; the command line has none", limit.Seconds())
 	}

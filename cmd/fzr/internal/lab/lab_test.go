@@ -88,15 +88,15 @@ func (v *visitor) send(r *http.Request) (code int, header http.Header, body stri
 	return response.StatusCode, response.Header, string(text)
 }
 
-func ask[Answer any](v *visitor, name string, question any) (answer Answer) {
-	code, _, body := v.send(v.request(v.Context(), "POST", "/api/"+name, question))
+func ask[Answer any](v *visitor, name string, request any) (answer Answer) {
+	code, _, body := v.send(v.request(v.Context(), "POST", "/api/"+name, request))
 	require.Equal(v, http.StatusOK, code, body)
 	require.NoError(v, json.Unmarshal([]byte(body), &answer))
 	return answer
 }
 
-func (v *visitor) refusal(name string, question any) string {
-	code, _, body := v.send(v.request(v.Context(), "POST", "/api/"+name, question))
+func (v *visitor) refusal(name string, request any) string {
+	code, _, body := v.send(v.request(v.Context(), "POST", "/api/"+name, request))
 	require.NotEqual(v, http.StatusOK, code)
 	return body
 }
@@ -128,7 +128,7 @@ func edited(pairs ...string) choice {
 	return c
 }
 
-func rowOf(row int) choice { return choice{place: place{Row: row}} }
+func rowOf(row int) choice { return choice{rowIndex: rowIndex{Row: row}} }
 
 func TestOnlyItsOwnPageIsAnswered(t *testing.T) {
 	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler)})
@@ -186,13 +186,13 @@ func TestNoOtherFileIsServed(t *testing.T) {
 func TestRequestsAreBounded(t *testing.T) {
 	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler)})
 	assert.Contains(t, v.refusal("evaluate", trial{Record: edited("x", strings.Repeat("1", maxRequestSize))}), "limited to 4 MB")
-	assert.Contains(t, v.refusal("evaluate", trial{Pictures: make([]wish, maxPictures+1)}), "limited to 200 pictures")
+	assert.Contains(t, v.refusal("evaluate", trial{Pictures: make([]pictureRequest, maxPictures+1)}), "limited to 200 pictures")
 	assert.Contains(t, v.refusal("evaluate", "text"), "cannot unmarshal")
 	assert.Equal(t, "there is no such record", v.values(rowOf(-1)))
 	large := usual
 	large.NN = 1 << 30
 	assert.Contains(t, v.refusal("setup", large), "NN lies in 3..200")
-	assert.Contains(t, v.refusal("step", stepQuestion{}), "set it up again")
+	assert.Contains(t, v.refusal("step", stepRequest{}), "set it up again")
 }
 
 func TestWorkEndsWhenThePageStopsWaiting(t *testing.T) {
@@ -201,12 +201,12 @@ func TestWorkEndsWhenThePageStopsWaiting(t *testing.T) {
 	long.COMBMAX, long.NT = 1000, 1000
 	ctx, cancel := context.WithCancel(t.Context())
 	for range maxAtOnce + 1 {
-		r := v.request(ctx, "POST", "/api/compare", comparisonQuestion{Parameters: long})
+		r := v.request(ctx, "POST", "/api/compare", comparisonRequest{Parameters: long})
 		go func() { _, _ = http.DefaultClient.Do(r) }()
 	}
-	require.Eventually(t, func() bool { return len(v.places) == maxAtOnce }, 30*time.Second, time.Millisecond)
+	require.Eventually(t, func() bool { return len(v.workers) == maxAtOnce }, 30*time.Second, time.Millisecond)
 	cancel()
-	require.Eventually(t, func() bool { return len(v.places) == 0 }, 30*time.Second, time.Millisecond)
+	require.Eventually(t, func() bool { return len(v.workers) == 0 }, 30*time.Second, time.Millisecond)
 }
 
 func TestWorkEndsAtItsTimeLimit(t *testing.T) {
@@ -214,7 +214,7 @@ func TestWorkEndsAtItsTimeLimit(t *testing.T) {
 	long := usual
 	long.COMBMAX, long.NT = 1000, 1000
 	answer := httptest.NewRecorder()
-	call(v.Server, 250*time.Millisecond, v.compare).ServeHTTP(answer, v.request(t.Context(), "POST", "/", comparisonQuestion{Parameters: long}))
+	call(v.Server, 250*time.Millisecond, v.compare).ServeHTTP(answer, v.request(t.Context(), "POST", "/", comparisonRequest{Parameters: long}))
 	assert.Contains(t, answer.Body.String(), "limit of 0.25 seconds")
 }
 
@@ -269,7 +269,7 @@ func TestFollowsDataAndFacts(t *testing.T) {
 	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler+"input relation p(a)\noutput n = count { p(_) }\n"), Data: data, Facts: filepath.Dir(facts)})
 	assert.Equal(t, "3; 1", v.values(rowOf(0)))
 	assert.Contains(t, v.values(rowOf(1)), "d.csv:3:1: x ")
-	assert.Equal(t, "8; 1", v.values(choice{place: place{Row: 1}, Edits: map[string]string{"x": "4"}}))
+	assert.Equal(t, "8; 1", v.values(choice{rowIndex: rowIndex{Row: 1}, Edits: map[string]string{"x": "4"}}))
 
 	write(t, facts, "a\nb\n")
 	require.True(t, v.follow())
@@ -308,7 +308,7 @@ func TestEveryExampleSurvivesItsControls(t *testing.T) {
 		if v.status.Model.Networks != nil && !strings.Contains(path, "colouring") {
 			continue // their searches are long
 		}
-		shown := ask[shownRow](v, "record", place{})
+		shown := ask[shownRow](v, "record", rowIndex{})
 		typed := choice{Edits: map[string]string{}, Facts: &shown.Facts}
 		for i, c := range v.status.Model.Controls {
 			assert.NotEmpty(t, c.Kind, c.Name)
@@ -347,7 +347,7 @@ func TestTypedFacts(t *testing.T) {
 
 func TestRulesAndPictures(t *testing.T) {
 	v := visit(t, Config{Model: temporary(t, "m.fzr", fan)})
-	terms := []wish{{Picture: picture.Picture{View: "terms", Variable: "heat"}}, {Picture: picture.Picture{View: "none"}}}
+	terms := []pictureRequest{{Picture: picture.Picture{View: "terms", Variable: "heat"}}, {Picture: picture.Picture{View: "none"}}}
 	r := ask[result](v, "evaluate", trial{Record: edited("heat", "10"), Pictures: terms})
 	assert.Equal(t, firing{Rule: "if heat is hot then speed = 90", Line: 4, Degree: 1}, r.Rules[1])
 	assert.Contains(t, r.Pictures[0].SVG, "<svg")
@@ -390,11 +390,11 @@ func squares(_ context.Context, model *plan.Model) (*dataset.Data, error) {
 func TestTrainingKeepsEachEpochAndWritesNothing(t *testing.T) {
 	path := temporary(t, "fan.fzr", fan)
 	v := visit(t, Config{Model: path, Data: temporary(t, "d.csv", "heat\n1\n"), ReadLessons: squares})
-	first := ask[int](v, "train", lesson{})
-	run := ask[int](v, "train", lesson{Epochs: 6})
-	assert.Contains(t, v.refusal("epoch", epochQuestion{Run: first}), "another training")
-	at := func(epoch int) epochAnswer {
-		return ask[epochAnswer](v, "epoch", epochQuestion{Run: run, Epoch: epoch, Pictures: []wish{{Picture: picture.Picture{View: "terms", Variable: "heat"}}}})
+	first := ask[int](v, "train", trainRequest{})
+	run := ask[int](v, "train", trainRequest{Epochs: 6})
+	assert.Contains(t, v.refusal("epoch", epochRequest{Run: first}), "another training")
+	at := func(epoch int) epochResponse {
+		return ask[epochResponse](v, "epoch", epochRequest{Run: run, Epoch: epoch, Pictures: []pictureRequest{{Picture: picture.Picture{View: "terms", Variable: "heat"}}}})
 	}
 	for !at(3).Done {
 		time.Sleep(5 * time.Millisecond)
@@ -406,10 +406,10 @@ func TestTrainingKeepsEachEpochAndWritesNothing(t *testing.T) {
 	assert.NotEqual(t, at(3).Pictures, end.Pictures)
 
 	require.Equal(t, []string{"fan_trained.fzr"}, end.Files)
-	trained := string(ask[[]byte](v, "trained", fileQuestion{run, end.Files[0]}))
+	trained := string(ask[[]byte](v, "trained", fileRequest{run, end.Files[0]}))
 	assert.Contains(t, trained, "if heat is cold")
 	assert.NotEqual(t, fan, trained)
-	assert.Contains(t, v.refusal("trained", fileQuestion{run, path}), "no such file")
+	assert.Contains(t, v.refusal("trained", fileRequest{run, path}), "no such file")
 	assert.False(t, v.follow())
 	beside, err := os.ReadDir(filepath.Dir(path))
 	require.NoError(t, err)
@@ -422,15 +422,15 @@ func TestTrainingStops(t *testing.T) {
 		return nil, ctx.Err()
 	}
 	v := visit(t, Config{Model: temporary(t, "fan.fzr", fan), Data: temporary(t, "d.csv", "heat\n1\n"), ReadLessons: endless})
-	q := epochQuestion{Run: ask[int](v, "train", lesson{})}
+	q := epochRequest{Run: ask[int](v, "train", trainRequest{})}
 	ask[bool](v, "stop", q)
 	<-v.trainer.run.ended
-	assert.Contains(t, ask[epochAnswer](v, "epoch", q).Fault, "stopped")
+	assert.Contains(t, ask[epochResponse](v, "epoch", q).Fault, "stopped")
 
-	q.Run = ask[int](v, "train", lesson{})
+	q.Run = ask[int](v, "train", trainRequest{})
 	page, closePage := context.WithCancel(t.Context())
 	go func() {
-		assert.Eventually(t, func() bool { return len(v.places) > 0 }, time.Minute, time.Millisecond)
+		assert.Eventually(t, func() bool { return len(v.workers) > 0 }, time.Minute, time.Millisecond)
 		closePage()
 	}()
 	response, err := http.DefaultClient.Do(v.request(page, "POST", "/api/attend", q))
@@ -438,7 +438,7 @@ func TestTrainingStops(t *testing.T) {
 		response.Body.Close()
 	}
 	require.ErrorIs(t, err, context.Canceled)
-	assert.Eventually(t, func() bool { return ask[epochAnswer](v, "epoch", q).Done }, time.Minute, time.Millisecond, "with the page")
+	assert.Eventually(t, func() bool { return ask[epochResponse](v, "epoch", q).Done }, time.Minute, time.Millisecond, "with the page")
 }
 
 func TestANetworkFollowsTheRecordsBeforeIt(t *testing.T) {
@@ -457,9 +457,9 @@ output pick = hopfield {
 	for row, neurons := range []int{1, 3, 2} {
 		p := usual
 		p.Network, p.Record.Row = "pick", row
-		assert.Len(t, ask[moment](v, "step", stepQuestion{Simulation: ask[int](v, "setup", p)}).Wiring.Names, neurons)
-		weights := wish{Picture: picture.Picture{View: "weights", Variable: "pick"}}
-		assert.Contains(t, ask[result](v, "evaluate", trial{Record: p.Record, Pictures: []wish{weights}}).Pictures[0].SVG, fmt.Sprint(">", neurons, " neuron"))
+		assert.Len(t, ask[moment](v, "step", stepRequest{Simulation: ask[int](v, "setup", p)}).Wiring.Names, neurons)
+		weights := pictureRequest{Picture: picture.Picture{View: "weights", Variable: "pick"}}
+		assert.Contains(t, ask[result](v, "evaluate", trial{Record: p.Record, Pictures: []pictureRequest{weights}}).Pictures[0].SVG, fmt.Sprint(">", neurons, " neuron"))
 	}
 }
 
@@ -470,7 +470,7 @@ func TestTheSimulatorAgreesWithTheComparison(t *testing.T) {
 	for network, neurons := range map[string]int{"": usual.NN, "colouring": 15} {
 		p := usual
 		p.Network, p.Fuzzy = network, true
-		q := stepQuestion{Simulation: ask[int](v, "setup", p)}
+		q := stepRequest{Simulation: ask[int](v, "setup", p)}
 		now := ask[moment](v, "step", q)
 		assert.Len(t, now.Wiring.Names, neurons)
 		assert.Greater(t, now.Energy, now.Least)
@@ -478,7 +478,7 @@ func TestTheSimulatorAgreesWithTheComparison(t *testing.T) {
 			now = ask[moment](v, "step", q)
 			require.True(t, now.Ended)
 		}
-		fuzzy := ask[comparison](v, "compare", comparisonQuestion{Parameters: p}).Methods[1]
+		fuzzy := ask[comparison](v, "compare", comparisonRequest{Parameters: p}).Methods[1]
 		assert.Equal(t, method{"fuzzy", now.GlobalMinima, now.Hamming, fuzzy.Microseconds}, fuzzy)
 	}
 }

@@ -15,23 +15,23 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-// A place is a row of a source.
-type place struct{ Source, Row int }
+// A rowIndex names a row of a source.
+type rowIndex struct{ Source, Row int }
 
 // A choice is the record on the page: a row, with what the user has changed in it.
 type choice struct {
-	place
+	rowIndex
 	Edits map[string]string // by input
 	Facts *string           // nil for the row's own
 }
 
-// A past is what a model with state remembers on coming to a row.
-type past struct {
-	place
+// A checkpoint is what a model with state remembers on coming to a row.
+type checkpoint struct {
+	rowIndex
 	saved []byte
 }
 
-func (b *subject) rowAt(p place) (row, error) {
+func (b *loadedModel) rowAt(p rowIndex) (row, error) {
 	if p.Source < 0 || p.Source >= len(b.sources) || p.Row < 0 || p.Row >= len(b.sources[p.Source].rows) {
 		return row{}, errors.New("there is no such record")
 	}
@@ -46,7 +46,7 @@ type shownRow struct {
 }
 
 // record answers with a row, for the controls to show.
-func (s *Server) record(_ context.Context, p place) (shownRow, error) {
+func (s *Server) record(_ context.Context, p rowIndex) (shownRow, error) {
 	b, err := s.current()
 	if err != nil {
 		return shownRow{}, err
@@ -56,8 +56,8 @@ func (s *Server) record(_ context.Context, p place) (shownRow, error) {
 }
 
 // prepare returns a machine that holds a record, and the state that precedes it.
-func (b *subject) prepare(ctx context.Context, c choice) (*runtime.Machine, runtime.State, error) {
-	r, err := b.rowAt(c.place)
+func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, runtime.State, error) {
+	r, err := b.rowAt(c.rowIndex)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -66,7 +66,7 @@ func (b *subject) prepare(ctx context.Context, c choice) (*runtime.Machine, runt
 	}
 	machine, states := b.machine(ctx), map[string]runtime.State{}
 	if b.Model.Stateful() {
-		if states, err = b.recall(machine, c.place); err != nil {
+		if states, err = b.recall(machine, c.rowIndex); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -78,24 +78,24 @@ func (b *subject) prepare(ctx context.Context, c choice) (*runtime.Machine, runt
 	return machine, b.stateOf(states, r.id), b.give(machine, r, c.Edits)
 }
 
-func (b *subject) machine(ctx context.Context) *runtime.Machine {
+func (b *loadedModel) machine(ctx context.Context) *runtime.Machine {
 	machine := b.NewMachine()
 	machine.Options = b.options
 	machine.Options.Context = ctx
 	return machine
 }
 
-func (b *subject) stateOf(states map[string]runtime.State, id string) runtime.State {
+func (b *loadedModel) stateOf(states map[string]runtime.State, id string) runtime.State {
 	if states[id] == nil {
 		states[id] = b.NewState()
 	}
 	return states[id]
 }
 
-// recall takes a machine through the rows before a place, as fzr run would.
-func (b *subject) recall(machine *runtime.Machine, to place) (states map[string]runtime.State, err error) {
+// recall takes a machine through the rows before one, as fzr run would.
+func (b *loadedModel) recall(machine *runtime.Machine, to rowIndex) (states map[string]runtime.State, err error) {
 	states, from := map[string]runtime.State{}, 0
-	if known := b.past.Load(); known != nil && known.Source == to.Source && known.Row <= to.Row {
+	if known := b.checkpoint.Load(); known != nil && known.Source == to.Source && known.Row <= to.Row {
 		if states, err = machine.Restore(known.saved); err != nil || known.Row == to.Row {
 			return states, err
 		}
@@ -111,13 +111,13 @@ func (b *subject) recall(machine *runtime.Machine, to place) (states map[string]
 	}
 	saved, err := machine.Save(states)
 	if err == nil {
-		b.past.Store(&past{to, saved})
+		b.checkpoint.Store(&checkpoint{to, saved})
 	}
 	return states, err
 }
 
 // give reads the values as fzr run reads name=value.
-func (b *subject) give(machine *runtime.Machine, r row, edits map[string]string) error {
+func (b *loadedModel) give(machine *runtime.Machine, r row, edits map[string]string) error {
 	machine.Given = r.facts
 	for i, input := range b.Model.Inputs {
 		text, edited := edits[input.Name]

@@ -42,7 +42,7 @@ func (s *Server) setup(ctx context.Context, p parameters) (int, error) {
 	return m.id, nil
 }
 
-type stepQuestion struct {
+type stepRequest struct {
 	Simulation int
 	Moves      int // the most; none goes past the end of a trial
 	Program    int // whose wiring the page has
@@ -93,7 +93,7 @@ type clause struct {
 	Violated bool   `json:"violated"`
 }
 
-func (s *Server) step(ctx context.Context, q stepQuestion) (moment, error) {
+func (s *Server) step(ctx context.Context, q stepRequest) (moment, error) {
 	m := &s.simulator
 	m.mutex.Lock()
 	defer m.mutex.Unlock()

@@ -54,13 +54,13 @@ type epoch struct {
 	tree *lang.File // nil while the terms are as they were
 }
 
-type lesson struct {
+type trainRequest struct {
 	Method string
 	Epochs int
 }
 
 // train starts a run on the data file, and answers with its id.
-func (s *Server) train(_ context.Context, l lesson) (int, error) {
+func (s *Server) train(_ context.Context, l trainRequest) (int, error) {
 	b, err := s.current()
 	switch {
 	case err != nil:
@@ -94,7 +94,7 @@ func (s *Server) train(_ context.Context, l lesson) (int, error) {
 	return r.id, nil
 }
 
-func (s *Server) learn(ctx context.Context, r *run, l lesson) (*train.Result, map[string][]byte, error) {
+func (s *Server) learn(ctx context.Context, r *run, l trainRequest) (*train.Result, map[string][]byte, error) {
 	data, err := s.config.ReadLessons(ctx, r.from)
 	if err != nil {
 		return nil, nil, err
@@ -171,13 +171,13 @@ func (s *Server) stop(_ context.Context, q struct{ Run int }) (bool, error) {
 	return err == nil, err
 }
 
-type fileQuestion struct {
+type fileRequest struct {
 	Run  int
 	Name string
 }
 
 // trained answers with a file of the trained model.
-func (s *Server) trained(_ context.Context, q fileQuestion) ([]byte, error) {
+func (s *Server) trained(_ context.Context, q fileRequest) ([]byte, error) {
 	r, err := s.trainer.seen(q.Run)
 	if err == nil && r.files[q.Name] == nil {
 		err = errors.New("training has made no such file")
@@ -185,13 +185,13 @@ func (s *Server) trained(_ context.Context, q fileQuestion) ([]byte, error) {
 	return r.files[q.Name], err
 }
 
-type epochQuestion struct {
+type epochRequest struct {
 	Run, Epoch int // 0 is before the first
 	Curve      frame
-	Pictures   []wish
+	Pictures   []pictureRequest
 }
 
-type epochAnswer struct {
+type epochResponse struct {
 	Epoch    int       `json:"epoch"`
 	Epochs   int       `json:"epochs"` // so far
 	Stage    string    `json:"stage"`
@@ -205,17 +205,17 @@ type epochAnswer struct {
 }
 
 // epoch shows a run as it was after an epoch. The last shows the trained model.
-func (s *Server) epoch(ctx context.Context, q epochQuestion) (a epochAnswer, err error) {
+func (s *Server) epoch(ctx context.Context, q epochRequest) (a epochResponse, err error) {
 	r, err := s.trainer.seen(q.Run)
 	if err != nil {
 		return a, err
 	}
-	a = epochAnswer{Epoch: min(max(q.Epoch, 0), len(r.epochs)), Epochs: len(r.epochs), Stage: r.progress.Stage, Done: r.done}
+	a = epochResponse{Epoch: min(max(q.Epoch, 0), len(r.epochs)), Epochs: len(r.epochs), Stage: r.progress.Stage, Done: r.done}
 	switch {
 	case errors.Is(r.err, context.Canceled):
 		a.Fault = "training was stopped before it had a model"
 	case r.err != nil:
-		a.Fault = worded(r.err, trainingTime)
+		a.Fault = errorText(r.err, trainingTime)
 	case r.done:
 		a.Notes, a.Files = r.result.Notes, slices.Sorted(maps.Keys(r.files))
 		if r.result.Interrupted {

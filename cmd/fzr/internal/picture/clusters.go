@@ -16,15 +16,15 @@ var clustersView = view{
 	draw: drawClusters, table: tabulateClusters,
 }
 
-// A recollection is what a resonance block has learned, and what it made of the record.
-type recollection struct {
+// A clusterView is what a resonance block has learned, and what it made of the record.
+type clusterView struct {
 	*resonance.Memory
 	step            *plan.Resonate
 	reading, result []float64 // nil without a record, or if that has no category
 }
 
-func (s scene) recollect() (recollection, error) {
-	r := recollection{step: stepOf[*plan.Resonate](s.Model, s.variable)}
+func (s scene) recollect() (clusterView, error) {
+	r := clusterView{step: stepOf[*plan.Resonate](s.Model, s.variable)}
 	if r.Memory = s.Memory(r.step); r.Learned == nil {
 		return r, untrained(s.variable)
 	}
@@ -35,28 +35,28 @@ func (s scene) recollect() (recollection, error) {
 }
 
 // category is the record's, or -1.
-func (r recollection) category() int {
+func (r clusterView) category() int {
 	if r.result == nil || int(r.result[resonance.CategoryCell]) >= len(r.Categories()) {
 		return -1
 	}
 	return int(r.result[resonance.CategoryCell])
 }
 
-func (r recollection) name(category int) string {
+func (r clusterView) name(category int) string {
 	if category < len(r.step.Names) {
 		return r.step.Names[category]
 	}
 	return strconv.Itoa(category + 1)
 }
 
-func (r recollection) readings() (count int) {
+func (r clusterView) readings() (count int) {
 	for _, category := range r.Categories() {
 		count += int(category.Count)
 	}
 	return count
 }
 
-func (r recollection) summary() string {
+func (r clusterView) summary() string {
 	words := counted(len(r.Categories()), "category") + " from " + counted(r.readings(), "reading")
 	if r.result == nil {
 		return words
@@ -65,7 +65,7 @@ func (r recollection) summary() string {
 }
 
 // largest lists at most so many categories, with the record's first and then by size.
-func (r recollection) largest(most int) []int {
+func (r clusterView) largest(most int) []int {
 	categories, own := r.Categories(), r.category()
 	order := filtered(upTo(len(categories)), func(i int) bool { return i != own })
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(categories[b].Count, categories[a].Count) })
@@ -77,7 +77,7 @@ func (r recollection) largest(most int) []int {
 
 // centre is the reading that a category stands for. A direction gets the size of
 // the record's reading, or else that of a middling one.
-func (r recollection) centre(category int) []float64 {
+func (r clusterView) centre(category int) []float64 {
 	centre, size := r.Centre(r.Categories()[category].Weights), 0.0
 	if !r.Raw {
 		return centre
@@ -93,7 +93,7 @@ func (r recollection) centre(category int) []float64 {
 }
 
 // tellingInputs returns the two in which the largest categories differ most.
-func (r recollection) tellingInputs() []int {
+func (r clusterView) tellingInputs() []int {
 	const compared = 30
 	r.reading, r.result = nil, nil // so that the axes stay as the record moves
 	centres := mapped(r.largest(compared), r.centre)
@@ -141,7 +141,7 @@ func drawClusters(s scene) (*page, error) {
 }
 
 // drawNovelty draws a map over two inputs or a curve over one, and returns where a reading lies on it.
-func (r recollection) drawNovelty(p *page, inputs []int, centres [][]float64) (position func(reading []float64) point) {
+func (r clusterView) drawNovelty(p *page, inputs []int, centres [][]float64) (position func(reading []float64) point) {
 	const large = 12
 	shown := centres
 	if r.reading != nil {
@@ -180,13 +180,13 @@ func (r recollection) drawNovelty(p *page, inputs []int, centres [][]float64) (p
 	return func(at []float64) point { return g.at(at[inputs[0]], at[inputs[1]]) }
 }
 
-func (r recollection) radius(category int, shown []int) float64 {
+func (r clusterView) radius(category int, shown []int) float64 {
 	categories := r.Categories()
 	most := max(categories[shown[0]].Count, categories[shown[min(1, len(shown)-1)]].Count)
 	return max(2, min(20, 90/math.Sqrt(float64(len(shown))))*math.Sqrt(float64(categories[category].Count)/float64(most)))
 }
 
-func (r recollection) drawDiscs(p *page, shown []int, at []point) {
+func (r clusterView) drawDiscs(p *page, shown []int, at []point) {
 	for i, category := range shown {
 		look := style{Fill: translucent(p.hue(0), 0.5), Stroke: p.hue(0), Tip: r.name(category) + ": " + counted(int(r.Categories()[category].Count), "reading")}
 		if category == r.category() {
@@ -196,7 +196,7 @@ func (r recollection) drawDiscs(p *page, shown []int, at []point) {
 	}
 }
 
-func (r recollection) nameDiscs(p *page, shown []int, at []point) {
+func (r clusterView) nameDiscs(p *page, shown []int, at []point) {
 	const mostNamed = 16
 	for i, category := range shown[:min(len(shown), mostNamed)] {
 		size := 1.4 * r.radius(category, shown)

@@ -34,7 +34,7 @@ func drawMatch(s scene) (*page, error) {
 	p := newPage(s.Options, max(380, s.width()*0.7), "Best match of "+s.variable.Name, s.matchInWords(match))
 	left := o.crop(min(100, int(p.free.Width()*p.free.Height()/3600)))
 	keys := []key{{"matched", p.hue(0)}, {"not in the match", p.faint}}
-	if slices.ContainsFunc(o.links, func(l *link) bool { return l.standing == lacking }) {
+	if slices.ContainsFunc(o.links, func(l *link) bool { return l.status == lacking }) {
 		keys = append(keys, key{"missing", p.hue(1)})
 	}
 	p.legend(keys...)
@@ -54,10 +54,10 @@ func drawMatch(s scene) (*page, error) {
 func (p *page) drawObject(o *object) {
 	const radius = 12
 	at := spreadGraph(o.neighbours(), p.free.Inset(radius+16))
-	slices.SortStableFunc(o.links, func(a, b *link) int { return cmp.Compare(a.standing, b.standing) })
-	looks := map[standing]style{unused: {Stroke: p.faint}, lacking: {Stroke: p.hue(1), Width: 2, Dashed: true}, matched: {Stroke: p.hue(0), Width: 2.5}}
+	slices.SortStableFunc(o.links, func(a, b *link) int { return cmp.Compare(a.status, b.status) })
+	looks := map[status]style{unused: {Stroke: p.faint}, lacking: {Stroke: p.hue(1), Width: 2, Dashed: true}, matched: {Stroke: p.hue(0), Width: 2.5}}
 	for _, l := range o.links {
-		look := looks[l.standing]
+		look := looks[l.status]
 		look.Tip = l.kind + ": " + o.elements[l.from].name + ", " + o.elements[l.to].name
 		if l.directed {
 			p.arrow(look, at[l.from], at[l.to].Towards(at[l.from], radius+1))
@@ -126,7 +126,7 @@ func graphMatch(s scene) (*graph, error) {
 		g.add("ellipse", e.variable != "", joined(" = ", e.variable, e.name), strings.Join(e.traits, ", "))
 	}
 	for _, l := range o.links {
-		g.link(l.from, l.to, l.kind, map[standing]string{matched: "bold", lacking: "dashed"}[l.standing])
+		g.link(l.from, l.to, l.kind, map[status]string{matched: "bold", lacking: "dashed"}[l.status])
 	}
 	return g, nil
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-// A standing is how an element or a fact fares in a match. The greater prevails.
-type standing int
+// A status is how an element or a fact fares in a match. The greater prevails.
+type status int
 
 const (
-	unused standing = iota
+	unused status = iota
 	lacking
 	matched
 )
@@ -38,7 +38,7 @@ type element struct {
 type link struct {
 	linkKey
 	directed bool
-	standing standing
+	status   status
 }
 
 type linkKey struct {
@@ -91,7 +91,7 @@ func (s scene) objectOf(step *plan.Recognise, match *runtime.Match) *object {
 	return o
 }
 
-func (o *object) add(fact plan.Fact, how standing) {
+func (o *object) add(fact plan.Fact, how status) {
 	var ends []int
 	var details []string
 	for i, arg := range fact.Args {
@@ -121,7 +121,7 @@ func (o *object) add(fact plan.Fact, how standing) {
 			o.linkOf[k] = &link{k, directed, how}
 			o.links = append(o.links, o.linkOf[k])
 		} else if how == matched {
-			o.linkOf[k].standing = matched
+			o.linkOf[k].status = matched
 		}
 	}
 	o.wide = o.wide || len(ends) > 2

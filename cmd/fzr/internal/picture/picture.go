@@ -28,7 +28,7 @@ type Picture struct {
 
 // Options are what to show, and how. Each zero value is the default.
 type Options struct {
-	// Record says that the machine has run and observed a sound record, to be shown.
+	// Record says that the machine has run and observed a valid record, to be shown.
 	Record bool
 
 	X, Y string // from among the picture's Axes; a surface with only X is a curve

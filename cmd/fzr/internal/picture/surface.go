@@ -114,7 +114,7 @@ func (s scene) chosenAxes(names []string) (chosen []int, err error) {
 	return chosen, nil
 }
 
-// base returns a machine that has run a sound record, and says which if it is not
+// base returns a machine that has run a valid record, and says which if it is not
 // the user's: the middle of each range, or else one from the model's tests.
 func (s scene) base() (m *runtime.Machine, origin string, err error) {
 	if s.Record {

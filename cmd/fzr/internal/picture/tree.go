@@ -72,7 +72,7 @@ func (t tree) lineage(category int) map[*branch]bool {
 // An icicle draws each branch under its parent, as wide as its share of the readings.
 type icicle struct {
 	*page
-	recollection
+	clusterView
 	room    box
 	height  float64 // of a level
 	lineage map[*branch]bool
@@ -89,7 +89,7 @@ func drawTree(s scene) (*page, error) {
 		counts[b.level]++
 	}
 	p := newPage(s.Options, min(tallPage, 130+52*float64(r.Levels)), "Tree of "+s.variable.Name, r.summary())
-	d := icicle{page: p, recollection: r, lineage: t.lineage(r.category())}
+	d := icicle{page: p, clusterView: r, lineage: t.lineage(r.category())}
 	p.note("A node lies under its parent, as wide as its readings. Nodes too narrow to draw merge into a grey strip." + only(len(d.lineage) > 0, " The record's path is framed."))
 	d.room, d.height = p.free, p.free.Height()/float64(r.Levels)
 	d.room.Left += 84

@@ -38,8 +38,8 @@ function category(input, id, edit) {
   const select = h("select", { id, change: () => edit(select.value) });
   const options = input.elements.map((element) => [element, element]);
   const show = (text) => {
-    const stray = text !== "" && !input.elements.includes(text);
-    offer(select, [...(input.optional || text === "" ? [["", "(none)"]] : []), ...options, ...(stray ? [[text, text]] : [])]);
+    const unlisted = text !== "" && !input.elements.includes(text);
+    offer(select, [...(input.optional || text === "" ? [["", "(none)"]] : []), ...options, ...(unlisted ? [[text, text]] : [])]);
     select.value = text;
   };
   return { parts: [select], show };

@@ -39,7 +39,7 @@ function showDiagnostics({ faulty, diagnostics, model }) {
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
   const counts = [errors && counted(errors, "error"), warnings && counted(warnings, "warning")].filter(Boolean).join(", ");
-  const cure = model ? "The page shows the last model that was sound." : "The page will show the model once it is mended.";
+  const cure = model ? "The page shows the last model that was valid." : "The page will show the model once it is mended.";
 
   const box = byId("diagnostics");
   box.hidden = diagnostics.length === 0;
@@ -67,7 +67,7 @@ for (let known = { version: 0 }; ; await pause(200)) {
     const status = await ask("model", { version: known.version });
     if (status) showStatus(known = status);
     say(byId("lost"));
-    showState(known.faulty ? "faulty" : "sound", known.faulty ? "Waiting for a fix" : "Following the file");
+    showState(known.faulty ? "faulty" : "valid", known.faulty ? "Waiting for a fix" : "Following the file");
   } catch (error) {
     say(byId("lost"), error.message);
     showState("faulty", "Not connected");

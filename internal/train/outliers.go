@@ -11,22 +11,22 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// A stray is a target that lies far beyond the rest of its column. Errors count by
+// An outlier is a target that lies far beyond the rest of its column. Errors count by
 // their squares, so one that no input accounts for would outweigh all other rows.
-type stray struct {
+type outlier struct {
 	target, row int
 	beyond      float64
 }
 
-// fitPastStrays takes stray targets for gaps. Where there are enough of them to learn
+// fitWithoutOutliers takes outlying targets for gaps. Where there are enough of them to learn
 // from, they may be a rare state, so it first sees which a model can account for.
-func fitPastStrays(ctx context.Context, data *dataset.Data, options Options, fit Fitter) (*Result, error) {
+func fitWithoutOutliers(ctx context.Context, data *dataset.Data, options Options, fit Fitter) (*Result, error) {
 	const enough = 4
 	if isWholeModelMethod(options.Method) {
 		return fit(ctx, data)
 	}
-	strays := straysOf(data)
-	if len(strays) >= enough {
+	outliers := outliersOf(data)
+	if len(outliers) >= enough {
 		result, err := fit(ctx, data)
 		if err != nil {
 			return nil, err
@@ -37,15 +37,15 @@ func fitPastStrays(ctx context.Context, data *dataset.Data, options Options, fit
 		} else if err != nil {
 			return nil, err
 		}
-		strays = slices.DeleteFunc(strays, func(s stray) bool {
+		outliers = slices.DeleteFunc(outliers, func(s outlier) bool {
 			score := scores[s.target]
 			return math.Abs(score.Got.Cells[s.row]-score.Want.Cells[s.row]) < s.beyond/2
 		})
-		if len(strays) == 0 {
+		if len(outliers) == 0 {
 			return result, nil
 		}
 	}
-	data, notes := withGaps(data, strays)
+	data, notes := withGaps(data, outliers)
 	result, err := fit(ctx, data)
 	if err == nil {
 		result.Notes = append(notes, result.Notes...)
@@ -53,7 +53,7 @@ func fitPastStrays(ctx context.Context, data *dataset.Data, options Options, fit
 	return result, err
 }
 
-func straysOf(data *dataset.Data) (strays []stray) {
+func outliersOf(data *dataset.Data) (outliers []outlier) {
 	for i, target := range data.Targets {
 		if target.Kind != plan.Number {
 			continue
@@ -63,22 +63,22 @@ func straysOf(data *dataset.Data) (strays []stray) {
 			continue
 		}
 		slices.Sort(known)
-		low, high := dataset.Core(known)
+		low, high := dataset.InlierRange(known)
 		for row, y := range target.Cells {
 			if beyond := max(low-y, y-high); beyond > 0 {
-				strays = append(strays, stray{i, row, beyond})
+				outliers = append(outliers, outlier{i, row, beyond})
 			}
 		}
 	}
-	return strays
+	return outliers
 }
 
-// withGaps returns the data without the strays, and a note for each target that had any.
-func withGaps(data *dataset.Data, strays []stray) (cleaned *dataset.Data, notes []string) {
+// withGaps returns the data without the outliers, and a note for each target that had any.
+func withGaps(data *dataset.Data, outliers []outlier) (cleaned *dataset.Data, notes []string) {
 	copied := *data
 	copied.Targets = slices.Clone(data.Targets)
 	for i, given := range data.Targets {
-		own := slices.DeleteFunc(slices.Clone(strays), func(s stray) bool { return s.target != i })
+		own := slices.DeleteFunc(slices.Clone(outliers), func(s outlier) bool { return s.target != i })
 		if len(own) == 0 {
 			continue
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// giveaways points out each input that alone tells a target, which is mostly a leak.
-func giveaways(data *dataset.Data) (notes []string) {
+// leakageNotes names each input that alone predicts a target, which is mostly target leakage.
+func leakageNotes(data *dataset.Data) (notes []string) {
 	const leastRows, mostRows = 20, 50_000
 	for _, target := range data.Targets {
 		for _, input := range data.Inputs {
@@ -27,8 +27,8 @@ func giveaways(data *dataset.Data) (notes []string) {
 					xs, ys = append(xs, x), append(ys, target.Cells[row])
 				}
 			}
-			if len(xs) >= leastRows && slices.Min(ys) < slices.Max(ys) && tells(xs, ys, input.Kind, target.Kind) {
-				notes = append(notes, fmt.Sprintf("the column %s alone gives %s away; leave it out unless it is known in advance",
+			if len(xs) >= leastRows && slices.Min(ys) < slices.Max(ys) && predicts(xs, ys, input.Kind, target.Kind) {
+				notes = append(notes, fmt.Sprintf("the column %s alone predicts %s, which may be target leakage; leave it out unless it is known in advance",
 					lang.Quote(input.Column), lang.Quote(target.Name)))
 			}
 		}
@@ -36,7 +36,7 @@ func giveaways(data *dataset.Data) (notes []string) {
 	return notes
 }
 
-func tells(xs, ys []float64, input, target plan.Kind) bool {
+func predicts(xs, ys []float64, input, target plan.Kind) bool {
 	if input == plan.Number && target == plan.Number {
 		return math.Abs(stat.Correlation(xs, ys, nil)) > 0.9999
 	}

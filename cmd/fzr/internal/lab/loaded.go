@@ -22,8 +22,8 @@ const (
 	maxHeldSize = 64 << 20 // bytes
 )
 
-// A subject is a sound model, with the records to try it on.
-type subject struct {
+// A loadedModel is a valid model, with the records to try it on.
+type loadedModel struct {
 	*runtime.Program
 	options   runtime.Options
 	inputs    data.Inputs
@@ -33,7 +33,7 @@ type subject struct {
 	hasData   bool
 	rules     []firing // each at 0
 
-	past atomic.Pointer[past] // the latest that was needed
+	checkpoint atomic.Pointer[checkpoint] // the latest that was needed
 }
 
 // A source is records in their order: the data file's, or a test's.
@@ -50,7 +50,7 @@ type row struct {
 	fault     error
 }
 
-func (s *Server) read(seen stamps) (*subject, error) {
+func (s *Server) read(seen stamps) (*loadedModel, error) {
 	model, err := compile(s.config, seen)
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (s *Server) read(seen stamps) (*subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &subject{Program: runtime.NewProgram(model), options: options, inputs: data.InputsOf(model), lacking: folder.Lacking}
+	b := &loadedModel{Program: runtime.NewProgram(model), options: options, inputs: data.InputsOf(model), lacking: folder.Lacking}
 	for _, rule := range model.Rules {
 		b.rules = append(b.rules, firing{Rule: lang.Text(rule.Syntax), File: model.FileOf(rule.Syntax.Pos), Line: rule.Syntax.Line()})
 	}
@@ -78,7 +78,7 @@ func (s *Server) read(seen stamps) (*subject, error) {
 }
 
 // addOwnSources puts the tests first, unless the model runs without any record.
-func (b *subject) addOwnSources() {
+func (b *loadedModel) addOwnSources() {
 	none := source{name: "no record", rows: []row{{}}}
 	switch {
 	case len(b.Model.Inputs) > 0:
@@ -92,7 +92,7 @@ func (b *subject) addOwnSources() {
 }
 
 // readData keeps the records that come before an error.
-func (b *subject) readData(ctx context.Context, config Config, from *source) error {
+func (b *loadedModel) readData(ctx context.Context, config Config, from *source) error {
 	wanted := config.Reading
 	wanted.Columns = b.inputs.Columns()
 	if len(b.Model.InputRelations()) > 0 {
@@ -139,7 +139,7 @@ func (r row) size() int {
 }
 
 // rowOf spells a record anew, since its file may have another decimal mark.
-func (b *subject) rowOf(record *data.Record, machine *runtime.Machine) row {
+func (b *loadedModel) rowOf(record *data.Record, machine *runtime.Machine) row {
 	r := row{where: record.Where(), values: make([]string, len(b.inputs))}
 	if r.fault = b.inputs.Fill(machine, record); record.Err != nil {
 		return r
@@ -160,7 +160,7 @@ func (b *subject) rowOf(record *data.Record, machine *runtime.Machine) row {
 	return r
 }
 
-func (b *subject) tests() (sources []source) {
+func (b *loadedModel) tests() (sources []source) {
 	for _, test := range b.Model.Tests {
 		next := source{name: "test: " + test.Name}
 		for _, record := range test.Records {
@@ -178,7 +178,7 @@ func (b *subject) tests() (sources []source) {
 }
 
 // middle is a record to start from where there is no other.
-func (b *subject) middle() row {
+func (b *loadedModel) middle() row {
 	r := row{values: make([]string, len(b.inputs))}
 	for i, input := range b.Model.Inputs {
 		switch input.Kind {

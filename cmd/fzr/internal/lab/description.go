@@ -12,8 +12,8 @@ import (
 	"github.com/fzr-lang/fzr/internal/train"
 )
 
-// An outline is what the page builds itself from.
-type outline struct {
+// A description is what the page builds itself from.
+type description struct {
 	Controls  []control     `json:"controls"`
 	Outputs   []string      `json:"outputs,omitempty"`
 	Relations []string      `json:"relations,omitempty"` // that take facts
@@ -47,8 +47,8 @@ type shownSource struct {
 	Rows int    `json:"rows"`
 }
 
-func (b *subject) outline() *outline {
-	o := &outline{
+func (b *loadedModel) describe() *description {
+	o := &description{
 		Controls: []control{}, Pictures: offers(b.Model), Steps: picture.Steps(b.Model), Rules: len(b.Model.Rules),
 		Methods: train.MethodsFor(b.Model), HasData: b.hasData, Stateful: b.Model.Stateful(),
 	}
@@ -95,7 +95,7 @@ type slider struct {
 
 // slider spans an input's range. Where that is open, it reaches past the corners
 // of the terms and the values in the records.
-func (b *subject) slider(i int) slider {
+func (b *loadedModel) slider(i int) slider {
 	input := b.Model.Inputs[i]
 	s := slider{Low: input.Low, High: input.High}
 	if math.IsInf(s.High-s.Low, 0) {
@@ -133,7 +133,7 @@ func (s slider) within(step float64) slider {
 }
 
 // landmarks returns the least and the greatest number that is known of an input.
-func (b *subject) landmarks(i int) (low, high float64) {
+func (b *loadedModel) landmarks(i int) (low, high float64) {
 	const largest = 1e100 // as for the ends of a range
 	input := b.Model.Inputs[i]
 	numbers := []float64{input.Low, input.High}

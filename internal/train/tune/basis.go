@@ -10,40 +10,40 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// A panel is the directions in which a search moves the parameters. A turn of 1 is
-// a large change for every knob, whatever the units, so one damping suits them all.
-type panel struct {
-	knobs []knob
-	links [][]link // by parameter
+// A basis is the directions in which a search moves the parameters. A move of 1 is
+// a large change in every direction, whatever the units, so one damping suits them all.
+type basis struct {
+	directions []direction
+	links      [][]link // by parameter
 }
 
-type knob struct {
+type direction struct {
 	linear bool // a target is linear in it
 	ridged bool // it is pulled back to where it started
 }
 
-// A link says how far a parameter moves for a turn of a knob.
+// A link says how much a parameter changes for a move of 1 along a direction.
 type link struct {
-	knob   int
-	factor float64
+	direction int
+	factor    float64
 }
 
 // A moment is the mean and the standard deviation of something that the rows hold.
 type moment struct{ mean, spread float64 }
 
-type knobKey struct {
+type directionKey struct {
 	variable, part string
-	place          float64
+	position       float64
 }
 
-// newPanel gives knobs to the wanted parameters. If tied, the corners of a variable's
+// newBasis gives directions to the wanted parameters. If tied, the corners of a variable's
 // terms that coincide stay together, so a partition remains one.
-func (t *tuner) newPanel(s *space, tied bool, wanted func(*parameter) bool) *panel {
-	pn := &panel{links: make([][]link, len(s.parameters))}
-	shared := map[knobKey]int{}
-	knobFor := func(key knobKey, k knob) int {
+func (t *tuner) newBasis(s *space, tied bool, wanted func(*parameter) bool) *basis {
+	bs := &basis{links: make([][]link, len(s.parameters))}
+	shared := map[directionKey]int{}
+	directionFor := func(key directionKey, k direction) int {
 		if _, known := shared[key]; !known {
-			shared[key], pn.knobs = len(pn.knobs), append(pn.knobs, k)
+			shared[key], bs.directions = len(bs.directions), append(bs.directions, k)
 		}
 		return shared[key]
 	}
@@ -51,27 +51,27 @@ func (t *tuner) newPanel(s *space, tied bool, wanted func(*parameter) bool) *pan
 		if !wanted(p) {
 			continue
 		}
-		own := knobKey{part: "own", place: float64(i)}
+		own := directionKey{part: "own", position: float64(i)}
 		switch {
 		case p.role == coefficient:
-			// Beside its own knob it has one in common with the other rules, so that the
+			// Beside its own direction it has one in common with the other rules, so that the
 			// ridge pulls a rule with little data towards them.
 			linear := t.isLinear(p)
-			knobs := []int{knobFor(own, knob{linear, true}), knobFor(knobKey{p.variable, "per " + lang.Text(p.feature), 0}, knob{linear: linear})}
-			for _, k := range knobs {
-				pn.links[i] = append(pn.links[i], link{k, p.sign * p.scale})
-				if p.constant != nil { // it turns about the feature's mean
+			directions := []int{directionFor(own, direction{linear, true}), directionFor(directionKey{p.variable, "per " + lang.Text(p.feature), 0}, direction{linear: linear})}
+			for _, k := range directions {
+				bs.links[i] = append(bs.links[i], link{k, p.sign * p.scale})
+				if p.constant != nil { // it pivots about the feature's mean
 					c := slices.Index(s.parameters, p.constant)
-					pn.links[c] = append(pn.links[c], link{k, -p.constant.sign * p.scale * p.featureMean})
+					bs.links[c] = append(bs.links[c], link{k, -p.constant.sign * p.scale * p.featureMean})
 				}
 			}
-		case p.isPlace() && (tied || s.isUpright(p)):
-			pn.links[i] = []link{{knobFor(knobKey{p.variable, "place", p.node.Value}, knob{}), p.scale}}
+		case p.isPosition() && (tied || s.isUpright(p)):
+			bs.links[i] = []link{{directionFor(directionKey{p.variable, "position", p.node.Value}, direction{}), p.scale}}
 		default:
-			pn.links[i] = []link{{knobFor(own, knob{}), p.scale}}
+			bs.links[i] = []link{{directionFor(own, direction{}), p.scale}}
 		}
 	}
-	return pn
+	return bs
 }
 
 func (t *tuner) isLinear(p *parameter) bool {
@@ -83,19 +83,19 @@ func (s *space) isUpright(p *parameter) bool {
 	for _, l := range s.layouts {
 		for _, shape := range l.shapes {
 			if slices.Contains(shape.free, p) {
-				return slices.ContainsFunc(shape.free, func(q *parameter) bool { return q != nil && q != p && q.isPlace() && q.node.Value == p.node.Value })
+				return slices.ContainsFunc(shape.free, func(q *parameter) bool { return q != nil && q != p && q.isPosition() && q.node.Value == p.node.Value })
 			}
 		}
 	}
 	return false
 }
 
-// turned returns the parameters' values after the knobs are turned.
-func (pn *panel) turned(s *space, values, turns []float64) []float64 {
+// moved returns the parameters' values after a move along each direction.
+func (bs *basis) moved(s *space, values, moves []float64) []float64 {
 	values = slices.Clone(values)
-	for i, links := range pn.links {
+	for i, links := range bs.links {
 		for _, link := range links {
-			values[i] += link.factor * turns[link.knob]
+			values[i] += link.factor * moves[link.direction]
 		}
 		if p := s.parameters[i]; p.role == degree {
 			values[i] = min(max(values[i], p.least), 1)
@@ -104,11 +104,11 @@ func (pn *panel) turned(s *space, values, turns []float64) []float64 {
 	return values
 }
 
-// byKnob adds a gradient by parameters to one by knobs.
-func (pn *panel) byKnob(gradient, result *sparse) {
+// byDirection adds a gradient by parameters to one by directions.
+func (bs *basis) byDirection(gradient, result *sparse) {
 	for _, i := range gradient.indexes {
-		for _, link := range pn.links[i] {
-			result.add(link.knob, link.factor*gradient.values[i])
+		for _, link := range bs.links[i] {
+			result.add(link.direction, link.factor*gradient.values[i])
 		}
 	}
 }
@@ -128,7 +128,7 @@ func (t *tuner) scaleCoefficients(model *plan.Model, s *space) {
 	for _, row := range thinned(t.fit, mostRows) {
 		r.run(row)
 		for slot, sample := range samples {
-			if x := r.machine.Frame()[slot]; r.sound && !math.IsNaN(x) {
+			if x := r.machine.Frame()[slot]; r.valid && !math.IsNaN(x) {
 				samples[slot] = append(sample, x)
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// A tapedPlace carries adjoints from a concluded variable back to its rules' conditions.
-type tapedPlace struct {
+// A tapedInference carries adjoints from a concluded variable back to its rules' conditions.
+type tapedInference struct {
 	*fuzzy.Place
 	weighted *fuzzy.Weighted // nil for any other defuzzifier
 	rows     []tapedRow
@@ -23,7 +23,7 @@ type tapedRow struct {
 	weight  float64
 	weigher int // the weight's parameter, or -1
 
-	number       plan.Expr // that it concludes in a weighted place
+	number       plan.Expr // that it concludes for a weighted defuzzifier
 	reads        []plan.Slot
 	readsFiring  bool
 	coefficients []tapedCoefficient
@@ -35,9 +35,9 @@ type tapedCoefficient struct {
 	feature   plan.Slot // -1 for the constant
 }
 
-// place returns nil if the tape cannot go through it.
-func (t *tape) place(model *plan.Model, step *plan.Infer, s *space, index map[*parameter]int) *tapedPlace {
-	p := &tapedPlace{Place: step.Place, rows: make([]tapedRow, len(step.Rows))}
+// inference returns nil if the tape cannot go through it.
+func (t *tape) inference(model *plan.Model, step *plan.Infer, s *space, index map[*parameter]int) *tapedInference {
+	p := &tapedInference{Place: step.Place, rows: make([]tapedRow, len(step.Rows))}
 	p.weighted, _ = p.Defuzzifier.(*fuzzy.Weighted)
 	readsLive := func(o fuzzy.Option) bool { return o.Number != nil && t.liveReads(o.Number.(plan.Expr)) != nil }
 	if p.Lower != nil || p.weighted == nil && slices.ContainsFunc(p.Options, readsLive) {
@@ -107,7 +107,7 @@ func concludedNumber(v *plan.Variable, conclusion lang.Expr) lang.Expr {
 	return number
 }
 
-func (p *tapedPlace) back(b *backward) {
+func (p *tapedInference) back(b *backward) {
 	byValue := slices.ContainsFunc(p.outputs, func(slot plan.Slot) bool { return b.adjoint[slot] != 0 })
 	byLevel := slices.ContainsFunc(b.adjoint[p.Degrees:][:p.Graded], func(adjoint float64) bool { return adjoint != 0 })
 	if !byValue && !byLevel || p.Infer(b.frame, &b.work) != nil || b.frame[p.ByTerms] == 0 || p.rows[b.work.Fired[0].Row].factors == nil {
@@ -122,7 +122,7 @@ func (p *tapedPlace) back(b *backward) {
 	}
 }
 
-func (p *tapedPlace) backWeighted(b *backward) {
+func (p *tapedInference) backWeighted(b *backward) {
 	adjoint, mean := b.adjoint[p.Value], 0.0
 	if p.weighted.Average {
 		total := 0.0
@@ -150,7 +150,7 @@ func (p *tapedPlace) backWeighted(b *backward) {
 }
 
 // backNudged moves each firing a little, and sees what the kernel makes of that.
-func (p *tapedPlace) backNudged(b *backward, defuzzify bool) {
+func (p *tapedInference) backNudged(b *backward, defuzzify bool) {
 	const relativeStep = 1e-5 // well above the error of a tabulated centroid
 	fired, strongest := b.work.Fired, 0.0
 	for _, firing := range fired {
@@ -190,7 +190,7 @@ func leads(fired []fuzzy.Firing, i int, level float64) bool {
 	return fired[i].Degree == level && !slices.ContainsFunc(fired[:i], func(f fuzzy.Firing) bool { return f.Option == fired[i].Option && f.Degree == level })
 }
 
-func (p *tapedPlace) level(fired []fuzzy.Firing, option int32) (level float64) {
+func (p *tapedInference) level(fired []fuzzy.Firing, option int32) (level float64) {
 	join := p.Aggregate.Func()
 	for _, firing := range fired {
 		if firing.Option == option {
@@ -200,7 +200,7 @@ func (p *tapedPlace) level(fired []fuzzy.Firing, option int32) (level float64) {
 	return level
 }
 
-func (p *tapedPlace) outputChange(b *backward) (change float64) {
+func (p *tapedInference) outputChange(b *backward) (change float64) {
 	if result := p.Defuzzifier.Defuzzify(p.Place, b.frame, &b.work); p.outputs[0] == plan.Slot(p.Value) {
 		b.frame[p.Value] = result
 	}

@@ -10,24 +10,24 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// A journal is the paper's supervisor place: it holds the error and every change.
-type journal struct {
+// A history is the paper's supervisor place: it holds the error and every change.
+type history struct {
 	options       Options
 	epoch         int
 	first, latest map[string]float64 // by parameter
 	notes         []string
 }
 
-func newJournal(options Options) journal {
-	return journal{options: options, first: map[string]float64{}, latest: map[string]float64{}}
+func newHistory(options Options) history {
+	return history{options: options, first: map[string]float64{}, latest: map[string]float64{}}
 }
 
-func (j *journal) notef(format string, args ...any) {
+func (j *history) notef(format string, args ...any) {
 	j.notes = append(j.notes, fmt.Sprintf(format, args...))
 }
 
 // meet takes the starting values of the parameters that are new.
-func (j *journal) meet(s *space) {
+func (j *history) meet(s *space) {
 	for _, p := range s.parameters {
 		if _, known := j.latest[p.name]; !known {
 			j.first[p.name], j.latest[p.name] = p.node.Value, p.node.Value
@@ -36,7 +36,7 @@ func (j *journal) meet(s *space) {
 }
 
 // record ends an epoch.
-func (j *journal) record(s *space, values []float64, loss float64) {
+func (j *history) record(s *space, values []float64, loss float64) {
 	j.epoch++
 	for i, p := range s.parameters {
 		if from := j.latest[p.name]; from != values[i] && j.options.Log != nil {
@@ -53,14 +53,14 @@ func (j *journal) record(s *space, values []float64, loss float64) {
 	j.report(loss)
 }
 
-func (j *journal) report(loss float64) {
+func (j *history) report(loss float64) {
 	if j.options.Progress != nil {
 		j.options.Progress(j.epoch, max(j.epoch, cmp.Or(j.options.Epochs, defaultEpochs)), loss)
 	}
 }
 
 // noteMoves says how many parameters moved, and which moved furthest for their scale.
-func (j *journal) noteMoves(end *space) {
+func (j *history) noteMoves(end *space) {
 	const shown = 5
 	type move struct {
 		*parameter
@@ -89,7 +89,7 @@ func (j *journal) noteMoves(end *space) {
 }
 
 // hasLeft reports a shape whose centre no longer lies between the feet that it was given.
-func (j *journal) hasLeft(s *shape) bool {
+func (j *history) hasLeft(s *shape) bool {
 	var feet []float64
 	for _, p := range s.free {
 		if p != nil && p.role == foot {

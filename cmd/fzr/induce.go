@@ -2,16 +2,12 @@ package main
 
 import (
 	"context"
-	"io"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/internal/train"
-	"github.com/fzr-lang/fzr/internal/train/dataset"
 )
 
 func induceCommand(opts *options) *cobra.Command {
@@ -54,24 +50,13 @@ func (s *supervisor) induce(ctx context.Context, path string, folds foldsFlag) e
 			return err
 		}
 	}
-	if info, err := os.Stat(path); path == "-" || err == nil && !info.Mode().IsRegular() {
-		copied, err := safefile.Temporary(os.TempDir(), 0o600)
-		if err != nil {
-			return err
-		}
-		defer os.Remove(copied.Name())
-		defer copied.Close()
-		if err := s.spool(ctx, copied, path); err != nil {
-			return err
-		}
-		path = copied.Name()
-	}
-	draft, data, err := s.draft(ctx, path, options)
+	source := s.source(path)
+	draft, data, err := source.Draft(ctx, options)
 	if err != nil {
-		return err
+		return s.done(err)
 	}
 	if folds > 0 {
-		scores, _, err := folds.validate(ctx, train.Induce, draft, data, options)
+		scores, _, err := source.CrossValidate(ctx, train.Induce, draft, data, int(folds), options)
 		if err := s.done(err); err != nil {
 			return err
 		}
@@ -88,41 +73,4 @@ func (s *supervisor) induce(ctx context.Context, path string, folds foldsFlag) e
 		return err
 	}
 	return s.write(result)
-}
-
-// draft surveys a file, and reads it by the model that induction starts from.
-func (s *supervisor) draft(ctx context.Context, path string, options train.Options) (*plan.Model, *dataset.Data, error) {
-	survey, err := s.survey(ctx, path)
-	if err != nil {
-		return nil, nil, err
-	}
-	draft, err := train.Draft(survey, options)
-	if err != nil {
-		return nil, nil, s.done(err)
-	}
-	data, err := s.readSound(ctx, draft, path)
-	return draft, data, err
-}
-
-// spool copies a pipe, since induction reads its data twice.
-func (s *supervisor) spool(ctx context.Context, to io.Writer, path string) (err error) {
-	pipe := os.Stdin
-	if s.name = "stdin"; path != "-" {
-		if pipe, err = os.Open(path); err != nil {
-			return err
-		}
-		defer pipe.Close()
-		s.name = path
-	}
-	copied := make(chan error, 1)
-	go func() {
-		_, err := io.Copy(to, pipe)
-		copied <- err
-	}()
-	select {
-	case err := <-copied:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

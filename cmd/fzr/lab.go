@@ -11,7 +11,6 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/lab"
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -61,15 +60,12 @@ func checkFollowable(paths []string) error {
 }
 
 func (f *dataFlags) labConfig(args []string) lab.Config {
-	config := lab.Config{Model: args[0], Facts: f.facts, Reading: f.dataOptions(f.decimal, nil), Seed: f.seed, Jobs: f.jobs}
+	config := lab.Config{Model: args[0], Facts: f.facts, Data: f.source(""), Seed: f.seed}
 	config.ReadFacts = func(ctx context.Context, model *plan.Model) (runtime.Options, *data.Folder, error) {
 		return f.readFacts(ctx, model, f.decimal)
 	}
 	if len(args) > 1 {
-		config.Data = args[1]
-		config.ReadLessons = func(ctx context.Context, model *plan.Model) (*dataset.Data, error) {
-			return f.readSound(ctx, model, args[1])
-		}
+		config.Data.Path = args[1]
 	}
 	return config
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,8 +14,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train"
-	"github.com/fzr-lang/fzr/internal/train/dataset"
-	"github.com/fzr-lang/fzr/internal/train/induce"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -43,23 +40,7 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 			if err != nil {
 				return err
 			}
-			data, bad, err := s.read(ctx, model, args[1])
-			if err != nil {
-				return err
-			}
-			if len(data.Labelled()) == 0 {
-				return errors.New(data.Source + " has no target to compare with; name its column with --target")
-			}
-			if n, rules, ok := induce.Origin(model.File); ok && folds > 0 && n == data.Len() && len(model.Outputs) == 1 {
-				return s.induceAgain(ctx, model.Outputs[0], args, rules, folds)
-			}
-			var scores []train.Score
-			var faults []error
-			if folds > 0 {
-				scores, faults, err = folds.validate(ctx, train.Train, model, data, options)
-			} else {
-				scores, faults, err = train.Evaluate(ctx, model, data, opts.jobs)
-			}
+			scores, bad, faults, err := s.source(args[1]).Score(ctx, model, int(folds), options)
 			if err := s.done(err); err != nil {
 				return err
 			}
@@ -67,8 +48,11 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 				if err := opts.writeScores(out, scores); err != nil {
 					return err
 				}
-				if unanswered := printFaults(faults, bad) - bad; bad+unanswered > 0 {
-					return summarise(true, "fzr: bad records: %d left out, %d unanswered", bad, unanswered)
+				for _, fault := range faults {
+					s.printFault(fault)
+				}
+				if bad+len(faults) > 0 {
+					return summarise(true, "fzr: bad records: %d left out, %d unanswered", bad, len(faults))
 				}
 				return nil
 			})
@@ -79,33 +63,6 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 	folds.register(cmd)
 	opts.acceptJSON(cmd)
 	return cmd
-}
-
-// induceAgain cross-validates a model whose very rules came from these records.
-func (s *supervisor) induceAgain(ctx context.Context, output *plan.Variable, args []string, rules int, folds foldsFlag) error {
-	if info, err := os.Stat(args[1]); err != nil || !info.Mode().IsRegular() {
-		return usagef("the model was induced from these records, so cross-validate it with fzr induce --folds")
-	}
-	fmt.Fprintln(os.Stderr, "fzr: note: the model was induced from these records, so each fold induces its own")
-	if s.learning.Rules, s.learning.TargetAs = rules, train.AsNumbers; output.Kind == plan.Category {
-		s.learning.TargetAs = train.AsClasses
-	}
-	if len(s.targets) == 0 {
-		s.targets = []string{output.Column}
-	}
-	options, err := s.start(args...)
-	if err != nil {
-		return err
-	}
-	draft, data, err := s.draft(ctx, args[1], options)
-	if err != nil {
-		return err
-	}
-	scores, _, err := folds.validate(ctx, train.Induce, draft, data, options)
-	if err := s.done(err); err != nil {
-		return err
-	}
-	return s.writeResults(ctx, args, func(out io.Writer) error { return s.writeScores(out, scores) })
 }
 
 // foldsFlag is the value of --folds, or 0 for no cross-validation.
@@ -124,17 +81,6 @@ func (k *foldsFlag) Set(text string) error {
 		return errors.New("it is a whole number from 2 up")
 	}
 	return nil
-}
-
-type learner func(context.Context, *plan.Model, *dataset.Data, train.Options) (*train.Result, error)
-
-func (k *foldsFlag) validate(ctx context.Context, learn learner, model *plan.Model, data *dataset.Data, options train.Options) ([]train.Score, []error, error) {
-	quiet := options
-	quiet.Progress, quiet.Log = nil, nil
-	fmt.Fprintf(os.Stderr, "fzr: note: cross-validating in %d folds, so each row is scored by a model that learned without it\n", *k)
-	return train.CrossValidate(ctx, data, int(*k), options, func(ctx context.Context, rows *dataset.Data) (*train.Result, error) {
-		return learn(ctx, model, rows, quiet)
-	})
 }
 
 // writeScores writes text for people, or rows of output, measure and value.

@@ -2,11 +2,15 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train"
+	"github.com/fzr-lang/fzr/lang"
 )
 
 func trainCommand(opts *options) *cobra.Command {
@@ -34,11 +38,7 @@ unsupervised. Ctrl-C writes the best model so far.`,
 			if err != nil {
 				return err
 			}
-			data, err := s.readSound(cmd.Context(), model, args[1])
-			if err != nil {
-				return err
-			}
-			result, err := train.Train(cmd.Context(), model, data, options)
+			result, err := s.source(args[1]).Train(cmd.Context(), model, options)
 			if err := s.done(err); err != nil {
 				return err
 			}
@@ -62,10 +62,44 @@ func (o *options) replTrain(ctx context.Context, model *plan.Model, path, column
 	if err != nil {
 		return nil, err
 	}
-	data, err := s.readSound(ctx, model, path)
-	if err != nil {
-		return nil, err
-	}
-	result, err := train.Train(ctx, model, data, options)
+	result, err := s.source(path).Train(ctx, model, options)
 	return result, s.done(err)
+}
+
+// dataFlags say how train, induce, score and lab read their records.
+type dataFlags struct {
+	*options
+	targets []string // each COLUMN or OUTPUT=COLUMN
+	decimal decimalFlag
+	faults  int // bad records so far
+}
+
+const targetUsage = "the `COLUMN` that the output should equal, or VARIABLE=COLUMN (default: those named like variables)"
+
+func (f *dataFlags) register(cmd *cobra.Command, targetUsage string) {
+	cmd.Flags().StringArrayVar(&f.targets, "target", nil, targetUsage)
+	f.decimal.register(cmd)
+}
+
+func (f *dataFlags) registerFolder(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.facts, "facts", "", "a folder of facts for all records")
+}
+
+// source reads a file as the flags say, and tells stderr what it finds.
+func (f *dataFlags) source(path string) train.Source {
+	return train.Source{
+		Path: path, Reading: f.dataOptions(f.decimal, nil), Targets: f.targets, Jobs: f.jobs,
+		Note: notef, Skip: new(skippedRelations).note, Fault: f.printFault,
+		Facts: func(ctx context.Context, model *plan.Model) (*data.Folder, error) {
+			_, folder, err := f.readFacts(ctx, model, f.decimal)
+			return folder, err
+		},
+	}
+}
+
+// printFault names bad records until there are too many.
+func (f *dataFlags) printFault(fault error) {
+	if f.faults++; f.faults <= mostRecordFaults {
+		fmt.Fprintln(os.Stderr, lang.Printable(fault.Error()))
+	}
 }

@@ -125,12 +125,12 @@ func (s *supervisor) done(err error) error {
 	if errors.Is(err, train.ErrOption) {
 		return usageError{err}
 	}
-	return err
+	return wrongCallIfAbsent(err)
 }
 
 // write saves a model with its side files, log and curve, all or none, and prints the summary.
 // Side files are named by their content and the model comes last, so that the old model
-// stays sound up to the moment that the new one is.
+// stays valid up to the moment that the new one is.
 func (s *supervisor) write(result *train.Result) error {
 	text, err := s.spell(result)
 	if err != nil {

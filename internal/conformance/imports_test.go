@@ -19,7 +19,8 @@ func TestImportsRunOneWay(t *testing.T) {
 	allowed := map[string][]string{
 		"lang": {spell}, spell: nil, "internal/kernel": {spell}, "internal/plan": base[:3], "stdlib": base[:4],
 		"parser": base, "compiler": base, "runtime": base, "codegen": base,
-		"internal/lint": runner, "internal/train": runner, "internal/conformance/gentest": slices.Concat(runner, []string{"codegen"}),
+		"internal/lint": runner, "internal/train": slices.Concat(runner, []string{"internal/data", "internal/safefile"}),
+		"internal/data": slices.Concat(runner, []string{"parser"}), "internal/safefile": nil, "internal/conformance/gentest": slices.Concat(runner, []string{"codegen"}),
 	}
 	layerOf := func(path string) string {
 		layer := ""

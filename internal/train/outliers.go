@@ -20,14 +20,14 @@ type outlier struct {
 
 // fitWithoutOutliers takes outlying targets for gaps. Where there are enough of them to learn
 // from, they may be a rare state, so it first sees which a model can account for.
-func fitWithoutOutliers(ctx context.Context, data *dataset.Data, options Options, fit Fitter) (*Result, error) {
+func fitWithoutOutliers(ctx context.Context, data *dataset.Data, options Options, fit func(*dataset.Data) (*Result, error)) (*Result, error) {
 	const enough = 4
 	if isWholeModelMethod(options.Method) {
-		return fit(ctx, data)
+		return fit(data)
 	}
 	outliers := outliersOf(data)
 	if len(outliers) >= enough {
-		result, err := fit(ctx, data)
+		result, err := fit(data)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +46,7 @@ func fitWithoutOutliers(ctx context.Context, data *dataset.Data, options Options
 		}
 	}
 	data, notes := withGaps(data, outliers)
-	result, err := fit(ctx, data)
+	result, err := fit(data)
 	if err == nil {
 		result.Notes = append(notes, result.Notes...)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
+	"github.com/fzr-lang/fzr/internal/train/induce"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -18,6 +19,47 @@ type Score struct {
 	Got  *dataset.Target // a category's classes start with those of Want
 
 	clusters bool // the model found its classes by itself
+}
+
+// Score scores a model on the valid records, and counts the bad ones. Its faults are as for
+// Evaluate. With folds, it scores each row by the model as trained on the other folds.
+func (s Source) Score(ctx context.Context, model *plan.Model, folds int, options Options) (scores []Score, bad int, faults []error, err error) {
+	data, bad, err := s.readValid(ctx, model)
+	if err != nil {
+		return nil, 0, nil, err
+	} else if len(data.Labelled()) == 0 {
+		return nil, 0, nil, fmt.Errorf("%s has no target to compare with; name its column with --target", data.Source)
+	}
+	switch n, rules, induced := induce.Origin(model.File); {
+	case folds == 0:
+		scores, faults, err = Evaluate(ctx, model, data, options.Jobs)
+	case induced && n == data.Len() && len(model.Outputs) == 1:
+		options.Rules = rules
+		scores, err = s.induceAgain(ctx, model.Outputs[0], folds, options)
+	default:
+		scores, faults, err = s.CrossValidate(ctx, Train, model, data, folds, options)
+	}
+	return scores, bad, faults, err
+}
+
+// induceAgain cross-validates a model whose very rules came from these records.
+func (s Source) induceAgain(ctx context.Context, output *plan.Variable, folds int, options Options) ([]Score, error) {
+	if s.isPipe() {
+		return nil, fmt.Errorf("%w: the model was induced from these records, so cross-validate it with fzr induce --folds", ErrOption)
+	}
+	s.notef("the model was induced from these records, so each fold induces its own")
+	if options.TargetAs = AsNumbers; output.Kind == plan.Category {
+		options.TargetAs = AsClasses
+	}
+	if len(s.Targets) == 0 {
+		s.Targets = []string{output.Column}
+	}
+	draft, data, err := s.Draft(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	scores, _, err := s.CrossValidate(ctx, Induce, draft, data, folds, options)
+	return scores, err
 }
 
 // Evaluate scores a model on each target of the data. Its faults are those of the
@@ -31,11 +73,14 @@ func Evaluate(ctx context.Context, model *plan.Model, data *dataset.Data, jobs i
 	return scores, faults, err
 }
 
-// A Fitter makes a model of some rows.
-type Fitter func(ctx context.Context, rows *dataset.Data) (*Result, error)
+// A Learner is Train or Induce.
+type Learner func(context.Context, *plan.Model, *dataset.Data, Options) (*Result, error)
 
-// CrossValidate scores each row by a model that was fitted without its fold.
-func CrossValidate(ctx context.Context, data *dataset.Data, k int, options Options, fit Fitter) (scores []Score, faults []error, err error) {
+// CrossValidate scores each row by a model that learned without its fold.
+func (s Source) CrossValidate(ctx context.Context, learn Learner, model *plan.Model, data *dataset.Data, k int, options Options) (scores []Score, faults []error, err error) {
+	s.notef("cross-validating in %d folds, so each row is scored by a model that learned without it", k)
+	quiet := options
+	quiet.Progress, quiet.Log = nil, nil
 	folds := data.Folds(k, options.Seed)
 	if data.Series && data.IDs == nil && data.Len() >= k { // stretches, so that each row keeps its past
 		for i := range folds {
@@ -48,7 +93,7 @@ func CrossValidate(ctx context.Context, data *dataset.Data, k int, options Optio
 	scores = newScores(data)
 	for i, fold := range folds {
 		options.progress(Progress{"cross-validating", i, k, math.NaN()})
-		result, err := fit(ctx, data.Pick(data.Without(fold)))
+		result, err := learn(ctx, model, data.Pick(data.Without(fold)), quiet)
 		if err != nil {
 			return nil, nil, fmt.Errorf("fold %d: %w", i+1, err)
 		}

@@ -84,13 +84,12 @@ var ErrOption = errors.New("wrong option")
 
 // Train fits a model to the data. The model itself stays as it is.
 func Train(ctx context.Context, model *plan.Model, data *dataset.Data, options Options) (*Result, error) {
-	return fitWithoutOutliers(ctx, data, options, func(ctx context.Context, data *dataset.Data) (*Result, error) {
+	return fitWithoutOutliers(ctx, data, options, func(data *dataset.Data) (*Result, error) {
 		return takeTurns(ctx, model, data, options, false)
 	})
 }
 
-// Draft writes the untrained model that induction starts from. The data for Induce
-// is read by it.
+// Draft chooses an engine, and has it write the model that induction starts from.
 func Draft(survey *dataset.Survey, options Options) (*plan.Model, error) {
 	if options.Clusters != 0 && cmp.Or(options.Engine, "resonance") != "resonance" {
 		return nil, fmt.Errorf("%w: only resonance finds clusters", ErrOption)
@@ -117,9 +116,9 @@ func Draft(survey *dataset.Survey, options Options) (*plan.Model, error) {
 	return compiler.Compile(file)
 }
 
-// Induce makes a trained model of a Draft.
+// Induce makes a trained model of what Source.Draft returns.
 func Induce(ctx context.Context, draft *plan.Model, data *dataset.Data, options Options) (*Result, error) {
-	return fitWithoutOutliers(ctx, data, options, func(ctx context.Context, data *dataset.Data) (*Result, error) {
+	return fitWithoutOutliers(ctx, data, options, func(data *dataset.Data) (*Result, error) {
 		return takeTurns(ctx, draft, data, options, true)
 	})
 }

@@ -117,7 +117,7 @@ func (s *status) report(err error) {
 func compile(config Config, seen stamps) (*plan.Model, error) {
 	open := func(from, used string) (*lang.File, error) {
 		seen.add(parser.Beside(from, used))
-		return parser.FromDisk(config.Reading.Encoding)(from, used)
+		return parser.FromDisk(config.Data.Reading.Encoding)(from, used)
 	}
 	file, err := open("", config.Model)
 	if err == nil {

@@ -20,21 +20,18 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/train/dataset"
+	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
 // Config is the files to work on, with the command's ways to read them.
 type Config struct {
-	Model       string
-	Data, Facts string // a file and a folder; "" for none
+	Model string
+	Data  train.Source // its Path is "" for none
+	Facts string       // a folder, or ""
+	Seed  uint64
 
-	Reading data.Options // of Data, but for its columns
-	Seed    uint64
-	Jobs    int
-
-	ReadFacts   func(context.Context, *plan.Model) (runtime.Options, *data.Folder, error)
-	ReadLessons func(context.Context, *plan.Model) (*dataset.Data, error) // Data, with its targets
+	ReadFacts func(context.Context, *plan.Model) (runtime.Options, *data.Folder, error)
 }
 
 // The limits of a request.

@@ -22,7 +22,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train"
-	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -266,7 +265,7 @@ func TestFollowsWhatTheModelUses(t *testing.T) {
 
 func TestFollowsDataAndFacts(t *testing.T) {
 	data, facts := temporary(t, "d.csv", "x;z\n1,5;a\nmuch;b\n"), temporary(t, "p.facts", "a\n")
-	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler+"input relation p(a)\noutput n = count { p(_) }\n"), Data: data, Facts: filepath.Dir(facts)})
+	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler+"input relation p(a)\noutput n = count { p(_) }\n"), Data: train.Source{Path: data}, Facts: filepath.Dir(facts)})
 	assert.Equal(t, "3; 1", v.values(rowOf(0)))
 	assert.Contains(t, v.values(rowOf(1)), "d.csv:3:1: x ")
 	assert.Equal(t, "8; 1", v.values(choice{rowIndex: rowIndex{Row: 1}, Edits: map[string]string{"x": "4"}}))
@@ -288,7 +287,7 @@ func TestFollowsDataAndFacts(t *testing.T) {
 
 func TestRecordsFollowThoseBefore(t *testing.T) {
 	model := temporary(t, "m.fzr", "input x\noutput total = previous(total, 0) + x\n")
-	v := visit(t, Config{Model: model, Data: temporary(t, "d.csv", "id,x\na,1\nb,10\na,2\na,?\na,4\n")})
+	v := visit(t, Config{Model: model, Data: train.Source{Path: temporary(t, "d.csv", "id,x\na,1\nb,10\na,2\na,?\na,4\n")}})
 	for _, c := range []struct {
 		row  int
 		want string
@@ -376,20 +375,18 @@ func TestLongListsAreCutAndCounted(t *testing.T) {
 	assert.Equal(t, 100-mostReasons, r.Explanation[0].MoreReasons)
 }
 
-func squares(_ context.Context, model *plan.Model) (*dataset.Data, error) {
-	data, machine, target := dataset.New("squares", model), runtime.NewProgram(model).NewMachine(), train.NewTarget(model.Outputs[0])
-	data.Targets = append(data.Targets, target)
+func squares(t *testing.T) train.Source {
+	text := "heat,speed\n"
 	for i := range 50 {
 		x := float64(i) / 5
-		machine.Inputs()[0], target.Cells = x, append(target.Cells, x*x)
-		data.Add(machine, "", i+1)
+		text += fmt.Sprintf("%g,%g\n", x, x*x)
 	}
-	return data, nil
+	return train.Source{Path: temporary(t, "squares.csv", text)}
 }
 
 func TestTrainingKeepsEachEpochAndWritesNothing(t *testing.T) {
 	path := temporary(t, "fan.fzr", fan)
-	v := visit(t, Config{Model: path, Data: temporary(t, "d.csv", "heat\n1\n"), ReadLessons: squares})
+	v := visit(t, Config{Model: path, Data: squares(t)})
 	first := ask[int](v, "train", trainRequest{})
 	run := ask[int](v, "train", trainRequest{Epochs: 6})
 	assert.Contains(t, v.refusal("epoch", epochRequest{Run: first}), "another training")
@@ -417,11 +414,11 @@ func TestTrainingKeepsEachEpochAndWritesNothing(t *testing.T) {
 }
 
 func TestTrainingStops(t *testing.T) {
-	endless := func(ctx context.Context, _ *plan.Model) (*dataset.Data, error) {
+	endless := func(ctx context.Context, _ *plan.Model) (*data.Folder, error) {
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}
-	v := visit(t, Config{Model: temporary(t, "fan.fzr", fan), Data: temporary(t, "d.csv", "heat\n1\n"), ReadLessons: endless})
+	v := visit(t, Config{Model: temporary(t, "fan.fzr", fan), Data: train.Source{Path: temporary(t, "d.csv", "heat\n1\n"), Facts: endless}})
 	q := epochRequest{Run: ask[int](v, "train", trainRequest{})}
 	ask[bool](v, "stop", q)
 	<-v.trainer.run.ended
@@ -453,7 +450,7 @@ output pick = hopfield {
   :- on(_) cost 1
 }
 `
-	v := visit(t, Config{Model: temporary(t, "m.fzr", model), Data: temporary(t, "d.csv", "x\n3\n2\n0\n")})
+	v := visit(t, Config{Model: temporary(t, "m.fzr", model), Data: train.Source{Path: temporary(t, "d.csv", "x\n3\n2\n0\n")}})
 	for row, neurons := range []int{1, 3, 2} {
 		p := usual
 		p.Network, p.Record.Row = "pick", row

@@ -66,9 +66,9 @@ func (s *Server) read(seen stamps) (*loadedModel, error) {
 	for _, rule := range model.Rules {
 		b.rules = append(b.rules, firing{Rule: lang.Text(rule.Syntax), File: model.FileOf(rule.Syntax.Pos), Line: rule.Syntax.Line()})
 	}
-	if b.hasData = s.config.Data != ""; b.hasData {
-		seen.add(s.config.Data)
-		data := source{name: filepath.Base(s.config.Data)}
+	if b.hasData = s.config.Data.Path != ""; b.hasData {
+		seen.add(s.config.Data.Path)
+		data := source{name: filepath.Base(s.config.Data.Path)}
 		if b.dataFault = b.readData(s.life, s.config, &data); len(data.rows) > 0 {
 			b.sources = append(b.sources, data)
 		}
@@ -93,12 +93,12 @@ func (b *loadedModel) addOwnSources() {
 
 // readData keeps the records that come before an error.
 func (b *loadedModel) readData(ctx context.Context, config Config, from *source) error {
-	wanted := config.Reading
+	wanted := config.Data.Reading
 	wanted.Columns = b.inputs.Columns()
 	if len(b.Model.InputRelations()) > 0 {
 		wanted.Columns = append(wanted.Columns, data.FactsColumn)
 	}
-	reader, err := data.Open(ctx, config.Data, wanted)
+	reader, err := data.Open(ctx, config.Data.Path, wanted)
 	if err != nil {
 		return err
 	}

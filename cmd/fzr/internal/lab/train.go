@@ -95,13 +95,9 @@ func (s *Server) train(_ context.Context, l trainRequest) (int, error) {
 }
 
 func (s *Server) learn(ctx context.Context, r *run, l trainRequest) (*train.Result, map[string][]byte, error) {
-	data, err := s.config.ReadLessons(ctx, r.from)
-	if err != nil {
-		return nil, nil, err
-	}
 	name := r.from.Name + "_trained.fzr"
-	result, err := train.Train(ctx, r.from, data, train.Options{
-		Method: l.Method, Epochs: l.Epochs, Seed: s.config.Seed, Jobs: s.config.Jobs, Path: filepath.Join(filepath.Dir(s.config.Model), name),
+	result, err := s.config.Data.Train(ctx, r.from, train.Options{
+		Method: l.Method, Epochs: l.Epochs, Seed: s.config.Seed, Jobs: s.config.Data.Jobs, Path: filepath.Join(filepath.Dir(s.config.Model), name),
 		Watch: func(tree *lang.File) {
 			s.trainer.mutex.Lock()
 			defer s.trainer.mutex.Unlock()
@@ -120,7 +116,7 @@ func (s *Server) learn(ctx context.Context, r *run, l trainRequest) (*train.Resu
 	}
 	files := map[string][]byte{}
 	maps.Copy(files, result.Side)
-	if files[name], err = sourcefile.Format(result.Model.File, s.config.Reading.Encoding); err != nil {
+	if files[name], err = sourcefile.Format(result.Model.File, s.config.Data.Reading.Encoding); err != nil {
 		return nil, nil, err
 	}
 	return result, files, nil

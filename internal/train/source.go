@@ -1,4 +1,4 @@
-package main
+package train
 
 import (
 	"cmp"
@@ -6,38 +6,71 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-// dataFlags say how train, induce and score read their records.
-type dataFlags struct {
-	*options
-	targets []string // each COLUMN or OUTPUT=COLUMN
-	decimal decimalFlag
-	name    string // of the data in messages, if that is not its path
+// A Source is the records to learn from or to score on, and the way to read them.
+// Every client gets its training data from one.
+type Source struct {
+	Path    string       // of a data file, or "-" for stdin
+	Reading data.Options // but for its columns
+	Targets []string     // each COLUMN or VARIABLE=COLUMN; by default, those named like variables
+	Jobs    int
+
+	// Facts reads the facts that all records share. It may be nil.
+	Facts func(context.Context, *plan.Model) (*data.Folder, error)
+	Skip  func(relation string)            // is told of facts that the model has no use for; may be nil
+	Note  func(format string, args ...any) // may be nil
+	// Fault is told of each bad record. If it is nil, the first is the error of the reading.
+	Fault func(error)
+
+	name string // in messages, if that is not the path
 }
 
-func (f *dataFlags) register(cmd *cobra.Command, targetUsage string) {
-	cmd.Flags().StringArrayVar(&f.targets, "target", nil, targetUsage)
-	f.decimal.register(cmd)
+func (s Source) notef(format string, args ...any) {
+	if s.Note != nil {
+		s.Note(format, args...)
+	}
 }
 
-func (f *dataFlags) registerFolder(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.facts, "facts", "", "a folder of facts for all records")
+// open starts to read some columns.
+func (s Source) open(ctx context.Context, wanted data.Options) (reader *data.Reader, notes []error, err error) {
+	if reader, err = data.Open(ctx, s.Path, wanted); err != nil {
+		return nil, nil, err
+	}
+	reader.Name = cmp.Or(s.name, reader.Name)
+	if notes, err = reader.CheckColumns(); err != nil {
+		reader.Close()
+	}
+	return reader, notes, err
 }
 
-const targetUsage = "the `COLUMN` that the output should equal, or VARIABLE=COLUMN (default: those named like variables)"
+// Train fits a model to the records.
+func (s Source) Train(ctx context.Context, model *plan.Model, options Options) (*Result, error) {
+	set, err := s.Read(ctx, model)
+	if err != nil {
+		return nil, err
+	}
+	return Train(ctx, model, set, options)
+}
+
+// Read loads all records for a model, with the targets that they have. It refuses to go on without some.
+func (s Source) Read(ctx context.Context, model *plan.Model) (*dataset.Data, error) {
+	set, bad, err := s.readValid(ctx, model)
+	if err == nil && bad == 1 {
+		err = errors.New("1 record cannot be read, so nothing was trained")
+	} else if err == nil && bad > 1 {
+		err = fmt.Errorf("%d records cannot be read, so nothing was trained", bad)
+	}
+	return set, err
+}
 
 // A targetColumn is where the data says what an output should be.
 type targetColumn struct {
@@ -45,8 +78,8 @@ type targetColumn struct {
 	output *plan.Variable
 }
 
-func (f *dataFlags) targetColumns(model *plan.Model) (columns []targetColumn, err error) {
-	parts := train.Targeted(model)
+func (s Source) targetColumns(model *plan.Model) (columns []targetColumn, err error) {
+	parts := Targeted(model)
 	outputs := slices.DeleteFunc(slices.Clone(parts), func(v *plan.Variable) bool { return v.Syntax.Role != lang.Output })
 	add := func(v *plan.Variable, column string, required bool) {
 		columns = append(columns, targetColumn{data.Column{Name: column, Variable: v.Name, Required: required, Silent: !required, Numeric: v.Kind == plan.Number, Signal: v.Kind == plan.Series}, v})
@@ -57,7 +90,7 @@ func (f *dataFlags) targetColumns(model *plan.Model) (columns []targetColumn, er
 	isInput := func(column string) bool {
 		return slices.ContainsFunc(model.Inputs, func(v *plan.Variable) bool { return data.SameName(v.Column, column) })
 	}
-	for _, target := range f.targets {
+	for _, target := range s.Targets {
 		name, column, paired := strings.Cut(target, "=")
 		i := slices.IndexFunc(parts, func(v *plan.Variable) bool { return data.SameName(v.Name, name) || data.SameName(v.Column, name) })
 		if i < 0 || !paired {
@@ -65,33 +98,33 @@ func (f *dataFlags) targetColumns(model *plan.Model) (columns []targetColumn, er
 		}
 		switch {
 		case i < 0 && len(outputs) != 1:
-			return nil, usagef("--target %s names no output; write --target OUTPUT=%s", target, name)
+			return nil, fmt.Errorf("%w: --target %s names no output; write --target OUTPUT=%s", ErrOption, target, name)
 		case has(parts[max(0, i)]):
-			return nil, usagef("%s has two targets", lang.Quote(parts[max(0, i)].Name))
+			return nil, fmt.Errorf("%w: %s has two targets", ErrOption, lang.Quote(parts[max(0, i)].Name))
 		case isInput(column):
-			return nil, usagef("the column %s is an input, so it cannot be the target too", column)
+			return nil, fmt.Errorf("%w: the column %s is an input, so it cannot be the target too", ErrOption, column)
 		}
 		add(parts[max(0, i)], column, true)
 	}
 	for _, v := range parts { // --target chooses among the outputs, but for those that cannot do without
 		isOutput := v.Syntax.Role == lang.Output
 		isTaken := isInput(v.Column) || slices.ContainsFunc(columns, func(c targetColumn) bool { return data.SameName(c.Name, v.Column) })
-		if isOutput && len(f.targets) == 0 || !has(v) && !isTaken && (!isOutput || train.NeedsTarget(model, v)) {
+		if isOutput && len(s.Targets) == 0 || !has(v) && !isTaken && (!isOutput || NeedsTarget(model, v)) {
 			add(v, v.Column, false)
 		}
 	}
 	return columns, nil
 }
 
-// read loads all records for a model, with the targets that the file has. It names
-// the bad records on stderr, leaves them out, and returns their number.
-func (f *dataFlags) read(ctx context.Context, model *plan.Model, path string) (set *dataset.Data, bad int, err error) {
-	targets, err := f.targetColumns(model)
+// readValid is Read, but leaves the bad records out and returns their number.
+func (s Source) readValid(ctx context.Context, model *plan.Model) (set *dataset.Data, bad int, err error) {
+	targets, err := s.targetColumns(model)
 	if err != nil {
 		return nil, 0, err
 	}
 	inputs := data.InputsOf(model)
-	wanted := f.dataOptions(f.decimal, inputs.Columns())
+	wanted := s.Reading
+	wanted.Columns = inputs.Columns()
 	if len(model.InputRelations()) > 0 {
 		wanted.Columns = append(wanted.Columns, data.FactsColumn)
 	}
@@ -99,29 +132,34 @@ func (f *dataFlags) read(ctx context.Context, model *plan.Model, path string) (s
 	for _, target := range targets {
 		wanted.Columns = append(wanted.Columns, target.Column)
 	}
-	reader, err := data.Open(ctx, path, wanted)
+	reader, notes, err := s.open(ctx, wanted)
 	if err != nil {
-		return nil, 0, wrongCallIfAbsent(err)
+		return nil, 0, err
 	}
 	defer reader.Close()
-	reader.Name = cmp.Or(f.name, reader.Name)
-	notes, err := reader.CheckColumns()
-	if err != nil {
-		return nil, 0, err
-	}
 	for _, note := range notes {
-		fmt.Fprintln(os.Stderr, "fzr: note:", note)
+		s.notef("%v", note)
 	}
 
-	_, folder, err := f.readFacts(ctx, model, f.decimal)
-	if err != nil {
-		return nil, 0, err
+	folder := &data.Folder{Store: model.Facts}
+	if s.Facts != nil {
+		if folder, err = s.Facts(ctx, model); err != nil {
+			return nil, 0, err
+		}
 	}
-	c := collector{runtime.NewProgram(model), inputs, wanted.Columns, targets, first, reader.Name, new(skippedRelations), folder.Lacking}
+	if s.Skip == nil {
+		s.Skip = func(string) {}
+	}
+	c := collector{runtime.NewProgram(model), inputs, wanted.Columns, targets, first, reader.Name, s.Skip, folder.Lacking}
 	set = c.newData()
 	set.Shared = folderFacts(model, folder)
-	err = data.Process(ctx, reader, f.jobs, c.newWorker, func(batch collected) error {
-		bad = printFaults(batch.faults, bad)
+	err = data.Process(ctx, reader, max(1, s.Jobs), c.newWorker, func(batch collected) error {
+		for _, fault := range batch.faults {
+			if bad++; s.Fault == nil {
+				return fault
+			}
+			s.Fault(fault)
+		}
 		set.Append(batch.data)
 		return checkClasses(set)
 	})
@@ -155,23 +193,6 @@ func folderFacts(model *plan.Model, folder *data.Folder) (list []plan.Fact) {
 	return list
 }
 
-// readSound is read for training, which refuses to go on without some records.
-func (f *dataFlags) readSound(ctx context.Context, model *plan.Model, path string) (*dataset.Data, error) {
-	set, bad, err := f.read(ctx, model, path)
-	if err == nil && bad > 0 {
-		err = fmt.Errorf("%s cannot be read, so nothing was trained", counted(bad, "record"))
-	}
-	return set, err
-}
-
-// printFaults names bad records until there are too many, and counts them on.
-func printFaults(faults []error, before int) int {
-	for _, fault := range faults[:min(len(faults), max(0, mostRecordFaults-before))] {
-		fmt.Fprintln(os.Stderr, lang.Printable(fault.Error()))
-	}
-	return before + len(faults)
-}
-
 func checkClasses(set *dataset.Data) error {
 	for _, t := range set.Targets {
 		if t.Kind == plan.Category && len(t.Classes) > dataset.MaxClasses {
@@ -189,7 +210,7 @@ type collector struct {
 	targets     []targetColumn
 	firstTarget int // among the columns
 	source      string
-	skipped     *skippedRelations
+	skip        func(relation string)
 	lacking     []*plan.Relation // that only the records can supply
 }
 
@@ -201,7 +222,7 @@ type collected struct {
 func (c collector) newData() *dataset.Data {
 	set := dataset.New(c.source, c.Model)
 	for _, column := range c.targets {
-		set.Targets = append(set.Targets, train.NewTarget(column.output))
+		set.Targets = append(set.Targets, NewTarget(column.output))
 	}
 	return set
 }
@@ -213,7 +234,7 @@ func (c collector) newWorker() func(data.Batch) collected {
 	for _, target := range c.targets {
 		readers, cells = append(readers, data.ValueReader(target.output)), append(cells, make([]float64, target.output.Cells()))
 	}
-	facts := data.NewFactReader(c.Model, c.firstTarget-1, c.skipped.note)
+	facts := data.NewFactReader(c.Model, c.firstTarget-1, c.skip)
 	facts.Required = c.lacking
 	take := func(set *dataset.Data, record *data.Record) error {
 		c.blankGapMarks(record)

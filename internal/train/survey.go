@@ -1,22 +1,82 @@
-package main
+package train
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// A surveyor looks at every cell of a file, before a model is drafted for it.
+// Draft surveys the records, and writes the untrained model that induction starts from.
+// It returns that with the records as it reads them, both for Induce.
+func (s Source) Draft(ctx context.Context, options Options) (*plan.Model, *dataset.Data, error) {
+	if s.isPipe() { // the records are read twice
+		copied, err := safefile.Temporary(os.TempDir(), 0o600)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer os.Remove(copied.Name())
+		defer copied.Close()
+		if s.name, err = spool(ctx, copied, s.Path); err != nil {
+			return nil, nil, err
+		}
+		s.Path = copied.Name()
+	}
+	survey, err := s.survey(ctx, options.Engine)
+	if err != nil {
+		return nil, nil, err
+	}
+	draft, err := Draft(survey, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	set, err := s.Read(ctx, draft)
+	return draft, set, err
+}
+
+func (s Source) isPipe() bool {
+	info, err := os.Stat(s.Path)
+	return s.Path == "-" || err == nil && !info.Mode().IsRegular()
+}
+
+// spool copies a pipe, and returns its name.
+func spool(ctx context.Context, to io.Writer, path string) (name string, err error) {
+	pipe, name := os.Stdin, "stdin"
+	if path != "-" {
+		if pipe, err = os.Open(path); err != nil {
+			return "", err
+		}
+		defer pipe.Close()
+		name = path
+	}
+	copied := make(chan error, 1)
+	go func() {
+		_, err := io.Copy(to, pipe)
+		copied <- err
+	}()
+	select {
+	case err := <-copied:
+		return name, err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// A surveyor looks at every cell, before a model is drafted.
 type surveyor struct {
 	dataset.Survey
 	reading data.Options
+	notef   func(string, ...any)
 	target  string
 	columns map[string]*surveyed // by heading
 	lastID  string
@@ -35,24 +95,20 @@ type surveyed struct {
 }
 
 // survey passes over bad records, which the second reading names.
-func (s *supervisor) survey(ctx context.Context, path string) (*dataset.Survey, error) {
-	v := surveyor{reading: s.dataOptions(s.decimal, nil), columns: map[string]*surveyed{}}
+func (s Source) survey(ctx context.Context, engine string) (*dataset.Survey, error) {
+	v := surveyor{reading: s.Reading, notef: s.notef, columns: map[string]*surveyed{}}
 	v.reading.Flatten = true
-	for _, v.target = range s.targets {
+	for _, v.target = range s.Targets {
 		v.require(v.target)
 	}
-	for _, rename := range s.renames {
+	for _, rename := range s.Reading.Renames {
 		v.require(rename.Name)
 	}
-	reader, err := data.Open(ctx, path, v.reading)
+	reader, _, err := s.open(ctx, v.reading)
 	if err != nil {
-		return nil, wrongCallIfAbsent(err)
-	}
-	defer reader.Close()
-	reader.Name = cmp.Or(s.name, reader.Name)
-	if _, err := reader.CheckColumns(); err != nil {
 		return nil, err
 	}
+	defer reader.Close()
 	for _, heading := range reader.Header {
 		v.column(heading)
 	}
@@ -80,7 +136,7 @@ func (s *supervisor) survey(ctx context.Context, path string) (*dataset.Survey, 
 		v.noteUnnamedID(reader.Header)
 	}
 	if v.Target != nil && !reader.IsJSON() {
-		v.joinNumbered(reader.Header, s.learning.Engine)
+		v.joinNumbered(reader.Header, engine)
 	}
 	return &v.Survey, nil
 }
@@ -162,7 +218,7 @@ func (v *surveyor) leaveOutLists() {
 	}
 	v.Columns = slices.DeleteFunc(v.Columns, func(c *dataset.Column) bool {
 		if idle[c] {
-			notef("the column %s holds lists that are no signals, and is left out", lang.Quote(c.Name))
+			v.notef("the column %s holds lists that are no signals, and is left out", lang.Quote(c.Name))
 		}
 		return idle[c]
 	})
@@ -179,10 +235,10 @@ func (v *surveyor) noteUnnamedID(headings []string) {
 		}
 		switch {
 		case !c.targetMoves && c.runs >= fewestRuns && c.Numbers+c.Texts >= shortestRun*c.runs:
-			notef("the rows come in %d runs of one %s, each with one target; if each run is a trial or a subject, say --column %q", c.runs, heading, "id="+heading)
+			v.notef("the rows come in %d runs of one %s, each with one target; if each run is a trial or a subject, say --column %q", c.runs, heading, "id="+heading)
 			return
 		case !v.HasID && c.steps >= v.Rows-1 && v.Rows >= fewestSerials:
-			notef("%s counts the rows; if it is only a serial number, say --column %q, or rules may read it", heading, "id="+heading)
+			v.notef("%s counts the rows; if it is only a serial number, say --column %q, or rules may read it", heading, "id="+heading)
 			return
 		}
 	}
@@ -204,7 +260,7 @@ func (v *surveyor) joinNumbered(headings []string, engine string) {
 			v.Columns = slices.DeleteFunc(v.Columns, func(c *dataset.Column) bool { return cells[c] })
 			v.Columns = append(v.Columns, &dataset.Column{Name: cmp.Or(run.Stem, "samples"), Texts: v.Rows, Lists: v.Rows})
 		case engine == "" && len(cells) >= longRun:
-			notef("if the columns %s to %s are the samples of a signal, say --engine process", first, last)
+			v.notef("if the columns %s to %s are the samples of a signal, say --engine process", first, last)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package main
+package train_test
 
 import (
 	"fmt"
@@ -36,10 +36,9 @@ func TestProcessOnPublicSeries(t *testing.T) {
 		require.NoError(t, err)
 		model, err := compiler.Compile(file)
 		require.NoError(t, err)
-		flags := dataFlags{options: &options{jobs: 2, seedIsGiven: func() bool { return false }}}
-		known, err := flags.readSound(t.Context(), model, filepath.Join(dir, "series", set.name, "train.csv"))
+		known, err := train.Source{Path: filepath.Join(dir, "series", set.name, "train.csv")}.Read(t.Context(), model)
 		require.NoError(t, err)
-		asked, err := flags.readSound(t.Context(), model, filepath.Join(dir, "series", set.name, "test.csv"))
+		asked, err := train.Source{Path: filepath.Join(dir, "series", set.name, "test.csv")}.Read(t.Context(), model)
 		require.NoError(t, err)
 		mean := 0.0
 		for seed := range uint64(5) {

@@ -2,12 +2,15 @@ package codegen
 
 import (
 	"fmt"
+	"path"
 	"reflect"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 )
 
 // expr prints an expression, in which arg stands for plan.Arg.
@@ -20,24 +23,16 @@ func (g *generator) expr(e plan.Expr, arg jen.Code) *jen.Statement {
 		return g.ref(e)
 	case plan.Arg:
 		return jen.Add(arg)
-	case *plan.Arithmetic:
-		if e.Op == '*' {
-			return product(g.factor(e.X, arg), g.factor(e.Y, arg))
-		}
-		if e.Op == '/' {
-			return g.factor(e.X, arg).Op("/").Add(g.factor(e.Y, arg))
-		}
-		return of(e.X).Op(string(e.Op)).Add(g.factor(e.Y, arg))
 	case *plan.Linear:
 		return g.linear(e)
-	case *plan.Call1:
-		return g.function(e.Func).Call(of(e.X))
-	case *plan.Call2:
-		return g.function(e.Func).Call(of(e.X), of(e.Y))
-	case *plan.Call3:
-		return g.function(e.Func).Call(of(e.X), of(e.Y), of(e.Z))
+	case *plan.Call:
+		return g.apply(e, arg)
 	case *plan.Join:
-		return g.function(e.Func).Call(g.literal(e.Norm), of(e.X), of(e.Y))
+		join := fuzzy.Both
+		if e.Or {
+			join = fuzzy.Either
+		}
+		return g.function(join).Call(g.literal(e.Norm), of(e.X), of(e.Y))
 	case *plan.Member:
 		return g.member(e.Shape, of(e.X))
 	case *plan.Inverse:
@@ -51,10 +46,36 @@ func (g *generator) expr(e plan.Expr, arg jen.Code) *jen.Statement {
 	panic(fmt.Sprintf("codegen: no Go for %T", e))
 }
 
+// apply prints a call as its operation's row spells it.
+func (g *generator) apply(e *plan.Call, arg jen.Code) *jen.Statement {
+	switch e.Op {
+	case op.Multiply:
+		return product(g.factor(e.Args[0], arg), g.factor(e.Args[1], arg))
+	case op.Divide:
+		return g.factor(e.Args[0], arg).Op("/").Add(g.factor(e.Args[1], arg))
+	case op.Add, op.Subtract:
+		return g.expr(e.Args[0], arg).Op(e.Op.Row().Go).Add(g.factor(e.Args[1], arg))
+	}
+	var args []jen.Code
+	for _, x := range e.Args {
+		args = append(args, g.expr(x, arg))
+	}
+	return g.spelled(e.Op.Row().Go).Call(args...)
+}
+
+// spelled names a function as the table of operations spells it: "math.Sin" or "fuzzy.Min".
+func (g *generator) spelled(function string) *jen.Statement {
+	pkg, name, _ := strings.Cut(function, ".")
+	if pkg != "math" {
+		pkg = path.Join(path.Dir(reflect.TypeFor[fuzzy.Norm]().PkgPath()), pkg)
+	}
+	return g.qualified(pkg, name)
+}
+
 // factor prints an expression so that it binds as one operand.
 func (g *generator) factor(e plan.Expr, arg jen.Code) *jen.Statement {
-	arithmetic, isArithmetic := e.(*plan.Arithmetic)
-	if _, isLinear := e.(*plan.Linear); isLinear || isArithmetic && arithmetic.Op != '*' {
+	call, isCall := e.(*plan.Call)
+	if _, isLinear := e.(*plan.Linear); isLinear || isCall && (call.Op == op.Add || call.Op == op.Subtract || call.Op == op.Divide) {
 		return jen.Parens(g.expr(e, arg))
 	}
 	return g.expr(e, arg)

@@ -131,8 +131,6 @@ func (g *generator) spell(v reflect.Value, typed bool) *jen.Statement {
 			return jen.Id(name)
 		}
 		return jen.Op("&").Add(g.spell(v.Elem(), true))
-	case reflect.Func:
-		return g.function(v.Interface())
 	case reflect.Struct, reflect.Slice, reflect.Array:
 		if typed {
 			return g.typeName(v.Type()).Add(g.composite(v))
@@ -158,6 +156,8 @@ func (g *generator) composite(v reflect.Value) *jen.Statement {
 		for field, value := range v.Fields() {
 			if rules, ok := v.Interface().(fuzzy.Rules); ok && field.Name == "Rows" {
 				items = append(items, jen.Id(field.Name).Op(":").Add(g.ruleRows(rules)))
+			} else if value.Kind() == reflect.Func && !value.IsNil() { // of a vector.Call
+				items = append(items, jen.Id(field.Name).Op(":").Add(g.spelled(v.FieldByName("Name").String())))
 			} else if field.Anonymous { // it is renamed with its type
 				items = append(items, g.typeName(field.Type).Op(":").Add(g.spell(value, true)))
 			} else if !value.IsZero() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -71,7 +72,7 @@ func (c *compiler) gather(a *plan.Aggregate, b *body, in scope) operand {
 	// What it reads of the record may have no value, and then neither has it.
 	lacking := slices.DeleteFunc(slices.Clone(b.reading.absent), func(slot plan.Slot) bool { return c.gathered[slot] })
 	if c.gathered[a.To] = in.body != nil; len(lacking) > 0 {
-		result.Expr, result.absent = &plan.Arithmetic{Op: '+', X: a.To, Y: absence(lacking)}, lacking
+		result.Expr, result.absent = plan.Apply(op.Add, a.To, absence(lacking)), lacking
 	}
 	if absent {
 		result.absent = append(result.absent, a.To)

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -136,7 +136,7 @@ func (b *body) finish() []*plan.Literal {
 func (c *compiler) weight(b *body, e lang.Expr) *plan.Formula {
 	weight := c.formula(b, e, c.finiteNumber)
 	if constant, ok := weight.Value.(plan.Const); !ok {
-		outside := &plan.Call2{Func: value.Unequal, X: weight.Value, Y: &plan.Call3{Func: value.Clamp, X: weight.Value, Y: plan.Const(0), Z: plan.Const(1)}}
+		outside := plan.Apply(op.Unequal, weight.Value, plan.Apply(op.Clamp, weight.Value, plan.Const(0), plan.Const(1)))
 		weight.Guards = append(weight.Guards, plan.Guard{Fails: outside, Cause: "has a weight outside 0..1"})
 	} else if constant < 0 || constant > 1 {
 		c.faults.Errorf(e, "value", "a weight lies in 0..1")
@@ -166,8 +166,8 @@ func isPartial(e lang.Expr) (partial bool) {
 			_, byConstant := e.Y.(*lang.Number)
 			partial = partial || (e.Op == "/" || e.Op == "%") && !byConstant || e.Op == "^" && lang.Text(e.Y) != "2"
 		case *lang.Call:
-			total := []string{"when", "previous", "min", "max", "clamp", "abs", "sign", "round", "floor", "ceil"}
-			partial = partial || stdlib.Functions.Find(e.Func.Text) != nil && !slices.Contains(total, e.Func.Text)
+			f := stdlib.Functions.Find(e.Func.Text)
+			partial = partial || f != nil && !f.Special && !f.Op.Row().Total
 		}
 		return true
 	})

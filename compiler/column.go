@@ -6,6 +6,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -184,7 +185,7 @@ func (c *compiler) elementText(e lang.Expr, in scope) operand {
 	result := c.category(e, kind, in)
 	var cell plan.Expr = unknown
 	for i, element := range slices.Backward(kind.Elements) {
-		cell = when(&plan.Call2{Func: value.Equal, X: result.Expr, Y: plan.Const(i)}, plan.Const(c.facts().OfText(element)), cell)
+		cell = when(plan.Apply(op.Equal, result.Expr, plan.Const(i)), plan.Const(c.facts().OfText(element)), cell)
 	}
 	result.Expr = cell
 	return result

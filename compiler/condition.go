@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -25,7 +25,7 @@ func (c *compiler) condition(e lang.Expr, in scope) operand {
 	}
 	if name, ok := lang.Unparen(e).(*lang.Name); ok {
 		if v := c.variables[name.Text]; v != nil && v != in.owner && v.Low >= 0 && v.High <= 1 {
-			return unknownIfAbsent(result, &plan.Call1{Func: fuzzy.Unit, X: v.Seen})
+			return unknownIfAbsent(result, plan.Apply(op.Unit, v.Seen))
 		}
 	}
 	c.faults.Errorf(e, "type", "%s is a number, and not a condition", lang.Text(e)).
@@ -35,17 +35,17 @@ func (c *compiler) condition(e lang.Expr, in scope) operand {
 
 func (c *compiler) connective(e *lang.Binary, in scope) operand {
 	x := c.condition(e.X, in)
-	norm, join := in.group.and, fuzzy.Both
-	matters := &plan.Call2{Func: value.Greater, X: x.Expr, Y: plan.Const(0)}
+	norm := in.group.and
+	matters := plan.Apply(op.Greater, x.Expr, plan.Const(0))
 	if e.Op == "or" {
-		norm, join = in.group.or, fuzzy.Either
+		norm = in.group.or
 		c.model.Unbounded = c.model.Unbounded || norm == fuzzy.BySum
-		matters = &plan.Call2{Func: value.Less, X: otherwise(x.Expr, plan.Const(0)), Y: plan.Const(1)}
+		matters = plan.Apply(op.Less, otherwise(x.Expr, plan.Const(0)), plan.Const(1))
 	}
 	y := c.condition(e.Y, c.where(in, matters))
-	var joined plan.Expr = &plan.Call2{Func: norm.Func(), X: x.Expr, Y: y.Expr}
+	joined := plan.Apply(op.Norm(norm), x.Expr, y.Expr)
 	if len(x.absent)+len(y.absent) > 0 {
-		joined = &plan.Join{Func: join, Norm: norm, X: x.Expr, Y: y.Expr}
+		joined = &plan.Join{Or: e.Op == "or", Norm: norm, X: x.Expr, Y: y.Expr}
 	}
 	result := merged(joined, x, y)
 	result.isDegree = true
@@ -71,7 +71,7 @@ func (c *compiler) comparison(e *lang.Binary, in scope) operand {
 	default:
 		x, y = c.finiteNumber(e.X, in), c.finiteNumber(e.Y, in)
 	}
-	result := merged(&plan.Call2{Func: stdlib.Comparisons[e.Op], X: x.Expr, Y: y.Expr}, x, y)
+	result := merged(plan.Apply(op.Operator(e.Op), x.Expr, y.Expr), x, y)
 	result.isDegree = true
 	return result
 }
@@ -138,7 +138,7 @@ func (c *compiler) borrowedDegree(e *lang.Is, in scope) operand {
 		return faulty
 	}
 	if t.Used = true; v.Syntax.Range != nil && v.outside != "extend" {
-		number.Expr = &plan.Call3{Func: value.Clamp, X: number.Expr, Y: plan.Const(v.Low), Z: plan.Const(v.High)}
+		number.Expr = plan.Apply(op.Clamp, number.Expr, plan.Const(v.Low), plan.Const(v.High))
 	}
 	return c.membership(t, number, in)
 }
@@ -153,7 +153,7 @@ func (c *compiler) hedges(e *lang.Is) (list []func(plan.Expr) plan.Expr) {
 	}
 	for _, word := range slices.Backward(e.Hedges) {
 		if hedge := stdlib.Hedges.Find(word.Text); hedge != nil {
-			list = append(list, func(x plan.Expr) plan.Expr { return &plan.Call1{Func: hedge.Func, X: x} })
+			list = append(list, func(x plan.Expr) plan.Expr { return plan.Apply(hedge.Op, x) })
 		} else {
 			c.faults.Errorf(word, "undefined", "%s is not a hedge", lang.Quote(word.Text)).Suggest(word.Text, stdlib.Hedges.Names())
 		}
@@ -161,8 +161,8 @@ func (c *compiler) hedges(e *lang.Is) (list []func(plan.Expr) plan.Expr) {
 	return list
 }
 
-func hedged(degree operand, hedge func(float64) float64) operand {
-	result := merged(&plan.Call1{Func: hedge, X: degree.Expr}, degree)
+func hedged(degree operand, hedge op.Op) operand {
+	result := merged(plan.Apply(hedge, degree.Expr), degree)
 	result.isDegree = true
 	return result
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -79,7 +80,7 @@ func (c *compiler) settleNumber(v *variable) {
 	if v.Value = c.withDefault(v, settled); v.Value != settled {
 		v.Seen = v.Value
 		if v.Syntax.Range != nil && v.outside != "extend" {
-			v.Seen = c.store(v.Name+" or default seen", &plan.Call3{Func: value.Clamp, X: v.Value, Y: plan.Const(v.Low), Z: plan.Const(v.High)})
+			v.Seen = c.store(v.Name+" or default seen", plan.Apply(op.Clamp, v.Value, plan.Const(v.Low), plan.Const(v.High)))
 		}
 	}
 	v.Crisp = v.Value
@@ -125,13 +126,13 @@ func (c *compiler) settleCells(v *variable) {
 		c.emit(&plan.Admit{From: cell, To: cell, Range: check})
 		if i > 0 && v.absent {
 			c.emit(&plan.Check{
-				Fails: &plan.Call2{Func: value.Unequal, X: missing(v.Given), Y: missing(cell)},
+				Fails: plan.Apply(op.Unequal, missing(v.Given), missing(cell)),
 				Fault: value.Fault{Variable: name, Cause: "is partly missing"},
 			})
 		}
 		if i > 0 && v.Kind == plan.FuzzyNumber {
 			c.emit(&plan.Check{
-				Fails: &plan.Call2{Func: value.Less, X: cell, Y: cell - 1},
+				Fails: plan.Apply(op.Less, cell, cell-1),
 				Fault: value.Fault{Variable: name, Cause: "has corners that are not in rising order"},
 			})
 		}
@@ -146,8 +147,8 @@ func (c *compiler) settleCells(v *variable) {
 	v.Seen = c.admit(v, v.Crisp)
 	v.corners = c.cells(v.Variable, "corners")
 	for i := range plan.Slot(v.Cells()) {
-		fromMiddle := &plan.Arithmetic{Op: '-', X: v.Value + i, Y: v.Crisp}
-		c.emit(&plan.Assign{To: v.corners + i, Value: &plan.Arithmetic{Op: '+', X: v.Seen, Y: fromMiddle}})
+		fromMiddle := plan.Apply(op.Subtract, v.Value+i, v.Crisp)
+		c.emit(&plan.Assign{To: v.corners + i, Value: plan.Apply(op.Add, v.Seen, fromMiddle)})
 	}
 }
 

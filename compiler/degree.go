@@ -5,8 +5,8 @@ import (
 
 	"github.com/fzr-lang/fzr/compiler/internal/defuzzify"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -39,7 +39,7 @@ func (c *compiler) degreeAtValue(t *term) operand {
 	result := v.operand(v.Seen)
 	switch {
 	case v.Kind == plan.Category:
-		result.Expr = &plan.Call2{Func: value.Equal, X: v.Value, Y: plan.Const(t.element)}
+		result.Expr = plan.Apply(op.Equal, v.Value, plan.Const(t.element))
 	case v.Kind == plan.Set && v.pass == "value":
 		indices := make([]float64, len(v.Elements))
 		for i := range indices {
@@ -70,7 +70,7 @@ func (c *compiler) membership(t *term, number operand, in scope) operand {
 	in.owner, in.position, in.group = t.owner, number.Expr, c.topGroup
 	formula := c.number(t.syntax, in)
 	formula = c.finite(merged(formula.Expr, formula, number), t.syntax, in)
-	return unknownIfAbsent(formula, &plan.Call1{Func: fuzzy.Unit, X: formula.Expr})
+	return unknownIfAbsent(formula, plan.Apply(op.Unit, formula.Expr))
 }
 
 // concludedDegree reads a term from the rules that concluded its variable or,
@@ -84,20 +84,20 @@ func (c *compiler) concludedDegree(t *term) operand {
 	for i, slot := range t.fired {
 		parts[i] = slot
 	}
-	join := v.aggregate.Func()
+	join := op.Norm(v.aggregate)
 	if v.Kind == plan.Number && v.pass == "set" && t.set.Shape != nil {
-		parts, join = nil, fuzzy.Max
+		parts, join = nil, op.Max
 		for _, other := range v.terms {
 			for _, slot := range other.fired {
 				overlap := defuzzify.Overlap(t.set, other.set, v.Low, v.High)
-				parts = append(parts, &plan.Call2{Func: fuzzy.Min, X: slot, Y: plan.Const(overlap)})
+				parts = append(parts, plan.Apply(op.Min, slot, plan.Const(overlap)))
 			}
 		}
 	}
 	var firing plan.Expr = plan.Const(0)
 	for i, part := range parts {
 		if i > 0 {
-			part = &plan.Call2{Func: join, X: firing, Y: part}
+			part = plan.Apply(join, firing, part)
 		}
 		firing = part
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/fzr-lang/fzr/compiler/internal/defuzzify"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -23,7 +24,7 @@ func intervalCall(e lang.Expr) *lang.Call {
 }
 
 func midway(a, b plan.Expr) plan.Expr {
-	return &plan.Arithmetic{Op: '/', X: &plan.Arithmetic{Op: '+', X: a, Y: b}, Y: plan.Const(2)}
+	return plan.Apply(op.Divide, plan.Apply(op.Add, a, b), plan.Const(2))
 }
 
 func (c *compiler) shapeInterval(t *term) {

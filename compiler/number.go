@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -30,10 +30,10 @@ func (c *compiler) number(e lang.Expr, in scope) operand {
 		return c.is(e, in)
 	case *lang.Unary:
 		if e.Op == "not" {
-			return hedged(c.condition(e.X, in), fuzzy.Not)
+			return hedged(c.condition(e.X, in), op.Not)
 		}
 		x := c.number(e.X, in)
-		return merged(&plan.Arithmetic{Op: '*', X: plan.Const(-1), Y: x.Expr}, x)
+		return merged(plan.Apply(op.Multiply, plan.Const(-1), x.Expr), x)
 	case *lang.Binary:
 		if lang.Precedence(e.Op) <= lang.AndLevel {
 			return c.connective(e, in)
@@ -101,12 +101,10 @@ func (c *compiler) arithmetic(e *lang.Binary, in scope) operand {
 	case (e.Op == "/" || e.Op == "%") && y.Expr == plan.Const(0):
 		c.faults.Errorf(e.Y, "value", "this divides by zero")
 		return faulty
-	case e.Op == "%":
-		result = &plan.Call2{Func: math.Mod, X: x.Expr, Y: y.Expr}
 	case e.Op == "^":
 		result = power(x.Expr, y.Expr)
 	default:
-		result = &plan.Arithmetic{Op: e.Op[0], X: x.Expr, Y: y.Expr}
+		result = plan.Apply(op.Operator(e.Op), x.Expr, y.Expr)
 	}
 	sum := merged(result, x, y)
 	sum.risky = true
@@ -115,9 +113,9 @@ func (c *compiler) arithmetic(e *lang.Binary, in scope) operand {
 
 func power(base, exponent plan.Expr) plan.Expr {
 	if exponent == plan.Const(2) {
-		return &plan.Call1{Func: fuzzy.Very, X: base}
+		return plan.Apply(op.Square, base)
 	}
-	return &plan.Call2{Func: math.Pow, X: base, Y: exponent}
+	return plan.Apply(op.Power, base, exponent)
 }
 
 func (c *compiler) call(call *lang.Call, in scope) operand {
@@ -152,7 +150,7 @@ func (c *compiler) call(call *lang.Call, in scope) operand {
 	if !c.takes(function.Builtin, call) {
 		return faulty
 	}
-	if function.Func == nil {
+	if function.Special {
 		return c.special(call, in, c.number, func(v *variable) bool { return v.Kind == plan.Number || c.isNumeric(v, call.Args[0]) })
 	}
 	args := make([]operand, len(call.Args))
@@ -160,15 +158,14 @@ func (c *compiler) call(call *lang.Call, in scope) operand {
 		args[i] = c.number(arg, in)
 	}
 	result := args[0]
-	switch f := function.Func.(type) {
-	case func(float64) float64:
-		result = merged(&plan.Call1{Func: f, X: result.Expr}, result)
-	case func(a, b float64) float64:
-		for _, next := range args[1:] {
-			result = merged(&plan.Call2{Func: f, X: result.Expr, Y: next.Expr}, result, next)
+	for rest, more := args[1:], function.Op.Arity()-1; ; rest = rest[more:] { // min and max fold from the left
+		parts, applied := append([]operand{result}, rest[:more]...), &plan.Call{Op: function.Op}
+		for _, part := range parts {
+			applied.Args = append(applied.Args, part.Expr)
 		}
-	case func(a, b, c float64) float64:
-		result = merged(&plan.Call3{Func: f, X: result.Expr, Y: args[1].Expr, Z: args[2].Expr}, args...)
+		if result = merged(applied, parts...); len(rest) == more {
+			break
+		}
 	}
 	result.risky = true
 	return result
@@ -230,19 +227,23 @@ func linear(e plan.Expr) plan.Expr {
 		case plan.Slot:
 			sum.Terms = append(sum.Terms, plan.Scaled{Factor: factor, Slot: e})
 			return true
-		case *plan.Arithmetic:
-			x, xIsConst := e.X.(plan.Const)
-			y, yIsConst := e.Y.(plan.Const)
-			_, xIsSlot := e.X.(plan.Slot)
-			_, yIsSlot := e.Y.(plan.Slot)
-			return e.Op == '+' && add(e.X, factor) && add(e.Y, factor) ||
-				e.Op == '-' && add(e.X, factor) && add(e.Y, -factor) ||
-				e.Op == '*' && xIsConst && yIsSlot && add(e.Y, factor*float64(x)) ||
-				e.Op == '*' && yIsConst && xIsSlot && add(e.X, factor*float64(y))
+		case *plan.Call:
+			if len(e.Args) != 2 {
+				return false
+			}
+			x, y := e.Args[0], e.Args[1]
+			if _, first := x.(plan.Const); first && e.Op == op.Multiply {
+				x, y = y, x
+			}
+			_, isSlot := x.(plan.Slot)
+			scale, isConst := y.(plan.Const)
+			return e.Op == op.Add && add(x, factor) && add(y, factor) ||
+				e.Op == op.Subtract && add(x, factor) && add(y, -factor) ||
+				e.Op == op.Multiply && isSlot && isConst && add(x, factor*float64(scale))
 		}
 		return false
 	}
-	if _, isSum := e.(*plan.Arithmetic); isSum && add(e, 1) {
+	if _, isSum := e.(*plan.Call); isSum && add(e, 1) {
 		return sum
 	}
 	return e

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -47,7 +48,7 @@ func (c *compiler) where(in scope, test plan.Expr) scope {
 			return guard
 		}
 		if guard = test; outer != nil {
-			guard = &plan.Arithmetic{Op: '*', X: outer(), Y: test}
+			guard = plan.Apply(op.Multiply, outer(), test)
 		}
 		if !in.local {
 			guard = c.store("", guard)
@@ -128,22 +129,22 @@ func (c *compiler) checkFinite(number operand, guard func() plan.Expr, what, cau
 }
 
 func notFinite(number operand, guard func() plan.Expr) plan.Expr {
-	var fails plan.Expr = &plan.Call1{Func: value.NotFinite, X: number.Expr}
+	fails := plan.Apply(op.NotFinite, number.Expr)
 	if guard != nil {
-		fails = &plan.Arithmetic{Op: '*', X: fails, Y: guard()}
+		fails = plan.Apply(op.Multiply, fails, guard())
 	}
 	if len(number.absent) > 0 {
-		fails = &plan.Arithmetic{Op: '+', X: fails, Y: absence(number.absent)}
+		fails = plan.Apply(op.Add, fails, absence(number.absent))
 	}
 	return fails
 }
 
-func missing(x plan.Expr) plan.Expr { return &plan.Call1{Func: value.Missing, X: x} }
+func missing(x plan.Expr) plan.Expr { return plan.Apply(op.Missing, x) }
 
 func otherwise(x, fallback plan.Expr) plan.Expr {
-	return &plan.Call2{Func: value.Otherwise, X: x, Y: fallback}
+	return plan.Apply(op.Otherwise, x, fallback)
 }
 
 func when(condition, yes, no plan.Expr) plan.Expr {
-	return &plan.Call3{Func: value.When, X: condition, Y: yes, Z: no}
+	return plan.Apply(op.When, condition, yes, no)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -198,11 +199,11 @@ func (c *compiler) concludedNumber(p *place, o *option) operand {
 	case t.monotone != nil:
 		var degree plan.Expr = plan.Arg{}
 		if t.height != 1 {
-			degree = &plan.Call2{Func: fuzzy.Min, X: plan.Const(1), Y: &plan.Arithmetic{Op: '/', X: degree, Y: plan.Const(t.height)}}
+			degree = plan.Apply(op.Min, plan.Const(1), plan.Apply(op.Divide, degree, plan.Const(t.height)))
 		}
 		var number plan.Expr = &plan.Inverse{Shape: t.monotone, X: degree}
 		if math.IsInf(t.set.Low, 0) && math.IsInf(t.set.High, 0) { // it nears 0 or 1 only at infinity
-			number = &plan.Call3{Func: value.Clamp, X: number, Y: plan.Const(p.Low), Z: plan.Const(p.High)}
+			number = plan.Apply(op.Clamp, number, plan.Const(p.Low), plan.Const(p.High))
 		}
 		return operand{Expr: number}
 	case t.set.Low == t.set.High:

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -43,7 +43,7 @@ func (c *compiler) lowerConditions(r *rule) {
 		part, known := c.conditions[keyOf(syntax, r.group)]
 		if !known {
 			for ; guarded < i; guarded++ {
-				in = c.where(in, &plan.Call2{Func: value.Greater, X: conditions[guarded].Degree, Y: plan.Const(0)})
+				in = c.where(in, plan.Apply(op.Greater, conditions[guarded].Degree, plan.Const(0)))
 			}
 			part = c.ruleCondition(syntax, in)
 		}

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -126,7 +126,7 @@ func (e *processEngine) define(c *compiler, v *variable) {
 
 	v.Attributes = []plan.Attribute{{Name: "novelty", Slot: e.Novelty, Optional: v.absent}}
 	if v.Kind == plan.Number {
-		v.Given = c.store(v.Name, &plan.Call3{Func: value.Clamp, X: v.Given, Y: plan.Const(v.Low), Z: plan.Const(v.High)})
+		v.Given = c.store(v.Name, plan.Apply(op.Clamp, v.Given, plan.Const(v.Low), plan.Const(v.High)))
 	}
 	for i, t := range v.terms {
 		t.Degree, t.state = e.Novelty+plan.Slot(1+i), defined

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/resonance"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -98,7 +98,7 @@ func (b *resonanceBlock) define(c *compiler, v *variable) {
 	}
 	c.emit(b.Resonate)
 	if v.Given = b.Result; v.Kind == plan.Number {
-		v.Given = c.store(v.Name, &plan.Arithmetic{Op: '+', X: b.Result, Y: plan.Const(1)})
+		v.Given = c.store(v.Name, plan.Apply(op.Add, b.Result, plan.Const(1)))
 		b.nameNumbers(v)
 	}
 }
@@ -107,7 +107,7 @@ func (b *resonanceBlock) define(c *compiler, v *variable) {
 func (b *resonanceBlock) nameNumbers(v *variable) {
 	for i, category := range b.categories {
 		if t := b.declareTerm(v, category.Name); t != nil {
-			t.Degree = b.store(v.Name+" is "+t.Name, &plan.Call2{Func: value.Equal, X: b.Result, Y: plan.Const(i)})
+			t.Degree = b.store(v.Name+" is "+t.Name, plan.Apply(op.Equal, b.Result, plan.Const(i)))
 			t.element, t.Used, t.state, t.reading = i, true, defined, v.operand(t.Degree)
 			if t.reading.isDegree = true; v.absent {
 				t.reading.absent = []plan.Slot{t.Degree}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -135,21 +136,21 @@ func (c *compiler) factors(r row, hedgeNow, keepBounds bool) (slots []plan.Slot,
 		slots = []plan.Slot{c.store("", midway(joined(lower.degrees()), joined(slots)))}
 	}
 	if r.rule.Syntax.Override {
-		slots = []plan.Slot{c.store("", &plan.Call1{Func: fuzzy.Decisive, X: joined(slots)})}
+		slots = []plan.Slot{c.store("", plan.Apply(op.Decisive, joined(slots)))}
 	}
 	firingSoFar := func() plan.Expr {
 		if weight == 1 {
 			return joined(slots)
 		}
-		return &plan.Arithmetic{Op: '*', X: joined(slots), Y: plan.Const(weight)}
+		return plan.Apply(op.Multiply, joined(slots), plan.Const(weight))
 	}
 	if r.firingHedge != nil && hedgeNow {
 		firing := c.store("", firingSoFar())
-		slots, weight = []plan.Slot{c.store("", &plan.Call2{Func: fuzzy.IfFired, X: firing, Y: r.firingHedge(firing)})}, 1
+		slots, weight = []plan.Slot{c.store("", plan.Apply(op.IfFired, firing, r.firingHedge(firing)))}, 1
 	}
 	if r.option != nil && len(r.number.absent) > 0 { // a number that lacks an operand fires nothing
-		lacking := &plan.Arithmetic{Op: '*', X: missing(plan.WithArg(r.number.Expr, firingSoFar())), Y: missing(absence(r.number.absent))}
-		slots = append(slots, c.store("", &plan.Call1{Func: fuzzy.Not, X: lacking}))
+		lacking := plan.Apply(op.Multiply, missing(plan.WithArg(r.number.Expr, firingSoFar())), missing(absence(r.number.absent)))
+		slots = append(slots, c.store("", plan.Apply(op.Not, lacking)))
 	}
 	if excess := len(slots) - maxFactors; excess > 0 {
 		slots = slices.Replace(slots, 0, excess+1, c.store("", joined(slots[:excess+1])))
@@ -168,7 +169,7 @@ func (r *rule) degrees() (slots []plan.Slot) {
 func (g *group) join(slots []plan.Slot) plan.Expr {
 	var degree plan.Expr = slots[0]
 	for _, slot := range slots[1:] {
-		degree = &plan.Call2{Func: g.and.Func(), X: degree, Y: slot}
+		degree = plan.Apply(op.Norm(g.and), degree, slot)
 	}
 	return degree
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -156,7 +157,7 @@ func (c *compiler) formulaSet(t *term) stdlib.Set {
 	in := c.topScope()
 	in.local, in.owner, in.position = true, v, plan.Arg{}
 	formula := c.number(t.syntax, in).Expr
-	set.Shape = plan.Curve{Expr: &plan.Call1{Func: fuzzy.Unit, X: formula}}
+	set.Shape = plan.Curve{Expr: plan.Apply(op.Unit, formula)}
 	fixed := true
 	plan.Reads(formula, func(plan.Slot) { fixed = false })
 	if !fixed || !v.ranged() {

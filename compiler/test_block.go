@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -153,10 +154,10 @@ func (c *compiler) lowerClaim(syntax *lang.Claim) plan.Claim {
 	}
 	if equation, ok := syntax.Fact.(*lang.Binary); ok && equation.Op == "=" && claim.Got == nil && c.categoryOf(equation.X, equation.Y) == nil &&
 		!c.isText(equation.X, in) && !c.isText(equation.Y, in) {
-		difference := &plan.Arithmetic{Op: '-', X: c.number(equation.X, in).Expr, Y: c.number(equation.Y, in).Expr}
+		difference := &plan.Call{Op: op.Subtract, Args: []plan.Expr{c.number(equation.X, in).Expr, c.number(equation.Y, in).Expr}}
 		claim.Got, claim.Want = []plan.Expr{difference}, []float64{0}
-		if want, ok := difference.Y.(plan.Const); ok {
-			claim.Got[0], claim.Want[0] = difference.X, float64(want)
+		if want, ok := difference.Args[1].(plan.Const); ok {
+			claim.Got[0], claim.Want[0] = difference.Args[0], float64(want)
 		}
 	}
 	if syntax.Within != nil {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -239,14 +239,14 @@ func (c *compiler) sameElement(v *variable, category lang.Expr) (cells []operand
 		if own < 0 {
 			c.faults.Errorf(category, "type", "%s can be %s, and %s has no such element", lang.Text(category), lang.Quote(element), lang.Quote(v.Name))
 		}
-		index = when(&plan.Call2{Func: value.Equal, X: given.Expr, Y: plan.Const(i)}, plan.Const(own), index)
+		index = when(plan.Apply(op.Equal, given.Expr, plan.Const(i)), plan.Const(own), index)
 	}
 	given.Expr = c.store("", index)
 	if v.Kind == plan.Category {
 		return []operand{given}
 	}
 	for i := range v.Elements {
-		cells = append(cells, merged(&plan.Call2{Func: value.Equal, X: given.Expr, Y: plan.Const(i)}, given))
+		cells = append(cells, merged(plan.Apply(op.Equal, given.Expr, plan.Const(i)), given))
 	}
 	return cells
 }

@@ -1,12 +1,14 @@
 package runtime
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 )
 
 // A tape is expressions as a flat list of instructions. Unlike a walk of their
@@ -129,7 +131,11 @@ func (a *assembler) operand(t *tape, e plan.Expr, arg plan.Slot) plan.Slot {
 	return to
 }
 
-var arithmetic = map[byte]opcode{'+': opAdd, '-': opSubtract, '*': opMultiply, '/': opDivide}
+// inlined are the operations that have an instruction of their own.
+var inlined = map[op.Op]opcode{
+	op.Add: opAdd, op.Subtract: opSubtract, op.Multiply: opMultiply, op.Divide: opDivide,
+	op.Min: opMin, op.Max: opMax, op.Product: opMultiply, op.Less: opLess, op.Sqrt: opSqrt,
+}
 
 // record appends what stores an expression, in which arg stands for plan.Arg.
 func (a *assembler) record(t *tape, to plan.Slot, e plan.Expr, arg plan.Slot) {
@@ -138,50 +144,31 @@ func (a *assembler) record(t *tape, to plan.Slot, e plan.Expr, arg plan.Slot) {
 	switch e := e.(type) {
 	case plan.Slot, plan.Const, plan.Arg:
 		in = instruction{code: opMove, x: of(e)}
-	case *plan.Arithmetic:
-		in = instruction{code: arithmetic[e.Op], x: of(e.X), y: of(e.Y)}
-	case *plan.Call1:
-		in = instruction{code: opUnary, x: of(e.X), unary: e.Func}
-		if plan.Identity(e.Func) == plan.Identity(math.Sqrt) {
-			in.code = opSqrt
-		}
-	case *plan.Call2:
-		in = applying(e.Func, of(e.X), of(e.Y))
-	case *plan.Call3:
-		if plan.Identity(e.Func) == plan.Identity(value.When) {
+	case *plan.Call:
+		switch f := e.Op.Row().Func; {
+		case e.Op == op.When:
 			a.recordWhen(t, to, e, arg)
 			return
+		case e.Op == op.Greater:
+			in = instruction{code: opLess, y: of(e.Args[0]), x: of(e.Args[1])}
+		case f.Unary != nil:
+			in = instruction{code: cmp.Or(inlined[e.Op], opUnary), x: of(e.Args[0]), unary: f.Unary}
+		case f.Binary != nil:
+			in = instruction{code: cmp.Or(inlined[e.Op], opBinary), x: of(e.Args[0]), y: of(e.Args[1]), binary: f.Binary}
 		}
 	}
 	in.to = to
 	*t = append(*t, in)
 }
 
-func applying(f func(a, b float64) float64, x, y plan.Slot) instruction {
-	code := opBinary
-	switch plan.Identity(f) {
-	case plan.Identity(fuzzy.Min):
-		code = opMin
-	case plan.Identity(fuzzy.Max):
-		code = opMax
-	case plan.Identity(fuzzy.Product):
-		code = opMultiply
-	case plan.Identity(value.Less):
-		code = opLess
-	case plan.Identity(value.Greater):
-		code, x, y = opLess, y, x
-	}
-	return instruction{code: code, x: x, y: y, binary: f}
-}
-
-func (a *assembler) recordWhen(t *tape, to plan.Slot, when *plan.Call3, arg plan.Slot) {
-	condition := a.operand(t, when.X, arg)
+func (a *assembler) recordWhen(t *tape, to plan.Slot, when *plan.Call, arg plan.Slot) {
+	condition := a.operand(t, when.Args[0], arg)
 	toNo := t.jump(instruction{code: opUnlessTrue, x: condition})
-	a.record(t, to, when.Y, arg)
+	a.record(t, to, when.Args[1], arg)
 	pastNo := t.jump(instruction{code: opJump})
 	toNo()
 	unknown := t.jump(instruction{code: opIfUnknown, to: to, x: condition})
-	a.record(t, to, when.Z, arg)
+	a.record(t, to, when.Args[2], arg)
 	pastNo()
 	unknown()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 )
 
 // Up to so many Sugeno or Tsukamoto rules, a tape of them all is faster than a
@@ -48,10 +49,10 @@ func (a *assembler) recordRule(t *tape, table fuzzy.Rules, row int, number plan.
 	conditions := table.Rows[row*table.Width:][1:table.Width]
 	var degree plan.Expr = plan.Slot(conditions[0])
 	for _, slot := range conditions[1:] {
-		degree = &plan.Call2{Func: table.And.Func(), X: degree, Y: plan.Slot(slot)}
+		degree = plan.Apply(op.Norm(table.And), degree, plan.Slot(slot))
 	}
 	if table.Weights != nil && table.Weights[row] != 1 {
-		degree = &plan.Arithmetic{Op: '*', X: degree, Y: plan.Const(table.Weights[row])}
+		degree = plan.Apply(op.Multiply, degree, plan.Const(table.Weights[row]))
 	}
 	firing := a.operand(t, degree, 0)
 	if _, isConst := number.(plan.Const); !isConst {

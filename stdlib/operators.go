@@ -1,10 +1,8 @@
 package stdlib
 
 import (
-	"math"
-
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 )
 
 // Norm joins two degrees.
@@ -40,17 +38,17 @@ var SNorms = Table[Norm]{
 // Hedge modifies a degree.
 type Hedge struct {
 	Builtin
-	Func func(float64) float64
+	Op op.Op
 }
 
 // Hedges are the words that may stand before a term.
 var Hedges = Table[Hedge]{
-	{builtin("not", "1 − x"), fuzzy.Not},
-	{builtin("very", "x²"), fuzzy.Very},
-	{builtin("somewhat", "√x"), math.Sqrt},
-	{builtin("extremely", "2x² up to 0.5, then 1 − 2(1 − x)²"), fuzzy.Extremely},
-	{builtin("seldom", "√(x/2) up to 0.5, then 1 − √((1 − x)/2)"), fuzzy.Seldom},
-	{builtin("any", "1; it needs no term, as in `x is any`"), fuzzy.Any},
+	{builtin("not", "1 − x"), op.Not},
+	{builtin("very", "x²"), op.Square},
+	{builtin("somewhat", "√x"), op.Sqrt},
+	{builtin("extremely", "2x² up to 0.5, then 1 − 2(1 − x)²"), op.Extremely},
+	{builtin("seldom", "√(x/2) up to 0.5, then 1 − √((1 − x)/2)"), op.Seldom},
+	{builtin("any", "1; it needs no term, as in `x is any`"), op.Any},
 }
 
 // Defuzzifier makes a number of what rules concluded.
@@ -84,12 +82,12 @@ var Activations = Table[Activation]{
 	{builtin("highest(count)", "the strongest so many, the earlier on a tie"), byDegree(false)},
 	{builtin("lowest(count)", "the weakest so many, the earlier on a tie"), byDegree(true)},
 	{builtin("proportional", "every rule, with the degrees scaled to a sum of 1"), func([]float64) fuzzy.Activation { return fuzzy.Proportional{} }},
-	{builtin("above(degree)", "those above the degree"), threshold(value.Greater)},
-	{builtin("at_least(degree)", "those at or above it"), threshold(value.AtLeast)},
-	{builtin("below(degree)", "those below it"), threshold(value.Less)},
-	{builtin("at_most(degree)", "those at or below it"), threshold(value.AtMost)},
-	{builtin("equal_to(degree)", "those exactly at it"), threshold(value.Equal)},
-	{builtin("other_than(degree)", "those not exactly at it"), threshold(value.Unequal)},
+	{builtin("above(degree)", "those above the degree"), threshold(fuzzy.Threshold{Above: true})},
+	{builtin("at_least(degree)", "those at or above it"), threshold(fuzzy.Threshold{Above: true, At: true})},
+	{builtin("below(degree)", "those below it"), threshold(fuzzy.Threshold{Below: true})},
+	{builtin("at_most(degree)", "those at or below it"), threshold(fuzzy.Threshold{Below: true, At: true})},
+	{builtin("equal_to(degree)", "those exactly at it"), threshold(fuzzy.Threshold{At: true})},
+	{builtin("other_than(degree)", "those not exactly at it"), threshold(fuzzy.Threshold{Below: true, Above: true})},
 }
 
 func inOrder(last bool) func([]float64) fuzzy.Activation {
@@ -102,6 +100,8 @@ func byDegree(lowest bool) func([]float64) fuzzy.Activation {
 	return func(args []float64) fuzzy.Activation { return fuzzy.ByDegree{Count: int(args[0]), Lowest: lowest} }
 }
 
-func threshold(compare func(a, b float64) float64) func([]float64) fuzzy.Activation {
-	return func(args []float64) fuzzy.Activation { return fuzzy.Threshold{Compare: compare, Level: args[0]} }
+func threshold(keeps fuzzy.Threshold) func([]float64) fuzzy.Activation {
+	return func(args []float64) fuzzy.Activation {
+		return fuzzy.Threshold{Level: args[0], Below: keeps.Below, At: keeps.At, Above: keeps.Above}
+	}
 }

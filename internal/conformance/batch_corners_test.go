@@ -2,10 +2,8 @@ package conformance_test
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -81,7 +79,7 @@ func (m *cornerModel) degree(depth int) string {
 	case depth > 0:
 		return fmt.Sprintf(m.usually("(%s and %s)", "(%s or %s)", "not (%s and %s)"), m.degree(depth-1), m.degree(0))
 	case m.chance(0.1):
-		return fmt.Sprint(m.pick(m.numbers...), m.pick(slices.Sorted(maps.Keys(stdlib.Comparisons))...), m.number(0))
+		return fmt.Sprint(m.pick(m.numbers...), m.pick(comparisons...), m.number(0))
 	}
 	return m.pick(m.terms...)
 }

@@ -159,20 +159,19 @@ func TestBatchAgreesOnWrittenModels(t *testing.T) {
 	})
 }
 
+var comparisons = []string{"!=", "<", "<=", "=", ">", ">="}
+
 // builtinModels has a small model for each function, comparison, hedge and norm, and
 // for the shapes whose parameters choose among several ways.
 func builtinModels() (sources []string) {
 	const inputs = "input x -2..2 { low, high }\ninput y -2..2 { a = gauss(0, 0.05), b = bell(0, 1, 4), c = points(-1, 0, 0, 0.2, 0, 0.9, 1, 0.9, 1, 0.5) }\n"
 	add := func(format string, args ...any) { sources = append(sources, inputs+fmt.Sprintf(format, args...)) }
 	for _, f := range stdlib.Functions {
-		switch f.Func.(type) {
-		case func(float64) float64:
-			add("output z = %s(x)", f.Name)
-		case func(a, b float64) float64:
-			add("output z = %s(x, y)", f.Name)
+		if !f.Special {
+			add("output z = %s(%s)", f.Name, strings.Join([]string{"x", "y", "1"}[:f.Op.Arity()], ", "))
 		}
 	}
-	for _, comparison := range slices.Sorted(maps.Keys(stdlib.Comparisons)) {
+	for _, comparison := range comparisons {
 		add("output z = when(x %s y, clamp(x, -1, y), 2*x - y)", comparison)
 	}
 	for _, hedge := range stdlib.Hedges {

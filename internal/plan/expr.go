@@ -1,9 +1,8 @@
 package plan
 
 import (
-	"reflect"
-
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 )
 
 // Expr computes a number from a frame and one argument.
@@ -21,12 +20,6 @@ type (
 	// Arg is the firing degree in a conclusion, and the position in a Curve.
 	Arg struct{}
 
-	// Arithmetic is X + Y, X - Y, X * Y or X / Y.
-	Arithmetic struct {
-		Op   byte
-		X, Y Expr
-	}
-
 	// Linear is a weighted sum of slots, plus a constant.
 	Linear struct {
 		Terms    []Scaled
@@ -39,27 +32,15 @@ type (
 		Slot   Slot
 	}
 
-	// Call1 applies a named function of a kernel or of package math.
-	Call1 struct {
-		Func func(float64) float64
-		X    Expr
-	}
-
-	// Call2 is Call1 with two arguments.
-	Call2 struct {
-		Func func(a, b float64) float64
-		X, Y Expr
-	}
-
-	// Call3 is Call1 with three.
-	Call3 struct {
-		Func    func(a, b, c float64) float64
-		X, Y, Z Expr
+	// Call applies an operation to as many arguments as it takes.
+	Call struct {
+		Op   op.Op
+		Args []Expr
 	}
 
 	// Join is `and` or `or` between conditions that may be unknown.
 	Join struct {
-		Func func(n fuzzy.Norm, a, b float64) float64
+		Or   bool
 		Norm fuzzy.Norm
 		X, Y Expr
 	}
@@ -99,20 +80,6 @@ func (e Slot) Eval(f []float64, _ float64) float64 { return f[e] }
 func (Arg) Eval(_ []float64, arg float64) float64 { return arg }
 
 // Eval implements Expr.
-func (e *Arithmetic) Eval(f []float64, arg float64) float64 {
-	x, y := e.X.Eval(f, arg), e.Y.Eval(f, arg)
-	switch e.Op {
-	case '+':
-		return x + y
-	case '-':
-		return x - y
-	case '*':
-		return x * y
-	}
-	return x / y
-}
-
-// Eval implements Expr.
 func (e *Linear) Eval(f []float64, _ float64) (sum float64) {
 	for _, term := range e.Terms {
 		sum += float64(term.Factor * f[term.Slot])
@@ -120,22 +87,39 @@ func (e *Linear) Eval(f []float64, _ float64) (sum float64) {
 	return sum + e.Constant
 }
 
-// Eval implements Expr.
-func (e *Call1) Eval(f []float64, arg float64) float64 { return e.Func(e.X.Eval(f, arg)) }
+// Apply returns a Call.
+func Apply(o op.Op, args ...Expr) Expr { return &Call{o, args} }
 
 // Eval implements Expr.
-func (e *Call2) Eval(f []float64, arg float64) float64 {
-	return e.Func(e.X.Eval(f, arg), e.Y.Eval(f, arg))
-}
-
-// Eval implements Expr.
-func (e *Call3) Eval(f []float64, arg float64) float64 {
-	return e.Func(e.X.Eval(f, arg), e.Y.Eval(f, arg), e.Z.Eval(f, arg))
+func (e *Call) Eval(f []float64, arg float64) float64 {
+	x := e.Args[0].Eval(f, arg)
+	if len(e.Args) == 1 {
+		return e.Op.Row().Func.Unary(x)
+	}
+	y := e.Args[1].Eval(f, arg)
+	switch e.Op { // these cost less than a call
+	case op.Add:
+		return x + y
+	case op.Subtract:
+		return x - y
+	case op.Multiply:
+		return x * y
+	case op.Divide:
+		return x / y
+	}
+	if len(e.Args) == 2 {
+		return e.Op.Row().Func.Binary(x, y)
+	}
+	return e.Op.Row().Func.Ternary(x, y, e.Args[2].Eval(f, arg))
 }
 
 // Eval implements Expr.
 func (e *Join) Eval(f []float64, arg float64) float64 {
-	return e.Func(e.Norm, e.X.Eval(f, arg), e.Y.Eval(f, arg))
+	x, y := e.X.Eval(f, arg), e.Y.Eval(f, arg)
+	if e.Or {
+		return fuzzy.Either(e.Norm, x, y)
+	}
+	return fuzzy.Both(e.Norm, x, y)
 }
 
 // Eval implements Expr.
@@ -159,9 +143,6 @@ type Curve struct{ Expr Expr }
 // At implements fuzzy.Shape.
 func (c Curve) At(x float64) float64 { return c.Expr.Eval(nil, x) }
 
-// Identity tells the functions of calls apart, which Go cannot compare.
-func Identity(function any) uintptr { return reflect.ValueOf(function).Pointer() }
-
 // Walk visits e and every expression below it.
 func Walk(e Expr, visit func(Expr)) {
 	visit(e)
@@ -176,18 +157,12 @@ func Walk(e Expr, visit func(Expr)) {
 		}
 	}
 	switch e := e.(type) {
-	case *Arithmetic:
-		below(e.X, e.Y)
 	case *Linear:
 		for _, term := range e.Terms {
 			visit(term.Slot)
 		}
-	case *Call1:
-		below(e.X)
-	case *Call2:
-		below(e.X, e.Y)
-	case *Call3:
-		below(e.X, e.Y, e.Z)
+	case *Call:
+		below(e.Args...)
 	case *Join:
 		below(e.X, e.Y)
 	case *Member:
@@ -207,16 +182,14 @@ func WithArg(e, arg Expr) Expr {
 	switch e := e.(type) {
 	case Arg:
 		return arg
-	case *Arithmetic:
-		return &Arithmetic{e.Op, of(e.X), of(e.Y)}
-	case *Call1:
-		return &Call1{e.Func, of(e.X)}
-	case *Call2:
-		return &Call2{e.Func, of(e.X), of(e.Y)}
-	case *Call3:
-		return &Call3{e.Func, of(e.X), of(e.Y), of(e.Z)}
+	case *Call:
+		args := make([]Expr, len(e.Args))
+		for i, x := range e.Args {
+			args[i] = of(x)
+		}
+		return &Call{e.Op, args}
 	case *Join:
-		return &Join{e.Func, e.Norm, of(e.X), of(e.Y)}
+		return &Join{e.Or, e.Norm, of(e.X), of(e.Y)}
 	case *Member:
 		return &Member{e.Shape, of(e.X)}
 	case *Inverse:

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 )
 
 // Order says what a join's plan can count on.
@@ -251,7 +251,7 @@ func (p *planner) decide(l *Literal) {
 		number, target := p.prepare(l.Formula), l.Args[0].Register
 		if p.isBound(target) {
 			p.load(target)
-			p.add(Move{Op: Filter, Value: &Call2{Func: value.Equal, X: target.Slot, Y: number}})
+			p.add(Move{Op: Filter, Value: Apply(op.Equal, target.Slot, number)})
 			return
 		}
 		p.add(Move{Op: Compute, Register: target, Value: number})

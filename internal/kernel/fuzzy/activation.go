@@ -41,15 +41,17 @@ func (a ByDegree) Keep(fired []Firing) []Firing {
 	return fired[:min(len(fired), a.Count)]
 }
 
-// Threshold keeps the rules whose degree compares so with a level.
+// Threshold keeps the rules whose degree is below, at or above a level.
 type Threshold struct {
-	Compare func(degree, level float64) float64
-	Level   float64
+	Level            float64
+	Below, At, Above bool
 }
 
 // Keep implements Activation.
 func (a Threshold) Keep(fired []Firing) []Firing {
-	return slices.DeleteFunc(fired, func(f Firing) bool { return a.Compare(f.Degree, a.Level) == 0 })
+	return slices.DeleteFunc(fired, func(f Firing) bool {
+		return !a.Below && f.Degree < a.Level || !a.At && f.Degree == a.Level || !a.Above && f.Degree > a.Level
+	})
 }
 
 // Proportional scales the degrees to a sum of 1.

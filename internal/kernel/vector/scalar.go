@@ -4,45 +4,31 @@ import "github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 
 // These operations take what has no vector form to a scalar kernel, a record at a time.
 
-// Call1 applies a function of one number.
-type Call1 struct {
-	To, X int32
-	Func  func(float64) float64
-}
-
-// Run implements Op.
-func (o *Call1) Run(b *Block) {
-	to := b.at(o.To)
-	for i, x := range b.at(o.X)[:b.rows] {
-		to[i] = o.Func(x)
-	}
-}
-
-// Call2 applies a function of two.
-type Call2 struct {
-	To, X, Y int32
-	Func     func(a, b float64) float64
-}
-
-// Run implements Op.
-func (o *Call2) Run(b *Block) {
-	to, y := b.at(o.To), b.at(o.Y)
-	for i, x := range b.at(o.X)[:b.rows] {
-		to[i] = o.Func(x, y[i])
-	}
-}
-
-// Call3 applies a function of three.
-type Call3 struct {
+// Call applies a function of one, two or three numbers: whichever is set.
+type Call struct {
 	To, X, Y, Z int32
-	Func        func(a, b, c float64) float64
+	Name        string // of the function, in Go
+	Unary       func(x float64) float64
+	Binary      func(x, y float64) float64
+	Ternary     func(x, y, z float64) float64
 }
 
 // Run implements Op.
-func (o *Call3) Run(b *Block) {
-	to, y, z := b.at(o.To), b.at(o.Y), b.at(o.Z)
-	for i, x := range b.at(o.X)[:b.rows] {
-		to[i] = o.Func(x, y[i], z[i])
+func (o *Call) Run(b *Block) {
+	to, xs, y, z := b.at(o.To), b.at(o.X)[:b.rows], b.at(o.Y), b.at(o.Z)
+	switch {
+	case o.Unary != nil:
+		for i, x := range xs {
+			to[i] = o.Unary(x)
+		}
+	case o.Binary != nil:
+		for i, x := range xs {
+			to[i] = o.Binary(x, y[i])
+		}
+	default:
+		for i, x := range xs {
+			to[i] = o.Ternary(x, y[i], z[i])
+		}
 	}
 }
 

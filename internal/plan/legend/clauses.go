@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/internal/kernel/prove"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -102,7 +102,7 @@ func (l *Legend) addAsk(step *plan.Ask) {
 	literals := a.Body
 	if a.Kind == plan.Min || a.Kind == plan.Max { // only a solution that gives the result counts
 		attains := *a.Value
-		attains.Value = &plan.Call2{Func: value.Equal, X: attains.Value, Y: a.To}
+		attains.Value = plan.Apply(op.Equal, attains.Value, a.To)
 		literals = append(slices.Clip(literals), &plan.Literal{Syntax: a.Syntax, Kind: plan.Graded, Formula: &attains})
 	}
 	var registers, wanted []*plan.Register

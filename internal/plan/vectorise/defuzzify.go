@@ -8,9 +8,10 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/column"
 )
 
-func (b *builder) defuzzify(place *fuzzy.Place, levels []column) column {
+func (b *builder) defuzzify(place *fuzzy.Place, levels []id) id {
 	switch table := place.Defuzzifier.(type) {
 	case fuzzy.Choice:
 		return b.strongest(levels)
@@ -23,30 +24,30 @@ func (b *builder) defuzzify(place *fuzzy.Place, levels []column) column {
 	case *fuzzy.Polygons:
 		return b.centroid(b.regionBands(table, slices.Clone(levels)), table.Axis)
 	case *fuzzy.Curves:
-		op := &vector.Curves{To: b.take(), Levels: levels, Table: table, Scratch: b.extend(2 + 3*table.Options + len(table.Regions))}
-		b.emit(op, gainOfDecay*float64(table.Options))
+		op := &vector.Curves{To: b.Take(), Levels: levels, Table: table, Scratch: b.Extend(2 + 3*table.Options + len(table.Regions))}
+		b.Emit(op, column.GainOfDecay*float64(table.Options))
 		return op.To
 	}
-	op := &vector.Level{To: b.take(), Levels: levels, Room: int(place.Value - place.Degrees), Table: place.Defuzzifier.(fuzzy.Leveller)}
-	b.emit(op, -lossOfCall-lossOfCopy*float64(len(levels)))
+	op := &vector.Level{To: b.Take(), Levels: levels, Room: int(place.Value - place.Degrees), Table: place.Defuzzifier.(fuzzy.Leveller)}
+	b.Emit(op, -lossOfCall-lossOfCopy*float64(len(levels)))
 	return op.To
 }
 
 // strongest follows fuzzy.Strongest.
-func (b *builder) strongest(degrees []column) column {
-	best, toBeat := b.noValue(), b.zero()
+func (b *builder) strongest(degrees []id) id {
+	best, toBeat := b.NoValue(), b.Zero()
 	for i, degree := range degrees {
-		beats := b.less(toBeat, degree)
-		best, toBeat = b.choose(beats, b.constant(float64(i)), best), b.choose(beats, b.mul(degree, b.constant(1+value.Tie)), toBeat)
+		beats := b.Less(toBeat, degree)
+		best, toBeat = b.Choose(beats, b.Constant(float64(i)), best), b.Choose(beats, b.Mul(degree, b.Constant(1+value.Tie)), toBeat)
 	}
 	return best
 }
 
-func (b *builder) regionBands(table *fuzzy.Polygons, levels []column) (bands []fuzzy.Band) {
+func (b *builder) regionBands(table *fuzzy.Polygons, levels []id) (bands []fuzzy.Band) {
 	for _, region := range table.Regions {
 		level := levels[region.A]
 		if region.B != region.A {
-			level = b.max(level, levels[region.B])
+			level = b.Max(level, levels[region.B])
 		}
 		levels = append(levels, level)
 		for _, band := range region.Bands {
@@ -57,16 +58,16 @@ func (b *builder) regionBands(table *fuzzy.Polygons, levels []column) (bands []f
 	return bands
 }
 
-func (b *builder) centroid(bands []fuzzy.Band, axis fuzzy.Axis) column {
-	centre := &vector.Centre{To: b.take(), Area: b.take(), Moment: b.take(), Axis: axis}
-	b.emit(&vector.Bands{Area: centre.Area, Moment: centre.Moment, Bands: bands}, gainOfBand*float64(len(bands)))
-	b.emit(centre, gainOfDivision+3*gainOfBranch)
+func (b *builder) centroid(bands []fuzzy.Band, axis fuzzy.Axis) id {
+	centre := &vector.Centre{To: b.Take(), Area: b.Take(), Moment: b.Take(), Axis: axis}
+	b.Emit(&vector.Bands{Area: centre.Area, Moment: centre.Moment, Bands: bands}, gainOfBand*float64(len(bands)))
+	b.Emit(centre, column.GainOfDivision+3*column.GainOfBranch)
 	return centre.To
 }
 
 // stacked gives each rule its own bands, which fill to the lower of two columns.
-func (b *builder) stacked(place *fuzzy.Place, table *fuzzy.Stack) (centre column) {
-	b.scope(func() []column {
+func (b *builder) stacked(place *fuzzy.Place, table *fuzzy.Stack) (centre id) {
+	b.Scope(func() []id {
 		var bands []fuzzy.Band
 		for _, r := range b.rules(place) {
 			if r.and != fuzzy.ByMin || r.weight != 1 {
@@ -79,14 +80,14 @@ func (b *builder) stacked(place *fuzzy.Place, table *fuzzy.Stack) (centre column
 			}
 		}
 		centre = b.centroid(bands, table.Axis)
-		return []column{centre}
+		return []id{centre}
 	})
 	return centre
 }
 
-func (b *builder) weighted(place *fuzzy.Place, how *fuzzy.Weighted) column {
-	sum, weight := b.take(), b.take()
-	b.scope(func() []column {
+func (b *builder) weighted(place *fuzzy.Place, how *fuzzy.Weighted) id {
+	sum, weight := b.Take(), b.Take()
+	b.Scope(func() []id {
 		if how.Factors != nil {
 			b.weighLinear(b.rules(place), how, sum, weight)
 		} else {
@@ -95,14 +96,14 @@ func (b *builder) weighted(place *fuzzy.Place, how *fuzzy.Weighted) column {
 		return nil
 	})
 	if how.Average {
-		sum = b.div(sum, weight)
+		sum = b.Div(sum, weight)
 	}
-	unfired := b.less(weight, b.constant(fuzzy.Underflow))
-	b.refuseOutside(b.choose(unfired, b.zero(), sum), -math.MaxFloat64, math.MaxFloat64, false)
-	return b.choose(unfired, b.noValue(), sum)
+	unfired := b.Less(weight, b.Constant(fuzzy.Underflow))
+	b.refuseOutside(b.Choose(unfired, b.Zero(), sum), -math.MaxFloat64, math.MaxFloat64, false)
+	return b.Choose(unfired, b.NoValue(), sum)
 }
 
-func (b *builder) weighLinear(rules []rule, how *fuzzy.Weighted, sum, weight column) {
+func (b *builder) weighLinear(rules []rule, how *fuzzy.Weighted, sum, weight id) {
 	w := vector.Weighing{Sum: sum, Weight: weight}
 	for i, slot := range how.Slots {
 		if i == 0 || slot != how.Slots[0] { // the rest is padding
@@ -113,30 +114,30 @@ func (b *builder) weighLinear(rules []rule, how *fuzzy.Weighted, sum, weight col
 	for _, r := range rules {
 		pair := vector.Pair{A: r.first, B: r.last}
 		if !byMin && (r.and != fuzzy.ByProduct || r.weight != 1) {
-			pair = vector.Pair{A: b.unweighted(r), B: b.constant(r.weight)}
+			pair = vector.Pair{A: b.unweighted(r), B: b.Constant(r.weight)}
 		}
 		row := how.Factors[int(r.option)*(len(how.Slots)+1):]
 		w.Rules, w.Factors = append(w.Rules, pair), append(append(w.Factors, row[:len(w.Inputs)]...), row[len(how.Slots)])
 	}
 	gain := gainOfRule * float64(len(rules)*(1+len(w.Inputs)))
 	if byMin {
-		b.emit((*vector.WeighMins)(&w), gain)
+		b.Emit((*vector.WeighMins)(&w), gain)
 	} else {
-		b.emit((*vector.WeighProducts)(&w), gain)
+		b.Emit((*vector.WeighProducts)(&w), gain)
 	}
 }
 
-func (b *builder) weighEach(rules []rule, options []fuzzy.Option, sum, weight column) {
-	sumSoFar, weightSoFar := b.zero(), b.zero()
+func (b *builder) weighEach(rules []rule, options []fuzzy.Option, sum, weight id) {
+	sumSoFar, weightSoFar := b.Zero(), b.Zero()
 	for _, r := range rules {
-		b.scope(func() []column {
+		b.Scope(func() []id {
 			firing, number := b.firing(r), options[r.option].Number.(plan.Expr)
-			part := b.mul(firing, b.expr(number, firing))
+			part := b.Mul(firing, b.expr(number, firing))
 			if !b.model.IsHarmless(number) {
-				part = b.ifFired(firing, part)
+				part = b.IfFired(firing, part)
 			}
-			b.emit(&vector.Add{To: sum, X: sumSoFar, Y: part}, gainOfOp)
-			b.emit(&vector.Add{To: weight, X: weightSoFar, Y: firing}, gainOfOp)
+			b.Emit(&vector.Add{To: sum, X: sumSoFar, Y: part}, column.GainOfOp)
+			b.Emit(&vector.Add{To: weight, X: weightSoFar, Y: firing}, column.GainOfOp)
 			return nil
 		})
 		sumSoFar, weightSoFar = sum, weight

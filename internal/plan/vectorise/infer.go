@@ -10,7 +10,7 @@ import (
 )
 
 // infer concludes a variable, and sets the slots that the step writes.
-func (b *builder) infer(step *plan.Infer, set func(plan.Slot, column)) {
+func (b *builder) infer(step *plan.Infer, set func(plan.Slot, id)) {
 	switch unrolled := b.Unrolls != nil && b.Unrolls(step); {
 	case !unrolled && (!b.canFireAll(step.Place) || b.skipsMost(step)):
 		b.inferEach(step, 0, set)
@@ -23,28 +23,28 @@ func (b *builder) infer(step *plan.Infer, set func(plan.Slot, column)) {
 
 // override fires the ordinary rules on all records, and hands the table only those
 // in which an override may fire.
-func (b *builder) override(step *plan.Infer, set func(plan.Slot, column)) {
-	ordinary := map[plan.Slot]column{}
-	b.fireAll(step, func(slot plan.Slot, c column) { ordinary[slot] = c })
-	strongest := b.zero()
+func (b *builder) override(step *plan.Infer, set func(plan.Slot, id)) {
+	ordinary := map[plan.Slot]id{}
+	b.fireAll(step, func(slot plan.Slot, c id) { ordinary[slot] = c })
+	strongest := b.Zero()
 	for _, r := range b.rows(step.Place.Overrides) {
-		strongest = b.greatest(strongest, r.conditions[0])
+		strongest = b.Greatest(strongest, r.conditions[0])
 	}
-	isOrdinary := b.atMost(strongest, b.zero())
-	b.inferEach(step, isOrdinary, func(slot plan.Slot, c column) { set(slot, b.choose(isOrdinary, ordinary[slot], c)) })
+	isOrdinary := b.AtMost(strongest, b.Zero())
+	b.inferEach(step, isOrdinary, func(slot plan.Slot, c id) { set(slot, b.Choose(isOrdinary, ordinary[slot], c)) })
 }
 
 // fireAll fires every rule but the overrides, on every record.
-func (b *builder) fireAll(step *plan.Infer, set func(plan.Slot, column)) {
+func (b *builder) fireAll(step *plan.Infer, set func(plan.Slot, id)) {
 	place := step.Place
-	var degrees []column
+	var degrees []id
 	if !sumsRules(place) || slices.Contains(b.needed[place.Degrees:][:place.Graded], true) {
 		degrees = b.grade(place)
 	}
 	for i, degree := range degrees {
 		set(plan.Slot(place.Degrees)+plan.Slot(i), degree)
 	}
-	var result column
+	var result id
 	switch how := place.Defuzzifier.(type) {
 	case *fuzzy.Weighted:
 		result = b.weighted(place, how)
@@ -54,7 +54,7 @@ func (b *builder) fireAll(step *plan.Infer, set func(plan.Slot, column)) {
 		result = b.defuzzify(place, degrees)
 	}
 	if set(plan.Slot(place.Value), result); b.needed[place.ByTerms] {
-		set(plan.Slot(place.ByTerms), b.truth(b.equal(result, result)))
+		set(plan.Slot(place.ByTerms), b.Truth(b.Equal(result, result)))
 	}
 }
 
@@ -128,7 +128,7 @@ func chanceToFire(rule *plan.Rule) float64 {
 }
 
 // inferEach hands each record to the place's table, but for those in a mask, if that is not 0.
-func (b *builder) inferEach(step *plan.Infer, skip column, set func(plan.Slot, column)) {
+func (b *builder) inferEach(step *plan.Infer, skip id, set func(plan.Slot, id)) {
 	op := &vector.Infer{Place: step.Place, Slots: len(b.model.Slots), Skip: skip}
 	linked := map[plan.Slot]bool{}
 	step.Reads(func(slot plan.Slot) {
@@ -138,13 +138,13 @@ func (b *builder) inferEach(step *plan.Infer, skip column, set func(plan.Slot, c
 	})
 	step.Writes(func(slot plan.Slot) {
 		if b.needed[slot] {
-			op.Writes = append(op.Writes, vector.Link{Column: b.take(), Slot: int32(slot)})
+			op.Writes = append(op.Writes, vector.Link{Column: b.Take(), Slot: int32(slot)})
 		}
 	})
 	if skip == 0 {
-		b.emit(op, -lossOfCall-lossOfCopy*float64(len(op.Reads)+len(op.Writes)))
+		b.Emit(op, -lossOfCall-lossOfCopy*float64(len(op.Reads)+len(op.Writes)))
 	} else {
-		b.emit(op, gainOfTable)
+		b.Emit(op, gainOfTable)
 	}
 	for _, link := range op.Writes {
 		set(plan.Slot(link.Slot), link.Column)

@@ -8,14 +8,15 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 )
 
 // A rule is a row of a table. Its firing is and(first, last) · weight.
 type rule struct {
 	option      int32
 	and         fuzzy.Norm
-	conditions  []column
-	first, last column // the join of all conditions but the last, and that one
+	conditions  []id
+	first, last id // the join of all conditions but the last, and that one
 	weight      float64
 }
 
@@ -42,11 +43,11 @@ func (b *builder) rows(tables []fuzzy.Rules) (rules []rule) {
 func (b *builder) rules(place *fuzzy.Place) []rule {
 	type join struct {
 		and  fuzzy.Norm
-		x, y column
+		x, y id
 	}
-	rules, joined := b.rows(place.Rules), map[join]column{}
+	rules, joined := b.rows(place.Rules), map[join]id{}
 	for i, r := range rules {
-		first, last := r.conditions[0], b.one()
+		first, last := r.conditions[0], b.One()
 		for j, condition := range r.conditions[1:] {
 			if key := (join{r.and, first, last}); j > 0 {
 				if _, known := joined[key]; !known {
@@ -61,31 +62,31 @@ func (b *builder) rules(place *fuzzy.Place) []rule {
 	return rules
 }
 
-func (b *builder) joined(norm fuzzy.Norm, x, y column) (result column) {
-	b.scope(func() []column {
-		result = b.call2(norm.Func(), x, y)
-		return []column{result}
+func (b *builder) joined(norm fuzzy.Norm, x, y id) (result id) {
+	b.Scope(func() []id {
+		result = b.apply(op.Norm(norm), x, y)
+		return []id{result}
 	})
 	return result
 }
 
-func (b *builder) unweighted(r rule) column {
+func (b *builder) unweighted(r rule) id {
 	if len(r.conditions) == 1 {
 		return r.first
 	}
 	return b.joined(r.and, r.first, r.last)
 }
 
-func (b *builder) firing(r rule) column {
+func (b *builder) firing(r rule) id {
 	if r.weight == 1 {
 		return b.unweighted(r)
 	}
-	return b.mul(b.unweighted(r), b.constant(r.weight))
+	return b.Mul(b.unweighted(r), b.Constant(r.weight))
 }
 
 // grade returns the aggregated firing of each graded option.
-func (b *builder) grade(place *fuzzy.Place) (degrees []column) {
-	b.scope(func() []column {
+func (b *builder) grade(place *fuzzy.Place) (degrees []id) {
+	b.Scope(func() []id {
 		if isOrderless(place) {
 			degrees = b.gradeByMax(place)
 		} else {
@@ -102,22 +103,22 @@ func isOrderless(place *fuzzy.Place) bool {
 	return place.Aggregate == fuzzy.ByMax && !slices.ContainsFunc(place.Rules, byOthers)
 }
 
-func (b *builder) gradeInOrder(place *fuzzy.Place) []column {
-	degrees := slices.Repeat([]column{b.zero()}, int(place.Graded))
+func (b *builder) gradeInOrder(place *fuzzy.Place) []id {
+	degrees := slices.Repeat([]id{b.Zero()}, int(place.Graded))
 	for _, r := range b.rules(place) {
 		if r.option >= place.Graded {
 			continue
 		}
-		isFirst := degrees[r.option] == b.zero()
+		isFirst := degrees[r.option] == b.Zero()
 		if isFirst {
-			degrees[r.option] = b.take()
+			degrees[r.option] = b.Take()
 		}
-		b.scope(func() []column {
+		b.Scope(func() []id {
 			degree := b.firing(r)
 			if !isFirst {
 				degree = b.joined(place.Aggregate, degrees[r.option], degree)
 			}
-			b.emit(&vector.Max{To: degrees[r.option], X: degree, Y: degree}, -lossOfCopy) // a copy
+			b.Emit(&vector.Max{To: degrees[r.option], X: degree, Y: degree}, -lossOfCopy) // a copy
 			return nil
 		})
 	}
@@ -126,37 +127,37 @@ func (b *builder) gradeInOrder(place *fuzzy.Place) []column {
 
 // gradeByMax takes the strongest of each option's rules of one weight, and then
 // weighs that, since min and product both keep the order of degrees.
-func (b *builder) gradeByMax(place *fuzzy.Place) []column {
+func (b *builder) gradeByMax(place *fuzzy.Place) []id {
 	type kind struct {
 		option int32
 		and    fuzzy.Norm
 		weight float64
 	}
 	var kinds []kind
-	alike := map[kind][][]column{}
+	alike := map[kind][][]id{}
 	for _, r := range b.rows(place.Rules) {
 		if k := (kind{r.option, r.and, r.weight}); r.option < place.Graded {
 			if alike[k] == nil {
 				kinds = append(kinds, k)
 			}
-			alike[k], b.gain = append(alike[k], r.conditions), b.gain+gainOfRule
+			alike[k], b.Gain = append(alike[k], r.conditions), b.Gain+gainOfRule
 		}
 	}
 	mins, products := b.newDiagram(), b.newDiagram()
 	weighed := make([][]vector.Pair, place.Graded)
 	for _, k := range kinds {
 		d := map[fuzzy.Norm]*diagram{fuzzy.ByMin: mins, fuzzy.ByProduct: products}[k.and]
-		weighed[k.option] = append(weighed[k.option], vector.Pair{A: d.strongest(alike[k]), B: b.constant(k.weight)})
+		weighed[k.option] = append(weighed[k.option], vector.Pair{A: d.strongest(alike[k]), B: b.Constant(k.weight)})
 	}
-	degrees := make([]column, place.Graded)
+	degrees := make([]id, place.Graded)
 	for option, pairs := range weighed {
 		degrees[option] = products.greatest(pairs)
 	}
 	if mins.pairs != nil {
-		b.emit(&vector.MaxOfMins{Pairs: mins.pairs}, 0)
+		b.Emit(&vector.MaxOfMins{Pairs: mins.pairs}, 0)
 	}
 	if products.pairs != nil {
-		b.emit(&vector.MaxOfProducts{Pairs: products.pairs}, 0)
+		b.Emit(&vector.MaxOfProducts{Pairs: products.pairs}, 0)
 	}
 	return degrees
 }
@@ -166,18 +167,18 @@ func (b *builder) gradeByMax(place *fuzzy.Place) []column {
 type diagram struct {
 	b     *builder
 	pairs []vector.Pair
-	known map[string]column
+	known map[string]id
 }
 
-func (b *builder) newDiagram() *diagram { return &diagram{b: b, known: map[string]column{}} }
+func (b *builder) newDiagram() *diagram { return &diagram{b: b, known: map[string]id{}} }
 
 // strongest returns the greatest firing of some rules, given their conditions.
-func (d *diagram) strongest(rules [][]column) column {
-	byLast := map[column][][]column{}
+func (d *diagram) strongest(rules [][]id) id {
+	byLast := map[id][][]id{}
 	for _, conditions := range rules {
 		last := len(conditions) - 1
 		if last < 0 {
-			return d.b.one()
+			return d.b.One()
 		}
 		byLast[conditions[last]] = append(byLast[conditions[last]], conditions[:last])
 	}
@@ -188,16 +189,16 @@ func (d *diagram) strongest(rules [][]column) column {
 	return d.greatest(pairs)
 }
 
-func (d *diagram) greatest(pairs []vector.Pair) column {
+func (d *diagram) greatest(pairs []vector.Pair) id {
 	switch {
 	case len(pairs) == 0:
-		return d.b.zero()
-	case len(pairs) == 1 && pairs[0].B == d.b.one():
+		return d.b.Zero()
+	case len(pairs) == 1 && pairs[0].B == d.b.One():
 		return pairs[0].A
 	}
 	key := fmt.Sprint(pairs)
 	if _, known := d.known[key]; !known {
-		d.known[key] = d.b.take()
+		d.known[key] = d.b.Take()
 		d.pairs = append(d.pairs, pairs...)
 		d.pairs[len(d.pairs)-1].To = d.known[key]
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/column"
 )
 
 // Target describes the scalar code that the columns must match and beat.
@@ -24,13 +24,9 @@ type Target struct {
 
 // Rough nanoseconds that columns save on each record, or lose, against generated code.
 const (
-	gainOfOp        = -0.15
 	gainOfTrapezoid = 1.2
-	gainOfDecay     = 3
 	gainOfRule      = 0.5
 	gainOfBand      = 1
-	gainOfDivision  = 0.7
-	gainOfBranch    = 0.3
 	gainOfTable     = 10 // that most records skip, and that scalar code would consult
 	lossOfCall      = 1.5
 	lossOfCopy      = 0.5 // of a cell, to or from its column
@@ -50,37 +46,34 @@ func Plan(model *plan.Model, target Target) *vector.Plan {
 	if !ok {
 		return nil
 	}
-	b := &builder{
-		Target: target, model: model, needed: needed, plan: &vector.Plan{Columns: model.InputCells()},
-		slots: map[plan.Slot]column{}, constants: map[uint64]column{},
-	}
+	b := &builder{Builder: column.NewBuilder(model.InputCells()), Target: target, model: model, needed: needed, slots: map[plan.Slot]id{}}
 	for cell := range model.InputCells() {
-		b.slots[plan.Slot(cell)] = column(cell)
+		b.slots[plan.Slot(cell)] = id(cell)
 	}
-	b.constant(1) // so that, even without inputs, nothing writes column 0
+	b.Constant(1) // so that, even without inputs, nothing writes column 0
 	for _, memory := range model.Memories {
-		b.slots[memory.Previous] = b.constant(math.NaN())
+		b.slots[memory.Previous] = b.Constant(math.NaN())
 	}
 	for _, step := range steps {
 		b.step(step)
 	}
 	for _, output := range model.Outputs {
 		for i := range plan.Slot(output.Cells()) {
-			b.plan.Outputs = append(b.plan.Outputs, b.slots[output.Value+i])
+			b.Plan.Outputs = append(b.Plan.Outputs, b.slots[output.Value+i])
 		}
 	}
 	for _, slot := range target.Kept {
-		b.plan.Kept = append(b.plan.Kept, b.slots[slot])
+		b.Plan.Kept = append(b.Plan.Kept, b.slots[slot])
 	}
-	if b.gain -= lossOfCopy * float64(model.InputCells()+len(b.plan.Outputs)); target.Unrolls == nil {
-		b.gain += gainOfRecord + gainOfNode*float64(len(b.plan.Ops))
+	if b.Gain -= lossOfCopy * float64(model.InputCells()+len(b.Plan.Outputs)); target.Unrolls == nil {
+		b.Gain += gainOfRecord + gainOfNode*float64(len(b.Plan.Ops))
 	}
-	fewest := float64(costOfBlock+costOfDispatch*len(b.plan.Ops)) / b.gain
-	if b.gain <= 0 || fewest > vector.Rows || len(b.plan.Ops) > maxOps {
+	fewest := float64(costOfBlock+costOfDispatch*len(b.Plan.Ops)) / b.Gain
+	if b.Gain <= 0 || fewest > vector.Rows || len(b.Plan.Ops) > maxOps {
 		return nil
 	}
-	b.plan.Fewest = vector.Stride * int(math.Ceil(fewest/vector.Stride))
-	return b.plan
+	b.Plan.Fewest = vector.Stride * int(math.Ceil(fewest/vector.Stride))
+	return b.Plan
 }
 
 // Grain is how many records to time, before a batch decides whether to use more
@@ -128,70 +121,19 @@ func neededSteps(model *plan.Model, kept []plan.Slot) (steps []plan.Step, needed
 	return steps, needed, true
 }
 
-type column = int32
+type id = column.ID
 
 type builder struct {
+	*column.Builder
 	Target
 	model  *plan.Model
 	needed []bool // by slot
-	plan   *vector.Plan
-	gain   float64
-
-	slots     map[plan.Slot]column
-	constants map[uint64]column
-	taken     []column // by the scopes that are open
-	free      []column
-}
-
-func (b *builder) emit(op vector.Op, gain float64) {
-	b.plan.Ops, b.gain = append(b.plan.Ops, op), b.gain+gain
-}
-
-// extend adds columns that no other operation has used.
-func (b *builder) extend(count int) (first column) {
-	b.plan.Columns += count
-	return column(b.plan.Columns - count)
-}
-
-func (b *builder) constant(x float64) column {
-	c, known := b.constants[math.Float64bits(x)]
-	if !known {
-		c = b.extend(1)
-		constant := vector.Constant{To: c, Value: value.Otherwise(x, 0), NoValue: math.IsNaN(x)}
-		b.constants[math.Float64bits(x)], b.plan.Constants = c, append(b.plan.Constants, constant)
-	}
-	return c
-}
-
-// take returns a column for the innermost scope.
-func (b *builder) take() column {
-	if len(b.free) == 0 {
-		b.free = append(b.free, b.extend(1))
-	}
-	last := len(b.free) - 1
-	b.taken, b.free = append(b.taken, b.free[last]), b.free[:last]
-	return b.taken[len(b.taken)-1]
-}
-
-// scope frees the columns that some work takes, but for its results, so that a
-// block stays in the cache.
-func (b *builder) scope(work func() (results []column)) {
-	outer := len(b.taken)
-	results := work()
-	inner := slices.Clone(b.taken[outer:])
-	b.taken = b.taken[:outer]
-	for _, c := range inner {
-		if slices.Contains(results, c) {
-			b.taken = append(b.taken, c)
-		} else {
-			b.free = append(b.free, c)
-		}
-	}
+	slots  map[plan.Slot]id
 }
 
 func (b *builder) step(step plan.Step) {
-	b.scope(func() (results []column) {
-		set := func(slot plan.Slot, c column) {
+	b.Scope(func() (results []id) {
+		set := func(slot plan.Slot, c id) {
 			if b.needed[slot] {
 				b.slots[slot], results = c, append(results, c)
 			}
@@ -212,20 +154,20 @@ func (b *builder) step(step plan.Step) {
 	})
 }
 
-func (b *builder) admit(step *plan.Admit) (seen column) {
+func (b *builder) admit(step *plan.Admit) (seen id) {
 	x, r := b.slots[step.From], step.Range
 	if r.Category {
-		rounder := b.constant(fuzzy.Rounder)
-		b.refuseOutside(b.sub(x, b.sub(b.add(x, rounder), rounder)), 0, 0, true)
+		rounder := b.Constant(fuzzy.Rounder)
+		b.refuseOutside(b.Sub(x, b.Sub(b.Add(x, rounder), rounder)), 0, 0, true)
 	}
-	seen = b.take()
-	b.emit(&vector.Admit{
+	seen = b.Take()
+	b.Emit(&vector.Admit{
 		To: seen, X: x, Low: r.Low, High: r.High, Optional: r.Optional,
 		Floor: max(r.Low-r.Slack, -math.MaxFloat64), Ceiling: min(r.High+r.Slack, math.MaxFloat64),
-	}, gainOfBranch)
+	}, column.GainOfBranch)
 	return seen
 }
 
-func (b *builder) refuseOutside(x column, low, high float64, optional bool) {
-	b.emit(&vector.Admit{To: b.take(), X: x, Low: low, High: high, Floor: low, Ceiling: high, Optional: optional}, gainOfOp)
+func (b *builder) refuseOutside(x id, low, high float64, optional bool) {
+	b.Emit(&vector.Admit{To: b.Take(), X: x, Low: low, High: high, Floor: low, Ceiling: high, Optional: optional}, column.GainOfOp)
 }

@@ -2,10 +2,10 @@ package fuzzylite
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser/internal/system"
-	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // Style is how fuzzylite spells rules and formulas.
@@ -15,10 +15,13 @@ var Style = system.Style{
 		if foreign, ok := system.OperatorFunctions.Foreign(native); ok {
 			return foreign, true
 		}
-		function := stdlib.Functions.Find(native)
-		return native, function != nil && function.Func != nil && native != "sign"
+		return native, slices.Contains(sharedFunctions, native)
 	},
 }
+
+// sharedFunctions mean the same in fuzzylite, or are restated before they are written.
+var sharedFunctions = strings.Fields(`min max clamp abs round floor ceil sqrt exp log log10 log1p
+	sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh`)
 
 // TermWriter spells the terms of a system.
 type TermWriter struct {

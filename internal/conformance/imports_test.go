@@ -10,38 +10,98 @@ import (
 	"github.com/fzr-lang/fzr/internal/conformance/gentest"
 )
 
-// TestImportsRunOneWay holds the packages to the table in docs/architecture.md.
+const module = "github.com/fzr-lang/fzr"
+
+// layers says what each folder may import besides its own packages. A package
+// belongs to the longest folder that holds it. docs/architecture.md has the same table.
+var layers = map[string]string{
+	"internal/kernel":      "",
+	"internal/safefile":    "",
+	"lang":                 "internal/kernel/spell",
+	"internal/plan":        "internal/kernel lang",
+	"stdlib":               "internal/kernel lang internal/plan",
+	"parser":               "internal/kernel lang internal/plan stdlib",
+	"compiler":             "internal/kernel lang internal/plan stdlib",
+	"runtime":              "internal/kernel lang internal/plan stdlib",
+	"codegen":              "internal/kernel lang internal/plan stdlib",
+	"internal/data":        "internal/kernel lang internal/plan stdlib runtime compiler parser",
+	"internal/lint":        "internal/kernel lang internal/plan stdlib runtime compiler",
+	"internal/train":       "internal/kernel lang internal/plan stdlib runtime compiler internal/data",
+	".":                    "internal lang stdlib parser compiler runtime codegen",
+	"cmd":                  ". internal lang stdlib parser compiler runtime codegen",
+	"internal/conformance": ". internal lang stdlib parser compiler runtime codegen",
+	"examples":             ".",
+	"docs":                 "",
+}
+
+// importable are the only packages that other modules can import.
+var importable = []string{".", "lang", "parser", "compiler", "runtime", "codegen", "stdlib"}
+
+// heavy are libraries that only the command may need.
+var heavy = []string{"cobra", "pflag", "readline", "progressbar", "chromedp", "net/http", "image/png", "golang.org/x/image", "sbinet/gg", "go-fonts"}
+
+func holds(folder, pkg string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }
+
+// own gives the folder of one of our packages.
+func own(path string) (folder string, ok bool) {
+	if path == module {
+		return ".", true
+	}
+	return strings.CutPrefix(path, module+"/")
+}
+
+// listPackages prints a template for each package, and returns the words by folder.
+func listPackages(t *testing.T, template string) map[string][]string {
+	t.Helper()
+	dependOnSources(t)
+	words := map[string][]string{}
+	for _, line := range lines(string(gentest.Go(t, "../..", nil, "list", "-f", "{{.ImportPath}} "+template, "./..."))) {
+		fields := strings.Fields(line)
+		folder, _ := own(fields[0])
+		words[folder] = fields[1:]
+	}
+	return words
+}
+
 func TestImportsRunOneWay(t *testing.T) {
 	t.Parallel()
-	const module, spell = "github.com/fzr-lang/fzr/", "internal/kernel/spell"
-	base := []string{spell, "lang", "internal/kernel", "internal/plan", "stdlib"}
-	runner := slices.Concat(base, []string{"compiler", "runtime"})
-	allowed := map[string][]string{
-		"lang": {spell}, spell: nil, "internal/kernel": {spell}, "internal/plan": base[:3], "stdlib": base[:4],
-		"parser": base, "compiler": base, "runtime": base, "codegen": base,
-		"internal/lint": runner, "internal/train": slices.Concat(runner, []string{"internal/data", "internal/safefile"}),
-		"internal/data": slices.Concat(runner, []string{"parser"}), "internal/safefile": nil, "internal/conformance/gentest": slices.Concat(runner, []string{"codegen"}),
-	}
-	layerOf := func(path string) string {
+	for pkg, imports := range listPackages(t, `{{join .Imports " "}}`) {
 		layer := ""
-		for name := range allowed {
-			if strings.HasPrefix(path+"/", module+name+"/") && len(name) > len(layer) {
-				layer = name
+		for folder := range layers {
+			if holds(folder, pkg) && len(folder) > len(layer) {
+				layer = folder
 			}
 		}
-		return layer
+		assert.NotEmpty(t, layer, "%s needs a row in the table of layers", pkg)
+		allowed := append(strings.Fields(layers[layer]), layer)
+		for _, path := range imports {
+			if to, ok := own(path); ok {
+				assert.True(t, slices.ContainsFunc(allowed, func(folder string) bool { return holds(folder, to) }), "%s imports %s", pkg, to)
+			} else if host, _, _ := strings.Cut(path, "/"); layer == "internal/kernel" {
+				assert.NotContains(t, host, ".", "the kernel %s needs more than the standard library", pkg)
+			}
+		}
 	}
-	listing := gentest.Go(t, "../..", nil, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
-	for line := range strings.Lines(string(listing)) {
-		paths := strings.Fields(line)
-		from := layerOf(paths[0])
-		for _, path := range paths[1:] {
-			if to := layerOf(path); from != "" && to != from && strings.HasPrefix(path+"/", module) {
-				assert.Contains(t, allowed[from], to, "%s imports %s", paths[0], path)
-			}
-			if host, _, _ := strings.Cut(path, "/"); strings.HasPrefix(from, "internal/kernel") && strings.Contains(host, ".") {
-				assert.Contains(t, path, module, "the kernel %s needs more than the standard library", paths[0])
-			}
+}
+
+func TestFewPackagesAreImportable(t *testing.T) {
+	t.Parallel()
+	var found []string
+	for pkg, words := range listPackages(t, "{{.Name}} {{len .GoFiles}}") {
+		if words[0] != "main" && words[1] != "0" && !slices.Contains(strings.Split(pkg, "/"), "internal") {
+			found = append(found, pkg)
+		}
+	}
+	assert.ElementsMatch(t, importable, found)
+	assert.LessOrEqual(t, len(found), 10)
+}
+
+func TestTheFrontDoorIsLight(t *testing.T) {
+	t.Parallel()
+	needs := listPackages(t, `{{join .Deps " "}}`)
+	for _, pkg := range importable {
+		for _, library := range heavy {
+			assert.NotContains(t, strings.Join(needs[pkg], " "), library, "%s needs a heavy library", pkg)
 		}
 	}
 }

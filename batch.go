@@ -5,10 +5,10 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/kernel/batch"
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
 	"github.com/fzr-lang/fzr/internal/plan/vectorise"
-	"github.com/fzr-lang/fzr/runtime"
 )
 
 // EvalBatch is EvalFloats for many records, which lie one after another in two
@@ -42,7 +42,7 @@ func overlap(a, b []float64) bool {
 }
 
 func (m *Model) evalEach(in, out []float64, from, to int, errs *batch.Errors) {
-	machine := m.machines.Get().(*runtime.Machine)
+	machine := m.machines.Get().(*data.Evaluator)
 	inputs, outputs := len(machine.Inputs()), len(m.outputCells)
 	for i := from; i < to; i++ {
 		if err := m.stepFloats(machine, nil, in[i*inputs:][:inputs], out[i*outputs:][:outputs]); err != nil {

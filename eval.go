@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-// ErrNoValue is matched by the error of a sound record in which some output has
+// ErrNoValue is matched by the error of a valid record in which some output has
 // no value. The other outputs are valid.
 var ErrNoValue = errors.New("no value")
 
@@ -20,7 +21,7 @@ func (m *Model) Eval(in Record) (Record, error) {
 }
 
 func (m *Model) evalInto(out, in Record) (Record, error) {
-	machine := m.machines.Get().(*runtime.Machine)
+	machine := m.machines.Get().(*data.Evaluator)
 	out, err := m.step(out, machine, nil, in)
 	m.giveBack(machine)
 	return out, err
@@ -36,13 +37,13 @@ func (m *Model) EvalContext(ctx context.Context, in Record) (Record, error) {
 // EvalFloats is Eval without names or allocation. The slices hold the Cells of
 // each of Inputs and Outputs in order, with NaN for no value.
 func (m *Model) EvalFloats(in, out []float64) error {
-	machine := m.machines.Get().(*runtime.Machine)
+	machine := m.machines.Get().(*data.Evaluator)
 	err := m.stepFloats(machine, nil, in, out)
 	m.machines.Put(machine)
 	return err
 }
 
-func (m *Model) step(out Record, machine *runtime.Machine, state runtime.State, in Record) (Record, error) {
+func (m *Model) step(out Record, machine *data.Evaluator, state runtime.State, in Record) (Record, error) {
 	if err := m.run(machine, state, in); err != nil {
 		return nil, err
 	}
@@ -50,14 +51,14 @@ func (m *Model) step(out Record, machine *runtime.Machine, state runtime.State, 
 	return out, m.firstWithoutValue(machine)
 }
 
-func (m *Model) run(machine *runtime.Machine, state runtime.State, in Record) error {
-	if err := m.fill(machine, in); err != nil {
+func (m *Model) run(machine *data.Evaluator, state runtime.State, in Record) error {
+	if err := machine.SetMap(in); err != nil {
 		return err
 	}
 	return machine.Run(state)
 }
 
-func (m *Model) stepFloats(machine *runtime.Machine, state runtime.State, in, out []float64) error {
+func (m *Model) stepFloats(machine *data.Evaluator, state runtime.State, in, out []float64) error {
 	if m.notFloats != nil {
 		return m.notFloats
 	}
@@ -78,7 +79,7 @@ func (m *Model) stepFloats(machine *runtime.Machine, state runtime.State, in, ou
 	return m.firstWithoutValue(machine)
 }
 
-func (m *Model) firstWithoutValue(machine *runtime.Machine) error {
+func (m *Model) firstWithoutValue(machine *data.Evaluator) error {
 	for _, cell := range m.outputCells {
 		if math.IsNaN(machine.Frame()[cell.slot]) {
 			return cell.noValue
@@ -87,20 +88,18 @@ func (m *Model) firstWithoutValue(machine *runtime.Machine) error {
 	return nil
 }
 
-func (m *Model) newMachine() *runtime.Machine {
-	machine := m.program.NewMachine()
-	machine.Options = m.machineOptions
-	return machine
+func (m *Model) newMachine() *data.Evaluator {
+	return m.binder.NewEvaluator(m.program, m.machineOptions)
 }
 
-func (m *Model) borrow(ctx context.Context) *runtime.Machine {
-	machine := m.machines.Get().(*runtime.Machine)
+func (m *Model) borrow(ctx context.Context) *data.Evaluator {
+	machine := m.machines.Get().(*data.Evaluator)
 	machine.Options.Context = ctx
 	return machine
 }
 
 // giveBack leaves nothing of one caller's record for the next.
-func (m *Model) giveBack(machine *runtime.Machine) {
+func (m *Model) giveBack(machine *data.Evaluator) {
 	machine.Options.Context, machine.Given = nil, machine.Given[:0]
 	m.machines.Put(machine)
 }

@@ -21,6 +21,7 @@ import (
 	"sync"
 
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
@@ -36,12 +37,12 @@ type Diagnostic = lang.Diagnostic
 // Model is a compiled model. It is safe for concurrent use.
 type Model struct {
 	program     *runtime.Program
+	binder      *data.Binder // which each machine clones
 	outputCells []outputCell
 	machines    sync.Pool
 
 	options        Options
 	machineOptions runtime.Options
-	unsupplied     error // of a record without facts
 	notFloats      error // why floats cannot hold a record
 }
 
@@ -87,14 +88,16 @@ func compile(file *lang.File, err error) (*Model, error) {
 }
 
 func newModel(program *runtime.Program, options Options) (*Model, error) {
-	m := &Model{program: program, options: options, machineOptions: runtime.Options{MaxFacts: options.MaxFacts}}
+	m := &Model{program: program, binder: data.NewBinder(program.Model), options: options, machineOptions: runtime.Options{MaxFacts: options.MaxFacts}}
 	m.machines.New = func() any { return m.newMachine() }
-	if m.options.Facts = slices.Clone(options.Facts); options.Facts == nil {
-		m.unsupplied = unsupplied(program.Model)
-	} else if err := m.share(options.Facts); err != nil {
-		return nil, err
+	if m.options.Facts = slices.Clone(options.Facts); options.Facts != nil {
+		m.binder.Required = nil
+		if err := m.share(options.Facts); err != nil {
+			return nil, err
+		}
+	} else if len(m.binder.Required) > 0 {
+		m.notFloats = data.Unsupplied(m.binder.Required[0])
 	}
-	m.notFloats = m.unsupplied
 	for _, v := range slices.Concat(program.Model.Inputs, program.Model.Outputs) {
 		if v.Kind == plan.Name || v.Kind == plan.Facts || v.Kind == plan.Signal {
 			m.notFloats = fmt.Errorf("floats cannot hold %s; use a Record", lang.Quote(v.Name))

@@ -61,7 +61,7 @@ func (q *Query) Answers(ctx context.Context, in Record) (answers []Answer, err e
 	if machine.Relation(q.plan.Answers).Unknown {
 		return nil, fmt.Errorf("the query has %w", ErrNoValue)
 	}
-	for _, fact := range listFacts(machine, q.plan.Answers) {
+	for _, fact := range listFacts(machine.Facts(q.plan.Answers)) {
 		answer := Answer{Record{}, fact.Degree()}
 		for i, name := range q.plan.Names {
 			answer.Values[name] = fact.Args[i]
@@ -80,7 +80,7 @@ func (q *Query) Explain(ctx context.Context, in Record, most int) ([]Proof, erro
 	}
 	machine := whole.model.borrow(ctx)
 	defer whole.model.giveBack(machine)
-	if err := whole.model.fill(machine, in); err != nil {
+	if err := machine.SetMap(in); err != nil {
 		return nil, err
 	}
 	return machine.Prove(whole.plan, nil, max(most, 0))

@@ -1,12 +1,15 @@
 package fzr
 
-import "github.com/fzr-lang/fzr/runtime"
+import (
+	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/runtime"
+)
 
 // Session evaluates the records of one id in order, and remembers what
 // `previous` needs. It is for one goroutine at a time.
 type Session struct {
 	model   *Model
-	machine *runtime.Machine
+	machine *data.Evaluator
 	state   runtime.State
 }
 
@@ -33,7 +36,7 @@ func (s *Session) StepFloats(in, out []float64) error {
 
 // Explain is Step, giving the reasons instead of the outputs.
 func (s *Session) Explain(in Record) (Explanation, error) {
-	if err := s.model.fill(s.machine, in); err != nil {
+	if err := s.machine.SetMap(in); err != nil {
 		return nil, err
 	}
 	return s.machine.Explain(s.state)
@@ -46,8 +49,8 @@ func (s *Session) MarshalBinary() ([]byte, error) {
 }
 
 // UnmarshalBinary goes on from a stored state. After an error the session is as it was.
-func (s *Session) UnmarshalBinary(data []byte) error {
-	states, err := s.machine.Restore(data)
+func (s *Session) UnmarshalBinary(stored []byte) error {
+	states, err := s.machine.Restore(stored)
 	if err == nil {
 		clear(s.state)
 		copy(s.state, states[""])

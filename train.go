@@ -10,6 +10,7 @@ import (
 	goruntime "runtime"
 	"slices"
 
+	input "github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
@@ -130,8 +131,8 @@ func surveyOf(records []Record, target string) *dataset.Survey {
 			if columns[name] == nil {
 				columns[name] = &dataset.Column{Name: name}
 			}
-			if number := reflect.ValueOf(given); given != nil && number.CanConvert(float64Type) {
-				columns[name].Add(fmt.Sprint(given), number.Convert(float64Type).Float())
+			if number := reflect.ValueOf(given); given != nil && number.CanConvert(reflect.TypeFor[float64]()) {
+				columns[name].Add(fmt.Sprint(given), number.Convert(reflect.TypeFor[float64]()).Float())
 			} else if given != nil {
 				columns[name].Add(fmt.Sprint(given), math.NaN())
 			}
@@ -150,7 +151,7 @@ func surveyOf(records []Record, target string) *dataset.Survey {
 func (m *Model) collect(records []Record) (data *dataset.Data, err error) {
 	model, machine := m.program.Model, m.newMachine()
 	data = dataset.New("records", model)
-	if data.Shared, err = resolve(nil, model, m.options.Facts); err != nil {
+	if data.Shared, err = m.binder.AppendFacts(nil, m.options.Facts); err != nil {
 		return nil, err
 	}
 	targeted := train.Targeted(model)
@@ -168,14 +169,14 @@ func (m *Model) collect(records []Record) (data *dataset.Data, err error) {
 			v := model.Named[name]
 			return v == nil && name == idKey || v != nil && (v.Syntax.Role == lang.Output || slices.Contains(targeted, v))
 		})
-		err := m.fill(machine, inputs)
+		err := machine.SetMap(inputs)
 		for _, target := range data.Targets {
 			err = cmp.Or(err, addTarget(target, model.Named[target.Name], record[target.Name]))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("record %d: %w", i+1, err)
 		}
-		data.Add(machine, id, i+1)
+		data.Add(machine.Machine, id, i+1)
 	}
 	return data, nil
 }
@@ -184,7 +185,7 @@ func addTarget(target *dataset.Target, output *plan.Variable, given any) error {
 	cells := make([]float64, target.Width)
 	if class, isText := given.(string); isText && output.Open {
 		cells[0] = float64(target.Class(class))
-	} else if err := fill(cells, output, given); err != nil {
+	} else if err := input.GoValueReader(output)(cells, given); err != nil {
 		return fmt.Errorf("the target of %s %w", lang.Quote(output.Name), err)
 	} else if slices.ContainsFunc(cells, func(x float64) bool { return math.IsInf(x, 0) }) {
 		return fmt.Errorf("the target of %s is not finite", lang.Quote(output.Name))

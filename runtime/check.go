@@ -30,17 +30,14 @@ func (p *Program) Test(test *plan.Test) (failures lang.Diagnostics) {
 }
 
 // Give makes a test's record the machine's.
-func (m *Machine) Give(record plan.TestRecord) {
-	copy(m.Inputs(), record.Cells)
-	m.Given = record.Facts
-	for input, samples := range record.Signals {
-		m.SetSignal(input, samples)
-	}
-	for _, input := range m.Model.Inputs {
-		if cell := record.Cells[input.Given]; input.Kind == plan.Name && !math.IsNaN(cell) {
-			m.SetName(input, m.Model.Facts.Text(facts.Cell(cell)))
+func (m *Machine) Give(test plan.TestRecord) {
+	record := plan.Record{Cells: test.Cells, Names: map[*plan.Variable]string{}, Signals: test.Signals, Facts: test.Facts}
+	for _, input := range m.besideCells {
+		if cell := test.Cells[input.Given]; input.Kind == plan.Name && !math.IsNaN(cell) {
+			record.Names[input] = m.Model.Facts.Text(facts.Cell(cell))
 		}
 	}
+	m.SetRecord(record)
 }
 
 func (m *Machine) runTest(record plan.TestRecord, state State) error {

@@ -13,7 +13,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 )
 
-// Machine evaluates one record at a time: fill Inputs, call Run, read Cells.
+// Machine evaluates one record at a time: call SetRecord and Run, and read Cells.
 type Machine struct {
 	*Program
 	Options Options
@@ -64,6 +64,33 @@ func (p *Program) NewState() State { return make(State, len(p.Model.Memories)) }
 // slot, and NaN means that it is absent.
 func (m *Machine) Inputs() []float64 { return m.frame[:m.inputCells] }
 
+// SetRecord makes a record the machine's, until the next SetRecord. It copies only the cells.
+func (m *Machine) SetRecord(record plan.Record) {
+	copy(m.Inputs(), record.Cells)
+	m.Given = record.Facts
+	for _, input := range m.besideCells {
+		if input.Kind == plan.Name {
+			m.SetName(input, record.Names[input])
+		} else {
+			m.SetSignal(input, record.Signals[input])
+		}
+	}
+}
+
+// InputRecord returns the machine's record. Its cells are the machine's own, so a record
+// that is filled in their place costs SetRecord nothing.
+func (m *Machine) InputRecord() plan.Record {
+	record := plan.Record{Cells: m.Inputs(), Facts: m.Given}
+	for _, input := range m.besideCells {
+		if input.Kind == plan.Name {
+			record.SetName(input, m.Name(input))
+		} else {
+			record.SetSignal(input, m.Signal(input))
+		}
+	}
+	return record
+}
+
 // Run evaluates the record in Inputs, and then advances the state, if there is
 // one. After an error, which is a *value.Fault or the context's, the state is as it was.
 // With a state, even an empty one, the machine also learns where the model says so.
@@ -89,7 +116,7 @@ func (m *Machine) Run(state State) error {
 	return nil
 }
 
-// Observe completes a sound Run with the degree of every term.
+// Observe completes a successful Run with the degree of every term.
 func (m *Machine) Observe() {
 	for _, step := range m.details {
 		_ = step(m) // a detail assigns, or repeats a step that has just succeeded

@@ -19,6 +19,7 @@ type Program struct {
 	Model          *plan.Model
 	steps, details []operation
 	inputCells     int
+	besideCells    []*plan.Variable // the inputs whose values no cell can hold
 	assembler      *assembler
 	learners       []*plan.Resonate
 	clamps         []*plan.Admit // of the inputs that have a range
@@ -36,6 +37,11 @@ func NewProgram(model *plan.Model) *Program {
 	p.columns = sync.OnceValue(p.planColumns)
 	if model.Facts != nil {
 		p.steps = append([]operation{begin}, p.steps...)
+	}
+	for _, input := range model.Inputs {
+		if input.Kind == plan.Name || input.Kind == plan.Signal {
+			p.besideCells = append(p.besideCells, input)
+		}
 	}
 	for _, step := range model.Steps {
 		if admit, ok := step.(*plan.Admit); ok && int(admit.From) < p.inputCells && admit.To != admit.From {

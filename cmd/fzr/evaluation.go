@@ -22,7 +22,7 @@ import (
 // An evaluation is a model with the records to try it on, as run and explain take them.
 type evaluation struct {
 	*runtime.Program
-	inputs  data.Inputs
+	binder  *data.Binder
 	reader  *data.Reader
 	reading []string // the paths of the model, the data and the facts
 	jobs    int
@@ -33,9 +33,7 @@ type evaluation struct {
 	stateful bool
 	keeper   *keeper // nil without --state
 
-	unlisted error            // of a record without a list of facts, if it needs one
-	lacking  []*plan.Relation // that it needs one for
-	skipped  skippedRelations
+	skipped skippedRelations
 }
 
 // decimalFlag is the value of --decimal: the mark, or 0 to go by the file.
@@ -81,14 +79,12 @@ func (o *options) evaluationOf(ctx context.Context, model *plan.Model, args []st
 	if err != nil {
 		return nil, err
 	}
-	e := &evaluation{Program: runtime.NewProgram(model), inputs: data.InputsOf(model), jobs: o.jobs}
+	e := &evaluation{Program: runtime.NewProgram(model), binder: data.NewBinder(model), jobs: o.jobs}
+	e.binder.Required, e.binder.Skip = nil, e.skipped.note
 	if e.stateful = model.Stateful(); e.stateful {
 		e.jobs = 1 // each record may depend on any before it
 	}
-	wanted := o.dataOptions(decimal, e.inputs.Columns())
-	if len(model.InputRelations()) > 0 {
-		wanted.Columns = append(wanted.Columns, data.FactsColumn)
-	}
+	wanted := o.dataOptions(decimal, e.binder.Columns())
 	if wanted.Arguments, err = data.ParseArguments(assignments, wanted.Columns, wanted.Decimal); err != nil {
 		return nil, usageError{err}
 	}
@@ -99,7 +95,7 @@ func (o *options) evaluationOf(ctx context.Context, model *plan.Model, args []st
 	e.reading = append([]string{model.File.Source.Path, path}, folder.Paths...)
 	if path == "" {
 		e.reader = data.Single(wanted)
-	} else if err := e.inputs.CheckArguments(wanted.Arguments); err != nil {
+	} else if err := e.binder.CheckArguments(wanted.Arguments); err != nil {
 		return nil, err
 	} else if e.reader, err = data.Open(ctx, path, wanted); errors.Is(err, data.ErrEmpty) && len(folder.Lacking) > 0 {
 		return nil, fmt.Errorf("%w, and %w", err, o.unsupplied(folder.Lacking[0], folder))
@@ -110,7 +106,7 @@ func (o *options) evaluationOf(ctx context.Context, model *plan.Model, args []st
 		err = o.checkSupply(e, folder)
 	} else if len(args) == 0 {
 		required := slices.IndexFunc(model.Inputs, func(v *plan.Variable) bool { return !v.Optional })
-		err = usagef("name a path file, or give the inputs as %s=…", model.Inputs[required].Name)
+		err = usagef("name a data file, or give the inputs as %s=…", model.Inputs[required].Name)
 	}
 	if err != nil {
 		e.reader.Close()
@@ -152,12 +148,8 @@ func stdinHasData() bool {
 
 // An evaluator is one goroutine's share of an evaluation.
 type evaluator struct {
-	*runtime.Machine
-	inputs data.Inputs
+	*data.Evaluator
 	states map[string]runtime.State // by id
-
-	facts    *data.FactReader // nil unless the model has input relations
-	unlisted error
 
 	byBlocks bool
 	block    *runtime.Block // nil until enough records have come
@@ -168,11 +160,13 @@ func (e *evaluation) newEvaluator(ctx context.Context) *evaluator {
 	if e.keeper != nil {
 		return e.keeper.worker
 	}
-	machine := e.NewMachine()
-	machine.Options = e.options
+	if e.binder == nil { // fzr show, with no record
+		e.binder = data.NewBinder(e.Model)
+	}
+	machine := e.binder.NewEvaluator(e.Program, e.options)
 	machine.Options.Context = ctx
 	return &evaluator{
-		Machine: machine, inputs: e.inputs, states: map[string]runtime.State{}, facts: e.newFactReader(), unlisted: e.unlisted,
+		Evaluator: machine, states: map[string]runtime.State{},
 		byBlocks: e.byBlocks && !e.stateful && e.Model.Facts == nil,
 	}
 }
@@ -206,7 +200,7 @@ func (e *evaluator) runAhead(group []data.Record) bool {
 	}
 	e.block.Clear()
 	for i := range group {
-		if e.inputs.Fill(e.Machine, &group[i]) == nil { // or else its own run will say why not
+		if e.Binder.Row(&e.Record, &group[i]) == nil { // or else its own run will say why not
 			e.block.Put(i)
 		}
 	}
@@ -216,26 +210,13 @@ func (e *evaluator) runAhead(group []data.Record) bool {
 
 // evaluate gives a record to the machine, and calls run with the state of its id.
 func (e *evaluator) evaluate(record *data.Record, run func(runtime.State) error) error {
-	if err := e.inputs.Fill(e.Machine, record); err != nil {
+	if err := e.SetRow(record); err != nil {
 		return err
 	}
-	if e.facts != nil {
-		if err := e.giveFacts(record); err != nil {
-			return err
-		}
-	}
 	if err := run(e.stateFor(record)); err != nil {
-		return e.inputs.Blame(record, err)
+		return e.Binder.Locate(record, err)
 	}
 	return nil
-}
-
-func (e *evaluator) giveFacts(record *data.Record) (err error) {
-	if e.unlisted != nil && !e.facts.Lists(record) {
-		return record.Fault(nil, e.unlisted)
-	}
-	e.Given, err = e.facts.Read(e.Given[:0], record)
-	return err
 }
 
 // only evaluates the one record of a command that takes no more.

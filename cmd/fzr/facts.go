@@ -51,10 +51,10 @@ func (o *options) unsupplied(r *plan.Relation, folder *data.Folder) error {
 
 // checkSupply refuses an evaluation in which an input relation would be empty by oversight.
 func (o *options) checkSupply(e *evaluation, folder *data.Folder) error {
-	if len(folder.Lacking) > 0 && o.facts == "" && e.newFactReader().CanList(e.reader) {
-		e.unlisted, e.lacking = o.unsupplied(folder.Lacking[0], folder), folder.Lacking
+	if len(folder.Lacking) > 0 && o.facts == "" && e.binder.CanList(e.reader) {
+		e.binder.Unlisted, e.binder.Required = o.unsupplied(folder.Lacking[0], folder), folder.Lacking
 	} else if len(folder.Lacking) > 0 {
-		if r, err := e.newFactReader().Unsupplied(e.reader, folder.Lacking); err != nil {
+		if r, err := e.binder.Unsupplied(e.reader, folder.Lacking); err != nil {
 			return err
 		} else if r != nil {
 			return o.unsupplied(r, folder)
@@ -64,16 +64,6 @@ func (o *options) checkSupply(e *evaluation, folder *data.Folder) error {
 		notef("%s is for no input relation, and is skipped", file)
 	}
 	return nil
-}
-
-// newFactReader returns nil for a model that takes no facts.
-func (e *evaluation) newFactReader() *data.FactReader {
-	if len(e.Model.InputRelations()) == 0 {
-		return nil
-	}
-	reader := data.NewFactReader(e.Model, len(e.inputs), e.skipped.note)
-	reader.Required = e.lacking
-	return reader
 }
 
 // skippedRelations names each relation that records have and the model lacks, once.

@@ -12,35 +12,38 @@ import (
 )
 
 // fact reads one fact, whose Relation is nil if it is skipped.
-func (f *FactReader) fact(c *cursor, of *plan.Relation) (plan.Fact, error) {
+func (b *Binder) fact(c *cursor, of *plan.Relation) (plan.Fact, error) {
 	whole := *c
 	switch isList := c.take('['); {
 	case of == nil && (!isList || c.peek() != '"'):
 		return plan.Fact{}, errFactShape
 	case of == nil:
 		name := unquoted(c.item())
-		if f.relations[name] != nil {
-			return f.factByPlaces(c, whole, f.relations[name], nil)
+		if b.relations[name] != nil {
+			return b.factByPlaces(c, whole, b.relations[name], nil)
 		}
-		f.skip(name)
+		if b.Skip == nil {
+			return plan.Fact{}, b.noRelation(name)
+		}
+		b.Skip(name)
 		whole.item()
 		*c = whole
 		return plan.Fact{}, nil
 	case isList:
-		return f.factByPlaces(c, whole, of, of)
+		return b.factByPlaces(c, whole, of, of)
 	case c.peek() == '{':
-		return f.factByNames(gjson.Parse(c.item()), of)
+		return b.factByNames(gjson.Parse(c.item()), of)
 	}
-	return f.factByPlaces(&cursor{text: c.item() + "]"}, whole, of, of) // a lone value counts as a list of one
+	return b.factByPlaces(&cursor{text: c.item() + "]"}, whole, of, of) // a lone value counts as a list of one
 }
 
 // factByPlaces reads the rest of a list as a fact of r. Whole is at the fact's start.
-func (f *FactReader) factByPlaces(c *cursor, whole cursor, r, of *plan.Relation) (fact plan.Fact, err error) {
+func (b *Binder) factByPlaces(c *cursor, whole cursor, r, of *plan.Relation) (fact plan.Fact, err error) {
 	misfit := func() error { return fmt.Errorf("%s does not fit %s", shown(whole.item()), r.Signature()) }
 	fact.Relation, fact.Degree = r, 1
-	start := len(f.values)
+	start := len(b.values)
 	for ended := false; err == nil && !c.take(']'); {
-		switch item, column := c.item(), len(f.values)-start; {
+		switch item, column := c.item(), len(b.values)-start; {
 		case ended || item == "null" || item[0] == '[':
 			err = shapeError(of)
 		case item[0] == '{':
@@ -51,17 +54,17 @@ func (f *FactReader) factByPlaces(c *cursor, whole cursor, r, of *plan.Relation)
 			var v facts.Value
 			field := jsonField(item)
 			v, err = factValue(r, column, &field)
-			f.values = append(f.values, v)
+			b.values = append(b.values, v)
 		}
 	}
-	if fact.Args = f.values[start:]; err == nil && len(fact.Args) < len(r.Columns) {
+	if fact.Args = b.values[start:]; err == nil && len(fact.Args) < len(r.Columns) {
 		err = misfit()
 	}
 	return fact, err
 }
 
 // factByNames reads an object with a member for each column, and perhaps a degree.
-func (f *FactReader) factByNames(object gjson.Result, of *plan.Relation) (fact plan.Fact, err error) {
+func (b *Binder) factByNames(object gjson.Result, of *plan.Relation) (fact plan.Fact, err error) {
 	members := map[string]gjson.Result{}
 	object.ForEach(func(key, value gjson.Result) bool {
 		members[key.Str] = value
@@ -70,7 +73,7 @@ func (f *FactReader) factByNames(object gjson.Result, of *plan.Relation) (fact p
 		}
 		return true
 	})
-	start := len(f.values)
+	start := len(b.values)
 	for i, column := range of.Columns {
 		member, exact := members[column.Name]
 		if !exact {
@@ -84,9 +87,9 @@ func (f *FactReader) factByNames(object gjson.Result, of *plan.Relation) (fact p
 		if err != nil {
 			return fact, err
 		}
-		f.values = append(f.values, v)
+		b.values = append(b.values, v)
 	}
-	fact = plan.Fact{Relation: of, Args: f.values[start:], Degree: 1}
+	fact = plan.Fact{Relation: of, Args: b.values[start:], Degree: 1}
 	if degree := members["degree"]; degree.Type != gjson.Null && !hasDegreeColumn(of) {
 		field := jsonField(degree.Raw)
 		fact.Degree, err = factDegree(&field)

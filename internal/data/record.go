@@ -1,11 +1,3 @@
-// Package data reads the data files of every command, and writes results.
-//
-// A Reader only finds where records end, and hands them out in batches. Taking a
-// batch apart is the costly step, and any goroutine may do it; Process does so on
-// several and keeps the order. Nothing but layout depends on where a batch ends.
-//
-// encoding/csv and encoding/json can do neither step apart from the other, nor go
-// on after every faulty record, so the package finds the ends and the cells itself.
 package data
 
 import (

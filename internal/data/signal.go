@@ -11,14 +11,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel/process"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
-	"github.com/fzr-lang/fzr/runtime"
 )
-
-func (in *input) giveSignal(m *runtime.Machine, field *Field) error {
-	samples, err := field.Samples(in.IsClock)
-	m.SetSignal(in.Variable, samples)
-	return err
-}
 
 // Samples reads the field as a signal, with NaN for each gap, or returns nil if it
 // is empty. A clock may hold dates. The error is the rest of a sentence about it.

@@ -9,7 +9,8 @@ import (
 // ValueReader returns a function that reads a field into a variable's cells, as if
 // that were an input. Its error is the rest of a sentence about the variable.
 func ValueReader(v *plan.Variable) func(cells []float64, field *Field) error {
-	return InputsOf(&plan.Model{Inputs: []*plan.Variable{v}})[0].fill
+	in := newInput(v)
+	return in.fill
 }
 
 // LikelyNumber is Number, except that it takes the mark in 1,234 or 1.234 as decimal,
@@ -26,3 +27,11 @@ func (f *Field) LikelyNumber() (float64, error) {
 
 // SameName reports whether two names would stand for one column.
 func SameName(a, b string) bool { return nameKey(a) == nameKey(b) }
+
+// GoValueReader is ValueReader for a Go value, as Binder.Map takes it.
+func GoValueReader(v *plan.Variable) func(cells []float64, given any) error {
+	first := *v
+	first.Given = 0
+	in := newInput(&first)
+	return func(cells []float64, given any) error { return in.setValue(&plan.Record{Cells: cells}, given) }
+}

@@ -1,0 +1,266 @@
+// Package data reads records, binds them to a model, and writes results.
+//
+// # Binding
+//
+// A [Binder] turns a record of any origin into a plan.Record, which a machine takes:
+//
+//	binder, record := data.NewBinder(model), model.NewRecord()
+//	err := binder.Row(&record, row) // a table's row, a JSON object or name=value arguments
+//	err = binder.Map(&record, values) // a Go map
+//	machine.SetRecord(record)
+//
+// An [Evaluator] does both steps in one call. Where people edit a record piece by piece, [Binder.SetText] and [Binder.SetExpr] set
+// one input, and [Binder.ParseFacts] reads facts as a model writes them. All origins
+// share one set of refusals. What depends on the kind of a value is in input.go. Ranges
+// are steps of the plan, so that generated code checks them in the same way.
+//
+// # Reading
+//
+// A [Reader] only finds where records end, and hands them out in batches. Taking a
+// batch apart is the costly step, and any goroutine may do it; [Process] does so on
+// several and keeps the order. Nothing but layout depends on where a batch ends.
+//
+// encoding/csv and encoding/json can do neither step apart from the other, nor go
+// on after every faulty record, so the package finds the ends and the cells itself.
+package data
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+// Binder fills records for one model, on one goroutine. The facts that it puts in a
+// record are valid until it binds the next; plan.Record.Clone keeps them.
+type Binder struct {
+	// Required are the relations of which each record must list the facts, if only as an
+	// empty list. At first they are all that the model reads and has no facts of.
+	Required []*plan.Relation
+	// Unlisted, if set, is the error of a row that lists no facts at all.
+	Unlisted error
+	// Skip, if set, is told of each listed fact that is of no input relation. Otherwise that is an error.
+	Skip func(relation string)
+
+	model     *plan.Model
+	inputs    []input
+	relations map[string]*plan.Relation // the input relations
+	byHeading map[string]*plan.Relation // a cache; nil for a name that is no relation's
+	column    int                       // FactsColumn's, among the reader's
+	values    []facts.Value             // the arguments of the record's facts
+}
+
+// NewBinder returns a binder for a model's inputs and input relations.
+func NewBinder(model *plan.Model) *Binder {
+	b := &Binder{model: model, column: len(model.Inputs), relations: map[string]*plan.Relation{}, byHeading: map[string]*plan.Relation{}}
+	for _, v := range model.Inputs {
+		b.inputs = append(b.inputs, newInput(v))
+	}
+	for _, r := range model.InputRelations() {
+		if b.relations[r.Name] = r; model.AwaitsFacts(r) {
+			b.Required = append(b.Required, r)
+		}
+	}
+	return b
+}
+
+// Clone returns a binder with the same settings, for another goroutine.
+func (b *Binder) Clone() *Binder {
+	clone := *b
+	clone.byHeading, clone.values = map[string]*plan.Relation{}, nil
+	return &clone
+}
+
+// Columns returns what a reader must look for. Its Options.Columns must start with them.
+func (b *Binder) Columns() (columns []Column) {
+	for i := range b.inputs {
+		columns = append(columns, b.inputs[i].column())
+	}
+	if len(b.relations) > 0 {
+		columns = append(columns, FactsColumn)
+	}
+	return columns
+}
+
+// Row fills a record from a row of a reader. Its error names the place.
+func (b *Binder) Row(to *plan.Record, row *Record) (err error) {
+	if row.Err != nil {
+		return row.Err
+	}
+	for i := range b.inputs {
+		in, field := &b.inputs[i], row.Field(i)
+		if field == nil && !in.Optional {
+			return row.Fault(nil, row.reader.columns.lacking(i, row.names()))
+		}
+		if in.Kind == plan.Signal && row.reader.wide[i] != nil {
+			samples, err := row.wideSamples(row.reader.wide[i])
+			if to.SetSignal(in.Variable, samples); err != nil {
+				return err
+			}
+		} else if err := in.setField(to, field); err != nil {
+			return row.Fault(field, in.fault(err))
+		}
+	}
+	if len(b.relations) == 0 {
+		return nil
+	}
+	if b.Unlisted != nil && !b.lists(row) {
+		return row.Fault(nil, b.Unlisted)
+	}
+	to.Facts, err = b.Read(to.Facts[:0], row)
+	return err
+}
+
+// Locate gives a machine's error its place in a row: an input's field, or else the row.
+func (b *Binder) Locate(row *Record, err error) error {
+	if fault, ok := errors.AsType[*value.Fault](err); ok {
+		for i, in := range b.inputs {
+			// A set's fault names its element too: x.b.
+			if rest, ok := strings.CutPrefix(fault.Variable, lang.Quote(in.Name)); ok && (rest == "" || rest[0] == '.') {
+				return row.Fault(row.Field(i), err)
+			}
+		}
+	}
+	return row.Fault(nil, err)
+}
+
+// CheckArguments reports an argument that would make every record bad.
+func (b *Binder) CheckArguments(arguments []Field) error {
+	record := b.model.NewRecord()
+	for _, in := range b.inputs {
+		if i := slices.IndexFunc(arguments, func(f Field) bool { return f.Name == in.Column }); i >= 0 {
+			if err := in.setField(&record, &arguments[i]); err != nil {
+				return in.fault(err)
+			}
+		}
+	}
+	return nil
+}
+
+// Map fills a record from Go values, or from what encoding/json has decoded. An input is
+// under its exact name or its column, which may lead into nested maps. Any other name is an
+// error, except "id", "facts" and a relation's, or a misspelt optional input would pass as absent.
+func (b *Binder) Map(to *plan.Record, values map[string]any) (err error) {
+	if to.Facts = to.Facts[:0]; len(b.Required) == 0 && b.plainNumbers(to.Cells, values) {
+		return nil
+	}
+	used := 0
+	if len(b.relations) > 0 {
+		if to.Facts, used, err = b.mapFacts(to.Facts, values); err != nil {
+			return err
+		}
+	}
+	for i := range b.inputs {
+		in := &b.inputs[i]
+		given, present := values[in.Name]
+		if present {
+			used++
+		} else {
+			given = member(values, in.Column)
+		}
+		if err := in.setValue(to, given); err != nil {
+			return in.fault(err)
+		}
+	}
+	if used < len(values) {
+		return b.checkNames(values)
+	}
+	return nil
+}
+
+// plainNumbers is the short way for a map that is just a float64 for each input.
+func (b *Binder) plainNumbers(cells []float64, values map[string]any) bool {
+	for _, input := range b.model.Inputs {
+		x, ok := values[input.Name].(float64)
+		if !ok || input.Kind != plan.Number || math.IsNaN(x) {
+			return false
+		}
+		cells[input.Given] = x
+	}
+	return len(values) == len(b.inputs)
+}
+
+// member finds a column such as a.b.c in nested maps, or returns nil.
+func member(values map[string]any, column string) any {
+	given := values[column]
+	for at := 0; at < len(column) && given == nil; at++ {
+		if column[at] == '.' {
+			given = member(asMap(values[column[:at]]), column[at+1:])
+		}
+	}
+	return given
+}
+
+func (b *Binder) checkNames(values map[string]any) error {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		reads := func(in input) bool {
+			return in.Name == name || in.Column == name || strings.HasPrefix(in.Column, name+".") && (values[name] == nil || asMap(values[name]) != nil)
+		}
+		if given, typed := values[name].([]Fact); typed && name == FactsColumn.Name {
+			if _, err := b.AppendFacts(nil, given); err != nil {
+				return err
+			}
+		} else if name != idColumn.Name && b.relations[name] == nil && (name != FactsColumn.Name || len(b.relations) == 0) && !slices.ContainsFunc(b.inputs, reads) {
+			var names []string
+			for _, in := range b.inputs {
+				names = append(names, in.Name)
+			}
+			return lang.Hinted(fmt.Errorf("there is no input %q", name), name, names)
+		}
+	}
+	for _, in := range b.inputs {
+		if in.Column != in.Name && values[in.Name] != nil && member(values, in.Column) != nil && b.model.Named[in.Column] == nil {
+			return fmt.Errorf("%s is given twice, under its name and as %q", lang.Quote(in.Name), in.Column)
+		}
+	}
+	return nil
+}
+
+func (b *Binder) input(v *plan.Variable) *input { return &b.inputs[slices.Index(b.model.Inputs, v)] }
+
+// SetText sets one input as the argument name=text does. The empty text is no value.
+func (b *Binder) SetText(to *plan.Record, input *plan.Variable, text string) error {
+	in := b.input(input)
+	return in.fault(in.setField(to, &Field{Text: text, decimal: decimal{mark: '.'}}))
+}
+
+// SetExpr sets one input as `given name = e` does in a test. Its error is a lang.Diagnostics.
+func (b *Binder) SetExpr(to *plan.Record, input *plan.Variable, e lang.Expr) error {
+	return b.input(input).setExpr(to, e)
+}
+
+// An Evaluator is a machine with a binder of its own, which fills its record in place.
+type Evaluator struct {
+	*runtime.Machine
+	Binder *Binder
+	Record plan.Record
+}
+
+// NewEvaluator returns one for one goroutine, with a clone of the binder.
+func (b *Binder) NewEvaluator(program *runtime.Program, options runtime.Options) *Evaluator {
+	m := program.NewMachine()
+	m.Options = options
+	return &Evaluator{m, b.Clone(), m.InputRecord()}
+}
+
+// SetRow binds a row, and makes it the machine's record.
+func (m *Evaluator) SetRow(row *Record) error {
+	err := m.Binder.Row(&m.Record, row)
+	m.SetRecord(m.Record)
+	return err
+}
+
+// SetMap binds Go values, and makes them the machine's record.
+func (m *Evaluator) SetMap(values map[string]any) error {
+	err := m.Binder.Map(&m.Record, values)
+	m.SetRecord(m.Record)
+	return err
+}

@@ -1,0 +1,313 @@
+package data
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/parser"
+)
+
+// An input reads and writes the values of one variable. All that depends on their kind is here.
+// Its errors are the rest of a sentence about the variable.
+type input struct {
+	*plan.Variable
+	exact, loose map[string]int // indexes of elements; -1 where two are loosely equal
+}
+
+func newInput(v *plan.Variable) input {
+	in := input{v, map[string]int{}, map[string]int{}}
+	for i, element := range v.Elements {
+		in.exact[element] = i
+		key := elementKey(element)
+		if _, taken := in.loose[key]; taken {
+			i = -1
+		}
+		in.loose[key] = i
+	}
+	return in
+}
+
+// fault completes the sentence of an error, if there is one.
+func (in *input) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s %w", lang.Quote(in.Name), err)
+}
+
+// elementKey is nameKey, except that it tells A- from A, -1 from 1 and 1-2 from 12,
+// and that 1.0 is 1, as a column of floats has it.
+func elementKey(text string) string {
+	if whole, ok := strings.CutSuffix(text, ".0"); ok && isNumber(whole) {
+		text = whole
+	}
+	var key strings.Builder
+	words := strings.FieldsFunc(text, isSpacing)
+	for i, word := range words {
+		if i > 0 && unicode.IsDigit(rune(word[0])) && unicode.IsDigit(rune(words[i-1][len(words[i-1])-1])) {
+			key.WriteByte(' ')
+		}
+		key.WriteString(nameKey(word))
+	}
+	return fmt.Sprint(strings.HasPrefix(text, "-"), key.String(), strings.HasSuffix(text, "-"))
+}
+
+func (in *input) column() Column {
+	numeric := in.Kind == plan.Number || in.Kind == plan.FuzzyNumber || in.Kind == plan.Signal
+	return Column{
+		Name: in.Column, Variable: in.Name, Required: !in.Optional, Numeric: numeric,
+		Signal: in.Kind == plan.Signal, Clock: in.IsClock, Silent: in.Implied,
+	}
+}
+
+// setField reads text. A nil field is no value.
+func (in *input) setField(to *plan.Record, field *Field) error {
+	switch in.Kind {
+	case plan.Signal:
+		samples, err := field.Samples(in.IsClock)
+		to.SetSignal(in.Variable, samples)
+		return err
+	case plan.Name:
+		if to.SetName(in.Variable, field.name()); garbled(field.name()) {
+			return errEncoding
+		}
+		return nil
+	}
+	return in.fill(to.CellsOf(in.Variable), field)
+}
+
+// setValue reads a Go value. Numbers are taken as they are, and the rest as the JSON that it stands for.
+func (in *input) setValue(to *plan.Record, given any) error {
+	switch given := given.(type) {
+	case nil:
+		return in.setField(to, nil)
+	case string:
+		return in.setField(to, &Field{Text: given, decimal: decimal{mark: '.'}})
+	case []float64:
+		if in.Kind == plan.Signal {
+			to.SetSignal(in.Variable, given)
+			return nil
+		}
+		return in.SetNumbers(to.CellsOf(in.Variable), given...)
+	case bool:
+		_, isElement := in.loose[elementKey(strconv.FormatBool(given))]
+		if in.Kind == plan.Number && in.Low == 0 && in.High == 1 {
+			return in.SetNumbers(to.CellsOf(in.Variable), value.Truth(given))
+		} else if !isElement && in.Kind != plan.Name {
+			return errors.New("cannot be a bool")
+		}
+	}
+	// A small whole number may be a name or an element. A large one may have lost digits.
+	x, isNumber := asNumber(given)
+	if isLabel := (in.Kind == plan.Name || in.Elements != nil) && x == math.Trunc(x) && math.Abs(x) < 1<<53; isNumber && !isLabel {
+		return in.SetNumbers(to.CellsOf(in.Variable), x)
+	}
+	field, isJSON := fieldOf(given)
+	if !isJSON || strings.HasPrefix(field.JSON, "{") {
+		return fmt.Errorf("cannot be a %T", given)
+	}
+	return in.setField(to, &field)
+}
+
+// asNumber converts any Go number.
+func asNumber(given any) (float64, bool) {
+	switch x := reflect.ValueOf(given); {
+	case x.CanFloat():
+		return x.Float(), true
+	case x.CanInt():
+		return float64(x.Int()), true
+	case x.CanUint():
+		return float64(x.Uint()), true
+	}
+	return 0, false
+}
+
+// asMap returns nil unless the value is a map[string]any, by whatever name.
+func asMap(given any) map[string]any {
+	if x, object := reflect.ValueOf(given), reflect.TypeFor[map[string]any](); x.Kind() == reflect.Map && x.CanConvert(object) {
+		return x.Convert(object).Interface().(map[string]any)
+	}
+	return nil
+}
+
+// fieldOf returns a Go value as a member of a JSON object, if it can be one.
+func fieldOf(given any) (Field, bool) {
+	text, err := json.Marshal(given)
+	if err != nil || string(text) == "null" {
+		return Field{}, err == nil
+	}
+	return jsonField(string(text)), true
+}
+
+// setExpr reads a constant of the language. Its error is a lang.Diagnostics.
+func (in *input) setExpr(to *plan.Record, e lang.Expr) error {
+	cells, err := compiler.Literal(in.Variable, e)
+	switch {
+	case err != nil:
+	case in.Kind == plan.Name:
+		to.SetName(in.Variable, constantText(e))
+	case in.Kind == plan.Signal:
+		samples, _ := compiler.Samples(in.Variable, e) // Literal has checked it
+		to.SetSignal(in.Variable, samples)
+	default:
+		copy(to.CellsOf(in.Variable), cells)
+	}
+	return err
+}
+
+func constantText(e lang.Expr) string {
+	switch e := e.(type) {
+	case *lang.Name:
+		return e.Text
+	case *lang.String:
+		return e.Value
+	}
+	return lang.Text(e)
+}
+
+// Value returns an input's value as Binder.Map takes it.
+func Value(record *plan.Record, input *plan.Variable) any {
+	switch cells := record.CellsOf(input); {
+	case math.IsNaN(cells[0]):
+		return nil
+	case input.Kind == plan.Name:
+		return strings.Clone(record.Names[input]) // or it would hold on to its whole batch
+	case input.Kind == plan.Signal:
+		return record.Signals[input]
+	default:
+		return CellsValue(input, cells)
+	}
+}
+
+// CellsValue returns the Go value of a variable whose cells hold all of it.
+func CellsValue(v *plan.Variable, cells []float64) any {
+	switch {
+	case math.IsNaN(cells[0]):
+		return nil
+	case v.Kind == plan.Number:
+		return cells[0]
+	case v.Kind == plan.Category:
+		return v.Elements[int(cells[0])]
+	}
+	return slices.Clone(cells)
+}
+
+// Text returns an input's value as Binder.SetText takes it.
+func Text(record *plan.Record, input *plan.Variable) string {
+	switch given := Value(record, input).(type) {
+	case string:
+		return given
+	case float64:
+		return lang.FormatNumber(given)
+	case []float64:
+		if input.Kind == plan.FuzzyNumber && given[0] == given[3] {
+			return lang.FormatNumber(given[0])
+		}
+		texts := make([]string, len(given))
+		for i, x := range given {
+			if texts[i] = "null"; !math.IsNaN(x) {
+				texts[i] = lang.FormatNumber(x)
+			}
+		}
+		return "[" + strings.Join(texts, ", ") + "]"
+	}
+	return ""
+}
+
+// truths are the words that an input on 0..1 takes.
+var truths = map[string]float64{"true": 1, "false": 0, "yes": 1, "no": 0}
+
+func (in *input) fill(cells []float64, field *Field) (err error) {
+	if field == nil || field.Empty() {
+		for i := range cells {
+			cells[i] = math.NaN()
+		}
+		return nil
+	}
+	if in.Kind == plan.Number {
+		if cells[0], err = field.Number(); err != nil && in.Low == 0 && in.High == 1 {
+			if degree, isTruth := truths[strings.ToLower(trim(field.Text))]; isTruth {
+				cells[0], err = degree, nil
+			}
+		}
+		return err
+	}
+	text := trim(field.Text)
+	if index, ok := in.exact[text]; ok {
+		in.SetElement(cells, index)
+		return nil
+	}
+	switch {
+	case in.Kind != plan.Category && text[0] == '[' && text[len(text)-1] == ']':
+		return in.fillList(cells, text[1:len(text)-1])
+	case in.Kind != plan.FuzzyNumber:
+		return in.fillElement(cells, text)
+	case text[len(text)-1] == ')':
+		return in.fillShape(cells, text)
+	}
+	x, err := field.Number()
+	if err != nil {
+		return err
+	}
+	return in.SetNumbers(cells, x)
+}
+
+// name is the field as a constant, and "" if there is none.
+func (f *Field) name() string {
+	if f == nil || f.Empty() {
+		return ""
+	}
+	return f.Text
+}
+
+// longestWords bounds the text that is folded or parsed as a model's would be.
+const longestWords = 1 << 10
+
+func (in *input) fillElement(cells []float64, text string) error {
+	index, known := in.loose[elementKey(text[:min(len(text), longestWords)])]
+	switch {
+	case known && index >= 0:
+		in.SetElement(cells, index)
+		return nil
+	case known:
+		return fmt.Errorf("is %s, which could be more than one of its elements; spell it as the model does", shown(text))
+	case garbled(text):
+		return errEncoding
+	}
+	return lang.Hinted(fmt.Errorf("cannot be %s", shown(text)), text, in.Elements)
+}
+
+func (in *input) fillList(cells []float64, list string) error {
+	numbers := make([]float64, 0, 16)
+	for item := range strings.SplitSeq(list, ",") {
+		x, _, err := parseNumber(trim(item))
+		if err != nil {
+			return fmt.Errorf("lists %s, which is not a number", shown(trim(item)))
+		}
+		numbers = append(numbers, x)
+	}
+	return in.SetNumbers(cells, numbers...)
+}
+
+func (in *input) fillShape(cells []float64, text string) error {
+	if len(text) <= longestWords {
+		if list, err := parser.ParseList(lang.NewSource("", text)); err == nil && len(list) == 1 {
+			if corners, err := compiler.Literal(in.Variable, list[0]); err == nil {
+				copy(cells, corners)
+				return nil
+			}
+		}
+	}
+	return fmt.Errorf("is %s, and not a triangle or a trapezoid with its corners in rising order", shown(text))
+}

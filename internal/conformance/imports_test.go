@@ -26,7 +26,7 @@ var layers = map[string]string{
 	"codegen":              "internal/kernel lang internal/plan stdlib",
 	"internal/data":        "internal/kernel lang internal/plan stdlib runtime compiler parser",
 	"internal/lint":        "internal/kernel lang internal/plan stdlib runtime compiler",
-	"internal/train":       "internal/kernel lang internal/plan stdlib runtime compiler internal/data",
+	"internal/train":       "internal/kernel lang internal/plan stdlib runtime compiler internal/data internal/safefile",
 	".":                    "internal lang stdlib parser compiler runtime codegen",
 	"cmd":                  ". internal lang stdlib parser compiler runtime codegen",
 	"internal/conformance": ". internal lang stdlib parser compiler runtime codegen",

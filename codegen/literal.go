@@ -71,7 +71,7 @@ func (g *generator) tableFor(key any, words string, value any) *jen.Statement {
 // isStatic reports whether a value is spelled without a call, a closure or a variable.
 func (g *generator) isStatic(v reflect.Value) bool {
 	switch v.Interface().(type) {
-	case plan.Curve, plan.Expr:
+	case plan.ShapeExpr, plan.Expr:
 		return false
 	}
 	switch v.Kind() {
@@ -113,7 +113,7 @@ func (g *generator) literal(value any) *jen.Statement { return g.spell(reflect.V
 
 func (g *generator) spell(v reflect.Value, typed bool) *jen.Statement {
 	switch value := v.Interface().(type) {
-	case plan.Curve:
+	case plan.ShapeExpr:
 		return typeOf[fuzzy.ShapeFunc](g).Call(jen.Func().Params(jen.Id("x").Float64()).Float64().
 			Block(jen.Return(g.expr(value.Expr, jen.Id("x")))))
 	case plan.Expr:

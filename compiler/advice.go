@@ -17,7 +17,7 @@ func adviseNumber(fault *lang.Diagnostic, v *variable) {
 	switch {
 	case v.Kind == plan.Facts && len(v.Relations) > 0:
 		fault.Hintf("read %[1]s.solved or %[1]s.cost, or what it chose, as in count { %s }", name, anyFact(v.Relations[0]))
-	case v.Kind == plan.Signal, v.Kind == plan.Series:
+	case v.Kind == plan.Signal, v.Kind == plan.Curve:
 		fault.Hintf("only process(…) reads a series of numbers; let that make a class or a number of it")
 	case v.Open && v.Engine != "":
 		fault.Hintf(nameClasses, v.Syntax.Role, name, v.Engine)

@@ -18,7 +18,7 @@ const widest = 1e30
 // A place is a concluded variable while its plan is being made.
 type place struct {
 	*variable
-	plan     *fuzzy.Place
+	plan     *fuzzy.RuleBase
 	reduce   fuzzy.Reduction
 	interval bool // its rules or terms are type-2
 	options  []*option
@@ -40,13 +40,13 @@ func (c *compiler) conclude(v *variable) {
 		v.Given, v.pass = c.cells(v.Variable, ""), ""
 		return
 	}
-	p := &place{variable: v, plan: &fuzzy.Place{Name: lang.Quote(v.Name), Aggregate: v.aggregate}}
+	p := &place{variable: v, plan: &fuzzy.RuleBase{Name: lang.Quote(v.Name), Aggregate: v.aggregate}}
 	for _, w := range v.writers {
 		c.boundConditions(w.rule)
 	}
 	c.chooseOptions(p)
 	p.interval = c.isInterval(p)
-	v.Infer = &plan.Infer{Variable: v.Variable, Place: p.plan}
+	v.Infer = &plan.Infer{Variable: v.Variable, RuleBase: p.plan, Place: p.plan}
 	c.buildTables(p)
 	c.choosePass(p)
 
@@ -122,7 +122,7 @@ func (c *compiler) planNumber(p *place) (scratch int) {
 	for i, o := range graded {
 		under, over := o.term.bounds(o.hedge == nil || affirms(o.first.(*lang.Is)))
 		lower[i], upper[i] = defuzzify.Term{Set: o.set(under), Imply: o.imply, Rules: o.rules}, defuzzify.Term{Set: o.set(over), Imply: o.imply, Rules: o.rules}
-		p.Infer.Outlines = append(p.Infer.Outlines, plan.Outline{Term: o.term.Term, Lower: lower[i].Shape, Upper: upper[i].Shape, Low: upper[i].Low, High: upper[i].High})
+		p.Infer.Sets = append(p.Infer.Sets, plan.ConcludedSet{Term: o.term.Term, Lower: lower[i].Shape, Upper: upper[i].Shape, Low: upper[i].Low, High: upper[i].High})
 	}
 	if p.interval {
 		p.plan.Defuzzifier = defuzzify.PlanInterval(lower, upper, p.Low, p.High, p.aggregate)
@@ -169,6 +169,6 @@ func (p *place) isChoice() bool {
 }
 
 // staysInRange reports whether a place's value cannot leave its range.
-func staysInRange(p *fuzzy.Place) bool {
+func staysInRange(p *fuzzy.RuleBase) bool {
 	return !slices.ContainsFunc(p.Options, func(o fuzzy.Option) bool { return o.Number != nil })
 }

@@ -90,7 +90,7 @@ func (c *compiler) settleNumber(v *variable) {
 // terms read.
 func (c *compiler) admit(v *variable, number plan.Slot) plan.Slot {
 	unbounded := v.Syntax.Range == nil || v.outside == "extend"
-	if v.Syntax.Role != lang.Input && (unbounded || v.Infer != nil && staysInRange(v.Infer.Place)) {
+	if v.Syntax.Role != lang.Input && (unbounded || v.Infer != nil && staysInRange(v.Infer.RuleBase)) {
 		return number
 	}
 	check := value.Range{Name: lang.Quote(v.Name), Low: -math.MaxFloat64, High: math.MaxFloat64, Optional: v.absent}

@@ -45,8 +45,8 @@ func (c *compiler) degreeAtValue(t *term) operand {
 		for i := range indices {
 			indices[i] = float64(i)
 		}
-		atStrongest := &plan.Member{Shape: fuzzy.Polyline{X: indices, Y: t.row()}, X: plan.Slot(v.Infer.Place.Value)}
-		result.Expr = when(plan.Slot(v.Infer.Place.ByTerms), atStrongest, &plan.Height{Set: v.Value, Term: t.row()})
+		atStrongest := &plan.Member{Shape: fuzzy.Polyline{X: indices, Y: t.row()}, X: plan.Slot(v.Infer.RuleBase.Value)}
+		result.Expr = when(plan.Slot(v.Infer.RuleBase.ByTerms), atStrongest, &plan.Height{Set: v.Value, Term: t.row()})
 	case v.Kind == plan.Set && t.element >= 0:
 		result.Expr = v.Value + plan.Slot(t.element)
 	case v.Kind == plan.Set:
@@ -105,9 +105,9 @@ func (c *compiler) concludedDegree(t *term) operand {
 		return operand{Expr: firing}
 	}
 	result := c.degreeAtValue(t)
-	if v.Default == nil && !slices.ContainsFunc(v.Infer.Place.Options, func(o fuzzy.Option) bool { return o.Direct }) {
+	if v.Default == nil && !slices.ContainsFunc(v.Infer.RuleBase.Options, func(o fuzzy.Option) bool { return o.Direct }) {
 		result.Expr = unknown
 	}
-	result.Expr = when(plan.Slot(v.Infer.Place.ByTerms), firing, result.Expr)
+	result.Expr = when(plan.Slot(v.Infer.RuleBase.ByTerms), firing, result.Expr)
 	return result
 }

@@ -18,7 +18,7 @@ func init() { engines["hopfield"] = func() engine { return &network{choices: map
 type network struct {
 	*compiler
 	owner       *variable
-	step        plan.Relax
+	step        plan.Hopfield
 	choices     map[*relation]int // places among the block's Choices
 	reads       []*relation
 	constraints []*constraint
@@ -117,7 +117,7 @@ func (n *network) declareNumbered(file *lang.Numbered) {
 		}
 		held.Add(literals, 1, file.Weight(i))
 	}
-	n.step.Numbered, n.step.Block.Held = file, held
+	n.step.Numbered, n.step.Block.Grounded = file, held
 }
 
 func (n *network) setting(setting *lang.Setting) {

@@ -48,7 +48,7 @@ func (c *compiler) shapeInterval(t *term) {
 	t.lower, t.upper = bound("lower", call.Args[0]), bound("upper", call.Args[1])
 	lower, upper := t.lower.set, t.upper.set
 	t.set = stdlib.Set{
-		Shape:   plan.Curve{Expr: midway(&plan.Member{Shape: lower.Shape, X: plan.Arg{}}, &plan.Member{Shape: upper.Shape, X: plan.Arg{}})},
+		Shape:   plan.ShapeExpr{Expr: midway(&plan.Member{Shape: lower.Shape, X: plan.Arg{}}, &plan.Member{Shape: upper.Shape, X: plan.Arg{}})},
 		Corners: slices.Concat(lower.Corners, upper.Corners), Probes: []float64{}, Rough: true, Low: upper.Low, High: upper.High,
 	}
 	if x, found := exceeds(lower, upper, v); found && len(c.faults) == faults {

@@ -26,7 +26,7 @@ func (c *compiler) literal(v *variable, e lang.Expr) []float64 {
 	switch {
 	case v.Kind == plan.Signal:
 		return []float64{float64(len(c.samples(v.Variable, e)))}
-	case v.Kind == plan.Series:
+	case v.Kind == plan.Curve:
 		if points := c.plainNumbers(lang.Quote(v.Name), e, v.Points); points != nil {
 			return points
 		}

@@ -36,7 +36,7 @@ type option struct {
 func (o *option) set(of *term) stdlib.Set {
 	set, v := of.set, of.owner
 	if o.hedge != nil {
-		set.Shape = plan.Curve{Expr: o.hedge(&plan.Member{Shape: set.Shape, X: plan.Arg{}})}
+		set.Shape = plan.ShapeExpr{Expr: o.hedge(&plan.Member{Shape: set.Shape, X: plan.Arg{}})}
 		set.Straight, set.Rough = set.Straight && o.straight, set.Rough || !o.straight
 	}
 	switch {

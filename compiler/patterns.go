@@ -25,7 +25,7 @@ func init() {
 type classifier struct {
 	*compiler
 	owner  *variable
-	step   plan.Recognise
+	step   plan.Patterns
 	object []lang.Expr // the relations that make it up; nil for the inputs
 
 	heads     map[string]*patternHead

@@ -30,7 +30,7 @@ func (e *processEngine) declare(c *compiler, v *variable, syntax *lang.Engine) {
 	e.Variable, e.syntax, e.learned = v.Variable, syntax, map[string]*lang.Term{}
 	switch {
 	case v.Syntax.Signal:
-		v.Kind, v.Points = plan.Series, defaultPoints
+		v.Kind, v.Points = plan.Curve, defaultPoints
 	case v.Syntax.Range == nil:
 		v.Kind = plan.Category
 	}
@@ -78,7 +78,7 @@ func (e *processEngine) setting(c *compiler, v *variable, setting *lang.Setting)
 	case "window":
 		e.Window = whole(2, maxWindowed/max(1, len(e.syntax.Args)))
 	case "points":
-		if v.Points = whole(2, plan.MaxSamples); v.Kind != plan.Series {
+		if v.Points = whole(2, plan.MaxSamples); v.Kind != plan.Curve {
 			c.faults.Errorf(setting.Name, "setting", "points applies to a curve").Hintf("write %s signal %s", v.Syntax.Role, lang.Quote(v.Name))
 		}
 	case "time":
@@ -166,7 +166,7 @@ func (e *processEngine) argument(c *compiler, v *variable, arg lang.Expr) (plain
 			plain = append(plain, c.degree(t, arg))
 			e.PlainNames = append(e.PlainNames, lang.Quote(source.Name)+"."+lang.Quote(t.Name))
 		}
-	case source != nil && slices.Contains([]plan.Kind{plan.Set, plan.FuzzyNumber, plan.Series}, source.Kind):
+	case source != nil && slices.Contains([]plan.Kind{plan.Set, plan.FuzzyNumber, plan.Curve}, source.Kind):
 		for i := range plan.Slot(source.Cells()) {
 			plain = append(plain, source.operand(source.Value+i))
 			e.PlainNames = append(e.PlainNames, fmt.Sprintf("%s[%d]", lang.Quote(source.Name), i+1))

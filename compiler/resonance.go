@@ -15,7 +15,7 @@ func init() { engines["resonance"] = func() engine { return &resonanceBlock{} } 
 // A resonanceBlock is a `resonance(…) { … }` on its way to a step.
 type resonanceBlock struct {
 	*compiler
-	*plan.Resonate
+	*plan.Resonance
 	syntax *lang.Engine
 	chosen resonance.Settings
 
@@ -27,7 +27,7 @@ type resonanceBlock struct {
 // declare makes the variable a category where the source lists all its elements,
 // or will once it is trained. Otherwise it is the category's number, from 1.
 func (b *resonanceBlock) declare(c *compiler, v *variable, syntax *lang.Engine) {
-	b.compiler, b.syntax, b.Resonate = c, syntax, &plan.Resonate{Variable: v.Variable}
+	b.compiler, b.syntax, b.Resonance = c, syntax, &plan.Resonance{Variable: v.Variable}
 	before := len(c.faults)
 	b.sortItems()
 	b.readSettings()
@@ -96,7 +96,7 @@ func (b *resonanceBlock) define(c *compiler, v *variable) {
 			v.Attributes = append(v.Attributes, plan.Attribute{Name: name, Slot: slot, IsDegree: true, Optional: v.absent})
 		}
 	}
-	c.emit(b.Resonate)
+	c.emit(b.Resonance)
 	if v.Given = b.Result; v.Kind == plan.Number {
 		v.Given = c.store(v.Name, plan.Apply(op.Add, b.Result, plan.Const(1)))
 		b.nameNumbers(v)

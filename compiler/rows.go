@@ -94,7 +94,7 @@ func (c *compiler) packRows(rows []row, activation fuzzy.Activation, keepBounds 
 	for i, r := range rows {
 		factors[i], weights[i] = c.factors(r, activation == nil, keepBounds)
 		if r.firingHedge != nil && activation != nil {
-			hedges[i], table.Hedges = plan.Curve{Expr: r.firingHedge(plan.Arg{})}, hedges
+			hedges[i], table.Hedges = plan.ShapeExpr{Expr: r.firingHedge(plan.Arg{})}, hedges
 		}
 		if weights[i] != 1 {
 			table.Weights = weights

@@ -157,12 +157,12 @@ func (c *compiler) formulaSet(t *term) stdlib.Set {
 	in := c.topScope()
 	in.local, in.owner, in.position = true, v, plan.Arg{}
 	formula := c.number(t.syntax, in).Expr
-	set.Shape = plan.Curve{Expr: plan.Apply(op.Unit, formula)}
+	set.Shape = plan.ShapeExpr{Expr: plan.Apply(op.Unit, formula)}
 	fixed := true
 	plan.Reads(formula, func(plan.Slot) { fixed = false })
 	if !fixed || !v.ranged() {
 		c.faults.Errorf(t.syntax, "term", "this set needs a range on %[1]s, and may depend on %[1]s alone", lang.Quote(v.Name))
-		set.Shape = plan.Curve{Expr: plan.Const(1)}
+		set.Shape = plan.ShapeExpr{Expr: plan.Const(1)}
 		return set
 	}
 	lang.Inspect(t.syntax, func(e lang.Expr) bool {

@@ -145,7 +145,7 @@ func (c *compiler) lowerClaim(syntax *lang.Claim) plan.Claim {
 			for _, t := range v.terms {
 				claim.Got = append(claim.Got, t.Degree)
 			}
-		} else if v.Kind == plan.Set || v.Kind == plan.Series {
+		} else if v.Kind == plan.Set || v.Kind == plan.Curve {
 			claim.Want = c.literal(v, want)
 			for i := range plan.Slot(v.Cells()) {
 				claim.Got = append(claim.Got, v.Value+i)

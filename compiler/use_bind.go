@@ -82,7 +82,7 @@ func (l *linker) canShare(names *renamer, input *plan.Relation, to *lang.Name) b
 	if len(m.relations[input.Name].sources) > 0 || input.Symmetric && !outer.Symmetric {
 		return false
 	}
-	if len(m.model.Recognisers()) == 0 {
+	if len(m.model.PatternsSteps()) == 0 {
 		return true
 	}
 	for _, shared := range names.relations {

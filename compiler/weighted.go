@@ -71,11 +71,11 @@ func (p *place) weighing() *fuzzy.Weighted {
 // skipUnreadDegrees spares a weighted place the aggregation of its terms, where no
 // main step reads them. It returns the step that an observer then needs.
 func skipUnreadDegrees(step *plan.Infer, needed []bool) []plan.Step {
-	place := step.Place
+	place := step.RuleBase
 	if _, weighted := place.Defuzzifier.(*fuzzy.Weighted); !weighted || place.Graded == 0 || slices.Contains(needed[place.Degrees:][:place.Graded], true) {
 		return nil
 	}
 	observed, graded := *step, *place
-	observed.Place, place.Ungraded = &graded, true
+	observed.RuleBase, observed.Place, place.Ungraded = &graded, &graded, true
 	return []plan.Step{&observed}
 }

@@ -26,13 +26,13 @@ type Firing struct {
 
 // Conclusion fires a variable's rules again on the last sound Run, which it leaves as it is.
 func (m *Machine) Conclusion(v *plan.Variable) Conclusion {
-	fired := func(place fuzzy.Place) []fuzzy.Firing {
+	fired := func(place fuzzy.RuleBase) []fuzzy.Firing {
 		var work fuzzy.Work
 		place.Defuzzifier = fuzzy.Choice{}            // only the firings are wanted
 		_ = place.Infer(slices.Clone(m.frame), &work) // it has just succeeded
 		return work.Fired
 	}
-	place, lower := *v.Infer.Place, map[int32]float64{}
+	place, lower := *v.Infer.RuleBase, map[int32]float64{}
 	upper := fired(place)
 	if place.Rules = place.Lower; place.Lower != nil {
 		for _, f := range fired(place) {
@@ -61,9 +61,9 @@ func (c Conclusion) Only(option int) Conclusion {
 
 // Firing is the aggregated firing of the rules that conclude a term's set, hedged or not.
 func (c Conclusion) Firing(t *plan.Term) (lower, upper float64) {
-	join := c.infer.Place.Aggregate.Func()
+	join := c.infer.RuleBase.Aggregate.Func()
 	for _, f := range c.Firings {
-		if !f.IsNumber && c.infer.Outlines[f.Option].Term == t {
+		if !f.IsNumber && c.infer.Sets[f.Option].Term == t {
 			lower, upper = join(lower, f.Lower), join(upper, f.Degree)
 		}
 	}
@@ -72,13 +72,13 @@ func (c Conclusion) Firing(t *plan.Term) (lower, upper float64) {
 
 // At is the degree of a number in the aggregated set. Its bounds differ only for a type-2 set.
 func (c Conclusion) At(x float64) (lower, upper float64) {
-	join := c.infer.Place.Aggregate.Func()
+	join := c.infer.RuleBase.Aggregate.Func()
 	for _, f := range c.Firings {
 		if f.IsNumber {
 			continue
 		}
-		if set := &c.infer.Outlines[f.Option]; set.Low <= x && x <= set.High {
-			imply := c.infer.Place.Options[f.Option].Imply.Func()
+		if set := &c.infer.Sets[f.Option]; set.Low <= x && x <= set.High {
+			imply := c.infer.RuleBase.Options[f.Option].Imply.Func()
 			lower, upper = join(lower, imply(f.Lower, set.Lower.At(x))), join(upper, imply(f.Degree, set.Upper.At(x)))
 		}
 	}

@@ -3,7 +3,7 @@ package runtime
 import (
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
 	"github.com/fzr-lang/fzr/internal/kernel/process"
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 	"github.com/fzr-lang/fzr/internal/plan"
 )
@@ -38,7 +38,7 @@ func (m *Machine) Prove(query *plan.Query, state State, most int) ([]Proof, erro
 	if err := m.runTraced(state); err != nil {
 		return nil, err
 	}
-	return prove.Of(m.view()).Query(query.Answers.Number, most), nil
+	return proof.Of(m.view()).Query(query.Answers.Number, most), nil
 }
 
 // Describe says what a variable's value is, after Observe: "tip = 7.01506".
@@ -61,7 +61,7 @@ func (m *Machine) view() *explain.Trace {
 		m.trace = explain.NewTrace(&m.legend().Model, m.frame)
 	}
 	if j := m.joiner; j != nil && j.prover == nil {
-		j.prover = prove.New(&m.legend().Program, j.db, m.trace, j.trials(m.legend().Trials))
+		j.prover = proof.New(&m.legend().Program, j.db, m.trace, j.trials(m.legend().Trials))
 	}
 	return m.trace
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel/ground"
 	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -16,14 +16,14 @@ import (
 func init() { engines["hopfield"] = relaxOperation }
 
 func relaxOperation(engineStep plan.EngineStep) operation {
-	step := engineStep.(*plan.Relax)
+	step := engineStep.(*plan.Hopfield)
 	return func(m *Machine) error {
 		if wanted, ok := m.Options.Engine.(*Network); ok && wanted.Step == step {
 			return wanted.ground()
 		}
 		outcome, err := step.Block.Run(m.Database(), m.frame, m.seedOf(step), m.Options.Jobs)
 		if m.outcomes == nil {
-			m.outcomes = map[*plan.Relax]*ground.Outcome{}
+			m.outcomes = map[*plan.Hopfield]*ground.Outcome{}
 		}
 		if outcome != nil {
 			m.outcomes[step] = outcome
@@ -35,7 +35,7 @@ func relaxOperation(engineStep plan.EngineStep) operation {
 	}
 }
 
-func (m *Machine) seedOf(step *plan.Relax) uint64 {
+func (m *Machine) seedOf(step *plan.Hopfield) uint64 {
 	if m.Options.Seed != nil {
 		return *m.Options.Seed
 	}
@@ -45,7 +45,7 @@ func (m *Machine) seedOf(step *plan.Relax) uint64 {
 // Network is a hopfield block as one record grounds it.
 type Network struct {
 	*ground.Grounding
-	Step    *plan.Relax
+	Step    *plan.Hopfield
 	machine *Machine
 }
 
@@ -53,16 +53,16 @@ var errGround = errors.New("the block is ground")
 
 // Ground takes the record as far as a block, as Run would, and returns its network
 // unrelaxed. It leaves the machine and the state as they were.
-func (m *Machine) Ground(step *plan.Relax, state State) (*Network, error) {
+func (m *Machine) Ground(step *plan.Hopfield, state State) (*Network, error) {
 	twin := m.twin()
 	copy(twin.Inputs(), m.Inputs())
 	return twin.network(step, func() error { return twin.Run(state) })
 }
 
 // GroundAgain returns the network that the last sound Run relaxed.
-func (m *Machine) GroundAgain(step *plan.Relax) (*Network, error) {
+func (m *Machine) GroundAgain(step *plan.Hopfield) (*Network, error) {
 	hasLearned := func(step plan.Step) bool { // from this record, so it would now answer otherwise
-		resonate, ok := step.(*plan.Resonate)
+		resonate, ok := step.(*plan.Resonance)
 		return ok && resonate.Online
 	}
 	s := &Sweep{twin: m.twin()}
@@ -74,7 +74,7 @@ func (m *Machine) GroundAgain(step *plan.Relax) (*Network, error) {
 }
 
 // network makes a run end at a block.
-func (m *Machine) network(step *plan.Relax, run func() error) (*Network, error) {
+func (m *Machine) network(step *plan.Hopfield, run func() error) (*Network, error) {
 	n := &Network{Step: step, machine: m}
 	m.Options.Engine = n
 	if err := run(); !errors.Is(err, errGround) {
@@ -156,5 +156,5 @@ func (n *Network) Verdict(result *hopfield.Result) string { return ground.Verdic
 // reason's degree is its weight in the energy.
 func (n *Network) Violations(state []bool) []Reason {
 	cause := n.machine.legend().Variable(n.Step.Variable).Cause.(*ground.Cause)
-	return cause.Violations(prove.Of(n.machine.view()), n.Grounding, state)
+	return cause.Violations(proof.Of(n.machine.view()), n.Grounding, state)
 }

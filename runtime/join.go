@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/legend"
@@ -18,7 +18,7 @@ type joiner struct {
 	row   [facts.MaxArity]facts.Cell
 	fold  *facts.Fold // of the innermost aggregate
 
-	prover   *prove.Prover        // nil until something is described
+	prover   *proof.Prover        // nil until something is described
 	recorded map[*plan.Clause]int // their numbers, once an explanation is asked for
 }
 

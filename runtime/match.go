@@ -24,7 +24,7 @@ type MatchPart struct {
 }
 
 // BestMatch returns the match behind a block's value in the last sound Run, or nil if no class comes near.
-func (m *Machine) BestMatch(step *plan.Recognise) *Match {
+func (m *Machine) BestMatch(step *plan.Patterns) *Match {
 	if math.IsNaN(m.frame[step.Library.Slots.Proved]) {
 		return nil
 	}
@@ -52,7 +52,7 @@ func (m *Machine) BestMatch(step *plan.Recognise) *Match {
 	return match
 }
 
-func (m *Machine) factOf(step *plan.Recognise, l *patterns.Literal, r *patterns.Recogniser, nodes []patterns.Node) *plan.Fact {
+func (m *Machine) factOf(step *plan.Patterns, l *patterns.Literal, r *patterns.Recogniser, nodes []patterns.Node) *plan.Fact {
 	if !l.Binds() {
 		return nil
 	}

@@ -5,7 +5,7 @@ import "github.com/fzr-lang/fzr/internal/plan"
 func init() { engines["patterns"] = recogniseOperation }
 
 func recogniseOperation(step plan.EngineStep) operation {
-	network := step.(*plan.Recognise).Network()
+	network := step.(*plan.Patterns).Network()
 	return func(m *Machine) error {
 		if m.tracing {
 			m.keep(step.Defines(), network)

@@ -15,7 +15,7 @@ func Preground(model *plan.Model, options Options) (*plan.Model, error) {
 	const mostLiterals, mostTerms = 50_000, 20_000
 	result := *model
 	result.Steps, result.ExplainSteps = slices.Clone(model.Steps), model.Steps
-	for _, step := range model.Networks() {
+	for _, step := range model.HopfieldSteps() {
 		needed := *model
 		if needed.Steps, needed.Details = model.StepsToGround(step), nil; needed.Steps == nil {
 			continue
@@ -28,7 +28,7 @@ func Preground(model *plan.Model, options Options) (*plan.Model, error) {
 		}
 		if len(n.Literals)+len(n.Constraints) <= mostLiterals {
 			held := *step
-			held.Block.Held, held.Weights = n.Network, n.Weights(hopfield.Abdullah, n.OrderWithin(UsualOrder, mostTerms))
+			held.Block.Grounded, held.Weights = n.Network, n.Weights(hopfield.Abdullah, n.OrderWithin(UsualOrder, mostTerms))
 			result.Steps[slices.Index(result.Steps, plan.Step(step))] = &held
 			result.Steps = dropJoins(result.Steps, &held.Block)
 		}

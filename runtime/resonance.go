@@ -11,7 +11,7 @@ import (
 func init() { engines["resonance"] = resonateOperation }
 
 func resonateOperation(engineStep plan.EngineStep) operation {
-	step := engineStep.(*plan.Resonate)
+	step := engineStep.(*plan.Resonance)
 	return func(m *Machine) error {
 		if m.tracing {
 			m.keep(step.Variable, m.Memory(step)) // as it is before this record teaches it
@@ -23,20 +23,20 @@ func resonateOperation(engineStep plan.EngineStep) operation {
 	}
 }
 
-func (m *Machine) reading(step *plan.Resonate) []float64 {
+func (m *Machine) reading(step *plan.Resonance) []float64 {
 	return m.frame[step.Reading:][:len(step.Memory.Inputs)]
 }
 
-func (m *Machine) result(step *plan.Resonate) []float64 {
+func (m *Machine) result(step *plan.Resonance) []float64 {
 	return m.frame[step.Result:][:resonance.Cells]
 }
 
-func (m *Machine) stream(step *plan.Resonate) *resonance.Stream {
+func (m *Machine) stream(step *plan.Resonance) *resonance.Stream {
 	return &m.streams[slices.Index(m.learners, step)]
 }
 
 // Memory returns what a step knows, with all that the machine has learned online.
-func (m *Machine) Memory(step *plan.Resonate) *resonance.Memory {
+func (m *Machine) Memory(step *plan.Resonance) *resonance.Memory {
 	if step.Online {
 		return m.stream(step).Memory(step.Memory)
 	}
@@ -55,7 +55,7 @@ func (m *Machine) learn() error {
 
 // IsFull reports whether the last Run needed a category beyond some block's limit.
 func (m *Machine) IsFull() bool {
-	return slices.ContainsFunc(m.learners, func(step *plan.Resonate) bool { return m.result(step)[resonance.FullCell] == 1 })
+	return slices.ContainsFunc(m.learners, func(step *plan.Resonance) bool { return m.result(step)[resonance.FullCell] == 1 })
 }
 
 // Save returns the stored form of what the machine has learned, and of the state of each id.
@@ -64,12 +64,12 @@ func (m *Machine) Save(states map[string]State) ([]byte, error) {
 	for id, state := range states {
 		previous[id] = state
 	}
-	return m.Model.Keeping().Save(m.streams, previous)
+	return m.Model.StateFormat().Save(m.streams, previous)
 }
 
 // Restore goes on from what Save returned. After an error the machine is as it was.
 func (m *Machine) Restore(data []byte) (map[string]State, error) {
-	streams, previous, err := m.Model.Keeping().Restore(data)
+	streams, previous, err := m.Model.StateFormat().Restore(data)
 	if err != nil {
 		return nil, err
 	}

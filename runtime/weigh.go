@@ -16,7 +16,7 @@ const maxTapedLinearRules, maxTapedRules = 12, 32
 
 // weighOperation returns nil unless the place is a small weighted one. It leaves
 // faults and explanations to the place's table.
-func (a *assembler) weighOperation(place *fuzzy.Place, byTable operation) operation {
+func (a *assembler) weighOperation(place *fuzzy.RuleBase, byTable operation) operation {
 	how, ok := place.Defuzzifier.(*fuzzy.Weighted)
 	selects := func(table fuzzy.Rules) bool { return table.Select != nil }
 	if !ok || place.RowCount > maxTapedRules || how.Factors != nil && place.RowCount > maxTapedLinearRules ||

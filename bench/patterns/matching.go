@@ -53,7 +53,7 @@ func load(source string, list []object) (network *patterns.Network, objects []pa
 	if err != nil {
 		return nil, nil, err
 	}
-	network, machine := model.Recognisers()[0].Network(), interpreter.NewProgram(model).NewMachine()
+	network, machine := model.PatternsSteps()[0].Network(), interpreter.NewProgram(model).NewMachine()
 	machine.Options.Context = network.Listen(context.Background(), func(r *patterns.Recogniser) {
 		objects, r.Object = append(objects, r.Object), patterns.Object{}
 	})

@@ -26,7 +26,7 @@ type matching struct {
 	block   string
 	classes []string
 	request patterns.Request
-	step    *plan.Recognise
+	step    *plan.Patterns
 	writer  *data.Writer
 }
 
@@ -83,7 +83,7 @@ Records that have no id go by their numbers.`,
 // resolve finds the block and the classes that the flags name.
 func (m *matching) resolve() error {
 	var names []string
-	for _, step := range m.Model.Recognisers() {
+	for _, step := range m.Model.PatternsSteps() {
 		if names = append(names, step.Variable.Name); m.block == "" || m.block == step.Variable.Name {
 			m.step = step
 		}

@@ -32,9 +32,9 @@ func (o *options) problemOf(ctx context.Context, model *plan.Model, args []strin
 }
 
 // networkNamed finds the hopfield block of a variable or, for "", the last to run.
-func networkNamed(model *plan.Model, name string) (*plan.Relax, error) {
+func networkNamed(model *plan.Model, name string) (*plan.Hopfield, error) {
 	var names []string
-	for _, step := range slices.Backward(model.Networks()) {
+	for _, step := range slices.Backward(model.HopfieldSteps()) {
 		if names = append(names, step.Variable.Name); name == "" || step.Variable.Name == name {
 			return step, nil
 		}
@@ -54,7 +54,7 @@ func noBlock(model *plan.Model, engine string) error {
 }
 
 // ground grounds a block for the evaluation's one record.
-func (e *evaluation) ground(ctx context.Context, step *plan.Relax) (network *runtime.Network, err error) {
+func (e *evaluation) ground(ctx context.Context, step *plan.Hopfield) (network *runtime.Network, err error) {
 	worker := e.newEvaluator(ctx)
 	err = e.only(worker, func(state runtime.State) (err error) {
 		network, err = worker.Ground(step, state)

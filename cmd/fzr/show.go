@@ -155,7 +155,7 @@ func (s *showing) observe(m *runtime.Machine, state runtime.State) error {
 // choose returns the pictures that the flags ask for. Only text takes more than one.
 func (s *showing) choose(model *plan.Model) ([]picture.Picture, error) {
 	view, variable := s.wanted.View, s.wanted.Variable
-	if view == "" && (s.look.X != "" || s.look.Y != "") && model.Resonators() == nil {
+	if view == "" && (s.look.X != "" || s.look.Y != "") && model.ResonanceSteps() == nil {
 		view = "surface"
 	}
 	all, chosen := picture.List(model), picture.Main(model)

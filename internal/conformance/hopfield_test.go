@@ -120,7 +120,7 @@ func TestGeneratedBlocksEqualInterpreted(t *testing.T) {
 		model := compileSource(t, "block", source)
 		held, err := runtime.Preground(model, runtime.Options{})
 		require.NoError(t, err)
-		require.NotNil(t, held.Networks()[0].Block.Held)
+		require.NotNil(t, held.Networks()[0].Block.Grounded)
 		assert.Less(t, len(held.Steps), len(model.Steps))
 		cases = append(cases, gentest.Case{Model: model, Records: make([][]float64, 2), Explain: seed == 0},
 			gentest.Case{Model: held, Records: make([][]float64, 2), Explain: seed == 0})
@@ -135,7 +135,7 @@ func TestABlockThatReadsInputIsNotHeld(t *testing.T) {
 	for _, reading := range []string{"input x", "input relation r(a)\nvar x = count { r(_) }", "var c = s.cost\nvar x = previous(c, 1)", "var t = hopfield { choose B }\nvar x = count { B }"} {
 		model, err := runtime.Preground(compileSource(t, "m", reading+"\noutput s = hopfield {\n choose A\n A cost x\n}"), runtime.Options{})
 		require.NoError(t, err)
-		assert.Nil(t, model.Networks()[len(model.Networks())-1].Block.Held, reading)
+		assert.Nil(t, model.HopfieldSteps()[len(model.HopfieldSteps())-1].Block.Grounded, reading)
 	}
 }
 
@@ -183,7 +183,7 @@ func solveDIMACS(t *testing.T, path string, expected []string) {
 	require.NoError(t, err)
 	model, err := compiler.Compile(file)
 	require.NoError(t, err)
-	network, err := runtime.NewProgram(model).NewMachine().Ground(model.Networks()[0], nil)
+	network, err := runtime.NewProgram(model).NewMachine().Ground(model.HopfieldSteps()[0], nil)
 	require.NoError(t, err)
 	if slices.Contains(expected, "UNSATISFIABLE") {
 		result := network.Solve(t.Context(), hopfield.Search{Flips: 1000})

@@ -69,7 +69,7 @@ func TestGeneratedCodeAgreesWithInterpreter(t *testing.T) {
 		_, c := randomCase(t, seed, 90) // more than a block of EvalBatch
 		cases = append(cases, c)
 		for _, output := range c.Model.Outputs {
-			plans[fmt.Sprintf("%T", output.Infer.Place.Defuzzifier)] = true
+			plans[fmt.Sprintf("%T", output.Infer.RuleBase.Defuzzifier)] = true
 		}
 	}
 	for _, plan := range []string{"Bands", "Polygons", "Curves", "Stack", "Lines", "Skyline", "Nodes", "Overlay", "Profile", "Weighted", "Composition"} {

@@ -134,7 +134,7 @@ func markUnconcluded(v *plan.Variable, unconcluded map[*plan.Term]bool) {
 
 // findEmptyConclusions reports the concluded shapes that the range cuts away whole.
 func (l *linter) findEmptyConclusions(v *plan.Variable) {
-	if slices.ContainsFunc(v.Infer.Place.Options, func(o fuzzy.Option) bool { return o.Number != nil }) {
+	if slices.ContainsFunc(v.Infer.RuleBase.Options, func(o fuzzy.Option) bool { return o.Number != nil }) {
 		return
 	}
 	for _, t := range v.Terms {

@@ -60,16 +60,16 @@ func evaluationCost(model *plan.Model) (cost int, known bool) {
 		case *plan.Assign, *plan.Admit, *plan.Check:
 			cost += 2
 		case *plan.Infer:
-			for _, table := range slices.Concat(step.Place.Overrides, step.Place.Rules) {
+			for _, table := range slices.Concat(step.RuleBase.Overrides, step.RuleBase.Rules) {
 				if len(table.Screens) > 0 {
 					cost += len(table.Rows) / perScreenedRow
 				} else {
 					cost += len(table.Rows)
 				}
 			}
-			switch step.Place.Defuzzifier.(type) {
+			switch step.RuleBase.Defuzzifier.(type) {
 			case *fuzzy.Profile, *fuzzy.IntervalCentroid:
-				cost += perCurve * len(step.Place.Options)
+				cost += perCurve * len(step.RuleBase.Options)
 			}
 			cost += perRecord
 		default:

@@ -52,7 +52,7 @@ func (l *linter) compare(v *plan.Variable, earlier, later plan.Row) bool {
 	}
 	opposed := a.term == b.term && a.negated != b.negated || a.term != b.term && !a.negated && !b.negated
 	shared := weight(earlier.Rule) < 1 && weight(later.Rule) < 1
-	weighted, _ := v.Infer.Place.Defuzzifier.(*fuzzy.Weighted)
+	weighted, _ := v.Infer.RuleBase.Defuzzifier.(*fuzzy.Weighted)
 	added := weighted != nil && !weighted.Average
 	if !opposed || !later.Rule.Syntax.Override && (shared || added) {
 		return false

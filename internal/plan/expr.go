@@ -17,7 +17,7 @@ type (
 	// Slot is an index into the frame.
 	Slot int32
 
-	// Arg is the firing degree in a conclusion, and the position in a Curve.
+	// Arg is the firing degree in a conclusion, and the position in a ShapeExpr.
 	Arg struct{}
 
 	// Linear is a weighted sum of slots, plus a constant.
@@ -137,11 +137,11 @@ func (e *Possibility) Eval(f []float64, _ float64) float64 {
 	return e.Term.Of(corners[0], corners[1], corners[2], corners[3])
 }
 
-// Curve makes a fuzzy.Shape of an expression that reads Arg and no slot.
-type Curve struct{ Expr Expr }
+// ShapeExpr makes a fuzzy.Shape of an expression that reads Arg and no slot.
+type ShapeExpr struct{ Expr Expr }
 
 // At implements fuzzy.Shape.
-func (c Curve) At(x float64) float64 { return c.Expr.Eval(nil, x) }
+func (c ShapeExpr) At(x float64) float64 { return c.Expr.Eval(nil, x) }
 
 // Walk visits e and every expression below it.
 func Walk(e Expr, visit func(Expr)) {

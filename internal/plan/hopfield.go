@@ -8,8 +8,8 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// Relax grounds a hopfield block, and searches for its state of least energy.
-type Relax struct {
+// Hopfield grounds a hopfield block, and searches for its state of least energy.
+type Hopfield struct {
 	Variable *Variable
 	Block    ground.Block
 	Sources  []GroundSource // for each of the block's statements
@@ -37,27 +37,27 @@ type Synapse struct {
 }
 
 // Reads implements Step. A block reads only relations.
-func (*Relax) Reads(func(Slot)) {}
+func (*Hopfield) Reads(func(Slot)) {}
 
 // Writes implements EngineStep.
-func (s *Relax) Writes(visit func(Slot)) {
+func (s *Hopfield) Writes(visit func(Slot)) {
 	for _, slot := range s.Block.Slots() {
 		visit(Slot(slot))
 	}
 }
 
 // Defines implements EngineStep.
-func (s *Relax) Defines() *Variable { return s.Variable }
+func (s *Hopfield) Defines() *Variable { return s.Variable }
 
 // FactTask implements FactStep.
-func (s *Relax) FactTask() *facts.Task { return &s.Block.Task }
+func (s *Hopfield) FactTask() *facts.Task { return &s.Block.Task }
 
-// Networks lists the steps of the hopfield blocks.
-func (m *Model) Networks() []*Relax { return StepsOf[*Relax](m) }
+// HopfieldSteps lists the steps of the hopfield blocks.
+func (m *Model) HopfieldSteps() []*Hopfield { return StepsOf[*Hopfield](m) }
 
 // StepsToGround returns just the steps that a block's grounding needs, and its
 // own. It returns nil unless they need nothing but the model's own facts and constants.
-func (m *Model) StepsToGround(relax *Relax) []Step {
+func (m *Model) StepsToGround(relax *Hopfield) []Step {
 	relations, slots := map[int]bool{}, map[Slot]bool{}
 	var steps []Step
 	closed := true

@@ -7,17 +7,18 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// Infer concludes a variable by fuzzy rules. Each Formula in its Place is an Expr.
+// Infer concludes a variable by fuzzy rules. Each Formula in its RuleBase is an Expr.
 type Infer struct {
 	Variable *Variable
-	Place    *fuzzy.Place
-	Rows     []Row     // what each row of the Place's tables came from
-	Outlines []Outline // by option, where the rules conclude sets on a range
+	RuleBase *fuzzy.RuleBase
+	Place    *fuzzy.RuleBase // the former name of RuleBase
+	Rows     []Row           // what each row of the RuleBase's tables came from
+	Sets     []ConcludedSet  // by option, where the rules conclude sets on a range
 }
 
-// Outline is the set that an option concludes, with its hedges applied. Its bounds
+// ConcludedSet is the set that an option concludes, with its hedges applied. Its bounds
 // are the same unless it is type-2.
-type Outline struct {
+type ConcludedSet struct {
 	Term         *Term
 	Lower, Upper fuzzy.Shape
 	Low, High    float64 // the defuzzifier sees it between these
@@ -32,7 +33,7 @@ type Row struct {
 
 // Reads implements Step.
 func (s *Infer) Reads(visit func(Slot)) {
-	for _, table := range slices.Concat(s.Place.Overrides, s.Place.Rules, s.Place.Lower) {
+	for _, table := range slices.Concat(s.RuleBase.Overrides, s.RuleBase.Rules, s.RuleBase.Lower) {
 		for i, slot := range table.Rows {
 			if i%table.Width > 0 {
 				visit(Slot(slot))
@@ -42,7 +43,7 @@ func (s *Infer) Reads(visit func(Slot)) {
 			visit(Slot(screen.Slot))
 		}
 	}
-	for _, option := range s.Place.Options {
+	for _, option := range s.RuleBase.Options {
 		for _, number := range []fuzzy.Formula{option.Number, option.LowerNumber} {
 			if number != nil {
 				Reads(number.(Expr), visit)
@@ -53,12 +54,12 @@ func (s *Infer) Reads(visit func(Slot)) {
 
 // Writes visits the slots that the step leaves for later steps.
 func (s *Infer) Writes(visit func(Slot)) {
-	for i := range s.Place.Graded {
-		visit(Slot(s.Place.Degrees + i))
+	for i := range s.RuleBase.Graded {
+		visit(Slot(s.RuleBase.Degrees + i))
 	}
-	visit(Slot(s.Place.Value))
-	visit(Slot(s.Place.ByTerms))
-	if composition, ok := s.Place.Defuzzifier.(*fuzzy.Composition); ok {
+	visit(Slot(s.RuleBase.Value))
+	visit(Slot(s.RuleBase.ByTerms))
+	if composition, ok := s.RuleBase.Defuzzifier.(*fuzzy.Composition); ok {
 		for i := range composition.Sets[0] {
 			visit(Slot(composition.Elements) + Slot(i))
 		}

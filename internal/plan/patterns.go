@@ -8,8 +8,8 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// Recognise is a patterns block.
-type Recognise struct {
+// Patterns is a patterns block.
+type Patterns struct {
 	Variable     *Variable
 	Library      patterns.Library
 	Conjunctions []*Conjunction // of every class and cell, each after its parents
@@ -22,7 +22,7 @@ type Recognise struct {
 }
 
 // Network returns the library, ready to run.
-func (s *Recognise) Network() *patterns.Network {
+func (s *Patterns) Network() *patterns.Network {
 	s.prepare.Do(func() { s.network = patterns.NewNetwork(&s.Library, nil) })
 	return s.network
 }
@@ -54,14 +54,14 @@ type Inclusion struct {
 }
 
 // Reads implements Step.
-func (s *Recognise) Reads(visit func(Slot)) {
+func (s *Patterns) Reads(visit func(Slot)) {
 	for _, slot := range s.Library.Task.Slots {
 		visit(Slot(slot))
 	}
 }
 
 // Writes implements EngineStep.
-func (s *Recognise) Writes(visit func(Slot)) {
+func (s *Patterns) Writes(visit func(Slot)) {
 	slots := s.Library.Slots
 	for _, slot := range []int{slots.Value, slots.Q, slots.R, slots.Proved, slots.Certainty} {
 		visit(Slot(slot))
@@ -77,19 +77,19 @@ func (s *Recognise) Writes(visit func(Slot)) {
 }
 
 // Defines implements EngineStep.
-func (s *Recognise) Defines() *Variable { return s.Variable }
+func (s *Patterns) Defines() *Variable { return s.Variable }
 
 // FactTask implements FactStep.
-func (s *Recognise) FactTask() *facts.Task { return &s.Library.Task }
+func (s *Patterns) FactTask() *facts.Task { return &s.Library.Task }
 
 // AwaitsTraining implements Trainable.
-func (s *Recognise) AwaitsTraining() bool { return len(s.Conjunctions) == 0 }
+func (s *Patterns) AwaitsTraining() bool { return len(s.Conjunctions) == 0 }
 
-// Recognisers lists the model's patterns blocks.
-func (m *Model) Recognisers() []*Recognise { return StepsOf[*Recognise](m) }
+// PatternsSteps lists the model's patterns blocks.
+func (m *Model) PatternsSteps() []*Patterns { return StepsOf[*Patterns](m) }
 
 // Variables lists those of each of the library's formulas.
-func (s *Recognise) Variables() []patterns.Variables {
+func (s *Patterns) Variables() []patterns.Variables {
 	list := make([]patterns.Variables, len(s.Planned))
 	for i, c := range s.Planned {
 		list[i] = patterns.Variables{Names: c.Names, Places: c.Places}

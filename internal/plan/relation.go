@@ -2,7 +2,7 @@ package plan
 
 import (
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -68,7 +68,7 @@ func (f Fact) Atom() string {
 }
 
 // Constant spells a value as an argument, in quotes if it needs them.
-func Constant(v facts.Value) string { return prove.Constant(v) }
+func Constant(v facts.Value) string { return proof.Constant(v) }
 
 // Query is a model that is planned to answer one question, and has no outputs.
 // An input that it does not need is Optional, and such a relation has no Stored.

@@ -6,8 +6,8 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/resonance"
 )
 
-// Resonate recognises a reading.
-type Resonate struct {
+// Resonance recognises a reading.
+type Resonance struct {
 	Variable *Variable
 	Memory   *resonance.Memory
 	Names    []string // of the categories that the source lists
@@ -17,31 +17,31 @@ type Resonate struct {
 }
 
 // Reads implements Step.
-func (s *Resonate) Reads(visit func(Slot)) {
+func (s *Resonance) Reads(visit func(Slot)) {
 	for i := range Slot(len(s.Memory.Inputs)) {
 		visit(s.Reading + i)
 	}
 }
 
 // Writes implements EngineStep.
-func (s *Resonate) Writes(visit func(Slot)) {
+func (s *Resonance) Writes(visit func(Slot)) {
 	for i := range Slot(resonance.Cells) {
 		visit(s.Result + i)
 	}
 }
 
 // Defines implements EngineStep.
-func (s *Resonate) Defines() *Variable { return s.Variable }
+func (s *Resonance) Defines() *Variable { return s.Variable }
 
 // AwaitsTraining implements Trainable.
-func (s *Resonate) AwaitsTraining() bool { return s.Memory.Learned == nil && !s.Online }
+func (s *Resonance) AwaitsTraining() bool { return s.Memory.Learned == nil && !s.Online }
 
-// Resonators lists the model's resonance steps.
-func (m *Model) Resonators() []*Resonate { return StepsOf[*Resonate](m) }
+// ResonanceSteps lists the model's resonance steps.
+func (m *Model) ResonanceSteps() []*Resonance { return StepsOf[*Resonance](m) }
 
 // Learners lists those that learn online.
-func (m *Model) Learners() (list []*Resonate) {
-	for _, step := range m.Resonators() {
+func (m *Model) Learners() (list []*Resonance) {
+	for _, step := range m.ResonanceSteps() {
 		if step.Online {
 			list = append(list, step)
 		}
@@ -52,9 +52,9 @@ func (m *Model) Learners() (list []*Resonate) {
 // Stateful reports whether a record's outputs may depend on earlier records.
 func (m *Model) Stateful() bool { return len(m.Memories) > 0 || m.Learners() != nil }
 
-// Keeping describes the model's state, for saving and restoring it.
-func (m *Model) Keeping() resonance.Keeping {
-	keeping, names := resonance.Keeping{Cells: len(m.Memories)}, []string{}
+// StateFormat describes the model's state, for saving and restoring it.
+func (m *Model) StateFormat() resonance.StateFormat {
+	keeping, names := resonance.StateFormat{Cells: len(m.Memories)}, []string{}
 	for _, memory := range m.Memories {
 		names = append(names, m.Slots[memory.Previous])
 	}

@@ -27,7 +27,7 @@ const (
 // rewrite, and the examples that it adds.
 type description struct {
 	*job
-	step      *plan.Recognise
+	step      *plan.Patterns
 	relations []*plan.Relation
 	entries   []patterns.Relation
 	numbers   []float64 // the constants
@@ -90,7 +90,7 @@ func formulasOf(clauses []*described) (list []*levels.Formula) {
 // newDescription takes for objects the relations that the block reads and, unless
 // its arguments list them, the input relations.
 func newDescription(j *job) *description {
-	d := &description{job: j, step: j.model.StepOf(j.variable).(*plan.Recognise), numberOf: map[float64]patterns.Arg{}}
+	d := &description{job: j, step: j.model.StepOf(j.variable).(*plan.Patterns), numberOf: map[float64]patterns.Arg{}}
 	d.dots = map[string]int{}
 	lang.Rewrite(j.variable.Syntax, func(e lang.Expr) lang.Expr {
 		if name, ok := e.(*lang.Name); ok && name.Dot > 0 {

@@ -77,7 +77,7 @@ func TestLevelsExpandToTheExamples(t *testing.T) {
 		assert.Equal(t, first, learnObjects(t, untrainedPatterns, 0, count-5, 3), "other jobs")
 		assert.Equal(t, first, learnObjects(t, first, 0, count-5, 1), "the same examples again")
 		model := compileText(t, learnObjects(t, first, count-5, count, 1))
-		machine, step := runtime.NewProgram(model).NewMachine(), model.Recognisers()[0]
+		machine, step := runtime.NewProgram(model).NewMachine(), model.PatternsSteps()[0]
 		require.Len(t, step.Planned, count)
 		assert.Greater(t, len(step.Conjunctions), count+count/4)
 		for seed, c := range step.Planned {

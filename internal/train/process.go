@@ -136,7 +136,7 @@ func (p *processJob) setTargets() {
 		for _, class := range target.Classes {
 			indexes = append(indexes, slices.Index(p.classes, class))
 		}
-	case plan.Series:
+	case plan.Curve:
 		strokes = process.Strokes(min(mostStrokes, p.variable.Points), p.variable.Points)
 	default:
 	}
@@ -208,7 +208,7 @@ func (p *processJob) divideStream() {
 func (p *processJob) summarise(result *fpnn.Result) {
 	name, n := lang.Quote(p.variable.Name), result.Network
 	target := map[plan.Kind]string{
-		plan.Category: fmt.Sprintf("classes (%d)", len(p.classes)), plan.Number: "numbers", plan.Series: fmt.Sprintf("curves of %d points", p.variable.Points),
+		plan.Category: fmt.Sprintf("classes (%d)", len(p.classes)), plan.Number: "numbers", plan.Curve: fmt.Sprintf("curves of %d points", p.variable.Points),
 	}[p.variable.Kind]
 	texture := ""
 	if n.Scales > 0 {

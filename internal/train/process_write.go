@@ -40,7 +40,7 @@ func (p *processJob) write(n *process.Network) {
 		w.count("scales", n.Scales)
 		w.count("parts", n.Parts)
 	}
-	if p.variable.Kind == plan.Series {
+	if p.variable.Kind == plan.Curve {
 		w.count("strokes", len(n.Rules[0].Then))
 	}
 	w.list("mean", n.Mean, len(n.Mean))

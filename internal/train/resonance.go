@@ -14,7 +14,7 @@ import (
 
 // trainResonance learns a block afresh. It reads no target.
 func trainResonance(ctx context.Context, j *job) error {
-	step := j.model.StepOf(j.variable).(*plan.Resonate)
+	step := j.model.StepOf(j.variable).(*plan.Resonance)
 	settings := step.Memory.Settings
 	settings.Seed = j.Seed
 	readings, err := j.readingsOf(ctx, step)
@@ -47,7 +47,7 @@ func trainResonance(ctx context.Context, j *job) error {
 }
 
 // readingsOf returns what a step reads in each record that gives all of it a value.
-func (j *job) readingsOf(ctx context.Context, step *plan.Resonate) ([]float64, error) {
+func (j *job) readingsOf(ctx context.Context, step *plan.Resonance) ([]float64, error) {
 	width := len(step.Memory.Inputs)
 	readings, faults := make([]float64, j.data.Len()*width), make([]error, j.data.Len())
 	err := j.data.Run(ctx, j.feeding(step), j.Jobs, func(row int, m *runtime.Machine, err error) {

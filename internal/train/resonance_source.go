@@ -17,7 +17,7 @@ import (
 
 // writeMemory replaces what training wrote in a block before. A small cosine
 // memory is listed there, in the inputs' own units, and any other gets a side file.
-func (j *job) writeMemory(step *plan.Resonate, memory *resonance.Memory) error {
+func (j *job) writeMemory(step *plan.Resonance, memory *resonance.Memory) error {
 	const mostListed, mostNumbers = 1000, 500_000
 	block := j.variable.Syntax.Value.(*lang.Engine)
 	var kept []lang.Statement
@@ -77,7 +77,7 @@ func memorySetting(v *plan.Variable) *lang.Setting {
 // carryMemory gives a block that has a side file one that suits the model's new path.
 func carryMemory(model *plan.Model, v *plan.Variable, path string) {
 	if setting := memorySetting(v); setting != nil {
-		setting.Value = addSideFile(model, v, path, model.StepOf(v).(*plan.Resonate).Memory)
+		setting.Value = addSideFile(model, v, path, model.StepOf(v).(*plan.Resonance).Memory)
 	}
 }
 

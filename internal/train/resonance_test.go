@@ -93,7 +93,7 @@ func TestResonanceBackEndsAgree(t *testing.T) {
 func TestResonanceLearnsOnWhatEarlierBlocksLearned(t *testing.T) {
 	source := "input x, y, z\noutput late = resonance(early.novelty, x - previous(last, 0))\nvar early = resonance(x, y)\nvar last = x\n"
 	model := trainedOn(t, compileResonance(t, source, nil), randomReadings(3, 200))
-	scales := model.Resonators()[1].Memory.Learned.Scales
+	scales := model.ResonanceSteps()[1].Memory.Learned.Scales
 	assert.Greater(t, scales[0].Max, 0.9)
 	assert.Less(t, scales[1].Min, -0.5)
 }

@@ -82,7 +82,7 @@ func (s Source) targetColumns(model *plan.Model) (columns []targetColumn, err er
 	parts := Targeted(model)
 	outputs := slices.DeleteFunc(slices.Clone(parts), func(v *plan.Variable) bool { return v.Syntax.Role != lang.Output })
 	add := func(v *plan.Variable, column string, required bool) {
-		columns = append(columns, targetColumn{data.Column{Name: column, Variable: v.Name, Required: required, Silent: !required, Numeric: v.Kind == plan.Number, Signal: v.Kind == plan.Series}, v})
+		columns = append(columns, targetColumn{data.Column{Name: column, Variable: v.Name, Required: required, Silent: !required, Numeric: v.Kind == plan.Number, Signal: v.Kind == plan.Curve}, v})
 	}
 	has := func(v *plan.Variable) bool {
 		return slices.ContainsFunc(columns, func(c targetColumn) bool { return c.output == v })
@@ -253,7 +253,7 @@ func (c collector) newWorker() func(data.Batch) collected {
 			switch {
 			case target.output.Open && field != nil && !field.Empty():
 				cells[i][0], err = label(set.Targets[i], field)
-			case target.output.Kind == plan.Series:
+			case target.output.Kind == plan.Curve:
 				err = field.Curve(cells[i], machine.Signal(c.Model.ProcessOf(target.output).Clock))
 			default:
 				err = readers[i](cells[i], field)

@@ -191,7 +191,7 @@ func Targeted(model *plan.Model) []*plan.Variable {
 		}
 	}
 	return slices.DeleteFunc(list, func(v *plan.Variable) bool {
-		return !slices.Contains([]plan.Kind{plan.Number, plan.Category, plan.Set, plan.Series}, v.Kind)
+		return !slices.Contains([]plan.Kind{plan.Number, plan.Category, plan.Set, plan.Curve}, v.Kind)
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 
 // Rules is the Cause of a variable that fuzzy rules conclude.
 type Rules struct {
-	Rows    []Row   // as in its fuzzy.Place
+	Rows    []Row   // as in its fuzzy.RuleBase
 	Parts   []int32 // the phrases of each row, one row after another
 	Phrases []Phrase
 	// Asks are the atoms and aggregates in all rules. One that fails may be why a
@@ -35,7 +35,7 @@ type Phrase struct {
 }
 
 // Infer runs a variable's place with all of its degrees, and keeps the rules that fired.
-func Infer(t *Trace, variable int32, place *fuzzy.Place, work *fuzzy.Work) error {
+func Infer(t *Trace, variable int32, place *fuzzy.RuleBase, work *fuzzy.Work) error {
 	graded := *place
 	graded.Ungraded = false
 	err := graded.Infer(t.Frame, work)

@@ -61,7 +61,7 @@ const Negligible = 2e-7
 const MaxCurves = 32
 
 // Defuzzify implements Defuzzifier.
-func (d *Curves) Defuzzify(p *Place, f []float64, _ *Work) float64 { return d.Of(f[p.Degrees:]) }
+func (d *Curves) Defuzzify(p *RuleBase, f []float64, _ *Work) float64 { return d.Of(f[p.Degrees:]) }
 
 // Of implements Leveller, with a scratch slot for each region and two for each option.
 func (d *Curves) Of(levels []float64) float64 {

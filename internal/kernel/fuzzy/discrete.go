@@ -22,7 +22,7 @@ func Strongest(degrees []float64) float64 {
 type Choice struct{}
 
 // Defuzzify implements Defuzzifier.
-func (Choice) Defuzzify(p *Place, f []float64, _ *Work) float64 {
+func (Choice) Defuzzify(p *RuleBase, f []float64, _ *Work) float64 {
 	return Strongest(f[p.Degrees:][:p.Graded])
 }
 
@@ -34,7 +34,7 @@ type Composition struct {
 }
 
 // Defuzzify implements Defuzzifier.
-func (d *Composition) Defuzzify(p *Place, f []float64, w *Work) float64 {
+func (d *Composition) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
 	result := f[d.Elements:][:len(d.Sets[0])]
 	clear(result)
 	join := p.Aggregate.Func()
@@ -48,7 +48,7 @@ func (d *Composition) Defuzzify(p *Place, f []float64, w *Work) float64 {
 }
 
 // merged lists what fired, with one entry per option where max makes that enough.
-func (p *Place) merged(f []float64, w *Work) []Firing {
+func (p *RuleBase) merged(f []float64, w *Work) []Firing {
 	if p.Aggregate != ByMax {
 		return w.Fired
 	}

@@ -11,7 +11,7 @@ import (
 // that degrees within those bounds allow, and the value is midway between them.
 
 // lowerFirings lists the lower bound of each rule that fired, in the same order.
-func (p *Place) lowerFirings(f []float64, w *Work) []Firing {
+func (p *RuleBase) lowerFirings(f []float64, w *Work) []Firing {
 	w.merged = append(w.merged[:0], w.Fired...)
 	for i := range w.merged {
 		firing := &w.merged[i]
@@ -58,7 +58,7 @@ func switchPoint(start, direction, precision float64, centre func(at float64) fl
 type IntervalAverage struct{}
 
 // Defuzzify implements Defuzzifier.
-func (IntervalAverage) Defuzzify(p *Place, f []float64, w *Work) float64 {
+func (IntervalAverage) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
 	lower, n := p.lowerFirings(f, w), len(w.Fired)
 	ends := w.floats(2 * n)
 	for i, firing := range w.Fired {
@@ -92,7 +92,7 @@ func (IntervalAverage) Defuzzify(p *Place, f []float64, w *Work) float64 {
 type IntervalCentroid struct{ Lower, Upper Profile }
 
 // Defuzzify implements Defuzzifier.
-func (d *IntervalCentroid) Defuzzify(p *Place, f []float64, w *Work) float64 {
+func (d *IntervalCentroid) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
 	upper, lower := tracerIn(&w.tracers[0]), tracerIn(&w.tracers[1])
 	lower.start(&d.Lower, p, p.lowerFirings(f, w))
 	upper.start(&d.Upper, p, w.Fired)

@@ -34,7 +34,9 @@ func (l *line) at(x float64) float64 { return l.last - float64(l.slope*(l.to-x))
 func (l *line) upTo(x float64) line { return line{x, l.at(x), l.slope, l.top} }
 
 // Defuzzify implements Defuzzifier.
-func (d *Lines) Defuzzify(p *Place, f []float64, w *Work) float64 { return d.reduce(f[p.Degrees:], w) }
+func (d *Lines) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
+	return d.reduce(f[p.Degrees:], w)
+}
 
 var spareWork = sync.Pool{New: func() any { return new(Work) }}
 

@@ -11,7 +11,7 @@ type Nodes struct {
 
 // Defuzzify implements Defuzzifier. It holds the set as a fraction, so that it
 // divides once for each node, and not twice for each rule there.
-func (d *Nodes) Defuzzify(p *Place, _ []float64, w *Work) float64 {
+func (d *Nodes) Defuzzify(p *RuleBase, _ []float64, w *Work) float64 {
 	n := len(d.X)
 	scratch := w.floats(2 * n)
 	overs, unders := scratch[:n], scratch[n:][:n]

@@ -29,7 +29,7 @@ type cut struct {
 }
 
 // Defuzzify implements Defuzzifier.
-func (d *Overlay) Defuzzify(p *Place, f []float64, w *Work) float64 {
+func (d *Overlay) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
 	const faint = 0.05
 	cuts, counts, strongest := w.cuts[:0], 0, 0.0
 	for _, firing := range w.Fired {

@@ -45,7 +45,7 @@ type strand struct {
 
 type tracer struct {
 	*Profile
-	place      *Place
+	place      *RuleBase
 	fired      []Firing
 	head, next []int32 // chain the firings of each option, counting from 1
 	panel      int
@@ -58,7 +58,7 @@ type tracer struct {
 }
 
 // Defuzzify implements Defuzzifier.
-func (d *Profile) Defuzzify(p *Place, f []float64, w *Work) float64 {
+func (d *Profile) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
 	t := tracerIn(&w.tracers[0])
 	t.start(d, p, p.merged(f, w))
 	if t.trace(); d.Reduce > Bisector && p.Aggregate != ByMax {
@@ -83,7 +83,7 @@ func (t *tracer) trace() {
 	}
 }
 
-func (t *tracer) start(d *Profile, p *Place, fired []Firing) {
+func (t *tracer) start(d *Profile, p *RuleBase, fired []Firing) {
 	t.Profile, t.place, t.fired, t.spans = d, p, fired, t.spans[:0]
 	t.head, t.next = slices.Grow(t.head[:0], len(d.Terms))[:len(d.Terms)], t.next[:0]
 	clear(t.head)

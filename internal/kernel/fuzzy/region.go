@@ -56,7 +56,7 @@ type Polygons struct {
 }
 
 // Defuzzify implements Defuzzifier.
-func (d *Polygons) Defuzzify(p *Place, f []float64, _ *Work) float64 { return d.Of(f[p.Degrees:]) }
+func (d *Polygons) Defuzzify(p *RuleBase, f []float64, _ *Work) float64 { return d.Of(f[p.Degrees:]) }
 
 // Of implements Leveller, with a scratch slot for each region.
 func (d *Polygons) Of(levels []float64) float64 {
@@ -102,7 +102,7 @@ type Bands struct {
 }
 
 // Defuzzify implements Defuzzifier.
-func (d *Bands) Defuzzify(p *Place, f []float64, _ *Work) float64 { return d.Of(f[p.Degrees:]) }
+func (d *Bands) Defuzzify(p *RuleBase, f []float64, _ *Work) float64 { return d.Of(f[p.Degrees:]) }
 
 // Of implements Leveller.
 func (d *Bands) Of(levels []float64) float64 {

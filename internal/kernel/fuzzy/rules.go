@@ -6,7 +6,7 @@ import (
 
 // Firing is a rule that fired.
 type Firing struct {
-	Row    int32 // of its Place, counted through all of its tables
+	Row    int32 // of its RuleBase, counted through all of its tables
 	Option int32 // what it concludes there, or -1
 	Degree float64
 }

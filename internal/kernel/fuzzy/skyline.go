@@ -23,7 +23,7 @@ type SkyPart struct {
 }
 
 // Defuzzify implements Defuzzifier.
-func (d *Skyline) Defuzzify(p *Place, f []float64, _ *Work) float64 { return d.Of(f[p.Degrees:]) }
+func (d *Skyline) Defuzzify(p *RuleBase, f []float64, _ *Work) float64 { return d.Of(f[p.Degrees:]) }
 
 // Of implements Leveller.
 func (d *Skyline) Of(levels []float64) float64 {

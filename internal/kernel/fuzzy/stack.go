@@ -9,7 +9,7 @@ type Stack struct {
 }
 
 // Defuzzify implements Defuzzifier.
-func (d *Stack) Defuzzify(_ *Place, _ []float64, w *Work) float64 {
+func (d *Stack) Defuzzify(_ *RuleBase, _ []float64, w *Work) float64 {
 	var area, moment float64
 	for _, firing := range w.Fired {
 		if polygon, r := &d.Polygons[firing.Option], &d.Curved[firing.Option]; polygon.Bands != nil {

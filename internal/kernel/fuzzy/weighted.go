@@ -30,7 +30,7 @@ type Weighted struct {
 }
 
 // Defuzzify implements Defuzzifier.
-func (d *Weighted) Defuzzify(p *Place, f []float64, w *Work) float64 {
+func (d *Weighted) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
 	var sum, weight float64
 	if d.Factors != nil {
 		sum, weight = d.sumLinear(f, w)
@@ -75,7 +75,7 @@ func (d *Weighted) sumLinear(f []float64, w *Work) (sum, weight float64) {
 type Singletons struct{ Reduce Reduction }
 
 // Defuzzify implements Defuzzifier.
-func (d Singletons) Defuzzify(p *Place, f []float64, w *Work) float64 {
+func (d Singletons) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
 	degrees := f[p.Degrees:][:p.Graded]
 	numbers := w.floats(len(degrees))
 	var total, moment, top float64

@@ -24,7 +24,7 @@ type Block struct {
 	Task       facts.Task
 	Choices    []Choice
 	Statements []Statement
-	Held       *hopfield.Network // in place of the statements, where they are ground already
+	Grounded   *hopfield.Network // in place of the statements, where they are ground already
 	Search     hopfield.Search
 
 	Value, Cost, Energy, Solved, Proved int // slots

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
 	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 )
 
@@ -44,7 +44,7 @@ func (c *Cause) Explain(s *explain.Subject) {
 		s.Finding.Summary += ": something that its clauses read has none"
 		return
 	}
-	o, p := s.Evidence.(*Outcome), prove.Of(s.Trace)
+	o, p := s.Evidence.(*Outcome), proof.Of(s.Trace)
 	s.Finding.Summary += ": " + Verdict(o.Grounding, &o.Result)
 	s.Finding.Reasons = c.Violations(p, o.Grounding, o.State)
 	if !o.Solved() || c.File != nil {
@@ -56,7 +56,7 @@ func (c *Cause) Explain(s *explain.Subject) {
 			chosen = append(chosen, atom)
 		}
 	}
-	if len(chosen) > prove.FactsShown {
+	if len(chosen) > proof.FactsShown {
 		chosen = chosen[:atomsAsExamples]
 	}
 	state := slices.Clone(o.State)
@@ -82,7 +82,7 @@ func Verdict(g *Grounding, result *hopfield.Result) string {
 }
 
 // need finds the heaviest constraint that would suffer if a true atom alone were false.
-func (c *Cause) need(p *prove.Prover, g *Grounding, state []bool, atom int) explain.Proof {
+func (c *Cause) need(p *proof.Prover, g *Grounding, state []bool, atom int) explain.Proof {
 	heaviest, loss := 0, 0.0
 	for i := range g.Origins {
 		if !slices.Contains(g.Of(i), hopfield.Is(atom, true)) {
@@ -116,7 +116,7 @@ func (c *Cause) need(p *prove.Prover, g *Grounding, state []bool, atom int) expl
 
 // Violations lists the clauses that a state violates, the heaviest first. A
 // reason's degree is its weight in the energy.
-func (c *Cause) Violations(p *prove.Prover, g *Grounding, state []bool) (reasons []explain.Reason) {
+func (c *Cause) Violations(p *proof.Prover, g *Grounding, state []bool) (reasons []explain.Reason) {
 	hard := g.HardWeight()
 	if c.File != nil {
 		reasons = c.File.violations(state, hard)
@@ -148,7 +148,7 @@ func (c *Cause) Violations(p *prove.Prover, g *Grounding, state []bool) (reasons
 }
 
 // offenders lists the first few of what holds in place of a clause's literals.
-func offenders(p *prove.Prover, g *Grounding, constraint int) string {
+func offenders(p *proof.Prover, g *Grounding, constraint int) string {
 	const shown = 6
 	var texts []string
 	for i, literal := range g.Of(constraint) {
@@ -167,7 +167,7 @@ func (c *Cause) bindings(g *Grounding, origin Origin) string {
 	var texts []string
 	for column, name := range c.Written[origin.Statement].Variables {
 		if row := g.db.Relations[g.block.Statements[origin.Statement].Relation].Row(int(origin.Row)); name != "" {
-			texts = append(texts, name+" = "+prove.Constant(g.db.Value(row[column])))
+			texts = append(texts, name+" = "+proof.Constant(g.db.Value(row[column])))
 		}
 	}
 	if texts == nil {

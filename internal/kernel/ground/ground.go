@@ -83,7 +83,7 @@ type grounder struct {
 }
 
 func (b *Block) ground(db *facts.Database) *Grounding {
-	g := &Grounding{Network: b.Held, block: b, db: db, domains: make([]facts.Tuples, len(b.Choices))}
+	g := &Grounding{Network: b.Grounded, block: b, db: db, domains: make([]facts.Tuples, len(b.Choices))}
 	atoms := 0
 	for i, choice := range b.Choices {
 		if g.firsts = append(g.firsts, atoms); choice.Domain == None {
@@ -96,7 +96,7 @@ func (b *Block) ground(db *facts.Database) *Grounding {
 		}
 		atoms += domain.Len()
 	}
-	if b.Held == nil {
+	if b.Grounded == nil {
 		g.Network = &hopfield.Network{Atoms: atoms}
 		work := grounder{Grounding: g}
 		for i := range b.Statements {

@@ -3,7 +3,7 @@ package patterns
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 )
 
 // Best returns the finding that an explanation gives first, or one that matches nothing.
@@ -24,7 +24,7 @@ func (w *Written) Spell(r *Recogniser, bindings []Node) []string {
 	values, texts := slices.Clone(w.Variables.Names), make([]string, len(w.Literals))
 	for v, node := range bindings {
 		if node != 0 {
-			values[v] = prove.Constant(r.Value(node))
+			values[v] = proof.Constant(r.Value(node))
 		}
 	}
 	for i := range texts {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 )
 
@@ -52,7 +52,7 @@ func (c *Cause) Explain(s *explain.Subject) {
 		finding.Summary += ": something that its patterns read has none"
 		return
 	}
-	r := recognition{n.On(prove.Of(s.Trace).DB), c}
+	r := recognition{n.On(proof.Of(s.Trace).DB), c}
 	found := slices.Clone(r.Findings)
 	if n.Mode == Exact {
 		found = r.embeddings(s.Frame[n.Slots.Degrees:])
@@ -120,25 +120,25 @@ func (r recognition) nearMisses() []Finding {
 
 func (r recognition) proof(f Finding) explain.Proof {
 	w := &r.Formulas[f.Formula]
-	proof := explain.Proof{
+	tree := explain.Proof{
 		Literal: w.Name, Degree: f.Degree,
 		Note: fmt.Sprintf("q = %d/%d, r = %d/%d", f.Matched, len(w.Literals), f.Bound, len(w.Variables.Names)),
 	}
-	if w.Source.Cite(&proof); f.Votes > 1 {
-		proof.Note += fmt.Sprintf(", and %d of its clauses reach this degree", f.Votes)
+	if w.Source.Cite(&tree); f.Votes > 1 {
+		tree.Note += fmt.Sprintf(", and %d of its clauses reach this degree", f.Votes)
 	}
 	add := func(title string, items []string) {
 		if len(items) > literalsShown {
 			items = append(items[:literalsShown], fmt.Sprintf("and %d more", len(items)-literalsShown))
 		}
 		if len(items) > 0 {
-			proof.Premises = append(proof.Premises, explain.Proof{Literal: title, Degree: 1, Note: strings.Join(items, ", ")})
+			tree.Premises = append(tree.Premises, explain.Proof{Literal: title, Degree: 1, Note: strings.Join(items, ", ")})
 		}
 	}
 	var mapping []string
 	for v, name := range w.Variables.Names {
 		if node := f.At[w.Variables.Places[v]]; node != 0 {
-			mapping = append(mapping, name+" = "+prove.Constant(r.Value(node)))
+			mapping = append(mapping, name+" = "+proof.Constant(r.Value(node)))
 		}
 	}
 	matched, missing, refuted := r.judge(w, f.At)
@@ -148,9 +148,9 @@ func (r recognition) proof(f Finding) explain.Proof {
 	add("contradicted", refuted)
 	switch mode := r.network.Mode; {
 	case mode == Exact && f.Degree == 0 && f.Matched == len(w.Literals):
-		proof.Note += ", but it leaves elements of the object unused"
+		tree.Note += ", but it leaves elements of the object unused"
 	case mode == Cells:
-		proof.Note += ", certainty " + spell.Degree(f.Certainty)
+		tree.Note += ", certainty " + spell.Degree(f.Certainty)
 	case mode == Fuzzy:
 		p := r.network.NewPattern(r.network.LiteralsOf(f.Formula))
 		if larger, _ := r.Search.Best(p, &r.Object, Goal{Above: f.Matched, Lenient: true, Nodes: briefSearch}); larger.At != nil {
@@ -158,7 +158,7 @@ func (r recognition) proof(f Finding) explain.Proof {
 			add(fmt.Sprintf("a fragment of q = %d/%d is contradicted", larger.Matched, len(w.Literals)), refuted)
 		}
 	}
-	return proof
+	return tree
 }
 
 // judge spells a formula's literals under some bindings, by how they fare.
@@ -166,7 +166,7 @@ func (r recognition) judge(w *Written, at []Node) (matched, missing, refuted []s
 	bindings, values := make([]Node, len(w.Variables.Names)), slices.Clone(w.Variables.Names)
 	for v, place := range w.Variables.Places {
 		if bindings[v] = at[place]; bindings[v] != 0 {
-			values[v] = prove.Constant(r.Value(bindings[v]))
+			values[v] = proof.Constant(r.Value(bindings[v]))
 		}
 	}
 	for i := range w.Literals {

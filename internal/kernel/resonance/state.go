@@ -10,11 +10,11 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 )
 
-const stateFormat = "fzr state 1\n"
+const stateHeader = "fzr state 1\n"
 
-// Keeping says what a model carries from one record to the next. The interpreter
+// StateFormat says what a model carries from one record to the next. The interpreter
 // and generated code save that alike, so either can go on from the other.
-type Keeping struct {
+type StateFormat struct {
 	Memories []*Memory // one for each stream
 	Cells    int       // that `previous` keeps for each id,
 	Names    string    // and what they are
@@ -27,7 +27,7 @@ type storedState struct {
 }
 
 // Save returns the stored form of the streams, and of the cells of each id.
-func (k Keeping) Save(streams []Stream, previous map[string][]value.Memory) ([]byte, error) {
+func (k StateFormat) Save(streams []Stream, previous map[string][]value.Memory) ([]byte, error) {
 	stored := storedState{Names: k.Names, Previous: map[string][]float64{}}
 	for i, m := range k.Memories {
 		stored.Streams = append(stored.Streams, streams[i].Save(m))
@@ -37,15 +37,15 @@ func (k Keeping) Save(streams []Stream, previous map[string][]value.Memory) ([]b
 			stored.Previous[id] = append(stored.Previous[id], cells[i].Recall())
 		}
 	}
-	data := bytes.NewBufferString(stateFormat)
+	data := bytes.NewBufferString(stateHeader)
 	err := gob.NewEncoder(data).Encode(stored)
 	return (&writer{data.Bytes()}).sealed(), err
 }
 
 // Restore reads what Save returned.
-func (k Keeping) Restore(data []byte) (streams []Stream, previous map[string][]value.Memory, err error) {
+func (k StateFormat) Restore(data []byte) (streams []Stream, previous map[string][]value.Memory, err error) {
 	var stored storedState
-	r := newReader(stateFormat, data)
+	r := newReader(stateHeader, data)
 	r.require(gob.NewDecoder(bytes.NewReader(r.data)).Decode(&stored) == nil, errDamaged)
 	errOther := errors.New("it is the state of another model")
 	if r.require(stored.Names == k.Names && len(stored.Streams) == len(k.Memories), errOther); r.err != nil {

@@ -75,7 +75,7 @@ type Infer struct {
 	Reads, Writes []Link
 	Slots         int
 	Skip          int32 // unless 0, a mask of the records to pass over
-	Place         *fuzzy.Place
+	Place         *fuzzy.RuleBase
 }
 
 // Run implements Op.

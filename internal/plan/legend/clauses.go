@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// Trial is the plan of a prove.Trial: a join of one condition, which ends in a Derive.
+// Trial is the plan of a proof.Trial: a join of one condition, which ends in a Derive.
 type Trial struct {
 	Syntax lang.Expr
 	Moves  []plan.Move
@@ -42,7 +42,7 @@ func Bound(clause *plan.Clause, moves []plan.Move) (list []Binding) {
 }
 
 func (l *Legend) addRelation(r *plan.Relation) {
-	entry := prove.Relation{Name: lang.Quote(r.Name), Hidden: r.Hidden, Chosen: r.Owner != nil}
+	entry := proof.Relation{Name: lang.Quote(r.Name), Hidden: r.Hidden, Chosen: r.Owner != nil}
 	if entry.Chosen {
 		entry.Reads = []int32{l.Variables[r.Owner]}
 	}
@@ -61,8 +61,8 @@ func (l *Legend) addRelation(r *plan.Relation) {
 	l.Program.Relations = append(l.Program.Relations, entry)
 }
 
-func (l *Legend) clause(clause *plan.Clause) prove.Clause {
-	table := prove.Clause{Registers: writtenNames(clause.Registers), Weighted: clause.Weight != nil}
+func (l *Legend) clause(clause *plan.Clause) proof.Clause {
+	table := proof.Clause{Registers: writtenNames(clause.Registers), Weighted: clause.Weight != nil}
 	wanted := clause.Head.Registers()
 	if clause.Syntax != nil {
 		table.Source = l.source(clause.Syntax)
@@ -98,7 +98,7 @@ func writtenName(r *plan.Register) string {
 
 func (l *Legend) addAsk(step *plan.Ask) {
 	a := step.Aggregate
-	ask := prove.Ask{Fold: l.fold(a), IsAtom: a.Kind == plan.Best, Reads: l.reads(step.Syntax)}
+	ask := proof.Ask{Fold: l.fold(a), IsAtom: a.Kind == plan.Best, Reads: l.reads(step.Syntax)}
 	literals := a.Body
 	if a.Kind == plan.Min || a.Kind == plan.Max { // only a solution that gives the result counts
 		attains := *a.Value
@@ -121,8 +121,8 @@ func (l *Legend) addAsk(step *plan.Ask) {
 	l.asks[ask.Fold.Text], l.Program.Asks = int32(len(l.Program.Asks)), append(l.Program.Asks, ask)
 }
 
-func (l *Legend) fold(a *plan.Aggregate) prove.Fold {
-	return prove.Fold{Text: lang.Text(a.Syntax), Slot: int32(a.To), Over: l.over(&plan.Formula{Aggregates: []*plan.Aggregate{a}})}
+func (l *Legend) fold(a *plan.Aggregate) proof.Fold {
+	return proof.Fold{Text: lang.Text(a.Syntax), Slot: int32(a.To), Over: l.over(&plan.Formula{Aggregates: []*plan.Aggregate{a}})}
 }
 
 // over lists the variables that hold the relations in a formula's aggregates.
@@ -160,12 +160,12 @@ func registersOf(literal *plan.Literal) []*plan.Register {
 	return append(literal.Registers(), literal.Needs()...)
 }
 
-func (b *body) atom(atom plan.Atom) (table prove.Atom) {
+func (b *body) atom(atom plan.Atom) (table proof.Atom) {
 	if atom.Relation != nil {
 		table.Relation = atom.Relation.Number
 	}
 	for _, arg := range atom.Args {
-		entry := prove.Arg{Constant: arg.Constant}
+		entry := proof.Arg{Constant: arg.Constant}
 		if b.uses[arg.Register] > 1 { // no join binds any other
 			entry.Register = 1 + slices.Index(b.registers, arg.Register)
 		}
@@ -174,9 +174,9 @@ func (b *body) atom(atom plan.Atom) (table prove.Atom) {
 	return table
 }
 
-func (b *body) literals(literals []*plan.Literal) (tables []prove.Literal) {
+func (b *body) literals(literals []*plan.Literal) (tables []proof.Literal) {
 	for _, literal := range literals {
-		table := prove.Literal{Atom: b.atom(literal.Atom), Negated: literal.Kind == plan.Absent, Crisp: literal.Crisp}
+		table := proof.Literal{Atom: b.atom(literal.Atom), Negated: literal.Kind == plan.Absent, Crisp: literal.Crisp}
 		if literal.Relation == nil {
 			b.condition(literal, &table)
 		}
@@ -185,7 +185,7 @@ func (b *body) literals(literals []*plan.Literal) (tables []prove.Literal) {
 	return tables
 }
 
-func (b *body) condition(literal *plan.Literal, table *prove.Literal) {
+func (b *body) condition(literal *plan.Literal, table *proof.Literal) {
 	table.Text, table.Reads = lang.Text(literal.Syntax), b.reads(literal.Syntax)
 	table.Implied = literal.Kind == plan.Equation && writtenName(literal.Args[0].Register) == ""
 	if formula := literal.Formula; formula != nil {
@@ -195,7 +195,7 @@ func (b *body) condition(literal *plan.Literal, table *prove.Literal) {
 		}
 	}
 	all := registersOf(literal)
-	table.Trials = []prove.Trial{b.trial(literal, all, nil)}
+	table.Trials = []proof.Trial{b.trial(literal, all, nil)}
 	for i := 0; i < len(literal.Registers()) && (literal.Kind == plan.Same || literal.Kind == plan.Equation); i++ {
 		if others := slices.Delete(slices.Clone(all), i, i+1); !slices.Contains(others, all[i]) {
 			table.Trials = append(table.Trials, b.trial(literal, others, all[i]))
@@ -204,8 +204,8 @@ func (b *body) condition(literal *plan.Literal, table *prove.Literal) {
 }
 
 // trial plans a condition for some bound registers. It gives another its cell, unless that is nil.
-func (b *body) trial(literal *plan.Literal, bound []*plan.Register, gives *plan.Register) prove.Trial {
-	table, trial := prove.Trial{Number: len(b.Trials)}, Trial{Syntax: literal.Syntax}
+func (b *body) trial(literal *plan.Literal, bound []*plan.Register, gives *plan.Register) proof.Trial {
+	table, trial := proof.Trial{Number: len(b.Trials)}, Trial{Syntax: literal.Syntax}
 	alone := &plan.Clause{Body: []*plan.Literal{literal}}
 	for _, r := range bound {
 		if place := slices.Index(b.registers, r); !slices.Contains(table.Needs, place) {

@@ -10,7 +10,7 @@ import (
 func init() { engines["hopfield"] = (*Legend).relax }
 
 func (l *Legend) relax(engineStep plan.EngineStep) explain.Cause {
-	step := engineStep.(*plan.Relax)
+	step := engineStep.(*plan.Hopfield)
 	cause := &ground.Cause{Solved: int32(step.Block.Solved), Reads: l.sources(step.Block.Task.Reads)}
 	for _, source := range step.Sources {
 		_, isBound := source.Syntax.(*lang.Bound)

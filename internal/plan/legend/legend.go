@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -22,7 +22,7 @@ const (
 // Legend says what a plan's slots, rows and relations stand for.
 type Legend struct {
 	Model   explain.Model
-	Program prove.Program
+	Program proof.Program
 	Trials  []Trial
 
 	Variables map[*plan.Variable]int32 // their places in the Model
@@ -88,7 +88,7 @@ func Describe(v *plan.Variable) explain.Variable {
 		Given: int32(v.Given), Value: int32(v.Value), Crisp: int32(v.Crisp), Seen: int32(v.Seen),
 		Kind: [...]explain.Kind{
 			plan.Number: explain.AsNumber, plan.Category: explain.AsElement, plan.Set: explain.AsList, plan.FuzzyNumber: explain.AsFuzzyNumber,
-			plan.Name: explain.AsName, plan.Facts: explain.AsFacts, plan.Signal: explain.AsSignal, plan.Series: explain.AsList,
+			plan.Name: explain.AsName, plan.Facts: explain.AsFacts, plan.Signal: explain.AsSignal, plan.Curve: explain.AsList,
 		}[v.Kind],
 	}
 	if v.Implied {
@@ -114,9 +114,9 @@ func (l *Legend) listRelation(r *plan.Relation) {
 	}
 	entry := explain.Variable{Name: r.Name, Quoted: lang.Quote(r.Name), Ring: r.Ring, Kind: explain.AsRelation, Shown: explain.IfNeeded, Relations: []int{r.Number}}
 	if r.Clauses != nil && r.Ring > 0 {
-		entry.Cause = &prove.Deduction{Proved: decidedFactsProved}
+		entry.Cause = &proof.Deduction{Proved: decidedFactsProved}
 	} else if r.Clauses != nil {
-		entry.Cause = &prove.Deduction{Proved: plainFactsProved}
+		entry.Cause = &proof.Deduction{Proved: plainFactsProved}
 	}
 	l.holders[r], l.Model.Variables = int32(len(l.Model.Variables)), append(l.Model.Variables, entry)
 }
@@ -133,7 +133,7 @@ func (l *Legend) addCauses(v *plan.Variable) {
 	switch {
 	case v.Engine != "":
 	case v.Kind == plan.Facts:
-		entry.Cause = &prove.Deduction{Proved: prove.FactsShown}
+		entry.Cause = &proof.Deduction{Proved: proof.FactsShown}
 	case v.Infer != nil:
 		entry.Cause = l.rules(v.Infer)
 	case v.Syntax.Value != nil:

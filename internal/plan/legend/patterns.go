@@ -14,7 +14,7 @@ import (
 func init() { engines["patterns"] = (*Legend).recognise }
 
 func (l *Legend) recognise(engineStep plan.EngineStep) explain.Cause {
-	step := engineStep.(*plan.Recognise)
+	step := engineStep.(*plan.Patterns)
 	var read []int
 	for _, r := range step.Relations {
 		read = append(read, r.Number)

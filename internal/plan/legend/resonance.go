@@ -10,7 +10,7 @@ import (
 func init() { engines["resonance"] = (*Legend).resonate }
 
 func (l *Legend) resonate(engineStep plan.EngineStep) explain.Cause {
-	step := engineStep.(*plan.Resonate)
+	step := engineStep.(*plan.Resonance)
 	block := step.Variable.Syntax.Value
 	cause := &resonance.Cause{Reads: l.reads(block), Asks: l.argumentAsks(block), Reading: int32(step.Reading), Result: int32(step.Result)}
 	for _, name := range step.Names {

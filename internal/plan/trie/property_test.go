@@ -40,7 +40,7 @@ func recogniser(t testing.TB, model *plan.Model, given []plan.Fact) (r *patterns
 	t.Helper()
 	m := runtime.NewProgram(model).NewMachine()
 	m.Given = given
-	m.Options.Context = model.Recognisers()[0].Network().Listen(context.Background(), func(heard *patterns.Recogniser) { r = heard })
+	m.Options.Context = model.PatternsSteps()[0].Network().Listen(context.Background(), func(heard *patterns.Recogniser) { r = heard })
 	require.ErrorIs(t, m.Run(nil), patterns.ErrHeard)
 	return r
 }
@@ -199,7 +199,7 @@ func TestEmbeddingsAgreeWithBruteForce(t *testing.T) {
 		b, whole := newLibrary(seed), seed%4 == 0
 		source := b.source("find: " + map[bool]string{false: "part", true: "whole"}[whole])
 		model := compile(t, source)
-		step := model.Recognisers()[0]
+		step := model.PatternsSteps()[0]
 		for i := range 6 {
 			given := b.object(model, !whole && i%2 == 0)
 			var want, got, wantWho, gotWho []string

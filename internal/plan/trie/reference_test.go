@@ -88,7 +88,7 @@ type comparer struct {
 }
 
 func (c comparer) prepare(formula, in string) (*patterns.Recogniser, *patterns.Pattern, *plan.Conjunction) {
-	step := c.model.Recognisers()[0]
+	step := c.model.PatternsSteps()[0]
 	place := func(id string) int { return slices.IndexFunc(c.objects, func(o object) bool { return o.ID == id }) }
 	r := recogniser(c.T, c.model, c.objects[place(in)].given(c.model))
 	return r, step.Network().NewPattern(step.Network().LiteralsOf(place(formula))), step.Planned[place(formula)]

@@ -27,7 +27,7 @@ type branch struct {
 
 // Plan fills the step's library with the formulas of its conjunctions, and with
 // some never clauses. The library has its relations and its mode.
-func Plan(step *plan.Recognise, nevers []*plan.Conjunction) {
+func Plan(step *plan.Patterns, nevers []*plan.Conjunction) {
 	p := &planner{library: &step.Library, literals: map[string]int32{}}
 	p.weigh(step.Conjunctions)
 	var ends []*branch

@@ -11,7 +11,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan/column"
 )
 
-func (b *builder) defuzzify(place *fuzzy.Place, levels []id) id {
+func (b *builder) defuzzify(place *fuzzy.RuleBase, levels []id) id {
 	switch table := place.Defuzzifier.(type) {
 	case fuzzy.Choice:
 		return b.strongest(levels)
@@ -66,7 +66,7 @@ func (b *builder) centroid(bands []fuzzy.Band, axis fuzzy.Axis) id {
 }
 
 // stacked gives each rule its own bands, which fill to the lower of two columns.
-func (b *builder) stacked(place *fuzzy.Place, table *fuzzy.Stack) (centre id) {
+func (b *builder) stacked(place *fuzzy.RuleBase, table *fuzzy.Stack) (centre id) {
 	b.Scope(func() []id {
 		var bands []fuzzy.Band
 		for _, r := range b.rules(place) {
@@ -85,7 +85,7 @@ func (b *builder) stacked(place *fuzzy.Place, table *fuzzy.Stack) (centre id) {
 	return centre
 }
 
-func (b *builder) weighted(place *fuzzy.Place, how *fuzzy.Weighted) id {
+func (b *builder) weighted(place *fuzzy.RuleBase, how *fuzzy.Weighted) id {
 	sum, weight := b.Take(), b.Take()
 	b.Scope(func() []id {
 		if how.Factors != nil {

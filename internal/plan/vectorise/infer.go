@@ -12,9 +12,9 @@ import (
 // infer concludes a variable, and sets the slots that the step writes.
 func (b *builder) infer(step *plan.Infer, set func(plan.Slot, id)) {
 	switch unrolled := b.Unrolls != nil && b.Unrolls(step); {
-	case !unrolled && (!b.canFireAll(step.Place) || b.skipsMost(step)):
+	case !unrolled && (!b.canFireAll(step.RuleBase) || b.skipsMost(step)):
 		b.inferEach(step, 0, set)
-	case step.Place.Overrides != nil:
+	case step.RuleBase.Overrides != nil:
 		b.override(step, set)
 	default:
 		b.fireAll(step, set)
@@ -27,7 +27,7 @@ func (b *builder) override(step *plan.Infer, set func(plan.Slot, id)) {
 	ordinary := map[plan.Slot]id{}
 	b.fireAll(step, func(slot plan.Slot, c id) { ordinary[slot] = c })
 	strongest := b.Zero()
-	for _, r := range b.rows(step.Place.Overrides) {
+	for _, r := range b.rows(step.RuleBase.Overrides) {
 		strongest = b.Greatest(strongest, r.conditions[0])
 	}
 	isOrdinary := b.AtMost(strongest, b.Zero())
@@ -36,7 +36,7 @@ func (b *builder) override(step *plan.Infer, set func(plan.Slot, id)) {
 
 // fireAll fires every rule but the overrides, on every record.
 func (b *builder) fireAll(step *plan.Infer, set func(plan.Slot, id)) {
-	place := step.Place
+	place := step.RuleBase
 	var degrees []id
 	if !sumsRules(place) || slices.Contains(b.needed[place.Degrees:][:place.Graded], true) {
 		degrees = b.grade(place)
@@ -59,7 +59,7 @@ func (b *builder) fireAll(step *plan.Infer, set func(plan.Slot, id)) {
 }
 
 // sumsRules reports whether a place's value comes from each firing, and not from its options' degrees.
-func sumsRules(place *fuzzy.Place) bool {
+func sumsRules(place *fuzzy.RuleBase) bool {
 	switch place.Defuzzifier.(type) {
 	case *fuzzy.Weighted, *fuzzy.Stack:
 		return true
@@ -69,7 +69,7 @@ func sumsRules(place *fuzzy.Place) bool {
 
 // canFireAll reports whether firing every rule gives the bits that the place's
 // table gives, which pads short rules with 1 and passes over firings of 0.
-func (b *builder) canFireAll(place *fuzzy.Place) bool {
+func (b *builder) canFireAll(place *fuzzy.RuleBase) bool {
 	switch how := place.Defuzzifier.(type) {
 	case fuzzy.Leveller, fuzzy.Choice, *fuzzy.Weighted:
 	case *fuzzy.Stack:
@@ -89,7 +89,7 @@ func (b *builder) canFireAll(place *fuzzy.Place) bool {
 func (b *builder) skipsMost(step *plan.Infer) bool {
 	const costOfSearch, costOfFiring = 80, 10 // nanoseconds for each record, like the next
 	costOfRule := 1.5
-	switch how := step.Place.Defuzzifier.(type) {
+	switch how := step.RuleBase.Defuzzifier.(type) {
 	case *fuzzy.Weighted:
 		if how.Factors != nil {
 			costOfRule = 0.15 + 0.06*float64(len(how.Slots))
@@ -97,7 +97,7 @@ func (b *builder) skipsMost(step *plan.Infer) bool {
 	case *fuzzy.Stack:
 		costOfRule = 0.8
 	default:
-		if isOrderless(step.Place) {
+		if isOrderless(step.RuleBase) {
 			costOfRule = 0.15
 		}
 	}
@@ -129,7 +129,7 @@ func chanceToFire(rule *plan.Rule) float64 {
 
 // inferEach hands each record to the place's table, but for those in a mask, if that is not 0.
 func (b *builder) inferEach(step *plan.Infer, skip id, set func(plan.Slot, id)) {
-	op := &vector.Infer{Place: step.Place, Slots: len(b.model.Slots), Skip: skip}
+	op := &vector.Infer{Place: step.RuleBase, Slots: len(b.model.Slots), Skip: skip}
 	linked := map[plan.Slot]bool{}
 	step.Reads(func(slot plan.Slot) {
 		if !linked[slot] {

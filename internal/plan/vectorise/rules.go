@@ -40,7 +40,7 @@ func (b *builder) rows(tables []fuzzy.Rules) (rules []rule) {
 }
 
 // rules lists a place's rules whole. Those that start alike share their first column.
-func (b *builder) rules(place *fuzzy.Place) []rule {
+func (b *builder) rules(place *fuzzy.RuleBase) []rule {
 	type join struct {
 		and  fuzzy.Norm
 		x, y id
@@ -85,7 +85,7 @@ func (b *builder) firing(r rule) id {
 }
 
 // grade returns the aggregated firing of each graded option.
-func (b *builder) grade(place *fuzzy.Place) (degrees []id) {
+func (b *builder) grade(place *fuzzy.RuleBase) (degrees []id) {
 	b.Scope(func() []id {
 		if isOrderless(place) {
 			degrees = b.gradeByMax(place)
@@ -98,12 +98,12 @@ func (b *builder) grade(place *fuzzy.Place) (degrees []id) {
 }
 
 // isOrderless reports whether the order of a place's rules makes no difference, even to rounding.
-func isOrderless(place *fuzzy.Place) bool {
+func isOrderless(place *fuzzy.RuleBase) bool {
 	byOthers := func(table fuzzy.Rules) bool { return table.And != fuzzy.ByMin && table.And != fuzzy.ByProduct }
 	return place.Aggregate == fuzzy.ByMax && !slices.ContainsFunc(place.Rules, byOthers)
 }
 
-func (b *builder) gradeInOrder(place *fuzzy.Place) []id {
+func (b *builder) gradeInOrder(place *fuzzy.RuleBase) []id {
 	degrees := slices.Repeat([]id{b.Zero()}, int(place.Graded))
 	for _, r := range b.rules(place) {
 		if r.option >= place.Graded {
@@ -127,7 +127,7 @@ func (b *builder) gradeInOrder(place *fuzzy.Place) []id {
 
 // gradeByMax takes the strongest of each option's rules of one weight, and then
 // weighs that, since min and product both keep the order of degrees.
-func (b *builder) gradeByMax(place *fuzzy.Place) []id {
+func (b *builder) gradeByMax(place *fuzzy.RuleBase) []id {
 	type kind struct {
 		option int32
 		and    fuzzy.Norm

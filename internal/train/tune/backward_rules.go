@@ -11,7 +11,7 @@ import (
 
 // A tapedInference carries adjoints from a concluded variable back to its rules' conditions.
 type tapedInference struct {
-	*fuzzy.Place
+	*fuzzy.RuleBase
 	weighted *fuzzy.Weighted // nil for any other defuzzifier
 	rows     []tapedRow
 	outputs  []plan.Slot // that its defuzzifier writes, and that vary smoothly
@@ -37,7 +37,7 @@ type tapedCoefficient struct {
 
 // inference returns nil if the tape cannot go through it.
 func (t *tape) inference(model *plan.Model, step *plan.Infer, s *space, index map[*parameter]int) *tapedInference {
-	p := &tapedInference{Place: step.Place, rows: make([]tapedRow, len(step.Rows))}
+	p := &tapedInference{RuleBase: step.RuleBase, rows: make([]tapedRow, len(step.Rows))}
 	p.weighted, _ = p.Defuzzifier.(*fuzzy.Weighted)
 	readsLive := func(o fuzzy.Option) bool { return o.Number != nil && t.liveReads(o.Number.(plan.Expr)) != nil }
 	if p.Lower != nil || p.weighted == nil && slices.ContainsFunc(p.Options, readsLive) {
@@ -201,7 +201,7 @@ func (p *tapedInference) level(fired []fuzzy.Firing, option int32) (level float6
 }
 
 func (p *tapedInference) outputChange(b *backward) (change float64) {
-	if result := p.Defuzzifier.Defuzzify(p.Place, b.frame, &b.work); p.outputs[0] == plan.Slot(p.Value) {
+	if result := p.Defuzzifier.Defuzzify(p.RuleBase, b.frame, &b.work); p.outputs[0] == plan.Slot(p.Value) {
 		b.frame[p.Value] = result
 	}
 	for i, slot := range p.outputs {

@@ -49,8 +49,8 @@ func (g *goal) aimAt(model *plan.Model) aim {
 	v := model.Named[g.Name]
 	a := aim{goal: g, value: v.Value, degrees: -1}
 	if v.Kind == plan.Category && v.Infer != nil {
-		a.degrees, a.additive = plan.Slot(v.Infer.Place.Degrees), v.Infer.Place.Aggregate == fuzzy.BySum
-		if composition, ok := v.Infer.Place.Defuzzifier.(*fuzzy.Composition); ok {
+		a.degrees, a.additive = plan.Slot(v.Infer.RuleBase.Degrees), v.Infer.RuleBase.Aggregate == fuzzy.BySum
+		if composition, ok := v.Infer.RuleBase.Defuzzifier.(*fuzzy.Composition); ok {
 			a.degrees = plan.Slot(composition.Elements)
 		}
 	}

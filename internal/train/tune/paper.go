@@ -142,12 +142,12 @@ func tokenOf(m *runtime.Machine, term discreteTerm) []float64 {
 		return m.Cells(v)
 	}
 	var work fuzzy.Work
-	_ = v.Infer.Place.Infer(m.Frame(), &work) // as it has just done without a fault
+	_ = v.Infer.RuleBase.Infer(m.Frame(), &work) // as it has just done without a fault
 	token := make([]float64, len(term.degrees))
 	for _, firing := range work.Fired {
 		if is, ok := v.Infer.Rows[firing.Row].Conclusion.(*lang.Is); ok && is.Term.Text == term.name {
 			for i, degree := range term.degrees {
-				token[i] = max(token[i], v.Infer.Place.Options[firing.Option].Imply.Func()(firing.Degree, degree.node.Value))
+				token[i] = max(token[i], v.Infer.RuleBase.Options[firing.Option].Imply.Func()(firing.Degree, degree.node.Value))
 			}
 		}
 	}

@@ -33,7 +33,7 @@ func isWeighted(v *plan.Variable) bool {
 	if v.Infer == nil {
 		return false
 	}
-	_, is := v.Infer.Place.Defuzzifier.(*fuzzy.Weighted)
+	_, is := v.Infer.RuleBase.Defuzzifier.(*fuzzy.Weighted)
 	return is
 }
 

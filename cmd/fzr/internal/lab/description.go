@@ -52,7 +52,7 @@ func (b *loadedModel) describe() *description {
 		Controls: []control{}, Pictures: offers(b.Model), Steps: picture.Steps(b.Model), Rules: len(b.Model.Rules),
 		Methods: train.MethodsFor(b.Model), HasData: b.hasData, Stateful: b.Model.Stateful(),
 	}
-	o.Learns = len(o.Methods) > 0 || len(b.Model.Resonators()) > 0
+	o.Learns = len(o.Methods) > 0 || len(b.Model.ResonanceSteps()) > 0
 	for i, input := range b.Model.Inputs {
 		c := control{Name: input.Name, Kind: kinds[input.Kind], Doc: prose(input.Syntax.Doc), Optional: input.Optional, Elements: input.Elements}
 		if i > 0 && slices.Equal(input.Syntax.Doc, b.Model.Inputs[i-1].Syntax.Doc) {
@@ -75,7 +75,7 @@ func (b *loadedModel) describe() *description {
 	for _, source := range b.sources {
 		o.Sources = append(o.Sources, shownSource{source.name, strings.TrimSpace(source.note), len(source.rows)})
 	}
-	for _, step := range b.Model.Networks() {
+	for _, step := range b.Model.HopfieldSteps() {
 		o.Networks = append(o.Networks, step.Variable.Name)
 	}
 	return o

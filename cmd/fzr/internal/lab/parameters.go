@@ -83,8 +83,8 @@ func (s *Server) problem(ctx context.Context, variable string, record choice) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	steps := b.Model.Networks()
-	i := slices.IndexFunc(steps, func(step *plan.Relax) bool { return step.Variable.Name == variable })
+	steps := b.Model.HopfieldSteps()
+	i := slices.IndexFunc(steps, func(step *plan.Hopfield) bool { return step.Variable.Name == variable })
 	if i < 0 {
 		return nil, nil, fmt.Errorf("no hopfield block defines %s", lang.Quote(variable))
 	}

@@ -19,12 +19,12 @@ var clustersView = view{
 // A clusterView is what a resonance block has learned, and what it made of the record.
 type clusterView struct {
 	*resonance.Memory
-	step            *plan.Resonate
+	step            *plan.Resonance
 	reading, result []float64 // nil without a record, or if that has no category
 }
 
 func (s scene) recollect() (clusterView, error) {
-	r := clusterView{step: stepOf[*plan.Resonate](s.Model, s.variable)}
+	r := clusterView{step: stepOf[*plan.Resonance](s.Model, s.variable)}
 	if r.Memory = s.Memory(r.step); r.Learned == nil {
 		return r, untrained(s.variable)
 	}

@@ -96,7 +96,7 @@ func TestTreeOfManyCategories(t *testing.T) {
 	_, err := Draw(m, Picture{"tree", "state"}, Options{})
 	require.ErrorContains(t, err, plan.Untrained)
 
-	step := m.Model.Resonators()[0]
+	step := m.Model.ResonanceSteps()[0]
 	readings := mapped(upTo(5*4000), func(i int) float64 { return float64(i * i % 1009) })
 	learned, err := resonance.Train(t.Context(), step.Memory.Settings, readings, 1)
 	require.NoError(t, err)
@@ -151,7 +151,7 @@ func TestWeightsAreThoseThatTheRecordRelaxed(t *testing.T) {
 		require.NoError(t, m.Run(m.NewState()))
 	}
 	m.Inputs()[0] = 0.9
-	before, err := m.Ground(m.Model.Networks()[0], m.NewState())
+	before, err := m.Ground(m.Model.HopfieldSteps()[0], m.NewState())
 	require.NoError(t, err)
 	require.NoError(t, m.Run(m.NewState()))
 	m.Observe()

@@ -21,7 +21,7 @@ var levelsView = view{
 func isCell(c *plan.Conjunction) bool { return c.Class == patterns.NoClass }
 
 func (s scene) conjunctions() []*plan.Conjunction {
-	return stepOf[*plan.Recognise](s.Model, s.variable).Conjunctions
+	return stepOf[*plan.Patterns](s.Model, s.variable).Conjunctions
 }
 
 // matchedConjunctions holds the record's best clause, and the cells that it is made of.
@@ -37,7 +37,7 @@ func (s scene) matchedConjunctions() map[*plan.Conjunction]bool {
 		}
 	}
 	if s.Record {
-		if match := s.BestMatch(stepOf[*plan.Recognise](s.Model, s.variable)); match != nil && match.Degree > 0 {
+		if match := s.BestMatch(stepOf[*plan.Patterns](s.Model, s.variable)); match != nil && match.Degree > 0 {
 			add(match.Conjunction)
 		}
 	}

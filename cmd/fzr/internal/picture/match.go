@@ -28,7 +28,7 @@ func (s scene) matchInWords(match *runtime.Match) string {
 }
 
 func drawMatch(s scene) (*page, error) {
-	step := stepOf[*plan.Recognise](s.Model, s.variable)
+	step := stepOf[*plan.Patterns](s.Model, s.variable)
 	match := s.BestMatch(step)
 	o := s.objectOf(step, match)
 	p := newPage(s.Options, max(380, s.width()*0.7), "Best match of "+s.variable.Name, s.matchInWords(match))
@@ -109,7 +109,7 @@ func (p *page) nameLinks(o *object, at []point) {
 
 func tabulateMatch(s scene) (*Table, error) {
 	var rows [][]any
-	if match := s.BestMatch(stepOf[*plan.Recognise](s.Model, s.variable)); match != nil {
+	if match := s.BestMatch(stepOf[*plan.Patterns](s.Model, s.variable)); match != nil {
 		rows = mapped(match.Parts, func(p runtime.MatchPart) []any {
 			return []any{match.Name, match.Degree, p.Text, cmp.Or(only(p.Holds, "matched"), only(p.Refuted, "contradicted"), "missing")}
 		})
@@ -118,7 +118,7 @@ func tabulateMatch(s scene) (*Table, error) {
 }
 
 func graphMatch(s scene) (*graph, error) {
-	step := stepOf[*plan.Recognise](s.Model, s.variable)
+	step := stepOf[*plan.Patterns](s.Model, s.variable)
 	match := s.BestMatch(step)
 	o := s.objectOf(step, match)
 	g := &graph{undirected: !slices.ContainsFunc(o.links, func(l *link) bool { return l.directed }), note: s.matchInWords(match)}

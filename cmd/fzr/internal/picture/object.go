@@ -52,7 +52,7 @@ type column struct {
 }
 
 // labelColumns finds the columns that only describe: those in which patterns have constants and no variable.
-func labelColumns(step *plan.Recognise) map[column]bool {
+func labelColumns(step *plan.Patterns) map[column]bool {
 	labels := map[column]bool{}
 	for _, l := range step.Library.Literals {
 		for i := 0; i < len(l.Args) && l.Relation >= 0; i++ {
@@ -64,7 +64,7 @@ func labelColumns(step *plan.Recognise) map[column]bool {
 	return labels
 }
 
-func (s scene) objectOf(step *plan.Recognise, match *runtime.Match) *object {
+func (s scene) objectOf(step *plan.Patterns, match *runtime.Match) *object {
 	o := &object{numbers: map[facts.Value]int{}, linkOf: map[linkKey]*link{}, labels: labelColumns(step)}
 	for i, r := range step.Relations {
 		for fact := range s.Facts(r) {

@@ -36,7 +36,7 @@ func drawOutput(s scene) (*page, error) {
 	switch {
 	case v.Kind != plan.Number:
 		p.drawBars(v.Name, v.Elements, []bars{{key{v.Name, p.hue(0)}, s.elementDegrees()}})
-	case v.Infer.Outlines != nil:
+	case v.Infer.Sets != nil:
 		s.drawClipped(p, c)
 	default:
 		s.drawNumbers(p, c)
@@ -55,7 +55,7 @@ func (s scene) elementDegrees() []float64 {
 func outlineAxis(v *plan.Variable) (x axis, samples []float64) {
 	x, _ = rangeOf(v)
 	corners := cornersOf(v.Terms...)
-	for _, outline := range v.Infer.Outlines {
+	for _, outline := range v.Infer.Sets {
 		x.low, x.high = min(x.low, outline.Low), max(x.high, outline.High)
 		corners = append(corners, outline.Low, outline.High)
 	}
@@ -74,7 +74,7 @@ func (s scene) drawClipped(p *page, c runtime.Conclusion) {
 	v := s.variable
 	x, xs := outlineAxis(v)
 	lower, upper := sampleSet(c, xs)
-	isInterval := v.Infer.Place.Lower != nil
+	isInterval := v.Infer.RuleBase.Lower != nil
 	p.note(only(x.low < v.Low || x.high > v.High, "The end terms count whole, beyond the range "+rounded(v.Low, 6)+".."+rounded(v.High, 6)+"."),
 		only(isInterval, "The set lies between the two heavy lines."))
 	p.free.Top += headroom
@@ -89,7 +89,7 @@ func (s scene) drawClipped(p *page, c runtime.Conclusion) {
 			labels = append(labels, g.labelOf(t, xs, ys, p.hue(i), lower, upper))
 		}
 	}
-	for option, outline := range v.Infer.Outlines {
+	for option, outline := range v.Infer.Sets {
 		if part := c.Only(option); len(part.Firings) > 0 {
 			_, ys := sampleSet(part, xs)
 			hue := p.hue(slices.Index(v.Terms, outline.Term))
@@ -157,7 +157,7 @@ func tabulateOutput(s scene) (*Table, error) {
 		for i, d := range s.elementDegrees() {
 			rows = append(rows, []any{v.Elements[i], value(d)})
 		}
-	case v.Infer.Outlines == nil:
+	case v.Infer.Sets == nil:
 		for _, f := range strongestFirst(s.Conclusion(v).Firings) {
 			rows = append(rows, []any{value(f.Number), f.Degree})
 		}
@@ -166,11 +166,11 @@ func tabulateOutput(s scene) (*Table, error) {
 		c := s.Conclusion(v)
 		for _, x := range x.steps(101) {
 			lower, upper := c.At(x)
-			if rows = append(rows, []any{x, upper}); v.Infer.Place.Lower != nil {
+			if rows = append(rows, []any{x, upper}); v.Infer.RuleBase.Lower != nil {
 				rows[len(rows)-1] = []any{x, lower, upper}
 			}
 		}
-		if v.Infer.Place.Lower != nil {
+		if v.Infer.RuleBase.Lower != nil {
 			return tableOf(rows, v.Name, v.Name+".lower", v.Name+".upper"), nil
 		}
 	}

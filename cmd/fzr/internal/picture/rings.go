@@ -73,7 +73,7 @@ func (s scene) token(p *place) string {
 		return rounded(s.Cells(v)[0], 4)
 	case v.Kind == plan.Signal:
 		return counted(len(s.Signal(v)), "sample")
-	case v.Kind == plan.Series:
+	case v.Kind == plan.Curve:
 		return counted(v.Points, "point")
 	}
 	return strings.TrimPrefix(s.Describe(v), lang.Quote(v.Name)+" = ")

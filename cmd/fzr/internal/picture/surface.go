@@ -28,7 +28,7 @@ var (
 
 // Axes lists what may be X and Y in the surface, the map or the clusters of a variable.
 func Axes(model *plan.Model, variable string) []string {
-	for _, step := range model.Resonators() {
+	for _, step := range model.ResonanceSteps() {
 		if step.Variable.Name == variable {
 			return slices.Clone(step.Memory.Inputs)
 		}

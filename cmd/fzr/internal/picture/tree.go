@@ -13,7 +13,7 @@ import (
 var treeView = view{
 	name: "tree", about: "the ART tree of categories", draw: drawTree, table: tabulateTree, graph: graphTree,
 	ofVariable: func(n *net, v *plan.Variable) bool {
-		return v.Engine == "resonance" && stepOf[*plan.Resonate](n.model, v).Memory.Mode == resonance.Tree
+		return v.Engine == "resonance" && stepOf[*plan.Resonance](n.model, v).Memory.Mode == resonance.Tree
 	},
 }
 

@@ -30,7 +30,7 @@ type wiring struct {
 
 // ground takes the machine's inputs as far as the block, whether or not it has run them.
 func (s scene) ground(isDrawing bool) (w wiring, err error) {
-	if step := stepOf[*plan.Relax](s.Model, s.variable); s.Record {
+	if step := stepOf[*plan.Hopfield](s.Model, s.variable); s.Record {
 		w.Network, err = s.GroundAgain(step)
 	} else {
 		w.Network, err = s.Ground(step, nil)

@@ -1,9 +1,9 @@
-// Package prove is the part of an explanation that concerns facts: why one holds,
+// Package proof is the part of an explanation that concerns facts: why one holds,
 // from the derivations that the joins have recorded, and why one does not.
 //
 // It matches atoms against the finished database, and leaves every comparison and
 // formula to the back end's own code, as a Trial.
-package prove
+package proof
 
 import (
 	"github.com/fzr-lang/fzr/internal/kernel/explain"

@@ -1,4 +1,4 @@
-package prove
+package proof
 
 import (
 	"fmt"

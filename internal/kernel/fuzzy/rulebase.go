@@ -18,9 +18,9 @@ type FormulaFunc func(f []float64, degree float64) float64
 // Eval calls the function.
 func (fn FormulaFunc) Eval(f []float64, degree float64) float64 { return fn(f, degree) }
 
-// Place is a variable that rules conclude: a place of the Petri net, with the
+// RuleBase is a variable that rules conclude: a place of the Petri net, with the
 // transitions that write to it.
-type Place struct {
+type RuleBase struct {
 	Name        string
 	Rules       []Rules
 	Lower       []Rules  // for type-2 rules, whose Rules give the upper firing
@@ -39,7 +39,7 @@ type Place struct {
 	Value   int32 // NaN if no rule fired
 }
 
-// Option is one thing that rules conclude about a Place.
+// Option is one thing that rules conclude about a RuleBase.
 type Option struct {
 	Meaning     int32   // the same for options that differ only in their implication
 	Imply       Norm    // how the firing shapes the option's set
@@ -51,7 +51,7 @@ type Option struct {
 // Defuzzifier turns the rules that fired, at least one, into a value. It returns
 // NaN for an empty set, and an infinity where arithmetic failed.
 type Defuzzifier interface {
-	Defuzzify(p *Place, f []float64, w *Work) float64
+	Defuzzify(p *RuleBase, f []float64, w *Work) float64
 }
 
 // Leveller is a Defuzzifier that needs only the options' aggregated firings. It
@@ -63,7 +63,7 @@ type Leveller interface {
 
 // Work is the scratch space of one evaluation at a time. Its zero value is ready.
 type Work struct {
-	Fired        []Firing // the rules that decided the last Place
+	Fired        []Firing // the rules that decided the last RuleBase
 	merged       []Firing
 	scratch      []float64
 	lines        [2][]line
@@ -80,8 +80,8 @@ func (w *Work) floats(n int) []float64 {
 	return w.scratch[:n]
 }
 
-// Infer fires the rules and writes the Place's slots.
-func (p *Place) Infer(f []float64, w *Work) error {
+// Infer fires the rules and writes the RuleBase's slots.
+func (p *RuleBase) Infer(f []float64, w *Work) error {
 	if cap(w.Fired) < p.RowCount {
 		w.Fired = make([]Firing, p.RowCount)
 	}
@@ -122,7 +122,7 @@ func NotFinite(variable string) error {
 	return &value.Fault{Variable: variable, Cause: "is not finite: a rule that fired concludes an undefined or infinite number"}
 }
 
-func (p *Place) grade(f []float64, fired []Firing) {
+func (p *RuleBase) grade(f []float64, fired []Firing) {
 	degrees := f[p.Degrees:][:p.Graded]
 	for i := 0; i < len(degrees); i++ { // clear would be a call, and they are few
 		degrees[i] = 0
@@ -143,7 +143,7 @@ func (p *Place) grade(f []float64, fired []Firing) {
 	}
 }
 
-func (p *Place) checkAgreement(f []float64, fired []Firing) error {
+func (p *RuleBase) checkAgreement(f []float64, fired []Firing) error {
 	first := &p.Options[fired[0].Option]
 	for _, firing := range fired[1:] {
 		other := &p.Options[firing.Option]

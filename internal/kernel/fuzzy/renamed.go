@@ -1,0 +1,4 @@
+package fuzzy
+
+// Place is the former name of RuleBase.
+type Place = RuleBase

@@ -1,0 +1,4 @@
+package resonance
+
+// Keeping is the former name of StateFormat.
+type Keeping = StateFormat

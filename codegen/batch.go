@@ -5,7 +5,6 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel"
 	"github.com/fzr-lang/fzr/internal/kernel/batch"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/vectorise"
@@ -98,15 +97,10 @@ func (g *generator) loadColumns() jen.Code {
 
 func (g *generator) storeColumns(columns *vector.Plan) jen.Code {
 	var moves []jen.Code
+	outputs := columns.Outputs
 	for _, v := range g.model.Outputs {
-		for i := range v.Cells() {
-			cell := columnCell(int(columns.Outputs[len(moves)]))
-			if v.Kind == plan.Category {
-				moves = append(moves, jen.Id("out").Dot(g.fields[v]).Op("=").Id(g.categories[v].name).Call(g.function(value.Ordinal).Call(cell)))
-			} else {
-				moves = append(moves, g.cell("out", v, i).Op("=").Add(cell))
-			}
-		}
+		built := g.fields[v].build(func(i int) jen.Code { return columnCell(int(outputs[i])) })
+		moves, outputs = append(moves, g.fieldOf("out", v).Op("=").Add(built)), outputs[v.Cells():]
 	}
 	return g.moveColumns("store", "out", moves)
 }

@@ -125,26 +125,27 @@ type generator struct {
 	names   *namer
 	kernels *kernels
 	layout
-	fields     map[*plan.Variable]string
-	categories map[*plan.Variable]category
-	factTypes  map[*plan.Relation]*factType
-	states     map[*plan.Variable]string // the types of engines' outputs that hold facts
-	shared     map[any]string            // the variables that hold tables and engines, by what they are for
-	helpers    []jen.Code                // functions that follow Eval
-	tables     []jen.Code                // declarations for their own file
+	slotWords []string // what each slot holds
+	slotNames []string // their identifiers, each made when it is first needed
+	constants []bool   // the slots whose names are declared as indexes of the frame
+	terms     termIndex
+	fields    map[*plan.Variable]*field
+	factTypes map[*plan.Relation]*factType
+	shared    map[any]string // the variables that hold tables and engines, by what they are for
+	helpers   []jen.Code     // functions that follow Eval
+	tables    []jen.Code     // declarations for their own file
 
 	fail            func(err jen.Code) jen.Code // leaves the function being written
 	work            string                      // the type that owns the frame
 	legend          *legend.Legend              // nil unless Explain is being written
 	inTest, batches bool
-	place           *plan.Infer // being written
+	infer           *plan.Infer // being written
 }
 
 func newGenerator(model *plan.Model, pkg string) *generator {
 	g := &generator{
 		model: model, pkg: pkg, kernels: newKernels(), work: "fzrWork",
-		fields: map[*plan.Variable]string{}, categories: map[*plan.Variable]category{},
-		factTypes: map[*plan.Relation]*factType{}, states: map[*plan.Variable]string{}, shared: map[any]string{},
+		terms: indexTerms(model), fields: map[*plan.Variable]*field{}, factTypes: map[*plan.Relation]*factType{}, shared: map[any]string{},
 	}
 	reserved := []string{"Input", "Output", "State", "Eval", "EvalBatch", "ErrNoValue", "Explain"}
 	reserved = slices.AppendSeq(reserved, maps.Values(explainNames))
@@ -153,6 +154,7 @@ func newGenerator(model *plan.Model, pkg string) *generator {
 	}
 	g.names = newNamer(reserved...)
 	g.nameAPI()
+	g.slotWords, g.slotNames, g.constants = g.describeSlots(), make([]string, len(model.Slots)), make([]bool, len(model.Slots))
 	g.layOut()
 	return g
 }
@@ -187,4 +189,13 @@ func doc(comments ...string) *jen.Statement {
 		}
 	}
 	return lines
+}
+
+// checkTrained refuses a model that could only fail.
+func checkTrained(model *plan.Model) error {
+	var faults lang.Diagnostics
+	for _, v := range model.UntrainedBlocks() {
+		faults.Errorf(v, "network", "%s %s", lang.Quote(v.Name), plan.Untrained)
+	}
+	return faults.Err()
 }

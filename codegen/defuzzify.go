@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -13,10 +14,10 @@ import (
 // Past this many bands, a loop is as fast as straight-line code.
 const maxUnrolledBands = 48
 
-// centroidSize is roughly that of the function which an unrolled place may have of its own.
+// centroidSize is roughly that of the function which an unrolled rule base may have of its own.
 func centroidSize(step *plan.Infer) int { return 30 * int(step.Place.Graded) }
 
-// A centroidKey spells a table of bands, so that variables with the same sets share a function.
+// A centroidKey spells a table of bands and its terms, so that variables with the same share a function.
 type centroidKey string
 
 // defuzzify turns the options' degrees, in local variables, into a value.
@@ -28,6 +29,9 @@ func (g *generator) defuzzify(step *plan.Infer) jen.Code {
 	}
 	if axis, bands := g.bandsOf(step); bands != nil && len(bands) <= maxUnrolledBands {
 		key := centroidKey(fmt.Sprint(place.Graded, place.Defuzzifier))
+		for _, outline := range step.Outlines {
+			key += centroidKey(termSource(outline.Term))
+		}
 		if g.shared[key] == "" {
 			g.shared[key] = g.centroidFunc(step, axis, bands)
 		}
@@ -52,7 +56,8 @@ func (g *generator) levelNames(step *plan.Infer) (levels []jen.Code) {
 // A filledBand is a band with the level to which it fills.
 type filledBand struct {
 	fuzzy.Band
-	level jen.Code
+	level   jen.Code
+	between [2]int32 // the options, or the regions after them, whose levels are joined
 }
 
 // bandsOf lists the bands of a straight centroid, and none for any other.
@@ -62,7 +67,7 @@ func (g *generator) bandsOf(step *plan.Infer) (axis fuzzy.Axis, bands []filledBa
 	case *fuzzy.Bands:
 		axis = table.Axis
 		for _, band := range table.Bands {
-			bands = append(bands, filledBand{band, g.joinLevels(fuzzy.Min, levels, band.A, band.B)})
+			bands = append(bands, filledBand{band, g.joinLevels(fuzzy.Min, levels, band.A, band.B), [2]int32{band.A, band.B}})
 		}
 	case *fuzzy.Polygons:
 		axis = table.Axis
@@ -70,7 +75,7 @@ func (g *generator) bandsOf(step *plan.Infer) (axis fuzzy.Axis, bands []filledBa
 			level := g.joinLevels(fuzzy.Max, levels, region.A, region.B)
 			levels = append(levels, level)
 			for _, band := range region.Bands {
-				bands = append(bands, filledBand{band, level})
+				bands = append(bands, filledBand{band, level, [2]int32{region.A, region.B}})
 			}
 		}
 	}
@@ -88,7 +93,13 @@ func (g *generator) joinLevels(join func(a, b float64) float64, levels []jen.Cod
 func (g *generator) centroidFunc(step *plan.Infer, axis fuzzy.Axis, bands []filledBand) string {
 	u, assign := jen.Id("u"), ":="
 	body := []jen.Code{jen.Var().List(jen.Id("area"), jen.Id("moment")).Float64()}
-	for _, band := range bands {
+	for i, band := range bands {
+		var terms []*plan.Term
+		for _, option := range slices.Compact(slices.Clone(band.between[:])) {
+			if int(option) < len(step.Outlines) && (i == 0 || band.between != bands[i-1].between) {
+				terms = append(terms, step.Outlines[option].Term)
+			}
+		}
 		height := band.level
 		if band.Top < 1 {
 			height = g.function(fuzzy.Min).Call(height, number(band.Top))
@@ -96,7 +107,7 @@ func (g *generator) centroidFunc(step *plan.Infer, axis fuzzy.Axis, bands []fill
 		if band.From > 0 {
 			height = g.function(fuzzy.Max).Call(height, number(band.From)).Op("-").Add(number(band.From))
 		}
-		body, assign = append(body, jen.Add(u).Op(assign).Add(height), jen.Id("area").Op("+=").Add(horner(u, band.Area[:]))), "="
+		body, assign = append(body, termLines(terms...).Add(u).Op(assign).Add(height), jen.Id("area").Op("+=").Add(horner(u, band.Area[:]))), "="
 		if moment := horner(u, band.Moment[:]); moment != nil {
 			body = append(body, jen.Id("moment").Op("+=").Add(moment))
 		}

@@ -2,13 +2,13 @@ package codegen
 
 import (
 	"fmt"
-	"math"
+	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -31,13 +31,7 @@ func (g *generator) declareEval(file *jen.File) {
 	}
 	eval.about, eval.body = eval.about+"\n"+countsAsFirst, g.onFreshState("Step")
 	g.declareEntry(file, eval)
-	file.Add(comment("State is what the model remembers of one series of records. Its zero value"))
-	file.Add(comment("stands before the first."))
-	if memory := jen.Id("memory").Index(jen.Lit(len(g.model.Memories))).Add(typeOf[value.Memory](g)); g.learns() {
-		g.declareLearningState(file, memory)
-	} else {
-		file.Type().Id("State").Struct(memory).Line()
-	}
+	g.declareState(file)
 	const steps = "evaluates the next record. A faulty record leaves the state as it was."
 	g.declareEntry(file, entry{ofState: true, name: "Step", about: steps, result: eval.result, body: body})
 }
@@ -153,9 +147,7 @@ func (g *generator) callEval() *jen.Statement {
 
 // body is the statements from an Input to an Output.
 func (g *generator) body() []jen.Code {
-	nothing := g.record("Output", g.model.Outputs, func(v *plan.Variable) jen.Code {
-		return g.field(v, func(int) plan.Expr { return plan.Const(math.NaN()) })
-	})
+	nothing := g.record("Output", g.model.Outputs, func(v *plan.Variable) jen.Code { return g.fields[v].absent })
 	g.helpers = append(g.helpers, comment("fzrNothing is the result of a faulty record.").Line().Var().Id("fzrNothing").Op("=").Add(nothing))
 	return append(g.evaluation(func(err jen.Code) jen.Code { return jen.Return(jen.Id("fzrNothing"), err) }), g.results()...)
 }
@@ -175,7 +167,7 @@ func (g *generator) evaluation(failRecord func(err jen.Code) jen.Code) (body []j
 		body = append(body, g.steps(g.parts[0])...)
 	}
 	var params, arguments []jen.Code
-	if g.readsSignals() {
+	if slices.ContainsFunc(g.model.Inputs, func(v *plan.Variable) bool { return g.fields[v].offFrame }) {
 		params, arguments = append(params, jen.Id("in").Op("*").Id("Input")), append(arguments, jen.Op("&").Id("in"))
 	}
 	if g.learns() {
@@ -195,13 +187,13 @@ func (g *generator) evaluation(failRecord func(err jen.Code) jen.Code) (body []j
 
 func (g *generator) results() []jen.Code {
 	out := g.record("Output", g.model.Outputs, func(v *plan.Variable) jen.Code {
-		return g.field(v, func(i int) plan.Expr { return v.Value + plan.Slot(i) })
+		return g.fields[v].build(func(i int) jen.Code { return g.ref(v.Value + plan.Slot(i)) })
 	})
 	results := []jen.Code{jen.Line().Id("out").Op(":=").Add(out)}
 	for _, v := range g.model.Outputs {
 		name := g.names.private("err no " + v.Name)
 		g.tables = append(g.tables, jen.Var().Id(name).Op("=").Qual("fmt", "Errorf").
-			Call(jen.Lit("%s has %w"), jen.Lit(lang.Quote(v.Name)), jen.Id("ErrNoValue")))
+			Call(jen.Lit(strings.ReplaceAll(lang.Quote(v.Name), "%", "%%")+" has %w"), jen.Id("ErrNoValue")))
 		results = append(results, jen.If(jen.Qual("math", "IsNaN").Call(g.ref(v.Value))).Block(jen.Return(jen.Id("out"), jen.Id(name))))
 	}
 	return append(results, jen.Return(jen.Id("out"), jen.Nil()))
@@ -211,25 +203,34 @@ func (g *generator) try(call jen.Code) jen.Code {
 	return jen.If(jen.Err().Op(":=").Add(call), jen.Err().Op("!=").Nil()).Block(g.fail(jen.Err()))
 }
 
+// steps lists every kind of step, the engines' among them. It is called for Eval and again
+// for Explain. An engine finds its slots in the frame f and its facts in w.db, and leaves
+// with an error by g.try.
 func (g *generator) steps(steps []plan.Step) (code []jen.Code) {
 	for _, step := range steps {
 		switch step := step.(type) {
 		case *plan.Assign:
 			if g.read[step.To] {
-				code = append(code, g.set(step.To, g.typed(step.Value)))
+				code = append(code, g.terms.linesOf(step).Add(g.set(step.To, g.typed(step.Value))))
 			}
 		case *plan.Admit:
 			code = append(code, g.admit(step)...)
 		case *plan.Check:
-			code = append(code, jen.If(jen.Parens(g.expr(step.Fails, nil)).Op(">").Lit(0)).Block(g.fail(g.literal(&step.Fault))))
+			code = append(code, g.terms.linesIn(step.Fails).If(jen.Parens(g.expr(step.Fails, nil)).Op(">").Lit(0)).Block(g.fail(g.literal(&step.Fault))))
 		case *plan.Infer:
-			code = append(code, g.infer(step)...)
+			code = append(code, g.conclude(step)...)
 		case *plan.Deduce:
 			code = append(code, g.deduce(step))
 		case *plan.Ask:
 			code = append(code, g.try(g.ask(step)))
-		case plan.EngineStep:
-			code = append(code, engines[step.Defines().Engine](g, step)...)
+		case *plan.Relax:
+			code = append(code, g.hopfield(step)...)
+		case *plan.Recognise:
+			code = append(code, g.patterns(step)...)
+		case *plan.Resonate:
+			code = append(code, g.resonance(step)...)
+		case *plan.Process:
+			code = append(code, g.process(step)...)
 		default:
 			panic(fmt.Sprintf("codegen: no Go for %T", step))
 		}
@@ -248,4 +249,14 @@ func (g *generator) admit(step *plan.Admit) (code []jen.Code) {
 	call := jen.List(result, jen.Err()).Op(":=").Add(g.table(step.Range.Name+" range", step.Range)).Dot("Admit").Call(from)
 	inside := jen.Add(from).Op(">=").Add(number(step.Range.Low)).Op("&&").Add(from).Op("<=").Add(number(step.Range.High))
 	return append(code, jen.If(jen.Op("!").Parens(inside)).Block(append([]jen.Code{call}, slow...)...))
+}
+
+// engine returns the package variable that holds a step's engine, which it declares once.
+func (g *generator) engine(step plan.EngineStep, words string, value func(variable jen.Code) jen.Code) *jen.Statement {
+	if g.shared[step] == "" {
+		g.shared[step] = g.names.private(words)
+		made := value(jen.Id(g.shared[step]))
+		g.tables = append(g.tables, jen.Var().Id(g.shared[step]).Op("=").Add(made))
+	}
+	return jen.Id(g.shared[step])
 }

@@ -2,17 +2,16 @@ package codegen
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/internal/kernel/process"
 	"github.com/fzr-lang/fzr/internal/kernel/prove"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/legend"
+	"github.com/fzr-lang/fzr/lang"
 )
 
 // ExplainPrefix starts the names of the files that only Explain needs.
@@ -40,7 +39,7 @@ func (g *generator) tracer() *generator {
 	t.model, t.work, t.helpers, t.tables = traced, "fzrTracer", nil, nil
 	t.layOut()
 	for slot := range traced.Slots {
-		t.read[slot], t.pinned[slot], t.slotNames[slot] = true, true, strconv.Itoa(slot)
+		t.read[slot], t.pinned[slot] = true, true
 	}
 	return &t
 }
@@ -77,6 +76,7 @@ func (g *generator) explainFile() *jen.File {
 	}
 	g.declareEntry(file, explains)
 	t.declareTracer(file)
+	file.Add(t.slotConstants()).Line()
 	for _, declaration := range slices.Concat(t.helpers, t.tables) {
 		file.Add(declaration).Line()
 	}
@@ -117,7 +117,12 @@ func (g *generator) declareTracer(file *jen.File) {
 	file.Func().Id("fzrNewTracer").Params().Op("*").Id(g.work).Block(append(prepare, jen.Return(jen.Id("w")))...).Line()
 
 	body := append(g.useFrame(), g.evaluation(func(err jen.Code) jen.Code { return jen.Return(jen.Nil(), err) })...)
-	body = append(append(body, g.describeSignals()...), jen.Return(trace().Dot("Explanation").Call(), jen.Nil()))
+	for _, v := range g.model.Inputs {
+		if evidence := g.fields[v].evidence; evidence != nil {
+			body = append(body, g.keepEvidence(v, evidence()))
+		}
+	}
+	body = append(body, jen.Return(trace().Dot("Explanation").Call(), jen.Nil()))
 	file.Add(g.method("eval")).Params(g.evalParams()...).Params(typeOf[explain.Explanation](g), jen.Error()).Block(body...).Line()
 
 	g.tables = append(g.tables, comment("fzrLegend says what the slots of the frame stand for.").Line().Var().Id("fzrLegend").Op("=").Add(g.literal(g.legend.Model)))
@@ -127,22 +132,51 @@ func (g *generator) declareTracer(file *jen.File) {
 	}
 }
 
-func (g *generator) describeSignals() (code []jen.Code) {
-	samples := func(v *plan.Variable) jen.Code {
-		if v == nil {
-			return jen.Nil()
-		}
-		return jen.Id("in").Dot(g.fields[v])
+func cellAt(b legend.Binding) *jen.Statement { return jen.Id("cells").Index(jen.Lit(b.Place)) }
+
+// recordDerivation tells the prover of the fact that the loops have come to.
+func (l *loops) recordDerivation(degree jen.Code) jen.Code {
+	args := append([]jen.Code{jen.Lit(l.legend.Clauses[l.clause]), certain(degree)}, l.arguments(l.clause.Head.Args)...)
+	record, bound := prover().Dot("Record").Call(args...), legend.Bound(l.clause, l.passed)
+	if bound == nil {
+		return record
 	}
-	for _, v := range g.model.Inputs {
-		if v.Kind != plan.Signal {
-			continue
-		}
-		if reader := g.model.ReaderOf(v); reader != nil {
-			code = append(code, g.keepEvidence(v, g.function(process.Sketched).Call(samples(v), samples(reader.Clock))))
-		} else {
-			code = append(code, g.keepEvidence(v, g.function(process.Counted).Call(samples(v))))
+	return jen.If(jen.List(jen.Id("cells"), jen.Id("best")).Op(":=").Add(record), jen.Id("best")).Block(l.giveCells(bound)...)
+}
+
+func (l *loops) giveCells(bound []legend.Binding) (code []jen.Code) {
+	for _, b := range bound {
+		switch cell := cellAt(b).Op("="); {
+		case !b.InSlot:
+			code = append(code, cell.Add(l.register(b.Register)))
+		case b.IsNumber:
+			code = append(code, cell.Id("db").Dot("OfNumber").Call(l.slot(b.Slot)))
+		default:
+			code = append(code, cell.Uint32().Call(l.slot(b.Slot)))
 		}
 	}
 	return code
+}
+
+// declareTrials writes the method by which the prover decides conditions.
+func (g *generator) declareTrials() {
+	cells := jen.Id("cells").Index().Uint32()
+	var cases []jen.Code
+	for number, trial := range g.legend.Trials {
+		l := g.newLoops(trial.Moves)
+		l.derive = func(degree jen.Code) []jen.Code {
+			return append(l.giveCells(trial.Gives), jen.Id("degree").Op("=").Add(certain(degree)))
+		}
+		var body []jen.Code
+		for _, b := range trial.Takes {
+			body = append(body, l.register(b.Register).Op("=").Add(cellAt(b)))
+		}
+		body = append(append(body, l.moves(trial.Moves, nil)...), jen.Return(jen.Id("degree")))
+		name := g.names.private("try " + lang.Text(trial.Syntax))
+		g.helpers = append(g.helpers, comment("%s", lang.Text(trial.Syntax)).Line().
+			Add(g.method(name)).Params(cells).Params(jen.Id("degree").Float64()).Block(l.prepared(g.model.Label(trial.Syntax), body)...))
+		cases = append(cases, jen.Case(jen.Lit(number)).Block(jen.Return(jen.Id("w").Dot(name).Call(jen.Id("cells")))))
+	}
+	g.helpers = append(g.helpers, comment("try returns the degree of a condition, for the cells of its clause's variables.").Line().
+		Add(g.method("try")).Params(jen.Id("trial").Int(), cells).Float64().Block(jen.Switch(jen.Id("trial")).Block(cases...), jen.Return(jen.Lit(0))))
 }

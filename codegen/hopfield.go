@@ -7,10 +7,7 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-func init() { engines["hopfield"] = (*generator).relax }
-
-func (g *generator) relax(engineStep plan.EngineStep) []jen.Code {
-	step := engineStep.(*plan.Relax)
+func (g *generator) hopfield(step *plan.Relax) []jen.Code {
 	name := step.Variable.Name
 	code := []jen.Code{jen.Line().Add(comment("%s = hopfield", lang.Quote(name)))}
 	for _, source := range step.Sources {

@@ -173,7 +173,7 @@ func (l *loops) moves(moves []plan.Move, degree jen.Code) []jen.Code {
 		if degree != nil {
 			next = combine(d)
 		}
-		return []jen.Code{jen.Add(d).Op(":=").Add(x), jen.If(jen.Add(d).Op(">").Lit(0)).Block(rest(next)...)}
+		return []jen.Code{l.terms.linesIn(m.Value).Add(d).Op(":=").Add(x), jen.If(jen.Add(d).Op(">").Lit(0)).Block(rest(next)...)}
 	}
 	weaken := func(d jen.Code) jen.Code { return jen.Min(degree, d) }
 	switch m.Op {
@@ -200,7 +200,7 @@ func (l *loops) moves(moves []plan.Move, degree jen.Code) []jen.Code {
 		return []jen.Code{jen.If(l.comparison(m.Literal)).Block(rest(degree)...)}
 	case plan.Filter:
 		if m.Literal.Crisp {
-			return []jen.Code{jen.If(jen.Parens(l.value(m.Value)).Op(">").Lit(0)).Block(rest(degree)...)}
+			return []jen.Code{l.terms.linesIn(m.Value).If(jen.Parens(l.value(m.Value)).Op(">").Lit(0)).Block(rest(degree)...)}
 		}
 		if degree == nil && l.model.Unbounded {
 			degree = jen.Lit(1)
@@ -214,7 +214,7 @@ func (l *loops) moves(moves []plan.Move, degree jen.Code) []jen.Code {
 		return graded(weighed, nil)
 	case plan.Compute:
 		slot := l.slot(m.Register.Slot)
-		return []jen.Code{jen.Add(slot).Op("=").Add(l.value(m.Value)), jen.If(l.function(value.IsFinite).Call(slot)).Block(rest(degree)...)}
+		return []jen.Code{l.terms.linesIn(m.Value).Add(slot).Op("=").Add(l.value(m.Value)), jen.If(l.function(value.IsFinite).Call(slot)).Block(rest(degree)...)}
 	case plan.Require:
 		return then(jen.If(jen.Parens(l.value(m.Value)).Op(">").Lit(0)).Block(jen.Id("db").Dot("Fail").Call(jen.Lit(m.Cause))))
 	case plan.Gather:

@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -24,19 +23,18 @@ const (
 // layout says where each slot lives. A slot is a local variable unless it is
 // pinned to the frame, because a table, a test or another function needs it.
 type layout struct {
-	parts     [][]plan.Step        // one for each function
-	unrolled  map[*plan.Infer]bool // the places that are straight-line code
-	pinned    []bool
-	read      []bool
-	slotNames []string
-	declared  []bool
-	framed    bool // some slot is pinned
-	tabled    bool // a kernel needs scratch space
+	parts    [][]plan.Step        // one for each function
+	unrolled map[*plan.Infer]bool // the rule bases that are straight-line code
+	pinned   []bool
+	read     []bool
+	declared []bool
+	framed   bool // some slot is pinned
+	tabled   bool // a kernel needs scratch space
 }
 
 func (g *generator) layOut() {
 	slots := len(g.model.Slots)
-	g.pinned, g.read, g.declared, g.slotNames = make([]bool, slots), make([]bool, slots), make([]bool, slots), make([]string, slots)
+	g.pinned, g.read, g.declared = make([]bool, slots), make([]bool, slots), make([]bool, slots)
 	read := func(slot plan.Slot) { g.read[slot] = true }
 	pin := func(slot plan.Slot) { g.read[slot], g.pinned[slot], g.framed = true, true, true }
 	pinSets := func(e plan.Expr) {
@@ -83,7 +81,7 @@ func (g *generator) layOut() {
 	for _, output := range g.model.Outputs {
 		for i := range plan.Slot(output.Cells()) {
 			read(output.Value + i)
-			isOutput[output.Value+i] = output.Kind != plan.Facts
+			isOutput[output.Value+i] = g.fields[output].read != nil
 		}
 	}
 	for claim := range g.model.Claims() {
@@ -106,7 +104,7 @@ func (g *generator) layOut() {
 	}
 }
 
-// divide shares the steps among functions, and chooses the places to unroll.
+// divide shares the steps among functions, and chooses the rule bases to unroll.
 func (g *generator) divide() {
 	g.parts, g.unrolled = nil, map[*plan.Infer]bool{}
 	budget, room := specialisedSize, 0
@@ -143,13 +141,7 @@ func stepSize(step plan.Step) (nodes int) {
 // name is the identifier of a local slot, or of the constant that indexes a pinned one.
 func (g *generator) name(slot plan.Slot) string {
 	if g.slotNames[slot] == "" {
-		words := g.model.Slots[slot]
-		if g.model.Named[words] != nil {
-			words += " value"
-		} else if words == "" {
-			words = fmt.Sprint("slot ", slot)
-		}
-		g.slotNames[slot] = g.names.private(words)
+		g.slotNames[slot] = g.names.private(g.slotWords[slot])
 	}
 	return g.slotNames[slot]
 }
@@ -186,13 +178,17 @@ func (g *generator) typed(e plan.Expr) *jen.Statement {
 	return g.expr(e, nil)
 }
 
-// slotConstants declares the names of the pinned slots that the code mentions.
+// slotConstants declares the names of the pinned slots that the code
+// mentions, unless an earlier file did.
 func (g *generator) slotConstants() jen.Code {
 	var constants []jen.Code
 	for slot, name := range g.slotNames {
-		if name != "" && g.pinned[slot] {
-			constants = append(constants, jen.Id(name).Op("=").Lit(slot))
+		if name != "" && g.pinned[slot] && !g.constants[slot] {
+			constants, g.constants[slot] = append(constants, jen.Id(name).Op("=").Lit(slot)), true
 		}
+	}
+	if constants == nil {
+		return jen.Null()
 	}
 	return comment("The slots of the frame.").Line().Const().Defs(constants...)
 }

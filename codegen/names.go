@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/fzr-lang/fzr/internal/kernel"
+	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // A namer turns a model's words into distinct Go identifiers.
@@ -91,4 +92,57 @@ func camel(words string) string {
 		}
 	}
 	return string(name[:min(len(name), longest)])
+}
+
+// describeSlots says what each slot holds, in the model's words. The plan has none for a
+// variable's later cells, nor for scratch slots, which are named for what they serve.
+func (g *generator) describeSlots() []string {
+	words := slices.Clone(g.model.Slots)
+	describe := func(slot plan.Slot, as string) {
+		if words[slot] == "" {
+			words[slot] = as
+		}
+	}
+	for _, v := range g.model.Variables {
+		cellName := cellNames(v)
+		for i := 0; cellName != nil && i < v.Cells(); i++ {
+			describe(v.Given+plan.Slot(i), v.Name+" "+cellName(i))
+			describe(v.Value+plan.Slot(i), v.Name+" "+cellName(i)+" or default")
+		}
+		if cellName != nil && words[v.Given] == v.Name {
+			words[v.Given] += " " + cellName(0)
+		}
+	}
+	for _, memory := range g.model.Memories {
+		if current := words[memory.Current]; current != "" {
+			describe(memory.Previous, current+" before")
+		}
+	}
+	const part = " part"
+	for _, step := range slices.Backward(slices.Concat(g.model.Steps, g.model.ExplainSteps, g.model.Details)) {
+		var serves string
+		switch step := step.(type) {
+		case *plan.Assign:
+			serves = strings.TrimSuffix(words[step.To], part)
+		case *plan.Admit:
+			serves = step.Range.Name
+		case *plan.Check:
+			serves = step.Fault.Variable + " check"
+		case *plan.Infer:
+			serves = step.Variable.Name + " rule"
+		case plan.EngineStep:
+			serves = step.Defines().Name + " argument"
+			step.Writes(func(slot plan.Slot) { describe(slot, step.Defines().Name+" result") })
+		}
+		if serves != "" {
+			step.Reads(func(slot plan.Slot) { describe(slot, serves+part) })
+		}
+	}
+	for slot := range words {
+		if g.model.Named[words[slot]] != nil {
+			words[slot] += " value"
+		}
+		describe(plan.Slot(slot), "scratch value")
+	}
+	return words
 }

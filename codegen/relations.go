@@ -67,12 +67,6 @@ func (g *generator) declareFacts(file *jen.File) {
 		file.Add(comment("%s is a fact of %s.", t.name, r.Signature()))
 		file.Type().Id(t.name).Struct(fields...).Line()
 	}
-	for _, v := range g.model.Outputs {
-		if name := g.states[v]; name != "" {
-			file.Add(comment("%s is the atoms that %s makes true, sorted.", name, lang.Quote(v.Name)))
-			file.Type().Id(name).Struct(g.relationFields(v.Relations)...).Line()
-		}
-	}
 }
 
 func (g *generator) relationFields(relations []*plan.Relation) (fields []jen.Code) {
@@ -93,26 +87,6 @@ func (g *generator) inputFields() []jen.Code {
 		fields = slices.Insert(fields, later, field)
 	}
 	return fields
-}
-
-// factsType is the type of an output that holds facts.
-func (g *generator) factsType(v *plan.Variable) *jen.Statement {
-	if name := g.states[v]; name != "" {
-		return jen.Id(name)
-	}
-	return jen.Index().Id(g.factTypes[v.Relations[0]].name)
-}
-
-// factsField builds such an output from the database.
-func (g *generator) factsField(v *plan.Variable) jen.Code {
-	if g.states[v] == "" {
-		return g.list(v.Relations[0])
-	}
-	var fields []jen.Code
-	for _, r := range v.Relations {
-		fields = append(fields, jen.Id(g.factTypes[r].field).Op(":").Add(g.list(r)))
-	}
-	return g.factsType(v).Values(fields...)
 }
 
 func database() *jen.Statement { return jen.Id("w").Dot("db") }

@@ -11,10 +11,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 )
 
-func init() { engines["resonance"] = (*generator).resonate }
-
-func (g *generator) resonate(engineStep plan.EngineStep) []jen.Code {
-	step := engineStep.(*plan.Resonate)
+func (g *generator) resonance(step *plan.Resonate) []jen.Code {
 	result := g.slotsFrom(step.Result, resonance.Cells)
 	call, known := g.memory(step).Dot("Recognise").Call(g.reading(step), result), g.memory(step)
 	if step.Online {
@@ -48,7 +45,7 @@ func (g *generator) memory(step *plan.Resonate) *jen.Statement {
 	})
 }
 
-// learn teaches the streams a sound record, unless Eval is only asking.
+// learn teaches the streams a valid record, unless Eval is only asking.
 func (g *generator) learn() []jen.Code {
 	var lessons []jen.Code
 	for _, step := range g.model.Learners() {

@@ -17,7 +17,7 @@ import (
 // straight-line code.
 const maxUnrolledScreenedRows = 100
 
-// suitsUnrolling reports whether a place would be faster as straight-line code.
+// suitsUnrolling reports whether a rule base would be faster as straight-line code.
 func (g *generator) suitsUnrolling(step *plan.Infer) bool {
 	for _, table := range step.Place.Rules {
 		if table.Select != nil || len(step.Rows) > maxUnrolledScreenedRows && skips(step, table) {
@@ -51,8 +51,8 @@ func unrolledSize(step *plan.Infer) (nodes int) {
 	return nodes + int(step.Place.Graded)
 }
 
-func (g *generator) infer(step *plan.Infer) []jen.Code {
-	g.place = step
+func (g *generator) conclude(step *plan.Infer) []jen.Code {
+	g.infer = step
 	if !g.unrolled[step] {
 		if sets, ok := step.Place.Defuzzifier.(fuzzy.Leveller); ok && !g.tracing() { // EvalBatch may use them on their own
 			g.table(step.Variable.Name+" sets", sets)
@@ -79,7 +79,7 @@ func (g *generator) infer(step *plan.Infer) []jen.Code {
 	return code
 }
 
-// withoutFormulas drops the options of a place whose matrix stands for them.
+// withoutFormulas drops the options of a rule base whose matrix stands for them.
 func withoutFormulas(place *fuzzy.Place) *fuzzy.Place {
 	if weighted, ok := place.Defuzzifier.(*fuzzy.Weighted); !ok || weighted.Factors == nil || place.Overrides != nil {
 		return place
@@ -100,7 +100,8 @@ func (g *generator) eachRule(step *plan.Infer, wanted func(plan.Slot) bool, more
 			firing := g.firing(table, i, row[1:])
 			code = append(code, g.ruleComment(int(table.FirstRow)+i))
 			if more != nil {
-				code = append(code, jen.Id(more.firing).Op("=").Add(firing), more.code(place.Options[row[0]]))
+				term := termLines(concludedTerm(step, int(table.FirstRow)+i))
+				code = append(code, jen.Id(more.firing).Op("=").Add(firing), term.Add(more.code(place.Options[row[0]])))
 				firing = jen.Id(more.firing)
 			}
 			if slot := plan.Slot(place.Degrees + row[0]); row[0] < place.Graded && wanted(slot) {
@@ -125,7 +126,7 @@ type perRule struct {
 }
 
 func (g *generator) ruleComment(row int) *jen.Statement {
-	syntax := g.place.Rows[row].Rule.Syntax
+	syntax := g.infer.Rows[row].Rule.Syntax
 	return doc(syntax.Doc...).Add(comment("%s", lang.Text(syntax)))
 }
 

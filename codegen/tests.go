@@ -30,7 +30,11 @@ func (g *generator) testFile() *jen.File {
 			body = append(body, jen.Id("s").Op(":=").New(jen.Id("State")))
 		}
 		for _, record := range test.Records {
-			body = append(body, jen.Block(g.testRecord(record)...))
+			if code := g.testRecord(record); len(test.Records) == 1 {
+				body = append(body, code...)
+			} else {
+				body = append(body, jen.Block(code...))
+			}
 		}
 		file.Add(comment("%s", test.Name))
 		file.Func().Id(g.names.exported("test model " + test.Name)).Params(jen.Id("t").Op("*").Qual("testing", "T")).Block(body...).Line()
@@ -50,12 +54,7 @@ func (g *generator) testFile() *jen.File {
 }
 
 func (g *generator) testRecord(record plan.TestRecord) []jen.Code {
-	in := g.record("Input", g.model.Inputs, func(v *plan.Variable) jen.Code {
-		if v.Kind == plan.Signal {
-			return g.literal(record.Signals[v])
-		}
-		return g.field(v, func(i int) plan.Expr { return plan.Const(record.Cells[int(v.Given)+i]) })
-	})
+	in := g.record("Input", g.model.Inputs, func(v *plan.Variable) jen.Code { return g.fields[v].given(record) })
 	call := jen.Id("Eval").Call(jen.Id("in"))
 	if g.framed {
 		call = g.callEval()

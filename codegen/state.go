@@ -3,8 +3,19 @@ package codegen
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 )
+
+func (g *generator) declareState(file *jen.File) {
+	file.Add(comment("State is what the model remembers of one series of records. Its zero value"))
+	file.Add(comment("stands before the first."))
+	if memory := jen.Id("memory").Index(jen.Lit(len(g.model.Memories))).Add(typeOf[value.Memory](g)); g.learns() {
+		g.declareLearningState(file, memory)
+	} else {
+		file.Type().Id("State").Struct(memory).Line()
+	}
+}
 
 // A memoryRun is memories whose slots lie side by side in the frame, as a window's
 // do. It becomes a loop, since Go takes long to compile thousands of statements.

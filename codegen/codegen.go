@@ -1,29 +1,22 @@
 // Package codegen prints a plan as a Go package that needs only the standard
 // library.
 //
-// Small rule bases become straight-line code on local variables, which the Go
-// compiler keeps in registers. Everything else becomes the same table and the
-// same kernel call that the interpreter uses. So do the later rule bases of a large
-// model, which would take Go minutes to compile: layout.go keeps that budget.
-//
-// A table is printed by reflection, field by field, and each declaration of a kernel
-// that the code names is copied into the package, with all that it reaches.
+// This package checks the request and marks the files as generated. The target
+// internal/golang writes the model's own code, and internal/bundle copies in the
+// kernels that this code reaches.
 package codegen
 
 import (
 	"bytes"
 	"fmt"
 	"go/token"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/dave/jennifer/jen"
-
+	"github.com/fzr-lang/fzr/codegen/internal/golang"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/plan/legend"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -64,39 +57,25 @@ func Generate(model *plan.Model, pkg string, without ...Part) ([]File, error) {
 	if err := checkTrained(model); err != nil {
 		return nil, err
 	}
-	g := newGenerator(model, pkg)
-	g.batches = !slices.Contains(without, Batch)
-	g.kernels.pureGo = !g.batches
-	files, err := g.render("fzr_kernel", []source{{"fzr_model.go", g.modelFile()}, {"fzr_model_test.go", g.testFile()}, {"fzr_tables.go", g.tableFile()}})
-	if err != nil || slices.Contains(without, Explain) {
-		return files, err
+	source := lang.Printable(filepath.Base(model.File.Source.Path))
+	generated, err := golang.Generate(model, golang.Options{
+		Package: pkg, Source: source, Marker: markerStart + source + markerEnd,
+		Explain: !slices.Contains(without, Explain), Batch: !slices.Contains(without, Batch),
+	})
+	var files []File
+	for _, file := range generated {
+		files = append(files, File(file))
 	}
-	explaining, err := g.render(ExplainPrefix+"_kernel", []source{{ExplainPrefix + ".go", g.explainFile()}})
-	return append(files, explaining...), err
+	return files, err
 }
 
-type source struct {
-	name string
-	file *jen.File // may be nil
-}
-
-// render returns some files, and then those with the kernels that they are the first to need.
-func (g *generator) render(kernelStem string, sources []source) (files []File, err error) {
-	for _, source := range sources {
-		if source.file == nil {
-			continue
-		}
-		var text bytes.Buffer
-		if err := source.file.Render(&text); err != nil {
-			return nil, fmt.Errorf("generating %s: %w", source.name, err)
-		}
-		files = append(files, File{source.name, text.Bytes()})
+// checkTrained refuses a model that could only fail.
+func checkTrained(model *plan.Model) error {
+	var faults lang.Diagnostics
+	for _, v := range model.UntrainedBlocks() {
+		faults.Errorf(v, "network", "%s %s", lang.Quote(v.Name), plan.Untrained)
 	}
-	kernels, err := g.kernels.bundle(kernelStem, g.marker(), g.pkg)
-	if err != nil {
-		return nil, fmt.Errorf("generating the kernels: %w", err)
-	}
-	return append(files, kernels...), nil
+	return faults.Err()
 }
 
 // PackageName makes a Go package name of a folder's or a model's name.
@@ -117,85 +96,4 @@ func SourceOf(content []byte) (string, bool) {
 	name, starts := strings.CutPrefix(strings.TrimSuffix(string(line), "\r"), markerStart)
 	name, ends := strings.CutSuffix(name, markerEnd)
 	return name, starts && ends
-}
-
-type generator struct {
-	model   *plan.Model
-	pkg     string
-	names   *namer
-	kernels *kernels
-	layout
-	slotWords []string // what each slot holds
-	slotNames []string // their identifiers, each made when it is first needed
-	constants []bool   // the slots whose names are declared as indexes of the frame
-	terms     termIndex
-	fields    map[*plan.Variable]*field
-	factTypes map[*plan.Relation]*factType
-	shared    map[any]string // the variables that hold tables and engines, by what they are for
-	helpers   []jen.Code     // functions that follow Eval
-	tables    []jen.Code     // declarations for their own file
-
-	fail            func(err jen.Code) jen.Code // leaves the function being written
-	work            string                      // the type that owns the frame
-	legend          *legend.Legend              // nil unless Explain is being written
-	inTest, batches bool
-	infer           *plan.Infer // being written
-}
-
-func newGenerator(model *plan.Model, pkg string) *generator {
-	g := &generator{
-		model: model, pkg: pkg, kernels: newKernels(), work: "fzrWork",
-		terms: indexTerms(model), fields: map[*plan.Variable]*field{}, factTypes: map[*plan.Relation]*factType{}, shared: map[any]string{},
-	}
-	reserved := []string{"Input", "Output", "State", "Eval", "EvalBatch", "ErrNoValue", "Explain"}
-	reserved = slices.AppendSeq(reserved, maps.Values(explainNames))
-	if g.deduces() {
-		reserved = append(reserved, "EvalContext", "ExplainContext", "MaxFacts", "Degree")
-	}
-	g.names = newNamer(reserved...)
-	g.nameAPI()
-	g.slotWords, g.slotNames, g.constants = g.describeSlots(), make([]string, len(model.Slots)), make([]bool, len(model.Slots))
-	g.layOut()
-	return g
-}
-
-func (g *generator) sourceName() string {
-	return lang.Printable(filepath.Base(g.model.File.Source.Path))
-}
-
-func (g *generator) marker() string { return markerStart + g.sourceName() + markerEnd }
-
-func (g *generator) newFile() *jen.File {
-	file := jen.NewFile(g.pkg)
-	file.HeaderComment(g.marker())
-	return file
-}
-
-// comment makes one line of comment. The space keeps it from being a directive.
-func comment(format string, args ...any) *jen.Statement {
-	text := strings.TrimSpace(lang.Printable(fmt.Sprintf(format, args...)))
-	if strings.HasPrefix(text, "+build") {
-		text = "(" + text + ")"
-	}
-	return jen.Comment("// " + text)
-}
-
-// doc repeats a model's comments in Go.
-func doc(comments ...string) *jen.Statement {
-	lines := jen.Null()
-	for _, text := range comments {
-		for line := range strings.Lines(lang.CommentText(text)) {
-			lines.Add(comment("%s", line)).Line()
-		}
-	}
-	return lines
-}
-
-// checkTrained refuses a model that could only fail.
-func checkTrained(model *plan.Model) error {
-	var faults lang.Diagnostics
-	for _, v := range model.UntrainedBlocks() {
-		faults.Errorf(v, "network", "%s %s", lang.Quote(v.Name), plan.Untrained)
-	}
-	return faults.Err()
 }

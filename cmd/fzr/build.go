@@ -23,6 +23,7 @@ import (
 func buildCommand(opts *options) *cobra.Command {
 	var pkg string
 	var check bool
+	var partNames []string
 	cmd := &cobra.Command{
 		Use:   "build MODEL -o DIR",
 		Short: "Compile a model to a Go package",
@@ -33,6 +34,14 @@ func buildCommand(opts *options) *cobra.Command {
 			}
 			if pkg != "" && (!token.IsIdentifier(pkg) || pkg == "_") {
 				return usagef("%q is not a Go package name", pkg)
+			}
+			var without []codegen.Part
+			for _, name := range partNames {
+				part := codegen.Part(strings.TrimSpace(name))
+				if err := part.Check(); err != nil {
+					return usagef("%v", err)
+				}
+				without = append(without, part)
 			}
 			model, err := opts.load(args[0])
 			if err != nil {
@@ -46,7 +55,7 @@ func buildCommand(opts *options) *cobra.Command {
 				return err
 			}
 			pkg = dir.packageName(pkg)
-			files, err := codegen.Generate(model, pkg)
+			files, err := codegen.Generate(model, pkg, without...)
 			if err != nil {
 				return err
 			}
@@ -64,6 +73,7 @@ func buildCommand(opts *options) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&pkg, "package", "", "the package's name (default: that of the Go files in DIR, or else DIR's own)")
+	cmd.Flags().StringSliceVar(&partNames, "without", nil, "the `parts` to leave out: explain, and batch with all assembly")
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and fail if DIR is stale")
 	return cmd
 }

@@ -126,12 +126,14 @@ func moduleOf(t testing.TB, cases []Case) string {
 	dir := t.TempDir()
 	Write(t, filepath.Join(dir, "go.mod"), []byte("module generated\n\ngo 1.21\n"))
 	for i, c := range cases {
-		files, err := codegen.Generate(c.Model, fmt.Sprint("m", i))
+		var without []codegen.Part
+		if !c.Explain {
+			without = append(without, codegen.Explain)
+		}
+		files, err := codegen.Generate(c.Model, fmt.Sprint("m", i), without...)
 		require.NoError(t, err, c.Model.Name)
 		for _, file := range files {
-			if c.Explain || !strings.HasPrefix(file.Name, codegen.ExplainPrefix) {
-				Write(t, filepath.Join(dir, fmt.Sprint("m", i), file.Name), file.Content)
-			}
+			Write(t, filepath.Join(dir, fmt.Sprint("m", i), file.Name), file.Content)
 		}
 	}
 	return dir

@@ -1,4 +1,4 @@
-package codegen
+package golang
 
 import (
 	"math"
@@ -55,9 +55,9 @@ func (g *generator) conclude(step *plan.Infer) []jen.Code {
 	g.infer = step
 	if !g.unrolled[step] {
 		if sets, ok := step.Place.Defuzzifier.(fuzzy.Leveller); ok && !g.tracing() { // EvalBatch may use them on their own
-			g.table(step.Variable.Name+" sets", sets)
+			g.table(step.Variable.Name+" sets", sets, termsOf(step.Variable))
 		}
-		table, work := g.tableFor(step.Place, step.Variable.Name+" rules", withoutFormulas(step.Place)), jen.Op("&").Id("w").Dot("fuzzy")
+		table, work := g.tableFor(step.Place, step.Variable.Name+" rules", withoutFormulas(step.Place), termsOf(step.Variable)), jen.Op("&").Id("w").Dot("fuzzy")
 		if g.tracing() {
 			return []jen.Code{jen.Line(), g.try(g.function(explain.Infer).Call(g.traceOf(step.Variable), table, work))}
 		}

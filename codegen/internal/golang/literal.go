@@ -1,4 +1,4 @@
-package codegen
+package golang
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/codegen/internal/bundle"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan"
 )
@@ -22,8 +23,8 @@ func (g *generator) function(f any) *jen.Statement {
 }
 
 func (g *generator) qualified(importPath, name string) *jen.Statement {
-	if isKernel(importPath) {
-		return jen.Id(g.kernels.use(importPath, name))
+	if bundle.IsKernel(importPath) {
+		return jen.Id(g.kernels.Use(importPath, name))
 	}
 	return jen.Qual(importPath, name)
 }
@@ -45,26 +46,26 @@ func (g *generator) typeName(t reflect.Type) *jen.Statement {
 	return jen.Id(t.Name())
 }
 
-// table declares a package variable that holds a kernel's value.
-func (g *generator) table(words string, value any) *jen.Statement {
+// table declares a package variable that holds a kernel's value, below any lines of comment.
+func (g *generator) table(words string, value any, about ...jen.Code) *jen.Statement {
 	if reflect.ValueOf(value).Comparable() {
-		return g.tableFor(value, words, value)
+		return g.tableFor(value, words, value, about...)
 	}
-	return g.tableFor(new(int), words, value) // which no other can be for
+	return g.tableFor(new(int), words, value, about...) // which no other can be for
 }
 
 // tableFor is table for a value that a key stands for. Explain takes the table that
 // Eval has. Its own table is a function if a variable would need work at initialisation.
-func (g *generator) tableFor(key any, words string, value any) *jen.Statement {
+func (g *generator) tableFor(key any, words string, value any, about ...jen.Code) *jen.Statement {
 	if name := g.shared[key]; name != "" && g.tracing() {
 		return jen.Id(name)
 	}
 	name, literal := g.names.private(words), g.literal(value)
 	if v := reflect.ValueOf(value); g.tracing() && !g.isStatic(v) {
-		g.tables = append(g.tables, jen.Func().Id(name).Params().Add(g.typeName(v.Type())).Block(jen.Return(literal)))
+		g.tables = append(g.tables, jen.Add(about...).Func().Id(name).Params().Add(g.typeName(v.Type())).Block(jen.Return(literal)))
 		return jen.Id(name).Call()
 	}
-	g.shared[key], g.tables = name, append(g.tables, jen.Var().Id(name).Op("=").Add(literal))
+	g.shared[key], g.tables = name, append(g.tables, jen.Add(about...).Var().Id(name).Op("=").Add(literal))
 	return jen.Id(name)
 }
 
@@ -99,9 +100,7 @@ func (g *generator) isStatic(v reflect.Value) bool {
 
 func (g *generator) tableFile() *jen.File {
 	file := g.newFile()
-	if g.framed {
-		file.Add(g.slotConstants()).Line()
-	}
+	file.Add(g.slotConstants()).Line()
 	for _, table := range g.tables {
 		file.Add(table).Line()
 	}
@@ -115,10 +114,10 @@ func (g *generator) spell(v reflect.Value, typed bool) *jen.Statement {
 	switch value := v.Interface().(type) {
 	case plan.ShapeExpr:
 		return typeOf[fuzzy.ShapeFunc](g).Call(jen.Func().Params(jen.Id("x").Float64()).Float64().
-			Block(jen.Return(g.expr(value.Expr, jen.Id("x")))))
+			Block(g.terms.linesIn(value.Expr).Return(g.expr(value.Expr, jen.Id("x")))))
 	case plan.Expr:
 		return typeOf[fuzzy.FormulaFunc](g).Call(jen.Func().Params(jen.Id("f").Index().Float64(), jen.Id("firing").Float64()).Float64().
-			Block(jen.Return(g.expr(value, jen.Id("firing")))))
+			Block(g.terms.linesIn(value).Return(g.expr(value, jen.Id("firing")))))
 	}
 	switch v.Kind() {
 	case reflect.Interface:
@@ -143,7 +142,7 @@ func (g *generator) spell(v reflect.Value, typed bool) *jen.Statement {
 	case reflect.Uint64:
 		return jen.Op(fmt.Sprintf("%#x", v.Uint()))
 	}
-	if name := g.kernels.constant(v); name != "" {
+	if name := g.kernels.Constant(v); name != "" {
 		return jen.Id(name)
 	}
 	return jen.Op(fmt.Sprint(v.Interface()))
@@ -171,7 +170,9 @@ func (g *generator) composite(v reflect.Value) *jen.Statement {
 		const perLine = 8
 		for i := range v.Len() {
 			item := g.spell(v.Index(i), false)
-			if !tall && i > 0 && i%perLine == 0 {
+			if tall {
+				item = g.terms.itemLine(v.Index(i)).Add(item)
+			} else if i > 0 && i%perLine == 0 {
 				item = jen.Line().Add(item)
 			}
 			items = append(items, item)

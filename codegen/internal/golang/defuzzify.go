@@ -1,4 +1,4 @@
-package codegen
+package golang
 
 import (
 	"fmt"
@@ -42,7 +42,7 @@ func (g *generator) defuzzify(step *plan.Infer) jen.Code {
 	if _, isChoice := place.Defuzzifier.(fuzzy.Choice); isChoice {
 		return g.function(fuzzy.Strongest).Call(levels)
 	}
-	return g.table(name+" sets", place.Defuzzifier).Dot("Of").Call(levels)
+	return g.table(name+" sets", place.Defuzzifier, termsOf(step.Variable)).Dot("Of").Call(levels)
 }
 
 // levelNames lists the parameters that hold the options' degrees.

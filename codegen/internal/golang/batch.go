@@ -1,4 +1,4 @@
-package codegen
+package golang
 
 import (
 	"github.com/dave/jennifer/jen"
@@ -33,7 +33,7 @@ func (g *generator) declareBatch(file *jen.File) {
 	run := []jen.Code{jen.Return(jen.Add(b).Dot("each").Call(jen.Id("from"), jen.Id("to")))}
 	if columns != nil {
 		// Without vector instructions, straight-line code is faster than columns.
-		byColumns := g.table("model by columns", columns).Dot("Run").Call(jen.Id("from"), jen.Id("to"), jen.Id("b").Dot("load"), jen.Id("b").Dot("store"), jen.Id("b").Dot("each"))
+		byColumns := g.table("model by columns", columns, termsOf(g.model.Variables...)).Dot("Run").Call(jen.Id("from"), jen.Id("to"), jen.Id("b").Dot("load"), jen.Id("b").Dot("store"), jen.Id("b").Dot("each"))
 		run = append([]jen.Code{jen.If(g.qualified(kernel.Path+"/cpu", "HasAVX2")).Block(jen.Return(byColumns))}, run...)
 	}
 	g.helpers = append(g.helpers,

@@ -1,7 +1,8 @@
-package codegen
+package golang
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -44,7 +45,7 @@ func indexTerms(model *plan.Model) termIndex {
 }
 
 // shapeKey stands in for a shape, which may hold slices and so be no key itself.
-func shapeKey(shape any) string { return fmt.Sprintf("%#v", shape) }
+func shapeKey(shape fuzzy.Shape) string { return fmt.Sprintf("%#v", shape) }
 
 func termSource(term *plan.Term) string {
 	return lang.Quote(term.Name) + " = " + lang.Text(term.Syntax)
@@ -61,10 +62,25 @@ func termLines(terms ...*plan.Term) *jen.Statement {
 	return lines
 }
 
-// shapeLine is a line of comment for a value that is a term's shape.
-func (t termIndex) shapeLine(value any) *jen.Statement {
-	if source := t.byShape[shapeKey(value)]; source != "" {
+// shapeLine is a line of comment for a shape, if it is a term's.
+func (t termIndex) shapeLine(shape fuzzy.Shape) *jen.Statement {
+	if source := t.byShape[shapeKey(shape)]; source != "" {
 		return comment("%s", source).Line()
+	}
+	return jen.Null()
+}
+
+// itemLine is shapeLine for an item of a table that is a shape, or has one as its Shape.
+func (t termIndex) itemLine(item reflect.Value) *jen.Statement {
+	item = reflect.Indirect(reflect.ValueOf(item.Interface()))
+	if item.Kind() != reflect.Struct {
+		return jen.Null()
+	}
+	if shape := item.FieldByName("Shape"); shape.IsValid() {
+		item = shape
+	}
+	if shape, ok := item.Interface().(fuzzy.Shape); ok {
+		return t.shapeLine(shape)
 	}
 	return jen.Null()
 }
@@ -83,12 +99,23 @@ func (t termIndex) linesIn(e plan.Expr) *jen.Statement {
 	return lines
 }
 
-// linesOf says which term a step gives the degree of, or else which it reads.
-func (t termIndex) linesOf(step *plan.Assign) *jen.Statement {
-	if term := t.byDegree[step.To]; term != nil {
-		return termLines(term)
+// termsOf lists some variables' terms, to stand above a table that is made of them.
+func termsOf(variables ...*plan.Variable) *jen.Statement {
+	lines := jen.Null()
+	for _, v := range variables {
+		if slices.ContainsFunc(v.Terms, func(term *plan.Term) bool { return term.Syntax != nil }) {
+			lines.Add(comment("The terms of %s:", lang.Quote(v.Name))).Line().Add(termLines(v.Terms...))
+		}
 	}
-	return t.linesIn(step.Value)
+	return lines
+}
+
+// termTable declares a table for the term whose degree is being written.
+func (g *generator) termTable(what string, value any) *jen.Statement {
+	if g.term == nil {
+		return g.table("term "+what, value)
+	}
+	return g.table(g.term.Variable.Name+" "+g.term.Name+" "+what, value, termLines(g.term))
 }
 
 // concludedTerm is the term that a row concludes, or nil.

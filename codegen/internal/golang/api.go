@@ -1,4 +1,4 @@
-package codegen
+package golang
 
 import (
 	"strings"
@@ -30,9 +30,9 @@ func (g *generator) nameFields(variables []*plan.Variable, fields *namer) {
 
 func (g *generator) modelFile() *jen.File {
 	file := g.newFile()
-	file.PackageComment("// Package " + g.pkg + " evaluates the model " + g.sourceName() + ".")
+	file.PackageComment("// Package " + g.Package + " evaluates the model " + g.Source + ".")
 	file.Add(comment("ErrNoValue is matched by the error of a valid record in which some output has"))
-	file.Add(comment("no value. That output is NaN, or 0 for a category, and the others hold."))
+	file.Add(comment("no value. That output is NaN, or 0 for a category. The others can be used."))
 	file.Var().Id("ErrNoValue").Op("=").Qual("errors", "New").Call(jen.Lit("no value")).Line()
 	for _, v := range g.model.Variables {
 		if field := g.fields[v]; field != nil && field.declare != nil {
@@ -47,7 +47,7 @@ func (g *generator) modelFile() *jen.File {
 	file.Add(comment("Output is what the model makes of a record."))
 	file.Type().Id("Output").Struct(g.structFields(g.model.Outputs)...).Line()
 	g.declareEval(file)
-	if g.batches {
+	if g.Batch {
 		g.declareBatch(file)
 	}
 	for _, helper := range g.helpers {

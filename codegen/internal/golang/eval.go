@@ -1,4 +1,4 @@
-package codegen
+package golang
 
 import (
 	"fmt"
@@ -211,7 +211,7 @@ func (g *generator) steps(steps []plan.Step) (code []jen.Code) {
 		switch step := step.(type) {
 		case *plan.Assign:
 			if g.read[step.To] {
-				code = append(code, g.terms.linesOf(step).Add(g.set(step.To, g.typed(step.Value))))
+				code = append(code, g.assign(step))
 			}
 		case *plan.Admit:
 			code = append(code, g.admit(step)...)
@@ -236,6 +236,17 @@ func (g *generator) steps(steps []plan.Step) (code []jen.Code) {
 		}
 	}
 	return code
+}
+
+// assign shows the term that it gives the degree of, or else those that it reads.
+func (g *generator) assign(step *plan.Assign) jen.Code {
+	g.term = g.terms.byDegree[step.To]
+	defer func() { g.term = nil }()
+	sources := termLines(g.term)
+	if g.term == nil {
+		sources = g.terms.linesIn(step.Value)
+	}
+	return sources.Add(g.set(step.To, g.typed(step.Value)))
 }
 
 // admit calls the kernel only for a number that is not plainly within its range.

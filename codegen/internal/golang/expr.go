@@ -1,13 +1,13 @@
-package codegen
+package golang
 
 import (
 	"fmt"
-	"path"
 	"reflect"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
@@ -38,9 +38,9 @@ func (g *generator) expr(e plan.Expr, arg jen.Code) *jen.Statement {
 	case *plan.Inverse:
 		return g.literal(e.Shape).Dot("Inverse").Call(of(e.X))
 	case *plan.Height:
-		return g.function(fuzzy.Height).Call(g.slotsFrom(e.Set, len(e.Term)), g.table("term degrees", e.Term))
+		return g.function(fuzzy.Height).Call(g.slotsFrom(e.Set, len(e.Term)), g.termTable("degrees", e.Term))
 	case *plan.Possibility:
-		return g.table("term possibility", e.Term).Dot("Of").
+		return g.termTable("possibility", e.Term).Dot("Of").
 			Call(g.ref(e.Corners), g.ref(e.Corners+1), g.ref(e.Corners+2), g.ref(e.Corners+3))
 	}
 	panic(fmt.Sprintf("codegen: no Go for %T", e))
@@ -67,7 +67,7 @@ func (g *generator) apply(e *plan.Call, arg jen.Code) *jen.Statement {
 func (g *generator) spelled(function string) *jen.Statement {
 	pkg, name, _ := strings.Cut(function, ".")
 	if pkg != "math" {
-		pkg = path.Join(path.Dir(reflect.TypeFor[fuzzy.Norm]().PkgPath()), pkg)
+		pkg = kernel.Path + "/" + pkg
 	}
 	return g.qualified(pkg, name)
 }
@@ -102,5 +102,5 @@ func (g *generator) member(shape fuzzy.Shape, x jen.Code) *jen.Statement {
 	if reflect.TypeOf(shape).Comparable() {
 		return g.literal(shape).Dot("At").Call(x)
 	}
-	return g.table("term shape", shape).Dot("At").Call(x)
+	return g.termTable("shape", shape).Dot("At").Call(x)
 }

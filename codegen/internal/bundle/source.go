@@ -1,4 +1,4 @@
-package codegen
+package bundle
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -26,12 +27,12 @@ var sources = kernelSources{files: token.NewFileSet(), packages: map[string]*ker
 // A kernelPackage never changes once it is read.
 type kernelPackage struct {
 	*types.Package
-	decls  []*kernelDecl
-	byName map[string][]*kernelDecl // a type's entry includes its methods
+	decls  []*declaration
+	byName map[string][]*declaration // a type's entry includes its methods
 }
 
-// A kernelDecl is a declaration as a generated package spells it.
-type kernelDecl struct {
+// A declaration is a declaration as a generated package spells it.
+type declaration struct {
 	text     string
 	needs    []string
 	imports  []string
@@ -55,7 +56,7 @@ func (s *kernelSources) Import(importPath string) (*types.Package, error) {
 	if pkg := s.packages[importPath]; pkg != nil {
 		return pkg.Package, nil
 	}
-	if !isKernel(importPath) {
+	if !IsKernel(importPath) {
 		pkg := types.NewPackage(importPath, path.Base(strings.TrimSuffix(importPath, "/v2")))
 		pkg.MarkComplete()
 		return pkg, nil
@@ -72,7 +73,7 @@ func (s *kernelSources) Import(importPath string) (*types.Package, error) {
 	}
 	info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
 	config := types.Config{Importer: s, Error: func(error) {}}
-	pkg := &kernelPackage{byName: map[string][]*kernelDecl{}}
+	pkg := &kernelPackage{byName: map[string][]*declaration{}}
 	pkg.Package, _ = config.Check(importPath, s.files, files, info)
 	for i, file := range files {
 		resolveAssertions(file, pkg.Package, info)
@@ -148,8 +149,8 @@ func resolveAssertions(file *ast.File, pkg *types.Package, info *types.Info) {
 }
 
 // add rewrites one declaration with its bundled names.
-func (s *kernelSources) add(to *kernelPackage, decl ast.Decl, source string, info *types.Info) *kernelDecl {
-	result := &kernelDecl{}
+func (s *kernelSources) add(to *kernelPackage, decl ast.Decl, source string, info *types.Info) *declaration {
+	result := &declaration{}
 	to.decls = append(to.decls, result)
 	var text strings.Builder
 	offset := func(at token.Pos) int { return s.files.Position(at).Offset }
@@ -163,7 +164,7 @@ func (s *kernelSources) add(to *kernelPackage, decl ast.Decl, source string, inf
 		case *ast.SelectorExpr:
 			qualifier, _ := node.X.(*ast.Ident)
 			if pkg, ok := info.Uses[qualifier].(*types.PkgName); ok {
-				if imported := pkg.Imported(); isKernel(imported.Path()) {
+				if imported := pkg.Imported(); IsKernel(imported.Path()) {
 					replace(node, bundledName(imported.Path(), node.Sel.Name))
 				} else if pkg.Name() == imported.Name() {
 					result.imports = append(result.imports, fmt.Sprintf("%q", imported.Path()))
@@ -194,7 +195,11 @@ func (s *kernelSources) add(to *kernelPackage, decl ast.Decl, source string, inf
 		}
 	}
 	if doc != nil {
-		result.text = source[offset(doc.Pos()):offset(decl.Pos())] + result.text
+		about := source[offset(doc.Pos()):offset(decl.Pos())]
+		if first, rest, ok := strings.Cut(strings.TrimPrefix(about, "// "), " "); ok && slices.Index(result.needs, bundledName(to.Path(), first)) == 0 {
+			about = "// " + result.needs[0] + " " + rest // it starts with the name
+		}
+		result.text = about + result.text
 	}
 	return result
 }

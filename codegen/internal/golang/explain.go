@@ -1,4 +1,4 @@
-package codegen
+package golang
 
 import (
 	"slices"
@@ -13,16 +13,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan/legend"
 	"github.com/fzr-lang/fzr/lang"
 )
-
-// ExplainPrefix starts the names of the files that only Explain needs.
-const ExplainPrefix = "fzr_explain"
-
-// explainNames are the public names of the explain kernel's types. The parts have
-// long ones, since a model may well have a variable called reason.
-var explainNames = map[string]string{
-	"Explanation": "Explanation", "Finding": "ExplanationFinding", "Reason": "ExplanationReason",
-	"Proof": "ExplanationProof", "Centre": "ExplanationCentre",
-}
 
 // tracer returns a generator that prints the plan a second time, with every slot
 // in the frame and with a recorder attached. It shares the tables that Eval has.

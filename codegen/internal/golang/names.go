@@ -103,19 +103,28 @@ func (g *generator) describeSlots() []string {
 			words[slot] = as
 		}
 	}
+	named := map[string]plan.Slot{}
+	for slot, name := range words {
+		named[name] = plan.Slot(slot)
+	}
 	for _, v := range g.model.Variables {
 		cellName := cellNames(v)
-		for i := 0; cellName != nil && i < v.Cells(); i++ {
-			describe(v.Given+plan.Slot(i), v.Name+" "+cellName(i))
-			describe(v.Value+plan.Slot(i), v.Name+" "+cellName(i)+" or default")
+		if cellName == nil {
+			continue
 		}
-		if cellName != nil && words[v.Given] == v.Name {
-			words[v.Given] += " " + cellName(0)
+		describeCells := func(first plan.Slot, suffix string) {
+			if words[first] == v.Name+suffix {
+				words[first] = ""
+			}
+			for i := range min(v.Cells(), len(words)-int(first)) {
+				describe(first+plan.Slot(i), v.Name+" "+cellName(i)+suffix)
+			}
 		}
-	}
-	for _, memory := range g.model.Memories {
-		if current := words[memory.Current]; current != "" {
-			describe(memory.Previous, current+" before")
+		describeCells(v.Given, "")
+		for _, suffix := range []string{" or default", " before", " corners"} {
+			if first, ok := named[v.Name+suffix]; ok && g.model.Named[v.Name+suffix] == nil {
+				describeCells(first, suffix)
+			}
 		}
 	}
 	const part = " part"
@@ -123,6 +132,9 @@ func (g *generator) describeSlots() []string {
 		var serves string
 		switch step := step.(type) {
 		case *plan.Assign:
+			if _, isConst := step.Value.(plan.Const); isConst {
+				describe(step.To, "fixed value")
+			}
 			serves = strings.TrimSuffix(words[step.To], part)
 		case *plan.Admit:
 			serves = step.Range.Name
@@ -131,7 +143,7 @@ func (g *generator) describeSlots() []string {
 		case *plan.Infer:
 			serves = step.Variable.Name + " rule"
 		case plan.EngineStep:
-			serves = step.Defines().Name + " argument"
+			serves = step.Defines().Name + " input"
 			step.Writes(func(slot plan.Slot) { describe(slot, step.Defines().Name+" result") })
 		}
 		if serves != "" {

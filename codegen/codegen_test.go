@@ -72,7 +72,7 @@ func TestAPackageExplainsOnlyItsOwnEngines(t *testing.T) {
 	files, err := codegen.Generate(example(t, "tipper"), "tipper")
 	require.NoError(t, err)
 	for _, file := range files {
-		assert.NotRegexp(t, `(type|func) (facts|prove|ground|hopfield|patterns|resonance|process)[A-Z]`, string(file.Content), file.Name)
+		assert.NotRegexp(t, `(type|func) (facts|proof|ground|hopfield|patterns|resonance|process)[A-Z]`, string(file.Content), file.Name)
 	}
 }
 

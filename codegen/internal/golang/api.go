@@ -14,7 +14,7 @@ func (g *generator) nameAPI() {
 	g.nameFields(g.model.Inputs, inputs)
 	g.nameFacts(g.model.InputRelations(), inputs)
 	g.nameFields(g.model.Outputs, newNamer())
-	for _, step := range g.model.Recognisers() {
+	for _, step := range g.model.PatternsSteps() {
 		if v := step.Variable; v.Syntax.Role != lang.Output { // its embeddings name its classes too
 			g.nameFields([]*plan.Variable{v}, newNamer())
 		}

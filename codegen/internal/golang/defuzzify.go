@@ -15,22 +15,22 @@ import (
 const maxUnrolledBands = 48
 
 // centroidSize is roughly that of the function which an unrolled rule base may have of its own.
-func centroidSize(step *plan.Infer) int { return 30 * int(step.Place.Graded) }
+func centroidSize(step *plan.Infer) int { return 30 * int(step.RuleBase.Graded) }
 
 // A centroidKey spells a table of bands and its terms, so that variables with the same share a function.
 type centroidKey string
 
 // defuzzify turns the options' degrees, in local variables, into a value.
 func (g *generator) defuzzify(step *plan.Infer) jen.Code {
-	place, name := step.Place, step.Variable.Name
-	degrees := make([]jen.Code, place.Graded)
+	base, name := step.RuleBase, step.Variable.Name
+	degrees := make([]jen.Code, base.Graded)
 	for i := range degrees {
-		degrees[i] = g.ref(plan.Slot(place.Degrees) + plan.Slot(i))
+		degrees[i] = g.ref(plan.Slot(base.Degrees) + plan.Slot(i))
 	}
 	if axis, bands := g.bandsOf(step); bands != nil && len(bands) <= maxUnrolledBands {
-		key := centroidKey(fmt.Sprint(place.Graded, place.Defuzzifier))
-		for _, outline := range step.Outlines {
-			key += centroidKey(termSource(outline.Term))
+		key := centroidKey(fmt.Sprint(base.Graded, base.Defuzzifier))
+		for _, set := range step.Sets {
+			key += centroidKey(termSource(set.Term))
 		}
 		if g.shared[key] == "" {
 			g.shared[key] = g.centroidFunc(step, axis, bands)
@@ -38,17 +38,17 @@ func (g *generator) defuzzify(step *plan.Infer) jen.Code {
 		return jen.Id(g.shared[key]).Call(degrees...)
 	}
 	// The scratch slots lie between the degrees and the value.
-	levels := jen.Parens(jen.Op("&").Index(jen.Lit(int(place.Value-place.Degrees))).Float64().Values(degrees...)).Index(jen.Empty(), jen.Empty())
-	if _, isChoice := place.Defuzzifier.(fuzzy.Choice); isChoice {
+	levels := jen.Parens(jen.Op("&").Index(jen.Lit(int(base.Value-base.Degrees))).Float64().Values(degrees...)).Index(jen.Empty(), jen.Empty())
+	if _, isChoice := base.Defuzzifier.(fuzzy.Choice); isChoice {
 		return g.function(fuzzy.Strongest).Call(levels)
 	}
-	return g.table(name+" sets", place.Defuzzifier, termsOf(step.Variable)).Dot("Of").Call(levels)
+	return g.table(name+" sets", base.Defuzzifier, termsOf(step.Variable)).Dot("Of").Call(levels)
 }
 
 // levelNames lists the parameters that hold the options' degrees.
 func (g *generator) levelNames(step *plan.Infer) (levels []jen.Code) {
-	for i := range plan.Slot(step.Place.Graded) {
-		levels = append(levels, jen.Id(g.name(plan.Slot(step.Place.Degrees)+i)))
+	for i := range plan.Slot(step.RuleBase.Graded) {
+		levels = append(levels, jen.Id(g.name(plan.Slot(step.RuleBase.Degrees)+i)))
 	}
 	return levels
 }
@@ -63,7 +63,7 @@ type filledBand struct {
 // bandsOf lists the bands of a straight centroid, and none for any other.
 func (g *generator) bandsOf(step *plan.Infer) (axis fuzzy.Axis, bands []filledBand) {
 	levels := g.levelNames(step)
-	switch table := step.Place.Defuzzifier.(type) {
+	switch table := step.RuleBase.Defuzzifier.(type) {
 	case *fuzzy.Bands:
 		axis = table.Axis
 		for _, band := range table.Bands {
@@ -96,8 +96,8 @@ func (g *generator) centroidFunc(step *plan.Infer, axis fuzzy.Axis, bands []fill
 	for i, band := range bands {
 		var terms []*plan.Term
 		for _, option := range slices.Compact(slices.Clone(band.between[:])) {
-			if int(option) < len(step.Outlines) && (i == 0 || band.between != bands[i-1].between) {
-				terms = append(terms, step.Outlines[option].Term)
+			if int(option) < len(step.Sets) && (i == 0 || band.between != bands[i-1].between) {
+				terms = append(terms, step.Sets[option].Term)
 			}
 		}
 		height := band.level

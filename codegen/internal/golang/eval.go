@@ -223,11 +223,11 @@ func (g *generator) steps(steps []plan.Step) (code []jen.Code) {
 			code = append(code, g.deduce(step))
 		case *plan.Ask:
 			code = append(code, g.try(g.ask(step)))
-		case *plan.Relax:
+		case *plan.Hopfield:
 			code = append(code, g.hopfield(step)...)
-		case *plan.Recognise:
+		case *plan.Patterns:
 			code = append(code, g.patterns(step)...)
-		case *plan.Resonate:
+		case *plan.Resonance:
 			code = append(code, g.resonance(step)...)
 		case *plan.Process:
 			code = append(code, g.process(step)...)

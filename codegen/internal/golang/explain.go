@@ -8,7 +8,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/legend"
 	"github.com/fzr-lang/fzr/lang"
@@ -97,9 +97,9 @@ func (g *generator) declareTracer(file *jen.File) {
 		fields = append(fields, jen.Id("fuzzy").Add(typeOf[fuzzy.Work](g)))
 	}
 	if g.deduces() {
-		fields = append(fields, jen.Id("db").Op("*").Add(typeOf[facts.Database](g)), jen.Id("prover").Op("*").Add(typeOf[prove.Prover](g)))
+		fields = append(fields, jen.Id("db").Op("*").Add(typeOf[facts.Database](g)), jen.Id("prover").Op("*").Add(typeOf[proof.Prover](g)))
 		prepare = append(prepare, g.newDatabase(),
-			prover().Op("=").Add(g.function(prove.New)).Call(jen.Op("&").Id("fzrClauses"), database(), trace(), jen.Id("w").Dot("try")))
+			prover().Op("=").Add(g.function(proof.New)).Call(jen.Op("&").Id("fzrClauses"), database(), trace(), jen.Id("w").Dot("try")))
 	}
 	file.Add(comment("%s is the scratch space of one evaluation that is recorded.", g.work))
 	file.Type().Id(g.work).Struct(fields...).Line()

@@ -7,7 +7,7 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-func (g *generator) hopfield(step *plan.Relax) []jen.Code {
+func (g *generator) hopfield(step *plan.Hopfield) []jen.Code {
 	name := step.Variable.Name
 	code := []jen.Code{jen.Line().Add(comment("%s = hopfield", lang.Quote(name)))}
 	for _, source := range step.Sources {

@@ -40,7 +40,7 @@ func (g *generator) newField(v *plan.Variable) *field {
 		return arrayField(v, "degrees of "+strings.Join(v.Elements, ", "))
 	case plan.FuzzyNumber:
 		return arrayField(v, "corners of a trapezoid")
-	case plan.Series:
+	case plan.Curve:
 		return arrayField(v, "a curve at even steps")
 	case plan.Signal:
 		return g.signalField(v)
@@ -59,7 +59,7 @@ func cellNames(v *plan.Variable) func(i int) string {
 		return func(i int) string { return signsSpelled(v.Elements[i]) }
 	case plan.FuzzyNumber:
 		return func(i int) string { return []string{"left foot", "left top", "right top", "right foot"}[i] }
-	case plan.Series:
+	case plan.Curve:
 		return func(i int) string { return fmt.Sprint("point ", i+1) }
 	}
 	return nil

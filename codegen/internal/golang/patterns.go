@@ -15,7 +15,7 @@ import (
 // root do most of the work, and the kernel walks the rest from the table.
 const maxSpecialised = 400
 
-func (g *generator) patterns(step *plan.Recognise) []jen.Code {
+func (g *generator) patterns(step *plan.Patterns) []jen.Code {
 	name := step.Variable.Name
 	network := g.engine(step, name+" network", func(network jen.Code) jen.Code {
 		s := &specialiser{generator: g, step: step, network: step.Network(), room: maxSpecialised}
@@ -33,7 +33,7 @@ func (g *generator) patterns(step *plan.Recognise) []jen.Code {
 // A specialiser writes the walk of a small object, with the trie's masks as constants.
 type specialiser struct {
 	*generator
-	step    *plan.Recognise
+	step    *plan.Patterns
 	network *patterns.Network
 	room    int
 	pending []specialisedFork
@@ -126,7 +126,7 @@ func (s *specialiser) candidates(masks []patterns.Mask, used jen.Code) jen.Code 
 }
 
 // declareMatch writes the function that streams a block's embeddings, and its types.
-func (g *generator) declareMatch(step *plan.Recognise, network jen.Code) {
+func (g *generator) declareMatch(step *plan.Patterns, network jen.Code) {
 	v := step.Variable
 	function, options, embedding := g.names.exported("match "+v.Name), g.names.exported(v.Name+" search"), g.names.exported(v.Name+" embedding")
 	unproved := g.names.exported("err " + v.Name + " unproved")

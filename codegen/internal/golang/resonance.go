@@ -11,7 +11,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 )
 
-func (g *generator) resonance(step *plan.Resonate) []jen.Code {
+func (g *generator) resonance(step *plan.Resonance) []jen.Code {
 	result := g.slotsFrom(step.Result, resonance.Cells)
 	call, known := g.memory(step).Dot("Recognise").Call(g.reading(step), result), g.memory(step)
 	if step.Online {
@@ -22,17 +22,17 @@ func (g *generator) resonance(step *plan.Resonate) []jen.Code {
 
 func (g *generator) learns() bool { return g.model.Learners() != nil }
 
-func (g *generator) reading(step *plan.Resonate) jen.Code {
+func (g *generator) reading(step *plan.Resonance) jen.Code {
 	return g.slotsFrom(step.Reading, len(step.Memory.Inputs))
 }
 
-func (g *generator) stream(step *plan.Resonate) *jen.Statement {
+func (g *generator) stream(step *plan.Resonance) *jen.Statement {
 	return jen.Id("s").Dot("streams").Index(jen.Lit(slices.Index(g.model.Learners(), step)))
 }
 
 // memory names a step's memory. One that has a side file goes into a string, which
 // Go compiles at once where as many numbers would take minutes.
-func (g *generator) memory(step *plan.Resonate) *jen.Statement {
+func (g *generator) memory(step *plan.Resonance) *jen.Statement {
 	return g.engine(step, step.Variable.Name+" memory", func(jen.Code) jen.Code {
 		switch m := step.Memory; {
 		case m.Learned == nil:
@@ -67,15 +67,15 @@ func (g *generator) declareLearningState(file *jen.File, memory jen.Code) {
 	failed := jen.If(jen.Err().Op("!=").Nil()).Block(jen.Return(err))
 	field := func(name string) jen.Code { return jen.Add(s).Dot(name).Index(jen.Empty(), jen.Empty()) }
 
-	keeping := g.model.Keeping()
+	format := g.model.StateFormat()
 	var memories []jen.Code
 	for _, step := range g.model.Learners() {
 		memories = append(memories, g.memory(step))
 	}
-	name := g.names.private("state keeping")
-	g.tables = append(g.tables, jen.Var().Id(name).Op("=").Add(typeOf[resonance.Keeping](g)).Values(jen.Dict{
+	name := g.names.private("state format")
+	g.tables = append(g.tables, jen.Var().Id(name).Op("=").Add(typeOf[resonance.StateFormat](g)).Values(jen.Dict{
 		jen.Id("Memories"): typeOf[[]*resonance.Memory](g).Values(memories...),
-		jen.Id("Cells"):    jen.Lit(keeping.Cells), jen.Id("Names"): jen.Lit(keeping.Names),
+		jen.Id("Cells"):    jen.Lit(format.Cells), jen.Id("Names"): jen.Lit(format.Names),
 	}))
 
 	file.Add(comment("It holds what the model has learned too, so it must not be copied."))

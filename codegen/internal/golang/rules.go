@@ -19,14 +19,14 @@ const maxUnrolledScreenedRows = 100
 
 // suitsUnrolling reports whether a rule base would be faster as straight-line code.
 func (g *generator) suitsUnrolling(step *plan.Infer) bool {
-	for _, table := range step.Place.Rules {
+	for _, table := range step.RuleBase.Rules {
 		if table.Select != nil || len(step.Rows) > maxUnrolledScreenedRows && skips(step, table) {
 			return false
 		}
 	}
-	switch step.Place.Defuzzifier.(type) {
+	switch step.RuleBase.Defuzzifier.(type) {
 	case fuzzy.Leveller, fuzzy.Choice, *fuzzy.Weighted:
-		return !g.tracing() && !g.model.Unbounded && step.Place.Overrides == nil
+		return !g.tracing() && !g.model.Unbounded && step.RuleBase.Overrides == nil
 	}
 	return false
 }
@@ -40,38 +40,38 @@ func skips(step *plan.Infer, table fuzzy.Rules) bool {
 }
 
 func unrolledSize(step *plan.Infer) (nodes int) {
-	for _, table := range step.Place.Rules {
+	for _, table := range step.RuleBase.Rules {
 		nodes += len(table.Rows)
 		for i := 0; i < len(table.Rows); i += table.Width {
-			if option := table.Rows[i]; option >= 0 && step.Place.Options[option].Number != nil {
-				plan.Walk(step.Place.Options[option].Number.(plan.Expr), func(plan.Expr) { nodes++ })
+			if option := table.Rows[i]; option >= 0 && step.RuleBase.Options[option].Number != nil {
+				plan.Walk(step.RuleBase.Options[option].Number.(plan.Expr), func(plan.Expr) { nodes++ })
 			}
 		}
 	}
-	return nodes + int(step.Place.Graded)
+	return nodes + int(step.RuleBase.Graded)
 }
 
 func (g *generator) conclude(step *plan.Infer) []jen.Code {
 	g.infer = step
 	if !g.unrolled[step] {
-		if sets, ok := step.Place.Defuzzifier.(fuzzy.Leveller); ok && !g.tracing() { // EvalBatch may use them on their own
+		if sets, ok := step.RuleBase.Defuzzifier.(fuzzy.Leveller); ok && !g.tracing() { // EvalBatch may use them on their own
 			g.table(step.Variable.Name+" sets", sets, termsOf(step.Variable))
 		}
-		table, work := g.tableFor(step.Place, step.Variable.Name+" rules", withoutFormulas(step.Place), termsOf(step.Variable)), jen.Op("&").Id("w").Dot("fuzzy")
+		table, work := g.tableFor(step.RuleBase, step.Variable.Name+" rules", withoutFormulas(step.RuleBase), termsOf(step.Variable)), jen.Op("&").Id("w").Dot("fuzzy")
 		if g.tracing() {
 			return []jen.Code{jen.Line(), g.try(g.function(explain.Infer).Call(g.traceOf(step.Variable), table, work))}
 		}
 		return []jen.Code{jen.Line(), g.try(table.Dot("Infer").Call(jen.Id("f").Index(jen.Empty(), jen.Empty()), work))}
 	}
-	place := step.Place
-	result := plan.Slot(place.Value)
+	base := step.RuleBase
+	result := plan.Slot(base.Value)
 	var code []jen.Code
-	if weighted, ok := place.Defuzzifier.(*fuzzy.Weighted); ok {
+	if weighted, ok := base.Defuzzifier.(*fuzzy.Weighted); ok {
 		code = g.weighted(step, weighted)
 	} else {
 		code = append(g.eachRule(step, func(plan.Slot) bool { return true }, nil), jen.Line(), g.set(result, g.defuzzify(step)))
 	}
-	if byTerms := plan.Slot(place.ByTerms); g.read[byTerms] {
+	if byTerms := plan.Slot(base.ByTerms); g.read[byTerms] {
 		code = append(code, g.set(byTerms, g.function(fuzzy.Not).Call(g.function(value.Missing).Call(g.ref(result)))))
 	} else if !g.read[result] {
 		code = append(code, jen.Id("_").Op("=").Add(g.ref(result)))
@@ -80,11 +80,11 @@ func (g *generator) conclude(step *plan.Infer) []jen.Code {
 }
 
 // withoutFormulas drops the options of a rule base whose matrix stands for them.
-func withoutFormulas(place *fuzzy.Place) *fuzzy.Place {
-	if weighted, ok := place.Defuzzifier.(*fuzzy.Weighted); !ok || weighted.Factors == nil || place.Overrides != nil {
-		return place
+func withoutFormulas(base *fuzzy.RuleBase) *fuzzy.RuleBase {
+	if weighted, ok := base.Defuzzifier.(*fuzzy.Weighted); !ok || weighted.Factors == nil || base.Overrides != nil {
+		return base
 	}
-	lean := *place
+	lean := *base
 	lean.Options = nil
 	return &lean
 }
@@ -92,28 +92,28 @@ func withoutFormulas(place *fuzzy.Place) *fuzzy.Place {
 // eachRule writes each rule under its own text. It aggregates the firings whose
 // slots are wanted and, given a variable for the firing, adds what more returns.
 func (g *generator) eachRule(step *plan.Infer, wanted func(plan.Slot) bool, more *perRule) (code []jen.Code) {
-	place := step.Place
+	base := step.RuleBase
 	started := map[plan.Slot]bool{}
-	for _, table := range place.Rules {
+	for _, table := range base.Rules {
 		for i := 0; i*table.Width < len(table.Rows); i++ {
 			row := table.Rows[i*table.Width:][:table.Width]
 			firing := g.firing(table, i, row[1:])
 			code = append(code, g.ruleComment(int(table.FirstRow)+i))
 			if more != nil {
 				term := termLines(concludedTerm(step, int(table.FirstRow)+i))
-				code = append(code, jen.Id(more.firing).Op("=").Add(firing), term.Add(more.code(place.Options[row[0]])))
+				code = append(code, jen.Id(more.firing).Op("=").Add(firing), term.Add(more.code(base.Options[row[0]])))
 				firing = jen.Id(more.firing)
 			}
-			if slot := plan.Slot(place.Degrees + row[0]); row[0] < place.Graded && wanted(slot) {
+			if slot := plan.Slot(base.Degrees + row[0]); row[0] < base.Graded && wanted(slot) {
 				if started[slot] {
-					firing = g.function(place.Aggregate.Func()).Call(g.ref(slot), firing)
+					firing = g.function(base.Aggregate.Func()).Call(g.ref(slot), firing)
 				}
 				code, started[slot] = append(code, g.set(slot, firing)), true
 			}
 		}
 	}
-	for i := range place.Graded {
-		if slot := plan.Slot(place.Degrees + i); !started[slot] && wanted(slot) {
+	for i := range base.Graded {
+		if slot := plan.Slot(base.Degrees + i); !started[slot] && wanted(slot) {
 			code = append(code, g.set(slot, g.typed(plan.Const(0))))
 		}
 	}
@@ -158,7 +158,7 @@ func (g *generator) ruleRows(table fuzzy.Rules) jen.Code {
 }
 
 func (g *generator) weighted(step *plan.Infer, how *fuzzy.Weighted) []jen.Code {
-	name, result := step.Variable.Name, plan.Slot(step.Place.Value)
+	name, result := step.Variable.Name, plan.Slot(step.RuleBase.Value)
 	total, weight := jen.Id(g.names.private(name+" sum")), jen.Id(g.names.private(name+" weight"))
 	each := &perRule{firing: g.names.private(name + " firing")}
 	firing := jen.Id(each.firing)
@@ -181,6 +181,6 @@ func (g *generator) weighted(step *plan.Infer, how *fuzzy.Weighted) []jen.Code {
 		jen.Line().Add(g.set(result, quotient)),
 		jen.If(jen.Add(weight).Op("<").Add(number(fuzzy.Underflow))).Block(g.set(result, number(math.NaN()))).
 			Else().If(jen.Op("!").Add(g.function(value.IsFinite)).Call(g.ref(result))).
-			Block(g.fail(g.function(fuzzy.NotFinite).Call(jen.Lit(step.Place.Name)))),
+			Block(g.fail(g.function(fuzzy.NotFinite).Call(jen.Lit(step.RuleBase.Name)))),
 	)
 }

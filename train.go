@@ -4,16 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"math"
-	"reflect"
 	goruntime "runtime"
-	"slices"
 
-	input "github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train"
-	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -39,60 +34,64 @@ type Trained struct {
 	Summary []string          // what moved, and the error before and after
 }
 
-const idKey = "id"
-
 // Train fits a copy of the model to records. A record holds inputs, targets under the
 // names of outputs or inner parts, and perhaps an "id" that keeps it with others in a
 // split. Without any target, training is unsupervised. Once the context is done, the
 // result is the best so far.
 func (m *Model) Train(ctx context.Context, records []Record, how Learning) (*Trained, error) {
-	data, err := m.collect(records)
-	if err != nil {
-		return nil, err
-	}
-	options := how.options()
-	options.Path = m.program.Model.Name + ".fzr" // which names the side files
-	result, err := train.Train(ctx, m.program.Model, data, options)
-	return trained(result, m.options, err)
+	return m.train(ctx, sourceOf(records), how)
+}
+
+// TrainFile is Train on a data file, which it reads as `fzr train` does.
+func (m *Model) TrainFile(ctx context.Context, path string, how Learning) (*Trained, error) {
+	return m.train(ctx, train.Source{Path: path}, how)
+}
+
+func (m *Model) train(ctx context.Context, source train.Source, how Learning) (*Trained, error) {
+	source.Facts = m.sharedFacts
+	return how.learn(source, m.options, func(source train.Source, options train.Options) (*train.Result, error) {
+		options.Path = m.program.Model.Name + ".fzr" // which names the side files
+		return source.Train(ctx, m.program.Model, options)
+	})
 }
 
 // Induce makes a short model that predicts one entry of the records from the others.
 // A target of strings is classes, and one of numbers is a number.
 func Induce(ctx context.Context, records []Record, target string, how Learning) (*Trained, error) {
-	options := how.options()
-	survey := surveyOf(records, target)
-	if options.TargetAs = train.AsNumbers; survey.Target.Texts > 0 {
-		options.TargetAs = train.AsClasses
-	}
-	draft, err := train.Draft(survey, options)
-	if err != nil {
-		return nil, err
-	}
-	reader, err := newModel(runtime.NewProgram(draft), Options{})
-	if err != nil {
-		return nil, err
-	}
-	kept := make([]Record, len(records))
-	for i, record := range records {
-		kept[i] = maps.Clone(record)
-		maps.DeleteFunc(kept[i], func(name string, _ any) bool { return name != idKey && draft.Named[name] == nil })
-	}
-	data, err := reader.collect(kept)
-	if err != nil {
-		return nil, err
-	}
-	result, err := train.Induce(ctx, draft, data, options)
-	return trained(result, Options{}, err)
+	return induce(ctx, sourceOf(records), target, how)
+}
+
+// InduceFile is Induce on a data file, which it reads as `fzr induce` does. A file
+// has no types, so a target of a few whole numbers is classes there.
+func InduceFile(ctx context.Context, path, target string, how Learning) (*Trained, error) {
+	return induce(ctx, train.Source{Path: path}, target, how)
+}
+
+func induce(ctx context.Context, source train.Source, target string, how Learning) (*Trained, error) {
+	source.Targets = []string{target}
+	return how.learn(source, Options{}, func(source train.Source, options train.Options) (*train.Result, error) {
+		draft, set, err := source.Draft(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		return train.Induce(ctx, draft, set, options)
+	})
 }
 
 // Score compares the model with the targets in records, which are as for Train. It
 // gives each output's measures under the names of `fzr score --format csv`.
 func (m *Model) Score(ctx context.Context, records []Record) (map[string]map[string]float64, error) {
-	data, err := m.collect(records)
-	if err != nil {
-		return nil, err
-	}
-	scores, _, err := train.Evaluate(ctx, m.program.Model, data, goruntime.GOMAXPROCS(0)) // a refused record is unanswered
+	return m.score(ctx, sourceOf(records))
+}
+
+// ScoreFile is Score on a data file, which it reads as `fzr score` does.
+func (m *Model) ScoreFile(ctx context.Context, path string) (map[string]map[string]float64, error) {
+	return m.score(ctx, train.Source{Path: path})
+}
+
+func (m *Model) score(ctx context.Context, source train.Source) (map[string]map[string]float64, error) {
+	source.Facts, source.Jobs = m.sharedFacts, goruntime.GOMAXPROCS(0)
+	scores, _, _, err := source.Score(ctx, m.program.Model, 0, train.Options{Jobs: source.Jobs}) // a refused record is unanswered
 	if err != nil {
 		return nil, err
 	}
@@ -106,90 +105,32 @@ func (m *Model) Score(ctx context.Context, records []Record) (map[string]map[str
 	return measures, nil
 }
 
-func (how Learning) options() train.Options {
-	return train.Options{
-		Method: how.Method, Seed: cmp.Or(how.Seed, 1), Jobs: cmp.Or(how.Jobs, goruntime.GOMAXPROCS(0)),
-		Epochs: how.Epochs, Rules: how.Rules, Progress: how.Progress,
-	}
-}
-
-func trained(result *train.Result, options Options, err error) (*Trained, error) {
-	if err != nil {
-		return nil, err
-	}
-	model, err := newModel(runtime.NewProgram(result.Model), options)
-	if err != nil {
-		return nil, err
-	}
-	return &Trained{model, lang.Format(result.Model.File), result.Side, result.Notes}, nil
-}
-
-func surveyOf(records []Record, target string) *dataset.Survey {
-	columns := map[string]*dataset.Column{target: {Name: target}}
-	for _, record := range records {
-		for name, given := range record {
-			if columns[name] == nil {
-				columns[name] = &dataset.Column{Name: name}
-			}
-			if number := reflect.ValueOf(given); given != nil && number.CanConvert(reflect.TypeFor[float64]()) {
-				columns[name].Add(fmt.Sprint(given), number.Convert(reflect.TypeFor[float64]()).Float())
-			} else if given != nil {
-				columns[name].Add(fmt.Sprint(given), math.NaN())
-			}
-		}
-	}
-	survey := &dataset.Survey{Rows: len(records), Target: columns[target]}
-	for _, name := range slices.Sorted(maps.Keys(columns)) {
-		if name != target && name != idKey {
-			survey.Columns = append(survey.Columns, columns[name])
-		}
-	}
-	return survey
-}
-
-// collect reads records with their targets.
-func (m *Model) collect(records []Record) (data *dataset.Data, err error) {
-	model, machine := m.program.Model, m.newMachine()
-	data = dataset.New("records", model)
-	if data.Shared, err = m.binder.AppendFacts(nil, m.options.Facts); err != nil {
-		return nil, err
-	}
-	targeted := train.Targeted(model)
-	for _, v := range targeted {
-		if slices.ContainsFunc(records, func(r Record) bool { return r[v.Name] != nil }) {
-			data.Targets = append(data.Targets, train.NewTarget(v))
-		}
-	}
+func sourceOf(records []Record) train.Source {
+	list := make([]map[string]any, len(records))
 	for i, record := range records {
-		inputs, id := maps.Clone(record), ""
-		if given := record[idKey]; given != nil {
-			id = fmt.Sprint(given)
-		}
-		maps.DeleteFunc(inputs, func(name string, _ any) bool {
-			v := model.Named[name]
-			return v == nil && name == idKey || v != nil && (v.Syntax.Role == lang.Output || slices.Contains(targeted, v))
-		})
-		err := machine.SetMap(inputs)
-		for _, target := range data.Targets {
-			err = cmp.Or(err, addTarget(target, model.Named[target.Name], record[target.Name]))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("record %d: %w", i+1, err)
-		}
-		data.Add(machine.Machine, id, i+1)
+		list[i] = record
 	}
-	return data, nil
+	return train.Source{Records: list}
 }
 
-func addTarget(target *dataset.Target, output *plan.Variable, given any) error {
-	cells := make([]float64, target.Width)
-	if class, isText := given.(string); isText && output.Open {
-		cells[0] = float64(target.Class(class))
-	} else if err := input.GoValueReader(output)(cells, given); err != nil {
-		return fmt.Errorf("the target of %s %w", lang.Quote(output.Name), err)
-	} else if slices.ContainsFunc(cells, func(x float64) bool { return math.IsInf(x, 0) }) {
-		return fmt.Errorf("the target of %s is not finite", lang.Quote(output.Name))
+func (m *Model) sharedFacts(context.Context, *plan.Model) (*data.Folder, error) {
+	return &data.Folder{Store: cmp.Or(m.machineOptions.Facts, m.program.Model.Facts), Lacking: m.binder.Required}, nil
+}
+
+// learn runs a training. The notes on its data begin the summary.
+func (how Learning) learn(source train.Source, shared Options, run func(train.Source, train.Options) (*train.Result, error)) (*Trained, error) {
+	var notes []string
+	source.Jobs = cmp.Or(how.Jobs, goruntime.GOMAXPROCS(0))
+	source.Note = func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	result, err := run(source, train.Options{
+		Method: how.Method, Seed: cmp.Or(how.Seed, 1), Jobs: source.Jobs, Epochs: how.Epochs, Rules: how.Rules, Progress: how.Progress,
+	})
+	if err != nil {
+		return nil, err
 	}
-	target.Cells = append(target.Cells, cells...)
-	return nil
+	model, err := newModel(runtime.NewProgram(result.Model), shared)
+	if err != nil {
+		return nil, err
+	}
+	return &Trained{model, lang.Format(result.Model.File), result.Side, append(notes, result.Notes...)}, nil
 }

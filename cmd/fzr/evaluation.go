@@ -32,8 +32,6 @@ type evaluation struct {
 	byBlocks bool // only the outputs are wanted, so records may run many at a time
 	stateful bool
 	keeper   *keeper // nil without --state
-
-	skipped skippedRelations
 }
 
 // decimalFlag is the value of --decimal: the mark, or 0 to go by the file.
@@ -80,7 +78,7 @@ func (o *options) evaluationOf(ctx context.Context, model *plan.Model, args []st
 		return nil, err
 	}
 	e := &evaluation{Program: runtime.NewProgram(model), binder: data.NewBinder(model), jobs: o.jobs}
-	e.binder.Required, e.binder.Skip = nil, e.skipped.note
+	e.binder.Required, e.binder.Skip = nil, data.NoteSkipped(notef)
 	if e.stateful = model.Stateful(); e.stateful {
 		e.jobs = 1 // each record may depend on any before it
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -64,27 +63,4 @@ func (o *options) checkSupply(e *evaluation, folder *data.Folder) error {
 		notef("%s is for no input relation, and is skipped", file)
 	}
 	return nil
-}
-
-// skippedRelations names each relation that records have and the model lacks, once.
-type skippedRelations struct {
-	mutex sync.Mutex
-	named map[string]bool
-}
-
-func (s *skippedRelations) note(name string) {
-	const most = 100
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.named[name] || len(s.named) > most {
-		return
-	}
-	if s.named == nil {
-		s.named = map[string]bool{}
-	}
-	if s.named[strings.Clone(name)] = true; len(s.named) > most {
-		notef("the facts of yet more relations are skipped")
-	} else {
-		notef("%.60q is no input relation, and its facts are skipped", name)
-	}
 }

@@ -89,7 +89,7 @@ func (f *dataFlags) registerFolder(cmd *cobra.Command) {
 func (f *dataFlags) source(path string) train.Source {
 	return train.Source{
 		Path: path, Reading: f.dataOptions(f.decimal, nil), Targets: f.targets, Jobs: f.jobs,
-		Note: notef, Skip: new(skippedRelations).note, Fault: f.printFault,
+		Note: notef, Fault: f.printFault,
 		Facts: func(ctx context.Context, model *plan.Model) (*data.Folder, error) {
 			_, folder, err := f.readFacts(ctx, model, f.decimal)
 			return folder, err

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -16,6 +17,25 @@ import (
 
 // FactsColumn is where a record lists its facts.
 var FactsColumn = Column{Name: "facts", Variable: "facts", Silent: true}
+
+// NoteSkipped returns a Binder's Skip that names each relation once. Clones may share it.
+func NoteSkipped(notef func(format string, args ...any)) func(relation string) {
+	const most = 100
+	var mutex sync.Mutex
+	named := map[string]bool{}
+	return func(name string) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if named[name] || len(named) > most {
+			return
+		}
+		if named[strings.Clone(name)] = true; len(named) > most {
+			notef("the facts of yet more relations are skipped")
+		} else {
+			notef("%.60q is no input relation, and its facts are skipped", name)
+		}
+	}
+}
 
 // CanList reports whether a reader's records have a place for facts.
 func (b *Binder) CanList(r *Reader) bool {

@@ -2,6 +2,8 @@ package data
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"github.com/fzr-lang/fzr/internal/plan"
 )
@@ -28,10 +30,32 @@ func (f *Field) LikelyNumber() (float64, error) {
 // SameName reports whether two names would stand for one column.
 func SameName(a, b string) bool { return nameKey(a) == nameKey(b) }
 
-// GoValueReader is ValueReader for a Go value, as Binder.Map takes it.
-func GoValueReader(v *plan.Variable) func(cells []float64, given any) error {
-	first := *v
-	first.Given = 0
-	in := newInput(&first)
-	return func(cells []float64, given any) error { return in.setValue(&plan.Record{Cells: cells}, given) }
+// FieldOf returns a Go value as the cell that a JSON file would have.
+func FieldOf(given any) *Field {
+	if x, ok := given.(float32); ok {
+		given = float64(x)
+	}
+	if field, isJSON := fieldOf(given); isJSON {
+		return &field
+	}
+	text := fmt.Sprint(given) // JSON has no NaN
+	if _, isList := given.([]float64); isList {
+		text = strings.NewReplacer(" ", ",", "NaN", "null").Replace(text)
+	}
+	return &Field{Text: text}
+}
+
+// Flatten copies a Go record, with each member b of a map a under the name a.b.
+func Flatten(values map[string]any) map[string]any {
+	flat := make(map[string]any, len(values))
+	for name, given := range values {
+		if inner := asMap(given); inner == nil {
+			flat[name] = given
+		} else {
+			for member, given := range Flatten(inner) {
+				flat[name+"."+member] = given
+			}
+		}
+	}
+	return flat
 }

@@ -60,7 +60,7 @@ func learnObjects(t *testing.T, source string, from, to, jobs int) string {
 	machine := runtime.NewProgram(model).NewMachine()
 	for seed := from; seed < to; seed++ {
 		machine.Given, target.Cells = randomObject(model, seed), append(target.Cells, float64(target.Class(fmt.Sprint("k", seed))))
-		data.Add(machine, "", seed)
+		data.Add(machine.InputRecord(), "", seed)
 	}
 	data.Targets = append(data.Targets, target)
 	result, err := train.Train(t.Context(), model, data, train.Options{Jobs: jobs})

@@ -3,6 +3,7 @@ package train_test
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -91,6 +92,55 @@ func TestInduce(t *testing.T) {
 			assert.Greater(t, scores["y"][task.measure], task.least, string(induced.Source))
 		})
 	}
+}
+
+// The same records give the same model from Go's values as from a file.
+func TestRecordsAndFilesAgree(t *testing.T) {
+	text := "a,b,kind,label,y\n"
+	records := drawn(200, 1, func(r *rand.Rand) fzr.Record {
+		a, b, kind, label := r.Float64(), any(r.Float64()), []string{"oak", "Oak", "birch"}[r.IntN(3)], "no"
+		if a > 0.5 {
+			label = []string{"yes", "Yes"}[r.IntN(2)]
+		}
+		if r.IntN(10) == 0 {
+			b = "NA"
+		}
+		y := a * float64(len(kind))
+		text += fmt.Sprintf("%v,%v,%s,%s,%v\n", a, b, kind, label, y)
+		return fzr.Record{"a": a, "b": b, "kind": kind, "label": label, "y": y}
+	})
+	path := filepath.Join(t.TempDir(), "data.csv")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+
+	for target, classes := range map[string]int{"label": 2, "y": 0} {
+		fromRecords, err := fzr.Induce(t.Context(), records, target, fzr.Learning{Rules: 4})
+		require.NoError(t, err)
+		fromFile, err := fzr.InduceFile(t.Context(), path, target, fzr.Learning{Rules: 4})
+		require.NoError(t, err)
+		assert.Equal(t, string(fromFile.Source), string(fromRecords.Source))
+		assert.Len(t, fromRecords.Outputs()[0].Elements, classes)
+	}
+
+	model, err := fzr.Parse("m.fzr", []byte("input a\ninput b optional\ninput kind over (oak, birch)\noutput label over (no, yes) = no\n"+
+		"output y\nif kind is oak then y = 0*a\nif kind is birch then y = 0*a"))
+	require.NoError(t, err)
+	fromRecords, err := model.Train(t.Context(), records, fzr.Learning{})
+	require.NoError(t, err)
+	fromFile, err := model.TrainFile(t.Context(), path, fzr.Learning{})
+	require.NoError(t, err)
+	assert.Contains(t, string(fromFile.Source), "y = 5 * a")
+	assert.Equal(t, string(fromFile.Source), string(fromRecords.Source))
+	onRecords, err := fromFile.Score(t.Context(), records)
+	require.NoError(t, err)
+	onFile, err := fromFile.ScoreFile(t.Context(), path)
+	require.NoError(t, err)
+	assert.Equal(t, onFile, onRecords)
+
+	require.NoError(t, os.WriteFile(path, []byte(text+"much,1,oak,no,1\n"), 0o600))
+	_, err = model.TrainFile(t.Context(), path, fzr.Learning{})
+	assert.ErrorContains(t, err, `data.csv:202:1: a is "much", which is not a number`)
+	_, err = model.Train(t.Context(), append(records, fzr.Record{"a": "much", "kind": "oak"}), fzr.Learning{})
+	assert.ErrorContains(t, err, `record 201: a is "much", which is not a number`)
 }
 
 func mackeyGlass(t *testing.T, part string) (records []fzr.Record) {

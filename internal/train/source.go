@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -13,20 +12,19 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/runtime"
 )
 
 // A Source is the records to learn from or to score on, and the way to read them.
 // Every client gets its training data from one.
 type Source struct {
-	Path    string       // of a data file, or "-" for stdin
-	Reading data.Options // but for its columns
-	Targets []string     // each COLUMN or VARIABLE=COLUMN; by default, those named like variables
+	Records []map[string]any // a Go program's; if nil, they are in the file
+	Path    string           // of a data file, or "-" for stdin
+	Reading data.Options     // but for its columns
+	Targets []string         // each COLUMN or VARIABLE=COLUMN; by default, those named like variables
 	Jobs    int
 
 	// Facts reads the facts that all records share. It may be nil.
 	Facts func(context.Context, *plan.Model) (*data.Folder, error)
-	Skip  func(relation string)            // is told of facts that the model has no use for; may be nil
 	Note  func(format string, args ...any) // may be nil
 	// Fault is told of each bad record. If it is nil, the first is the error of the reading.
 	Fault func(error)
@@ -76,13 +74,15 @@ func (s Source) Read(ctx context.Context, model *plan.Model) (*dataset.Data, err
 type targetColumn struct {
 	data.Column
 	output *plan.Variable
+	read   func(cells []float64, field *data.Field) error
 }
 
 func (s Source) targetColumns(model *plan.Model) (columns []targetColumn, err error) {
 	parts := Targeted(model)
 	outputs := slices.DeleteFunc(slices.Clone(parts), func(v *plan.Variable) bool { return v.Syntax.Role != lang.Output })
 	add := func(v *plan.Variable, column string, required bool) {
-		columns = append(columns, targetColumn{data.Column{Name: column, Variable: v.Name, Required: required, Silent: !required, Numeric: v.Kind == plan.Number, Signal: v.Kind == plan.Curve}, v})
+		wanted := data.Column{Name: column, Variable: v.Name, Required: required, Silent: !required, Numeric: v.Kind == plan.Number, Signal: v.Kind == plan.Series}
+		columns = append(columns, targetColumn{wanted, v, data.ValueReader(v)})
 	}
 	has := func(v *plan.Variable) bool {
 		return slices.ContainsFunc(columns, func(c targetColumn) bool { return c.output == v })
@@ -122,57 +122,88 @@ func (s Source) readValid(ctx context.Context, model *plan.Model) (set *dataset.
 	if err != nil {
 		return nil, 0, err
 	}
-	inputs := data.InputsOf(model)
-	wanted := s.Reading
-	wanted.Columns = inputs.Columns()
-	if len(model.InputRelations()) > 0 {
-		wanted.Columns = append(wanted.Columns, data.FactsColumn)
+	binder := data.NewBinder(model)
+	b := &builder{model: model, binder: binder, columns: binder.Columns(), targets: targets}
+	var shared []plan.Fact
+	if s.Facts != nil {
+		folder, err := s.Facts(ctx, model)
+		if err != nil {
+			return nil, 0, err
+		}
+		shared, b.binder.Required = folderFacts(model, folder), folder.Lacking
 	}
-	first := len(wanted.Columns)
-	for _, target := range targets {
+	if s.Records != nil {
+		err = s.readRecords(b)
+	} else {
+		bad, err = s.readFile(ctx, b)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	b.set.Shared = shared
+	return b.finish(), bad, nil
+}
+
+func (s Source) readRecords(b *builder) error {
+	worker := b.fork()
+	b.set = worker.start("records")
+	for i, values := range s.Records {
+		if err := worker.addMap(values, i+1); err != nil {
+			return fmt.Errorf("record %d: %w", i+1, err)
+		} else if err := checkClasses(b.set); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Source) readFile(ctx context.Context, b *builder) (bad int, err error) {
+	b.binder.Skip = data.NoteSkipped(s.notef)
+	wanted := s.Reading
+	wanted.Columns = slices.Clone(b.columns)
+	for _, target := range b.targets {
 		wanted.Columns = append(wanted.Columns, target.Column)
 	}
 	reader, notes, err := s.open(ctx, wanted)
 	if err != nil {
-		return nil, 0, err
+		return 0, err
 	}
 	defer reader.Close()
 	for _, note := range notes {
 		s.notef("%v", note)
 	}
+	for i := range b.targets { // a column counts even if it is empty
+		b.targets[i].Required = b.targets[i].Required || reader.Finds(len(b.columns)+i)
+	}
 
-	folder := &data.Folder{Store: model.Facts}
-	if s.Facts != nil {
-		if folder, err = s.Facts(ctx, model); err != nil {
-			return nil, 0, err
+	type part struct {
+		set    *dataset.Data
+		faults []error
+	}
+	newWorker := func() func(data.Batch) part {
+		worker := b.fork()
+		return func(batch data.Batch) part {
+			p := part{set: worker.start(reader.Name)}
+			for row := range batch.Records() {
+				if err := worker.addRow(row); err != nil {
+					p.faults = append(p.faults, err)
+				}
+			}
+			return p
 		}
 	}
-	if s.Skip == nil {
-		s.Skip = func(string) {}
-	}
-	c := collector{runtime.NewProgram(model), inputs, wanted.Columns, targets, first, reader.Name, s.Skip, folder.Lacking}
-	set = c.newData()
-	set.Shared = folderFacts(model, folder)
-	err = data.Process(ctx, reader, max(1, s.Jobs), c.newWorker, func(batch collected) error {
-		for _, fault := range batch.faults {
+	set := b.start(reader.Name)
+	err = data.Process(ctx, reader, max(1, s.Jobs), newWorker, func(p part) error {
+		for _, fault := range p.faults {
 			if bad++; s.Fault == nil {
 				return fault
 			}
 			s.Fault(fault)
 		}
-		set.Append(batch.data)
+		set.Append(p.set)
 		return checkClasses(set)
 	})
-	for i, target := range targets {
-		if target.output.Open {
-			set.Targets[i].Respell(data.NewSpellings(target.output.Elements).Of)
-		}
-	}
-	set.Targets = slices.DeleteFunc(set.Targets, func(t *dataset.Target) bool {
-		i := slices.IndexFunc(targets, func(c targetColumn) bool { return c.Variable == t.Name })
-		return !targets[i].Required && !slices.ContainsFunc(t.Cells, func(x float64) bool { return !math.IsNaN(x) }) && !reader.Finds(first+i)
-	})
-	return set, bad, err
+	return bad, err
 }
 
 // folderFacts lists those that files add to the model's own, in a form that outlasts a recompilation.
@@ -191,124 +222,4 @@ func folderFacts(model *plan.Model, folder *data.Folder) (list []plan.Fact) {
 		}
 	}
 	return list
-}
-
-func checkClasses(set *dataset.Data) error {
-	for _, t := range set.Targets {
-		if t.Kind == plan.Category && len(t.Classes) > dataset.MaxClasses {
-			return fmt.Errorf("%s: a target is limited to %d classes, and %s has more", set.Source, dataset.MaxClasses, lang.Quote(t.Name))
-		}
-	}
-	return nil
-}
-
-// A collector turns batches of records into data.
-type collector struct {
-	*runtime.Program
-	inputs      data.Inputs
-	columns     []data.Column
-	targets     []targetColumn
-	firstTarget int // among the columns
-	source      string
-	skip        func(relation string)
-	lacking     []*plan.Relation // that only the records can supply
-}
-
-type collected struct {
-	data   *dataset.Data
-	faults []error
-}
-
-func (c collector) newData() *dataset.Data {
-	set := dataset.New(c.source, c.Model)
-	for _, column := range c.targets {
-		set.Targets = append(set.Targets, NewTarget(column.output))
-	}
-	return set
-}
-
-func (c collector) newWorker() func(data.Batch) collected {
-	machine := c.NewMachine()
-	var readers []func([]float64, *data.Field) error
-	var cells [][]float64
-	for _, target := range c.targets {
-		readers, cells = append(readers, data.ValueReader(target.output)), append(cells, make([]float64, target.output.Cells()))
-	}
-	facts := data.NewFactReader(c.Model, c.firstTarget-1, c.skip)
-	facts.Required = c.lacking
-	take := func(set *dataset.Data, record *data.Record) error {
-		c.blankGapMarks(record)
-		if err := c.inputs.Fill(machine, record); err != nil {
-			return err
-		}
-		if err := c.giveOwnFacts(machine, facts, record); err != nil {
-			return err
-		}
-		for i, target := range c.targets {
-			field := record.Field(c.firstTarget + i)
-			if field != nil && dataset.IsGapMark(field.Text) && !slices.Contains(target.output.Elements, field.Text) {
-				field = nil
-			}
-			var err error
-			switch {
-			case target.output.Open && field != nil && !field.Empty():
-				cells[i][0], err = label(set.Targets[i], field)
-			case target.output.Kind == plan.Curve:
-				err = field.Curve(cells[i], machine.Signal(c.Model.ProcessOf(target.output).Clock))
-			default:
-				err = readers[i](cells[i], field)
-			}
-			if err != nil {
-				return record.Fault(field, fmt.Errorf("the target of %s %w", lang.Quote(target.Variable), err))
-			}
-		}
-		for i, target := range set.Targets {
-			target.Cells = append(target.Cells, cells[i]...)
-		}
-		id := ""
-		if field := record.ID(); field != nil {
-			id = strings.Clone(field.Text)
-		}
-		set.Add(machine, id, record.Line)
-		return nil
-	}
-	return func(batch data.Batch) collected {
-		result := collected{data: c.newData()}
-		for record := range batch.Records() {
-			if err := take(result.data, record); err != nil {
-				result.faults = append(result.faults, err)
-			}
-		}
-		return result
-	}
-}
-
-// giveOwnFacts reads a record's facts, if the model takes any.
-func (c collector) giveOwnFacts(machine *runtime.Machine, facts *data.FactReader, record *data.Record) (err error) {
-	if len(c.Model.InputRelations()) == 0 {
-		return nil
-	}
-	machine.Given, err = facts.Read(machine.Given[:0], record)
-	return err
-}
-
-// blankGapMarks empties the cells such as NA where a number belongs.
-func (c collector) blankGapMarks(record *data.Record) {
-	if record.Err != nil {
-		return
-	}
-	for i, column := range c.columns {
-		if field := record.Field(i); column.Numeric && field != nil && dataset.IsGapMark(strings.TrimSpace(field.Text)) {
-			field.Text = ""
-		}
-	}
-}
-
-// label reads a class of a target whose classes come from the data.
-func label(target *dataset.Target, field *data.Field) (float64, error) {
-	text := strings.TrimSpace(field.Text)
-	if x, err := field.Number(); err == nil && x != math.Floor(x) {
-		return 0, errors.New("is " + text + ", and a fraction is no class; give the output a range to learn a number")
-	}
-	return float64(target.Class(strings.Clone(text))), nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -20,6 +21,9 @@ import (
 // Draft surveys the records, and writes the untrained model that induction starts from.
 // It returns that with the records as it reads them, both for Induce.
 func (s Source) Draft(ctx context.Context, options Options) (*plan.Model, *dataset.Data, error) {
+	if s.Records != nil {
+		return s.draftRecords(ctx, options)
+	}
 	if s.isPipe() { // the records are read twice
 		copied, err := safefile.Temporary(os.TempDir(), 0o600)
 		if err != nil {
@@ -36,10 +40,37 @@ func (s Source) Draft(ctx context.Context, options Options) (*plan.Model, *datas
 	if err != nil {
 		return nil, nil, err
 	}
-	draft, err := Draft(survey, options)
+	draft, err := draftModel(survey, options)
 	if err != nil {
 		return nil, nil, err
 	}
+	set, err := s.Read(ctx, draft)
+	return draft, set, err
+}
+
+// draftRecords is Draft for a Go program's records, whose types tell classes from numbers.
+func (s Source) draftRecords(ctx context.Context, options Options) (*plan.Model, *dataset.Data, error) {
+	v := surveyor{target: s.Targets[0], same: func(a, b string) bool { return a == b }, notef: s.notef, columns: map[string]*surveyed{}}
+	v.column(v.target)
+	records := make([]map[string]any, len(s.Records))
+	for i, values := range s.Records {
+		records[i] = data.Flatten(values)
+		v.takeMap(records[i])
+	}
+	slices.SortFunc(v.Columns, func(a, b *dataset.Column) int { return strings.Compare(a.Name, b.Name) })
+	if v.finish(); v.Target.Texts > 0 {
+		options.TargetAs = AsClasses
+	} else {
+		options.TargetAs = AsNumbers
+	}
+	draft, err := draftModel(&v.Survey, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, values := range records {
+		maps.DeleteFunc(values, func(name string, _ any) bool { return name != "id" && draft.Named[name] == nil })
+	}
+	s.Records, s.Targets = records, nil
 	set, err := s.Read(ctx, draft)
 	return draft, set, err
 }
@@ -76,6 +107,7 @@ func spool(ctx context.Context, to io.Writer, path string) (name string, err err
 type surveyor struct {
 	dataset.Survey
 	reading data.Options
+	same    func(a, b string) bool // compares names
 	notef   func(string, ...any)
 	target  string
 	columns map[string]*surveyed // by heading
@@ -96,7 +128,7 @@ type surveyed struct {
 
 // survey passes over bad records, which the second reading names.
 func (s Source) survey(ctx context.Context, engine string) (*dataset.Survey, error) {
-	v := surveyor{reading: s.Reading, notef: s.notef, columns: map[string]*surveyed{}}
+	v := surveyor{reading: s.Reading, same: data.SameName, notef: s.notef, columns: map[string]*surveyed{}}
 	v.reading.Flatten = true
 	for _, v.target = range s.Targets {
 		v.require(v.target)
@@ -116,7 +148,7 @@ func (s Source) survey(ctx context.Context, engine string) (*dataset.Survey, err
 		return func(batch data.Batch) data.Batch { return batch }
 	}, func(batch data.Batch) error {
 		for record := range batch.Records() {
-			v.take(record)
+			v.takeRow(record)
 		}
 		if len(v.columns) > data.MaxFields {
 			return fmt.Errorf("%s has more than %d columns", reader.Name, data.MaxFields)
@@ -126,12 +158,7 @@ func (s Source) survey(ctx context.Context, engine string) (*dataset.Survey, err
 	if err != nil {
 		return nil, err
 	}
-	for _, column := range v.columns {
-		if len(column.Values) <= dataset.MaxClasses { // or it is not the whole list
-			column.Values = data.Distinct(column.Values)
-		}
-	}
-	v.leaveOutLists()
+	v.finish()
 	if v.Target != nil && v.Runs == v.Rows {
 		v.noteUnnamedID(reader.Header)
 	}
@@ -155,9 +182,9 @@ func (v *surveyor) column(heading string) *surveyed {
 	column := &surveyed{Column: &dataset.Column{Name: v.reading.NameOf(heading)}}
 	switch v.columns[heading] = column; {
 	case column.Name == "":
-	case data.SameName(column.Name, v.target):
+	case v.same(column.Name, v.target):
 		v.Target = column.Column
-	case data.SameName(column.Name, "id"):
+	case v.same(column.Name, "id"):
 		v.HasID = true
 	default:
 		v.Columns = append(v.Columns, column.Column)
@@ -165,7 +192,7 @@ func (v *surveyor) column(heading string) *surveyed {
 	return column
 }
 
-func (v *surveyor) take(record *data.Record) {
+func (v *surveyor) takeRow(record *data.Record) {
 	if id := record.ID(); id == nil || id.Empty() {
 		v.Runs++
 	} else if id.Text != v.lastID {
@@ -179,22 +206,37 @@ func (v *surveyor) take(record *data.Record) {
 		target = field.Text
 	}
 	for i := range record.Fields {
-		field := &record.Fields[i]
-		column, text := v.column(field.Name), strings.TrimSpace(field.Text)
-		if text == "" {
-			continue
-		}
-		number, err := field.LikelyNumber()
-		if err != nil {
-			number = math.NaN()
-		}
-		column.Add(text, number)
-		column.Follow(text, v.Runs)
-		column.follow(text, number, target)
-		if column.Lists > 0 && !column.hasSamples {
-			samples, _ := field.Samples(true)
-			column.hasSamples = len(samples) > 0
-		}
+		v.take(&record.Fields[i], false, target)
+	}
+}
+
+// takeMap counts each record as a run, since a signal is one value there.
+func (v *surveyor) takeMap(values map[string]any) {
+	v.Rows, v.Runs = v.Rows+1, v.Runs+1
+	for name, given := range values {
+		_, isText := given.(string)
+		field := data.FieldOf(given)
+		field.Name = name
+		v.take(field, isText, "")
+	}
+}
+
+// take counts one cell. One that is known to be text is no number, whatever it spells.
+func (v *surveyor) take(field *data.Field, isText bool, target string) {
+	column, text := v.column(field.Name), strings.TrimSpace(field.Text)
+	if text == "" {
+		return
+	}
+	number, err := field.LikelyNumber()
+	if err != nil || isText {
+		number = math.NaN()
+	}
+	column.Add(text, number)
+	column.Follow(text, v.Runs)
+	column.follow(text, number, target)
+	if column.Lists > 0 && !column.hasSamples {
+		samples, _ := field.Samples(true)
+		column.hasSamples = len(samples) > 0
 	}
 }
 
@@ -210,10 +252,14 @@ func (c *surveyed) follow(text string, number float64, target string) {
 	c.last, c.lastNumber, c.lastTarget = text, number, target
 }
 
-// leaveOutLists drops the columns of tags, objects and the like, which are neither signals nor facts.
-func (v *surveyor) leaveOutLists() {
+// finish merges the spellings of each value. It drops the columns of tags, objects and the
+// like, which are neither signals nor facts.
+func (v *surveyor) finish() {
 	idle := map[*dataset.Column]bool{}
 	for _, c := range v.columns {
+		if len(c.Values) <= dataset.MaxClasses { // or it is not the whole list
+			c.Values = data.Distinct(c.Values)
+		}
 		idle[c.Column] = c.Lists > 0 && c.Lists == c.Texts+c.Numbers && !c.hasSamples && !data.SameName(c.Name, data.FactsColumn.Name)
 	}
 	v.Columns = slices.DeleteFunc(v.Columns, func(c *dataset.Column) bool {

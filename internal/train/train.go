@@ -89,8 +89,8 @@ func Train(ctx context.Context, model *plan.Model, data *dataset.Data, options O
 	})
 }
 
-// Draft chooses an engine, and has it write the model that induction starts from.
-func Draft(survey *dataset.Survey, options Options) (*plan.Model, error) {
+// draftModel chooses an engine, and has it write the model that induction starts from.
+func draftModel(survey *dataset.Survey, options Options) (*plan.Model, error) {
 	if options.Clusters != 0 && cmp.Or(options.Engine, "resonance") != "resonance" {
 		return nil, fmt.Errorf("%w: only resonance finds clusters", ErrOption)
 	} else if options.Clusters != 0 {
@@ -198,13 +198,4 @@ func Targeted(model *plan.Model) []*plan.Variable {
 // NeedsTarget reports a block that awaits training, and learns only from a target.
 func NeedsTarget(model *plan.Model, v *plan.Variable) bool {
 	return engines[v.Engine].supervised && model.AwaitsTraining(v)
-}
-
-// NewTarget returns an empty target for one of the Targeted.
-func NewTarget(v *plan.Variable) *dataset.Target {
-	target := &dataset.Target{Name: v.Name, Kind: v.Kind, Width: v.Cells()}
-	if !v.Open {
-		target.Classes = v.Elements
-	}
-	return target
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/runtime"
 )
 
 // Data is records in memory, as one model read them. Once filled it is only read.
@@ -19,18 +18,11 @@ type Data struct {
 	Width   int              // cells in a row
 	Cells   []float64        // row after row; an input's start at its Given, and NaN is a gap
 	Targets []*Target
-	Lines   []int       // of each row in Source
-	IDs     []string    // nil if no record has one
-	Extras  []Extra     // nil if no record has any
-	Series  bool        // each row depends on the one before it with its id
-	Shared  []plan.Fact // that hold for every record
-}
-
-// Extra is what a record holds beside its cells.
-type Extra struct {
-	Names   []string // by input, for those declared `: name`
-	Facts   []plan.Fact
-	Signals [][]float64 // by input
+	Lines   []int         // of each row in Source
+	IDs     []string      // nil if no record has one
+	Extras  []plan.Record // without their cells; nil if no record has more than cells
+	Series  bool          // each row depends on the one before it with its id
+	Shared  []plan.Fact   // that hold for every record
 }
 
 // Target is what one output should be.
@@ -45,6 +37,15 @@ type Target struct {
 // New starts an empty set of a model's records.
 func New(source string, model *plan.Model) *Data {
 	return &Data{Source: source, Inputs: model.Inputs, Width: model.InputCells(), Series: len(model.Memories) > 0}
+}
+
+// NewTarget returns an empty target for a variable.
+func NewTarget(v *plan.Variable) *Target {
+	target := &Target{Name: v.Name, Kind: v.Kind, Width: v.Cells()}
+	if !v.Open {
+		target.Classes = v.Elements
+	}
+	return target
 }
 
 // Len is the number of rows.
@@ -82,15 +83,16 @@ func (d *Data) Labelled() (rows []int) {
 	return rows
 }
 
-// Add takes the record that a machine has been given. The caller adds its targets.
-func (d *Data) Add(m *runtime.Machine, id string, line int) {
+// Add copies a bound record. The caller adds its targets.
+func (d *Data) Add(record plan.Record, id string, line int) {
 	if id != "" || d.IDs != nil {
 		d.IDs = append(padded(d.IDs, d.Len()), id)
 	}
-	if extra, some := capture(m); some || d.Extras != nil {
-		d.Extras = append(padded(d.Extras, d.Len()), extra)
+	cells := record.Cells
+	if record.Cells = nil; len(record.Names)+len(record.Signals)+len(record.Facts) > 0 || d.Extras != nil {
+		d.Extras = append(padded(d.Extras, d.Len()), record.Clone())
 	}
-	d.Cells, d.Lines = append(d.Cells, m.Inputs()...), append(d.Lines, line)
+	d.Cells, d.Lines = append(d.Cells, cells...), append(d.Lines, line)
 }
 
 // Append adds the rows of another set with the same inputs and targets.

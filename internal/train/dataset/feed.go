@@ -10,35 +10,18 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-// capture copies what a machine holds beside its input cells.
-func capture(m *runtime.Machine) (extra Extra, some bool) {
-	for i, input := range m.Model.Inputs {
-		switch input.Kind {
-		case plan.Name:
-			extra.Names = append(padded(extra.Names, i), m.Name(input))
-		case plan.Signal:
-			extra.Signals = append(padded(extra.Signals, i), m.Signal(input))
-		}
-	}
-	extra.Facts = slices.Clone(m.Given)
-	for i := range extra.Facts {
-		extra.Facts[i].Args = slices.Clone(extra.Facts[i].Args)
-	}
-	return extra, extra.Names != nil || extra.Signals != nil || len(extra.Facts) > 0
-}
-
-// A Feeder gives rows to the machines of a model. That may be a trained form of
-// the model that read them, with fewer inputs.
+// A Feeder gives the bound records to the machines of a model. That may be a trained
+// form of the model that they were bound to, with other slots and fewer inputs.
 type Feeder struct {
 	data    *Data
-	sources []int // for each of the model's inputs, its place among the data's
+	sources []*plan.Variable // for each of the model's inputs, the data's of that name
 }
 
 // Feeder prepares to feed a model, all of whose inputs the data must have.
 func (d *Data) Feeder(model *plan.Model) Feeder {
 	f := Feeder{data: d}
 	for _, input := range model.Inputs {
-		f.sources = append(f.sources, slices.IndexFunc(d.Inputs, func(v *plan.Variable) bool { return v.Name == input.Name }))
+		f.sources = append(f.sources, d.Inputs[slices.IndexFunc(d.Inputs, func(v *plan.Variable) bool { return v.Name == input.Name })])
 	}
 	return f
 }
@@ -47,7 +30,7 @@ func (d *Data) Feeder(model *plan.Model) Feeder {
 func (f Feeder) Give(m *runtime.Machine, row int) {
 	cells := f.data.Row(row)
 	for i, input := range m.Model.Inputs {
-		copy(m.Inputs()[input.Given:][:input.Cells()], cells[f.data.Inputs[f.sources[i]].Given:])
+		copy(m.Inputs()[input.Given:][:input.Cells()], cells[f.sources[i].Given:])
 	}
 	if m.Given = appendFacts(m.Given[:0], m.Model, f.data.Shared); f.data.Extras == nil {
 		return

@@ -103,6 +103,7 @@ func (c *Column) Follow(text string, run int) {
 
 // IsGapMark reports whether a cell says "no value" as statistics programs write it.
 func IsGapMark(text string) bool {
+	text = strings.TrimSpace(text)
 	return len(text) <= 4 && slices.Contains([]string{"na", "n/a", "#n/a", "nan", "null", "?"}, strings.ToLower(text))
 }
 

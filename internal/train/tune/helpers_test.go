@@ -54,7 +54,7 @@ func taught(teacher *plan.Model, rows int, seed uint64) *dataset.Data {
 				}
 			}
 		}
-		data.Add(m, "", line)
+		data.Add(m.InputRecord(), "", line)
 		err := m.Run(state)
 		for i, v := range teacher.Outputs {
 			for _, cell := range m.Cells(v) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
@@ -129,7 +130,7 @@ func outputOf(machine *runtime.Machine, v *plan.Variable) output {
 
 func firstFacts(machine *runtime.Machine, v *plan.Variable) (first []string, more int) {
 	for fact := range machine.Facts(v.Relations...) {
-		if first = append(first, spellFact(fact)); len(first) == mostFacts {
+		if first = append(first, data.FactsText([]plan.Fact{fact})); len(first) == mostFacts {
 			break
 		}
 	}

@@ -333,7 +333,7 @@ func TestTypedFacts(t *testing.T) {
 	v := visit(t, Config{Model: temporary(t, "m.fzr", "input relation p(a, n: number)\noutput relation q(a, n: number)\nq(A, N) :- p(A, N)\n")})
 	for facts, want := range map[string]string{
 		"p(007, -1), p(\"a b\", 2) with 0.5.\n\n// none\n": `[q(007, -1), q("a b", 2) with 0.5]`,
-		"p(a, 1)\nr(a)": "line 2 of the facts: r is not an input relation",
+		"p(a, 1)\nr(a)": `line 2 of the facts: there is no input relation "r"`,
 		"p(a, b)":       "line 1 of the facts: n of p",
 		"p(a)":          "does not fit p(a, n: number)",
 		"p(a, 1 + 1)":   "a fact reads",

@@ -26,7 +26,7 @@ const (
 type loadedModel struct {
 	*runtime.Program
 	options   runtime.Options
-	inputs    data.Inputs
+	binder    *data.Binder
 	lacking   []*plan.Relation // that only a record can supply
 	sources   []source
 	dataFault error
@@ -62,7 +62,8 @@ func (s *Server) read(seen stamps) (*loadedModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &loadedModel{Program: runtime.NewProgram(model), options: options, inputs: data.InputsOf(model), lacking: folder.Lacking}
+	b := &loadedModel{Program: runtime.NewProgram(model), options: options, binder: data.NewBinder(model), lacking: folder.Lacking}
+	b.binder.Required = nil // the page notes a lacking relation, and lets its facts be typed
 	for _, rule := range model.Rules {
 		b.rules = append(b.rules, firing{Rule: lang.Text(rule.Syntax), File: model.FileOf(rule.Syntax.Pos), Line: rule.Syntax.Line()})
 	}
@@ -94,10 +95,7 @@ func (b *loadedModel) addOwnSources() {
 // readData keeps the records that come before an error.
 func (b *loadedModel) readData(ctx context.Context, config Config, from *source) error {
 	wanted := config.Data.Reading
-	wanted.Columns = b.inputs.Columns()
-	if len(b.Model.InputRelations()) > 0 {
-		wanted.Columns = append(wanted.Columns, data.FactsColumn)
-	}
+	wanted.Columns = b.binder.Columns()
 	reader, err := data.Open(ctx, config.Data.Path, wanted)
 	if err != nil {
 		return err
@@ -110,7 +108,8 @@ func (b *loadedModel) readData(ctx context.Context, config Config, from *source)
 	if notes != nil {
 		from.note = errors.Join(notes...).Error()
 	}
-	machine, size := b.NewMachine(), 0
+	binder, bound, size := b.binder.Clone(), b.Model.NewRecord(), 0
+	binder.Skip = func(string) {}
 	for {
 		batch, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -123,7 +122,7 @@ func (b *loadedModel) readData(ctx context.Context, config Config, from *source)
 				from.note += fmt.Sprintf("\nOnly the first %d records can be picked. Training reads them all.", len(from.rows))
 				return nil
 			}
-			next := b.rowOf(record, machine)
+			next := b.readRow(binder, &bound, record)
 			from.rows, size = append(from.rows, next), size+next.size()
 		}
 	}
@@ -138,24 +137,31 @@ func (r row) size() int {
 	return size
 }
 
-// rowOf spells a record anew, since its file may have another decimal mark.
-func (b *loadedModel) rowOf(record *data.Record, machine *runtime.Machine) row {
-	r := row{where: record.Where(), values: make([]string, len(b.inputs))}
-	if r.fault = b.inputs.Fill(machine, record); record.Err != nil {
+// rowOf spells a bound record anew, since its file may have another decimal mark.
+func (b *loadedModel) rowOf(record plan.Record) row {
+	r := row{facts: record.Facts}
+	for _, input := range b.Model.Inputs {
+		r.values = append(r.values, data.Text(&record, input))
+	}
+	return r
+}
+
+// readRow keeps the texts of a bad record, so that the page can mend them.
+func (b *loadedModel) readRow(binder *data.Binder, bound *plan.Record, record *data.Record) row {
+	r := row{values: make([]string, len(b.Model.Inputs)), fault: binder.Row(bound, record)}
+	if r.fault == nil {
+		r = b.rowOf(bound.Clone())
+	}
+	if r.where = record.Where(); record.Err != nil {
 		return r
 	}
 	if id := record.ID(); id != nil {
 		r.id = strings.Clone(id.Text)
 	}
-	for i, input := range b.Model.Inputs {
-		if field := record.Field(i); r.fault == nil {
-			r.values[i] = spell(machine, input)
-		} else if field != nil {
+	for i := range r.values {
+		if field := record.Field(i); r.fault != nil && field != nil {
 			r.values[i] = strings.Clone(field.Text)
 		}
-	}
-	if len(b.Model.InputRelations()) > 0 && r.fault == nil {
-		r.facts, r.fault = data.NewFactReader(b.Model, len(b.inputs), func(string) {}).Read(nil, record)
 	}
 	return r
 }
@@ -166,11 +172,7 @@ func (b *loadedModel) tests() (sources []source) {
 		for _, record := range test.Records {
 			machine := b.NewMachine()
 			machine.Give(record)
-			r := row{facts: record.Facts}
-			for _, input := range b.Model.Inputs {
-				r.values = append(r.values, spell(machine, input))
-			}
-			next.rows = append(next.rows, r)
+			next.rows = append(next.rows, b.rowOf(machine.InputRecord()))
 		}
 		sources = append(sources, next)
 	}
@@ -179,18 +181,16 @@ func (b *loadedModel) tests() (sources []source) {
 
 // middle is a record to start from where there is no other.
 func (b *loadedModel) middle() row {
-	r := row{values: make([]string, len(b.inputs))}
+	record := b.Model.NewRecord()
 	for i, input := range b.Model.Inputs {
-		switch input.Kind {
+		switch cells := record.CellsOf(input); input.Kind {
 		case plan.Number, plan.FuzzyNumber:
-			r.values[i] = lang.FormatNumber(b.slider(i).middle())
+			_ = input.SetNumbers(cells, b.slider(i).middle()) // one number suits both
 		case plan.Category:
-			r.values[i] = input.Elements[0]
+			input.SetElement(cells, 0)
 		case plan.Set:
-			degrees := slices.Repeat([]float64{0}, input.Cells())
-			degrees[len(degrees)/2] = 1
-			r.values[i] = spellList(degrees)
+			input.SetElement(cells, len(cells)/2)
 		}
 	}
-	return r
+	return b.rowOf(record)
 }

@@ -30,8 +30,8 @@ type Embedding struct {
 
 // Match streams the exact embeddings in a record's facts, until yield returns false.
 func (m *Model) Match(ctx context.Context, in Record, search Search, yield func(Embedding) bool) error {
-	blocks := m.program.Model.Recognisers()
-	i := slices.IndexFunc(blocks, func(step *plan.Recognise) bool { return step.Variable.Name == search.Variable })
+	blocks := m.program.Model.PatternsSteps()
+	i := slices.IndexFunc(blocks, func(step *plan.Patterns) bool { return step.Variable.Name == search.Variable })
 	if i < 0 {
 		return fmt.Errorf("no patterns block defines %q", search.Variable)
 	}

@@ -36,7 +36,7 @@ type Block struct {
 	block   *vector.Block
 	slots   []plan.Slot // that Take fills
 	columns []int32     // from these
-	sound   uint64      // a bit for each row
+	valid   uint64      // a bit for each row
 }
 
 // NewBlock returns nil if the model remembers, or gains nothing by a Block.
@@ -55,23 +55,23 @@ func (m *Machine) NewBlock() *Block {
 }
 
 // Clear forgets all rows.
-func (b *Block) Clear() { b.sound = 0 }
+func (b *Block) Clear() { b.valid = 0 }
 
 // Put copies the machine's Inputs to a row.
 func (b *Block) Put(row int) {
 	for cell, x := range b.machine.Inputs() {
 		b.block.Columns[cell][row] = x
 	}
-	b.sound |= 1 << row
+	b.valid |= 1 << row
 }
 
 // Run evaluates the rows.
-func (b *Block) Run() { b.sound &^= b.plan.Eval(b.block, vector.Rows) }
+func (b *Block) Run() { b.valid &^= b.plan.Eval(b.block, vector.Rows) }
 
 // Take gives the machine a row's outputs, and what Clamped needs. It reports false
 // if the row was not put, or may be faulty.
 func (b *Block) Take(row int) bool {
-	if b.sound>>row&1 == 0 {
+	if b.valid>>row&1 == 0 {
 		return false
 	}
 	for i, slot := range b.slots {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
-	"github.com/fzr-lang/fzr/internal/kernel/prove"
+	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -73,7 +73,7 @@ func (m *Machine) describeFailure(claim plan.Claim, got []float64) string {
 	}
 	var parts []string
 	for _, ask := range claim.Asks {
-		parts = append(parts, prove.Result(lang.Text(ask.Syntax), m.frame[ask.Aggregate.To], lang.FormatNumber))
+		parts = append(parts, proof.Result(lang.Text(ask.Syntax), m.frame[ask.Aggregate.To], lang.FormatNumber))
 	}
 	for _, v := range m.Model.Mentioned(claim.Syntax.Fact) {
 		parts = append(parts, m.describe(v, lang.FormatNumber))

@@ -18,34 +18,34 @@ type Firing struct {
 	plan.Row
 	Degree float64
 	Lower  float64 // the degree's lower bound, which differs only for a type-2 rule
-	Option int     // of the variable's Place
+	Option int     // of the variable's RuleBase
 
 	IsNumber bool
 	Number   float64 // that it concludes; for an interval of them, the upper end
 }
 
-// Conclusion fires a variable's rules again on the last sound Run, which it leaves as it is.
+// Conclusion fires a variable's rules again on the last successful Run, which it leaves as it is.
 func (m *Machine) Conclusion(v *plan.Variable) Conclusion {
-	fired := func(place fuzzy.RuleBase) []fuzzy.Firing {
+	fired := func(base fuzzy.RuleBase) []fuzzy.Firing {
 		var work fuzzy.Work
-		place.Defuzzifier = fuzzy.Choice{}            // only the firings are wanted
-		_ = place.Infer(slices.Clone(m.frame), &work) // it has just succeeded
+		base.Defuzzifier = fuzzy.Choice{}            // only the firings are wanted
+		_ = base.Infer(slices.Clone(m.frame), &work) // it has just succeeded
 		return work.Fired
 	}
-	place, lower := *v.Infer.RuleBase, map[int32]float64{}
-	upper := fired(place)
-	if place.Rules = place.Lower; place.Lower != nil {
-		for _, f := range fired(place) {
+	base, lower := *v.Infer.RuleBase, map[int32]float64{}
+	upper := fired(base)
+	if base.Rules = base.Lower; base.Lower != nil {
+		for _, f := range fired(base) {
 			lower[f.Row] = f.Degree
 		}
 	}
 	c := Conclusion{infer: v.Infer}
 	for _, f := range upper {
 		firing := Firing{Row: v.Infer.Rows[f.Row], Degree: f.Degree, Lower: f.Degree, Option: int(f.Option)}
-		if place.Lower != nil {
+		if base.Lower != nil {
 			firing.Lower = min(f.Degree, lower[f.Row])
 		}
-		if number := place.Options[f.Option].Number; number != nil {
+		if number := base.Options[f.Option].Number; number != nil {
 			firing.IsNumber, firing.Number = true, number.Eval(m.frame, f.Degree)
 		}
 		c.Firings = append(c.Firings, firing)

@@ -13,26 +13,21 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-func init() { engines["hopfield"] = relaxOperation }
+type hopfieldBlock struct {
+	step    *plan.Hopfield
+	outcome *ground.Outcome // of the last search, which may stand for later records
+	wanted  *Network        // if set, a run only grounds this, and ends
+}
 
-func relaxOperation(engineStep plan.EngineStep) operation {
-	step := engineStep.(*plan.Hopfield)
-	return func(m *Machine) error {
-		if wanted, ok := m.Options.Engine.(*Network); ok && wanted.Step == step {
-			return wanted.ground()
-		}
-		outcome, err := step.Block.Run(m.Database(), m.frame, m.seedOf(step), m.Options.Jobs)
-		if m.outcomes == nil {
-			m.outcomes = map[*plan.Hopfield]*ground.Outcome{}
-		}
-		if outcome != nil {
-			m.outcomes[step] = outcome
-		}
-		if m.tracing {
-			m.keep(step.Variable, m.outcomes[step])
-		}
-		return err
+func (b *hopfieldBlock) run(m *Machine) error {
+	if b.wanted != nil {
+		return b.wanted.ground()
 	}
+	outcome, err := b.step.Block.Run(m.Database(), m.frame, m.seedOf(b.step), m.Options.Jobs)
+	if b.outcome = cmp.Or(outcome, b.outcome); m.tracing {
+		m.keep(b.step.Variable, b.outcome)
+	}
+	return err
 }
 
 func (m *Machine) seedOf(step *plan.Hopfield) uint64 {
@@ -52,18 +47,21 @@ type Network struct {
 var errGround = errors.New("the block is ground")
 
 // Ground takes the record as far as a block, as Run would, and returns its network
-// unrelaxed. It leaves the machine and the state as they were.
+// unsolved. It leaves the machine and the state as they were.
 func (m *Machine) Ground(step *plan.Hopfield, state State) (*Network, error) {
 	twin := m.twin()
 	copy(twin.Inputs(), m.Inputs())
 	return twin.network(step, func() error { return twin.Run(state) })
 }
 
-// GroundAgain returns the network that the last sound Run relaxed.
+// GroundAgain returns the network that the last successful Run solved.
 func (m *Machine) GroundAgain(step *plan.Hopfield) (*Network, error) {
 	hasLearned := func(step plan.Step) bool { // from this record, so it would now answer otherwise
-		resonate, ok := step.(*plan.Resonance)
-		return ok && resonate.Online
+		engineStep, learns := step.(plan.EngineStep)
+		if learns {
+			_, learns = m.blockOf(engineStep).(learner)
+		}
+		return learns
 	}
 	s := &Sweep{twin: m.twin()}
 	s.operations = append([]operation{begin}, s.assemble(slices.DeleteFunc(slices.Clone(m.Model.Steps), hasLearned), m.frame)...)
@@ -76,7 +74,7 @@ func (m *Machine) GroundAgain(step *plan.Hopfield) (*Network, error) {
 // network makes a run end at a block.
 func (m *Machine) network(step *plan.Hopfield, run func() error) (*Network, error) {
 	n := &Network{Step: step, machine: m}
-	m.Options.Engine = n
+	m.blockOf(step).(*hopfieldBlock).wanted = n
 	if err := run(); !errors.Is(err, errGround) {
 		return nil, err
 	}
@@ -93,7 +91,7 @@ func (n *Network) ground() (err error) {
 	return errGround
 }
 
-// Search is how the block and the machine's options say to relax.
+// Search is how the block and the machine's options say to search.
 func (n *Network) Search() hopfield.Search {
 	search := n.Step.Block.Search
 	search.Seed, search.Jobs = n.machine.seedOf(n.Step), n.machine.Options.Jobs

@@ -7,8 +7,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
-	"github.com/fzr-lang/fzr/internal/kernel/ground"
-	"github.com/fzr-lang/fzr/internal/kernel/resonance"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 )
@@ -28,11 +26,11 @@ type Machine struct {
 	registers []float64 // start with the frame
 	fuzzy     fuzzy.Work
 	signals   signals
-	streams   []resonance.Stream // what each learner has learned, from every id
+	blocks    []block   // by the program's engineSteps
+	learners  []learner // among those
 
-	outcomes map[*plan.Relax]*ground.Outcome // of each block's last search, which may stand for later records
-	trace    *explain.Trace                  // nil until something is described
-	tracing  bool                            // an explanation is being recorded
+	trace   *explain.Trace // nil until something is described
+	tracing bool           // an explanation is being recorded
 }
 
 // Options are how a machine works. Each zero value is the default.
@@ -43,13 +41,19 @@ type Options struct {
 	Jobs     int             // threads that one record may use
 	Seed     *uint64         // replaces the model's
 	Frozen   bool            // no block learns online
-	Engine   any             // what a command has to say to one engine
 }
 
 // NewMachine returns a machine for one goroutine.
 func (p *Program) NewMachine() *Machine {
-	m := &Machine{Program: p, streams: make([]resonance.Stream, len(p.learners)), names: make([]string, p.inputCells)}
+	m := &Machine{Program: p, names: make([]string, p.inputCells)}
 	p.assembler.equip(m)
+	for _, newBlock := range p.newBlocks {
+		b := newBlock()
+		if l, learns := b.(learner); learns {
+			m.learners = append(m.learners, l)
+		}
+		m.blocks = append(m.blocks, b)
+	}
 	return m
 }
 
@@ -105,8 +109,8 @@ func (m *Machine) Run(state State) error {
 			return err
 		}
 	}
-	if state != nil && m.learners != nil && !m.Options.Frozen {
-		if err := m.learn(); err != nil {
+	for i := 0; i < len(m.learners) && state != nil && !m.Options.Frozen; i++ {
+		if err := m.learners[i].learn(m); err != nil {
 			return err
 		}
 	}

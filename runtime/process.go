@@ -8,13 +8,10 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan/legend"
 )
 
-func init() { engines["process"] = processOperation }
-
 // signals is what a machine holds for process networks.
 type signals struct {
 	samples [][]float64 // by input cell
 	record  process.Record
-	works   map[*plan.Process]*process.Work
 }
 
 // SetSignal gives an input signal its samples, which the machine does not copy.
@@ -51,35 +48,23 @@ func (m *Machine) ProcessRecord(step *plan.Process) process.Record {
 	return *r
 }
 
-func processOperation(engineStep plan.EngineStep) operation {
-	step := engineStep.(*plan.Process)
-	evaluator := process.NewEvaluator(step.Network)
-	return func(m *Machine) error {
-		var err error
-		out := m.frame[step.Novelty:][:1+step.Outputs]
-		if m.tracing {
-			err = process.Traced(m.view(), m.legend().Variables[step.Variable], evaluator, out, m.ProcessRecord(step))
-		} else {
-			err = evaluator.Trace(m.processWork(step), out, m.ProcessRecord(step))
-		}
-		if step.Variable.Kind == plan.Category {
-			m.frame[step.Variable.Given] = process.Classify(out[1:])
-		}
-		return err
-	}
+type processBlock struct {
+	step      *plan.Process
+	evaluator *process.Evaluator
+	work      process.Work
 }
 
-// processWork is a network's scratch space.
-func (m *Machine) processWork(step *plan.Process) *process.Work {
-	work := m.signals.works[step]
-	if work == nil {
-		if m.signals.works == nil {
-			m.signals.works = map[*plan.Process]*process.Work{}
-		}
-		work = new(process.Work)
-		m.signals.works[step] = work
+func (b *processBlock) run(m *Machine) (err error) {
+	v, out := b.step.Variable, m.frame[b.step.Novelty:][:1+b.step.Outputs]
+	if m.tracing {
+		err = process.Traced(m.view(), m.legend().Variables[v], b.evaluator, out, m.ProcessRecord(b.step))
+	} else {
+		err = b.evaluator.Trace(&b.work, out, m.ProcessRecord(b.step))
 	}
-	return work
+	if v.Kind == plan.Category {
+		m.frame[v.Given] = process.Classify(out[1:])
+	}
+	return err
 }
 
 // ProcessConclusion words what a rule concludes at its own centre.

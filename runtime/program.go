@@ -6,6 +6,7 @@ package runtime
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
@@ -21,8 +22,9 @@ type Program struct {
 	inputCells     int
 	besideCells    []*plan.Variable // the inputs whose values no cell can hold
 	assembler      *assembler
-	learners       []*plan.Resonate
-	clamps         []*plan.Admit // of the inputs that have a range
+	engineSteps    []plan.EngineStep
+	newBlocks      []func() block // for each of those
+	clamps         []*plan.Admit  // of the inputs that have a range
 	columns        func() *vector.Plan
 	legend         func() *legend.Legend
 }
@@ -33,13 +35,17 @@ type operation func(m *Machine) error
 func NewProgram(model *plan.Model) *Program {
 	p := &Program{Model: model, assembler: &assembler{model: model}, inputCells: model.InputCells()}
 	p.steps, p.details = p.assembler.operations(model.Steps), p.assembler.operations(model.Details)
-	p.learners, p.legend = model.Learners(), sync.OnceValue(func() *legend.Legend { return legend.Of(model) })
+	p.legend = sync.OnceValue(func() *legend.Legend { return legend.Of(model) })
 	p.columns = sync.OnceValue(p.planColumns)
+	p.engineSteps = plan.StepsOf[plan.EngineStep](model)
+	for _, step := range p.engineSteps {
+		p.newBlocks = append(p.newBlocks, prepare(step))
+	}
 	if model.Facts != nil {
 		p.steps = append([]operation{begin}, p.steps...)
 	}
 	for _, input := range model.Inputs {
-		if input.Kind == plan.Name || input.Kind == plan.Signal {
+		if !input.Kind.InCells() {
 			p.besideCells = append(p.besideCells, input)
 		}
 	}
@@ -97,11 +103,11 @@ func (a *assembler) operationFor(step plan.Step) operation {
 	case *plan.Infer:
 		byTable := func(m *Machine) error {
 			if m.tracing {
-				return explain.Infer(m.view(), m.legend().Variables[step.Variable], step.Place, &m.fuzzy)
+				return explain.Infer(m.view(), m.legend().Variables[step.Variable], step.RuleBase, &m.fuzzy)
 			}
-			return step.Place.Infer(m.frame, &m.fuzzy)
+			return step.RuleBase.Infer(m.frame, &m.fuzzy)
 		}
-		if byTape := a.weighOperation(step.Place, byTable); byTape != nil {
+		if byTape := a.weighOperation(step.RuleBase, byTable); byTape != nil {
 			return byTape
 		}
 		return byTable
@@ -110,7 +116,8 @@ func (a *assembler) operationFor(step plan.Step) operation {
 	case *plan.Ask:
 		return askOperation(step)
 	case plan.EngineStep:
-		return engineOperation(step)
+		i := slices.Index(plan.StepsOf[plan.EngineStep](a.model), step)
+		return func(m *Machine) error { return m.blocks[i].run(m) }
 	}
 	panic(fmt.Sprintf("runtime: no operation for %T", step))
 }

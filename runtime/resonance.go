@@ -8,54 +8,56 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 )
 
-func init() { engines["resonance"] = resonateOperation }
+type resonanceBlock struct{ step *plan.Resonance }
 
-func resonateOperation(engineStep plan.EngineStep) operation {
-	step := engineStep.(*plan.Resonance)
-	return func(m *Machine) error {
-		if m.tracing {
-			m.keep(step.Variable, m.Memory(step)) // as it is before this record teaches it
-		}
-		if step.Online {
-			return m.stream(step).Read(step.Memory, m.reading(step), m.result(step))
-		}
-		return step.Memory.Recognise(m.reading(step), m.result(step))
+// An onlineBlock is a resonance block that learns from the records of every id.
+type onlineBlock struct {
+	resonanceBlock
+	stream resonance.Stream
+}
+
+func newResonanceBlock(step *plan.Resonance) block {
+	if step.Online {
+		return &onlineBlock{resonanceBlock: resonanceBlock{step}}
 	}
+	return resonanceBlock{step}
 }
 
-func (m *Machine) reading(step *plan.Resonance) []float64 {
-	return m.frame[step.Reading:][:len(step.Memory.Inputs)]
+func (b resonanceBlock) reading(m *Machine) []float64 {
+	return m.frame[b.step.Reading:][:len(b.step.Memory.Inputs)]
+}
+func (b resonanceBlock) result(m *Machine) []float64 {
+	return m.frame[b.step.Result:][:resonance.Cells]
 }
 
-func (m *Machine) result(step *plan.Resonance) []float64 {
-	return m.frame[step.Result:][:resonance.Cells]
+func (b resonanceBlock) run(m *Machine) error {
+	if m.tracing {
+		m.keep(b.step.Variable, b.step.Memory)
+	}
+	return b.step.Memory.Recognise(b.reading(m), b.result(m))
 }
 
-func (m *Machine) stream(step *plan.Resonance) *resonance.Stream {
-	return &m.streams[slices.Index(m.learners, step)]
+func (b *onlineBlock) run(m *Machine) error {
+	if m.tracing {
+		m.keep(b.step.Variable, b.stream.Memory(b.step.Memory)) // as it is before this record teaches it
+	}
+	return b.stream.Read(b.step.Memory, b.reading(m), b.result(m))
 }
+
+func (b *onlineBlock) learn(m *Machine) error { return b.stream.Learn(b.step.Memory, b.reading(m)) }
+func (b *onlineBlock) fork() block            { return new(*b) }
 
 // Memory returns what a step knows, with all that the machine has learned online.
 func (m *Machine) Memory(step *plan.Resonance) *resonance.Memory {
 	if step.Online {
-		return m.stream(step).Memory(step.Memory)
+		return m.blockOf(step).(*onlineBlock).stream.Memory(step.Memory)
 	}
 	return step.Memory
 }
 
-// learn teaches the streams a sound record.
-func (m *Machine) learn() error {
-	for i, step := range m.learners {
-		if err := m.streams[i].Learn(step.Memory, m.reading(step)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // IsFull reports whether the last Run needed a category beyond some block's limit.
 func (m *Machine) IsFull() bool {
-	return slices.ContainsFunc(m.learners, func(step *plan.Resonance) bool { return m.result(step)[resonance.FullCell] == 1 })
+	return slices.ContainsFunc(m.learners, func(l learner) bool { return l.(*onlineBlock).result(m)[resonance.FullCell] == 1 })
 }
 
 // Save returns the stored form of what the machine has learned, and of the state of each id.
@@ -64,7 +66,11 @@ func (m *Machine) Save(states map[string]State) ([]byte, error) {
 	for id, state := range states {
 		previous[id] = state
 	}
-	return m.Model.StateFormat().Save(m.streams, previous)
+	var streams []resonance.Stream
+	for _, l := range m.learners {
+		streams = append(streams, l.(*onlineBlock).stream)
+	}
+	return m.Model.StateFormat().Save(streams, previous)
 }
 
 // Restore goes on from what Save returned. After an error the machine is as it was.
@@ -77,6 +83,8 @@ func (m *Machine) Restore(data []byte) (map[string]State, error) {
 	for id, cells := range previous {
 		states[id] = cells
 	}
-	m.streams = streams
+	for i, l := range m.learners {
+		l.(*onlineBlock).stream = streams[i]
+	}
 	return states, nil
 }

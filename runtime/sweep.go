@@ -18,7 +18,7 @@ type Sweep struct {
 	operations []operation
 }
 
-// Sweep starts from the last sound Run, which it leaves as it is. The varied
+// Sweep starts from the last successful Run, which it leaves as it is. The varied
 // variables are inputs or computed numbers, and the wanted slots are to be read.
 func (m *Machine) Sweep(varied []*plan.Variable, wanted ...plan.Slot) *Sweep {
 	s := &Sweep{twin: m.twin(), varied: varied}
@@ -56,7 +56,11 @@ func (m *Machine) Sweep(varied []*plan.Variable, wanted ...plan.Slot) *Sweep {
 // It learns no more.
 func (m *Machine) twin() *Machine {
 	twin := m.NewMachine()
-	copy(twin.streams, m.streams)
+	for i, b := range m.blocks {
+		if l, learns := b.(learner); learns {
+			twin.blocks[i] = l.fork()
+		}
+	}
 	twin.Given, twin.names, twin.Options, twin.signals.samples = m.Given, m.names, m.Options, m.signals.samples
 	twin.Options.Frozen = true
 	return twin

@@ -14,19 +14,19 @@ import (
 // table that finds those that fire. A table is good at linear conclusions.
 const maxTapedLinearRules, maxTapedRules = 12, 32
 
-// weighOperation returns nil unless the place is a small weighted one. It leaves
-// faults and explanations to the place's table.
-func (a *assembler) weighOperation(place *fuzzy.RuleBase, byTable operation) operation {
-	how, ok := place.Defuzzifier.(*fuzzy.Weighted)
+// weighOperation returns nil unless the rule base is a small weighted one. It leaves
+// faults and explanations to the rule base's table.
+func (a *assembler) weighOperation(base *fuzzy.RuleBase, byTable operation) operation {
+	how, ok := base.Defuzzifier.(*fuzzy.Weighted)
 	selects := func(table fuzzy.Rules) bool { return table.Select != nil }
-	if !ok || place.RowCount > maxTapedRules || how.Factors != nil && place.RowCount > maxTapedLinearRules ||
-		place.Graded > 0 && !place.Ungraded || place.Overrides != nil || a.model.Unbounded || slices.ContainsFunc(place.Rules, selects) {
+	if !ok || base.RowCount > maxTapedRules || how.Factors != nil && base.RowCount > maxTapedLinearRules ||
+		base.Graded > 0 && !base.Ungraded || base.Overrides != nil || a.model.Unbounded || slices.ContainsFunc(base.Rules, selects) {
 		return nil
 	}
 	var t tape
-	for _, table := range place.Rules {
+	for _, table := range base.Rules {
 		for i := range len(table.Rows) / table.Width {
-			a.recordRule(&t, table, i, place.Options[table.Rows[i*table.Width]].Number.(plan.Expr))
+			a.recordRule(&t, table, i, base.Options[table.Rows[i*table.Width]].Number.(plan.Expr))
 		}
 	}
 	return func(m *Machine) error {
@@ -38,8 +38,8 @@ func (a *assembler) weighOperation(place *fuzzy.RuleBase, byTable operation) ope
 		if m.tracing || fired && !value.IsFinite(sum) {
 			return byTable(m)
 		}
-		if m.frame[place.Value], m.frame[place.ByTerms] = sum, 1; !fired {
-			m.frame[place.Value], m.frame[place.ByTerms] = math.NaN(), 0
+		if m.frame[base.Value], m.frame[base.ByTerms] = sum, 1; !fired {
+			m.frame[base.Value], m.frame[base.ByTerms] = math.NaN(), 0
 		}
 		return nil
 	}

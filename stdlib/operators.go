@@ -105,3 +105,25 @@ func threshold(keeps fuzzy.Threshold) func([]float64) fuzzy.Activation {
 		return fuzzy.Threshold{Level: args[0], Below: keeps.Below, At: keeps.At, Above: keeps.Above}
 	}
 }
+
+// Function is what an expression may call.
+type Function struct {
+	Builtin
+	Op      op.Op
+	Special bool // the compiler gives the meaning, and there is no Op
+}
+
+// Functions are three special forms, and the rows of package op that are documented.
+var Functions = func() Table[Function] {
+	table := Table[Function]{
+		{Builtin: builtin("when(condition, yes, no)", "yes where the condition exceeds 0.5, otherwise no"), Special: true},
+		{Builtin: builtin("previous(variable, first)", "the variable's latest value in earlier records of the same id, or first"), Special: true},
+		{Builtin: builtin("firing()", "in a conclusion, the degree to which its rule fired"), Special: true},
+	}
+	for _, o := range op.All() {
+		if row := o.Row(); row.Doc != "" {
+			table = append(table, Function{Builtin: builtin(row.Name, row.Doc), Op: o})
+		}
+	}
+	return table
+}()

@@ -1,9 +1,14 @@
 // Package stdlib is the table of the language's built-ins, with the words of its
 // engines and the source of its standard modules. The compiler, the editors' help and
-// docs/builtins.md all read it, so a built-in is added here alone.
+// docs/builtins.md all read it, so a built-in is added here alone. A function is added
+// as a row of internal/plan/op, from which Functions is made.
 package stdlib
 
-import "strings"
+import (
+	"embed"
+	"io/fs"
+	"strings"
+)
 
 // Builtin is what every entry has.
 type Builtin struct {
@@ -90,4 +95,26 @@ func Sections() []Section {
 		Activations.section("Activations", "For `activation:` in a group of rules. They choose among its rules that fire, overrides aside."),
 		Functions.section("Functions", "For expressions, with `+ - * / % ^` and the constant `pi`."),
 	}
+}
+
+// ModulePrefix starts the path by which a model uses a standard module.
+const ModulePrefix = "std/"
+
+//go:embed modules/*.fzr
+var modules embed.FS
+
+// Modules lists the paths of the standard modules, such as std/graph.
+func Modules() (paths []string) {
+	files, _ := fs.ReadDir(modules, "modules") // the build has checked that it is there
+	for _, file := range files {
+		paths = append(paths, ModulePrefix+strings.TrimSuffix(file.Name(), ".fzr"))
+	}
+	return paths
+}
+
+// Module returns the source of a standard module, and whether there is one.
+func Module(path string) (source string, found bool) {
+	name, isStandard := strings.CutPrefix(path, ModulePrefix)
+	text, err := modules.ReadFile("modules/" + name + ".fzr")
+	return string(text), isStandard && err == nil
 }

@@ -57,7 +57,7 @@ func (m *Model) HopfieldSteps() []*Hopfield { return StepsOf[*Hopfield](m) }
 
 // StepsToGround returns just the steps that a block's grounding needs, and its
 // own. It returns nil unless they need nothing but the model's own facts and constants.
-func (m *Model) StepsToGround(relax *Hopfield) []Step {
+func (m *Model) StepsToGround(block *Hopfield) []Step {
 	relations, slots := map[int]bool{}, map[Slot]bool{}
 	var steps []Step
 	closed := true
@@ -68,7 +68,7 @@ func (m *Model) StepsToGround(relax *Hopfield) []Step {
 			relations[number], closed = true, closed && m.Relations[number].Owner == nil
 		}
 	}
-	take(relax, relax.Block.Task.Reads)
+	take(block, block.Block.Task.Reads)
 	for _, step := range slices.Backward(m.Steps) {
 		switch step := step.(type) {
 		case *Deduce:

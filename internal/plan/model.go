@@ -2,7 +2,11 @@
 // frame of float64 slots. The interpreter walks the plan and the generator
 // prints it. All mathematics is already done, and stands in the kernels' tables.
 //
-// Each slot is written by one step, before any step reads it.
+// Each slot is written by one step, before any step reads it. Expressions name their
+// operations by the rows of package op, and kind.go has a row for each kind of value.
+//
+// Both back ends derive two things from a plan: package legend makes the tables that
+// explain it, and package vectorise its form for batches.
 package plan
 
 import (
@@ -87,23 +91,8 @@ func (m *Model) Claims() iter.Seq[Claim] {
 }
 
 // Memory carries a slot from one record to the next. Previous starts as NaN, and
-// takes Current after each sound record in which that has a value.
+// takes Current after each valid record in which that has a value.
 type Memory struct{ Previous, Current Slot }
-
-// Kind is what a variable's cells hold. NaN in them means no value.
-type Kind uint8
-
-// The kinds.
-const (
-	Number      Kind = iota // one cell
-	Category                // one cell: the index of an element
-	Set                     // a degree for each element
-	FuzzyNumber             // the four corners of a trapezoid
-	Name                    // one cell: that of a text, in the record's database
-	Facts                   // one cell, which says only that there is a value: the facts of its Relations
-	Signal                  // one cell: the number of samples, which lie beside the frame
-	Series                  // a curve: a value for each of its Points
-)
 
 // Variable is an input, an output or a step between them.
 type Variable struct {
@@ -133,20 +122,6 @@ type Variable struct {
 	Value Slot // the first cell
 	Crisp Slot // a number's value as expressions read it
 	Seen  Slot // that number as terms see it, perhaps clamped
-}
-
-// Cells is the number of slots that hold the variable's value.
-func (v *Variable) Cells() int {
-	switch v.Kind {
-	case Set:
-		return len(v.Elements)
-	case FuzzyNumber:
-		return 4
-	case Series:
-		return v.Points
-	default:
-		return 1
-	}
 }
 
 // Term is a word that describes a variable.

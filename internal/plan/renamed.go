@@ -14,5 +14,5 @@ func (m *Model) Resonators() []*Resonance       { return m.ResonanceSteps() }
 func (m *Model) Recognisers() []*Patterns       { return m.PatternsSteps() }
 func (m *Model) Keeping() resonance.StateFormat { return m.StateFormat() }
 
-// Curve is the new name of Series.
-const Curve = Series
+// Series is the former name of Curve.
+const Series = Curve

@@ -11,7 +11,7 @@ type Resonance struct {
 	Variable *Variable
 	Memory   *resonance.Memory
 	Names    []string // of the categories that the source lists
-	Online   bool     // the reading is learned too, once its record has proved sound
+	Online   bool     // the reading is learned too, once its record has proved valid
 	Reading  Slot     // the first, with one for each of the memory's Inputs
 	Result   Slot     // the first of resonance.Cells
 }
@@ -54,13 +54,13 @@ func (m *Model) Stateful() bool { return len(m.Memories) > 0 || m.Learners() != 
 
 // StateFormat describes the model's state, for saving and restoring it.
 func (m *Model) StateFormat() resonance.StateFormat {
-	keeping, names := resonance.StateFormat{Cells: len(m.Memories)}, []string{}
+	format, names := resonance.StateFormat{Cells: len(m.Memories)}, []string{}
 	for _, memory := range m.Memories {
 		names = append(names, m.Slots[memory.Previous])
 	}
-	keeping.Names = strings.Join(names, ", ")
+	format.Names = strings.Join(names, ", ")
 	for _, step := range m.Learners() {
-		keeping.Memories = append(keeping.Memories, step.Memory)
+		format.Memories = append(format.Memories, step.Memory)
 	}
-	return keeping
+	return format
 }

@@ -34,9 +34,9 @@ type Phrase struct {
 	Reads  []int32 // variables
 }
 
-// Infer runs a variable's place with all of its degrees, and keeps the rules that fired.
-func Infer(t *Trace, variable int32, place *fuzzy.RuleBase, work *fuzzy.Work) error {
-	graded := *place
+// Infer runs a variable's rule base with all of its degrees, and keeps the rules that fired.
+func Infer(t *Trace, variable int32, base *fuzzy.RuleBase, work *fuzzy.Work) error {
+	graded := *base
 	graded.Ungraded = false
 	err := graded.Infer(t.Frame, work)
 	t.Kept[variable] = slices.Clone(work.Fired)

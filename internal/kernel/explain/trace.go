@@ -84,7 +84,7 @@ func (t *Trace) Lacking(variables []int32) string {
 // Rest notes that the finding being made rests on some variables.
 func (t *Trace) Rest(variables ...int32) { t.rests = append(t.rests, variables...) }
 
-// Explanation explains the evaluation, which must have been sound.
+// Explanation explains the evaluation, which must have succeeded.
 func (t *Trace) Explanation() (explanation Explanation) {
 	begun := make([]bool, len(t.Model.Variables))
 	var add func(variable int32)

@@ -45,7 +45,7 @@ type strand struct {
 
 type tracer struct {
 	*Profile
-	place      *RuleBase
+	base       *RuleBase
 	fired      []Firing
 	head, next []int32 // chain the firings of each option, counting from 1
 	panel      int
@@ -84,7 +84,7 @@ func (t *tracer) trace() {
 }
 
 func (t *tracer) start(d *Profile, p *RuleBase, fired []Firing) {
-	t.Profile, t.place, t.fired, t.spans = d, p, fired, t.spans[:0]
+	t.Profile, t.base, t.fired, t.spans = d, p, fired, t.spans[:0]
 	t.head, t.next = slices.Grow(t.head[:0], len(d.Terms))[:len(d.Terms)], t.next[:0]
 	clear(t.head)
 	leastArea := 0.0
@@ -111,7 +111,7 @@ func (t *tracer) enter(panel int) {
 		}
 		for link := t.head[piece.Option]; link > 0; link = t.next[link-1] {
 			t.strands = append(t.strands, strand{
-				piece: piece, degree: t.fired[link-1].Degree, imply: t.place.Options[piece.Option].Imply,
+				piece: piece, degree: t.fired[link-1].Degree, imply: t.base.Options[piece.Option].Imply,
 				flatFrom: at.To, flatTo: at.From,
 			})
 			t.bend(&t.strands[len(t.strands)-1], at)
@@ -209,7 +209,7 @@ func (t *tracer) implied(s *strand, x float64) float64 {
 }
 
 func (t *tracer) outline(x float64) (y float64) {
-	join := t.place.Aggregate.Func()
+	join := t.base.Aggregate.Func()
 	for i := range t.strands {
 		y = join(y, t.implied(&t.strands[i], x))
 	}

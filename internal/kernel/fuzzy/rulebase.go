@@ -18,8 +18,7 @@ type FormulaFunc func(f []float64, degree float64) float64
 // Eval calls the function.
 func (fn FormulaFunc) Eval(f []float64, degree float64) float64 { return fn(f, degree) }
 
-// RuleBase is a variable that rules conclude: a place of the Petri net, with the
-// transitions that write to it.
+// RuleBase is the rules that conclude one variable, with its defuzzifier.
 type RuleBase struct {
 	Name        string
 	Rules       []Rules
@@ -39,7 +38,7 @@ type RuleBase struct {
 	Value   int32 // NaN if no rule fired
 }
 
-// Option is one thing that rules conclude about a RuleBase.
+// Option is one thing that rules conclude about their variable.
 type Option struct {
 	Meaning     int32   // the same for options that differ only in their implication
 	Imply       Norm    // how the firing shapes the option's set

@@ -28,7 +28,7 @@ func (t *tracer) traceCurves(from, to float64) {
 
 // corner finds where one strand passes another under max, or returns from.
 func (t *tracer) corner(from, to float64, y *Samples) float64 {
-	if t.place.Aggregate != ByMax {
+	if t.base.Aggregate != ByMax {
 		return from
 	}
 	near := 1 - value.Tie - t.precision()
@@ -80,7 +80,7 @@ func (t *tracer) sample(y *Samples, from, to float64) {
 		if i == 0 {
 			*y = implied
 		} else {
-			y.join(t.place.Aggregate, &implied)
+			y.join(t.base.Aggregate, &implied)
 		}
 	}
 }

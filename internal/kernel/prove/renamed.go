@@ -1,5 +1,5 @@
-// Package prove is the former name of package proof, until its last users have changed.
-package prove
+// Package proof is the former name of package proof, until its last users have changed.
+package proof
 
 import "github.com/fzr-lang/fzr/internal/kernel/proof"
 

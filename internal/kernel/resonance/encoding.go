@@ -151,7 +151,7 @@ func Decode(s Settings, data []byte) (*Memory, error) {
 	return New(s, r.learned(&s)), r.err
 }
 
-// MustDecode is Decode for a constant that is known to be sound.
+// MustDecode is Decode for a constant that is known to be valid.
 func MustDecode(s Settings, data string) *Memory {
 	m, err := Decode(s, []byte(data))
 	if err != nil {

@@ -70,12 +70,12 @@ func (o *Level) Run(b *Block) {
 // Link ties a column to a slot of the frame.
 type Link struct{ Column, Slot int32 }
 
-// Infer fires a place's rules and defuzzifies them.
+// Infer fires a rule base's rules and defuzzifies them.
 type Infer struct {
 	Reads, Writes []Link
 	Slots         int
 	Skip          int32 // unless 0, a mask of the records to pass over
-	Place         *fuzzy.RuleBase
+	RuleBase      *fuzzy.RuleBase
 }
 
 // Run implements Op.
@@ -91,7 +91,7 @@ func (o *Infer) Run(b *Block) {
 		for _, link := range o.Reads {
 			f[link.Slot] = b.Columns[link.Column][i]
 		}
-		if o.Place.Infer(f, work) != nil {
+		if o.RuleBase.Infer(f, work) != nil {
 			b.refused |= 1 << i
 		}
 		for _, link := range o.Writes {

@@ -56,7 +56,7 @@ func Of(model *plan.Model) *Legend {
 	}
 	for _, step := range model.Steps {
 		if step, ok := step.(plan.EngineStep); ok {
-			l.Variable(step.Defines()).Cause = engines[step.Defines().Engine](l, step)
+			l.Variable(step.Defines()).Cause = l.cause(step)
 		}
 	}
 	for v := range l.Variables {
@@ -86,10 +86,7 @@ func Describe(v *plan.Variable) explain.Variable {
 	entry := explain.Variable{
 		Name: v.Name, Quoted: lang.Quote(v.Name), Ring: v.Ring, Cells: v.Cells(),
 		Given: int32(v.Given), Value: int32(v.Value), Crisp: int32(v.Crisp), Seen: int32(v.Seen),
-		Kind: [...]explain.Kind{
-			plan.Number: explain.AsNumber, plan.Category: explain.AsElement, plan.Set: explain.AsList, plan.FuzzyNumber: explain.AsFuzzyNumber,
-			plan.Name: explain.AsName, plan.Facts: explain.AsFacts, plan.Signal: explain.AsSignal, plan.Curve: explain.AsList,
-		}[v.Kind],
+		Kind: v.Kind.Written(),
 	}
 	if v.Implied {
 		entry.Shown = explain.IfGiven

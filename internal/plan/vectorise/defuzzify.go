@@ -11,8 +11,8 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan/column"
 )
 
-func (b *builder) defuzzify(place *fuzzy.RuleBase, levels []id) id {
-	switch table := place.Defuzzifier.(type) {
+func (b *builder) defuzzify(base *fuzzy.RuleBase, levels []id) id {
+	switch table := base.Defuzzifier.(type) {
 	case fuzzy.Choice:
 		return b.strongest(levels)
 	case *fuzzy.Bands:
@@ -28,7 +28,7 @@ func (b *builder) defuzzify(place *fuzzy.RuleBase, levels []id) id {
 		b.Emit(op, column.GainOfDecay*float64(table.Options))
 		return op.To
 	}
-	op := &vector.Level{To: b.Take(), Levels: levels, Room: int(place.Value - place.Degrees), Table: place.Defuzzifier.(fuzzy.Leveller)}
+	op := &vector.Level{To: b.Take(), Levels: levels, Room: int(base.Value - base.Degrees), Table: base.Defuzzifier.(fuzzy.Leveller)}
 	b.Emit(op, -lossOfCall-lossOfCopy*float64(len(levels)))
 	return op.To
 }
@@ -66,10 +66,10 @@ func (b *builder) centroid(bands []fuzzy.Band, axis fuzzy.Axis) id {
 }
 
 // stacked gives each rule its own bands, which fill to the lower of two columns.
-func (b *builder) stacked(place *fuzzy.RuleBase, table *fuzzy.Stack) (centre id) {
+func (b *builder) stacked(base *fuzzy.RuleBase, table *fuzzy.Stack) (centre id) {
 	b.Scope(func() []id {
 		var bands []fuzzy.Band
-		for _, r := range b.rules(place) {
+		for _, r := range b.rules(base) {
 			if r.and != fuzzy.ByMin || r.weight != 1 {
 				r.first = b.firing(r)
 				r.last = r.first
@@ -85,13 +85,13 @@ func (b *builder) stacked(place *fuzzy.RuleBase, table *fuzzy.Stack) (centre id)
 	return centre
 }
 
-func (b *builder) weighted(place *fuzzy.RuleBase, how *fuzzy.Weighted) id {
+func (b *builder) weighted(base *fuzzy.RuleBase, how *fuzzy.Weighted) id {
 	sum, weight := b.Take(), b.Take()
 	b.Scope(func() []id {
 		if how.Factors != nil {
-			b.weighLinear(b.rules(place), how, sum, weight)
+			b.weighLinear(b.rules(base), how, sum, weight)
 		} else {
-			b.weighEach(b.rules(place), place.Options, sum, weight)
+			b.weighEach(b.rules(base), base.Options, sum, weight)
 		}
 		return nil
 	})

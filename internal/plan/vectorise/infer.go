@@ -36,41 +36,41 @@ func (b *builder) override(step *plan.Infer, set func(plan.Slot, id)) {
 
 // fireAll fires every rule but the overrides, on every record.
 func (b *builder) fireAll(step *plan.Infer, set func(plan.Slot, id)) {
-	place := step.RuleBase
+	base := step.RuleBase
 	var degrees []id
-	if !sumsRules(place) || slices.Contains(b.needed[place.Degrees:][:place.Graded], true) {
-		degrees = b.grade(place)
+	if !sumsRules(base) || slices.Contains(b.needed[base.Degrees:][:base.Graded], true) {
+		degrees = b.grade(base)
 	}
 	for i, degree := range degrees {
-		set(plan.Slot(place.Degrees)+plan.Slot(i), degree)
+		set(plan.Slot(base.Degrees)+plan.Slot(i), degree)
 	}
 	var result id
-	switch how := place.Defuzzifier.(type) {
+	switch how := base.Defuzzifier.(type) {
 	case *fuzzy.Weighted:
-		result = b.weighted(place, how)
+		result = b.weighted(base, how)
 	case *fuzzy.Stack:
-		result = b.stacked(place, how)
+		result = b.stacked(base, how)
 	default:
-		result = b.defuzzify(place, degrees)
+		result = b.defuzzify(base, degrees)
 	}
-	if set(plan.Slot(place.Value), result); b.needed[place.ByTerms] {
-		set(plan.Slot(place.ByTerms), b.Truth(b.Equal(result, result)))
+	if set(plan.Slot(base.Value), result); b.needed[base.ByTerms] {
+		set(plan.Slot(base.ByTerms), b.Truth(b.Equal(result, result)))
 	}
 }
 
-// sumsRules reports whether a place's value comes from each firing, and not from its options' degrees.
-func sumsRules(place *fuzzy.RuleBase) bool {
-	switch place.Defuzzifier.(type) {
+// sumsRules reports whether a rule base's value comes from each firing, and not from its options' degrees.
+func sumsRules(base *fuzzy.RuleBase) bool {
+	switch base.Defuzzifier.(type) {
 	case *fuzzy.Weighted, *fuzzy.Stack:
 		return true
 	}
 	return false
 }
 
-// canFireAll reports whether firing every rule gives the bits that the place's
+// canFireAll reports whether firing every rule gives the bits that the rule base's
 // table gives, which pads short rules with 1 and passes over firings of 0.
-func (b *builder) canFireAll(place *fuzzy.RuleBase) bool {
-	switch how := place.Defuzzifier.(type) {
+func (b *builder) canFireAll(base *fuzzy.RuleBase) bool {
+	switch how := base.Defuzzifier.(type) {
 	case fuzzy.Leveller, fuzzy.Choice, *fuzzy.Weighted:
 	case *fuzzy.Stack:
 		if slices.ContainsFunc(how.Polygons, func(r fuzzy.Polygon) bool { return r.Bands == nil }) {
@@ -80,8 +80,8 @@ func (b *builder) canFireAll(place *fuzzy.RuleBase) bool {
 		return false
 	}
 	unusual := func(table fuzzy.Rules) bool { return table.Select != nil || table.And == fuzzy.ByHamacherProduct }
-	return !b.model.Unbounded && place.Rules != nil && !slices.ContainsFunc(place.Rules, unusual) &&
-		place.Aggregate != fuzzy.ByHamacherSum && place.Aggregate != fuzzy.ByNilpotentMax
+	return !b.model.Unbounded && base.Rules != nil && !slices.ContainsFunc(base.Rules, unusual) &&
+		base.Aggregate != fuzzy.ByHamacherSum && base.Aggregate != fuzzy.ByNilpotentMax
 }
 
 // skipsMost reports whether so few rules fire on a typical record that finding
@@ -127,9 +127,9 @@ func chanceToFire(rule *plan.Rule) float64 {
 	return chance
 }
 
-// inferEach hands each record to the place's table, but for those in a mask, if that is not 0.
+// inferEach hands each record to the rule base's table, but for those in a mask, if that is not 0.
 func (b *builder) inferEach(step *plan.Infer, skip id, set func(plan.Slot, id)) {
-	op := &vector.Infer{Place: step.RuleBase, Slots: len(b.model.Slots), Skip: skip}
+	op := &vector.Infer{RuleBase: step.RuleBase, Slots: len(b.model.Slots), Skip: skip}
 	linked := map[plan.Slot]bool{}
 	step.Reads(func(slot plan.Slot) {
 		if !linked[slot] {

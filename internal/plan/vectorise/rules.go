@@ -39,13 +39,13 @@ func (b *builder) rows(tables []fuzzy.Rules) (rules []rule) {
 	return rules
 }
 
-// rules lists a place's rules whole. Those that start alike share their first column.
-func (b *builder) rules(place *fuzzy.RuleBase) []rule {
+// rules lists a rule base's rules whole. Those that start alike share their first column.
+func (b *builder) rules(base *fuzzy.RuleBase) []rule {
 	type join struct {
 		and  fuzzy.Norm
 		x, y id
 	}
-	rules, joined := b.rows(place.Rules), map[join]id{}
+	rules, joined := b.rows(base.Rules), map[join]id{}
 	for i, r := range rules {
 		first, last := r.conditions[0], b.One()
 		for j, condition := range r.conditions[1:] {
@@ -85,28 +85,28 @@ func (b *builder) firing(r rule) id {
 }
 
 // grade returns the aggregated firing of each graded option.
-func (b *builder) grade(place *fuzzy.RuleBase) (degrees []id) {
+func (b *builder) grade(base *fuzzy.RuleBase) (degrees []id) {
 	b.Scope(func() []id {
-		if isOrderless(place) {
-			degrees = b.gradeByMax(place)
+		if isOrderless(base) {
+			degrees = b.gradeByMax(base)
 		} else {
-			degrees = b.gradeInOrder(place)
+			degrees = b.gradeInOrder(base)
 		}
 		return degrees
 	})
 	return degrees
 }
 
-// isOrderless reports whether the order of a place's rules makes no difference, even to rounding.
-func isOrderless(place *fuzzy.RuleBase) bool {
+// isOrderless reports whether the order of a rule base's rules makes no difference, even to rounding.
+func isOrderless(base *fuzzy.RuleBase) bool {
 	byOthers := func(table fuzzy.Rules) bool { return table.And != fuzzy.ByMin && table.And != fuzzy.ByProduct }
-	return place.Aggregate == fuzzy.ByMax && !slices.ContainsFunc(place.Rules, byOthers)
+	return base.Aggregate == fuzzy.ByMax && !slices.ContainsFunc(base.Rules, byOthers)
 }
 
-func (b *builder) gradeInOrder(place *fuzzy.RuleBase) []id {
-	degrees := slices.Repeat([]id{b.Zero()}, int(place.Graded))
-	for _, r := range b.rules(place) {
-		if r.option >= place.Graded {
+func (b *builder) gradeInOrder(base *fuzzy.RuleBase) []id {
+	degrees := slices.Repeat([]id{b.Zero()}, int(base.Graded))
+	for _, r := range b.rules(base) {
+		if r.option >= base.Graded {
 			continue
 		}
 		isFirst := degrees[r.option] == b.Zero()
@@ -116,7 +116,7 @@ func (b *builder) gradeInOrder(place *fuzzy.RuleBase) []id {
 		b.Scope(func() []id {
 			degree := b.firing(r)
 			if !isFirst {
-				degree = b.joined(place.Aggregate, degrees[r.option], degree)
+				degree = b.joined(base.Aggregate, degrees[r.option], degree)
 			}
 			b.Emit(&vector.Max{To: degrees[r.option], X: degree, Y: degree}, -lossOfCopy) // a copy
 			return nil
@@ -127,7 +127,7 @@ func (b *builder) gradeInOrder(place *fuzzy.RuleBase) []id {
 
 // gradeByMax takes the strongest of each option's rules of one weight, and then
 // weighs that, since min and product both keep the order of degrees.
-func (b *builder) gradeByMax(place *fuzzy.RuleBase) []id {
+func (b *builder) gradeByMax(base *fuzzy.RuleBase) []id {
 	type kind struct {
 		option int32
 		and    fuzzy.Norm
@@ -135,8 +135,8 @@ func (b *builder) gradeByMax(place *fuzzy.RuleBase) []id {
 	}
 	var kinds []kind
 	alike := map[kind][][]id{}
-	for _, r := range b.rows(place.Rules) {
-		if k := (kind{r.option, r.and, r.weight}); r.option < place.Graded {
+	for _, r := range b.rows(base.Rules) {
+		if k := (kind{r.option, r.and, r.weight}); r.option < base.Graded {
 			if alike[k] == nil {
 				kinds = append(kinds, k)
 			}
@@ -144,12 +144,12 @@ func (b *builder) gradeByMax(place *fuzzy.RuleBase) []id {
 		}
 	}
 	mins, products := b.newDiagram(), b.newDiagram()
-	weighed := make([][]vector.Pair, place.Graded)
+	weighed := make([][]vector.Pair, base.Graded)
 	for _, k := range kinds {
 		d := map[fuzzy.Norm]*diagram{fuzzy.ByMin: mins, fuzzy.ByProduct: products}[k.and]
 		weighed[k.option] = append(weighed[k.option], vector.Pair{A: d.strongest(alike[k]), B: b.Constant(k.weight)})
 	}
-	degrees := make([]id, place.Graded)
+	degrees := make([]id, base.Graded)
 	for option, pairs := range weighed {
 		degrees[option] = products.greatest(pairs)
 	}

@@ -14,7 +14,7 @@ import (
 
 // Target describes the scalar code that the columns must match and beat.
 type Target struct {
-	// Unrolls reports whether a place is straight-line Go. It is nil for the interpreter.
+	// Unrolls reports whether a rule base is straight-line Go. It is nil for the interpreter.
 	Unrolls func(*plan.Infer) bool
 	// Portable says that the operations will run without their assembly.
 	Portable bool
@@ -91,7 +91,7 @@ func Grain(model *plan.Model, plan *vector.Plan) int {
 // neededSteps leaves out what only tests and memories read. It fails unless every
 // step is one that columns can take.
 func neededSteps(model *plan.Model, kept []plan.Slot) (steps []plan.Step, needed []bool, ok bool) {
-	if model.Facts != nil || slices.ContainsFunc(model.Variables, func(v *plan.Variable) bool { return v.Kind > plan.Set }) {
+	if model.Facts != nil || slices.ContainsFunc(model.Variables, func(v *plan.Variable) bool { return !v.Kind.IsBatched() }) {
 		return nil, nil, false
 	}
 	needed = make([]bool, len(model.Slots))

@@ -16,24 +16,24 @@ import (
 // maxOperators bounds the depth of the tree that a long chain makes.
 const maxOperators = 10_000
 
-func (p *parser) expression(s *stream) lang.Expr { return p.climb(s, lang.OrLevel) }
+func (r *reader) expression() lang.Expr { return r.climb(lang.OrLevel) }
 
 // climb reads an expression whose operators bind at least as tightly as level.
-func (p *parser) climb(s *stream, level int) lang.Expr {
-	if p.depth++; p.depth > lang.MaxNesting {
-		panic(lang.Errorf(p.at(*s.Peek()), "limit", "this expression nests more than %d deep", lang.MaxNesting).
+func (r *reader) climb(level int) lang.Expr {
+	if r.depth++; r.depth > lang.MaxNesting {
+		panic(lang.Errorf(r.at(*r.Peek()), "limit", "this expression nests more than %d deep", lang.MaxNesting).
 			Hintf("name its parts with var"))
 	}
-	left, compared := p.prefixed(s), false
+	left, compared := r.prefixed(), false
 	for {
-		op := operator(*s.Peek())
+		op := operator(*r.Peek())
 		binding := lang.Precedence(op)
 		if binding < level {
-			p.depth--
+			r.depth--
 			return left
 		}
-		at := p.at(*s.Next())
-		if p.operators++; p.operators > maxOperators {
+		at := r.at(*r.Next())
+		if r.operators++; r.operators > maxOperators {
 			panic(lang.Errorf(at, "limit", "this expression has more than %d operators", maxOperators).
 				Hintf("name its parts with var"))
 		}
@@ -45,13 +45,13 @@ func (p *parser) climb(s *stream, level int) lang.Expr {
 		}
 		compared = binding == lang.CompareLevel
 		if op == "is" {
-			left = p.is(s, left)
+			left = r.is(left)
 			continue
 		}
 		if op != "^" {
 			binding++
 		}
-		right := p.climb(s, binding)
+		right := r.climb(binding)
 		left = &lang.Binary{Pos: left.Position().To(right.Position()), Op: op, X: left, Y: right}
 	}
 }
@@ -63,65 +63,65 @@ func operator(token lexer.Token) string {
 	return token.Value
 }
 
-func (p *parser) prefixed(s *stream) lang.Expr {
-	at := p.at(*s.Peek())
-	switch operator(*s.Peek()) {
+func (r *reader) prefixed() lang.Expr {
+	at := r.at(*r.Peek())
+	switch operator(*r.Peek()) {
 	case "not":
-		s.Next()
-		x := p.climb(s, lang.NotLevel)
+		r.Next()
+		x := r.climb(lang.NotLevel)
 		return &lang.Unary{Pos: at.To(x.Position()), Op: "not", X: x}
 	case "+":
-		s.Next()
-		return p.climb(s, lang.SignLevel)
+		r.Next()
+		return r.climb(lang.SignLevel)
 	case "-":
-		s.Next()
-		x := p.climb(s, lang.SignLevel)
+		r.Next()
+		x := r.climb(lang.SignLevel)
 		if literal, ok := x.(*lang.Number); ok && !math.Signbit(literal.Value) {
 			return negated(literal, at)
 		}
 		return &lang.Unary{Pos: at.To(x.Position()), Op: "-", X: x}
 	}
-	return p.operand(s)
+	return r.operand()
 }
 
-func (p *parser) operand(s *stream) lang.Expr {
-	token := *s.Peek()
+func (r *reader) operand() lang.Expr {
+	token := *r.Peek()
 	switch {
 	case token.Type == numberToken || token.Value == "inf":
-		return p.number(s)
+		return r.number()
 	case token.Type == stringToken:
-		return p.title(s)
+		return r.title()
 	case token.Value == "(":
-		s.Next()
-		x := p.expression(s)
-		return &lang.Paren{Pos: p.at(token).To(p.closing(s, ")")), X: x}
+		r.Next()
+		x := r.expression()
+		return &lang.Paren{Pos: r.at(token).To(r.closing(")")), X: x}
 	case token.Value == "[":
-		items, end := p.items(s, "]")
-		return &lang.List{Pos: p.at(token).To(end), Items: items}
+		items, end := r.items("]")
+		return &lang.List{Pos: r.at(token).To(end), Items: items}
 	case token.Type != nameToken || lang.Keyword(token.Value) == token.Value || token.Value == "THEN":
-		panic(p.expected("a value or a condition", token))
+		panic(r.expected("a value or a condition", token))
 	}
-	owner, last := p.chain(s, p.name(s))
-	switch next := s.Peek().Value; {
+	owner, last := r.chain(r.name())
+	switch next := r.Peek().Value; {
 	case next == "(":
 		function := joined(owner, last)
-		args, end := p.items(s, ")")
+		args, end := r.items(")")
 		return &lang.Call{Pos: function.To(end), Func: function, Args: args}
 	case owner != nil:
 		return &lang.Attribute{Pos: owner.To(last.Pos), Of: owner, Name: last}
 	case next == "{" && lang.IsAggregate(token.Value):
-		return p.aggregate(s, last)
+		return r.aggregate(last)
 	}
 	return last
 }
 
 // chain reads on through `first.b.c`, and returns its last name and all before
 // that, or nil. Only a used model has members that have members.
-func (p *parser) chain(s *stream, first *lang.Name) (owner, last *lang.Name) {
+func (r *reader) chain(first *lang.Name) (owner, last *lang.Name) {
 	last = first
-	for next := p.dotted(s, last); next != nil; next = p.dotted(s, last) {
-		qualifies := owner != nil || s.Peek().Value == "("
-		if qualifies && !lang.IsAlias(first.Text) || owner != nil && (owner.Dot > 0 || s.Peek().Value == "(") {
+	for next := r.dotted(last); next != nil; next = r.dotted(last) {
+		qualifies := owner != nil || r.Peek().Value == "("
+		if qualifies && !lang.IsAlias(first.Text) || owner != nil && (owner.Dot > 0 || r.Peek().Value == "(") {
 			panic(lang.Errorf(first.To(next.Pos), "syntax", "a used model's output reads model.output, and its term model.output.term"))
 		}
 		owner, last = joined(owner, last), next
@@ -137,9 +137,9 @@ func joined(module, member *lang.Name) *lang.Name {
 }
 
 // reference reads the name of a variable, which may be a used model's.
-func (p *parser) reference(s *stream) *lang.Name {
-	first := p.name(s)
-	if member := p.dotted(s, first); member != nil && lang.IsAlias(first.Text) {
+func (r *reader) reference() *lang.Name {
+	first := r.name()
+	if member := r.dotted(first); member != nil && lang.IsAlias(first.Text) {
 		return lang.Qualified(first, member)
 	} else if member != nil {
 		panic(lang.Errorf(first, "syntax", "this cannot be the name of a used model"))
@@ -148,38 +148,38 @@ func (p *parser) reference(s *stream) *lang.Name {
 }
 
 // dotted reads `.name` right after a name, and returns nil if there is none.
-func (p *parser) dotted(s *stream, after *lang.Name) *lang.Name {
-	if dot := s.Peek(); dot.Value != "." || dot.Pos.Offset != int(after.End) {
+func (r *reader) dotted(after *lang.Name) *lang.Name {
+	if dot := r.Peek(); dot.Value != "." || dot.Pos.Offset != int(after.End) {
 		return nil
 	}
-	if s.tokens[1].Type != nameToken {
+	if r.second().Type != nameToken {
 		return nil
 	}
-	s.Next()
-	return p.name(s)
+	r.Next()
+	return r.name()
 }
 
-func (p *parser) items(s *stream, shut string) (items []lang.Expr, end lang.Pos) {
-	for s.Next(); s.Peek().Value != shut; s.Next() {
-		items = append(items, p.expression(s))
-		if s.Peek().Value != "," {
+func (r *reader) items(shut string) (items []lang.Expr, end lang.Pos) {
+	for r.Next(); r.Peek().Value != shut; r.Next() {
+		items = append(items, r.expression())
+		if r.Peek().Value != "," {
 			break
 		}
 	}
-	return items, p.closing(s, shut)
+	return items, r.closing(shut)
 }
 
-func (p *parser) closing(s *stream, bracket string) lang.Pos {
-	if s.Peek().Value != bracket {
-		panic(p.expected(strconv.Quote(bracket), *s.Peek()))
+func (r *reader) closing(bracket string) lang.Pos {
+	if r.Peek().Value != bracket {
+		panic(r.expected(strconv.Quote(bracket), *r.Peek()))
 	}
-	return p.at(*s.Next())
+	return r.at(*r.Next())
 }
 
 // is reads the words after `is`: the last is the term, and the others are hedges.
-func (p *parser) is(s *stream, subject lang.Expr) lang.Expr {
+func (r *reader) is(subject lang.Expr) lang.Expr {
 	is := &lang.Is{Subject: subject}
-	for first := true; p.isTermWord(*s.Peek(), first) || s.Peek().Value == "-" && awaitsTerm(is); first = false {
+	for first := true; r.isTermWord(*r.Peek(), first) || r.Peek().Value == "-" && awaitsTerm(is); first = false {
 		if is.Term != nil {
 			if len(is.Hedges) == lang.MaxNesting {
 				panic(lang.Errorf(is.Term, "limit", "this term has more than %d hedges", lang.MaxNesting))
@@ -189,18 +189,18 @@ func (p *parser) is(s *stream, subject lang.Expr) lang.Expr {
 			}
 			is.Hedges = append(is.Hedges, is.Term)
 		}
-		is.Term = p.label(s)
+		is.Term = r.label()
 	}
 	if is.Term == nil {
-		panic(p.expected("a term", *s.Peek()))
+		panic(r.expected("a term", *r.Peek()))
 	}
-	is.Owner, is.Term = p.chain(s, is.Term)
+	is.Owner, is.Term = r.chain(is.Term)
 	is.Pos = subject.Position().To(is.Term.Pos)
-	if s.Peek().Value == "^" {
-		if s.Next(); s.Peek().Type != numberToken {
-			panic(p.expected("a number", *s.Peek()))
+	if r.Peek().Value == "^" {
+		if r.Next(); r.Peek().Type != numberToken {
+			panic(r.expected("a number", *r.Peek()))
 		}
-		is.Power = p.number(s)
+		is.Power = r.number()
 		is.Pos = is.To(is.Power.Pos)
 	}
 	return is
@@ -211,7 +211,7 @@ func awaitsTerm(is *lang.Is) bool {
 	return is.Term == nil || lang.Keyword(is.Term.Text) == "not"
 }
 
-func (p *parser) isTermWord(token lexer.Token, first bool) bool {
+func (r *reader) isTermWord(token lexer.Token, first bool) bool {
 	if token.Type != nameToken {
 		return token.Type == numberToken || token.Type == stringToken
 	}
@@ -219,76 +219,135 @@ func (p *parser) isTermWord(token lexer.Token, first bool) bool {
 	if first {
 		return word != token.Value && word != "then" || word == "not"
 	}
-	return word == "not" || word == "" && token.Value != "within" && (token.Value != "cost" || !p.costs)
+	return word == "not" || word == "" && token.Value != "within" && (token.Value != "cost" || r.in != engineBody)
 }
 
-func (p *parser) name(s *stream) *lang.Name {
-	if s.Peek().Type != nameToken {
+func (r *reader) name() *lang.Name {
+	if r.Peek().Type != nameToken {
 		panic(noMatch{})
 	}
-	token := *s.Next()
+	token := *r.Next()
 	text := token.Value
 	if text[0] == '`' {
 		text = strings.ReplaceAll(text[1:len(text)-1], "``", "`")
 	}
-	return &lang.Name{Pos: p.at(token), Text: text}
+	return &lang.Name{Pos: r.at(token), Text: text}
 }
 
-func (p *parser) label(s *stream) *lang.Name {
-	switch token := *s.Peek(); {
+func (r *reader) label() *lang.Name {
+	switch token := *r.Peek(); {
 	case token.Type == numberToken:
-		s.Next()
-		return &lang.Name{Pos: p.at(token), Text: token.Value}
+		r.Next()
+		return &lang.Name{Pos: r.at(token), Text: token.Value}
 	case token.Value == "-":
-		negative := p.number(s)
+		negative := r.number()
 		return &lang.Name{Pos: negative.Pos, Text: negative.Text}
 	case token.Type == stringToken:
-		text := p.title(s)
+		text := r.title()
 		if text.Value == "" || lang.Printable(text.Value) != text.Value {
 			panic(lang.Errorf(text, "syntax", "a name cannot be empty or hold control characters"))
 		}
 		return &lang.Name{Pos: text.Pos, Text: text.Value}
 	}
-	return p.name(s)
+	return r.name()
 }
 
-func (p *parser) title(s *stream) *lang.String {
-	if s.Peek().Type != stringToken {
+func (r *reader) title() *lang.String {
+	if r.Peek().Type != stringToken {
 		panic(noMatch{})
 	}
-	token := *s.Next()
+	token := *r.Next()
 	text, err := strconv.Unquote(token.Value)
 	if err != nil {
-		panic(lang.Errorf(p.at(token), "syntax", "this string has an unknown escape").Hintf(`write \\ for a backslash`))
+		panic(lang.Errorf(r.at(token), "syntax", "this string has an unknown escape").Hintf(`write \\ for a backslash`))
 	}
-	return &lang.String{Pos: p.at(token), Value: text}
+	return &lang.String{Pos: r.at(token), Value: text}
 }
 
-func (p *parser) number(s *stream) *lang.Number {
-	sign := *s.Peek()
+func (r *reader) number() *lang.Number {
+	sign := *r.Peek()
 	signed := sign.Value == "-" || sign.Value == "+"
 	if signed {
-		s.Next()
+		r.Next()
 	}
-	token := *s.Peek()
+	token := *r.Peek()
 	if token.Type != numberToken && token.Value != "inf" {
 		if signed {
-			panic(p.expected("a number", token))
+			panic(r.expected("a number", token))
 		}
 		panic(noMatch{})
 	}
-	s.Next()
+	r.Next()
 	value, err := strconv.ParseFloat(token.Value, 64)
 	if err != nil {
-		panic(lang.Errorf(p.at(token), "syntax", "this number is too large").Hintf("numbers reach to 1.7e308"))
+		panic(lang.Errorf(r.at(token), "syntax", "this number is too large").Hintf("numbers reach to 1.7e308"))
 	}
-	literal := &lang.Number{Pos: p.at(token), Value: value, Text: token.Value}
+	literal := &lang.Number{Pos: r.at(token), Value: value, Text: token.Value}
 	if sign.Value == "-" {
-		return negated(literal, p.at(sign))
+		return negated(literal, r.at(sign))
 	}
 	return literal
 }
 
 func negated(n *lang.Number, sign lang.Pos) *lang.Number {
 	return &lang.Number{Pos: sign.To(n.Pos), Value: -n.Value, Text: "-" + n.Text}
+}
+
+// aggregate reads the braces after an aggregate's name, or after a bound's limit.
+func (r *reader) aggregate(function *lang.Name) *lang.Aggregate {
+	if r.Peek().Value != "{" {
+		panic(r.expected(`"{"`, *r.Peek()))
+	}
+	a := &lang.Aggregate{Pos: r.at(*r.Peek()), Func: function}
+	if function != nil {
+		a.Pos = function.Pos
+	}
+	if a.Body = r.list(); r.Peek().Value == ":" {
+		a.Values, a.Body = a.Body, r.list()
+	}
+	a.Pos = a.To(r.closing("}"))
+	return a
+}
+
+// list skips one token, and reads one or more expressions parted by commas.
+func (r *reader) list() (items []lang.Expr) {
+	for len(items) == 0 || r.Peek().Value == "," {
+		r.Next()
+		items = append(items, r.expression())
+	}
+	return items
+}
+
+// given reads an expression, or a fact with its degree.
+func (r *reader) given() given {
+	fact := r.expression()
+	if operator(*r.Peek()) != "with" {
+		return fact
+	}
+	r.Next()
+	degree := r.expression()
+	return &lang.With{Pos: fact.Position().To(degree.Position()), Fact: fact, Degree: degree}
+}
+
+// literals reads a clause's body, in which each expression has the limits to itself.
+func (r *reader) literals() literals {
+	body := &lang.List{Items: []lang.Expr{r.expression()}}
+	for r.Peek().Value == "," {
+		r.Next()
+		r.operators = 0
+		body.Items = append(body.Items, r.expression())
+	}
+	return body
+}
+
+// cell reads one cell of a table, and returns nil for an empty one.
+func (r *reader) cell() cell {
+	switch token := r.Peek(); {
+	case token.Value == "-" && (r.second().Type != numberToken || !touch(*token, r.second())): // or else it is a sign
+		r.Next()
+		return nil
+	case token.Type == nameToken && token.Value != "inf":
+		return r.name()
+	}
+	return r.number()
 }

@@ -21,7 +21,7 @@ const (
 
 var symbols = []string{
 	"..", "->", ":-", "!=", "<=", ">=",
-	"(", ")", "[", "]", "{", "}", ",", ".", ":", "=", "<", ">", "+", "-", "*", "/", "%", "^",
+	"[", "]", "{", "}", ".", ":", "=", "<", ">", "+", "-", "*", "/", "%", "^",
 }
 
 // habits maps what people bring from other languages to fzr's spelling.
@@ -38,13 +38,12 @@ type scanner struct {
 	source *lang.Source
 	offset int
 	line   int
-	faults *lang.Diagnostics
+	faults lang.Diagnostics
 }
 
 func (s *scanner) scan() lexer.Token {
+	s.skipBlanks()
 	rest := s.source.Text[s.offset:]
-	s.skip(len(rest) - len(strings.TrimLeftFunc(rest, isBlank)))
-	rest = s.source.Text[s.offset:]
 	token := lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: s.offset, Line: s.line}}
 	if rest == "" || s.faults.Full() {
 		return token
@@ -52,21 +51,29 @@ func (s *scanner) scan() lexer.Token {
 	var size int
 	token.Type, size = s.measure(rest)
 	token.Value = rest[:size]
-	s.skip(size)
+	if s.offset += size; token.Type >= commentToken { // no other spans lines
+		s.line += strings.Count(token.Value, "\n")
+	}
 	return token
 }
 
-func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
-
-func (s *scanner) skip(size int) {
-	s.line += strings.Count(s.source.Text[s.offset:s.offset+size], "\n")
-	s.offset += size
+func (s *scanner) skipBlanks() {
+	for _, r := range s.source.Text[s.offset:] {
+		if !unicode.IsSpace(r) && r != '\ufeff' && r != '\u200b' {
+			return
+		}
+		if s.offset += utf8.RuneLen(r); r == '\n' {
+			s.line++
+		}
+	}
 }
 
 // measure finds the kind and length of the token that starts rest.
 func (s *scanner) measure(rest string) (lexer.TokenType, int) {
 	first, size := utf8.DecodeRuneInString(rest)
 	switch {
+	case first == '(' || first == ')' || first == ',': // the commonest signs, which start no other
+		return symbolToken, 1
 	case lang.IsNameRune(first, true):
 		return nameToken, nameLength(rest)
 	case isDigit(rest, 0):
@@ -169,7 +176,12 @@ func firstLine(text string) string {
 }
 
 func nameLength(text string) int {
-	return len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return lang.IsNameRune(r, false) }))
+	for i, r := range text {
+		if ('a' > r || r > 'z') && !isDigit(text, i) && !lang.IsNameRune(r, false) {
+			return i
+		}
+	}
+	return len(text)
 }
 
 func isDigit(text string, i int) bool { return i < len(text) && '0' <= text[i] && text[i] <= '9' }
@@ -180,6 +192,13 @@ func digitsEnd(text string, i int) int {
 	}
 	return i
 }
+
+func position(source *lang.Source, token lexer.Token) lang.Pos {
+	return source.At(token.Pos.Offset, token.Pos.Offset+len(token.Value))
+}
+
+// touch reports whether no space parts two tokens.
+func touch(a, b lexer.Token) bool { return b.Pos.Offset == a.Pos.Offset+len(a.Value) }
 
 // tokenList hands one statement's tokens, which end in EOF, to participle.
 type tokenList []lexer.Token

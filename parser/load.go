@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -19,6 +20,7 @@ import (
 	"github.com/fzr-lang/fzr/parser/internal/fcl"
 	"github.com/fzr-lang/fzr/parser/internal/fis"
 	"github.com/fzr-lang/fzr/parser/internal/fll"
+	"github.com/fzr-lang/fzr/parser/internal/tidy"
 )
 
 // Format is one way of writing a model down.
@@ -41,6 +43,15 @@ var Formats = []Format{
 	{Extension: ".fcl", Parse: fcl.Parse, Write: fcl.Write},
 	{Extension: ".cnf", Parse: dimacs.ParseCNF, MaxSize: dimacs.MaxSize},
 	{Extension: ".wcnf", Parse: dimacs.ParseWCNF, MaxSize: dimacs.MaxSize},
+}
+
+// writeNative keeps an author's .fzr as it is, and says an import as an author would.
+func writeNative(model *plan.Model) ([]byte, lang.Diagnostics, error) {
+	file := model.File
+	if slices.Contains([]string{".fll", ".fis", ".fcl"}, strings.ToLower(filepath.Ext(file.Source.Path))) {
+		file = tidy.File(file)
+	}
+	return lang.Format(file), nil, nil
 }
 
 // FormatOf finds a file's format by its extension, and reports whether that is listed.

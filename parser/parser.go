@@ -1,12 +1,26 @@
-// Package parser reads .fzr text into a syntax tree. Each foreign format has a
-// package below this one.
+// Package parser turns a model's text into a syntax tree, in any of the [Formats], and
+// writes a model back. [Load] does the whole job for a file on disk. Its steps are [Read],
+// which decodes and parses one file, and [Resolve], which reads the models that it uses.
 //
-// The text is first cut into statements, by line ends and braces, and each is
-// then parsed alone by its grammar. So one mistake spoils one statement, and a
-// file reports all of its mistakes at once.
+// A .fzr text goes through four stages:
+//
+//   - The scanner (lexer.go) makes tokens. It reserves no word.
+//   - The cutter (cut.go) parts them into statements, by line ends, commas and braces. So
+//     one mistake spoils one statement, and a file reports all of its mistakes at once.
+//   - The queue (batch.go) shares the statements among the cores, and puts the results and
+//     the mistakes back in the order of the source.
+//   - A reader (reader.go) picks each statement's form and runs its participle grammar.
+//     Expressions are leaves of those grammars, read by precedence climbing (expression.go).
+//
+// grammar.go defines the language. A new statement is a row of its list of forms, and a
+// struct with the grammar and a build method. The row also gives the keyword to
+// completion and to the hints after a mistake.
+//
+// The foreign formats lie under internal, and parse into the same tree.
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -14,36 +28,25 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// maxStatementTokens bounds the memory that one statement can take.
-const maxStatementTokens = 1 << 20
-
-// Parse reads a model. Its error is a lang.Diagnostics, and the file then holds
+// Parse reads a .fzr model. Its error is a lang.Diagnostics, and the file then holds
 // the statements that were sound.
-func Parse(source *lang.Source) (*lang.File, error) {
-	p := newParser(source)
-	file := &lang.File{Source: source, Statements: p.statements(topLevel)}
-	for p.token.Value == "}" {
-		p.faults.Errorf(p.at(p.token), "syntax", "this } closes nothing")
-		p.advance()
-		file.Statements = append(file.Statements, p.statements(topLevel)...)
-	}
-	return file, p.faults.Err()
-}
+func Parse(source *lang.Source) (*lang.File, error) { return newCutter(source).file() }
 
 // ParseList reads expressions parted by commas, as the REPL and the command
 // line take them.
-func ParseList(source *lang.Source) ([]lang.Expr, error) {
-	p := newParser(source)
-	var list []lang.Expr
-	if tokens := p.cut(topLevel, &lang.Notes{}); tokens != nil {
-		if parsed := parse[expressionList](p, tokens, ""); parsed != nil {
-			list = parsed.values()
+func ParseList(source *lang.Source) (list []lang.Expr, err error) {
+	c := newCutter(source)
+	if tokens := c.cut(topLevel, &lang.Notes{}); tokens != nil {
+		if syntax, fault := match[listSyntax](&reader{job: &job{}, source: source}, tokens); fault != nil {
+			c.faults.Add(fault)
+		} else {
+			list = each[lang.Expr](syntax.Items)
 		}
 	}
-	if !p.token.EOF() {
-		p.faults.Errorf(p.at(p.token), "syntax", "unexpected %s", describe(p.token))
+	if !c.token.EOF() {
+		c.faults.Errorf(c.at(c.token), "syntax", "unexpected %s", describe(c.token))
 	}
-	return list, p.faults.Err()
+	return list, c.faults.Err()
 }
 
 // ParseQuery reads the literals of a question, with or without Prolog's ?- and full stop.
@@ -55,258 +58,77 @@ func ParseQuery(path, question string) ([]lang.Expr, error) {
 // Unfinished reports whether text stops inside a statement, so that a REPL
 // should read another line.
 func Unfinished(text string) bool {
-	p := newParser(lang.NewSource("", text))
+	c := newCutter(lang.NewSource("", text))
 	var before, last lexer.Token
 	open, awaitsThen := 0, false
-	for ; !p.token.EOF(); p.advance() {
-		before, last = last, p.token
+	for ; !c.token.EOF(); c.advance() {
+		before, last = last, c.token
 		open += nesting(last)
 		if word := lang.Keyword(last.Value); word == "if" || word == "then" {
 			awaitsThen = word == "if"
 		}
 	}
-	if len(p.faults) > 0 {
+	if len(c.faults) > 0 {
 		return strings.HasPrefix(last.Value, "/*")
 	}
 	return open > 0 || awaitsThen || endsOpen(before, last)
 }
 
-type parser struct {
-	source    *lang.Source
-	faults    lang.Diagnostics
-	scanner   scanner
-	token     lexer.Token   // the next one that is not a comment
-	comments  []lexer.Token // those before it
-	lastLine  int           // on which the text read so far ends
-	depth     int           // of the expression being read
-	operators int           // in that expression
-	costs     bool          // the word cost can end an expression here
-	tokens    []lexer.Token // of the statement at hand, whose room serves the next
-	grammars  grammars
+// Cursor is where the next word of an unfinished text would stand.
+type Cursor struct {
+	Within lang.Statement // whose braces are open, or nil
+	Index  int            // of its statement between those braces
+	Start  int            // the offset of its statement
+	Words  []string       // those of its statement so far, with the signs, as they are spelled
+	in     scope
 }
 
-func newParser(source *lang.Source) *parser {
-	p := &parser{source: source}
-	p.scanner = scanner{source: source, line: 1, faults: &p.faults}
-	p.advance()
-	return p
-}
+// Keywords lists those with which a statement can start there.
+func (c Cursor) Keywords() []string { return c.in.keywords() }
 
-func (p *parser) advance() {
-	p.lastLine = p.token.Pos.Line
-	for p.token = p.scanner.scan(); p.token.Type == commentToken; p.token = p.scanner.scan() {
-		p.comments = append(p.comments, p.token)
-	}
-}
-
-// peek returns the token after the next, without consuming anything.
-func (p *parser) peek() lexer.Token {
-	ahead := p.scanner
-	ahead.faults = new(lang.Diagnostics)
-	return ahead.scan()
-}
-
-func (p *parser) at(token lexer.Token) lang.Pos {
-	return p.source.At(token.Pos.Offset, token.Pos.Offset+len(token.Value))
-}
-
-// statements reads up to a closing brace or the end of the text.
-func (p *parser) statements(in *scope) (list []lang.Statement) {
-	for {
-		closing := p.token.EOF() || p.token.Value == "}"
-		remarks, notes := p.leadingComments(closing)
-		list = append(list, remarks...)
-		if closing {
-			return list
-		}
-		if statement := p.statement(in, notes); statement != nil {
-			list = append(list, statement)
-			p.checkLooseBody(statement)
-		}
-	}
-}
-
-// leadingComments sorts the pending comments into runs that stand alone and the
-// doc of the coming statement.
-func (p *parser) leadingComments(closing bool) (remarks []lang.Statement, notes lang.Notes) {
-	begin := func(token lexer.Token, alone bool) {
-		spaced := token.Pos.Line > p.lastLine+1
-		if len(notes.Doc) > 0 && (spaced || alone) {
-			remarks = append(remarks, &lang.Remark{Notes: notes})
-			notes = lang.Notes{}
-		}
-		if len(notes.Doc) == 0 {
-			notes.Pos, notes.Spaced = p.at(token), spaced
-		}
-	}
-	for _, comment := range p.comments {
-		begin(comment, false)
-		notes.Doc = append(notes.Doc, comment.Value)
-		p.lastLine = p.at(comment).EndLine()
-	}
-	p.comments = nil
-	begin(p.token, closing)
-	return remarks, notes
-}
-
-// trailingComments takes the comments that end the line just read.
-func (p *parser) trailingComments() string {
-	var texts []string
-	for len(p.comments) > 0 && p.comments[0].Pos.Line == p.lastLine {
-		texts = append(texts, p.comments[0].Value)
-		p.lastLine = p.at(p.comments[0]).EndLine()
-		p.comments = p.comments[1:]
-	}
-	return strings.Join(texts, " ")
-}
-
-// statement returns nil if the statement was faulty.
-func (p *parser) statement(in *scope, notes lang.Notes) lang.Statement {
-	var form form
-	if tokens := p.cut(in, &notes); tokens != nil {
-		form = in.parse(p, tokens)
-	}
-	if p.token.Value == "{" {
-		notes.Inner = p.takeComments(notes.Inner)
-		p.body(form)
-	} else if form.needsBody {
-		p.faults.Errorf(notes, "syntax", "expected { after this")
-		return nil
-	}
-	if (in.commas || in.isItem != nil) && p.token.Value == "," {
-		p.advance()
-	}
-	notes.Trailing = p.trailingComments()
-	if form.statement != nil {
-		*form.statement.Layout() = notes
-	}
-	return form.statement
-}
-
-func (p *parser) takeComments(inner []lang.Comment) []lang.Comment {
-	for _, comment := range p.comments {
-		inner = append(inner, lang.Comment{Pos: p.at(comment), Text: comment.Value})
-	}
-	p.comments = nil
-	return inner
-}
-
-// body reads the braces that follow a statement.
-func (p *parser) body(of form) {
-	open := p.token
-	p.advance()
-	if of.body == nil {
-		if of.statement != nil {
-			p.faults.Errorf(p.at(open), "syntax", "unexpected {")
-		}
-		p.skipBody()
-		return
-	}
-	block := &lang.Block{Opening: p.trailingComments()}
-	block.Statements = p.statements(of.scope)
-	block.Inline = p.token.Pos.Line == open.Pos.Line
-	*of.body = block
-	if p.token.EOF() {
-		p.faults.Errorf(p.at(open), "syntax", "this { is never closed")
-	}
-	p.advance()
-}
-
-func (p *parser) skipBody() {
-	for open := 1; open > 0 && !p.token.EOF(); p.advance() {
-		switch p.token.Value {
-		case "{":
-			open++
-		case "}":
-			open--
-		}
-	}
-	p.comments = nil
-}
-
-// cut takes the tokens of one statement, up to any braces, and ends them with
-// EOF. It returns nil if the statement is already known to be faulty.
-func (p *parser) cut(in *scope, notes *lang.Notes) []lexer.Token {
-	tokens := p.tokens[:0]
-	var last lexer.Token
-	notes.Pos = p.at(p.token)
-	open, braces, sound := 0, 0, true
-	for !p.token.EOF() {
-		if len(tokens) > 0 && (sound || p.token.Value != ",") && p.endsStatement(in, tokens, open) {
-			break
-		}
-		if p.token.Value == "{" || p.token.Value == "}" {
-			opens := p.token.Value == "{" && (in.ownsBraces && len(tokens) > 0 || opensAggregate(tokens))
-			if closes := p.token.Value == "}" && braces > 0; !opens && !closes {
-				break
+// PlaceAfter reports false where no word can follow: in a comment or a string, or
+// right after a dot that follows no name.
+func PlaceAfter(text string) (cursor Cursor, found bool) {
+	parseSome(lang.NewSource("", text+"_"), func(at Cursor, tokens []lexer.Token) bool {
+		if last := len(tokens) - 2; tokens[last].Pos.Offset == len(text) {
+			cursor, found = at, true
+			for _, token := range tokens[:last] {
+				cursor.Words = append(cursor.Words, token.Value)
 			}
-			braces += nesting(p.token)
 		}
-		if len(tokens) == maxStatementTokens {
-			p.faults.Errorf(notes, "limit", "this statement has more than %d words and signs", maxStatementTokens)
-			p.scanner.offset = len(p.source.Text)
-			p.advance()
-			return nil
-		}
-		last = p.token
-		tokens = append(tokens, last)
-		open += nesting(last)
-		if last.Type == faultyToken {
-			open, sound = 0, false
-		}
-		notes.Inner = p.takeComments(notes.Inner)
-		p.advance()
-	}
-	if len(tokens) == 0 {
-		p.faults.Errorf(p.at(p.token), "syntax", "unexpected %s", describe(p.token))
-	}
-	if len(tokens) == 0 || !sound {
-		return nil
-	}
-	notes.Pos = notes.To(p.at(last))
-	tokens = append(tokens, lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: int(notes.End)}})
-	p.tokens = tokens
-	return tokens
+		return false
+	})
+	return cursor, found && (!strings.HasSuffix(text, ".") || len(cursor.Words) > 1 && cursor.Words[len(cursor.Words)-1] == ".")
 }
 
-// endsStatement decides whether the next token belongs to another statement.
-func (p *parser) endsStatement(in *scope, tokens []lexer.Token, open int) bool {
-	before, last := lexer.Token{}, tokens[len(tokens)-1]
-	if len(tokens) > 1 {
-		before = tokens[len(tokens)-2]
+// Declarations parses just enough of a model to know its names, whatever its
+// faults. That is many times quicker than Parse where rules or facts abound.
+func Declarations(source *lang.Source) *lang.File {
+	type head struct {
+		within lang.Statement
+		name   string
 	}
-	word := lang.Keyword(p.token.Value)
-	inTable := tokens[0].Value == "table" && len(tokens) > 1 && tokens[1].Type == nameToken
-	atComma := p.token.Value == "," && (in.commas && !inTable || in.isItem != nil && in.isItem(tokens))
-	if p.token.Pos.Line == last.Pos.Line {
-		return open <= 0 && (atComma || afterFullStop(before, last, p.token) || in.starts != nil && in.starts(last, p.token))
-	}
-	if in.lineByLine || word == "if" && last.Value != "override" {
-		return true
-	}
-	if word == "and" || word == "or" || word == "then" || word == "with" {
-		next := p.peek().Value
-		return next == ":" || next == ":-"
-	}
-	return open <= 0 && (atComma || !endsOpen(before, last))
+	seen := map[head]bool{}
+	return parseSome(source, func(at Cursor, tokens []lexer.Token) bool {
+		switch at.Within.(type) {
+		case *lang.RuleGroup, *lang.Table, *lang.Test:
+			return false
+		}
+		if !startsWithAtom(tokens) {
+			return at.Within != nil || !slices.Contains([]string{"if", "IF", "override"}, tokens[0].Value)
+		}
+		key := head{at.Within, tokens[0].Value}
+		isFirst := !seen[key]
+		seen[key] = true
+		return isFirst
+	})
 }
 
-// endsOpen reports whether a line that ends in these two tokens must go on.
-func endsOpen(before, last lexer.Token) bool {
-	if last.Type == symbolToken {
-		return nesting(last) >= 0 && last.Value != "."
-	}
-	// After these, a keyword can only be meant as a name, as in `state is OR`.
-	isName := lang.Keyword(before.Value) == "is" || before.Type == symbolToken && nesting(before) >= 0
-	return lang.Keyword(last.Value) != "" && !isName && before.Value != ""
-}
-
-func nesting(token lexer.Token) int {
-	switch token.Value {
-	case "(", "[", "{":
-		return 1
-	case ")", "]", "}":
-		return -1
-	}
-	return 0
+// parseSome cuts a source into statements as Parse does, but parses only those that
+// are wanted or that open braces.
+func parseSome(source *lang.Source, wanted func(Cursor, []lexer.Token) bool) *lang.File {
+	c := newCutter(source)
+	c.wanted = wanted
+	file, _ := c.file()
+	return file
 }

@@ -24,8 +24,8 @@ func Split(text string) (before, begun string) {
 }
 
 // At lists the words that fit a place, the likeliest first.
-func At(place parser.Place, names *compiler.Names) []Item {
-	c := completer{model: names.Model, modules: names.Modules}
+func At(place parser.Cursor, names *compiler.Names) []Item {
+	c := completer{model: names.Model, modules: names.Modules, keywords: place.Keywords()}
 	for _, word := range place.Words {
 		if c.back(1) == "." && c.modules[c.back(2)] != nil { // a used model's member is one word
 			c.words, word = c.words[:len(c.words)-2], c.back(2)+"."+Unquote(word)
@@ -39,7 +39,7 @@ func At(place parser.Place, names *compiler.Names) []Item {
 	case *lang.Variable:
 		return c.inVariable(within)
 	case *lang.RuleGroup:
-		return c.inBraces("rules", plain(Keyword, "if", "override", "table"), c.statement)
+		return c.inBraces("rules", plain(Keyword, c.keywords...), c.statement)
 	case *lang.Table:
 		return c.inTable(within, place.Index)
 	case *lang.Use:
@@ -48,15 +48,16 @@ func At(place parser.Place, names *compiler.Names) []Item {
 		return c.inTest()
 	}
 	if len(c.words) == 0 {
-		return append(plain(Keyword, "input", "var", "output", "if", "override", "rules", "table", "test", "use"), c.relations()...)
+		return append(plain(Keyword, c.keywords...), c.relations()...)
 	}
 	return c.statement()
 }
 
 type completer struct {
-	model   *plan.Model
-	modules map[string]*plan.Model
-	words   []string
+	model    *plan.Model
+	modules  map[string]*plan.Model
+	words    []string
+	keywords []string // those with which a statement can start
 }
 
 // back is the nth word from the end, with a keyword in small letters, or "".
@@ -192,7 +193,7 @@ func (c completer) inEngine(engine string) []Item {
 		if len(c.words) == 1 && c.words[0] == "at" {
 			return plain(Keyword, "most", "least")
 		}
-		starts := append(plain(Keyword, "choose", "exactly", "at most", "at least", "never"), c.relations()...)
+		starts := append(plain(Keyword, c.keywords...), c.relations()...)
 		return c.inBraces(engine, starts, func() []Item { return c.expression("cost") })
 	case "patterns":
 		return c.inBraces(engine, plain(Keyword, "never"), func() []Item { return c.expression() })
@@ -216,7 +217,7 @@ func (c completer) inTable(table *lang.Table, row int) []Item {
 func (c completer) inTest() []Item {
 	switch {
 	case len(c.words) == 0:
-		return plain(Keyword, "given", "expect")
+		return plain(Keyword, c.keywords...)
 	case c.words[0] == "given" && (len(c.words) == 1 || c.back(1) == "," && !c.inBrackets()):
 		return c.inputs()
 	case c.words[0] == "given":

@@ -1,10 +1,6 @@
 package lang
 
-import (
-	"slices"
-
-	"github.com/fzr-lang/fzr/internal/kernel/spell"
-)
+import "slices"
 
 // Relations declares one or more relations alike.
 type Relations struct {
@@ -116,7 +112,3 @@ func Atom(e Expr) (*Name, []Expr) {
 	}
 	return nil, nil
 }
-
-// IsLogicVariable reports whether a name, as an atom's argument, is a variable:
-// it is capitalised, or starts with `_`, and has no dot.
-func IsLogicVariable(name string) bool { return spell.IsLogicVariable(name) }

@@ -9,8 +9,6 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/rivo/uniseg"
-
-	"github.com/fzr-lang/fzr/internal/kernel/spell"
 )
 
 // maxDiagnostics is how many errors a file earns before the rest are left out.
@@ -126,10 +124,6 @@ func excerpt(p Pos) string {
 		strings.Repeat(" ", uniseg.StringWidth(before)),
 		strings.Repeat("^", max(1, uniseg.StringWidth(Printable(marked)))))
 }
-
-// Printable blanks control characters, so that a user's text cannot break a
-// line or drive a terminal.
-func Printable(text string) string { return spell.Printable(text) }
 
 // MarshalJSON writes the form that `fzr check --format jsonl` prints.
 func (d *Diagnostic) MarshalJSON() ([]byte, error) {

@@ -1,12 +1,5 @@
 package lang
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/fzr-lang/fzr/internal/kernel/spell"
-)
-
 // Expr is a number, a category or a condition.
 type Expr interface {
 	Node
@@ -166,66 +159,3 @@ func Assignment(e Expr) (*Name, Expr) {
 	}
 	return nil, nil
 }
-
-// Inspect calls visit on e and, while it returns true, on the expressions below.
-func Inspect(e Expr, visit func(Expr) bool) {
-	if e == nil || !visit(e) {
-		return
-	}
-	var below []Expr
-	switch e := e.(type) {
-	case *List:
-		below = e.Items
-	case *Paren:
-		below = []Expr{e.X}
-	case *Unary:
-		below = []Expr{e.X}
-	case *Binary:
-		Inspect(e.X, visit)
-		Inspect(e.Y, visit)
-	case *Call:
-		below = e.Args
-	case *Is:
-		below = []Expr{e.Subject}
-	case *Aggregate:
-		below = slices.Concat(e.Values, e.Body)
-	case *With:
-		below = []Expr{e.Fact, e.Degree}
-	case *Engine:
-		below = e.Args
-	}
-	for _, child := range below {
-		Inspect(child, visit)
-	}
-}
-
-// Keyword returns the word of a rule that text spells, in small or capital
-// letters, or "" if it spells none.
-func Keyword(text string) string { return spell.Keyword(text) }
-
-// IsNameRune reports whether r may stand in an unquoted name.
-func IsNameRune(r rune, first bool) bool { return spell.IsNameRune(r, first) }
-
-// Quote spells a name for a message, in backquotes if it needs them. Plain names
-// joined by dots stand as they are, since a used model's members are named so.
-func Quote(name string) string {
-	for part := range strings.SplitSeq(name, ".") {
-		if !isPlain(part) {
-			return Spell(name)
-		}
-	}
-	return name
-}
-
-// Spell spells one name as source text.
-func Spell(name string) string {
-	if isPlain(name) {
-		return name
-	}
-	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
-}
-
-func isPlain(name string) bool { return spell.IsPlain(name) }
-
-// FormatNumber spells x in the fewest digits that read back exactly.
-func FormatNumber(x float64) string { return spell.Number(x) }

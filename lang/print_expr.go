@@ -175,3 +175,17 @@ func (p *printer) gap(space string, next Node) {
 	}
 	p.write(space)
 }
+
+func (p *printer) aggregate(a *Aggregate) {
+	if a.Func != nil {
+		p.write(a.Func.Text, " ")
+	}
+	p.write("{")
+	p.last = Pos{Source: a.Source, Start: a.Start, End: a.Start}
+	if len(a.Values) > 0 {
+		commaList(p, " ", a.Values)
+		p.write(" :")
+	}
+	commaList(p, " ", a.Body)
+	p.write(" }")
+}

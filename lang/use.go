@@ -70,14 +70,3 @@ func (n *Name) Module() string { return n.Text[:n.Dot] }
 
 // Member is the name without its module.
 func (n *Name) Member() string { return n.Text[qualifierOf(n):] }
-
-// IsAlias reports whether a used model can go by this name.
-func IsAlias(name string) bool { return isPlain(name) && name[0] != '_' }
-
-// spelling is the name as source text.
-func (n *Name) spelling() string {
-	if n.Dot == 0 {
-		return Spell(n.Text)
-	}
-	return n.Module() + "." + Spell(n.Member())
-}

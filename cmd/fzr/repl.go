@@ -53,10 +53,10 @@ with 1 if any failed.`,
 }
 
 // replOptions reads --facts anew, since the model that they are for keeps changing.
-func (o *options) replOptions(ctx context.Context, model *plan.Model) (runtime.Options, error) {
+func (o *options) replOptions(ctx context.Context, model *plan.Model) (runtime.Options, []*plan.Relation, error) {
 	options, folder, err := o.readFacts(ctx, model, 0)
-	if err == nil && o.facts != "" && len(folder.Lacking) > 0 {
-		err = o.unsupplied(folder.Lacking[0], folder)
+	if err != nil {
+		return options, nil, err
 	}
-	return options, err
+	return options, folder.Lacking, nil
 }

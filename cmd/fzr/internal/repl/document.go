@@ -66,24 +66,24 @@ func (s *Session) adopt(text string) error {
 }
 
 // compileDraft compiles a model that may declare a variable before any rule
-// concludes it. A rule that never fires stands in until then.
+// concludes it. A rule that never fires is its placeholder until then.
 func compileDraft(source *lang.Source, statements []lang.Statement) (*plan.Model, error) {
 	model, err := compiler.Compile(&lang.File{Source: source, Statements: statements})
 	faults, _ := errors.AsType[lang.Diagnostics](err)
-	var standIns []lang.Statement
+	var placeholders []lang.Statement
 	for _, fault := range faults {
 		if fault.Code == "unconcluded" {
-			standIns = append(standIns, standIn(statements, fault.Pos)...)
+			placeholders = append(placeholders, placeholder(statements, fault.Pos)...)
 		}
 	}
-	if standIns == nil {
+	if placeholders == nil {
 		return model, err
 	}
-	return compiler.Compile(&lang.File{Source: source, Statements: slices.Concat(statements, standIns)})
+	return compiler.Compile(&lang.File{Source: source, Statements: slices.Concat(statements, placeholders)})
 }
 
-// standIn returns an idle rule or fact for the variable or relation whose name is at a position.
-func standIn(statements []lang.Statement, at lang.Pos) []lang.Statement {
+// placeholder returns an idle rule or fact for the variable or relation whose name is at a position.
+func placeholder(statements []lang.Statement, at lang.Pos) []lang.Statement {
 	for _, statement := range statements {
 		if relations, ok := statement.(*lang.Relations); ok {
 			if i := slices.IndexFunc(relations.Signatures, func(s *lang.Signature) bool { return s.Pos == at }); i >= 0 {
@@ -144,7 +144,7 @@ func (s *Session) reload(path string) error {
 	if s.say("loaded %s", path); before.unsaved() {
 		s.say("undo brings back the unsaved changes")
 	}
-	s.forget()
+	s.history = history{}
 	s.afterChange()
 	return nil
 }

@@ -63,31 +63,31 @@ func (s *Session) add(statements []lang.Statement) error {
 	return nil
 }
 
-// A place is where a statement stands, in a fresh tree of the model.
-type place struct {
+// A location is where a statement stands, in a fresh tree of the model.
+type location struct {
 	file  *lang.File
 	list  *[]lang.Statement
 	index int
 }
 
-func (p place) statement() lang.Statement { return (*p.list)[p.index] }
+func (p location) statement() lang.Statement { return (*p.list)[p.index] }
 
 // find locates the outermost statement that starts on a line, or that declares a name.
-func (s *Session) find(target string) (place, error) {
+func (s *Session) find(target string) (location, error) {
 	line, err := strconv.Atoi(target)
 	if v := s.model.Named[strings.Trim(target, "`")]; err != nil && v != nil && !v.Syntax.Linked {
 		line = v.Syntax.Line()
 	} else if err != nil {
-		return place{}, fmt.Errorf("%q is no variable and no line number; list shows both", target)
+		return location{}, fmt.Errorf("%q is no variable and no line number; list shows both", target)
 	}
 	file, err := s.parse(s.text())
 	if err != nil {
-		return place{}, err
+		return location{}, err
 	}
 	for list := &file.Statements; list != nil; {
 		after := slices.IndexFunc(*list, func(next lang.Statement) bool { return next.Position().Line() >= line })
 		if after >= 0 && (*list)[after].Position().Line() == line {
-			return place{file, list, after}, nil
+			return location{file, list, after}, nil
 		}
 		if after < 0 {
 			after = len(*list)
@@ -97,7 +97,7 @@ func (s *Session) find(target string) (place, error) {
 		}
 		list = &body((*list)[after-1]).Statements
 	}
-	return place{}, fmt.Errorf("no statement starts on line %d", line)
+	return location{}, fmt.Errorf("no statement starts on line %d", line)
 }
 
 func body(statement lang.Statement) *lang.Block {

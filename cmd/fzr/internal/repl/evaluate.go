@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -26,21 +27,22 @@ func (s *Session) evaluate(list []lang.Expr) error {
 			name = &lang.Name{Pos: e.Position(), Text: subject}
 			extra = append(extra, &lang.Variable{Notes: lang.Notes{Linked: true}, Role: lang.Output, Names: []*lang.Name{name}, Value: e})
 		}
-		machine, err := s.runPartly(extra...)
+		t, err := s.runPartly(extra...)
 		if err != nil {
 			return err
 		}
-		v := machine.Model.Named[name.Text]
-		if err := stillToSet(neededBy(v, machine.Model, s.lacking())); err != nil {
+		v := t.Model.Named[name.Text]
+		inputs, relations := neededBy(v, t.Model, s.lacking(), t.unsupplied)
+		if err := cmp.Or(stillToSet(inputs), unsupplied(relations)); err != nil {
 			return err
 		}
 		switch {
 		case extra == nil:
-			s.say("%s", machine.Describe(v))
-		case math.IsNaN(machine.Cells(v)[0]):
+			s.say("%s", t.Describe(v))
+		case math.IsNaN(t.Cells(v)[0]):
 			s.say("no value")
 		default:
-			s.say("%s", strings.TrimPrefix(machine.Describe(v), lang.Quote(subject)+" = "))
+			s.say("%s", strings.TrimPrefix(t.Describe(v), lang.Quote(subject)+" = "))
 		}
 	}
 	return nil
@@ -48,7 +50,7 @@ func (s *Session) evaluate(list []lang.Expr) error {
 
 // runPartly runs the model with some more statements, and with the inputs that are
 // not yet set taken as absent.
-func (s *Session) runPartly(extra ...lang.Statement) (*runtime.Machine, error) {
+func (s *Session) runPartly(extra ...lang.Statement) (trial, error) {
 	if len(extra)+len(s.lacking()) == 0 {
 		return s.run(s.program)
 	}
@@ -61,14 +63,22 @@ func (s *Session) runPartly(extra ...lang.Statement) (*runtime.Machine, error) {
 	}
 	model, err := compileDraft(s.file.Source, statements)
 	if err != nil {
-		return nil, err
+		return trial{}, err
 	}
 	return s.run(runtime.NewProgram(model))
 }
 
-// neededBy keeps those of the inputs that a variable's value depends on. Without
+func (s *Session) run(program *runtime.Program) (trial, error) {
+	t, err := s.prepare(program)
+	if err == nil {
+		err = t.run()
+	}
+	return t, err
+}
+
+// neededBy keeps those inputs and relations that a variable's value depends on. Without
 // one of them it would be a guess, since `or` makes do with its known side.
-func neededBy(v *plan.Variable, model *plan.Model, inputs []*plan.Variable) []*plan.Variable {
+func neededBy(v *plan.Variable, model *plan.Model, inputs []*plan.Variable, given []*plan.Relation) ([]*plan.Variable, []*plan.Relation) {
 	needed := make([]bool, len(model.Slots))
 	need := func(slot plan.Slot) { needed[slot] = true }
 	relations := make([]bool, len(model.Relations))
@@ -79,6 +89,9 @@ func neededBy(v *plan.Variable, model *plan.Model, inputs []*plan.Variable) []*p
 	}
 	for i := range plan.Slot(v.Cells()) {
 		need(v.Value + i)
+	}
+	for _, r := range v.Relations {
+		relations[r.Number] = true
 	}
 	for _, step := range slices.Backward(slices.Concat(model.Steps, model.Details)) {
 		matters := false
@@ -100,7 +113,8 @@ func neededBy(v *plan.Variable, model *plan.Model, inputs []*plan.Variable) []*p
 			step.Reads(need)
 		}
 	}
-	return slices.DeleteFunc(inputs, func(input *plan.Variable) bool {
+	inputs = slices.DeleteFunc(inputs, func(input *plan.Variable) bool {
 		return !slices.Contains(needed[model.Named[input.Name].Given:][:input.Cells()], true)
 	})
+	return inputs, slices.DeleteFunc(given, func(r *plan.Relation) bool { return !relations[r.Stored.Number] })
 }

@@ -12,6 +12,7 @@ import (
 
 const introduction = `Type any of these:
   service = 2, food = 1	sets inputs, and shows the outputs
+  {"service": 2, "food": 1}	does so with a whole record in JSON, facts included
   service is poor or tip > 10	evaluates a condition or any expression
   path(a, X)	answers a question about relations
   input food 0..10 { bad, good }	adds a declaration, a rule, a table or a test

@@ -20,37 +20,37 @@ func (s *Session) isQuestion(list []lang.Expr) bool {
 	return slices.ContainsFunc(list, func(e lang.Expr) bool {
 		return slices.ContainsFunc(lang.Operands(e, "and"), func(literal lang.Expr) bool {
 			name, args := lang.Atom(literal)
-			return name != nil && s.model.Relation(name.Text) != nil && slices.ContainsFunc(args, s.isSought)
+			return name != nil && s.model.Relation(name.Text) != nil && slices.ContainsFunc(args, s.isUnknown)
 		})
 	})
 }
 
-func (s *Session) isSought(arg lang.Expr) bool {
+func (s *Session) isUnknown(arg lang.Expr) bool {
 	return isLogicVariable(arg) && lang.Text(arg) != "_" && !s.isInput(lang.Text(arg))
 }
 
-func (s *Session) planQuery(literals []lang.Expr, forProofs bool) (*plan.Query, *runtime.Machine, runtime.State, error) {
+func (s *Session) planQuery(literals []lang.Expr, forProofs bool) (*plan.Query, trial, error) {
 	query, err := compiler.Query(s.model.File, literals, forProofs)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, trial{}, err
 	}
-	machine, state, err := s.fill(runtime.NewProgram(query.Model))
-	return query, machine, state, err
+	t, err := s.prepareAll(runtime.NewProgram(query.Model))
+	return query, t, err
 }
 
 func (s *Session) query(literals []lang.Expr) error {
-	query, machine, state, err := s.planQuery(literals, false)
+	query, t, err := s.planQuery(literals, false)
 	if err == nil {
-		err = machine.Run(state)
+		err = t.Run(t.state)
 	}
 	if err != nil {
 		return err
 	}
-	answers, listed := machine.Relation(query.Answers), 0
+	answers, listed := t.Relation(query.Answers), 0
 	if answers.Unknown {
 		return errors.New("a relation that it reads has no value")
 	}
-	for fact := range machine.Facts(query.Answers) {
+	for fact := range t.Facts(query.Answers) {
 		if listed++; listed > mostListed {
 			s.say("and %d more; fzr query lists all", answers.Len()-mostListed)
 			break
@@ -79,18 +79,18 @@ func (s *Session) prove(question string) error {
 	if err != nil {
 		return err
 	}
-	query, machine, state, err := s.planQuery(literals, true)
+	query, t, err := s.planQuery(literals, true)
 	if err != nil {
 		return err
 	}
-	proofs, err := machine.Prove(query, state, mostProved)
+	proofs, err := t.Prove(query, t.state, mostProved)
 	if err != nil {
 		return err
 	}
 	for _, proof := range proofs {
 		fmt.Fprint(s.out, proof)
 	}
-	if more := machine.Relation(query.Answers).Len() - mostProved; more > 0 {
+	if more := t.Relation(query.Answers).Len() - mostProved; more > 0 {
 		s.say("and %d more", more)
 	}
 	return nil

@@ -1,14 +1,15 @@
 package repl
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
@@ -17,100 +18,77 @@ import (
 // A record is what the model is tried on. It is kept by name, so that it outlasts
 // changes to the model.
 type record struct {
-	given  map[string]lang.Expr
-	before memory // of the records that were stepped before this one
-	after  memory // with this one; nil unless it was stepped
-
-	learned, learnedAfter []byte // online, likewise
+	// given holds a typed input as its lang.Expr. The rest came from JSON, and is as
+	// the binder takes it in a map: inputs, and lists of facts.
+	given map[string]any
+	history
 }
 
-// memory is each variable's latest value.
-type memory map[string]remembered
-
-type remembered struct {
-	elements []string // that give the cells their meaning
-	cells    []float64
-}
-
-func (r *record) forget() { *r = record{given: r.given} }
-
-// begin moves on from a record that was stepped.
-func (r *record) begin() {
-	if r.after != nil {
-		r.before, r.after, r.learned = r.after, nil, r.learnedAfter
-	}
-}
-
-// fill gives a new machine the record, with the state that precedes it.
-func (s *Session) fill(program *runtime.Program) (machine *runtime.Machine, state runtime.State, err error) {
-	machine, state = program.NewMachine(), program.NewState()
-	if s.Options != nil {
-		if machine.Options, err = s.Options(s.ctx, program.Model); err != nil {
-			return nil, nil, err
+// bind reads the record for a model. The caller decides whether what it lacks matters.
+func bind(model *plan.Model, given map[string]any) (plan.Record, error) {
+	values := maps.Clone(given)
+	for name, value := range given {
+		if text, isText := value.(*lang.String); isText {
+			values[name] = text.Value // as in a data file
+		} else if _, isTyped := value.(lang.Expr); isTyped {
+			delete(values, name)
 		}
 	}
-	machine.Options.Context = s.ctx
-	for i := range machine.Inputs() {
-		machine.Inputs()[i] = math.NaN()
-	}
-	for _, input := range program.Model.Inputs {
-		if given := s.given[input.Name]; given != nil {
-			cells, err := compiler.Literal(input, given)
-			if err != nil {
-				return nil, nil, err
-			}
-			if copy(machine.Inputs()[input.Given:], cells); input.Kind == plan.Name {
-				machine.SetName(input, spelling(given))
-			} else if input.Kind == plan.Signal {
-				samples, _ := compiler.Samples(input, given) // Literal has checked it
-				machine.SetSignal(input, samples)
-			}
+	binder, record := data.NewBinder(model), model.NewRecord()
+	binder.Required = nil
+	err := binder.Map(&record, values)
+	for _, input := range model.Inputs {
+		if e, isTyped := given[input.Name].(lang.Expr); isTyped && values[input.Name] == nil && err == nil {
+			err = binder.SetExpr(&record, input, e)
 		}
 	}
-	if s.learned != nil {
-		_, _ = machine.Restore(s.learned) // a block that has changed starts afresh
-	}
-	earlier := map[plan.Slot]float64{}
-	for name, kept := range s.before {
-		if v := program.Model.Named[name]; v != nil && v.Cells() == len(kept.cells) && slices.Equal(v.Elements, kept.elements) {
-			for i, cell := range kept.cells {
-				earlier[v.Value+plan.Slot(i)] = cell
-			}
-		}
-	}
-	for i, memory := range program.Model.Memories {
-		if cell, ok := earlier[memory.Current]; ok {
-			state[i].Keep(cell)
-		} else if kept, ok := s.before[slotKey(program.Model, memory.Previous)]; ok {
-			state[i].Keep(kept.cells[0])
-		}
-	}
-	return machine, state, nil
+	return record, err
 }
 
-// slotKey names a memory that is no variable's, such as a place in a window.
-func slotKey(model *plan.Model, slot plan.Slot) string { return "\n" + model.Slots[slot] }
-
-func spelling(name lang.Expr) string {
-	switch name := name.(type) {
-	case *lang.Name:
-		return name.Text
-	case *lang.String:
-		return name.Value
-	}
-	return lang.Text(name)
+// A trial is a machine that holds the record, with the state that precedes it.
+type trial struct {
+	*runtime.Machine
+	state      runtime.State
+	unsupplied []*plan.Relation // input relations that nothing gives facts
 }
 
-func (s *Session) run(program *runtime.Program) (*runtime.Machine, error) {
-	machine, state, err := s.fill(program)
+func (s *Session) prepare(program *runtime.Program) (t trial, err error) {
+	t.Machine = program.NewMachine()
+	if t.Options, t.unsupplied, err = s.Options(s.ctx, program.Model); err != nil {
+		return t, err
+	}
+	t.Options.Context = s.ctx
+	t.unsupplied = slices.DeleteFunc(t.unsupplied, func(r *plan.Relation) bool {
+		_, listed := s.given[r.Name]
+		return listed || s.given[data.FactsColumn.Name] != nil
+	})
+	record, err := bind(program.Model, s.given)
+	t.SetRecord(record)
+	t.state = s.restore(t.Machine)
+	return t, err
+}
+
+// prepareAll is prepare for work that may read any relation.
+func (s *Session) prepareAll(program *runtime.Program) (trial, error) {
+	t, err := s.prepare(program)
+	return t, cmp.Or(err, unsupplied(t.unsupplied))
+}
+
+// unsupplied refuses to take a relation as empty, or `not banned(U)` would admit everyone.
+func unsupplied(relations []*plan.Relation) error {
+	if len(relations) == 0 {
+		return nil
+	}
+	name := relations[0].Name
+	return fmt.Errorf("nothing supplies the facts of %s; add a fact, start with --facts, or type a record that lists them, such as {%q: []}", lang.Quote(name), name)
+}
+
+func (t trial) run() error {
+	err := t.Run(t.state)
 	if err == nil {
-		err = machine.Run(state)
+		t.Observe()
 	}
-	if err != nil {
-		return nil, err
-	}
-	machine.Observe()
-	return machine, nil
+	return err
 }
 
 // lacking lists the inputs that must be set, and are not.
@@ -141,7 +119,7 @@ func (s *Session) assignsInput(e lang.Expr) bool {
 
 // give starts a record that differs from the last in these inputs.
 func (s *Session) give(list []lang.Expr) error {
-	given := map[string]lang.Expr{}
+	given := map[string]any{}
 	maps.Copy(given, s.given)
 	for _, e := range list {
 		name, value := lang.Assignment(e)
@@ -158,6 +136,33 @@ func (s *Session) give(list []lang.Expr) error {
 	return nil
 }
 
+// isJSON reports whether a text is meant as a record in JSON.
+func isJSON(text string) bool { return strings.HasPrefix(text, "{") }
+
+// giveJSON starts a record that holds just what an object holds.
+func (s *Session) giveJSON(text string) error {
+	var values map[string]any
+	if err := json.Unmarshal([]byte(text), new(any)); err != nil {
+		return fmt.Errorf("this is not a JSON object: %w", err)
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()         // or a long number would lose digits as a name
+	_ = decoder.Decode(&values) // it is sound
+	record, err := bind(s.model, values)
+	if err != nil {
+		return err
+	}
+	maps.DeleteFunc(values, func(name string, _ any) bool { return name != data.FactsColumn.Name && s.model.Relation(name) == nil })
+	for _, input := range s.model.Inputs {
+		if value := data.Value(&record, input); value != nil {
+			values[input.Name] = value
+		}
+	}
+	s.given = values
+	s.begin()
+	return nil
+}
+
 func names(variables []*plan.Variable) (list []string) {
 	for _, v := range variables {
 		list = append(list, lang.Quote(v.Name))
@@ -165,48 +170,52 @@ func names(variables []*plan.Variable) (list []string) {
 	return list
 }
 
-func (s *Session) set(list []lang.Expr) error {
-	if err := s.give(list); err != nil {
+// showProgress shows the outputs, or else what is still to set.
+func (s *Session) showProgress() error {
+	t, err := s.runPartly()
+	if err != nil {
 		return err
 	}
-	if lack := stillToSet(s.lacking()); lack != nil {
-		if _, err := s.runPartly(); err != nil {
-			return err
-		}
+	if lack := cmp.Or(stillToSet(s.lacking()), unsupplied(t.unsupplied)); lack != nil {
 		s.say("%v", lack)
-		return nil
+	} else {
+		s.sayOutputs(t.Machine)
 	}
-	_, err := s.showOutputs()
-	return err
+	return nil
 }
 
 func (s *Session) showOutputs() (*runtime.Machine, error) {
 	if err := stillToSet(s.lacking()); err != nil {
 		return nil, err
 	}
-	machine, err := s.run(s.program)
+	t, err := s.prepareAll(s.program)
+	if err == nil {
+		err = t.run()
+	}
 	if err != nil {
 		return nil, err
 	}
+	s.sayOutputs(t.Machine)
+	return t.Machine, nil
+}
+
+func (s *Session) sayOutputs(machine *runtime.Machine) {
 	for _, output := range s.model.Outputs {
 		s.say("%s", machine.Describe(output))
 	}
 	if machine.Clamped() {
 		s.say("an input lies outside its range, and terms see it clamped")
 	}
-	return machine, nil
 }
 
 // afterChange drops the values that no longer fit the model, and shows what it now
 // makes of the rest.
 func (s *Session) afterChange() {
 	s.given = maps.Clone(s.given)
-	maps.DeleteFunc(s.given, func(name string, value lang.Expr) bool {
-		if !s.isInput(name) {
-			return true
-		}
-		_, err := compiler.Literal(s.model.Named[name], value)
-		return err != nil
+	maps.DeleteFunc(s.given, func(name string, value any) bool {
+		_, err := bind(s.model, map[string]any{name: value})
+		_, isTyped := value.(lang.Expr)
+		return err != nil || isTyped && !s.isInput(name)
 	})
 	if len(s.given) > 0 && len(s.lacking()) == 0 {
 		if _, err := s.showOutputs(); err != nil {
@@ -215,41 +224,30 @@ func (s *Session) afterChange() {
 	}
 }
 
-func (s *Session) step(argument string) error {
+func (s *Session) step(argument string) (err error) {
 	var list []lang.Expr
-	var err error
-	if argument != "" {
+	if argument != "" && !isJSON(argument) {
 		if list, err = parseList(argument); err != nil {
 			return err
 		}
 	}
-	if err := s.give(list); err != nil {
+	if isJSON(argument) {
+		err = s.giveJSON(argument)
+	} else {
+		err = s.give(list)
+	}
+	if err != nil {
 		return err
 	}
 	machine, err := s.showOutputs()
 	if err != nil {
 		return err
 	}
-	if s.learnedAfter, err = machine.Save(nil); err != nil {
-		return err
-	}
-	s.after = memory{}
-	maps.Copy(s.after, s.before)
-	for _, v := range s.model.Variables {
-		if cells := machine.Cells(v); len(cells) > 0 && !math.IsNaN(cells[0]) {
-			s.after[v.Name] = remembered{v.Elements, cells}
-		}
-	}
-	for _, memory := range s.model.Memories {
-		if cells := machine.Frame()[memory.Current:][:1]; s.model.Slots[memory.Previous] != "" && !math.IsNaN(cells[0]) {
-			s.after[slotKey(s.model, memory.Previous)] = remembered{cells: cells}
-		}
-	}
-	return nil
+	return s.keep(machine)
 }
 
 func (s *Session) reset(string) error {
-	s.forget()
+	s.history = history{}
 	s.say("the next record is the first")
 	return nil
 }
@@ -272,17 +270,26 @@ func (s *Session) unset(argument string) error {
 }
 
 func (s *Session) show(string) error {
+	record, err := bind(s.model, s.given)
+	if err != nil {
+		return err
+	}
 	for _, input := range s.model.Inputs {
-		if given := s.given[input.Name]; given != nil {
-			s.say("%s = %s", lang.Quote(input.Name), lang.Text(given))
+		if typed, ok := s.given[input.Name].(lang.Expr); ok {
+			s.say("%s = %s", lang.Quote(input.Name), lang.Text(typed))
+		} else if s.given[input.Name] != nil {
+			s.say("%s = %s", lang.Quote(input.Name), data.Text(&record, input))
 		} else if !input.Implied {
 			s.say("%s is not set", lang.Quote(input.Name))
 		}
 	}
+	for _, fact := range record.Facts {
+		s.say("%s", data.FactsText([]plan.Fact{fact}))
+	}
 	if len(s.lacking()) > 0 {
 		return nil
 	}
-	_, err := s.showOutputs()
+	_, err = s.showOutputs()
 	return err
 }
 
@@ -305,18 +312,18 @@ func (s *Session) explainPart(name string, part func(runtime.Explanation, string
 	if name = strings.Trim(name, "`"); name != "" && s.model.Named[name] == nil {
 		return lang.Diagnostics{lang.Errorf(lang.Pos{}, "undefined", "there is no variable %s", lang.Quote(name)).Suggest(name, names(s.model.Variables))}
 	}
-	machine, state, err := s.fill(s.program)
+	t, err := s.prepareAll(s.program)
 	if err != nil {
 		return err
 	}
-	explanation, err := machine.Explain(state)
+	explanation, err := t.Explain(t.state)
 	if err != nil {
 		return err
 	}
 	explanation = part(explanation, name)
 	for i, finding := range explanation {
-		isStandIn := func(reason runtime.Reason) bool { return reason.Line == 0 && strings.HasPrefix(reason.Rule, "if 0 ") }
-		explanation[i].Reasons = slices.DeleteFunc(finding.Reasons, isStandIn)
+		isPlaceholder := func(reason runtime.Reason) bool { return reason.Line == 0 && strings.HasPrefix(reason.Rule, "if 0 ") }
+		explanation[i].Reasons = slices.DeleteFunc(finding.Reasons, isPlaceholder)
 	}
 	_, err = fmt.Fprint(s.out, explanation)
 	return err

@@ -20,6 +20,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/lang"
@@ -29,8 +30,9 @@ import (
 
 // Session is a model, and the record that is being tried on it.
 type Session struct {
-	// Options, if set, gives a model's machine its shared facts and its limits.
-	Options func(context.Context, *plan.Model) (runtime.Options, error)
+	// Options gives a model's machine its shared facts and its limits, and lists the
+	// input relations that only a record can then supply.
+	Options func(context.Context, *plan.Model) (runtime.Options, []*plan.Relation, error)
 	// Train, if set, fits a model to a data file. The target's column may be "".
 	Train func(ctx context.Context, model *plan.Model, path, column string) (*train.Result, error)
 	// Interruptible makes Ctrl-C stop the entry that is being carried out.
@@ -55,12 +57,15 @@ type state struct {
 // New starts with an empty model. It writes results to out.
 func New(out, faults io.Writer, enc encoding.Encoding) *Session {
 	s := &Session{ctx: context.Background(), out: out, faults: faults, encoding: enc}
+	s.Options = func(_ context.Context, model *plan.Model) (runtime.Options, []*plan.Relation, error) {
+		return runtime.Options{}, data.NewBinder(model).Required, nil
+	}
 	_ = s.adopt("") // an empty model compiles
 	return s
 }
 
 // enter carries out one entry, or else reports its fault and leaves all as it was.
-func (s *Session) enter(entry, place string) (ok bool) {
+func (s *Session) enter(entry, prefix string) (ok bool) {
 	if s.Interruptible {
 		var stop context.CancelFunc
 		s.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt)
@@ -70,7 +75,7 @@ func (s *Session) enter(entry, place string) (ok bool) {
 	err := s.guarded(entry)
 	if err != nil {
 		s.state = before
-		fmt.Fprintln(s.faults, place+describe(err))
+		fmt.Fprintln(s.faults, prefix+describe(err))
 	}
 	return err == nil
 }
@@ -94,6 +99,12 @@ func (s *Session) interpret(entry string) error {
 	if name, argument, ok := s.splitCommand(entry); ok {
 		return s.command(name, argument)
 	}
+	if isJSON(entry) {
+		if err := s.giveJSON(entry); err != nil {
+			return err
+		}
+		return s.showProgress()
+	}
 	if question, marked := strings.CutPrefix(entry, "?-"); marked {
 		literals, err := parser.ParseQuery("", question)
 		if err != nil {
@@ -112,7 +123,10 @@ func (s *Session) interpret(entry string) error {
 	case listErr == nil && s.isQuestion(list):
 		return s.query(list)
 	case listErr == nil && slices.ContainsFunc(list, s.assignsInput):
-		return s.set(list)
+		if err := s.give(list); err != nil {
+			return err
+		}
+		return s.showProgress()
 	case listErr == nil:
 		return s.evaluate(list)
 	case s.meantAsStatement(entry):

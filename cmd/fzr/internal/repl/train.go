@@ -15,7 +15,7 @@ func (s *Session) train(argument string) error {
 	if s.Train == nil {
 		return errors.New("this session cannot read data")
 	}
-	if _, err := compiler.Compile(s.file); err != nil { // the session's own model may have stand-ins
+	if _, err := compiler.Compile(s.file); err != nil { // the session's own model may have placeholders
 		return err
 	}
 	path, column, _ := strings.Cut(argument, " for ")

@@ -11,7 +11,7 @@ import (
 )
 
 func induceCommand(opts *options) *cobra.Command {
-	s := supervisor{dataFlags: dataFlags{options: opts}}
+	t := trainer{dataFlags: dataFlags{options: opts}}
 	var folds foldsFlag
 	cmd := &cobra.Command{
 		Use:   "induce DATA --target COLUMN -o MODEL",
@@ -24,53 +24,53 @@ seen, and -o may be left out.`,
 		Example: `  fzr induce flowers.csv --target species -o flowers.fzr
   fzr induce houses.csv --target price --rules 8 --folds 5`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return s.induce(cmd.Context(), args[0], folds) },
+		RunE: func(cmd *cobra.Command, args []string) error { return t.induce(cmd.Context(), args[0], folds) },
 	}
-	s.register(cmd, "the `COLUMN` to predict")
-	s.registerLog(cmd)
+	t.register(cmd, "the `COLUMN` to predict")
+	t.registerLog(cmd)
 	folds.register(cmd)
-	cmd.Flags().IntVar(&s.learning.Rules, "rules", 0, "the most rules to write (default 20)")
-	cmd.Flags().IntVar(&s.learning.Clusters, "clusters", 0, "find so many groups of rows, by resonance and without a target")
-	cmd.Flags().StringVar(&s.learning.Engine, "engine", "", "the kind of model (default: what suits the data)")
-	cmd.Flags().StringVar((*string)(&s.learning.TargetAs), "as", "", "take the target as classes or numbers (default: go by the data)")
+	cmd.Flags().IntVar(&t.learning.Rules, "rules", 0, "the most rules to write (default 20)")
+	cmd.Flags().IntVar(&t.learning.Clusters, "clusters", 0, "find so many groups of rows, by resonance and without a target")
+	cmd.Flags().StringVar(&t.learning.Engine, "engine", "", "the kind of model (default: what suits the data)")
+	cmd.Flags().StringVar((*string)(&t.learning.TargetAs), "as", "", "take the target as classes or numbers (default: go by the data)")
 	return cmd
 }
 
-func (s *supervisor) induce(ctx context.Context, path string, folds foldsFlag) error {
-	options, err := s.start(path)
+func (t *trainer) induce(ctx context.Context, path string, folds foldsFlag) error {
+	options, err := t.start(path)
 	switch {
 	case err != nil:
 		return err
-	case len(s.targets) > 1:
+	case len(t.targets) > 1:
 		return usagef("induce takes one --target")
 	case !slices.Contains([]train.Reading{"", train.AsClasses, train.AsNumbers}, options.TargetAs):
 		return usagef("--as is classes or numbers, not %q", options.TargetAs)
-	case folds == 0 || s.output != "":
-		if err := s.checkOutput(); err != nil {
+	case folds == 0 || t.output != "":
+		if err := t.checkOutput(); err != nil {
 			return err
 		}
 	}
-	source := s.source(path)
+	source := t.source(path)
 	draft, data, err := source.Draft(ctx, options)
 	if err != nil {
-		return s.done(err)
+		return t.done(err)
 	}
 	if folds > 0 {
 		scores, _, err := source.CrossValidate(ctx, train.Induce, draft, data, int(folds), options)
-		if err := s.done(err); err != nil {
+		if err := t.done(err); err != nil {
 			return err
 		}
 		out := os.Stdout
-		if s.output == "-" {
+		if t.output == "-" {
 			out = os.Stderr
 		}
-		if err := s.writeScores(out, scores); err != nil || s.output == "" {
+		if err := t.writeScores(out, scores); err != nil || t.output == "" {
 			return err
 		}
 	}
 	result, err := train.Induce(ctx, draft, data, options)
-	if err := s.done(err); err != nil {
+	if err := t.done(err); err != nil {
 		return err
 	}
-	return s.write(result)
+	return t.write(result)
 }

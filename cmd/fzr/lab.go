@@ -61,6 +61,7 @@ func checkFollowable(paths []string) error {
 
 func (f *dataFlags) labConfig(args []string) lab.Config {
 	config := lab.Config{Model: args[0], Facts: f.facts, Data: f.source(""), Seed: f.seed}
+	config.Data.Fault = nil // so that the page names the bad record
 	config.ReadFacts = func(ctx context.Context, model *plan.Model) (runtime.Options, *data.Folder, error) {
 		return f.readFacts(ctx, model, f.decimal)
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 func scoreCommand(opts *options) *cobra.Command {
-	s := supervisor{dataFlags: dataFlags{options: opts}}
+	t := trainer{dataFlags: dataFlags{options: opts}}
 	var folds foldsFlag
 	cmd := &cobra.Command{
 		Use:   "score MODEL DATA",
@@ -32,7 +32,7 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			options, err := s.start(args...)
+			options, err := t.start(args...)
 			if err != nil {
 				return err
 			}
@@ -40,8 +40,8 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 			if err != nil {
 				return err
 			}
-			scores, bad, faults, err := s.source(args[1]).Score(ctx, model, int(folds), options)
-			if err := s.done(err); err != nil {
+			scores, bad, faults, err := t.source(args[1]).Score(ctx, model, int(folds), options)
+			if err := t.done(err); err != nil {
 				return err
 			}
 			return opts.writeResults(ctx, args, func(out io.Writer) error {
@@ -49,7 +49,7 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 					return err
 				}
 				for _, fault := range faults {
-					s.printFault(fault)
+					t.printFault(fault)
 				}
 				if bad+len(faults) > 0 {
 					return summarise(true, "fzr: bad records: %d left out, %d unanswered", bad, len(faults))
@@ -58,8 +58,8 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 			})
 		},
 	}
-	s.register(cmd, targetUsage)
-	s.registerFolder(cmd)
+	t.register(cmd, targetUsage)
+	t.registerFolder(cmd)
 	folds.register(cmd)
 	opts.acceptJSON(cmd)
 	return cmd

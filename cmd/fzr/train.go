@@ -14,7 +14,7 @@ import (
 )
 
 func trainCommand(opts *options) *cobra.Command {
-	s := supervisor{dataFlags: dataFlags{options: opts}}
+	t := trainer{dataFlags: dataFlags{options: opts}}
 	cmd := &cobra.Command{
 		Use:   "train MODEL DATA -o OUT",
 		Short: "Fit a model to data",
@@ -27,43 +27,43 @@ unsupervised. Ctrl-C writes the best model so far.`,
   fzr train tipper.fzr dinners.csv --target paid --log changes.csv -o tuned.fzr`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options, err := s.start(args...)
+			options, err := t.start(args...)
 			if err != nil {
 				return err
 			}
-			if err := s.checkOutput(); err != nil {
+			if err := t.checkOutput(); err != nil {
 				return err
 			}
 			model, err := opts.load(args[0])
 			if err != nil {
 				return err
 			}
-			result, err := s.source(args[1]).Train(cmd.Context(), model, options)
-			if err := s.done(err); err != nil {
+			result, err := t.source(args[1]).Train(cmd.Context(), model, options)
+			if err := t.done(err); err != nil {
 				return err
 			}
-			return s.write(result)
+			return t.write(result)
 		},
 	}
-	s.register(cmd, targetUsage)
-	s.registerFolder(cmd)
-	s.registerLog(cmd)
-	cmd.Flags().Float64Var(&s.learning.Rate, "rate", 1, "α of the unsupervised rule of --method paper")
+	t.register(cmd, targetUsage)
+	t.registerFolder(cmd)
+	t.registerLog(cmd)
+	cmd.Flags().Float64Var(&t.learning.Rate, "rate", 1, "α of the unsupervised rule of --method paper")
 	return cmd
 }
 
 // replTrain is the REPL's train command.
 func (o *options) replTrain(ctx context.Context, model *plan.Model, path, column string) (*train.Result, error) {
-	s := supervisor{dataFlags: dataFlags{options: o}}
+	t := trainer{dataFlags: dataFlags{options: o}}
 	if column != "" {
-		s.targets = []string{column}
+		t.targets = []string{column}
 	}
-	options, err := s.start()
+	options, err := t.start()
 	if err != nil {
 		return nil, err
 	}
-	result, err := s.source(path).Train(ctx, model, options)
-	return result, s.done(err)
+	result, err := t.source(path).Train(ctx, model, options)
+	return result, t.done(err)
 }
 
 // dataFlags say how train, induce, score and lab read their records.

@@ -180,7 +180,7 @@ func TestGeneratedCodeSpeaksInTheModelsWords(t *testing.T) {
 			for _, term := range v.Terms {
 				if term.Syntax != nil {
 					line := "// " + lang.Quote(term.Name) + " = " + lang.Text(term.Syntax) + "\n"
-					assert.True(t, strings.Contains(own.String(), line), "%s lacks %s", path, line)
+					assert.Positive(t, strings.Count(own.String(), line), "%s lacks %s", path, line)
 				}
 			}
 		}

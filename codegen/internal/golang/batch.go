@@ -3,7 +3,6 @@ package golang
 import (
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fzr-lang/fzr/internal/kernel"
 	"github.com/fzr-lang/fzr/internal/kernel/batch"
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -26,7 +25,7 @@ func (g *generator) declareBatch(file *jen.File) {
 			jen.Return(jen.Qual("fmt", "Errorf").Call(jen.Lit("%d inputs, but room for %d outputs"), jen.Len(in), jen.Len(out)))),
 		jen.If(jen.Len(in).Op("<").Lit(fewest)).Block(
 			jen.Var().Id("errs").Add(typeOf[batch.Errors](g)), evalEach(jen.Id("i")), jen.Return(jen.Id("errs").Dot("Err").Call())),
-		jen.Return(g.qualified(kernel.Path+"/batch", "Run").Call(job, jen.Len(in), jen.Lit(grain))),
+		jen.Return(g.spelled("batch.Run").Call(job, jen.Len(in), jen.Lit(grain))),
 	).Line()
 
 	b, errs := jen.Id("b"), jen.Id("errs")
@@ -34,7 +33,7 @@ func (g *generator) declareBatch(file *jen.File) {
 	if columns != nil {
 		// Without vector instructions, straight-line code is faster than columns.
 		byColumns := g.table("model by columns", columns, termsOf(g.model.Variables...)).Dot("Run").Call(jen.Id("from"), jen.Id("to"), jen.Id("b").Dot("load"), jen.Id("b").Dot("store"), jen.Id("b").Dot("each"))
-		run = append([]jen.Code{jen.If(g.qualified(kernel.Path+"/cpu", "HasAVX2")).Block(jen.Return(byColumns))}, run...)
+		run = append([]jen.Code{jen.If(g.spelled("cpu.HasAVX2")).Block(jen.Return(byColumns))}, run...)
 	}
 	g.helpers = append(g.helpers,
 		comment("fzrBatch is one call of EvalBatch.").Line().Type().Id("fzrBatch").Struct(jen.Id("in").Index().Id("Input"), jen.Id("out").Index().Id("Output")),

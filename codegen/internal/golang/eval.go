@@ -36,21 +36,6 @@ func (g *generator) declareEval(file *jen.File) {
 	g.declareEntry(file, entry{ofState: true, name: "Step", about: steps, result: eval.result, body: body})
 }
 
-const countsAsFirst = "The record counts as the first of its series."
-
-// onFreshState is the statements that call a method on a State of their own.
-func (g *generator) onFreshState(method string) []jen.Code {
-	call := jen.Id("s").Dot(method).Call(jen.Id("in"))
-	if g.deduces() {
-		call = jen.Id("s").Dot(method+"Context").Call(jen.Id("ctx"), jen.Id("in"))
-	}
-	fresh := jen.Var().Id("s").Id("State")
-	if g.learns() {
-		fresh = jen.Id("s").Op(":=").Id("State").Values(jen.Id("asking").Op(":").True())
-	}
-	return []jen.Code{fresh, jen.Return(call)}
-}
-
 // An entry is a public function from an Input to a result and an error.
 type entry struct {
 	ofState     bool
@@ -64,7 +49,7 @@ type entry struct {
 func (g *generator) declareEntry(file *jen.File, e entry) {
 	receiver, callee, params := jen.Null(), jen.Id(e.name+"Context"), []jen.Code{jen.Id("in").Id("Input")}
 	if e.ofState {
-		receiver, callee = jen.Params(jen.Id("s").Op("*").Id("State")), jen.Id("s").Dot(e.name+"Context")
+		receiver, callee = jen.Params(stateParam()), jen.Id("s").Dot(e.name+"Context")
 	}
 	declare := func(name string, body ...jen.Code) *jen.Statement {
 		return jen.Func().Add(receiver).Id(name).Params(params...).Params(e.result, jen.Error()).Block(body...).Line()
@@ -81,19 +66,14 @@ func (g *generator) declareEntry(file *jen.File, e entry) {
 
 func contextParam() jen.Code { return jen.Id("ctx").Qual("context", "Context") }
 
+func stateParam() jen.Code { return jen.Id("s").Op("*").Id("State") }
+
 // declareWork moves the body to a method of the frame's owner, and returns the
 // statements that call it.
 func (g *generator) declareWork(body []jen.Code) []jen.Code {
-	fields := []jen.Code{jen.Id("frame").Index(jen.Lit(len(g.model.Slots))).Float64()}
-	if g.tabled {
-		fields = append(fields, jen.Id("fuzzy").Add(typeOf[fuzzy.Work](g)))
-	}
-	if g.deduces() {
-		fields = append(fields, jen.Id("db").Op("*").Add(typeOf[facts.Database](g)))
-	}
 	g.helpers = append([]jen.Code{
-		comment("fzrWork is the scratch space of one evaluation.").Line().Type().Id("fzrWork").Struct(fields...),
-		g.method("eval").Params(g.evalParams()...).Params(jen.Id("Output"), jen.Error()).Block(append(g.useFrame(), body...)...),
+		comment("fzrWork is the scratch space of one evaluation.").Line().Type().Id("fzrWork").Struct(g.workFields()...),
+		g.evalMethod(jen.Id("Output")).Block(append(g.useFrame(), body...)...),
 	}, g.helpers...)
 	if !g.tabled && !g.deduces() && len(g.model.Slots) <= maxStackSlots {
 		return []jen.Code{jen.Var().Id("w").Id("fzrWork"), jen.Return(g.callEval())}
@@ -108,15 +88,33 @@ func (g *generator) declareWork(body []jen.Code) []jen.Code {
 	}
 }
 
-func (g *generator) evalParams() []jen.Code {
-	params := []jen.Code{jen.Id("in").Id("Input")}
+func (g *generator) workFields() []jen.Code {
+	fields := []jen.Code{jen.Id("frame").Index(jen.Lit(len(g.model.Slots))).Float64()}
+	if g.tabled {
+		fields = append(fields, jen.Id("fuzzy").Add(typeOf[fuzzy.Work](g)))
+	}
 	if g.deduces() {
-		params = []jen.Code{contextParam(), params[0]}
+		fields = append(fields, jen.Id("db").Op("*").Add(typeOf[facts.Database](g)))
 	}
-	if g.stateful() {
-		params = append(params, jen.Id("s").Op("*").Id("State"))
+	return fields
+}
+
+// only returns some code if it is wanted, and otherwise what no list shows.
+func only(wanted bool, code jen.Code) jen.Code {
+	if wanted {
+		return code
 	}
-	return params
+	return jen.Null()
+}
+
+// evalMethod starts the method that takes a record through the frame.
+func (g *generator) evalMethod(result jen.Code) *jen.Statement {
+	params := []jen.Code{only(g.deduces(), contextParam()), jen.Id("in").Id("Input"), only(g.stateful(), stateParam())}
+	return g.method("eval").Params(params...).Params(result, jen.Error())
+}
+
+func (g *generator) callEval() *jen.Statement {
+	return jen.Id("w").Dot("eval").Call(only(g.deduces(), jen.Id("ctx")), jen.Id("in"), only(g.stateful(), jen.Id("s")))
 }
 
 // method starts one of the frame's owner.
@@ -128,21 +126,7 @@ func frame() jen.Code { return jen.Id("f").Op(":=").Op("&").Id("w").Dot("frame")
 
 // useFrame declares f, which a model with facts, or its tracer, may have no other use for.
 func (g *generator) useFrame() []jen.Code {
-	if g.deduces() || g.tracing() {
-		return []jen.Code{frame(), jen.Id("_").Op("=").Id("f")}
-	}
-	return []jen.Code{frame()}
-}
-
-func (g *generator) callEval() *jen.Statement {
-	args := []jen.Code{jen.Id("in")}
-	if g.deduces() {
-		args = []jen.Code{jen.Id("ctx"), args[0]}
-	}
-	if g.stateful() {
-		args = append(args, jen.Id("s"))
-	}
-	return jen.Id("w").Dot("eval").Call(args...)
+	return []jen.Code{frame(), only(g.deduces() || g.tracing(), jen.Id("_").Op("=").Id("f"))}
 }
 
 // body is the statements from an Input to an Output.
@@ -166,13 +150,9 @@ func (g *generator) evaluation(failRecord func(err jen.Code) jen.Code) (body []j
 	if len(g.parts) == 1 {
 		body = append(body, g.steps(g.parts[0])...)
 	}
-	var params, arguments []jen.Code
-	if slices.ContainsFunc(g.model.Inputs, func(v *plan.Variable) bool { return g.fields[v].offFrame }) {
-		params, arguments = append(params, jen.Id("in").Op("*").Id("Input")), append(arguments, jen.Op("&").Id("in"))
-	}
-	if g.learns() {
-		params, arguments = append(params, jen.Id("s").Op("*").Id("State")), append(arguments, jen.Id("s"))
-	}
+	needsInput := slices.ContainsFunc(g.model.Inputs, func(v *plan.Variable) bool { return g.fields[v].offFrame })
+	params := []jen.Code{only(needsInput, jen.Id("in").Op("*").Id("Input")), only(g.learns(), stateParam())}
+	arguments := []jen.Code{only(needsInput, jen.Op("&").Id("in")), only(g.learns(), jen.Id("s"))}
 	for i := 0; i < len(g.parts) && len(g.parts) > 1; i++ {
 		name := fmt.Sprint("part", i+1)
 		g.fail = func(err jen.Code) jen.Code { return jen.Return(err) }

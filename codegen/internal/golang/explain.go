@@ -6,8 +6,6 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
-	"github.com/fzr-lang/fzr/internal/kernel/facts"
-	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/legend"
@@ -85,19 +83,13 @@ func (g *generator) callTracer() []jen.Code {
 }
 
 func (g *generator) declareTracer(file *jen.File) {
-	fields := []jen.Code{
-		jen.Id("frame").Index(jen.Lit(len(g.model.Slots))).Float64(),
-		jen.Id("trace").Op("*").Add(typeOf[explain.Trace](g)),
-	}
+	fields := append(g.workFields(), jen.Id("trace").Op("*").Add(typeOf[explain.Trace](g)))
 	prepare := []jen.Code{
 		jen.Id("w").Op(":=").New(jen.Id(g.work)),
 		trace().Op("=").Add(g.function(explain.NewTrace)).Call(jen.Op("&").Id("fzrLegend"), jen.Id("w").Dot("frame").Index(jen.Op(":"))),
 	}
-	if slices.ContainsFunc(g.model.Variables, func(v *plan.Variable) bool { return v.Infer != nil }) {
-		fields = append(fields, jen.Id("fuzzy").Add(typeOf[fuzzy.Work](g)))
-	}
 	if g.deduces() {
-		fields = append(fields, jen.Id("db").Op("*").Add(typeOf[facts.Database](g)), jen.Id("prover").Op("*").Add(typeOf[proof.Prover](g)))
+		fields = append(fields, jen.Id("prover").Op("*").Add(typeOf[proof.Prover](g)))
 		prepare = append(prepare, g.newDatabase(),
 			prover().Op("=").Add(g.function(proof.New)).Call(jen.Op("&").Id("fzrClauses"), database(), trace(), jen.Id("w").Dot("try")))
 	}
@@ -113,7 +105,7 @@ func (g *generator) declareTracer(file *jen.File) {
 		}
 	}
 	body = append(body, jen.Return(trace().Dot("Explanation").Call(), jen.Nil()))
-	file.Add(g.method("eval")).Params(g.evalParams()...).Params(typeOf[explain.Explanation](g), jen.Error()).Block(body...).Line()
+	file.Add(g.evalMethod(typeOf[explain.Explanation](g))).Block(body...).Line()
 
 	g.tables = append(g.tables, comment("fzrLegend says what the slots of the frame stand for.").Line().Var().Id("fzrLegend").Op("=").Add(g.literal(g.legend.Model)))
 	if g.deduces() {

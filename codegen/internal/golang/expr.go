@@ -63,7 +63,7 @@ func (g *generator) apply(e *plan.Call, arg jen.Code) *jen.Statement {
 	return g.spelled(e.Op.Row().Go).Call(args...)
 }
 
-// spelled names a function as the table of operations spells it: "math.Sin" or "fuzzy.Min".
+// spelled names a declaration of a kernel or of math, as the table of operations does: "math.Sin" or "fuzzy.Min".
 func (g *generator) spelled(function string) *jen.Statement {
 	pkg, name, _ := strings.Cut(function, ".")
 	if pkg != "math" {
@@ -89,10 +89,8 @@ func (g *generator) linear(e *plan.Linear) *jen.Statement {
 	for _, term := range e.Terms {
 		terms = append(terms, product(number(term.Factor), g.ref(term.Slot)))
 	}
-	return sum(append(terms, number(e.Constant))) // even 0, which keeps the sum from being -0
+	return jen.Custom(jen.Options{Separator: "+"}, append(terms, number(e.Constant))...) // even 0, which keeps the sum from being -0
 }
-
-func sum(terms []jen.Code) *jen.Statement { return jen.Custom(jen.Options{Separator: "+"}, terms...) }
 
 // member spells a small shape in place, where Go folds its parameters in.
 func (g *generator) member(shape fuzzy.Shape, x jen.Code) *jen.Statement {

@@ -42,5 +42,5 @@ func (g *generator) declareWeights(variable string, weights *plan.Weights) {
 		rows = append(rows, jen.Values(g.literal(synapse.Atoms), number(synapse.Weight)))
 	}
 	g.tables = append(g.tables, about.Var().Id(name).Op("=").Index().Struct(jen.Id("Atoms").Index().String(), jen.Id("Weight").Float64()).
-		Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, rows...))
+		Custom(itemPerLine, rows...))
 }

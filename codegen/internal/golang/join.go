@@ -69,10 +69,7 @@ func (g *generator) newLoops(moves []plan.Move) *loops {
 
 // prepared puts before a method's body the declarations that it has come to need.
 func (l *loops) prepared(label string, body []jen.Code) []jen.Code {
-	setup := []jen.Code{jen.Id("db").Op(":=").Add(database()), jen.Id("db").Dot("Rule").Op("=").Lit(label)}
-	if l.usesFrame {
-		setup = append(setup, frame())
-	}
+	setup := []jen.Code{jen.Id("db").Op(":=").Add(database()), jen.Id("db").Dot("Rule").Op("=").Lit(label), only(l.usesFrame, frame())}
 	return slices.Concat(setup, l.setup, body)
 }
 

@@ -148,19 +148,23 @@ func (g *generator) spell(v reflect.Value, typed bool) *jen.Statement {
 	return jen.Op(fmt.Sprint(v.Interface()))
 }
 
+var itemPerLine = jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}
+
 func (g *generator) composite(v reflect.Value) *jen.Statement {
 	var items []jen.Code
 	tall := false
 	if v.Kind() == reflect.Struct {
 		for field, value := range v.Fields() {
-			if rules, ok := v.Interface().(fuzzy.Rules); ok && field.Name == "Rows" {
-				items = append(items, jen.Id(field.Name).Op(":").Add(g.ruleRows(rules)))
-			} else if value.Kind() == reflect.Func && !value.IsNil() { // of a vector.Call
-				items = append(items, jen.Id(field.Name).Op(":").Add(g.spelled(v.FieldByName("Name").String())))
-			} else if field.Anonymous { // it is renamed with its type
+			key := jen.Id(field.Name).Op(":")
+			switch rules, isRules := v.Interface().(fuzzy.Rules); {
+			case isRules && field.Name == "Rows":
+				items = append(items, key.Add(g.ruleRows(rules)))
+			case value.Kind() == reflect.Func && !value.IsNil(): // of a vector.Call
+				items = append(items, key.Add(g.spelled(v.FieldByName("Name").String())))
+			case field.Anonymous: // it is renamed with its type
 				items = append(items, g.typeName(field.Type).Op(":").Add(g.spell(value, true)))
-			} else if !value.IsZero() {
-				items = append(items, jen.Id(field.Name).Op(":").Add(g.spell(value, true)))
+			case !value.IsZero():
+				items = append(items, key.Add(g.spell(value, true)))
 			}
 			tall = tall || value.Kind() == reflect.Slice && !value.IsZero()
 		}
@@ -179,7 +183,7 @@ func (g *generator) composite(v reflect.Value) *jen.Statement {
 		}
 	}
 	if tall {
-		return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, items...)
+		return jen.Custom(itemPerLine, items...)
 	}
 	return jen.Values(items...)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fzr-lang/fzr/internal/kernel"
 	"github.com/fzr-lang/fzr/internal/kernel/patterns"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -148,7 +147,7 @@ func (g *generator) declareMatch(step *plan.Patterns, network jen.Code) {
 			jen.Id("Variables").Index().String(),
 			jen.Id("Values").Index().Any().Add(comment("a string or a float64 for each variable, until the next embedding"))),
 		comment("%s says that %s ran out of nodes, and may have missed embeddings.", unproved, function).Line().
-			Var().Id(unproved).Op("=").Add(g.qualified(kernel.Path+"/patterns", "ErrUnproved")),
+			Var().Id(unproved).Op("=").Add(g.spelled("patterns.ErrUnproved")),
 		comment("%s streams the exact embeddings of the classes of %s, until yield returns false.", function, lang.Quote(v.Name)).Line().
 			Func().Id(function).Params(contextParam(), jen.Id("in").Id("Input"), jen.Id("search").Id(options), jen.Id("yield").Func().Params(jen.Id(embedding)).Bool()).Error().Block(
 			jen.Id("request").Op(":=").Add(typeOf[patterns.Request](g)).Values(asked("Distinct"), asked("Limit"), asked("Nodes")),

@@ -62,7 +62,7 @@ func (g *generator) learn() []jen.Code {
 func (g *generator) declareLearningState(file *jen.File, memory jen.Code) {
 	s, data, path, err := jen.Id("s"), jen.Id("data"), jen.Id("path"), jen.Err()
 	method := func(name, about string) *jen.Statement {
-		return file.Add(doc(name + " " + about)).Func().Params(jen.Id("s").Op("*").Id("State")).Id(name)
+		return file.Add(doc(name + " " + about)).Func().Params(stateParam()).Id(name)
 	}
 	failed := jen.If(jen.Err().Op("!=").Nil()).Block(jen.Return(err))
 	field := func(name string) jen.Code { return jen.Add(s).Dot(name).Index(jen.Empty(), jen.Empty()) }

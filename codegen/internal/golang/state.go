@@ -78,3 +78,18 @@ func (g *generator) keep() (code []jen.Code) {
 	}
 	return code
 }
+
+const countsAsFirst = "The record counts as the first of its series."
+
+// onFreshState is the statements that call a method on a State of their own.
+func (g *generator) onFreshState(method string) []jen.Code {
+	call := jen.Id("s").Dot(method).Call(jen.Id("in"))
+	if g.deduces() {
+		call = jen.Id("s").Dot(method+"Context").Call(jen.Id("ctx"), jen.Id("in"))
+	}
+	fresh := jen.Var().Id("s").Id("State")
+	if g.learns() {
+		fresh = jen.Id("s").Op(":=").Id("State").Values(jen.Id("asking").Op(":").True())
+	}
+	return []jen.Code{fresh, jen.Return(call)}
+}

@@ -19,15 +19,10 @@ func (g *generator) testFile() *jen.File {
 	file := g.newFile()
 	g.helpers = nil // the model's are written
 	for _, test := range g.model.Tests {
-		var body []jen.Code
-		if g.framed {
-			body = append(body, jen.Id("w").Op(":=").New(jen.Id("fzrWork")))
-		}
-		if g.deduces() {
-			body = append(body, jen.Id("ctx").Op(":=").Qual("context", "Background").Call())
-		}
-		if g.stateful() {
-			body = append(body, jen.Id("s").Op(":=").New(jen.Id("State")))
+		body := []jen.Code{
+			only(g.framed, jen.Id("w").Op(":=").New(jen.Id("fzrWork"))),
+			only(g.deduces(), jen.Id("ctx").Op(":=").Qual("context", "Background").Call()),
+			only(g.stateful(), jen.Id("s").Op(":=").New(jen.Id("State"))),
 		}
 		for _, record := range test.Records {
 			if code := g.testRecord(record); len(test.Records) == 1 {
@@ -82,10 +77,8 @@ func (g *generator) testRecord(record plan.TestRecord) []jen.Code {
 		jen.List(jen.Id(result), jen.Err()).Op(":=").Add(call),
 		jen.If(jen.Err().Op("!=").Nil().Op("&&").Op("!").Qual("errors", "Is").Call(jen.Err(), jen.Id("ErrNoValue"))).
 			Block(jen.Id("t").Dot("Fatal").Call(jen.Err())),
+		only(readsFrame, frame()),
 	)
-	if readsFrame {
-		code = append(code, frame())
-	}
 	return append(code, checks...)
 }
 

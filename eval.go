@@ -47,7 +47,7 @@ func (m *Model) step(out Record, machine *data.Evaluator, state runtime.State, i
 	if err := m.run(machine, state, in); err != nil {
 		return nil, err
 	}
-	putOutputs(out, machine)
+	machine.PutOutputs(out)
 	return out, m.firstWithoutValue(machine)
 }
 

@@ -1,11 +1,8 @@
 package fzr
 
 import (
-	"iter"
-
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
-	"github.com/fzr-lang/fzr/internal/plan"
 )
 
 // Fact is a row of a Relation, with a string among its Args for each text column and any
@@ -26,6 +23,9 @@ type Options struct {
 	Facts []Fact
 	// MaxFacts is how many facts one record may derive; 0 means 50 million.
 	MaxFacts int
+	// Note hears what fzr run would say on stderr of a file or of JSON: that an optional
+	// input has no column, or that facts are skipped. Several goroutines may call it at once.
+	Note func(string)
 }
 
 // With returns the model with these options, in place of any that it has.
@@ -51,12 +51,4 @@ func (m *Model) share(given []Fact) error {
 	}
 	m.machineOptions.Facts = store
 	return nil
-}
-
-func listFacts(all iter.Seq[plan.Fact]) []Fact {
-	list := []Fact{}
-	for fact := range all {
-		list = append(list, data.FactOf(fact))
-	}
-	return list
 }

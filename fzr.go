@@ -1,4 +1,4 @@
-// Package fzr loads models at run time, and evaluates and explains them.
+// Package fzr does in a Go program what the fzr command does.
 //
 //	model, err := fzr.Load("tipper.fzr")
 //	…
@@ -6,7 +6,10 @@
 //
 // A [Model] takes each record alone, and a [Session] takes a series. Both read a
 // [Record], or plain floats for speed. [Model.Explain] says why, [Model.Query] asks about
-// facts, and [Model.Train] and [Induce] learn from records.
+// facts, [Model.Match] and [Model.Solve] search, and [Model.Train] and [Induce] learn from records.
+//
+// [Model.EvalJSON] and [Model.ReadFile] take the data that `fzr run` takes. [Model.Check],
+// [Model.Test], [Format], [Model.Convert] and [Model.Generate] work on a model's source.
 //
 // A program whose model is fixed should use `fzr build` instead, which is faster
 // and needs only the standard library.
@@ -89,6 +92,7 @@ func compile(file *lang.File, err error) (*Model, error) {
 
 func newModel(program *runtime.Program, options Options) (*Model, error) {
 	m := &Model{program: program, binder: data.NewBinder(program.Model), options: options, machineOptions: runtime.Options{MaxFacts: options.MaxFacts}}
+	m.binder.Skip = data.NoteSkipped(m.notef)
 	m.machines.New = func() any { return m.newMachine() }
 	if m.options.Facts = slices.Clone(options.Facts); options.Facts != nil {
 		m.binder.Required = nil
@@ -97,6 +101,7 @@ func newModel(program *runtime.Program, options Options) (*Model, error) {
 		}
 	} else if len(m.binder.Required) > 0 {
 		m.notFloats = data.Unsupplied(m.binder.Required[0])
+		m.binder.Unlisted = new(data.Folder).Unsupplied(m.binder.Required[0])
 	}
 	for _, v := range slices.Concat(program.Model.Inputs, program.Model.Outputs) {
 		if v.Kind == plan.Name || v.Kind == plan.Facts || v.Kind == plan.Signal {

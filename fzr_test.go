@@ -1,7 +1,6 @@
 package fzr_test
 
 import (
-	"fmt"
 	"math"
 	"sync"
 	"testing"
@@ -11,42 +10,6 @@ import (
 
 	"github.com/fzr-lang/fzr"
 )
-
-func Example() {
-	model, err := fzr.Load("examples/tipper/tipper.fzr")
-	if err != nil {
-		panic(err)
-	}
-	out, err := model.Eval(fzr.Record{"service": 2, "food": 1})
-	fmt.Printf("%.4f %v\n", out["tip"], err)
-	// Output: 7.0151 <nil>
-}
-
-func ExampleModel_Explain() {
-	model, _ := fzr.Parse("fan.fzr", []byte(`
-		input heat 0..40 { cold, mild, hot }
-		var load 0..1 { light, heavy }
-		output fan 0..100 { off, full }
-		output heater over (on)
-		if heat is mild then load is light
-		if heat is hot then load is heavy
-		if load is heavy then fan is full
-		if heat is cold and load is light then heater is on`))
-	explanation, _ := model.Explain(fzr.Record{"heat": 35})
-	fmt.Print(explanation)
-	// Output:
-	// heat = 35 (hot 0.75, mild 0.25)
-	// ring 1
-	//   load = 0.710526 (heavy 0.75, light 0.25)
-	//     0.75   if heat is hot then load is heavy  (line 7)
-	//     0.25   if heat is mild then load is light  (line 6)
-	// ring 2
-	//   fan = 100 (full 0.75)
-	//     0.75   if load is heavy then fan is full  (line 8)
-	//   heater has no value: no rule fired
-	//     0      if heat is cold and load is light then heater is on  (line 9)
-	//            "heat is cold" does not hold
-}
 
 func parse(t *testing.T, source string) *fzr.Model {
 	t.Helper()

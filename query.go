@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
@@ -61,7 +62,7 @@ func (q *Query) Answers(ctx context.Context, in Record) (answers []Answer, err e
 	if machine.Relation(q.plan.Answers).Unknown {
 		return nil, fmt.Errorf("the query has %w", ErrNoValue)
 	}
-	for _, fact := range listFacts(machine.Facts(q.plan.Answers)) {
+	for _, fact := range data.FactsOf(machine.Facts(q.plan.Answers)) {
 		answer := Answer{Record{}, fact.Degree()}
 		for i, name := range q.plan.Names {
 			answer.Values[name] = fact.Args[i]

@@ -3,9 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -13,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/internal/data"
-	"github.com/fzr-lang/fzr/internal/kernel/vector"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/runtime"
@@ -29,9 +25,9 @@ type evaluation struct {
 	options runtime.Options // of its machines
 	notes   []error
 
-	byBlocks bool // only the outputs are wanted, so records may run many at a time
-	stateful bool
-	keeper   *keeper // nil without --state
+	outputsOnly bool // so records may run many at a time
+	stateful    bool
+	keeper      *keeper // nil without --state
 }
 
 // decimalFlag is the value of --decimal: the mark, or 0 to go by the file.
@@ -61,7 +57,12 @@ func (o *options) openEvaluation(ctx context.Context, args []string, decimal dec
 	if len(args) == 1 && needsRecords && stdinHasData() {
 		args = append(args, "-")
 	}
-	e, err := o.evaluationOf(ctx, model, args[1:], decimal)
+	return o.problemOf(ctx, model, args[1:], decimal)
+}
+
+// problemOf takes [DATA] [name=value…] for a compiled model, and reads stdin only if told to.
+func (o *options) problemOf(ctx context.Context, model *plan.Model, args []string, decimal decimalFlag) (*evaluation, error) {
+	e, err := o.evaluationOf(ctx, model, args, decimal)
 	if err != nil {
 		return nil, err
 	}
@@ -71,17 +72,17 @@ func (o *options) openEvaluation(ctx context.Context, args []string, decimal dec
 	return e, nil
 }
 
-// evaluationOf is openEvaluation for a compiled model, and prints no notes on its inputs.
+// evaluationOf is problemOf, and prints no notes on the inputs.
 func (o *options) evaluationOf(ctx context.Context, model *plan.Model, args []string, decimal decimalFlag) (*evaluation, error) {
 	path, assignments, err := splitDataArguments(args)
 	if err != nil {
 		return nil, err
 	}
 	e := &evaluation{Program: runtime.NewProgram(model), binder: data.NewBinder(model), jobs: o.jobs}
-	e.binder.Required, e.binder.Skip = nil, data.NoteSkipped(notef)
 	if e.stateful = model.Stateful(); e.stateful {
 		e.jobs = 1 // each record may depend on any before it
 	}
+	e.binder.Skip = data.NoteSkipped(notef)
 	wanted := o.dataOptions(decimal, e.binder.Columns())
 	if wanted.Arguments, err = data.ParseArguments(assignments, wanted.Columns, wanted.Decimal); err != nil {
 		return nil, usageError{err}
@@ -90,25 +91,15 @@ func (o *options) evaluationOf(ctx context.Context, model *plan.Model, args []st
 	if e.options, folder, err = o.readFacts(ctx, model, decimal); err != nil {
 		return nil, err
 	}
+	if i := slices.IndexFunc(model.Inputs, func(v *plan.Variable) bool { return !v.Optional }); i >= 0 && len(args) == 0 {
+		return nil, usagef("name a data file, or give the inputs as %s=…", model.Inputs[i].Name)
+	}
 	e.reading = append([]string{model.File.Source.Path, path}, folder.Paths...)
-	if path == "" {
-		e.reader = data.Single(wanted)
-	} else if err := e.binder.CheckArguments(wanted.Arguments); err != nil {
-		return nil, err
-	} else if e.reader, err = data.Open(ctx, path, wanted); errors.Is(err, data.ErrEmpty) && len(folder.Lacking) > 0 {
-		return nil, fmt.Errorf("%w, and %w", err, o.unsupplied(folder.Lacking[0], folder))
-	} else if err != nil {
+	if e.reader, e.notes, err = e.binder.Open(ctx, path, wanted, folder); err != nil {
 		return nil, wrongCallIfAbsent(err)
 	}
-	if e.notes, err = e.reader.CheckColumns(); err == nil {
-		err = o.checkSupply(e, folder)
-	} else if len(args) == 0 {
-		required := slices.IndexFunc(model.Inputs, func(v *plan.Variable) bool { return !v.Optional })
-		err = usagef("name a data file, or give the inputs as %s=…", model.Inputs[required].Name)
-	}
-	if err != nil {
-		e.reader.Close()
-		return nil, err
+	for _, note := range folder.Notes() {
+		notef("%s", note)
 	}
 	return e, nil
 }
@@ -144,132 +135,24 @@ func stdinHasData() bool {
 	return err == nil && info.Mode()&os.ModeCharDevice == 0
 }
 
-// An evaluator is one goroutine's share of an evaluation.
-type evaluator struct {
-	*data.Evaluator
-	states map[string]runtime.State // by id
-
-	byBlocks bool
-	block    *runtime.Block // nil until enough records have come
-	ranAhead bool           // the machine holds the outputs of the record that was last yielded
-}
-
-func (e *evaluation) newEvaluator(ctx context.Context) *evaluator {
+// newEvaluator returns one goroutine's share of the evaluation.
+func (e *evaluation) newEvaluator(ctx context.Context) *data.Evaluator {
 	if e.keeper != nil {
 		return e.keeper.worker
 	}
 	if e.binder == nil { // fzr show, with no record
 		e.binder = data.NewBinder(e.Model)
 	}
-	machine := e.binder.NewEvaluator(e.Program, e.options)
-	machine.Options.Context = ctx
-	return &evaluator{
-		Evaluator: machine, states: map[string]runtime.State{},
-		byBlocks: e.byBlocks && !e.stateful && e.Model.Facts == nil,
-	}
-}
-
-// records yields a batch's records, and runs them ahead in blocks where it can.
-func (e *evaluator) records(batch data.Batch) iter.Seq[*data.Record] {
-	if !e.byBlocks {
-		return batch.Records()
-	}
-	return func(yield func(*data.Record) bool) {
-		for group := range batch.Groups(vector.Rows) {
-			ran := e.runAhead(group)
-			for i := range group {
-				if e.ranAhead = ran && e.block.Take(i); !yield(&group[i]) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (e *evaluator) runAhead(group []data.Record) bool {
-	if len(group) < vector.Rows {
-		return false
-	}
-	if e.block == nil {
-		if e.block = e.NewBlock(); e.block == nil {
-			e.byBlocks = false
-			return false
-		}
-	}
-	e.block.Clear()
-	for i := range group {
-		if e.Binder.Row(&e.Record, &group[i]) == nil { // or else its own run will say why not
-			e.block.Put(i)
-		}
-	}
-	e.block.Run()
-	return true
-}
-
-// evaluate gives a record to the machine, and calls run with the state of its id.
-func (e *evaluator) evaluate(record *data.Record, run func(runtime.State) error) error {
-	if err := e.SetRow(record); err != nil {
-		return err
-	}
-	if err := run(e.stateFor(record)); err != nil {
-		return e.Binder.Locate(record, err)
-	}
-	return nil
+	options := e.options
+	options.Context = ctx
+	return e.binder.NewEvaluator(e.Program, options)
 }
 
 // only evaluates the one record of a command that takes no more.
-func (e *evaluation) only(worker *evaluator, run func(runtime.State) error) error {
-	for seen := false; ; {
-		batch, err := e.reader.Next()
-		switch {
-		case errors.Is(err, io.EOF) && seen:
-			return nil
-		case errors.Is(err, io.EOF):
-			return usagef("the data has no record")
-		case err != nil:
-			return err
-		}
-		for record := range batch.Records() {
-			if seen {
-				return usagef("the data has more than one record; fzr run takes many")
-			}
-			if seen, err = true, worker.evaluate(record, run); err != nil {
-				return err
-			}
-		}
+func (e *evaluation) only(worker *data.Evaluator, run func(runtime.State) error) error {
+	err := worker.EvaluateOnly(e.reader, run)
+	if errors.Is(err, data.ErrNoRecord) || errors.Is(err, data.ErrManyRecords) {
+		return usageError{err}
 	}
-}
-
-func (e *evaluator) stateFor(record *data.Record) runtime.State {
-	if len(e.Model.Memories) == 0 {
-		return e.NewState() // it is empty, so ids take no memory
-	}
-	var id string
-	if field := record.ID(); field != nil {
-		id = field.Text
-	}
-	state, known := e.states[id]
-	if !known {
-		state = e.NewState()
-		e.states[strings.Clone(id)] = state // or it would hold on to its whole batch
-	}
-	return state
-}
-
-// A detail is a column that --degrees adds.
-type detail struct {
-	name string
-	slot plan.Slot
-}
-
-func allDetails(model *plan.Model) (details []detail) {
-	for _, v := range model.Variables {
-		for _, t := range v.Terms {
-			details = append(details, detail{v.Name + "." + t.Name, t.Degree})
-		}
-		for _, attribute := range v.Attributes {
-			details = append(details, detail{v.Name + "." + attribute.Name, attribute.Slot})
-		}
-	}
-	return details
+	return err
 }

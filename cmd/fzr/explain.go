@@ -48,8 +48,8 @@ func explainCommand(opts *options) *cobra.Command {
 					return e.explainInWords(cmd.Context(), out, subject)
 				}
 				layout := data.Layout{Format: data.JSONLines, Source: e.reader, Columns: []string{"explanation"}}
-				return e.writeRows(cmd.Context(), out, layout, func(e *evaluator, record *data.Record, rows *data.Rows) error {
-					return e.explainAsJSON(record, rows, subject)
+				return e.writeRows(cmd.Context(), out, layout, func(e *data.Evaluator, record *data.Record, rows *data.Rows) error {
+					return explainAsJSON(e, record, rows, subject)
 				})
 			})
 		},
@@ -71,8 +71,8 @@ func checkSubject(model *plan.Model, subject string) error {
 }
 
 // explainRecord explains a subject, or all variables if that is "".
-func (e *evaluator) explainRecord(record *data.Record, subject string) (explanation runtime.Explanation, err error) {
-	err = e.evaluate(record, func(state runtime.State) (err error) {
+func explainRecord(e *data.Evaluator, record *data.Record, subject string) (explanation runtime.Explanation, err error) {
+	err = e.Evaluate(record, func(state runtime.State) (err error) {
 		explanation, err = e.Explain(state)
 		return err
 	})
@@ -82,8 +82,8 @@ func (e *evaluator) explainRecord(record *data.Record, subject string) (explanat
 	return explanation, err
 }
 
-func (e *evaluator) explainAsJSON(record *data.Record, rows *data.Rows, subject string) error {
-	explanation, err := e.explainRecord(record, subject)
+func explainAsJSON(e *data.Evaluator, record *data.Record, rows *data.Rows, subject string) error {
+	explanation, err := explainRecord(e, record, subject)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (e *evaluation) explainInWords(ctx context.Context, out io.Writer, subject 
 		return func(batch data.Batch) result {
 			done := result{tally: newTally(e.Model)}
 			for record := range batch.Records() {
-				explanation, err := worker.explainRecord(record, subject)
+				explanation, err := explainRecord(worker, record, subject)
 				done.tally.count(worker.Machine, err)
 				done.text = fmt.Appendf(done.text, "\n%s%s", recordHeading(record, err), explanation)
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/runtime"
 )
 
 // commands lists the constructor of each command.
@@ -83,7 +84,7 @@ func execute() int {
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(os.Stderr, "fzr: interrupted")
 		return 130
-	case !called || errors.As(err, new(usageError)):
+	case !called || errors.As(err, new(usageError)) || errors.As(err, new(runtime.NameError)):
 		fmt.Fprintf(os.Stderr, "fzr: %v\nsee: %s --help\n", err, cmd.CommandPath())
 		return 2
 	case errors.As(err, &diagnostics):

@@ -15,7 +15,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/patterns"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -52,7 +51,7 @@ Records that have no id go by their numbers.`,
 				return err
 			}
 			defer m.reader.Close()
-			if err := m.resolve(); err != nil {
+			if m.step, m.request.Classes, err = m.PatternsBlock(m.block, m.classes); err != nil {
 				return err
 			}
 			m.reader.NumberRecords()
@@ -78,32 +77,6 @@ Records that have no id go by their numbers.`,
 	decimal.register(cmd)
 	opts.registerFacts(cmd)
 	return cmd
-}
-
-// resolve finds the block and the classes that the flags name.
-func (m *matching) resolve() error {
-	var names []string
-	for _, step := range m.Model.PatternsSteps() {
-		if names = append(names, step.Variable.Name); m.block == "" || m.block == step.Variable.Name {
-			m.step = step
-		}
-	}
-	switch {
-	case names == nil:
-		return noBlock(m.Model, "patterns")
-	case m.step == nil || m.block == "" && len(names) > 1:
-		return usagef("name one of the blocks with --block: %q", names)
-	case len(m.step.Variable.Elements) == 0:
-		return fmt.Errorf("%s has no classes yet; fzr train writes them", lang.Quote(m.step.Variable.Name))
-	}
-	for _, name := range m.classes {
-		class := slices.Index(m.step.Variable.Elements, name)
-		if class < 0 {
-			return usagef("there is no class %q; %.300s", name, lang.Suggestion(name, m.step.Variable.Elements))
-		}
-		m.request.Classes = append(m.request.Classes, class)
-	}
-	return nil
 }
 
 // matched is what a batch of records comes to.
@@ -153,7 +126,7 @@ func (m *matching) write(ctx context.Context) error {
 // A matcher is one goroutine's share of a matching.
 type matcher struct {
 	*matching
-	worker *evaluator
+	worker *data.Evaluator
 	record *data.Record
 	done   matched
 	listed int
@@ -179,7 +152,7 @@ func (w *matcher) batch(batch data.Batch) matched {
 			break
 		}
 		w.record = record
-		if err := w.worker.evaluate(record, run); err != nil {
+		if err := w.worker.Evaluate(record, run); err != nil {
 			w.done.faults = append(w.done.faults, err)
 			w.startRow()
 			w.done.rows.End()

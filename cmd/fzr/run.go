@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"sync"
 
@@ -39,22 +38,19 @@ Alone, name=value arguments are one record. With DATA they hold for every record
 				return err
 			}
 			layout := opts.layout(e.reader)
-			layout.Keep = keep
-			for _, v := range e.Model.Outputs {
-				layout.Columns = append(layout.Columns, v.Column)
-			}
+			layout.Keep, layout.Columns = keep, data.OutputColumns(e.Model)
 			var details []detail
 			if degrees {
 				details = allDetails(e.Model)
 			}
-			e.byBlocks = !degrees
+			e.outputsOnly = !degrees
 			for _, d := range details {
 				layout.Columns = append(layout.Columns, d.name)
 			}
 			return opts.keeping(cmd.Context(), e, statePath, func() error {
 				return opts.writeResults(cmd.Context(), e.reading, func(out io.Writer) error {
-					return e.writeRows(cmd.Context(), out, layout, func(worker *evaluator, record *data.Record, rows *data.Rows) error {
-						return worker.runRecord(record, rows, details)
+					return e.writeRows(cmd.Context(), out, layout, func(worker *data.Evaluator, record *data.Record, rows *data.Rows) error {
+						return runRecord(worker, record, rows, details)
 					})
 				})
 			})
@@ -68,19 +64,11 @@ Alone, name=value arguments are one record. With DATA they hold for every record
 	return cmd
 }
 
-func (e *evaluator) runRecord(record *data.Record, rows *data.Rows, details []detail) error {
-	if !e.ranAhead {
-		if err := e.evaluate(record, e.Run); err != nil {
-			return err
-		}
+func runRecord(e *data.Evaluator, record *data.Record, rows *data.Rows, details []detail) error {
+	if err := e.RunRow(record); err != nil {
+		return err
 	}
-	for _, v := range e.Model.Outputs {
-		if cells := e.Cells(v); v.Kind == plan.Facts && !math.IsNaN(cells[0]) {
-			rows.Facts(e.Facts(v.Relations...))
-		} else {
-			rows.Value(v, cells)
-		}
-	}
+	e.WriteOutputs(rows)
 	if len(details) > 0 {
 		e.Observe()
 	}
@@ -97,7 +85,7 @@ func (e *evaluation) cutShort(ctx context.Context) bool {
 }
 
 // writeRows writes a row for each record, which fill completes unless it is bad.
-func (e *evaluation) writeRows(ctx context.Context, out io.Writer, layout data.Layout, fill func(*evaluator, *data.Record, *data.Rows) error) error {
+func (e *evaluation) writeRows(ctx context.Context, out io.Writer, layout data.Layout, fill func(*data.Evaluator, *data.Record, *data.Rows) error) error {
 	type result struct {
 		rows  *data.Rows
 		tally *tally
@@ -111,7 +99,11 @@ func (e *evaluation) writeRows(ctx context.Context, out io.Writer, layout data.L
 		worker := e.newEvaluator(ctx)
 		return func(batch data.Batch) result {
 			rows, tally := spare.Get().(*data.Rows), newTally(e.Model)
-			for record := range worker.records(batch) {
+			records := batch.Records()
+			if e.outputsOnly {
+				records = worker.RunAhead(batch)
+			}
+			for record := range records {
 				err := rows.Copy(record)
 				if err == nil {
 					err = fill(worker, record, rows)
@@ -141,4 +133,22 @@ func (e *evaluation) writeRows(ctx context.Context, out io.Writer, layout data.L
 		fmt.Fprintf(os.Stderr, "fzr: note: %q is not copied, since the first records lack it; --format jsonl copies it\n", dropped)
 	}
 	return cmp.Or(writer.Close(), total.report())
+}
+
+// A detail is a column that --degrees adds.
+type detail struct {
+	name string
+	slot plan.Slot
+}
+
+func allDetails(model *plan.Model) (details []detail) {
+	for _, v := range model.Variables {
+		for _, t := range v.Terms {
+			details = append(details, detail{v.Name + "." + t.Name, t.Degree})
+		}
+		for _, attribute := range v.Attributes {
+			details = append(details, detail{v.Name + "." + attribute.Name, attribute.Slot})
+		}
+	}
+	return details
 }

@@ -18,7 +18,7 @@ import (
 // A keeper holds the file of --state in step with the rows that are written.
 type keeper struct {
 	path   string
-	worker *evaluator
+	worker *data.Evaluator
 
 	mutex   sync.Mutex
 	unsaved bool
@@ -38,7 +38,7 @@ func (e *evaluation) resume(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if e.keeper.worker.states, err = e.keeper.worker.Restore(data); err != nil {
+	if e.keeper.worker.States, err = e.keeper.worker.Restore(data); err != nil {
 		return fmt.Errorf("cannot go on from %s: %w", path, err)
 	}
 	return nil
@@ -100,14 +100,14 @@ func (k *keeper) save() error {
 	defer k.mutex.Unlock()
 	if k.unsaved && k.err == nil {
 		var data []byte
-		if data, k.err = k.worker.Save(k.worker.states); k.err == nil {
+		if data, k.err = k.worker.Save(k.worker.States); k.err == nil {
 			k.unsaved, k.err = false, safefile.Write(k.path, data)
 		}
 	}
 	return k.err
 }
 
-// processKeeping is records.Process for an evaluation. Where the state is kept, a batch
+// processKeeping is data.Process for an evaluation. Where the state is kept, a batch
 // is evaluated and delivered as one move, so a saved state is never ahead of the rows.
 func processKeeping[Result any](ctx context.Context, e *evaluation, newWorker func() func(data.Batch) Result, deliver func(Result) error) error {
 	k := e.keeper

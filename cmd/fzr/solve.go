@@ -49,7 +49,11 @@ For any other model it exits with 1 if that state violates a hard clause.`,
 				return usagef("--time and --flips are more than 0")
 			}
 			start := time.Now()
-			e, err := opts.openProblem(cmd.Context(), args, decimal)
+			model, err := opts.load(args[0])
+			if err != nil {
+				return err
+			}
+			e, err := opts.problemOf(cmd.Context(), model, args[1:], decimal)
 			if err != nil {
 				return err
 			}
@@ -70,22 +74,22 @@ For any other model it exits with 1 if that state violates a hard clause.`,
 
 func (s *solving) solve(cmd *cobra.Command, e *evaluation, start time.Time, out io.Writer) error {
 	ctx := cmd.Context()
-	step, err := networkNamed(e.Model, s.block)
+	step, err := e.HopfieldBlock(s.block)
 	if err != nil {
 		return err
 	}
-	network, err := e.ground(ctx, step)
-	if err != nil {
+	var network *runtime.Network
+	worker := e.newEvaluator(ctx)
+	err = e.only(worker, func(state runtime.State) (err error) {
+		network, err = worker.Ground(step, state)
+		return err
+	})
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	search := network.Search()
-	if s.limit > 0 {
-		var stop context.CancelFunc
-		ctx, stop = context.WithDeadline(ctx, start.Add(s.limit))
-		defer stop()
-		search.Flips = hopfield.Endless
-	}
-	if search.Flips = cmp.Or(s.flips, search.Flips); cmd.Flags().Changed("relax") {
+	ctx, search, stop := network.SearchWithin(ctx, start, s.limit, s.flips)
+	defer stop()
+	if cmd.Flags().Changed("relax") {
 		search.Method = s.method
 	}
 	if step.Numbered != nil {

@@ -25,6 +25,7 @@ var layers = map[string]string{
 	"runtime":              "internal/kernel lang internal/plan stdlib",
 	"codegen":              "internal/kernel lang internal/plan stdlib",
 	"internal/data":        "internal/kernel lang internal/plan stdlib runtime compiler parser",
+	"internal/convert":     "internal/kernel lang internal/plan stdlib parser compiler",
 	"internal/lint":        "internal/kernel lang internal/plan stdlib runtime compiler",
 	"internal/train":       "internal/kernel lang internal/plan stdlib runtime compiler internal/data internal/safefile",
 	".":                    "internal lang stdlib parser compiler runtime codegen",

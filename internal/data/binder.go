@@ -25,6 +25,7 @@
 package data
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -36,7 +37,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/runtime"
 )
 
 // Binder fills records for one model, on one goroutine. The facts that it puts in a
@@ -47,7 +47,8 @@ type Binder struct {
 	Required []*plan.Relation
 	// Unlisted, if set, is the error of a row that lists no facts at all.
 	Unlisted error
-	// Skip, if set, is told of each listed fact that is of no input relation. Otherwise that is an error.
+	// Skip, if set, is told of each fact in a row that is of no input relation. Otherwise that
+	// is an error, as it always is in a Go map.
 	Skip func(relation string)
 
 	model     *plan.Model
@@ -119,6 +120,26 @@ func (b *Binder) Row(to *plan.Record, row *Record) (err error) {
 	return err
 }
 
+// Values is Row, and then returns the record as Map takes it, with the row's id.
+func (b *Binder) Values(to *plan.Record, row *Record) (map[string]any, error) {
+	if err := b.Row(to, row); err != nil {
+		return nil, err
+	}
+	values := make(map[string]any, len(b.inputs))
+	if id := row.ID(); id != nil {
+		values[idColumn.Name] = strings.Clone(id.Text)
+	}
+	if len(b.relations) > 0 {
+		values[FactsColumn.Name] = FactsOf(slices.Values(to.Facts))
+	}
+	for _, in := range b.inputs {
+		if given := Value(to, in.Variable); given != nil || in.Name == idColumn.Name {
+			values[in.Name] = given
+		}
+	}
+	return values, nil
+}
+
 // Locate gives a machine's error its place in a row: an input's field, or else the row.
 func (b *Binder) Locate(row *Record, err error) error {
 	if fault, ok := errors.AsType[*value.Fault](err); ok {
@@ -132,8 +153,49 @@ func (b *Binder) Locate(row *Record, err error) error {
 	return row.Fault(nil, err)
 }
 
-// CheckArguments reports an argument that would make every record bad.
-func (b *Binder) CheckArguments(arguments []Field) error {
+// Open starts to read rows for the binder, from a file or, for "", from the arguments alone.
+// It refuses at once what would make every row bad, and an input relation that would be empty
+// by oversight. It sets Required and Unlisted, so clone the binder after it. The notes are
+// about columns that the file lacks and need not have.
+func (b *Binder) Open(ctx context.Context, path string, options Options, folder *Folder) (r *Reader, notes []error, err error) {
+	if path == "" {
+		r = Single(options)
+	} else if err := b.checkArguments(options.Arguments); err != nil {
+		return nil, nil, err
+	} else if r, err = Open(ctx, path, options); errors.Is(err, ErrEmpty) && len(folder.Lacking) > 0 {
+		return nil, nil, fmt.Errorf("%w, and %w", err, folder.Unsupplied(folder.Lacking[0]))
+	} else if err != nil {
+		return nil, nil, err
+	}
+	if notes, err = r.CheckColumns(); err == nil {
+		err = b.checkSupply(r, folder)
+	}
+	if err != nil {
+		r.Close()
+		return nil, nil, err
+	}
+	return r, notes, nil
+}
+
+// checkSupply finds where the facts that a folder lacks will come from. With no folder
+// every row must list them, and with one it is enough that some row does.
+func (b *Binder) checkSupply(r *Reader, folder *Folder) error {
+	if b.Required, b.Unlisted = nil, nil; len(folder.Lacking) == 0 {
+		return nil
+	}
+	if folder.Dir == "" && b.CanList(r) {
+		b.Unlisted, b.Required = folder.Unsupplied(folder.Lacking[0]), folder.Lacking
+		return nil
+	}
+	relation, err := b.Unsupplied(r, folder.Lacking)
+	if relation != nil {
+		return folder.Unsupplied(relation)
+	}
+	return err
+}
+
+// checkArguments reports an argument that would make every record bad.
+func (b *Binder) checkArguments(arguments []Field) error {
 	record := b.model.NewRecord()
 	for _, in := range b.inputs {
 		if i := slices.IndexFunc(arguments, func(f Field) bool { return f.Name == in.Column }); i >= 0 {
@@ -235,32 +297,4 @@ func (b *Binder) SetText(to *plan.Record, input *plan.Variable, text string) err
 // SetExpr sets one input as `given name = e` does in a test. Its error is a lang.Diagnostics.
 func (b *Binder) SetExpr(to *plan.Record, input *plan.Variable, e lang.Expr) error {
 	return b.input(input).setExpr(to, e)
-}
-
-// An Evaluator is a machine with a binder of its own, which fills its record in place.
-type Evaluator struct {
-	*runtime.Machine
-	Binder *Binder
-	Record plan.Record
-}
-
-// NewEvaluator returns one for one goroutine, with a clone of the binder.
-func (b *Binder) NewEvaluator(program *runtime.Program, options runtime.Options) *Evaluator {
-	m := program.NewMachine()
-	m.Options = options
-	return &Evaluator{m, b.Clone(), m.InputRecord()}
-}
-
-// SetRow binds a row, and makes it the machine's record.
-func (m *Evaluator) SetRow(row *Record) error {
-	err := m.Binder.Row(&m.Record, row)
-	m.SetRecord(m.Record)
-	return err
-}
-
-// SetMap binds Go values, and makes them the machine's record.
-func (m *Evaluator) SetMap(values map[string]any) error {
-	err := m.Binder.Map(&m.Record, values)
-	m.SetRecord(m.Record)
-	return err
 }

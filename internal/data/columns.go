@@ -208,3 +208,6 @@ func (m *matcher) identity(name string) string {
 	}
 	return name
 }
+
+// SameName reports whether two names would stand for one column.
+func SameName(a, b string) bool { return nameKey(a) == nameKey(b) }

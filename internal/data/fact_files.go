@@ -19,10 +19,49 @@ import (
 
 // Folder is the facts that all records share.
 type Folder struct {
+	Dir     string           // "" for none
 	Store   *facts.Store     // the model's own facts, and then the files'
 	Paths   []string         // that were read
 	Skipped []string         // the files of facts that are for no input relation
 	Lacking []*plan.Relation // that the model reads, and neither it nor a file supplies
+}
+
+// Unsupplied is the error of an input relation that nothing gives facts.
+func (f *Folder) Unsupplied(r *plan.Relation) error {
+	if f.Dir == "" {
+		return fmt.Errorf(`nothing supplies the input relation %s; name a folder with --facts, or give each record a list %q or "facts"`, lang.Quote(r.Name), r.Name)
+	}
+	cure := "if it has no facts, leave that file empty"
+	if len(f.Skipped) > 0 {
+		cure += fmt.Sprintf(" (%.200s matched no input relation)", strings.Join(f.Skipped, ", "))
+	}
+	return fmt.Errorf("nothing supplies the input relation %s: %s has no %s.csv or %[3]s.facts; %s", lang.Quote(r.Name), f.Dir, r.Name, lang.Printable(cure))
+}
+
+// Notes names the files that were skipped.
+func (f *Folder) Notes() (notes []string) {
+	for _, file := range f.Skipped {
+		notes = append(notes, file+" is for no input relation, and is skipped")
+	}
+	return notes
+}
+
+// Facts lists those that the files add to the model's own.
+func (f *Folder) Facts(model *plan.Model) (list []plan.Fact) {
+	for _, r := range model.InputRelations() {
+		if r.Stored == nil {
+			continue
+		}
+		table := f.Store.Tables[r.Stored.Number]
+		for row := len(model.Facts.Tables[r.Stored.Number].Degrees); row < len(table.Degrees); row++ {
+			fact := plan.Fact{Relation: r, Degree: table.Degrees[row]}
+			for _, cell := range table.Cells[row*table.Arity:][:table.Arity] {
+				fact.Args = append(fact.Args, f.Store.Value(cell))
+			}
+			list = append(list, fact)
+		}
+	}
+	return list
 }
 
 // relationOf returns the name of the relation that a file is for, or "".
@@ -38,7 +77,7 @@ func relationOf(file string) string {
 // ReadFolder reads a file for each input relation that a model needs. With no
 // folder, it only finds what is lacking.
 func ReadFolder(ctx context.Context, dir string, model *plan.Model, options Options) (*Folder, error) {
-	folder, paths := &Folder{Store: model.Facts}, map[*plan.Relation]string{}
+	folder, paths := &Folder{Dir: dir, Store: model.Facts}, map[*plan.Relation]string{}
 	if dir != "" {
 		entries, err := os.ReadDir(dir)
 		if err != nil {
@@ -203,19 +242,15 @@ func (t *factTable) readCSV(ctx context.Context, path string, options Options) e
 	if i := slices.IndexFunc(r.Header, r.misspellsDegree); i >= 0 && lacksDegree != nil {
 		return r.fault(r.headerLine, i+1, fmt.Errorf("%q may mean degree, without which every fact counts as 1; rename the column either way", r.Header[i]))
 	}
-	for {
-		batch, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+	for record, err := range r.All() {
+		if err == nil {
+			err = t.take(record)
+		}
+		if err != nil {
 			return err
 		}
-		for record := range batch.Records() {
-			if err := t.take(record); err != nil {
-				return err
-			}
-		}
 	}
+	return nil
 }
 
 func (r *Reader) misspellsDegree(heading string) bool {

@@ -3,6 +3,7 @@ package data
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -48,15 +49,19 @@ func (f Fact) Degree() float64 {
 	return 1
 }
 
-// FactOf returns a model's fact in Go's values.
-func FactOf(fact plan.Fact) Fact {
-	args := make([]any, len(fact.Args))
-	for i, arg := range fact.Args {
-		if args[i] = arg.Text; arg.IsNumber {
-			args[i] = arg.Number
+// FactsOf returns a model's facts in Go's values. The list is never nil.
+func FactsOf(all iter.Seq[plan.Fact]) []Fact {
+	list := []Fact{}
+	for fact := range all {
+		args := make([]any, len(fact.Args))
+		for i, arg := range fact.Args {
+			if args[i] = arg.Text; arg.IsNumber {
+				args[i] = arg.Number
+			}
 		}
+		list = append(list, Fact{Relation: fact.Relation.Name, Args: args, denied: fact.Denied}.With(fact.Degree))
 	}
-	return Fact{Relation: fact.Relation.Name, Args: args, denied: fact.Denied}.With(fact.Degree)
+	return list
 }
 
 // AppendFacts checks facts against the model, and appends those that it needs. They stay valid.
@@ -115,7 +120,10 @@ func (b *Binder) mapFacts(list []plan.Fact, values map[string]any) (_ []plan.Fac
 		} else if field, isJSON := fieldOf(given); !isJSON {
 			err = shapeError(of)
 		} else if !field.Empty() {
+			skip := b.Skip
+			b.Skip = nil
 			list, _, err = b.readList(list, &field, of)
+			b.Skip = skip
 		}
 	}
 	mixed := values[FactsColumn.Name]

@@ -141,3 +141,15 @@ func parseTypeset(text string) (x float64, mark byte, err error) {
 	}, text), 64)
 	return x, mark, err
 }
+
+// LikelyNumber is Number, except that it takes the mark in 1,234 or 1.234 as decimal,
+// and 5% as 5, unless it is told otherwise.
+func (f *Field) LikelyNumber() (float64, error) {
+	likely := *f
+	text, _ := cutUnit(narrow(trim(f.Text)))
+	if !likely.decimal.stated {
+		likely.decimal.mark = ambiguousMark(text)
+	}
+	likely.decimal.percent = cmp.Or(likely.decimal.percent, 100)
+	return likely.Number()
+}

@@ -233,7 +233,7 @@ func (r *Reader) cut() bool {
 func (r *Reader) more() error {
 	switch list, _ := r.syntax.(*objects); {
 	case len(r.stream.text) > MaxRecordSize:
-		return r.fault(r.stream.line, 0, fmt.Errorf("a record is limited to %d MB; is a quote or a bracket left open?", MaxRecordSize>>20))
+		return r.fault(r.stream.line, 0, fmt.Errorf("%w; is a quote or a bracket left open?", errTooLong))
 	case r.stream.ended && list != nil && list.inArray:
 		return r.fault(r.stream.line, 0, errors.New("the array is never closed; is the file cut short?"))
 	case r.stream.ended:
@@ -249,7 +249,7 @@ func (r *Reader) more() error {
 	return nil
 }
 
-// Records yields each record, whether sound or not.
+// Records yields each record, whether valid or not.
 func (b Batch) Records() iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
 		record := &Record{reader: b.reader}
@@ -347,5 +347,25 @@ func (f *fault) Error() string {
 		return lang.Printable(fmt.Sprintf("%s: %v", where, f.cause))
 	default:
 		return lang.Printable(fmt.Sprintf("%s:%d: %v", where, f.column, f.cause))
+	}
+}
+
+// All yields each row, valid or not, and last any error that ends the reading.
+func (r *Reader) All() iter.Seq2[*Record, error] {
+	return func(yield func(*Record, error) bool) {
+		for {
+			batch, err := r.Next()
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(nil, err)
+				}
+				return
+			}
+			for row := range batch.Records() {
+				if !yield(row, nil) {
+					return
+				}
+			}
+		}
 	}
 }

@@ -14,7 +14,10 @@ const (
 	MaxFields     = 100_000
 )
 
-var errTooWide = fmt.Errorf("a record is limited to %d columns", MaxFields)
+var (
+	errTooLong = fmt.Errorf("a record is limited to %d MB", MaxRecordSize>>20)
+	errTooWide = fmt.Errorf("a record is limited to %d columns", MaxFields)
+)
 
 // Field is a cell of a table, a member of a JSON object, or an argument.
 type Field struct {

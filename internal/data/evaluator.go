@@ -1,0 +1,203 @@
+package data
+
+import (
+	"errors"
+	"iter"
+	"math"
+	"strings"
+
+	"github.com/fzr-lang/fzr/internal/kernel/vector"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+// An Evaluator is a machine with a binder of its own, and the state of each id. It is for one goroutine.
+type Evaluator struct {
+	*runtime.Machine
+	Binder *Binder
+	Record plan.Record              // whose cells are the machine's own
+	States map[string]runtime.State // by id
+
+	block    *runtime.Block // nil until enough rows have come
+	ranAhead bool           // the machine holds the outputs of the row that was last yielded
+	object   *Record        // that ParseObject fills
+}
+
+// NewEvaluator returns an evaluator with a clone of the binder.
+func (b *Binder) NewEvaluator(program *runtime.Program, options runtime.Options) *Evaluator {
+	m := program.NewMachine()
+	m.Options = options
+	return &Evaluator{Machine: m, Binder: b.Clone(), Record: m.InputRecord(), States: map[string]runtime.State{}}
+}
+
+// SetRow binds a row, and makes it the machine's record.
+func (e *Evaluator) SetRow(row *Record) error {
+	err := e.Binder.Row(&e.Record, row)
+	e.SetRecord(e.Record)
+	return err
+}
+
+// SetMap binds Go values, and makes them the machine's record.
+func (e *Evaluator) SetMap(values map[string]any) error {
+	err := e.Binder.Map(&e.Record, values)
+	e.SetRecord(e.Record)
+	return err
+}
+
+// Evaluate sets a row, and calls run with the state of its id. Its error names the place.
+func (e *Evaluator) Evaluate(row *Record, run func(runtime.State) error) error {
+	if err := e.SetRow(row); err != nil {
+		return err
+	}
+	if err := run(e.stateFor(row)); err != nil {
+		return e.Binder.Locate(row, err)
+	}
+	return nil
+}
+
+func (e *Evaluator) stateFor(row *Record) runtime.State {
+	if len(e.Model.Memories) == 0 {
+		return e.NewState() // it is empty, so ids take no memory
+	}
+	var id string
+	if field := row.ID(); field != nil {
+		id = field.Text
+	}
+	state, known := e.States[id]
+	if !known {
+		state = e.NewState()
+		e.States[strings.Clone(id)] = state // or it would hold on to its whole batch
+	}
+	return state
+}
+
+// The errors of EvaluateOnly.
+var (
+	ErrNoRecord    = errors.New("the data has no record")
+	ErrManyRecords = errors.New("the data has more than one record; fzr run takes many")
+)
+
+// EvaluateOnly is Evaluate for a reader that must have just one row.
+func (e *Evaluator) EvaluateOnly(r *Reader, run func(runtime.State) error) error {
+	seen := false
+	for row, err := range r.All() {
+		if err == nil && seen {
+			return ErrManyRecords
+		} else if err == nil {
+			seen, err = true, e.Evaluate(row, run)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !seen {
+		return ErrNoRecord
+	}
+	return nil
+}
+
+// RunAhead yields a batch's rows for RunRow, and runs them ahead in blocks where it can.
+// The machine may then hold a row's outputs and nothing else.
+func (e *Evaluator) RunAhead(batch Batch) iter.Seq[*Record] {
+	if e.Model.Facts != nil || e.Model.Stateful() {
+		return batch.Records()
+	}
+	return func(yield func(*Record) bool) {
+		defer func() { e.ranAhead = false }()
+		for group := range batch.Groups(vector.Rows) {
+			ran := e.runBlock(group)
+			for i := range group {
+				if e.ranAhead = ran && e.block.Take(i); !yield(&group[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (e *Evaluator) runBlock(group []Record) bool {
+	if len(group) < vector.Rows || e.Columns() == nil {
+		return false
+	}
+	if e.block == nil {
+		e.block = e.NewBlock()
+	}
+	e.block.Clear()
+	for i := range group {
+		if e.Binder.Row(&e.Record, &group[i]) == nil { // or else its own run will say why not
+			e.block.Put(i)
+		}
+	}
+	e.block.Run()
+	return true
+}
+
+// RunRow evaluates a row, unless it has run ahead.
+func (e *Evaluator) RunRow(row *Record) error {
+	if e.ranAhead {
+		return nil
+	}
+	return e.Evaluate(row, e.Run)
+}
+
+// OutputColumns names the columns that WriteOutputs fills.
+func OutputColumns(model *plan.Model) (names []string) {
+	for _, v := range model.Outputs {
+		names = append(names, v.Column)
+	}
+	return names
+}
+
+// WriteOutputs adds the outputs of the last run to a row of results.
+func (e *Evaluator) WriteOutputs(rows *Rows) {
+	for _, v := range e.Model.Outputs {
+		if cells := e.Cells(v); v.Kind == plan.Facts && !math.IsNaN(cells[0]) {
+			rows.Facts(e.Facts(v.Relations...))
+		} else {
+			rows.Value(v, cells)
+		}
+	}
+}
+
+// PutOutputs is WriteOutputs for a Go map.
+func (e *Evaluator) PutOutputs(out map[string]any) {
+	for _, v := range e.Model.Outputs {
+		if cells := e.Cells(v); v.Kind == plan.Facts && !math.IsNaN(cells[0]) {
+			out[v.Name] = FactsOf(e.Facts(v.Relations...))
+		} else {
+			out[v.Name] = CellsValue(v, cells)
+		}
+	}
+}
+
+// ParseObject reads one JSON object as a row, which is valid until the next call.
+func (e *Evaluator) ParseObject(text string) *Record {
+	if e.object == nil {
+		r := newReader("", Options{Columns: e.Binder.Columns()})
+		r.syntax = &objects{}
+		r.decimal.settle('.')
+		_, r.places, _ = r.columns.match(nil) // no names, so no clash
+		e.object = &Record{reader: r}
+	}
+	if len(text) > MaxRecordSize {
+		e.object.Err = errTooLong
+	} else if !e.object.read(span{trim(strings.TrimPrefix(text, "\ufeff")), 1}, e.object.reader.decimal) {
+		e.object.Err = ErrNoRecord
+	}
+	return e.object
+}
+
+// AppendJSON appends the outputs of the last run as fzr run writes them for a row, less the line's end.
+func (e *Evaluator) AppendJSON(text []byte, row *Record) ([]byte, error) {
+	writer, err := NewWriter(nil, Layout{Format: JSONLines, Columns: OutputColumns(e.Model), Source: row.reader})
+	if err != nil {
+		return nil, err
+	}
+	rows := &Rows{writer: writer, text: text}
+	if err := rows.Copy(row); err != nil {
+		return nil, err
+	}
+	e.WriteOutputs(rows)
+	rows.End()
+	return rows.text[:len(rows.text)-1], nil
+}

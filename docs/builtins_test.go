@@ -3,6 +3,7 @@ package docs_test
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -27,4 +28,13 @@ func TestBuiltinsPageIsCurrent(t *testing.T) {
 		require.NoError(t, os.WriteFile("builtins.md", []byte(page.String()), 0o666))
 	}
 	assert.Equal(t, page.String(), read(t, "builtins.md"), "run: go test ./docs -update")
+}
+
+func TestHighlightingListsTheFunctions(t *testing.T) {
+	const path = "editors/vscode/fzr.tmLanguage.json"
+	grammar := regexp.MustCompile(`\(when\|[\w|]+\)`).ReplaceAllString(read(t, path), "("+strings.Join(stdlib.Functions.Names(), "|")+")")
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(grammar), 0o666))
+	}
+	assert.Equal(t, grammar, read(t, path), "run: go test ./docs -update")
 }

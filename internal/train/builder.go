@@ -112,7 +112,7 @@ func (b *builder) setTarget(i int, field *data.Field) (err error) {
 	switch {
 	case target.output.Open && field != nil && !field.Empty():
 		cells[0], err = label(b.set.Targets[i], field)
-	case target.output.Kind == plan.Series:
+	case target.output.Kind == plan.Curve:
 		err = field.Curve(cells, b.record.Signals[b.model.ProcessOf(target.output).Clock])
 	default:
 		err = target.read(cells, field)

@@ -81,7 +81,7 @@ func (s Source) targetColumns(model *plan.Model) (columns []targetColumn, err er
 	parts := Targeted(model)
 	outputs := slices.DeleteFunc(slices.Clone(parts), func(v *plan.Variable) bool { return v.Syntax.Role != lang.Output })
 	add := func(v *plan.Variable, column string, required bool) {
-		wanted := data.Column{Name: column, Variable: v.Name, Required: required, Silent: !required, Numeric: v.Kind == plan.Number, Signal: v.Kind == plan.Series}
+		wanted := data.Column{Name: column, Variable: v.Name, Required: required, Silent: !required, Numeric: v.Kind == plan.Number, Signal: v.Kind == plan.Curve}
 		columns = append(columns, targetColumn{wanted, v, data.ValueReader(v)})
 	}
 	has := func(v *plan.Variable) bool {

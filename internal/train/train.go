@@ -190,9 +190,7 @@ func Targeted(model *plan.Model) []*plan.Variable {
 			list = append(list, v)
 		}
 	}
-	return slices.DeleteFunc(list, func(v *plan.Variable) bool {
-		return !slices.Contains([]plan.Kind{plan.Number, plan.Category, plan.Set, plan.Curve}, v.Kind)
-	})
+	return slices.DeleteFunc(list, func(v *plan.Variable) bool { return !v.Kind.IsTrainable() })
 }
 
 // NeedsTarget reports a block that awaits training, and learns only from a target.

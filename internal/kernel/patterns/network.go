@@ -8,7 +8,7 @@ type Network struct {
 	Forks []Fork // by branch
 
 	specialised func(*Matcher)
-	places      []place // by relation
+	starts      []start // by relation
 	words       int
 	registers   int // one more than any formula has variables, so the last is always 0
 	parents     []int32
@@ -19,8 +19,8 @@ type Network struct {
 	refuters    [][]refuter // by relation
 }
 
-// A place is where a relation's words start, for each direction.
-type place struct{ from, to Node }
+// A start is where a relation's words start, for each direction.
+type start struct{ from, to Node }
 
 // Fork is a branch as the matcher walks it.
 type Fork struct {
@@ -54,7 +54,7 @@ type scan struct {
 }
 
 type refuter struct {
-	place int // among the Nevers
+	never int // its index among the Nevers
 	seed  *Literal
 	steps []*step
 }
@@ -83,7 +83,7 @@ func NewNetwork(library *Library, specialised func(*Matcher)) *Network {
 
 func (n *Network) placeWords() {
 	for _, r := range n.Relations {
-		p := place{from: Node(n.words), to: Node(n.words)}
+		p := start{from: Node(n.words), to: Node(n.words)}
 		switch {
 		case r.Arity == 1:
 			n.words++
@@ -93,7 +93,7 @@ func (n *Network) placeWords() {
 			p.to += wordSize
 			n.words += 2 * wordSize
 		}
-		n.places = append(n.places, p)
+		n.starts = append(n.starts, p)
 	}
 }
 
@@ -111,7 +111,7 @@ func (n *Network) growForks() {
 	}
 	n.refuters = make([][]refuter, len(n.Relations))
 	for i, never := range n.Nevers {
-		r, depth := refuter{place: i, seed: &n.Literals[never.Seed]}, n.newStep(0, []int32{never.Seed}).end
+		r, depth := refuter{never: i, seed: &n.Literals[never.Seed]}, n.newStep(0, []int32{never.Seed}).end
 		for _, literals := range never.Steps {
 			next := n.newStep(depth, literals)
 			r.steps, depth = append(r.steps, &next), next.end
@@ -170,7 +170,7 @@ func (n *Network) maskOf(l *Literal, v Arg) (Mask, bool) {
 	if l.Relation < 0 || len(l.Args) > 2 || column < 0 || !n.Relations[l.Relation].holdsElements(column) {
 		return Mask{}, false
 	}
-	mask := Mask{Word: n.places[l.Relation].from, Anchor: n.NoAnchor()}
+	mask := Mask{Word: n.starts[l.Relation].from, Anchor: n.NoAnchor()}
 	if l.Not {
 		mask.Flip = ^uint64(0)
 	}
@@ -178,7 +178,7 @@ func (n *Network) maskOf(l *Literal, v Arg) (Mask, bool) {
 		return mask, true
 	}
 	if mask.Anchor = l.Args[1-column]; column == 0 {
-		mask.Word = n.places[l.Relation].to
+		mask.Word = n.starts[l.Relation].to
 	}
 	return mask, 0 <= mask.Anchor && mask.Anchor < v
 }

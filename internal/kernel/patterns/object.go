@@ -23,7 +23,7 @@ type Object struct {
 	words []uint64
 	small bool
 
-	properties []uint64 // by node, a bit for each unary relation, by its place modulo 64
+	properties []uint64 // by node, a bit for each unary relation, by its index modulo 64
 	print      fingerprint
 	printer    printer
 	web        web
@@ -121,17 +121,17 @@ func (c Constant) In(frame []float64) facts.Cell {
 func (o *Object) fillWords() {
 	o.words = zeroed(o.words, o.network.words)
 	for i := range o.tables {
-		rows, place := o.tables[i].rows, o.network.places[i]
+		rows, start := o.tables[i].rows, o.network.starts[i]
 		switch o.tables[i].arity {
 		case 1:
 			for _, a := range rows {
-				o.words[place.from] |= 1 << a
+				o.words[start.from] |= 1 << a
 			}
 		case 2:
 			for ; len(rows) > 0; rows = rows[2:] {
 				a, b := rows[0], rows[1]
-				o.words[place.from+a] |= 1 << b
-				o.words[place.to+b] |= 1 << a
+				o.words[start.from+a] |= 1 << b
+				o.words[start.to+b] |= 1 << a
 			}
 		}
 	}
@@ -172,7 +172,7 @@ func (o *Object) has(relation int32, row []Node) bool {
 	case len(row) == 1 && len(o.tables) <= wordSize:
 		return o.properties[row[0]]>>relation&1 != 0
 	case o.small && len(row) == 2:
-		return o.words[o.network.places[relation].from+row[0]]>>row[1]&1 != 0
+		return o.words[o.network.starts[relation].from+row[0]]>>row[1]&1 != 0
 	}
 	return o.tables[relation].has(row)
 }

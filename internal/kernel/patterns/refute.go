@@ -1,6 +1,6 @@
 package patterns
 
-// Refutation is why a literal cannot hold: the place of a Never in its library,
+// Refutation is why a literal cannot hold: the index of a Never in its library,
 // or one of these.
 type Refutation int
 
@@ -32,7 +32,7 @@ func (s *Search) refutation(l *Literal) Refutation {
 		s.prover.grant(allowed)
 		refuted := s.prover.refutes(r, row) || s.network.Relations[l.Relation].Symmetric && s.prover.refutes(r, []Node{row[1], row[0]})
 		if s.spend(int(allowed - s.prover.remaining())); refuted { // or too costly to clear
-			return Refutation(r.place)
+			return Refutation(r.never)
 		}
 	}
 	return Unrefuted

@@ -192,8 +192,8 @@ func (s *Search) extend(l int32) {
 			return true
 		}
 		row := s.object.rowOf(fact)
-		if s.place(literal, row); s.network.Relations[literal.Relation].Symmetric && row[0] != row[1] && s.promising() {
-			s.place(literal, []Node{row[1], row[0]})
+		if s.bindRow(literal, row); s.network.Relations[literal.Relation].Symmetric && row[0] != row[1] && s.promising() {
+			s.bindRow(literal, []Node{row[1], row[0]})
 		}
 		return s.promising()
 	}
@@ -215,8 +215,8 @@ func (s *Search) extend(l int32) {
 	}
 }
 
-// place binds a literal to a row if they fit, and grows the fragment from there.
-func (s *Search) place(l *Literal, row []Node) {
+// bindRow binds a literal to a row if they fit, and grows the fragment from there.
+func (s *Search) bindRow(l *Literal, row []Node) {
 	for column, arg := range l.Args {
 		node := row[column]
 		if arg < 0 || s.At[arg] != 0 {
@@ -228,13 +228,13 @@ func (s *Search) place(l *Literal, row []Node) {
 		}
 	}
 	before, depth, matched := s.checkpoint(), len(s.bound), s.matched
-	sound := s.spend(1)
+	fits := s.spend(1)
 	for column, arg := range l.Args {
-		if sound && arg >= 0 && s.At[arg] != row[column] {
-			sound = s.At[arg] == 0 && !s.taken[row[column]] && s.bind(arg, row[column])
+		if fits && arg >= 0 && s.At[arg] != row[column] {
+			fits = s.At[arg] == 0 && !s.taken[row[column]] && s.bind(arg, row[column])
 		}
 	}
-	if sound && s.hope >= s.best.Matched {
+	if fits && s.hope >= s.best.Matched {
 		s.grow(depth == 0 || s.hope < before.hope)
 	}
 	for _, v := range s.bound[depth:] {

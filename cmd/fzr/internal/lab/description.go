@@ -8,7 +8,6 @@ import (
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
-	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train"
 )
 
@@ -37,10 +36,6 @@ type control struct {
 	Slider   *slider  `json:"slider,omitempty"`
 }
 
-var kinds = map[plan.Kind]string{
-	plan.Number: "number", plan.Category: "category", plan.Set: "set", plan.FuzzyNumber: "fuzzy", plan.Name: "name", plan.Signal: "signal",
-}
-
 type shownSource struct {
 	Name string `json:"name"`
 	Note string `json:"note,omitempty"`
@@ -54,14 +49,14 @@ func (b *loadedModel) describe() *description {
 	}
 	o.Learns = len(o.Methods) > 0 || len(b.Model.ResonanceSteps()) > 0
 	for i, input := range b.Model.Inputs {
-		c := control{Name: input.Name, Kind: kinds[input.Kind], Doc: prose(input.Syntax.Doc), Optional: input.Optional, Elements: input.Elements}
+		c := control{Name: input.Name, Kind: input.Kind.String(), Doc: prose(input.Syntax.Doc), Optional: input.Optional, Elements: input.Elements}
 		if i > 0 && slices.Equal(input.Syntax.Doc, b.Model.Inputs[i-1].Syntax.Doc) {
 			c.Doc = "" // they share a declaration
 		}
 		if input.Implied && input.IsClock {
 			c.Doc = "The time of each sample. Without it, they are evenly spaced."
 		}
-		if input.Kind == plan.Number || input.Kind == plan.FuzzyNumber {
+		if input.Kind.IsNumeric() {
 			c.Slider = new(b.slider(i))
 		}
 		o.Controls = append(o.Controls, c)

@@ -22,7 +22,7 @@ var termsView = view{
 // rangeOf is the stretch on which to show a number: its range or, without one,
 // that in which its terms turn.
 func rangeOf(v *plan.Variable) (axis, bool) {
-	if v.Kind != plan.Number && v.Kind != plan.FuzzyNumber {
+	if !v.Kind.IsNumeric() {
 		return axis{}, false
 	}
 	if finite(v.Low) && finite(v.High) {

@@ -138,7 +138,7 @@ func TestRecordsAndFilesAgree(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(path, []byte(text+"much,1,oak,no,1\n"), 0o600))
 	_, err = model.TrainFile(t.Context(), path, fzr.Learning{})
-	assert.ErrorContains(t, err, `data.csv:202:1: a is "much", which is not a number`)
+	require.ErrorContains(t, err, `data.csv:202:1: a is "much", which is not a number`)
 	_, err = model.Train(t.Context(), append(records, fzr.Record{"a": "much", "kind": "oak"}), fzr.Learning{})
 	assert.ErrorContains(t, err, `record 201: a is "much", which is not a number`)
 }

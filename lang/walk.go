@@ -1,7 +1,7 @@
 package lang
 
 // Clone and Rewrite go by reflection, so a new kind of node needs no case for them.
-// Inspect and Substitute run far more often, and share the one switch of operands.
+// Inspect and MapOperands run far more often, and share the one switch of operands.
 
 import (
 	"cmp"
@@ -56,8 +56,13 @@ func Substitute(e Expr, value func(*Name) Expr) Expr {
 	case nil, *Number, *String, *Attribute, *Aggregate:
 		return e
 	}
+	return MapOperands(e, func(x Expr) Expr { return Substitute(x, value) })
+}
+
+// MapOperands returns a copy of e in which each operand has gone through change.
+func MapOperands(e Expr, change func(Expr) Expr) Expr {
 	copied := shallowCopy(reflect.ValueOf(e).Elem()).Addr().Interface().(Expr)
-	one := func(x *Expr) { *x = Substitute(*x, value) }
+	one := func(x *Expr) { *x = change(*x) }
 	operands(copied, one, func(list *[]Expr) {
 		*list = slices.Clone(*list)
 		for i := range *list {

@@ -32,16 +32,17 @@ func newCutter(source *lang.Source) *cutter {
 
 func (c *cutter) advance() {
 	c.lastLine = c.token.Pos.Line
-	for c.token = c.scan(); c.token.Type == commentToken; c.token = c.scan() {
+	for c.scan(&c.token); c.token.Type == commentToken; c.scan(&c.token) {
 		c.comments = append(c.comments, c.token)
 	}
 }
 
 // peek returns the token after the next, without consuming anything.
-func (c *cutter) peek() lexer.Token {
+func (c *cutter) peek() (token lexer.Token) {
 	ahead := c.scanner
 	ahead.faults = nil
-	return ahead.scan()
+	ahead.scan(&token)
+	return token
 }
 
 func (c *cutter) at(token lexer.Token) lang.Pos { return position(c.source, token) }
@@ -201,7 +202,6 @@ func (c *cutter) skipBody() {
 // EOF. It returns nil if the statement is already known to be faulty.
 func (c *cutter) cut(in scope, notes *lang.Notes) []lexer.Token {
 	tokens := c.tokens[:0]
-	var last lexer.Token
 	notes.Pos = c.at(c.token)
 	open, braces, sound := 0, 0, true
 	for !c.token.EOF() {
@@ -221,10 +221,9 @@ func (c *cutter) cut(in scope, notes *lang.Notes) []lexer.Token {
 			c.advance()
 			return nil
 		}
-		last = c.token
-		tokens = append(tokens, last)
-		open += nesting(last)
-		if last.Type == faultyToken {
+		tokens = append(tokens, c.token)
+		open += nesting(c.token)
+		if c.token.Type == faultyToken {
 			open, sound = 0, false
 		}
 		notes.Inner = c.takeComments(notes.Inner)
@@ -236,7 +235,7 @@ func (c *cutter) cut(in scope, notes *lang.Notes) []lexer.Token {
 	if len(tokens) == 0 || !sound {
 		return nil
 	}
-	notes.Pos = notes.To(c.at(last))
+	notes.Pos = notes.To(c.at(tokens[len(tokens)-1]))
 	tokens = append(tokens, lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: int(notes.End)}})
 	c.tokens = tokens
 	return tokens
@@ -248,15 +247,15 @@ const partedByCommas = variableBody | useBody | groupBody
 
 // endsStatement decides whether the next token belongs to another statement.
 func (c *cutter) endsStatement(in scope, tokens []lexer.Token, open int) bool {
-	before, last := lexer.Token{}, tokens[len(tokens)-1]
+	before, last := &lexer.Token{}, &tokens[len(tokens)-1]
 	if len(tokens) > 1 {
-		before = tokens[len(tokens)-2]
+		before = &tokens[len(tokens)-2]
 	}
 	inTable := tokens[0].Value == "table" && len(tokens) > 1 && tokens[1].Type == nameToken
 	atComma := c.token.Value == "," && (in&partedByCommas != 0 && !inTable ||
 		in == engineBody && (isEngineSetting(tokens) || len(tokens) > 1 && tokens[1].Value == "="))
 	if c.token.Pos.Line == last.Pos.Line {
-		return open <= 0 && (atComma || afterFullStop(before, last, c.token) || startsInMidLine(in, last, c.token))
+		return open <= 0 && (atComma || afterFullStop(before, last, &c.token) || startsInMidLine(in, last, &c.token))
 	}
 	word := lang.Keyword(c.token.Value)
 	if in == tableBody || word == "if" && last.Value != "override" {
@@ -266,13 +265,13 @@ func (c *cutter) endsStatement(in scope, tokens []lexer.Token, open int) bool {
 		next := c.peek().Value
 		return next == ":" || next == ":-"
 	}
-	return open <= 0 && (atComma || !endsOpen(before, last))
+	return open <= 0 && (atComma || !endsOpen(*before, *last))
 }
 
 // startsInMidLine reports whether next begins a statement, though no comma or line end comes first.
-func startsInMidLine(in scope, last, next lexer.Token) bool {
+func startsInMidLine(in scope, last, next *lexer.Token) bool {
 	if in == testBody && (next.Value == "given" || next.Value == "expect") {
-		return nesting(last) < 0 || last.Type != symbolToken && last.Value != "given" && last.Value != "expect" && lang.Keyword(last.Value) == ""
+		return nesting(*last) < 0 || last.Type != symbolToken && last.Value != "given" && last.Value != "expect" && lang.Keyword(last.Value) == ""
 	}
 	return in == groupBody && next.Value == "if" && last.Value != "override"
 }
@@ -301,7 +300,7 @@ func opensAggregate(tokens []lexer.Token) bool {
 
 // afterFullStop reports whether next follows the end of a clause, and not the
 // dot before an attribute.
-func afterFullStop(before, last, next lexer.Token) bool {
+func afterFullStop(before, last, next *lexer.Token) bool {
 	joined := before.Type == nameToken && next.Pos.Offset == last.Pos.Offset+1
 	return last.Value == "." && !joined && (next.Type == nameToken || next.Value == ":-")
 }

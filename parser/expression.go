@@ -52,7 +52,7 @@ func (r *reader) climb(level int) lang.Expr {
 			binding++
 		}
 		right := r.climb(binding)
-		left = &lang.Binary{Pos: left.Position().To(right.Position()), Op: op, X: left, Y: right}
+		left = r.binaries.add(lang.Binary{Pos: left.Position().To(right.Position()), Op: op, X: left, Y: right})
 	}
 }
 
@@ -178,7 +178,7 @@ func (r *reader) closing(bracket string) lang.Pos {
 
 // is reads the words after `is`: the last is the term, and the others are hedges.
 func (r *reader) is(subject lang.Expr) lang.Expr {
-	is := &lang.Is{Subject: subject}
+	is := r.phrases.add(lang.Is{Subject: subject})
 	for first := true; r.isTermWord(*r.Peek(), first) || r.Peek().Value == "-" && awaitsTerm(is); first = false {
 		if is.Term != nil {
 			if len(is.Hedges) == lang.MaxNesting {
@@ -231,7 +231,7 @@ func (r *reader) name() *lang.Name {
 	if text[0] == '`' {
 		text = strings.ReplaceAll(text[1:len(text)-1], "``", "`")
 	}
-	return &lang.Name{Pos: r.at(token), Text: text}
+	return r.names.add(lang.Name{Pos: r.at(token), Text: text})
 }
 
 func (r *reader) label() *lang.Name {

@@ -41,12 +41,13 @@ type scanner struct {
 	faults lang.Diagnostics
 }
 
-func (s *scanner) scan() lexer.Token {
+// scan overwrites token with the next one.
+func (s *scanner) scan(token *lexer.Token) {
 	s.skipBlanks()
 	rest := s.source.Text[s.offset:]
-	token := lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: s.offset, Line: s.line}}
+	token.Type, token.Value, token.Pos.Offset, token.Pos.Line = lexer.EOF, "", s.offset, s.line
 	if rest == "" || s.faults.Full() {
-		return token
+		return
 	}
 	var size int
 	token.Type, size = s.measure(rest)
@@ -54,7 +55,6 @@ func (s *scanner) scan() lexer.Token {
 	if s.offset += size; token.Type >= commentToken { // no other spans lines
 		s.line += strings.Count(token.Value, "\n")
 	}
-	return token
 }
 
 func (s *scanner) skipBlanks() {
@@ -74,7 +74,7 @@ func (s *scanner) measure(rest string) (lexer.TokenType, int) {
 	switch {
 	case first == '(' || first == ')' || first == ',': // the commonest signs, which start no other
 		return symbolToken, 1
-	case lang.IsNameRune(first, true):
+	case 'a' <= first && first <= 'z' || lang.IsNameRune(first, true):
 		return nameToken, nameLength(rest)
 	case isDigit(rest, 0):
 		return s.number(rest)

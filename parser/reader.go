@@ -45,6 +45,25 @@ type reader struct {
 	buffer              *lexer.PeekingLexer  // each statement's tokens are copied here
 	room                int                  // the tokens that the buffer holds
 	depth, operators    int                  // of the expression being read
+	names               slab[lang.Name]
+	phrases             slab[lang.Is]
+	binaries            slab[lang.Binary]
+}
+
+// A slab allocates the commonest nodes many at a time.
+type slab[T any] struct {
+	free []T
+	size int
+}
+
+func (s *slab[T]) add(node T) *T {
+	if len(s.free) == 0 {
+		s.size = min(2*s.size+1, 127)
+		s.free = make([]T, s.size)
+	}
+	added := &s.free[0]
+	*added, s.free = node, s.free[1:]
+	return added
 }
 
 func (r *reader) at(token lexer.Token) lang.Pos { return position(r.source, token) }

@@ -43,7 +43,7 @@ func Interpret(s *system.System, extras Extras) {
 			v.Default = system.Number(v.Default, min(max(v.Default.Value, v.Low), v.High))
 		}
 	}
-	InterpretTerms(s, extras)
+	interpretTerms(s, extras)
 	if len(read) == 0 {
 		return
 	}
@@ -104,8 +104,8 @@ func firstEarlyRead(s *system.System) (early *lang.Is) {
 	return nil
 }
 
-// InterpretTerms finishes the terms that ReadTerm began.
-func InterpretTerms(s *system.System, extras Extras) {
+// interpretTerms finishes the terms that ReadTerm began.
+func interpretTerms(s *system.System, extras Extras) {
 	inputs := s.Inputs()
 	known := map[*system.Variable]bool{} // whose values fuzzylite has worked out by now
 	for _, v := range slices.Concat(inputs, s.Outputs()) {

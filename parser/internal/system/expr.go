@@ -33,8 +33,8 @@ func Binary(op string, x, y lang.Expr) lang.Expr {
 	return &lang.Binary{Pos: x.Position().To(y.Position()), Op: op, X: x, Y: y}
 }
 
-// Negated is -x.
-func Negated(x lang.Expr) lang.Expr {
+// negated is -x.
+func negated(x lang.Expr) lang.Expr {
 	if number, ok := x.(*lang.Number); ok {
 		return Number(x, -number.Value)
 	}
@@ -75,16 +75,8 @@ func Rewrite(e lang.Expr, change func(lang.Expr) lang.Expr) lang.Expr {
 	switch e := e.(type) {
 	case *lang.Paren:
 		return Rewrite(e.X, change)
-	case *lang.Unary:
-		return change(&lang.Unary{Pos: e.Pos, Op: e.Op, X: Rewrite(e.X, change)})
-	case *lang.Binary:
-		return change(&lang.Binary{Pos: e.Pos, Op: e.Op, X: Rewrite(e.X, change), Y: Rewrite(e.Y, change)})
-	case *lang.Call:
-		call := &lang.Call{Pos: e.Pos, Func: e.Func}
-		for _, arg := range e.Args {
-			call.Args = append(call.Args, Rewrite(arg, change))
-		}
-		return change(call)
+	case *lang.Unary, *lang.Binary, *lang.Call:
+		return change(lang.MapOperands(e, func(x lang.Expr) lang.Expr { return Rewrite(x, change) }))
 	}
 	return change(e)
 }
@@ -105,7 +97,7 @@ func Folded(e lang.Expr) lang.Expr {
 		switch e := e.(type) {
 		case *lang.Unary:
 			if e.Op == "-" {
-				return Negated(e.X)
+				return negated(e.X)
 			}
 		case *lang.Binary:
 			if p, ok := Values([]lang.Expr{e.X, e.Y}); ok {

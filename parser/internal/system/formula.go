@@ -36,7 +36,7 @@ func truth(e lang.Expr) lang.Expr {
 func (s *Scanner) signed() lang.Expr {
 	switch {
 	case s.Accept("-"):
-		return Negated(s.nested(s.signed))
+		return negated(s.nested(s.signed))
 	case s.Accept("+"):
 		return s.nested(s.signed)
 	}
@@ -50,7 +50,7 @@ func (s *Scanner) signed() lang.Expr {
 func (s *Scanner) operand() lang.Expr {
 	switch {
 	case s.Accept("~"): // it binds tighter than a power
-		return Negated(s.nested(s.operand))
+		return negated(s.nested(s.operand))
 	case s.Accept("!"):
 		x := s.nested(s.operand)
 		return Binary("!=", x, Number(x, 1))

@@ -58,7 +58,7 @@ func (f *Form) Read(at lang.Node, params []lang.Expr) (shape *lang.Call, surplus
 	}
 	for i, arg := range shape.Args {
 		if number, ok := arg.(*lang.Number); ok && NotNaN(number).Value < 0 && slices.Contains(widths[f.Native], i) {
-			shape.Args[i] = Negated(number)
+			shape.Args[i] = negated(number)
 		}
 	}
 	return shape, params[len(shape.Args):]
@@ -243,4 +243,61 @@ func DegreeAt(shape *lang.Call, x lang.Expr) lang.Expr {
 		degree = Template("when(lt(a, d), c + (e - c)*(a - b)/(d - b), f)").Fill(shape, x, p[i], p[i+1], p[i+2], p[i+3], degree)
 	}
 	return Template("when(le(a, b), c, d)").Fill(shape, x, p[0], p[1], degree)
+}
+
+// Set builds the shape, which must be valid.
+func (s Shape) Set() stdlib.Set {
+	set, _ := stdlib.Shapes.Find(s.Name).New(s.Params)
+	return set
+}
+
+// Levelled is a straight shape as a clamped input sees it: its points within the
+// range, and level beyond. It reports false for any other term.
+func (v *Variable) Levelled(term *lang.Term) (Shape, bool) {
+	shape, ok := ShapeOf(term.Value)
+	if !ok || !v.Ranged() {
+		return shape, false
+	}
+	set := shape.Set()
+	if v.Low < set.Low && set.High < v.High {
+		return shape, true
+	}
+	if !set.Straight || hasUprightEdge(shape, v.Low, v.High) {
+		return shape, false
+	}
+	xs := slices.DeleteFunc(append([]float64{v.Low, v.High}, set.Corners...), func(x float64) bool { return x < v.Low || x > v.High })
+	slices.Sort(xs)
+	level := Shape{Name: "points", Height: shape.Height}
+	for _, x := range slices.Compact(xs) {
+		level.Params = append(level.Params, x, set.Shape.At(x))
+	}
+	if corners, ok := level.Corners(); ok {
+		return Trapezoid(corners, level.Height), true
+	}
+	return level, true
+}
+
+// hasUprightEdge reports whether a straight shape jumps somewhere in a range.
+func hasUprightEdge(shape Shape, low, high float64) bool {
+	if c, ok := shape.Corners(); ok {
+		return c[0] == c[1] && low < c[0] && c[0] <= high || c[2] == c[3] && low <= c[3] && c[3] < high
+	}
+	corners := shape.Set().Corners
+	return len(slices.Compact(slices.Clone(corners))) < len(corners)
+}
+
+// Unsaturate rewrites an input that saturates, for a format that cannot say so.
+func (s *System) Unsaturate(v *Variable) {
+	if v.Outside != Saturate {
+		return
+	}
+	for _, term := range v.Terms {
+		if shape, ok := v.Levelled(term); ok {
+			term.Value = shape.Expr(term.Value)
+		} else {
+			s.Unsupported(term, "this format cannot hold an input to its range, and this term goes on changing beyond it").
+				Hintf("convert to .fll, or set outside: extend on %s", lang.Quote(v.Name.Text))
+		}
+	}
+	v.Outside = Extend
 }

@@ -91,7 +91,7 @@ func (s *System) FormulaText(style Style, formula lang.Expr) string {
 				s.Unsupported(e, "this format's formulas hold only finite numbers")
 			}
 			if e.Value < 0 {
-				join("("+style.Minus, "", Negated(e))
+				join("("+style.Minus, "", negated(e))
 			} else {
 				text.WriteString(strconv.FormatFloat(e.Value, 'f', -1, 64)) // the sign of an exponent would pass for a minus
 			}

@@ -2,6 +2,8 @@ package fzr_test
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"sync"
@@ -133,4 +135,37 @@ func TestDeductionHeedsItsContext(t *testing.T) {
 	out, err := model.Eval(fzr.Record{"on": 0})
 	require.NoError(t, err)
 	assert.InDelta(t, 0, out["some"], 0)
+}
+
+func TestJSONAndDecodedMapsAgree(t *testing.T) {
+	model := parse(t, `
+		input who: name { column: "user.name" }
+		input grade over (a, b) optional
+		input relation owes(who, amount: number)
+		output debt = sum { A : owes(who, A) }`)
+	for object, fault := range map[string]string{
+		`{"user": {"name": "ann", "age": 3}, "owes": [["ann", 5], {"who": "bob", "amount": 1}]}`: "",
+		`{"id": 1, "user": {"name": 42}, "grade": "B", "facts": [["owes", 42, "5"]]}`:            "",
+		`{"user": {"name": "ann"}}`:                                      "owes",
+		`{"user": {"name": "ann"}, "grade": "c", "owes": []}`:            `grade cannot be "c"`,
+		`{"user": {"name": "ann"}, "owes": [["ann"]]}`:                   "does not fit owes",
+		`{"user": {"name": "ann"}, "owes": [["ann", 5, {"degree": 2}]]}`: "outside 0..1",
+	} {
+		var decoded fzr.Record
+		require.NoError(t, json.Unmarshal([]byte(object), &decoded))
+		out, err := model.Eval(decoded)
+		text, jsonErr := model.EvalJSON([]byte(object))
+		if fault != "" {
+			require.ErrorContains(t, err, fault, object)
+			require.ErrorContains(t, jsonErr, fault, object)
+			continue
+		}
+		require.NoError(t, errors.Join(err, jsonErr), object)
+		assert.Equal(t, fzr.Record{"debt": 5.0}, out)
+		assert.Contains(t, string(text), `"debt":5}`)
+	}
+	for _, object := range []string{"", " ", "[]", "3", "{", `{"owes": []} {}`, `{"owes": []},`} {
+		_, err := model.EvalJSON([]byte(object))
+		assert.Error(t, err, object)
+	}
 }

@@ -104,7 +104,7 @@ func newModel(program *runtime.Program, options Options) (*Model, error) {
 		m.binder.Unlisted = new(data.Folder).Unsupplied(m.binder.Required[0])
 	}
 	for _, v := range slices.Concat(program.Model.Inputs, program.Model.Outputs) {
-		if v.Kind == plan.Name || v.Kind == plan.Facts || v.Kind == plan.Signal {
+		if !v.Kind.InCells() {
 			m.notFloats = fmt.Errorf("floats cannot hold %s; use a Record", lang.Quote(v.Name))
 		}
 	}

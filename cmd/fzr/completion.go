@@ -151,7 +151,7 @@ func viewNames(model *plan.Model) (names []string) {
 	return names
 }
 
-// modelIn is nil unless the first argument is a sound model, and not a pipe to wait on.
+// modelIn is nil unless the first argument is a valid model, and not a pipe to wait on.
 func (o *options) modelIn(args []string) *plan.Model {
 	if len(args) > 0 {
 		if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() {

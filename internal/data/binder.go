@@ -5,14 +5,15 @@
 // A [Binder] turns a record of any origin into a plan.Record, which a machine takes:
 //
 //	binder, record := data.NewBinder(model), model.NewRecord()
-//	err := binder.Row(&record, row) // a table's row, a JSON object or name=value arguments
+//	err := binder.Row(&record, row)   // a table's row, a JSON object or name=value arguments
 //	err = binder.Map(&record, values) // a Go map
 //	machine.SetRecord(record)
 //
-// An [Evaluator] does both steps in one call. Where people edit a record piece by piece, [Binder.SetText] and [Binder.SetExpr] set
-// one input, and [Binder.ParseFacts] reads facts as a model writes them. All origins
-// share one set of refusals. What depends on the kind of a value is in input.go. Ranges
-// are steps of the plan, so that generated code checks them in the same way.
+// An [Evaluator] does both steps in one call, and keeps the state of each id. Where people
+// edit a record piece by piece, [Binder.SetText] and [Binder.SetExpr] set one input, and
+// [Binder.ParseFacts] reads facts as a model writes them. All origins share one set of
+// refusals. What depends on the kind of a value is in input.go. Ranges are steps of the
+// plan, so that generated code checks them in the same way.
 //
 // # Reading
 //
@@ -55,13 +56,12 @@ type Binder struct {
 	inputs    []input
 	relations map[string]*plan.Relation // the input relations
 	byHeading map[string]*plan.Relation // a cache; nil for a name that is no relation's
-	column    int                       // FactsColumn's, among the reader's
 	values    []facts.Value             // the arguments of the record's facts
 }
 
 // NewBinder returns a binder for a model's inputs and input relations.
 func NewBinder(model *plan.Model) *Binder {
-	b := &Binder{model: model, column: len(model.Inputs), relations: map[string]*plan.Relation{}, byHeading: map[string]*plan.Relation{}}
+	b := &Binder{model: model, relations: map[string]*plan.Relation{}, byHeading: map[string]*plan.Relation{}}
 	for _, v := range model.Inputs {
 		b.inputs = append(b.inputs, newInput(v))
 	}
@@ -116,7 +116,7 @@ func (b *Binder) Row(to *plan.Record, row *Record) (err error) {
 	if b.Unlisted != nil && !b.lists(row) {
 		return row.Fault(nil, b.Unlisted)
 	}
-	to.Facts, err = b.Read(to.Facts[:0], row)
+	to.Facts, err = b.rowFacts(to.Facts[:0], row)
 	return err
 }
 
@@ -183,11 +183,11 @@ func (b *Binder) checkSupply(r *Reader, folder *Folder) error {
 	if b.Required, b.Unlisted = nil, nil; len(folder.Lacking) == 0 {
 		return nil
 	}
-	if folder.Dir == "" && b.CanList(r) {
+	if folder.Dir == "" && b.canList(r) {
 		b.Unlisted, b.Required = folder.Unsupplied(folder.Lacking[0]), folder.Lacking
 		return nil
 	}
-	relation, err := b.Unsupplied(r, folder.Lacking)
+	relation, err := b.firstUnsupplied(r, folder.Lacking)
 	if relation != nil {
 		return folder.Unsupplied(relation)
 	}

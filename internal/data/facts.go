@@ -15,7 +15,7 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// FactsColumn is where a record lists its facts.
+// FactsColumn is where a record lists its facts. Among a binder's Columns it follows the inputs.
 var FactsColumn = Column{Name: "facts", Variable: "facts", Silent: true}
 
 // NoteSkipped returns a Binder's Skip that names each relation once. Clones may share it.
@@ -37,9 +37,9 @@ func NoteSkipped(notef func(format string, args ...any)) func(relation string) {
 	}
 }
 
-// CanList reports whether a reader's records have a place for facts.
-func (b *Binder) CanList(r *Reader) bool {
-	return r.IsJSON() || r.places[b.column] >= 0 || slices.ContainsFunc(r.Header, func(name string) bool { return b.headed(name) != nil })
+// canList reports whether a reader's records have a place for facts.
+func (b *Binder) canList(r *Reader) bool {
+	return r.IsJSON() || r.places[len(b.inputs)] >= 0 || slices.ContainsFunc(r.Header, func(name string) bool { return b.headed(name) != nil })
 }
 
 // lists reports whether a record has a list of facts, even an empty one.
@@ -49,7 +49,7 @@ func (b *Binder) lists(record *Record) bool {
 
 // mixedList returns the field "facts", in which each fact names its relation.
 func (b *Binder) mixedList(record *Record) *Field {
-	if field := record.Field(b.column); field != nil && !field.Empty() {
+	if field := record.Field(len(b.inputs)); field != nil && !field.Empty() {
 		return field
 	}
 	return nil
@@ -83,8 +83,8 @@ func (b *Binder) headed(name string) *plan.Relation {
 
 var errFactShape = errors.New(`facts are a list such as [["edge", "a", "b"], ["edge", "b", "c", {"degree": 0.8}]]`)
 
-// Read appends a record's facts, which are valid until the next call.
-func (b *Binder) Read(list []plan.Fact, record *Record) (_ []plan.Fact, err error) {
+// rowFacts appends a record's facts, which are valid until the next call.
+func (b *Binder) rowFacts(list []plan.Fact, record *Record) (_ []plan.Fact, err error) {
 	b.values = b.values[:0]
 	mixed := b.mixedList(record)
 	var listed []*plan.Relation
@@ -137,16 +137,16 @@ func isJSON(text string) bool {
 	return deepest <= lang.MaxNesting && gjson.Valid(text)
 }
 
-// Unsupplied reads ahead until each of some relations has had a fact in a record,
+// firstUnsupplied reads ahead until each of some relations has had a fact in a record,
 // and returns the first that has not when the records end or too many are held.
-func (b *Binder) Unsupplied(r *Reader, relations []*plan.Relation) (*plan.Relation, error) {
+func (b *Binder) firstUnsupplied(r *Reader, relations []*plan.Relation) (*plan.Relation, error) {
 	const mostHeld = 256 << 20
 	awaited := map[*plan.Relation]bool{}
 	for _, relation := range relations {
 		awaited[relation] = true
 	}
 	record := &Record{reader: r}
-	for i, held := 0, 0; len(awaited) > 0 && held < mostHeld && b.CanList(r); i++ {
+	for i, held := 0, 0; len(awaited) > 0 && held < mostHeld && b.canList(r); i++ {
 		next, err := r.peek(i)
 		if errors.Is(err, io.EOF) {
 			break
@@ -154,7 +154,7 @@ func (b *Binder) Unsupplied(r *Reader, relations []*plan.Relation) (*plan.Relati
 			return nil, err
 		}
 		if held += len(next.text) + 32; record.read(next, r.decimal) && record.Err == nil {
-			listed, _ := b.Read(nil, record) // a faulty record is reported in its turn
+			listed, _ := b.rowFacts(nil, record) // a faulty record is reported in its turn
 			for _, fact := range listed {
 				delete(awaited, fact.Relation)
 			}

@@ -18,12 +18,13 @@ type tape []instruction
 // An instruction reads and writes registers: the frame's slots, and after them the
 // tapes' constants and intermediate results.
 type instruction struct {
-	code     opcode
-	to, x, y plan.Slot
-	skip     int // how many instructions a jump passes over
-	unary    func(float64) float64
-	binary   func(a, b float64) float64
-	expr     plan.Expr
+	code        opcode
+	to, x, y, z plan.Slot
+	skip        int32 // how many instructions a jump passes over
+	unary       func(float64) float64
+	binary      func(a, b float64) float64
+	ternary     func(a, b, c float64) float64
+	expr        plan.Expr
 }
 
 type opcode uint8
@@ -40,6 +41,7 @@ const (
 	opSqrt
 	opUnary
 	opBinary
+	opTernary
 	opWalk        // expr, with x as its argument
 	opJump        // always
 	opUnlessTrue  // jumps unless x exceeds a half
@@ -74,21 +76,23 @@ func (t tape) run(r []float64) (sum, weight float64) {
 			r[in.to] = in.unary(x)
 		case opBinary:
 			r[in.to] = in.binary(x, r[in.y])
+		case opTernary:
+			r[in.to] = in.ternary(x, r[in.y], r[in.z])
 		case opWalk:
 			r[in.to] = in.expr.Eval(r, x)
 		case opJump:
-			i += in.skip
+			i += int(in.skip)
 		case opUnlessTrue:
 			if !(x > 0.5+value.Tie) {
-				i += in.skip
+				i += int(in.skip)
 			}
 		case opIfUnknown:
 			if math.IsNaN(x) {
-				r[in.to], i = x, i+in.skip
+				r[in.to], i = x, i+int(in.skip)
 			}
 		case opUnlessFired:
 			if !(x > 0) {
-				i += in.skip
+				i += int(in.skip)
 			}
 		case opWeigh:
 			sum, weight = sum+float64(x*r[in.y]), weight+x
@@ -155,6 +159,8 @@ func (a *assembler) record(t *tape, to plan.Slot, e plan.Expr, arg plan.Slot) {
 			in = instruction{code: cmp.Or(inlined[e.Op], opUnary), x: of(e.Args[0]), unary: f.Unary}
 		case f.Binary != nil:
 			in = instruction{code: cmp.Or(inlined[e.Op], opBinary), x: of(e.Args[0]), y: of(e.Args[1]), binary: f.Binary}
+		default:
+			in = instruction{code: opTernary, x: of(e.Args[0]), y: of(e.Args[1]), z: of(e.Args[2]), ternary: f.Ternary}
 		}
 	}
 	in.to = to
@@ -177,5 +183,5 @@ func (a *assembler) recordWhen(t *tape, to plan.Slot, when *plan.Call, arg plan.
 func (t *tape) jump(in instruction) (land func()) {
 	*t = append(*t, in)
 	from := len(*t)
-	return func() { (*t)[from-1].skip = len(*t) - from }
+	return func() { (*t)[from-1].skip = int32(len(*t) - from) }
 }

@@ -92,12 +92,18 @@ func Apply(o op.Op, args ...Expr) Expr { return &Call{o, args} }
 
 // Eval implements Expr.
 func (e *Call) Eval(f []float64, arg float64) float64 {
-	x := e.Args[0].Eval(f, arg)
+	of := func(e Expr) float64 {
+		if slot, ok := e.(Slot); ok { // this, like the four cases below, costs less than a call
+			return f[slot]
+		}
+		return e.Eval(f, arg)
+	}
+	x := of(e.Args[0])
 	if len(e.Args) == 1 {
 		return e.Op.Row().Func.Unary(x)
 	}
-	y := e.Args[1].Eval(f, arg)
-	switch e.Op { // these cost less than a call
+	y := of(e.Args[1])
+	switch e.Op {
 	case op.Add:
 		return x + y
 	case op.Subtract:
@@ -110,7 +116,7 @@ func (e *Call) Eval(f []float64, arg float64) float64 {
 	if len(e.Args) == 2 {
 		return e.Op.Row().Func.Binary(x, y)
 	}
-	return e.Op.Row().Func.Ternary(x, y, e.Args[2].Eval(f, arg))
+	return e.Op.Row().Func.Ternary(x, y, of(e.Args[2]))
 }
 
 // Eval implements Expr.

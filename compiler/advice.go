@@ -50,3 +50,10 @@ func (c *compiler) adviseClass(fault *lang.Diagnostic, name string) {
 }
 
 func anyFact(r *plan.Relation) string { return r.Spell(slices.Repeat([]string{"_"}, len(r.Columns))) }
+
+// adviseMember explains an output of a used model that is read without its alias.
+func (c *compiler) adviseMember(fault *lang.Diagnostic, name string) {
+	if member, ok := c.members[name]; ok {
+		fault.Hintf("did you mean %s?", lang.Quote(member))
+	}
+}

@@ -48,9 +48,10 @@ func (c *compiler) aggregate(e *lang.Aggregate, in scope) operand {
 
 func (c *compiler) aggregateBody(e lang.Expr, in scope) *body {
 	if in.body != nil {
-		return in.body.inner()
+		return bodyIn(in.body, in.body.logic)
 	}
 	b := c.newBody([]lang.Expr{e})
+	c.recordLogic([]lang.Expr{e})
 	b.faults = len(c.faults)
 	return b
 }

@@ -13,7 +13,7 @@ import (
 // A logic variable belongs to the outermost body that names it outside braces.
 type body struct {
 	outer     *body
-	logic     map[string]bool // the names that are logic variables in the statement
+	logic     logicSet
 	own       map[string]*plan.Register
 	numbers   map[string]bool // those of its own that hold numbers
 	typed     map[string]bool // those that an atom or an equation gives a type
@@ -25,16 +25,23 @@ type body struct {
 	reading   operand // has the ring, and the absent slots, of all that it reads
 }
 
-// newBody starts a statement's outermost body. A capitalised name in it is a
-// logic variable, unless it is never an argument and the model gives it a meaning.
-func (c *compiler) newBody(parts []lang.Expr) *body {
-	b := &body{logic: map[string]bool{}, own: map[string]*plan.Register{}, numbers: map[string]bool{}, typed: map[string]bool{}}
+// A logicSet has the names that are logic variables in a statement.
+type logicSet map[string]bool
+
+// logicOf finds those of a statement's parts. A capitalised name is a logic variable, unless
+// it is never an argument and the model gives it a meaning. The arguments are those that
+// stand in no atom of a relation, such as a head's.
+func (c *compiler) logicOf(parts []lang.Expr, arguments ...lang.Expr) logicSet {
+	logic := logicSet{}
 	note := func(e lang.Expr, isArgument bool) {
 		if name, ok := e.(*lang.Name); ok && lang.IsLogicVariable(name.Text) && c.nameInput(name) == nil {
 			if r, _ := c.atom(name); isArgument || c.variables[name.Text] == nil && (r == nil || len(r.Columns) > 0) {
-				b.logic[name.Text] = true
+				logic[name.Text] = true
 			}
 		}
+	}
+	for _, arg := range arguments {
+		note(arg, true)
 	}
 	for _, part := range parts {
 		lang.Inspect(part, func(e lang.Expr) bool {
@@ -47,20 +54,32 @@ func (c *compiler) newBody(parts []lang.Expr) *body {
 			return true
 		})
 	}
-	return b
+	return logic
 }
 
-// inner starts the body of an aggregate.
-func (b *body) inner() *body {
-	return &body{outer: b, logic: b.logic, own: map[string]*plan.Register{}, numbers: map[string]bool{}, typed: map[string]bool{}}
+// name returns the logic variable that an expression is, or "".
+func (logic logicSet) name(e lang.Expr) string {
+	if name, ok := lang.Unparen(e).(*lang.Name); ok && logic[name.Text] {
+		return name.Text
+	}
+	return ""
+}
+
+// newBody starts a statement's outermost body.
+func (c *compiler) newBody(parts []lang.Expr, arguments ...lang.Expr) *body {
+	return bodyIn(nil, c.logicOf(parts, arguments...))
+}
+
+func bodyIn(outer *body, logic logicSet) *body {
+	return &body{outer: outer, logic: logic, own: map[string]*plan.Register{}, numbers: map[string]bool{}, typed: map[string]bool{}}
 }
 
 // logicName returns the logic variable that an expression is, or "". The body may be nil.
 func (b *body) logicName(e lang.Expr) string {
-	if name, ok := lang.Unparen(e).(*lang.Name); ok && b != nil && b.logic[name.Text] {
-		return name.Text
+	if b == nil {
+		return ""
 	}
-	return ""
+	return b.logic.name(e)
 }
 
 // holder returns the body that owns a logic variable, or nil.
@@ -107,14 +126,6 @@ func (c *compiler) open(b *body, parts, literals []lang.Expr) {
 	}
 }
 
-// conjuncts splits literals at each `and`, which means what a comma does.
-func conjuncts(literals []lang.Expr) (list []lang.Expr) {
-	for _, literal := range literals {
-		list = append(list, lang.Operands(literal, "and")...)
-	}
-	return list
-}
-
 func (c *compiler) newRegister(b *body, at lang.Node, name string, isNumber bool) *plan.Register {
 	r := &plan.Register{Pos: at.Position(), Name: name, Number: c.model.Registers, IsNumber: isNumber, Slot: -1}
 	c.model.Registers++
@@ -155,12 +166,12 @@ func (c *compiler) read(name *lang.Name, in scope) operand {
 // checkSingles reports the logic variables that a statement's parts name only
 // once, since role(U, Admin) would admit everyone.
 func (c *compiler) checkSingles(parts ...lang.Expr) {
-	b := c.newBody(parts)
+	logic := c.logicOf(parts)
 	var firsts []*lang.Name
 	uses := map[string]int{}
 	for _, part := range parts {
 		lang.Inspect(part, func(e lang.Expr) bool {
-			if name, ok := e.(*lang.Name); ok && b.logic[name.Text] && !strings.HasPrefix(name.Text, "_") {
+			if name, ok := e.(*lang.Name); ok && logic[name.Text] && !strings.HasPrefix(name.Text, "_") {
 				if uses[name.Text]++; uses[name.Text] == 1 {
 					firsts = append(firsts, name)
 				}
@@ -176,6 +187,7 @@ func (c *compiler) checkSingles(parts ...lang.Expr) {
 	}
 }
 
+// unsafe reports a logic variable that nothing binds.
 func (c *compiler) unsafe(r *plan.Register) {
 	fault := c.faults.Errorf(r, "unsafe", "no positive literal binds %s", r.Name)
 	if r.Name == "_" {
@@ -183,18 +195,4 @@ func (c *compiler) unsafe(r *plan.Register) {
 	} else {
 		fault.Hintf("bind it in a plain atom of the body (for alternatives, write a clause for each); or write %q for a constant, or _ after not for any value", r.Name)
 	}
-}
-
-// unnegated returns a literal without its `not`s, and whether they cancel.
-func unnegated(literal lang.Expr) (lang.Expr, bool) {
-	if not, ok := lang.Unparen(literal).(*lang.Unary); ok && not.Op == "not" {
-		inner, positive := unnegated(not.X)
-		return inner, !positive
-	}
-	return lang.Unparen(literal), true
-}
-
-func isBlank(e lang.Expr) bool {
-	name, ok := lang.Unparen(e).(*lang.Name)
-	return ok && name.Text == "_"
 }

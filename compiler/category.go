@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -35,7 +36,7 @@ func (c *compiler) inheritElements() {
 	seen := map[*variable]bool{}
 	var inherit func(v *variable)
 	inherit = func(v *variable) {
-		if v == nil || seen[v] || v.Syntax.Value == nil || v.Syntax.Bound {
+		if v == nil || seen[v] || v.state == defined || v.Syntax.Value == nil || v.Syntax.Bound {
 			return
 		}
 		seen[v] = true
@@ -49,10 +50,9 @@ func (c *compiler) inheritElements() {
 		if source == nil || v.Kind != plan.Number || v.Syntax.Range != nil || v.terms != nil {
 			return
 		}
-		v.Kind, v.Elements, v.Open = plan.Category, source.Elements, source.Open
-		for i, element := range v.Elements {
-			t := c.declareTerm(v, &lang.Name{Pos: v.Pos, Text: element})
-			t.element, t.Used, v.Terms = i, true, append(v.Terms, t.Term)
+		v.Kind, v.Open = plan.Category, source.Open
+		for _, element := range source.Elements {
+			c.addElement(v, &lang.Name{Pos: v.Pos, Text: element})
 		}
 	}
 	for _, declared := range c.model.Variables {
@@ -63,6 +63,7 @@ func (c *compiler) inheritElements() {
 // category lowers an expression to the index of one of kind's elements.
 func (c *compiler) category(e lang.Expr, kind *variable, in scope) operand {
 	fits := func(v *variable) bool {
+		c.tieElements(kind, v)
 		same := v.Kind == plan.Category && slices.Equal(v.Elements, kind.Elements)
 		if !same {
 			c.faults.Errorf(e, "type", "%s does not have the elements of %s", lang.Quote(v.Name), lang.Quote(kind.Name))
@@ -79,19 +80,15 @@ func (c *compiler) category(e lang.Expr, kind *variable, in scope) operand {
 		}
 	case *lang.Name:
 		if v := c.variables[e.Text]; v != nil && (v == kind || kind.termOf[e.Text] == nil) {
-			if !fits(v) || !c.define(v, e) {
+			if c.record.Refer(e, v.Variable); !fits(v) || !c.define(v, e) {
 				return faulty
 			}
 			return v.operand(v.Value)
 		}
 	}
+	c.record.Note(e, symbol.Constant)
 	if t := c.element(kind, e); t != nil {
 		return operand{Expr: plan.Const(t.element)}
 	}
 	return faulty
-}
-
-// element finds the element or term that a name, a number or a string spells.
-func (c *compiler) element(v *variable, e lang.Expr) *term {
-	return c.lookupTerm(v, &lang.Name{Pos: e.Position(), Text: spelling(e)})
 }

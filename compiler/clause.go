@@ -6,6 +6,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -93,6 +94,9 @@ func (c *compiler) passOn(from, to *plan.Relation, reversed bool) *plan.Clause {
 func (c *compiler) clause(s *source) *plan.Clause {
 	faults := len(c.faults)
 	b := c.sourceBody(s)
+	if !s.of.Hidden {
+		c.recordLogic(s.parts(), s.args...)
+	}
 	c.open(b, s.parts(), s.Body)
 	clause := &plan.Clause{Syntax: s.statement, Head: c.arguments(b, s.of, s.args)}
 	if s.Weight != nil {
@@ -115,7 +119,7 @@ func (c *compiler) clause(s *source) *plan.Clause {
 
 // sourceBody starts a clause's body. The head's arguments count as arguments.
 func (c *compiler) sourceBody(s *source) *body {
-	b := c.newBody(append(s.parts(), &lang.Call{Func: &lang.Name{Text: s.of.Name}, Args: s.args}))
+	b := c.newBody(s.parts(), s.args...)
 	b.crisp = s.crisp
 	return b
 }
@@ -153,7 +157,7 @@ func (c *compiler) formula(b *body, e lang.Expr, lower func(lang.Expr, scope) op
 	in := c.topScope()
 	in.local, in.body, in.formula = true, b, &plan.Formula{}
 	result := lower(e, in)
-	b.reading = merged(faulty.Expr, b.reading, result)
+	b.reading = b.reading.with(result)
 	in.formula.Value, in.formula.Partial = result.Expr, isPartial(e)
 	return in.formula
 }
@@ -254,6 +258,7 @@ func (c *compiler) comparand(b *body, e lang.Expr, isText bool) plan.Argument {
 	case name != "" && (!isText || !b.holdsNumber(name)):
 		return plan.Argument{Register: c.register(b, e)}
 	case c.isTextConstant(b, e):
+		c.record.Note(e, symbol.Constant)
 		return plan.Argument{Constant: c.facts().OfText(spelling(e))}
 	}
 	return c.computed(b, e, false)

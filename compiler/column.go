@@ -6,7 +6,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/plan/op"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -97,19 +97,9 @@ func (c *compiler) isConstant(b *body, arg lang.Expr) bool {
 	return false
 }
 
-// nameInput returns the input declared `: name` that an expression is, or nil.
-func (c *compiler) nameInput(e lang.Expr) *variable {
-	if name, ok := lang.Unparen(e).(*lang.Name); ok {
-		if v := c.variables[name.Text]; v != nil && v.Kind == plan.Name {
-			return v
-		}
-	}
-	return nil
-}
-
 // constantIn reads a constant as a value of a relation's column.
 func (c *compiler) constantIn(r *relation, column int, arg lang.Expr) facts.Value {
-	if !r.Columns[column].IsNumber {
+	if c.record.Note(arg, symbol.Constant); !r.Columns[column].IsNumber {
 		return facts.Value{Text: spelling(arg)}
 	}
 	number, ok := arg.(*lang.Number)
@@ -123,17 +113,7 @@ func (c *compiler) constantIn(r *relation, column int, arg lang.Expr) facts.Valu
 	return facts.Value{IsNumber: true}
 }
 
-// spelling is the text that a name, a string or a number stands for.
-func spelling(constant lang.Expr) string {
-	switch constant := lang.Unparen(constant).(type) {
-	case *lang.Name:
-		return constant.Text
-	case *lang.String:
-		return constant.Value
-	}
-	return lang.Text(constant)
-}
-
+// declareNumbers is the hint for a text where a number is wanted.
 const declareNumbers = "a column is text unless it is computed or declared, as in: var relation age(who, years: number)"
 
 // checkColumn reports an argument whose type is not its column's.
@@ -145,48 +125,4 @@ func (c *compiler) checkColumn(r *relation, column int, arg lang.Expr, isNumber 
 	default:
 		c.faults.Errorf(arg, "type", "%s is text, and this column of %s holds numbers", lang.Text(arg), lang.Quote(r.Name)).Hintf(declareNumbers)
 	}
-}
-
-// isText reports whether an expression can only be a text.
-func (c *compiler) isText(e lang.Expr, in scope) bool {
-	name := in.body.logicName(e)
-	return name != "" && in.body.binds(name) && !in.body.holdsNumber(name) || c.nameInput(e) != nil
-}
-
-// text lowers an expression to the cell of a text.
-func (c *compiler) text(e lang.Expr, in scope) operand {
-	name, _ := lang.Unparen(e).(*lang.Name)
-	switch {
-	case in.body.logicName(e) != "" && !in.body.holdsNumber(name.Text):
-		return c.read(name, in)
-	case c.nameInput(e) != nil:
-		if v := c.nameInput(e); c.define(v, e) {
-			return v.operand(v.Value)
-		}
-	case c.categoryOf(e) != nil:
-		return c.elementText(e, in)
-	case c.isTextConstant(in.body, e):
-		return operand{Expr: plan.Const(c.facts().OfText(spelling(e)))}
-	default:
-		c.faults.Errorf(e, "type", "%s is a number, and is compared with a text", lang.Text(e)).Hintf(declareNumbers)
-	}
-	return faulty
-}
-
-// isTextConstant reports whether an expression stands for itself, beside a text.
-func (c *compiler) isTextConstant(b *body, e lang.Expr) bool {
-	name, isName := e.(*lang.Name)
-	return c.isConstant(b, e) && (!isName || c.variables[name.Text] == nil)
-}
-
-// elementText is the name of a category's element.
-func (c *compiler) elementText(e lang.Expr, in scope) operand {
-	kind := c.categoryOf(e)
-	result := c.category(e, kind, in)
-	var cell plan.Expr = unknown
-	for i, element := range slices.Backward(kind.Elements) {
-		cell = when(plan.Apply(op.Equal, result.Expr, plan.Const(i)), plan.Const(c.facts().OfText(element)), cell)
-	}
-	result.Expr = cell
-	return result
 }

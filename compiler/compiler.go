@@ -1,20 +1,22 @@
-// Package compiler turns a syntax tree into a plan. It declares every name, then
-// defines each variable when it is first needed, so the steps come out in
-// dependency order and a cycle shows as a variable that needs itself.
+// Package check is the checker: it declares a model's names, checks its statements and
+// lowers them to the steps of a plan, in one pass. A variable is defined when it is first
+// needed, so the steps come out in dependency order, and a cycle shows as a variable that
+// needs itself. A fault is recorded and the work goes on, so one run reports them all.
 //
-// Compile goes through these phases, here with their files:
+// Each file lowers one thing:
 //
-//   - link the models that are used into one list of statements (use);
-//   - declare variables, terms and relations (declare, term, relation), let each engine
-//     declare its block (engine), and sort out the clauses and rules (column, rule, table);
-//   - define each variable (define): by a formula (number, condition, category), by rules
-//     (conclude, premise, option, rows), or by an engine, whose files bear its name;
-//   - deduce each relation when it is first read (clause, body, aggregate, stratum);
-//   - lower the tests (test_block), and set aside the steps that only an observer needs.
+//	variables    declare, setting, define, term, literal, bound
+//	expressions  operand, number (with functions), condition, category, text
+//	rules        rule, table, premise, conclude, option, degree, interval, rows, weighted
+//	clauses      relation, column, clause, body, aggregate, stratum, query
+//	tests        test_block
+//	names        lookup, hint, record, resolve
 //
-// A fault is recorded and the work goes on, so one run reports them all. Query plans a
-// question in place of the outputs (query, demand), and Resolve says what each name
-// refers to (names).
+// A new statement is collected in [Checker.Declare]. One that means several rules or clauses
+// is best spelled out as those, as a table is. A new kind of value starts in declareUniverse.
+//
+// What is exported here is all that the linker and the engines may touch; engine.go has the
+// part that is made for engines.
 package compiler
 
 import (
@@ -22,48 +24,49 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// Compile checks a model and plans its evaluation. Its error is a lang.Diagnostics.
-func Compile(file *lang.File) (*plan.Model, error) {
-	c := newCompiler()
-	if err := c.compile(file); err != nil {
-		return nil, err
-	}
-	return c.model, nil
+// A compiler checks one model, and makes its plan.
+type compiler struct {
+	model     *plan.Model
+	faults    lang.Diagnostics
+	variables map[string]*variable
+	relations map[string]*relation
+	members   map[string]string // for hints: the outputs of used models, from the bare name to a qualified one
+	record    *symbol.Record    // nil unless someone asks what the names refer to
+	namesOnly bool              // no plan is wanted, so its tables are not made
+
+	engines    engineList
+	numbered   []*relation        // with those that have no name of their own
+	gathered   map[plan.Slot]bool // the results of aggregates within clauses
+	defining   []string           // the chain of names whose definitions are under way
+	topGroup   *group
+	strays     []*rule                    // rules with a faulty conclusion
+	conditions map[conditionKey]condition // rules share them
+	queued     []func()                   // checks that serve only the record
 }
 
-func (c *compiler) compile(file *lang.File) error {
-	if !c.declareAll(file, nil) {
-		return c.faults.Err()
+// newCompiler returns a checker that knows the given engines.
+func newCompiler(engines engineList) *compiler {
+	return &compiler{
+		model: &plan.Model{One: -1, Named: map[string]*plan.Variable{}}, variables: map[string]*variable{}, relations: map[string]*relation{},
+		engines: engines, gathered: map[plan.Slot]bool{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
 	}
-	for _, v := range slices.Concat(c.model.Inputs, c.model.Variables) {
-		c.define(c.variables[v.Name], v)
-	}
-	c.defineRelations()
-	for _, r := range c.strays {
-		c.lowerConditions(r)
-	}
-	c.finishVariables()
-	c.compileTests(file.Statements)
-	if len(c.faults) == 0 {
-		c.setDetailsAside()
-	}
-	return c.faults.Err()
 }
 
-// declareAll learns every name, and defines nothing. It reports false if the models
-// that the file uses do not fit it. A query's literals may need more of those.
-func (c *compiler) declareAll(file *lang.File, literals []lang.Expr) bool {
-	c.model.File, c.model.Statements = file, c.link(file, literals)
-	if len(c.faults) > 0 {
-		return false
-	}
+// fresh returns a checker with the same engines, for another model.
+func (c *compiler) fresh() *compiler { return newCompiler(c.engines) }
+
+// declareAll learns every name, and defines nothing. The statements are the file's own,
+// and then any that are linked in.
+func (c *compiler) declareAll(file *lang.File, statements []lang.Statement) {
+	c.model.File, c.model.Statements = file, statements
 	if file.Source != nil {
 		c.model.Name = file.Source.ModelName()
 	}
-	for _, statement := range c.model.Statements {
+	for _, statement := range statements {
 		switch declaration := statement.(type) {
 		case *lang.Variable:
 			c.declare(declaration)
@@ -72,34 +75,34 @@ func (c *compiler) declareAll(file *lang.File, literals []lang.Expr) bool {
 		}
 	}
 	c.checkOutputColumns()
-	c.collectClauses(c.model.Statements)
-	c.collectRules(c.model.Statements, c.topGroup)
+	c.collectClauses(statements)
+	c.declareEngines()
+	c.inheritElements()
+	c.inferColumns()
+	for _, r := range c.numbered {
+		c.checkName(r)
+	}
+	c.collectRules(statements, c.topGroup)
 	for _, input := range c.model.Inputs {
 		input.Given = c.cells(input, "")
 	}
-	return c.checkBoundRelations()
 }
 
-type compiler struct {
-	model          *plan.Model
-	faults         lang.Diagnostics
-	variables      map[string]*variable
-	relations      map[string]*relation
-	numbered       []*relation        // with those that have no name of their own
-	gathered       map[plan.Slot]bool // the results of aggregates within clauses
-	defining       []string           // the chain of names whose definitions are under way
-	topGroup       *group
-	boundRelations []relationBinding
-	members        map[string]string          // the outputs of used models, from the bare name to one that is qualified
-	strays         []*rule                    // with a faulty conclusion
-	conditions     map[conditionKey]condition // rules share them
-}
-
-func newCompiler() *compiler {
-	return &compiler{
-		model: &plan.Model{One: -1, Named: map[string]*plan.Variable{}}, variables: map[string]*variable{}, conditions: map[conditionKey]condition{},
-		relations: map[string]*relation{}, gathered: map[plan.Slot]bool{}, topGroup: newGroup(nil),
+// defineAll plans all that is declared, and the file's tests.
+func (c *compiler) defineAll() {
+	for _, v := range slices.Concat(c.model.Inputs, c.model.Variables) {
+		c.define(c.variables[v.Name], v)
 	}
+	c.defineRelations()
+	for _, r := range c.strays {
+		c.lowerConditions(r)
+	}
+	c.finishVariables()
+	c.compileTests(c.model.File.Statements)
+	if c.planning() {
+		c.setDetailsAside()
+	}
+	c.finishRecord()
 }
 
 // slot adds a slot to the frame.
@@ -117,6 +120,7 @@ func (c *compiler) cells(v *plan.Variable, suffix string) plan.Slot {
 	return first
 }
 
+// emit adds a step to the plan.
 func (c *compiler) emit(step plan.Step) { c.model.Steps = append(c.model.Steps, step) }
 
 // store returns a slot that holds e.
@@ -132,6 +136,7 @@ func (c *compiler) store(name string, e plan.Expr) plan.Slot {
 // progress is how far the definition of a variable or a term has come.
 type progress uint8
 
+// The stages of a definition.
 const (
 	undefined progress = iota
 	underway

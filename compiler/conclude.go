@@ -47,11 +47,13 @@ func (c *compiler) conclude(v *variable) {
 	c.chooseOptions(p)
 	p.interval = c.isInterval(p)
 	v.Infer = &plan.Infer{Variable: v.Variable, RuleBase: p.plan, Place: p.plan}
-	c.buildTables(p)
+	if !c.namesOnly {
+		c.buildTables(p)
+	}
 	c.choosePass(p)
 
 	scratch := 0
-	if v.Kind == plan.Number && len(c.faults) == 0 {
+	if v.Kind == plan.Number && c.planning() {
 		scratch = c.planNumber(p)
 	}
 	p.plan.Degrees = int32(len(c.model.Slots))

@@ -10,6 +10,7 @@ import (
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
+// A variable is one of the plan's, while it is being checked.
 type variable struct {
 	*plan.Variable
 	terms   []*term
@@ -36,9 +37,11 @@ type variable struct {
 
 func (v *variable) ranged() bool { return !math.IsInf(v.High-v.Low, 0) }
 
+// declare adds variables to the model.
 func (c *compiler) declare(declaration *lang.Variable) {
 	for _, name := range declaration.Names {
 		if earlier := c.variables[name.Text]; earlier != nil {
+			c.record.Refer(name, earlier.Variable)
 			c.faults.Errorf(name, "redeclared", "%s is already declared on line %d", lang.Quote(name.Text), earlier.Line()).See(earlier)
 			continue
 		}
@@ -51,6 +54,7 @@ func (c *compiler) declare(declaration *lang.Variable) {
 			outside: "clamp", aggregate: fuzzy.ByMax, previous: -1,
 		}
 		c.variables[v.Name], c.model.Named[v.Name] = v, v.Variable
+		c.record.Refer(name, v.Variable)
 		c.model.Variables = append(c.model.Variables, v.Variable)
 		switch declaration.Role {
 		case lang.Input:
@@ -133,12 +137,15 @@ func (c *compiler) declareName(v *variable) {
 }
 
 func (c *compiler) declareTerm(v *variable, name *lang.Name) *term {
-	if earlier := v.termOf[name.Text]; earlier != nil {
+	if earlier := c.findTerm(v, name); earlier != nil {
 		c.faults.Errorf(name, "redeclared", "%s already has %s, on line %d", lang.Quote(v.Name), lang.Quote(name.Text), earlier.Line()).See(earlier)
 		return nil
 	}
 	t := &term{Term: &plan.Term{Pos: name.Pos, Name: name.Text, Variable: v.Variable}, owner: v, element: -1}
 	v.terms, v.termOf[name.Text] = append(v.terms, t), t
+	if name.Pos != v.Pos { // or else it is implied
+		c.record.Refer(name, t.Term)
+	}
 	return t
 }
 
@@ -158,58 +165,6 @@ func (c *compiler) declareBody(v *variable) {
 	}
 }
 
-// isNew records a setting, and reports one that is given twice.
-func (c *compiler) isNew(setting *lang.Setting, seen map[string]*lang.Setting) bool {
-	if earlier := seen[setting.Name.Text]; earlier != nil {
-		c.faults.Errorf(setting.Name, "setting", "%s is already set on line %d", setting.Name.Text, earlier.Line()).See(earlier)
-		return false
-	}
-	seen[setting.Name.Text] = setting
-	return true
-}
-
-func (c *compiler) variableSetting(v *variable, setting *lang.Setting) {
-	switch setting.Name.Text {
-	case "outside":
-		v.outside = c.choose(setting, setting.Value, "clamp", "saturate", "error", "extend")
-		if v.Syntax.Range == nil {
-			c.faults.Errorf(setting.Name, "setting", "outside applies to a variable with a range")
-		}
-	case "default":
-		v.Default, v.Optional = setting.Value, true
-	case "defuzzify":
-		v.defuzzify = stdlib.Defuzzifiers.Find(c.choose(setting, setting.Value, stdlib.Defuzzifiers.Names()...))
-		if v.Kind != plan.Number {
-			c.faults.Errorf(setting.Name, "setting", "defuzzify applies to a number, and %s has elements", lang.Quote(v.Name))
-		}
-	case "aggregate":
-		v.aggregate = c.norm(setting, stdlib.SNorms)
-	case "pass":
-		if v.orZero = lang.Text(setting.Value) == "degree or 0"; v.orZero {
-			v.pass = "degree"
-		} else {
-			v.pass = c.choose(setting, setting.Value, "set", "degree", "value", "degree or 0")
-		}
-	case "fixed":
-		c.fixedSetting(v, setting)
-	case "column":
-		switch column := setting.Value.(type) {
-		case *lang.String:
-			v.Column = column.Value
-		case *lang.Name:
-			v.Column = column.Text
-		default:
-			c.faults.Errorf(column, "setting", "a column is a name, or a text in double quotes")
-		}
-		if len(v.Syntax.Names) > 1 || v.Syntax.Role == lang.Internal {
-			c.faults.Errorf(setting.Name, "setting", "column applies to a single input or output")
-		}
-	default:
-		c.faults.Errorf(setting.Name, "setting", "a variable has no setting %s", setting.Name.Text).
-			Suggest(setting.Name.Text, []string{"outside", "default", "defuzzify", "aggregate", "pass", "column", "fixed"})
-	}
-}
-
 func (c *compiler) checkOutputColumns() {
 	owners := map[string]string{}
 	for _, v := range c.model.Outputs {
@@ -220,69 +175,24 @@ func (c *compiler) checkOutputColumns() {
 	}
 }
 
-// choose returns the word that a setting names, or the first choice after a fault.
-func (c *compiler) choose(setting *lang.Setting, value lang.Expr, choices ...string) string {
-	word := lang.Text(value)
-	if slices.Contains(choices, word) {
-		return word
+// declareSignal leaves a signal that is no input to its engine.
+func (c *compiler) declareSignal(v *variable) {
+	declaration := v.Syntax
+	engine, _ := declaration.Value.(*lang.Engine)
+	switch {
+	case declaration.Type != nil || declaration.Range != nil || declaration.Over != nil || declaration.Fuzzy ||
+		slices.ContainsFunc(declaration.Body.Items(), isTerm):
+		c.faults.Errorf(v, "declaration", "a signal has no range, elements or terms")
+	case slices.ContainsFunc(declaration.Body.Items(), isDefault):
+		c.faults.Errorf(v, "declaration", "a signal has no default").Hintf("declare it optional")
+	case declaration.Role == lang.Input:
+		v.Kind = plan.Signal
+	case engine == nil || engine.Name.Text != "process":
+		c.faults.Errorf(v, "declaration", "a signal is an input, or comes from process(…)")
 	}
-	c.faults.Errorf(value, "setting", "%s cannot be %s", setting.Name.Text, word).Suggest(word, choices)
-	return choices[0]
 }
 
-func (c *compiler) norm(setting *lang.Setting, norms stdlib.Table[stdlib.Norm]) fuzzy.Norm {
-	return norms.Find(c.choose(setting, setting.Value, norms.Names()...)).Norm
-}
-
-// wholeSetting reads a count, such as the budget of a search.
-func (c *compiler) wholeSetting(setting *lang.Setting, least float64) int64 {
-	const greatest = 1e15
-	number, ok := setting.Value.(*lang.Number)
-	if !ok || number.Value < least || number.Value > greatest || number.Value != math.Floor(number.Value) {
-		c.faults.Errorf(setting.Value, "setting", "%s is a whole number in %v..1e15", setting.Name.Text, least)
-		return 0
-	}
-	return int64(number.Value)
-}
-
-// lookup finds a declared variable, or reports that there is none.
-func (c *compiler) lookup(name *lang.Name) *variable {
-	v := c.variables[name.Text]
-	if v != nil || c.faults.Full() {
-		return v
-	}
-	var names []string
-	for _, known := range c.model.Variables {
-		if !known.Syntax.Linked {
-			names = append(names, lang.Quote(known.Name))
-		}
-	}
-	fault := c.faults.Errorf(name, "undefined", "there is no variable %s", lang.Quote(name.Text)).Suggest(name.Text, names)
-	c.adviseMember(fault, name.Text)
-	if r := c.relations[name.Text]; r != nil {
-		fault.Hintf("it is a relation: %s", r.Signature())
-	}
-	if i := slices.IndexFunc(c.model.Variables, func(v *plan.Variable) bool { return c.variables[v.Name].termOf[name.Text] != nil }); i >= 0 {
-		fault.Hintf("it is a term, as in: %s is %s", lang.Quote(c.model.Variables[i].Name), lang.Quote(name.Text))
-	}
-	return nil
-}
-
-// lookupTerm finds a term of a variable, or reports that there is none.
-func (c *compiler) lookupTerm(v *variable, name *lang.Name) *term {
-	t := v.termOf[name.Text]
-	if t != nil || c.faults.Full() {
-		return t
-	}
-	var names []string
-	for _, known := range v.terms {
-		names = append(names, lang.Quote(known.Name))
-	}
-	fault := c.faults.Errorf(name, "undefined", "%s has no term %s", lang.Quote(v.Name), lang.Quote(name.Text)).Suggest(name.Text, names)
-	if v.Engine != "" {
-		adviseTerm(fault, v, name.Text)
-	} else if len(names) == 0 {
-		fault.Hintf("declare its terms in braces, as in %s 0..10 { low, high }", lang.Quote(v.Name))
-	}
-	return nil
+func isDefault(s lang.Statement) bool {
+	setting, ok := s.(*lang.Setting)
+	return ok && setting.Name.Text == "default"
 }

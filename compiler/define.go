@@ -22,7 +22,7 @@ func (c *compiler) define(v *variable, use lang.Node) bool {
 		case v.Syntax.Bound:
 			c.bind(v)
 		case v.engine != nil:
-			v.engine.define(c, v)
+			v.engine.Plan()
 		case v.Syntax.Value != nil:
 			c.compute(v)
 		default:

@@ -1,3 +1,7 @@
+// Package magic rewrites clauses so that they derive only what a query can ask for. It is
+// the magic-set method: a relation gets a version for each set of columns that is known
+// when it is read, and each clause of that version starts with a guard, the values that
+// have been asked for in those columns.
 package compiler
 
 import (
@@ -7,39 +11,42 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 )
 
-// demands rewrites clauses so that they derive only what a query can ask for. It
-// is the magic-set method: a relation gets a version for each set of columns that
-// is known when it is read, and each clause of that version starts with a guard,
-// the values that have been asked for in those columns.
+// Program is the clauses' surroundings.
+type Program interface {
+	// Hidden adds a relation without clauses, named after another.
+	Hidden(of *plan.Relation, columns []plan.Column) *plan.Relation
+	// Copy makes the clause by which one relation has another's facts.
+	Copy(from, to *plan.Relation) *plan.Clause
+	// IsComplete reports whether the plan deduces all of a relation anyway.
+	IsComplete(r *plan.Relation) bool
+}
+
 type demands struct {
-	*compiler
+	Program
 	versions  map[string]version
-	expanding map[*relation]bool
+	expanding map[*plan.Relation]bool
 	// everywhere passes demands into negations and aggregates too, which may tie
 	// them into a recursion that the model did not have.
 	everywhere bool
 }
 
 type version struct {
-	answers *relation
-	asked   *relation // nil where the clauses need to be told nothing more
+	answers *plan.Relation
+	asked   *plan.Relation // nil where the clauses need to be told nothing more
 }
 
 // maxVersions bounds the rewriting. Past it, relations are deduced in full.
 const maxVersions = 1000
 
-func newDemands(c *compiler, everywhere bool) *demands {
-	return &demands{compiler: c, versions: map[string]version{}, expanding: map[*relation]bool{}, everywhere: everywhere}
+// Rewrite returns a relation with the same facts as a query's, at less cost. With everywhere,
+// the result may not be stratified.
+func Rewrite(p Program, query *plan.Relation, everywhere bool) *plan.Relation {
+	d := &demands{Program: p, versions: map[string]version{}, expanding: map[*plan.Relation]bool{}, everywhere: everywhere}
+	return d.version(query, nil, nil, false).answers
 }
 
-func (d *demands) helper(of *relation, columns []plan.Column) *relation {
-	r := d.newRelation(&plan.Relation{Pos: of.Pos, Name: of.Name, Columns: columns, Hidden: true})
-	r.lowered = defined
-	return r
-}
-
-func pick[T any](list []T, places []int) (picked []T) {
-	for _, i := range places {
+func pick[T any](list []T, columns []int) (picked []T) {
+	for _, i := range columns {
 		picked = append(picked, list[i])
 	}
 	return picked
@@ -47,7 +54,7 @@ func pick[T any](list []T, places []int) (picked []T) {
 
 // version returns r's version for an atom with some known arguments. Where those
 // can have only a single value, the atom may get a version to itself.
-func (d *demands) version(r *relation, args []plan.Argument, known []int, single bool) version {
+func (d *demands) version(r *plan.Relation, args []plan.Argument, known []int, single bool) version {
 	if v, ok := d.versions[fmt.Sprint(r.Number, []int{})]; ok {
 		return v
 	}
@@ -65,9 +72,9 @@ func (d *demands) version(r *relation, args []plan.Argument, known []int, single
 	} else if len(d.versions) >= maxVersions {
 		return version{answers: r}
 	}
-	v := version{answers: d.helper(r, r.Columns)}
+	v := version{answers: d.Hidden(r, r.Columns)}
 	if len(known) > 0 {
-		v.asked = d.helper(r, pick(r.Columns, known))
+		v.asked = d.Hidden(r, pick(r.Columns, known))
 	}
 	d.versions[key] = v
 	if !d.expanding[r] {
@@ -86,21 +93,21 @@ func (d *demands) version(r *relation, args []plan.Argument, known []int, single
 }
 
 // guard adds a clause to a relation, and lets it run only for what has been asked.
-func (d *demands) guard(clause *plan.Clause, asked *relation, args []plan.Argument, single bool, to *relation) {
+func (d *demands) guard(clause *plan.Clause, asked *plan.Relation, args []plan.Argument, single bool, to *plan.Relation) {
 	var p prefix
 	if asked != nil {
-		p.add(&plan.Literal{Atom: plan.Atom{Relation: asked.Relation, Args: args}}, single)
+		p.add(&plan.Literal{Atom: plan.Atom{Relation: asked, Args: args}}, single)
 	}
 	moves, _ := clause.Plan(plan.Order{Bound: p.bound}) // it is safe
 	d.pass(clause, moves, p)
-	clause.Head.Relation, clause.Body = to.Relation, slices.Concat(p.literals, clause.Body)
+	clause.Head.Relation, clause.Body = to, slices.Concat(p.literals, clause.Body)
 	to.Clauses = append(to.Clauses, clause)
 }
 
 // walk makes the version of a relation that isWalk, for a single start.
-func (d *demands) walk(r *relation, v version, known []int) {
-	reached := d.helper(r, v.asked.Columns)
-	start := d.passOn(v.asked.Relation, reached.Relation, false)
+func (d *demands) walk(r *plan.Relation, v version, known []int) {
+	reached := d.Hidden(r, v.asked.Columns)
+	start := d.Copy(v.asked, reached)
 	reached.Clauses = []*plan.Clause{start}
 	for _, original := range r.Clauses {
 		clause := copyClause(original)
@@ -178,21 +185,21 @@ func isPlain(l *plan.Literal) bool {
 }
 
 func (d *demands) redirect(clause *plan.Clause, l *plan.Literal, known []int, single bool, prefix []*plan.Literal) {
-	r := d.numbered[l.Relation.Number]
-	if r.completed || len(r.Clauses) == 0 {
+	r := l.Relation
+	if d.IsComplete(r) || len(r.Clauses) == 0 {
 		return
 	}
 	v := d.version(r, l.Args, known, single)
-	if l.Relation = v.answers.Relation; v.asked == nil {
+	if l.Relation = v.answers; v.asked == nil {
 		return
 	}
-	head := plan.Atom{Relation: v.asked.Relation, Args: pick(l.Args, known)}
+	head := plan.Atom{Relation: v.asked, Args: pick(l.Args, known)}
 	if len(prefix) == 0 || prefix[0].Relation != head.Relation || !slices.Equal(prefix[0].Args, head.Args) {
 		v.asked.Clauses = append(v.asked.Clauses, &plan.Clause{Syntax: clause.Syntax, Head: head, Body: slices.Clone(prefix), Certain: true})
 	}
 }
 
-// recursion returns the place of the first literal that reads a clause's own relation, or −1.
+// recursion returns the index of the first literal that reads a clause's own relation, or −1.
 func recursion(clause *plan.Clause) int {
 	return slices.IndexFunc(clause.Body, func(l *plan.Literal) bool { return l.Relation == clause.Head.Relation })
 }
@@ -201,7 +208,7 @@ func recursion(clause *plan.Clause) int {
 // hands the others through, as path(X, Z) :- edge(X, Y), path(Y, Z) does for a
 // known X. From one start, it is then enough to collect where the walk can go,
 // and not the answers from each of those places.
-func isWalk(r *relation, known []int) bool {
+func isWalk(r *plan.Relation, known []int) bool {
 	steps := 0
 	for _, clause := range r.Clauses {
 		at := recursion(clause)
@@ -212,7 +219,7 @@ func isWalk(r *relation, known []int) bool {
 		}
 		steps++
 		step := clause.Body[at]
-		rest := &plan.Clause{Head: plan.Atom{Relation: r.Relation, Args: pick(step.Args, known)}, Body: slices.Delete(slices.Clone(clause.Body), at, at+1)}
+		rest := &plan.Clause{Head: plan.Atom{Relation: r, Args: pick(step.Args, known)}, Body: slices.Delete(slices.Clone(clause.Body), at, at+1)}
 		start := plan.Atom{Args: pick(clause.Head.Args, known)}.Registers()
 		taken := slices.Concat(start, rest.Head.Registers())
 		for _, l := range rest.Body {

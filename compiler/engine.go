@@ -6,25 +6,17 @@ import (
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
-// An engine defines a variable from a block of its own. One value serves one variable.
+// An engine defines one variable from a block of its own.
 type engine interface {
-	// declare sets the variable's Kind, and adds the relations that the engine
-	// defines or needs, with chosen and grounding. Every variable and top-level
-	// relation has its name by now, and nothing has a value or a type.
-	declare(c *compiler, v *variable, syntax *lang.Engine)
-	// define emits the engine's plan.EngineStep, after c.complete of the relations
-	// that it reads. It sets the variable's Given, Ring, absent and Attributes.
-	define(c *compiler, v *variable)
-	// resolve says what each name in the block stands for. Renaming, in an editor
-	// and by `use`, changes only those that it reports. It needs only declare.
-	resolve(r *resolver, v *variable, syntax *lang.Engine)
+	// Plan emits the engine's plan.EngineStep, after Complete of the relations that it
+	// reads. It sets the variable's Given, Ring, Absent and Attributes.
+	Plan()
 }
 
-// A numberNamer is an engine that gives terms to a variable that is a number.
-type numberNamer interface{ nameNumbers(v *variable) }
-
-// engines makes each of stdlib.Engines by its name. The engine's file adds it.
-var engines = map[string]func() engine{}
+// engineList has, by name, what declares each engine's block. That sets the variable's Kind,
+// and adds its elements and the relations that the engine defines or needs. Every variable
+// and top-level relation has its name by then, and nothing has a value or a type.
+type engineList map[string]func(c *compiler, v *variable, syntax *lang.Engine) engine
 
 func (c *compiler) declareEngines() {
 	for _, declared := range c.model.Variables {
@@ -43,10 +35,36 @@ func (c *compiler) declareEngines() {
 		case len(v.Syntax.Names) > 1, v.Syntax.Range != nil && !about.TakesRange, v.Syntax.Over != nil && !about.TakesElements:
 			c.faults.Errorf(v, "declaration", "%s defines one variable, without a range or elements", name)
 		default:
-			v.Engine, v.engine = name, engines[name]()
-			v.engine.declare(c, v, syntax)
+			v.Engine = name
+			v.engine = c.engines[name](c, v, syntax)
 			v.Open = v.Kind == plan.Category
 		}
+	}
+}
+
+// addElement gives a category one more element. It returns nil after a fault.
+func (c *compiler) addElement(v *variable, name *lang.Name) *term {
+	t := c.addTerm(v, name, len(v.Elements))
+	if t != nil {
+		v.Elements = append(v.Elements, t.Name)
+	}
+	return t
+}
+
+// addTerm gives a variable a term for one of an engine's numbered answers. It returns nil after a fault.
+func (c *compiler) addTerm(v *variable, name *lang.Name, element int) *term {
+	t := c.declareTerm(v, name)
+	if t != nil {
+		t.element, t.Used, v.Terms = element, true, append(v.Terms, t.Term)
+	}
+	return t
+}
+
+// setDegree says in which slot an engine leaves a term's degree, and whether that may have no value.
+func (t *term) setDegree(slot plan.Slot, optional bool) {
+	t.Degree, t.state, t.reading = slot, defined, operand{Expr: slot, ring: t.owner.Ring, isDegree: true}
+	if optional {
+		t.reading.absent = []plan.Slot{slot}
 	}
 }
 
@@ -89,7 +107,7 @@ func (c *compiler) grounding(name string, args, body []lang.Expr, statement lang
 
 // attribute lowers `variable.name`: an engine's attribute, or else a term's degree.
 func (c *compiler) attribute(e *lang.Attribute, in scope) operand {
-	v := c.variables[e.Of.Text]
+	v := c.findVariable(e.Of)
 	if v == nil || v.engine == nil || v.termOf[e.Name.Text] != nil {
 		return c.is(&lang.Is{Pos: e.Pos, Subject: e.Of, Term: e.Name}, in)
 	}
@@ -111,4 +129,29 @@ func (c *compiler) attribute(e *lang.Attribute, in scope) operand {
 		c.faults.Errorf(e.Name, "undefined", "%s has no attribute %s", lang.Quote(v.Name), lang.Quote(e.Name.Text)).Suggest(e.Name.Text, names)
 	}
 	return faulty
+}
+
+// standsForItself reports whether an argument is a constant, given the logic variables around it.
+func (c *compiler) standsForItself(logic logicSet, arg lang.Expr) bool {
+	return logic.name(arg) == "" && c.isConstant(nil, arg)
+}
+
+// argument lowers a number that a block reads. It is a fault for that not to be finite.
+func (c *compiler) argument(e lang.Expr) operand { return c.finiteNumber(e, c.topScope()) }
+
+// filter lowers a condition on the logic variables that some literals bind. It also returns
+// what the condition reads of the record.
+func (c *compiler) filter(condition lang.Expr, literals []lang.Expr) (*plan.Formula, operand) {
+	b := c.newBody(literals)
+	c.findNumbers(b, literals)
+	c.open(b, []lang.Expr{condition}, nil)
+	formula := c.formula(b, condition, c.condition)
+	return formula, b.reading
+}
+
+// numbersIn returns the logic variables to which some literals give numbers.
+func (c *compiler) numbersIn(literals []lang.Expr) logicSet {
+	b := c.newBody(literals)
+	c.findNumbers(b, literals)
+	return b.numbers
 }

@@ -1,3 +1,5 @@
+// Package ruleindex plans how a table of rules finds the few that fire: by a grid of their
+// conditions, or by screens on the inputs' values.
 package compiler
 
 import (

@@ -1,3 +1,4 @@
+// Package hopfield lowers a hopfield block to the clauses that ground it, and the step that searches.
 package compiler
 
 import (
@@ -10,8 +11,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
-
-func init() { engines["hopfield"] = func() engine { return &network{choices: map[*relation]int{}} } }
 
 // A network is a hopfield block. It lowers its statements to clauses for hidden
 // relations: a domain for each chosen relation, and the groundings of each constraint.
@@ -26,8 +25,10 @@ type network struct {
 	refused     bool          // a statement is faulty, and grounding would only say so again
 }
 
-func (n *network) declare(c *compiler, v *variable, syntax *lang.Engine) {
-	n.compiler, n.owner, v.Kind = c, v, plan.Facts
+// newHopfield declares a block.
+func newHopfield(c *compiler, v *variable, syntax *lang.Engine) engine {
+	n := &network{compiler: c, owner: v, choices: map[*relation]int{}}
+	v.Kind = plan.Facts
 	n.step.Variable, n.step.Block.Search.Seed = v.Variable, 1
 	if syntax.Args != nil {
 		c.faults.Errorf(syntax.Name, "arguments", "hopfield takes no arguments").Hintf("its clauses read the model's relations and variables by name")
@@ -62,6 +63,7 @@ func (n *network) declare(c *compiler, v *variable, syntax *lang.Engine) {
 		}
 	}
 	n.refused = len(c.faults) > faults
+	return n
 }
 
 func domainName(r *relation) string { return "choose " + r.Name }
@@ -100,7 +102,7 @@ func (n *network) addChoice(r *relation, domain int) {
 
 // declareNumbered takes the clauses of a DIMACS file, which are ground already.
 func (n *network) declareNumbered(file *lang.Numbered) {
-	r := n.chosen(n.owner, &lang.Call{Pos: file.Pos, Func: file.Name(), Args: []lang.Expr{&lang.Number{Value: 1}}}, nil)
+	r := n.chosen(n.owner, &lang.Call{Pos: file.Pos, Func: new(*file.Name()), Args: []lang.Expr{&lang.Number{Value: 1}}}, nil)
 	r.Columns[0].IsNumber = true
 	n.addChoice(r, ground.None)
 
@@ -165,7 +167,11 @@ func (n *network) lower() bool {
 	return true
 }
 
-func (n *network) define(c *compiler, v *variable) {
+func (n *network) Plan() {
+	c, v := n.compiler, n.owner
+	for _, parts := range n.linted {
+		c.recordLogic(parts)
+	}
 	b, absent := &n.step.Block, false
 	if !n.refused && n.lower() {
 		for _, k := range n.constraints {

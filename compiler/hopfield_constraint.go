@@ -14,7 +14,7 @@ import (
 type constraint struct {
 	*network
 	syntax      lang.Statement
-	logic       *body // tells which names are logic variables
+	logic       logicSet
 	rows        join
 	parts       []*part
 	cost, limit lang.Expr // each nil, a number or one of the rows' variables
@@ -50,7 +50,7 @@ func (n *network) constrain(syntax lang.Statement, heads []lang.Expr, tail lang.
 	if bound != nil {
 		parts = append(parts, bound.Limit, bound.Counted)
 	}
-	k := &constraint{network: n, syntax: syntax, logic: n.newBody(parts), invented: map[string]lang.Expr{}}
+	k := &constraint{network: n, syntax: syntax, logic: n.logicOf(parts), invented: map[string]lang.Expr{}}
 	faults := len(n.faults)
 	for _, head := range heads { // to violate a clause is to meet its body, and none of its heads
 		k.add(&lang.Unary{Pos: head.Position(), Op: "not", X: head}, false)
@@ -64,8 +64,9 @@ func (n *network) constrain(syntax lang.Statement, heads []lang.Expr, tail lang.
 	}
 	if len(n.faults) == faults {
 		k.declareJoins()
-		n.constraints, n.linted = append(n.constraints, k), append(n.linted, parts)
+		n.constraints = append(n.constraints, k)
 	}
+	n.linted = append(n.linted, parts)
 }
 
 // decided returns the chosen relation that an expression is an atom of, or nil.
@@ -125,7 +126,7 @@ func (k *constraint) require(j *join, conditions ...lang.Expr) {
 // invent makes a logic variable that no model can spell.
 func (k *constraint) invent(meaning lang.Expr) *lang.Name {
 	name := &lang.Name{Pos: meaning.Position(), Text: fmt.Sprint("_ ", len(k.invented))}
-	k.invented[name.Text], k.logic.logic[name.Text] = meaning, true
+	k.invented[name.Text], k.logic[name.Text] = meaning, true
 	return name
 }
 
@@ -141,7 +142,7 @@ func (k *constraint) nameBlanks(args []lang.Expr) []lang.Expr {
 
 // note gives a join the variables of an expression, but for those that belong to an aggregate.
 func (k *constraint) note(j *join, e lang.Expr) {
-	if atom, _ := unnegated(e); k.logic.logicName(atom) != "" { // as a literal, it is an atom of a later block
+	if atom, _ := unnegated(e); k.logic.name(atom) != "" { // as a literal, it is an atom of a later block
 		return
 	}
 	lang.Inspect(e, func(e lang.Expr) bool {
@@ -154,7 +155,7 @@ func (k *constraint) note(j *join, e lang.Expr) {
 }
 
 func (k *constraint) noteName(j *join, name *lang.Name) {
-	if k.logic.logic[name.Text] && name.Text != "_" && j.column(name.Text) < 0 {
+	if k.logic[name.Text] && name.Text != "_" && j.column(name.Text) < 0 {
 		j.variables = append(j.variables, name)
 	}
 }
@@ -162,7 +163,7 @@ func (k *constraint) noteName(j *join, name *lang.Name) {
 // named returns a variable of a join that equals an expression.
 func (k *constraint) named(j *join, e lang.Expr) *lang.Name {
 	name, _ := lang.Unparen(e).(*lang.Name)
-	if k.logic.logicName(e) == "" || isBlank(e) {
+	if k.logic.name(e) == "" || isBlank(e) {
 		k.note(j, e)
 		name = k.invent(e)
 		k.require(j, &lang.Binary{Pos: e.Position(), Op: "=", X: name, Y: e})
@@ -176,7 +177,7 @@ func (k *constraint) amount(e lang.Expr) lang.Expr {
 	if _, isNumber := e.(*lang.Number); isNumber || e == nil {
 		return e
 	}
-	if name, ok := e.(*lang.Name); ok && (isBlank(e) || !k.logic.logic[name.Text] && name.Text != "pi") {
+	if name, ok := e.(*lang.Name); ok && (isBlank(e) || !k.logic[name.Text] && name.Text != "pi") {
 		k.lookup(name) // or it would be taken for a text
 	}
 	return k.named(&k.rows, e)
@@ -188,7 +189,7 @@ func (k *constraint) part(atom lang.Expr, j *join, binds bool) *part {
 	p := &part{of: k.decided(atom), args: k.nameBlanks(args)}
 	varies := false
 	for i, arg := range p.args {
-		if !k.isConstant(k.logic, arg) {
+		if !k.standsForItself(k.logic, arg) {
 			p.args[i], varies = k.named(j, arg), true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/ground"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -23,7 +24,7 @@ func (k *constraint) guardAmounts() {
 	for _, clause := range k.rows.relation.Clauses {
 		for _, l := range clause.Body {
 			if equation, ok := l.Syntax.(*lang.Binary); ok && l.Kind == plan.Equation && (equation.X == k.cost || equation.X == k.limit) {
-				guard := plan.Guard{Fails: missing(l.Formula.Value), Cause: "needs " + lang.Text(equation.Y) + ", which has no value"}
+				guard := plan.Guard{Fails: plan.Apply(op.Missing, l.Formula.Value), Cause: "needs " + lang.Text(equation.Y) + ", which has no value"}
 				l.Formula.Guards, l.Formula.Partial = append(l.Formula.Guards, guard), true
 			}
 		}
@@ -45,7 +46,7 @@ func (k *constraint) plan() ground.Statement {
 			j = p.members
 		}
 		for i, arg := range p.args {
-			if k.isConstant(k.logic, arg) {
+			if k.standsForItself(k.logic, arg) {
 				p.Args = append(p.Args, ground.Arg{Constant: k.facts().Intern(k.constantIn(p.of, i, arg))})
 				continue
 			}
@@ -60,7 +61,7 @@ func (k *constraint) plan() ground.Statement {
 
 // written returns what a variable was invented for, or else the expression itself.
 func (k *constraint) written(e lang.Expr) lang.Expr {
-	if meaning := k.invented[k.logic.logicName(e)]; meaning != nil {
+	if meaning := k.invented[k.logic.name(e)]; meaning != nil {
 		return meaning
 	}
 	return e

@@ -118,7 +118,7 @@ func (c *compiler) boundConditions(r *rule) {
 	for i, syntax := range lang.Operands(written, "and") {
 		condition := &over.Conditions[i]
 		if is, ok := syntax.(*lang.Is); ok && condition.Term != nil {
-			condition.Term = c.variables[condition.Term.Variable.Name].termOf[is.Term.Text].Term
+			condition.Term = c.variables[spelling(is.Subject)].termOf[is.Term.Text].Term
 		}
 		condition.Syntax = syntax
 	}
@@ -142,6 +142,7 @@ func (c *compiler) bound(e lang.Expr, upper bool) lang.Expr {
 		}
 	case *lang.Is:
 		if t := c.intervalTerm(node); t != nil {
+			c.record.Refer(node.Term, t.Term)
 			_, side := t.bounds(affirms(node) == upper)
 			bounded := *node
 			bounded.Term, t.Used = &lang.Name{Pos: node.Term.Pos, Text: side.Name}, true

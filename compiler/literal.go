@@ -8,18 +8,6 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// Literal reads a value for a variable as a test's `given` does, and returns its
-// cells. Its error is a lang.Diagnostics.
-func Literal(of *plan.Variable, e lang.Expr) ([]float64, error) {
-	c := newCompiler()
-	v := &variable{Variable: of, termOf: map[string]*term{}}
-	for i, element := range of.Elements {
-		c.declareTerm(v, &lang.Name{Text: element}).element = i
-	}
-	cells := c.literal(v, e)
-	return cells, c.faults.Err()
-}
-
 // literal reads a constant value of a variable.
 func (c *compiler) literal(v *variable, e lang.Expr) []float64 {
 	_, isList := e.(*lang.List)
@@ -97,10 +85,42 @@ func (c *compiler) constants(list []lang.Expr) []float64 {
 	return numbers
 }
 
+// constant reads a number that must be known now.
 func (c *compiler) constant(e lang.Expr) float64 {
 	constant, ok := c.number(e, c.topScope()).Expr.(plan.Const)
 	if !ok {
 		c.faults.Errorf(e, "value", "this must be a constant, and it changes with the record")
 	}
 	return float64(constant)
+}
+
+// valueFor reads a constant value for a variable of another plan, and returns its cells.
+func (c *compiler) valueFor(of *plan.Variable, e lang.Expr) []float64 {
+	v := &variable{Variable: of, termOf: map[string]*term{}}
+	for i, element := range of.Elements {
+		c.declareTerm(v, &lang.Name{Text: element}).element = i
+	}
+	return c.literal(v, e)
+}
+
+// samples reads a signal.
+func (c *compiler) samples(v *plan.Variable, e lang.Expr) []float64 {
+	list, ok := e.(*lang.List)
+	if !ok || len(list.Items) == 0 {
+		c.faults.Errorf(e, "type", "%s is a signal, and takes its samples in square brackets", lang.Quote(v.Name))
+		return nil
+	}
+	return c.plainNumbers(lang.Quote(v.Name), e, len(list.Items))
+}
+
+// plainNumbers reads a list of so many finite numbers, or returns nil after a fault.
+func (c *compiler) plainNumbers(name string, e lang.Expr, count int) []float64 {
+	if list, ok := e.(*lang.List); ok && len(list.Items) == count {
+		numbers := c.constants(list.Items)
+		if !slices.ContainsFunc(numbers, func(x float64) bool { return !value.IsFinite(x) }) {
+			return numbers
+		}
+	}
+	c.faults.Errorf(e, "setting", "%s must list %d finite numbers in square brackets", name, count)
+	return nil
 }

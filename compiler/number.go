@@ -7,6 +7,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/stdlib"
 )
@@ -49,6 +50,7 @@ func (c *compiler) number(e lang.Expr, in scope) operand {
 
 func (c *compiler) named(name *lang.Name, in scope) operand {
 	if in.owner != nil && name.Text == in.owner.Name {
+		c.record.Refer(name, in.owner.Variable)
 		return operand{Expr: in.position}
 	}
 	if in.body.logicName(name) != "" {
@@ -61,6 +63,7 @@ func (c *compiler) named(name *lang.Name, in scope) operand {
 		return c.atomDegree(name, in)
 	}
 	if name.Text == "pi" && c.variables["pi"] == nil {
+		c.record.Note(name, symbol.Pi)
 		return operand{Expr: plan.Const(math.Pi)}
 	}
 	v := c.lookup(name)

@@ -58,6 +58,7 @@ func (c *compiler) where(in scope, test plan.Expr) scope {
 	return in
 }
 
+// operand reads one of the variable's slots.
 func (v *variable) operand(slot plan.Slot) operand {
 	result := operand{Expr: slot, ring: v.Ring, isDegree: v.isDegree}
 	if v.absent {
@@ -83,6 +84,11 @@ func merged(e plan.Expr, parts ...operand) operand {
 		result.Expr = plan.Const(e.Eval(nil, 0))
 	}
 	return result
+}
+
+// with sums up what several operands read: their deepest ring, and all their absent slots.
+func (o operand) with(others ...operand) operand {
+	return merged(faulty.Expr, append([]operand{o}, others...)...)
 }
 
 // unknownIfAbsent describes a degree that is computed from a number, by

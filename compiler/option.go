@@ -70,6 +70,9 @@ func (c *compiler) chooseOptions(p *place) {
 		key := optionKey{o.text, o.imply}
 		if known[key] == nil {
 			known[key], p.options = o, append(p.options, o)
+		} else if o.term == nil {
+			_, number := lang.Assignment(o.first)
+			c.skip(number)
 		}
 		return known[key]
 	}
@@ -210,12 +213,12 @@ func (c *compiler) concludedNumber(p *place, o *option) operand {
 		return operand{Expr: plan.Const(t.set.Low)}
 	}
 	set := o.set(t)
-	if !math.IsInf(set.High-set.Low, 0) && len(c.faults) == 0 {
+	if !math.IsInf(set.High-set.Low, 0) && c.planning() {
 		if area, centre := defuzzify.Measure(set); area > 0 {
 			return operand{Expr: plan.Const(centre)}
 		}
 	}
-	if len(c.faults) == 0 {
+	if c.planning() {
 		c.faults.Errorf(t, "term", "%s has no centre within a finite range of %s", lang.Quote(t.Name), p.plan.Name)
 	}
 	return faulty

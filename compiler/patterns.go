@@ -1,3 +1,4 @@
+// Package patterns lowers a patterns block to one network that matches all its classes.
 package compiler
 
 import (
@@ -7,18 +8,10 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel/patterns"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/internal/plan/trie"
 	"github.com/fzr-lang/fzr/lang"
 )
-
-func init() {
-	engines["patterns"] = func() engine {
-		return &classifier{
-			heads: map[string]*patternHead{}, places: map[*relation]int32{}, constants: map[patterns.Constant]patterns.Arg{},
-			slots: map[int32]bool{}, projected: map[*relation]*lang.Call{},
-		}
-	}
-}
 
 // A classifier is a patterns block. It expands the cells in each clause, lowers
 // what results to a conjunction, and has them all planned as one network.
@@ -53,8 +46,13 @@ type patternHead struct {
 	forms    []*expansion
 }
 
-func (k *classifier) declare(c *compiler, v *variable, syntax *lang.Engine) {
-	k.compiler, k.owner, k.object, v.Kind = c, v, syntax.Args, plan.Category
+// newPatterns declares a block.
+func newPatterns(c *compiler, v *variable, syntax *lang.Engine) engine {
+	k := &classifier{
+		compiler: c, owner: v, object: syntax.Args, heads: map[string]*patternHead{}, places: map[*relation]int32{},
+		constants: map[patterns.Constant]patterns.Arg{}, slots: map[int32]bool{}, projected: map[*relation]*lang.Call{},
+	}
+	v.Kind = plan.Category
 	k.step.Variable, k.step.Library.Name = v.Variable, lang.Quote(v.Name)
 	c.facts()
 	faults := len(c.faults)
@@ -69,6 +67,7 @@ func (k *classifier) declare(c *compiler, v *variable, syntax *lang.Engine) {
 				k.setting(s)
 			}
 		case *lang.Clause:
+			c.forNames(func() { k.recordClause(s) })
 			if len(s.Heads) > 1 || len(s.Body) == 0 || s.Weight != nil || s.Cost != nil {
 				k.misfit(s)
 			} else if len(s.Heads) == 0 {
@@ -88,6 +87,7 @@ func (k *classifier) declare(c *compiler, v *variable, syntax *lang.Engine) {
 		k.expandClause(nil, never)
 	}
 	k.refused = len(c.faults) > faults
+	return k
 }
 
 func (k *classifier) misfit(s lang.Statement) {
@@ -126,9 +126,8 @@ func (k *classifier) declareClass(head *patternHead) {
 		if t := k.lookupTerm(v, class); t != nil {
 			head.class = t.element
 		}
-	} else if t := k.declareTerm(v, class); t != nil {
-		head.class, t.element, t.Used = len(v.Elements), len(v.Elements), true
-		v.Elements, v.Terms = append(v.Elements, t.Name), append(v.Terms, t.Term)
+	} else if t := k.addElement(v, class); t != nil {
+		head.class = t.element
 	}
 }
 
@@ -158,8 +157,9 @@ func (k *classifier) checkSettings(settings map[string]*lang.Setting) {
 	k.model.ReadsNegatedFacts = k.model.ReadsNegatedFacts || library.Mode != patterns.Exact
 }
 
-func (k *classifier) define(c *compiler, v *variable) {
-	library, faults := &k.step.Library, len(c.faults)
+func (k *classifier) Plan() {
+	c, v := k.compiler, k.owner
+	library := &k.step.Library
 	k.placeObject()
 	var nevers []*plan.Conjunction
 	for i := 0; i < len(k.expanded) && !k.refused; i++ {
@@ -169,7 +169,7 @@ func (k *classifier) define(c *compiler, v *variable) {
 			k.step.Conjunctions = append(k.step.Conjunctions, e.lowered)
 		}
 	}
-	if library.Classes = len(v.Elements); len(c.faults) == faults {
+	if library.Classes = len(v.Elements); c.planning() {
 		trie.Plan(&k.step, nevers)
 	}
 	k.planTasks()
@@ -188,6 +188,7 @@ func (k *classifier) placeObject() {
 	for _, arg := range k.object {
 		switch name, isName := arg.(*lang.Name); {
 		case isName && k.relations[name.Text] != nil:
+			k.record.Refer(name, k.relations[name.Text].Relation)
 			k.place(k.relations[name.Text], name)
 		case isName && k.variables[name.Text] == nil:
 			k.noRelation(name)
@@ -198,7 +199,7 @@ func (k *classifier) placeObject() {
 	}
 }
 
-func (k *classifier) spellOut() { k.owner.Syntax.Value.(*lang.Engine).Args = k.object }
+func (k *classifier) SpellOut() { k.owner.Syntax.Value.(*lang.Engine).Args = k.object }
 
 // place returns a relation's number in the library, and has its facts deduced.
 func (k *classifier) place(r *relation, use lang.Node) int32 {
@@ -246,9 +247,28 @@ func (k *classifier) makeSlots() {
 	slots.Proved, slots.Certainty, slots.Degrees = attribute("proved"), attribute("certainty"), len(k.model.Slots)
 	// A class that does not match has degree 0, though the variable may have no value.
 	for _, t := range v.terms {
-		t.Degree, t.state = k.slot(v.Name+" is "+t.Name), defined
-		if t.reading = (operand{Expr: t.Degree, ring: v.Ring, isDegree: true}); mayLack {
-			t.reading.absent = []plan.Slot{t.Degree}
+		t.setDegree(k.slot(v.Name+" is "+t.Name), mayLack)
+	}
+}
+
+// recordClause records the names that expansion does away with: heads and logic variables.
+func (k *classifier) recordClause(clause *lang.Clause) {
+	var arguments []lang.Expr
+	for i, atom := range slices.Concat(clause.Heads, conjuncts(clause.Body)) {
+		name, args := lang.Atom(atom)
+		if included, _ := k.included(atom); name == nil || k.heads[name.Text] == nil || included == nil && i >= len(clause.Heads) {
+			continue
+		}
+		arguments = append(arguments, args...)
+		head := k.heads[name.Text]
+		if isCellName(name.Member()) {
+			k.record.Refer(name, head.name)
+			continue
+		}
+		k.record.Note(name, symbol.Class)
+		if k.findTerm(k.owner, name); head.relation != nil {
+			k.record.Refer(name, head.relation.Relation)
 		}
 	}
+	k.recordLogic(clause.Parts(), arguments...)
 }

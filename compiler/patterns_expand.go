@@ -62,7 +62,7 @@ func (k *classifier) included(literal lang.Expr) (*patternHead, []lang.Expr) {
 	if name == nil {
 		return nil, nil
 	}
-	if r := k.relations[name.Text]; r != nil && (r.Role == lang.Input || r.Owner != k.owner.Variable && len(r.sources) > 0) {
+	if r := k.relations[name.Text]; r != nil && (r.Role == lang.Input || r.Owner != k.owner.Variable && r.hasClauses()) {
 		return nil, nil
 	}
 	return k.heads[name.Text], args

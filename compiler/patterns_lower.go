@@ -5,6 +5,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel/patterns"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/internal/plan/trie"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -37,6 +38,9 @@ func (k *classifier) lower(e *expansion) bool {
 		} else if !isAtom && !tests[lang.Text(syntax)] {
 			tests[lang.Text(syntax)], l = true, w.comparisonLiteral(syntax)
 		} else {
+			if !isAtom {
+				k.forNames(func() { w.comparisonLiteral(syntax) })
+			}
 			continue
 		}
 		result.Literals, result.Syntax = append(result.Literals, l), append(result.Syntax, k.asWritten(syntax))
@@ -127,10 +131,11 @@ func (w *lowering) argument(r *relation, column int, arg lang.Expr) patterns.Arg
 		return v
 	case input != nil:
 		w.checkColumn(r, column, arg, false)
-		w.compiler.define(input, arg)
+		w.record.Refer(arg, input.Variable)
+		w.define(input, arg)
 		constant.Slot, w.slots[int32(input.Value)] = int32(input.Value), true
-		w.reading = merged(faulty.Expr, w.reading, input.operand(input.Value))
-	case w.isConstant(nil, arg):
+		w.reading = w.reading.with(input.operand(input.Value))
+	case w.standsForItself(nil, arg):
 		constant.Cell = w.facts().Intern(w.constantIn(r, column, arg))
 	default:
 		w.faults.Errorf(arg, "clause", "in a pattern, an argument is a variable or a constant").Hintf("write N here, and N = %s in the body", lang.Text(arg))
@@ -144,20 +149,17 @@ func (w *lowering) argument(r *relation, column int, arg lang.Expr) patterns.Arg
 
 // comparisonLiteral lowers any condition over bound variables and the model's own.
 func (w *lowering) comparisonLiteral(syntax lang.Expr) patterns.Literal {
-	b := w.newBody(w.expansion.literals)
-	w.findNumbers(b, w.expansion.literals)
-	w.open(b, []lang.Expr{syntax}, nil)
-	if l, isOrder := w.orderLiteral(b, syntax); isOrder {
+	if l, isOrder := w.orderLiteral(syntax); isOrder {
 		return l
 	}
-	formula := w.formula(b, syntax, w.condition)
+	formula, reading := w.filter(syntax, w.expansion.literals)
 	if len(formula.Aggregates) > 0 {
 		w.faults.Errorf(syntax, "clause", "in a pattern, an atom stands alone or after not, and there are no aggregates").
 			Hintf("give the class a clause for each alternative, or define a relation outside the block")
 	}
 	// A fault would depend on which bindings the search happens to try.
 	for _, guard := range formula.Guards {
-		formula.Value = when(guard.Fails, plan.Const(0), formula.Value)
+		formula.Value = plan.Apply(op.When, guard.Fails, plan.Const(0), formula.Value)
 	}
 	library := &w.step.Library
 	l, test := patterns.Literal{Relation: ^int32(len(library.Tests))}, patterns.Test{Holds: formula.Value}
@@ -171,15 +173,17 @@ func (w *lowering) comparisonLiteral(syntax lang.Expr) patterns.Literal {
 			w.slots[int32(slot)] = true
 		}
 	})
-	library.Tests, w.reading = append(library.Tests, test), merged(faulty.Expr, w.reading, b.reading)
+	library.Tests, w.reading = append(library.Tests, test), w.reading.with(reading)
 	return l
 }
 
 // orderLiteral lowers <, <=, > or >= between two variables that hold texts.
-func (w *lowering) orderLiteral(b *body, syntax lang.Expr) (l patterns.Literal, isOrder bool) {
+func (w *lowering) orderLiteral(syntax lang.Expr) (l patterns.Literal, isOrder bool) {
 	e, ok := lang.Unparen(syntax).(*lang.Binary)
-	isElement := func(side lang.Expr) bool { return w.isVariable(side) && !b.holdsNumber(spelling(side)) }
-	if !ok || !slices.Contains([]string{"<", "<=", ">", ">="}, e.Op) || !isElement(e.X) || !isElement(e.Y) {
+	if !ok || !slices.Contains([]string{"<", "<=", ">", ">="}, e.Op) || !w.isVariable(e.X) || !w.isVariable(e.Y) {
+		return l, false
+	}
+	if numbers := w.numbersIn(w.expansion.literals); numbers[spelling(e.X)] || numbers[spelling(e.Y)] {
 		return l, false
 	}
 	x, _ := w.variable(e.X.(*lang.Name))

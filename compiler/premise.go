@@ -46,6 +46,8 @@ func (c *compiler) lowerConditions(r *rule) {
 				in = c.where(in, plan.Apply(op.Greater, conditions[guarded].Degree, plan.Const(0)))
 			}
 			part = c.ruleCondition(syntax, in)
+		} else if c.record != nil {
+			c.forNames(func() { c.condition(syntax, c.topScope()) })
 		}
 		part.Syntax = syntax
 		conditions[i], r.Ring = part.Condition, max(r.Ring, part.ring+1)

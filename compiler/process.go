@@ -1,16 +1,14 @@
+// Package process lowers a process block, and reads the network that training wrote in it.
 package compiler
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 )
-
-func init() { engines["process"] = func() engine { return &processEngine{} } }
 
 const (
 	maxProcessRules = 256
@@ -19,15 +17,19 @@ const (
 	defaultClock    = "t"
 )
 
+// A processEngine is a `process(…) { … }` on its way to a step.
 type processEngine struct {
 	plan.Process
+	checker *compiler
+	owner   *variable
 	syntax  *lang.Engine
 	clock   *lang.Name
 	learned map[string]*lang.Term
 }
 
-func (e *processEngine) declare(c *compiler, v *variable, syntax *lang.Engine) {
-	e.Variable, e.syntax, e.learned = v.Variable, syntax, map[string]*lang.Term{}
+// newProcess declares a block.
+func newProcess(c *compiler, v *variable, syntax *lang.Engine) engine {
+	e := &processEngine{Process: plan.Process{Variable: v.Variable}, checker: c, owner: v, syntax: syntax, learned: map[string]*lang.Term{}}
 	switch {
 	case v.Syntax.Signal:
 		v.Kind, v.Points = plan.Curve, defaultPoints
@@ -45,6 +47,13 @@ func (e *processEngine) declare(c *compiler, v *variable, syntax *lang.Engine) {
 				c.faults.Errorf(item.Name, "redeclared", "%s is already given on line %d", item.Name.Text, earlier.Line()).See(earlier)
 			}
 			e.learned[item.Name.Text] = item
+			if item.Name.Text == "inputs" {
+				c.skip(item.Value)
+			} else if classes, ok := item.Value.(*lang.List); ok && item.Name.Text == "classes" {
+				for _, class := range classes.Items {
+					c.findTerm(v, class)
+				}
+			}
 		case *lang.Remark:
 		default:
 			c.faults.Errorf(item, "setting", "a process block holds settings, and what training has learned")
@@ -55,13 +64,14 @@ func (e *processEngine) declare(c *compiler, v *variable, syntax *lang.Engine) {
 		c.declare(&lang.Variable{Role: lang.Input, Names: []*lang.Name{name}, Signal: true, Optional: true})
 		c.variables[defaultClock].Implied = true
 	}
+	return e
 }
 
 func (e *processEngine) setting(c *compiler, v *variable, setting *lang.Setting) {
 	whole := func(least, most int) int { return c.wholeNumber(setting.Name.Text, setting.Value, least, most) }
 	switch name := setting.Name.Text; name {
 	case "basis":
-		e.Settings.Basis = c.basis(setting)
+		e.Settings.Basis = readBasis(c, setting)
 	case "functions":
 		e.Settings.Functions = whole(1, plan.MaxFunctions)
 	case "rules":
@@ -93,7 +103,8 @@ func (e *processEngine) setting(c *compiler, v *variable, setting *lang.Setting)
 	}
 }
 
-func (e *processEngine) define(c *compiler, v *variable) {
+func (e *processEngine) Plan() {
+	c, v := e.checker, e.owner
 	var plain []operand
 	for _, arg := range e.syntax.Args {
 		plain = append(plain, e.argument(c, v, arg)...)
@@ -103,7 +114,7 @@ func (e *processEngine) define(c *compiler, v *variable) {
 			Hintf("declare input signal x, or set window: 50 to read the latest values of numbers; a curve or a category only goes with one of those")
 	}
 	e.findClock(c, v)
-	e.Plain, e.Layout.Plain = c.slots(len(plain)), len(plain)
+	e.Plain, e.Layout.Plain = scratch(c, len(plain)), len(plain)
 	for i, number := range plain {
 		c.emit(&plan.Assign{To: e.Plain[i], Value: number.Expr})
 		v.Ring, v.absent = max(v.Ring, number.ring), v.absent || len(number.absent) > 0
@@ -115,11 +126,11 @@ func (e *processEngine) define(c *compiler, v *variable) {
 	}
 	e.Novelty = c.slot(v.Name + " novelty")
 	v.Given = e.Novelty + 1
-	c.slots(e.Outputs)
+	scratch(c, e.Outputs)
 	if v.Kind == plan.Category {
 		v.Given = c.slot(v.Name)
 	}
-	if len(e.learned) > 0 && len(c.faults) == 0 {
+	if len(e.learned) > 0 && c.planning() {
 		e.readNetwork(c)
 	}
 	c.emit(&e.Process)
@@ -129,16 +140,12 @@ func (e *processEngine) define(c *compiler, v *variable) {
 		v.Given = c.store(v.Name, plan.Apply(op.Clamp, v.Given, plan.Const(v.Low), plan.Const(v.High)))
 	}
 	for i, t := range v.terms {
-		t.Degree, t.state = e.Novelty+plan.Slot(1+i), defined
-		t.reading = operand{Expr: t.Degree, ring: v.Ring, isDegree: true}
-		if v.absent {
-			t.reading.absent = []plan.Slot{t.Degree}
-		}
+		t.setDegree(e.Novelty+plan.Slot(1+i), v.absent)
 	}
 }
 
-// slots adds so many slots of scratch, side by side.
-func (c *compiler) slots(n int) (slots []plan.Slot) {
+// scratch adds so many slots, side by side.
+func scratch(c *compiler, n int) (slots []plan.Slot) {
 	for range n {
 		slots = append(slots, c.slot(""))
 	}
@@ -149,7 +156,7 @@ func (c *compiler) slots(n int) (slots []plan.Slot) {
 func (e *processEngine) argument(c *compiler, v *variable, arg lang.Expr) (plain []operand) {
 	var source *variable
 	if name, ok := arg.(*lang.Name); ok {
-		source = c.variables[name.Text]
+		source = c.findVariable(name)
 	}
 	if source != nil && !c.define(source, arg) {
 		return nil
@@ -174,7 +181,7 @@ func (e *processEngine) argument(c *compiler, v *variable, arg lang.Expr) (plain
 	case e.Window > 0:
 		e.slide(c, v, arg)
 	default:
-		plain = append(plain, c.finite(c.number(arg, c.topScope()), arg, c.topScope()))
+		plain = append(plain, c.argument(arg))
 		e.PlainNames = append(e.PlainNames, lang.Text(arg))
 	}
 	return plain
@@ -182,7 +189,7 @@ func (e *processEngine) argument(c *compiler, v *variable, arg lang.Expr) (plain
 
 // slide remembers a number's latest values: each record, every one moves up a slot.
 func (e *processEngine) slide(c *compiler, v *variable, arg lang.Expr) {
-	number, text := c.finite(c.number(arg, c.topScope()), arg, c.topScope()), lang.Text(arg)
+	number, text := c.argument(arg), lang.Text(arg)
 	first := plan.Slot(len(c.model.Slots))
 	for ago := e.Window - 1; ago > 0; ago-- {
 		slot := c.slot(fmt.Sprintf("%s window %s ago %d", v.Name, text, ago))
@@ -204,8 +211,10 @@ func (e *processEngine) findClock(c *compiler, v *variable) {
 	case clock == nil:
 	case clock.Implied && slices.Contains(e.Signals, clock.Variable):
 		c.faults.Errorf(e.syntax, "undefined", "there is no variable %s", defaultClock).Hintf("declare input signal %s", defaultClock)
-	case clock.Kind != plan.Signal || e.Window > 0 || c.isChannel(clock):
+	case clock.Kind != plan.Signal || e.Window > 0 || isChannel(c, clock):
 		clock = nil
+	case c.record != nil:
+		c.record.Of(clock.Variable).Pinned = fmt.Sprintf("%s takes its timestamps from the signal of this name; name one with its setting time", lang.Quote(v.Name))
 	}
 	if clock != nil && c.define(clock, v) {
 		clock.IsClock = true
@@ -213,26 +222,19 @@ func (e *processEngine) findClock(c *compiler, v *variable) {
 	}
 }
 
-func (e *processEngine) spellOut() {
+func (e *processEngine) SpellOut() {
 	if e.clock == nil && e.Clock != nil && !e.Clock.Implied {
-		clock := &lang.Setting{Name: &lang.Name{Text: "time"}, Value: &lang.Name{Pos: e.syntax.Pos, Text: e.Clock.Name}}
+		name := &lang.Name{Pos: e.syntax.Pos, Text: e.Clock.Name}
+		e.checker.record.Refer(name, e.Clock)
+		clock := &lang.Setting{Name: &lang.Name{Text: "time"}, Value: name}
 		e.syntax.Body = &lang.Block{Statements: append(e.syntax.Body.Items(), clock)}
 	}
 }
 
 // isChannel reports that some network takes a signal as an argument.
-func (c *compiler) isChannel(signal *variable) bool {
+func isChannel(c *compiler, signal *variable) bool {
 	return slices.ContainsFunc(c.model.Variables, func(v *plan.Variable) bool {
 		engine, ok := v.Syntax.Value.(*lang.Engine)
 		return ok && slices.ContainsFunc(engine.Args, func(arg lang.Expr) bool { return lang.Text(arg) == signal.Name })
 	})
-}
-
-// wholeNumber reads a count. It returns the least after a fault.
-func (c *compiler) wholeNumber(name string, e lang.Expr, least, most int) int {
-	if n, ok := e.(*lang.Number); ok && n.Value == math.Floor(n.Value) && float64(least) <= n.Value && n.Value <= float64(most) {
-		return int(n.Value)
-	}
-	c.faults.Errorf(e, "setting", "%s is a whole number from %d to %d", name, least, most)
-	return least
 }

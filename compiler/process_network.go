@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/process"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -33,7 +32,7 @@ func (e *processEngine) readNetwork(c *compiler) {
 		r.checkClasses(e.Variable)
 	}
 	if basis := r.take("basis"); basis != nil {
-		n.Basis = c.basis(&lang.Setting{Name: &lang.Name{Text: "basis"}, Value: basis})
+		n.Basis = readBasis(c, &lang.Setting{Name: &lang.Name{Text: "basis"}, Value: basis})
 	}
 	n.Samples, n.Functions = r.count("samples", 1, plan.MaxSamples), r.count("functions", 1, plan.MaxFunctions)
 	if r.lines["parts"] != nil {
@@ -113,18 +112,6 @@ func (r networkReader) rule(j, features, outputs int) process.Rule {
 	return rule
 }
 
-func (c *compiler) basis(setting *lang.Setting) process.Basis {
+func readBasis(c *compiler, setting *lang.Setting) process.Basis {
 	return process.Basis(slices.Index(plan.Bases, c.choose(setting, setting.Value, plan.Bases...)))
-}
-
-// plainNumbers reads a list of so many finite numbers, or returns nil after a fault.
-func (c *compiler) plainNumbers(name string, e lang.Expr, count int) []float64 {
-	if list, ok := e.(*lang.List); ok && len(list.Items) == count {
-		numbers := c.constants(list.Items)
-		if !slices.ContainsFunc(numbers, func(x float64) bool { return !value.IsFinite(x) }) {
-			return numbers
-		}
-	}
-	c.faults.Errorf(e, "setting", "%s must list %d finite numbers in square brackets", name, count)
-	return nil
 }

@@ -8,14 +8,8 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// Query plans a question about a model that compiles. The plan reads only the
-// inputs and relations that the question needs and, unless it is for proofs,
-// deduces only the facts that its constants can lead to. Its error is a lang.Diagnostics.
-func Query(file *lang.File, literals []lang.Expr, forProofs bool) (*plan.Query, error) {
-	c := newCompiler()
-	if !c.declareAll(file, literals) {
-		return nil, c.faults.Err()
-	}
+// query plans a question in place of all that Define plans.
+func (c *compiler) query(literals []lang.Expr, forProofs bool) *plan.Query {
 	query := &plan.Query{Model: c.model}
 	at := literals[0].Position().To(literals[len(literals)-1].Position())
 	s := &source{statement: &lang.Clause{Notes: lang.Notes{Pos: at}, Tail: lang.Tail{Body: literals}}, Tail: lang.Tail{Body: literals}}
@@ -45,17 +39,30 @@ func Query(file *lang.File, literals []lang.Expr, forProofs bool) (*plan.Query, 
 		input.Optional = input.Optional || c.variables[input.Name].state == undefined
 	}
 	query.Answers = answers.Relation
-	return query, c.faults.Err()
+	return query
 }
 
 // narrowed returns a relation with the same facts as a query's, at less cost.
 func (c *compiler) narrowed(answers *relation) *relation {
-	top := newDemands(c, true).version(answers, nil, nil, false).answers
+	top := c.numbered[Rewrite(program{c}, answers.Relation, true).Number]
 	if slices.ContainsFunc(c.strata(top), func(group []*relation) bool { return offender(group) != nil }) {
-		top = newDemands(c, false).version(answers, nil, nil, false).answers
+		top = c.numbered[Rewrite(program{c}, answers.Relation, false).Number]
 	}
 	if clause := top.Clauses[0]; len(clause.Body) == 1 && clause.Body[0].Kind == plan.Present && slices.Equal(clause.Head.Args, clause.Body[0].Args) {
 		return c.numbered[clause.Body[0].Relation.Number] // no need for a copy
 	}
 	return top
 }
+
+// program lets package magic add to the model.
+type program struct{ *compiler }
+
+func (p program) Hidden(of *plan.Relation, columns []plan.Column) *plan.Relation {
+	r := p.newRelation(&plan.Relation{Pos: of.Pos, Name: of.Name, Columns: columns, Hidden: true})
+	r.lowered = defined
+	return r.Relation
+}
+
+func (p program) Copy(from, to *plan.Relation) *plan.Clause { return p.passOn(from, to, false) }
+
+func (p program) IsComplete(r *plan.Relation) bool { return p.numbered[r.Number].completed }

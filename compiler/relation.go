@@ -3,13 +3,13 @@ package compiler
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
 
+// A relation is one of the plan's, while it is being checked.
 type relation struct {
 	*plan.Relation
 	sources []*source
@@ -18,6 +18,9 @@ type relation struct {
 	completed bool // the step that completes it is emitted
 	absent    bool // it may have no value
 }
+
+// hasClauses reports whether a clause, a fact or an engine adds to the relation.
+func (r *relation) hasClauses() bool { return len(r.sources) > 0 }
 
 // A source is a clause as it is written.
 type source struct {
@@ -58,12 +61,14 @@ func (c *compiler) nameRelation(name *lang.Name, arity int) *relation {
 	}
 	r := c.newRelation(&plan.Relation{Pos: name.Pos, Name: name.Text, Columns: make([]plan.Column, arity)})
 	c.relations[r.Name] = r
+	c.record.Refer(name, r.Relation)
 	return r
 }
 
 func (c *compiler) declareRelations(declaration *lang.Relations) {
 	for _, signature := range declaration.Signatures {
 		if earlier := c.relations[signature.Name.Text]; earlier != nil {
+			c.record.Refer(signature.Name, earlier.Relation)
 			c.faults.Errorf(signature, "redeclared", "%s is already declared on line %d", lang.Quote(earlier.Name), earlier.Line()).See(earlier)
 			continue
 		}
@@ -96,27 +101,24 @@ func (c *compiler) declareColumn(r *relation, i int, column lang.Column) {
 	}
 }
 
-// collectClauses gives each relation its clauses, and each column its type.
+// collectClauses gives each relation its clauses.
 func (c *compiler) collectClauses(statements []lang.Statement) {
 	for _, statement := range statements {
 		clause, ok := statement.(*lang.Clause)
 		switch {
 		case !ok:
 		case len(clause.Heads) != 1 || clause.Cost != nil:
+			c.recordLogic(clause.Parts())
 			c.faults.Errorf(clause, "clause", "a clause that deduces has one head, and no cost").
 				Hintf("constraints and costs belong in a hopfield block; to break a long clause, end the line with :-")
 		default:
 			if r := c.headRelation(clause.Heads[0]); r != nil {
 				_, args := lang.Atom(clause.Heads[0])
 				c.addSource(r, &source{statement: clause, args: args, Tail: clause.Tail})
+			} else {
+				c.recordLogic(clause.Parts())
 			}
 		}
-	}
-	c.declareEngines()
-	c.inheritElements()
-	c.inferColumns()
-	for _, r := range c.numbered {
-		c.checkName(r)
 	}
 }
 
@@ -141,14 +143,6 @@ func (c *compiler) headRelation(head lang.Expr) *relation {
 	return r
 }
 
-func (c *compiler) hasArity(r *relation, atom lang.Expr, arity int) bool {
-	if arity != len(r.Columns) {
-		c.faults.Errorf(atom, "arguments", "%s does not take %d arguments", lang.Quote(r.Name), arity).
-			Hintf("on line %d it reads: %s", r.Line(), r.Signature()).See(r)
-	}
-	return arity == len(r.Columns) && arity <= facts.MaxArity
-}
-
 // checkName lets a relation share a variable's name only where no reader could
 // take one for the other.
 func (c *compiler) checkName(r *relation) {
@@ -158,39 +152,6 @@ func (c *compiler) checkName(r *relation) {
 	if r.Role != lang.Input && len(r.sources) == 0 && !c.hasFault("arguments") {
 		c.faults.Errorf(r, "unconcluded", "nothing defines the relation %s", lang.Quote(r.Name)).Hintf("give it a clause, or declare it an input")
 	}
-}
-
-// atom returns the relation that an expression applies, or nil if it is no atom.
-func (c *compiler) atom(e lang.Expr) (*relation, []lang.Expr) {
-	name, args := lang.Atom(e)
-	if name == nil {
-		return nil, nil
-	}
-	if _, isName := lang.Unparen(e).(*lang.Name); isName && c.variables[name.Text] != nil {
-		return nil, nil
-	}
-	return c.relations[name.Text], args
-}
-
-func (c *compiler) relationNames() (names []string) {
-	for _, r := range c.model.Relations {
-		if isUsed := c.members != nil && strings.Contains(r.Name, "."); !r.Hidden && !isUsed {
-			names = append(names, lang.Quote(r.Name))
-		}
-	}
-	return names
-}
-
-func (c *compiler) noRelation(name *lang.Name) {
-	if c.faults.Full() {
-		return
-	}
-	fault := c.faults.Errorf(name, "undefined", "there is no relation %s", lang.Quote(name.Text)).Suggest(name.Text, c.relationNames())
-	if fault.Hint == "" {
-		fault.Hintf("give it a clause, or declare it with input relation")
-	}
-	c.adviseMember(fault, name.Text)
-	c.adviseClass(fault, name.Text)
 }
 
 // defineRelations completes every relation, and gives each that is an output its cell.

@@ -1,3 +1,4 @@
+// Package resonance lowers a resonance block, and reads the memory that training wrote for it.
 package compiler
 
 import (
@@ -10,12 +11,11 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-func init() { engines["resonance"] = func() engine { return &resonanceBlock{} } }
-
 // A resonanceBlock is a `resonance(…) { … }` on its way to a step.
 type resonanceBlock struct {
 	*compiler
 	*plan.Resonance
+	owner  *variable
 	syntax *lang.Engine
 	chosen resonance.Settings
 
@@ -24,10 +24,10 @@ type resonanceBlock struct {
 	categories []*lang.Term
 }
 
-// declare makes the variable a category where the source lists all its elements,
-// or will once it is trained. Otherwise it is the category's number, from 1.
-func (b *resonanceBlock) declare(c *compiler, v *variable, syntax *lang.Engine) {
-	b.compiler, b.syntax, b.Resonance = c, syntax, &plan.Resonance{Variable: v.Variable}
+// newResonance declares a block. Its variable is a category where the source lists all its
+// elements, or will once it is trained. Otherwise it is the category's number, from 1.
+func newResonance(c *compiler, v *variable, syntax *lang.Engine) engine {
+	b := &resonanceBlock{compiler: c, Resonance: &plan.Resonance{Variable: v.Variable}, owner: v, syntax: syntax}
 	before := len(c.faults)
 	b.sortItems()
 	b.readSettings()
@@ -35,7 +35,7 @@ func (b *resonanceBlock) declare(c *compiler, v *variable, syntax *lang.Engine) 
 		b.readMemory()
 	}
 	if b.Online || b.chosen.Mode != resonance.Cosine || b.settings["memory"] != nil {
-		return
+		return b
 	}
 	var names []*lang.Name
 	for _, category := range b.categories {
@@ -46,11 +46,9 @@ func (b *resonanceBlock) declare(c *compiler, v *variable, syntax *lang.Engine) 
 	}
 	v.Kind = plan.Category
 	for _, name := range names {
-		if t := c.declareTerm(v, name); t != nil {
-			t.element, t.Used = len(v.Elements), true
-			v.Elements, v.Terms = append(v.Elements, name.Text), append(v.Terms, t.Term)
-		}
+		c.addElement(v, name)
 	}
+	return b
 }
 
 func (b *resonanceBlock) sortItems() {
@@ -74,12 +72,16 @@ func (b *resonanceBlock) sortItems() {
 	}
 }
 
-func (b *resonanceBlock) define(c *compiler, v *variable) {
+func (b *resonanceBlock) Plan() {
+	c, v := b.compiler, b.owner
+	if from := b.settings["learned_from"]; from != nil {
+		c.skip(from.Value)
+	}
 	var reading []operand
 	for _, arg := range b.syntax.Args {
-		reading = append(reading, c.finiteNumber(arg, c.topScope()))
+		reading = append(reading, c.argument(arg))
 	}
-	all := merged(faulty.Expr, reading...)
+	all := operand{}.with(reading...)
 	v.Ring, v.absent = all.ring+1, len(all.absent) > 0 || b.Online && b.Memory.Learned == nil
 
 	b.Reading = plan.Slot(len(c.model.Slots))
@@ -106,13 +108,8 @@ func (b *resonanceBlock) define(c *compiler, v *variable) {
 // nameNumbers lets rules say `state is idle` where the variable is a number.
 func (b *resonanceBlock) nameNumbers(v *variable) {
 	for i, category := range b.categories {
-		if t := b.declareTerm(v, category.Name); t != nil {
-			t.Degree = b.store(v.Name+" is "+t.Name, plan.Apply(op.Equal, b.Result, plan.Const(i)))
-			t.element, t.Used, t.state, t.reading = i, true, defined, v.operand(t.Degree)
-			if t.reading.isDegree = true; v.absent {
-				t.reading.absent = []plan.Slot{t.Degree}
-			}
-			v.Terms = append(v.Terms, t.Term)
+		if t := b.addTerm(v, category.Name, i); t != nil {
+			t.setDegree(b.store(v.Name+" is "+t.Name, plan.Apply(op.Equal, b.Result, plan.Const(i))), v.absent)
 		}
 	}
 }

@@ -80,7 +80,7 @@ func (b *resonanceBlock) readSideFile(setting *lang.Setting) {
 	if err == nil {
 		memory, err = resonance.Decode(b.chosen, data)
 	}
-	if err == nil && !strings.HasSuffix(name.Value, SideEnding(data)) {
+	if err == nil && !strings.HasSuffix(name.Value, sideEnding(data)) {
 		err = errors.New("it is that of another training, since its digest is not the one in its name")
 	}
 	if err != nil {
@@ -90,8 +90,8 @@ func (b *resonanceBlock) readSideFile(setting *lang.Setting) {
 	b.Memory = memory
 }
 
-// SideEnding is how the name of a side file ends: with a digest of its content.
-func SideEnding(data []byte) string {
+// sideEnding is how the name of a side file ends: with a digest of its content.
+func sideEnding(data []byte) string {
 	digest := sha256.Sum256(data)
 	return fmt.Sprintf(".%x.art", digest[:4])
 }

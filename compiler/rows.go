@@ -78,7 +78,11 @@ func (c *compiler) table(p *place, rows []row, activation fuzzy.Activation) fuzz
 	table := c.packRows(rows, activation, p.interval)
 	table.FirstRow = int32(len(p.Infer.Rows))
 	if table.Grid = grid(table, p.weighted() || p.aggregate != fuzzy.ByMax); table.Grid == nil {
-		table.Screens = screens(rows)
+		conditions := make([][]plan.Condition, len(rows))
+		for i, r := range rows {
+			conditions[i] = r.rule.Conditions
+		}
+		table.Screens = screens(conditions)
 	}
 	p.plan.RowCount += len(rows)
 	for _, r := range rows {

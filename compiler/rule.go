@@ -135,12 +135,3 @@ func (c *compiler) addRule(syntax *lang.Rule, in *group) {
 		c.strays = append(c.strays, r)
 	}
 }
-
-// concludedName returns the variable of `name is term` or `name = value`, or nil.
-func concludedName(conclusion lang.Expr) *lang.Name {
-	name, _ := lang.Assignment(conclusion)
-	if is, ok := conclusion.(*lang.Is); ok && is.Owner == nil {
-		name, _ = is.Subject.(*lang.Name)
-	}
-	return name
-}

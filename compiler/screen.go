@@ -17,8 +17,8 @@ const (
 	maxPassing      = 0.8 // the share of rows that a useful screen lets through
 )
 
-// screens picks the variables whose values rule out the most rows.
-func screens(rows []row) []fuzzy.Screen {
+// screens picks the variables whose values rule out the most rows, given the conditions of each.
+func screens(rows [][]plan.Condition) []fuzzy.Screen {
 	if len(rows) < minScreenedRows {
 		return nil
 	}
@@ -31,8 +31,8 @@ func screens(rows []row) []fuzzy.Screen {
 	var candidates []*candidate
 	of := map[*plan.Variable]*candidate{}
 	for i, r := range rows {
-		for j := range r.rule.Conditions {
-			part := &r.rule.Conditions[j]
+		for j := range r {
+			part := &r[j]
 			if part.Term == nil || math.IsInf(part.Low, 0) && math.IsInf(part.High, 0) {
 				continue
 			}

@@ -7,17 +7,19 @@ import (
 // tableRules spells out a rule for each cell of a table, placed at that cell.
 func (c *compiler) tableRules(table *lang.Table) (rules []*lang.Rule) {
 	rows := table.Rows()
+	down, across := c.findVariable(table.Down), c.findVariable(table.Across)
+	c.findVariable(table.Target)
 	if len(rows) < 2 {
 		c.faults.Errorf(table, "table", "a table needs a line of %s's terms, and a line for each term of %s",
 			lang.Quote(table.Across.Text), lang.Quote(table.Down.Text))
 		return nil
 	}
-	columns := c.tableHeadings(rows[0].Cells)
+	columns := c.tableHeadings(across, rows[0].Cells)
 	starts := make([]lang.Expr, len(rows)-1)
 	for i, row := range rows[1:] {
 		starts[i] = row.Cells[0]
 	}
-	heads := c.tableHeadings(starts)
+	heads := c.tableHeadings(down, starts)
 	if columns == nil || heads == nil {
 		c.faults.Errorf(table, "table", "a row or column of this table is headed by -, and not by a term")
 		return nil
@@ -48,12 +50,13 @@ func (c *compiler) tableRules(table *lang.Table) (rules []*lang.Rule) {
 }
 
 // tableHeadings returns nil if one of the cells is empty.
-func (c *compiler) tableHeadings(cells []lang.Expr) (terms []*lang.Name) {
+func (c *compiler) tableHeadings(of *variable, cells []lang.Expr) (terms []*lang.Name) {
 	seen := map[string]bool{}
 	for _, cell := range cells {
 		if cell == nil {
 			return nil
 		}
+		c.forNames(func() { c.findTerm(of, cell) }) // it may head no rule
 		term, ok := cell.(*lang.Name)
 		if !ok {
 			term = &lang.Name{Pos: cell.Position(), Text: lang.Text(cell)}

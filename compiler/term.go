@@ -65,6 +65,9 @@ func (c *compiler) shapeEach(v *variable) {
 	c.partition(v, bare)
 	for _, t := range v.terms {
 		t.Shape, t.Corners, t.Degrees, t.Syntax = t.set.Shape, t.set.Corners, t.degrees, t.syntax
+		if v.concluded() && v.Kind == plan.Number && t.set.Shape == nil {
+			c.skip(t.syntax) // no rule may conclude it
+		}
 		if t.lower != nil {
 			t.Lower, t.Upper = t.lower.set.Shape, t.upper.set.Shape
 		}

@@ -141,12 +141,12 @@ func (c *compiler) lowerClaim(syntax *lang.Claim) plan.Claim {
 	if name, want := lang.Assignment(syntax.Fact); name != nil && c.variables[name.Text] != nil {
 		v := c.variables[name.Text]
 		if _, isList := want.(*lang.List); isList && v.Kind == plan.Category {
-			claim.Want = c.degreeList(v, want)
+			claim.Want = c.degreeList(c.lookup(name), want)
 			for _, t := range v.terms {
 				claim.Got = append(claim.Got, t.Degree)
 			}
 		} else if v.Kind == plan.Set || v.Kind == plan.Curve {
-			claim.Want = c.literal(v, want)
+			claim.Want = c.literal(c.lookup(name), want)
 			for i := range plan.Slot(v.Cells()) {
 				claim.Got = append(claim.Got, v.Value+i)
 			}

@@ -1,24 +1,27 @@
+// Package link makes one list of statements of a model and those that it uses. Each used
+// model is checked alone, which records what its names mean. Its statements are then renamed
+// into the user's, and only those that are needed stay. So nothing later knows of modules,
+// and a used model costs what it would inline.
 package compiler
 
 import (
-	"errors"
 	"maps"
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// A linker makes one list of statements of a model and those that it uses. Each
-// used model is compiled alone, to check it and to learn what its names mean. Its
-// statements are then renamed into the user's, and only those that are needed stay.
-// So nothing later knows of modules, and a used model costs what it would inline.
+// A linker serves one file.
 type linker struct {
 	*compiler
 	modules  map[string]*module
 	own      scopeOfFile
 	definers map[string][]*linked // by the name of a variable or a relation
 	all      []*linked
+
+	boundRelations []relationBinding
 }
 
 // A module is one use of a model.
@@ -36,19 +39,29 @@ type linked struct {
 	unbound *lang.Diagnostic // to report if it is needed
 }
 
-// link returns the statements of a file, then those of the models that it uses,
-// as far as the file or the literals of a query need them.
-func (c *compiler) link(file *lang.File, literals []lang.Expr) []lang.Statement {
+// declareLinked declares a file's names with those of the models that it uses, as far as the
+// file or the literals of a query need them. It reports false if those models do not fit it.
+func declareLinked(c *compiler, file *lang.File, literals []lang.Expr) bool {
+	l := &linker{compiler: c, modules: map[string]*module{}, definers: map[string][]*linked{}}
+	statements := l.link(file, literals)
+	if len(c.faults) > 0 {
+		return false
+	}
+	c.declareAll(file, statements)
+	return l.checkBoundRelations()
+}
+
+// link returns the statements of a file, then those of the models that it uses.
+func (l *linker) link(file *lang.File, literals []lang.Expr) []lang.Statement {
 	uses := slices.Collect(file.Uses())
 	if uses == nil {
 		return file.Statements
 	}
-	c.members = map[string]string{}
-	l := &linker{compiler: c, modules: map[string]*module{}, own: scopeOf(file.Statements), definers: map[string][]*linked{}}
+	l.members, l.own = map[string]string{}, scopeOf(file.Statements)
 	for _, use := range uses {
 		l.open(use)
 	}
-	if len(c.faults) > 0 {
+	if len(l.faults) > 0 {
 		return nil
 	}
 	roots := l.qualify(file.Statements, literals)
@@ -78,9 +91,12 @@ func (l *linker) open(use *lang.Use) {
 		l.faults.Errorf(use.Path, "use", "this model has not been read")
 		return
 	}
-	alone := newCompiler()
-	if faults, ok := errors.AsType[lang.Diagnostics](alone.compile(lang.Clone(use.Model.File))); ok {
-		for _, fault := range faults {
+	alone := l.fresh()
+	if alone.record = symbol.NewRecord(); declareLinked(alone, lang.Clone(use.Model.File), nil) {
+		alone.defineAll()
+	}
+	if len(alone.faults) > 0 {
+		for _, fault := range alone.faults.Sorted() {
 			l.faults.Add(fault)
 		}
 		return
@@ -144,12 +160,12 @@ func (l *linker) checkMember(m *module, name *lang.Name) {
 func (l *linker) adopt(m *module) (explicit []string) {
 	for _, v := range m.variables {
 		if e, ok := v.engine.(implicitReader); ok {
-			e.spellOut()
+			e.SpellOut()
 		}
 	}
-	names := renamer{module: m, outer: l.own, variables: map[string]*lang.Name{}, relations: map[string]*lang.Name{}}
+	names := renamer{module: m, outer: l.own, variables: map[string]*lang.Name{}, relations: map[string]*lang.Name{}, replaced: map[*lang.Name]bool{}}
 	l.alias(&names)
-	for _, statement := range names.rename(oneNameEach(m.model.Statements)) {
+	for _, statement := range names.rename(m.model.Statements) {
 		for _, s := range l.internal(m, statement) {
 			l.all = append(l.all, s)
 			for _, name := range namesDefined(s.Statement) {
@@ -167,7 +183,7 @@ func (l *linker) adopt(m *module) (explicit []string) {
 
 // An implicitReader is an engine that reads something which its block does not name.
 // Before its model is linked into another, it must write that into its syntax.
-type implicitReader interface{ spellOut() }
+type implicitReader interface{ SpellOut() }
 
 // need marks the statements that define some names, and all that those rest on.
 func (l *linker) need(names []string) {
@@ -191,50 +207,12 @@ func (l *linker) need(names []string) {
 	}
 }
 
-// oneNameEach splits the declarations of several names, which may not all be needed.
-func oneNameEach(statements []lang.Statement) (split []lang.Statement) {
-	for _, statement := range statements {
-		switch s := statement.(type) {
-		case *lang.Variable:
-			for _, name := range s.Names {
-				own := s
-				if len(s.Names) > 1 {
-					own = lang.Clone(s)
-					own.Names = []*lang.Name{name}
-				}
-				split = append(split, own)
-			}
-		case *lang.Relations:
-			for _, signature := range s.Signatures {
-				own := *s
-				own.Signatures = []*lang.Signature{signature}
-				split = append(split, &own)
-			}
-		default:
-			split = append(split, s)
-		}
-	}
-	return split
-}
-
-func (c *compiler) hasInput(name string) bool {
-	v, r := c.variables[name], c.relations[name]
-	return v != nil && v.Syntax.Role == lang.Input && !v.Implied || r != nil && r.Role == lang.Input
-}
-
-func (c *compiler) inputNames() (names []string) {
-	for _, v := range slices.DeleteFunc(slices.Clone(c.model.Inputs), func(v *plan.Variable) bool { return v.Implied }) {
+func (m *module) inputNames() (names []string) {
+	for _, v := range slices.DeleteFunc(slices.Clone(m.model.Inputs), func(v *plan.Variable) bool { return v.Implied }) {
 		names = append(names, v.Name)
 	}
-	for _, r := range c.model.InputRelations() {
+	for _, r := range m.model.InputRelations() {
 		names = append(names, r.Name)
 	}
 	return names
-}
-
-// adviseMember explains an output of a used model that is read without its alias.
-func (c *compiler) adviseMember(fault *lang.Diagnostic, name string) {
-	if member, ok := c.members[name]; ok {
-		fault.Hintf("did you mean %s?", lang.Quote(member))
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -15,20 +16,23 @@ type renamer struct {
 	*module
 	outer                scopeOfFile
 	variables, relations map[string]*lang.Name // the inputs that go by the outer model's own names
+	replaced             map[*lang.Name]bool   // the names that have become those
 }
 
 // rename returns those of the statements that have a part in the outer model.
 func (r *renamer) rename(statements []lang.Statement) []lang.Statement {
-	statements = slices.DeleteFunc(statements, r.staysBehind)
-	names := newResolver(r.compiler)
-	names.meanings = map[*lang.Name]SymbolKind{}
-	names.statements(statements)
-	values := map[lang.Expr]lang.Expr{}
-	for name, meaning := range names.meanings {
-		if value := r.word(name, meaning); value != nil {
+	values, done := map[lang.Expr]lang.Expr{}, map[*lang.Name]bool{}
+	for _, use := range r.record.Uses {
+		name, isName := use.Expr.(*lang.Name)
+		if !isName || done[name] || use.Symbol == nil || use.Symbol.Kind == symbol.Term {
+			continue
+		}
+		done[name] = true
+		if value := r.word(name, use.Symbol); value != nil {
 			values[name] = value
 		}
 	}
+	statements = slices.DeleteFunc(oneNameEach(statements), r.staysBehind)
 	if len(values) > 0 {
 		lang.Rewrite(statements, func(e lang.Expr) lang.Expr { return cmp.Or(values[e], e) })
 	}
@@ -39,9 +43,9 @@ func (r *renamer) rename(statements []lang.Statement) []lang.Statement {
 func (r *renamer) staysBehind(statement lang.Statement) bool {
 	switch s := statement.(type) {
 	case *lang.Variable:
-		return r.variables[s.Names[0].Text] != nil
+		return r.replaced[s.Names[0]]
 	case *lang.Relations:
-		return r.relations[s.Signatures[0].Name.Text] != nil
+		return r.replaced[s.Signatures[0].Name]
 	case *lang.Use, *lang.Test, *lang.Remark:
 		return true
 	}
@@ -66,19 +70,19 @@ func (r *renamer) markLinked(statements []lang.Statement) {
 }
 
 // word changes a name in its place, or returns the value that must stand for it.
-func (r *renamer) word(name *lang.Name, meaning SymbolKind) lang.Expr {
+func (r *renamer) word(name *lang.Name, meaning *symbol.Symbol) lang.Expr {
 	switch {
-	case meaning == VariableSymbol:
+	case meaning.Kind == symbol.Variable:
 		*name = *r.renamed(name, r.variables)
-	case meaning == RelationSymbol:
+	case meaning.Kind == symbol.Relation:
 		*name = *r.renamed(name, r.relations)
-	case meaning == CellSymbol:
+	case meaning.Kind == symbol.Cell, meaning == symbol.Class:
 		*name = *r.qualified(name)
-	case meaning == LogicSymbol && r.outer.has(name.Text):
+	case meaning.Kind == symbol.Logic && r.outer.has(name.Text):
 		name.Text += "ʹ" // a prime that counts as a letter
-	case meaning == piWord && r.outer.has(name.Text):
+	case meaning == symbol.Pi && r.outer.has(name.Text):
 		return &lang.Number{Pos: name.Pos, Value: math.Pi}
-	case meaning == constantWord && r.outer.variables[name.Text] != nil:
+	case meaning == symbol.Constant && r.outer.variables[name.Text] != nil:
 		return &lang.String{Pos: name.Pos, Value: name.Text}
 	}
 	return nil
@@ -92,7 +96,34 @@ func (r *renamer) qualified(name *lang.Name) *lang.Name {
 
 func (r *renamer) renamed(name *lang.Name, shared map[string]*lang.Name) *lang.Name {
 	if outer := shared[name.Text]; outer != nil {
+		r.replaced[name] = true
 		return &lang.Name{Pos: name.Pos, Text: outer.Text, Dot: outer.Dot}
 	}
 	return r.qualified(name)
+}
+
+// oneNameEach splits the declarations of several names, which may not all be needed.
+func oneNameEach(statements []lang.Statement) (split []lang.Statement) {
+	for _, statement := range statements {
+		switch s := statement.(type) {
+		case *lang.Variable:
+			for _, name := range s.Names {
+				own := s
+				if len(s.Names) > 1 {
+					own = lang.Clone(s)
+					own.Names = []*lang.Name{name}
+				}
+				split = append(split, own)
+			}
+		case *lang.Relations:
+			for _, signature := range s.Signatures {
+				own := *s
+				own.Signatures = []*lang.Signature{signature}
+				split = append(split, &own)
+			}
+		default:
+			split = append(split, s)
+		}
+	}
+	return split
 }

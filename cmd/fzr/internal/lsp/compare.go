@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -56,8 +56,8 @@ func (d *document) hasLike(fault *lang.Diagnostic) bool {
 }
 
 // firstDifference finds a name that has lost, gained or changed its symbol.
-func firstDifference(before, after []compiler.Mention) (lang.Pos, bool) {
-	become, were := map[*compiler.Symbol]*compiler.Symbol{}, map[*compiler.Symbol]*compiler.Symbol{}
+func firstDifference(before, after []symbol.Mention) (lang.Pos, bool) {
+	become, were := map[*symbol.Symbol]*symbol.Symbol{}, map[*symbol.Symbol]*symbol.Symbol{}
 	common := min(len(before), len(after))
 	for i := range common {
 		old, now := before[i].Symbol.Leader(), after[i].Symbol.Leader()

@@ -19,8 +19,10 @@ import (
 
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/lint"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/runtime"
 )
+
 
 // models returns every model of the project by its path, the manual's included.
 func models(t *testing.T) map[string]string {
@@ -102,14 +104,14 @@ func TestRenameEveryName(t *testing.T) {
 	assert.Less(t, len(refused), renamed/10)
 }
 
-func freshName(symbol *compiler.Symbol, number int) string {
+func freshName(s *symbol.Symbol, number int) string {
 	name := fmt.Sprint([]string{"n", "𝒳é", "two words ", "a`b"}[number%4], number+1000)
 	switch {
-	case symbol.Kind == compiler.ModuleSymbol:
+	case s.Kind == symbol.Module:
 		return fmt.Sprint("𠀀", number)
-	case symbol.Kind != compiler.LogicSymbol && symbol.Kind != compiler.CellSymbol:
+	case s.Kind != symbol.Logic && s.Kind != symbol.Cell:
 		return name
-	case symbol.Name[0] == '_':
+	case s.Name[0] == '_':
 		return "_" + name
 	}
 	return "𐐀" + name

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/stdlib"
@@ -80,11 +81,11 @@ func isStandard(path string) bool {
 }
 
 // mentionAt finds the name that an offset lies in, or at the end of.
-func (d *document) mentionAt(offset int) (compiler.Mention, bool) {
+func (d *document) mentionAt(offset int) (symbol.Mention, bool) {
 	mentions := d.names().Mentions
 	after := sort.Search(len(mentions), func(i int) bool { return int(mentions[i].Start) > offset })
 	if after == 0 || int(mentions[after-1].End) < offset {
-		return compiler.Mention{}, false
+		return symbol.Mention{}, false
 	}
 	return mentions[after-1], true
 }

@@ -3,7 +3,7 @@ package lsp
 import (
 	"slices"
 
-	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 )
 
 // A family is the symbols that must keep one name, in whatever files they stand.
@@ -19,19 +19,19 @@ type identity struct {
 	path  string
 	start int32
 	name  string
-	kind  compiler.SymbolKind
+	kind  symbol.Kind
 }
 
-func identify(s *compiler.Symbol) identity {
+func identify(s *symbol.Symbol) identity {
 	return identity{s.Declared.Path(), s.Declared.Start, s.Name, s.Kind}
 }
 
 // familyOf follows a symbol into the models that its document uses, and into
 // those that use any of them, until it finds no more.
-func (d *document) familyOf(symbol *compiler.Symbol) *family {
-	f := &family{members: map[identity]bool{identify(symbol): true}, documents: []*document{d}}
+func (d *document) familyOf(s *symbol.Symbol) *family {
+	f := &family{members: map[identity]bool{identify(s): true}, documents: []*document{d}}
 	var around []buffer
-	if symbol.Variable != nil || symbol.Term != nil || symbol.Relation != nil {
+	if s.Variable != nil || s.Term != nil || s.Relation != nil {
 		around = d.workspace.modelsAround(d.path)
 	}
 	for size := 0; size < len(f.members)+len(f.documents); {
@@ -46,10 +46,10 @@ func (d *document) familyOf(symbol *compiler.Symbol) *family {
 	return f
 }
 
-func (f *family) has(s *compiler.Symbol) bool { return f.members[identify(s)] }
+func (f *family) has(s *symbol.Symbol) bool { return f.members[identify(s)] }
 
 func (f *family) addTies(d *document) {
-	leaders := map[*compiler.Symbol]bool{}
+	leaders := map[*symbol.Symbol]bool{}
 	for _, s := range d.names().Symbols {
 		leaders[s.Leader()] = leaders[s.Leader()] || f.has(s)
 	}
@@ -85,6 +85,6 @@ func (f *family) addFile(path string, around []buffer) {
 	}
 }
 
-func (f *family) mentionsIn(d *document) []compiler.Mention {
-	return slices.DeleteFunc(slices.Clone(d.names().Mentions), func(m compiler.Mention) bool { return !f.has(m.Symbol) })
+func (f *family) mentionsIn(d *document) []symbol.Mention {
+	return slices.DeleteFunc(slices.Clone(d.names().Mentions), func(m symbol.Mention) bool { return !f.has(m.Symbol) })
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/complete"
-	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -41,18 +41,18 @@ func (d *document) explain(offset int) (complete.Item, lang.Pos) {
 	return complete.Item{}, lang.Pos{}
 }
 
-func describe(symbol *compiler.Symbol) complete.Item {
+func describe(s *symbol.Symbol) complete.Item {
 	switch {
-	case symbol.Variable != nil:
-		return complete.OfVariable(symbol.Variable)
-	case symbol.Term != nil:
-		return complete.OfTerm(symbol.Term)
-	case symbol.Relation != nil:
-		return complete.OfRelation(symbol.Relation)
-	case symbol.Use != nil:
-		return complete.OfModule(symbol.Use)
+	case s.Variable != nil:
+		return complete.OfVariable(s.Variable)
+	case s.Term != nil:
+		return complete.OfTerm(s.Term)
+	case s.Relation != nil:
+		return complete.OfRelation(s.Relation)
+	case s.Use != nil:
+		return complete.OfModule(s.Use)
 	}
-	return complete.Item{Detail: lang.Quote(symbol.Name), Doc: "a " + string(symbol.Kind)}
+	return complete.Item{Detail: lang.Quote(s.Name), Doc: "a " + string(s.Kind)}
 }
 
 // markdown shows a model's names and comments as text, whatever they hold.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/complete"
-	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -39,7 +39,7 @@ func (q query) rename() (any, error) {
 	return map[string]any{"changes": plain}, nil
 }
 
-func (d *document) renameable(offset int) (compiler.Mention, *family, error) {
+func (d *document) renameable(offset int) (symbol.Mention, *family, error) {
 	here, ok := d.mentionAt(offset)
 	if !ok {
 		return here, nil, cmp.Or(d.unreadable(), errors.New("this is no variable, term, relation, logic variable or used model"))
@@ -49,7 +49,7 @@ func (d *document) renameable(offset int) (compiler.Mention, *family, error) {
 		if err := member.unreadable(); err != nil {
 			return here, nil, err
 		}
-		isDeclared = isDeclared || slices.ContainsFunc(f.mentionsIn(member), func(m compiler.Mention) bool { return m.Pos == m.Symbol.Declared })
+		isDeclared = isDeclared || slices.ContainsFunc(f.mentionsIn(member), func(m symbol.Mention) bool { return m.Pos == m.Symbol.Declared })
 	}
 	switch {
 	case f.foreign != "":
@@ -108,15 +108,15 @@ func (d *document) renaming(offset int, name string) ([]revision, error) {
 	return revisions, nil
 }
 
-func checkSpelling(symbol *compiler.Symbol, name string) error {
+func checkSpelling(s *symbol.Symbol, name string) error {
 	switch {
 	case name == "" || lang.Printable(name) != name:
 		return errors.New("a name cannot be empty or hold control characters")
-	case symbol.Kind == compiler.LogicSymbol && (name == "_" || !lang.IsLogicVariable(name)):
+	case s.Kind == symbol.Logic && (name == "_" || !lang.IsLogicVariable(name)):
 		return errors.New("a logic variable starts with a capital letter, or with _ and more")
-	case symbol.Kind == compiler.CellSymbol && !strings.HasPrefix(name, "_"):
+	case s.Kind == symbol.Cell && !strings.HasPrefix(name, "_"):
 		return errors.New("a cell starts with _, or it would be a class")
-	case symbol.Kind == compiler.ModuleSymbol && !lang.IsAlias(name):
+	case s.Kind == symbol.Module && !lang.IsAlias(name):
 		return errors.New("a used model goes by a plain name that starts with a letter")
 	}
 	return nil
@@ -161,7 +161,7 @@ func (d *document) replaced(replacements []replacement) (b buffer, edits []textE
 
 // bindingsIn writes out each binding that rests on the family's name.
 func (f *family) bindingsIn(d *document, spelling string) (insertions []replacement) {
-	spell := func(s *compiler.Symbol) string {
+	spell := func(s *symbol.Symbol) string {
 		if f.has(s) && spelling != "" {
 			return spelling
 		}

@@ -78,13 +78,13 @@ func symbolsOf(statement lang.Statement) (list []documentSymbol) {
 	case *lang.Term:
 		list = append(list, named(s.Name, "", constantKind, s, nil))
 	case *lang.RuleGroup:
-		group := symbol(lang.Text(s), namespaceKind, s, s.Body)
+		group := newSymbol(lang.Text(s), namespaceKind, s, s.Body)
 		group.Children = outline(s.Body.Items())
 		list = append(list, group)
 	case *lang.Table:
-		list = append(list, symbol(lang.Text(s), arrayKind, s, s.Body))
+		list = append(list, newSymbol(lang.Text(s), arrayKind, s, s.Body))
 	case *lang.Test:
-		list = append(list, symbol("test "+strconv.Quote(s.Name), functionKind, s, s.Body))
+		list = append(list, newSymbol("test "+strconv.Quote(s.Name), functionKind, s, s.Body))
 	}
 	return list
 }
@@ -103,12 +103,12 @@ func variableSymbols(v *lang.Variable) (list []documentSymbol) {
 }
 
 func named(name *lang.Name, detail string, kind int, heading lang.Node, body *lang.Block) documentSymbol {
-	s := symbol(lang.Quote(name.Text), kind, heading, body)
+	s := newSymbol(lang.Quote(name.Text), kind, heading, body)
 	s.Detail, s.SelectionRange = detail, spanOf(name.Pos)
 	return s
 }
 
-func symbol(name string, kind int, heading lang.Node, body *lang.Block) documentSymbol {
+func newSymbol(name string, kind int, heading lang.Node, body *lang.Block) documentSymbol {
 	return documentSymbol{Name: name, Kind: kind, Range: spanOf(extent(heading, body)), SelectionRange: spanOf(heading.Position())}
 }
 

@@ -1,0 +1,111 @@
+// Package compiler turns a syntax tree into a plan. [Compile] goes through these phases,
+// each in a package under internal:
+//
+//  1. link makes one list of statements of a model and those that it uses.
+//  2. check declares every variable, term and relation, and each engine declares its block.
+//  3. check defines each variable when it is first needed: by a formula, by rules, or by an
+//     engine. Each relation is deduced when it is first read. So the steps come out in
+//     dependency order.
+//  4. check lowers the tests, and sets aside the steps that only an explanation needs.
+//
+// The engines are hopfield, patterns, process and resonance. Each sees only what check
+// exports. The other packages see only the plan: defuzzify and ruleindex make the tables of
+// fuzzy rules, and magic narrows clauses to a query.
+//
+// A fault is recorded and the work goes on, so one run reports them all. [Query] plans a
+// question in place of the outputs. [Resolve] runs the same checks, and keeps what each
+// name was found to refer to.
+package compiler
+
+import (
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
+	"github.com/fzr-lang/fzr/lang"
+)
+
+// engines has an entry for each of stdlib.Engines.
+var engines = engineList{
+	"hopfield":  newHopfield,
+	"patterns":  newPatterns,
+	"process":   newProcess,
+	"resonance": newResonance,
+}
+
+// Compile checks a model and plans its evaluation. Its error is a lang.Diagnostics.
+func Compile(file *lang.File) (*plan.Model, error) {
+	c := newCompiler(engines)
+	if declareLinked(c, file, nil) {
+		c.defineAll()
+	}
+	if err := c.faults.Err(); err != nil {
+		return nil, err
+	}
+	return c.model, nil
+}
+
+// Query plans a question about a model that compiles. The plan reads only the
+// inputs and relations that the question needs and, unless it is for proofs,
+// deduces only the facts that its constants can lead to. Its error is a lang.Diagnostics.
+func Query(file *lang.File, literals []lang.Expr, forProofs bool) (*plan.Query, error) {
+	c := newCompiler(engines)
+	if !declareLinked(c, file, literals) {
+		return nil, c.faults.Err()
+	}
+	query := c.query(literals, forProofs)
+	return query, c.faults.Err()
+}
+
+// Literal reads a value for a variable as a test's `given` does, and returns its
+// cells. Its error is a lang.Diagnostics.
+func Literal(of *plan.Variable, e lang.Expr) ([]float64, error) {
+	c := newCompiler(nil)
+	cells := c.valueFor(of, e)
+	return cells, c.faults.Err()
+}
+
+// Samples reads a signal as a test's `given` does. Its error is a lang.Diagnostics.
+func Samples(of *plan.Variable, e lang.Expr) ([]float64, error) {
+	c := newCompiler(nil)
+	samples := c.samples(of, e)
+	return samples, c.faults.Err()
+}
+
+// SideEnding is how the name of a resonance block's side file ends: with a digest of its content.
+func SideEnding(data []byte) string { return sideEnding(data) }
+
+// Names says what each name in a file refers to.
+type Names struct {
+	Model    *plan.Model            // for its declarations; it cannot be run
+	Modules  map[string]*plan.Model // likewise, of the models that it uses, by alias
+	Mentions []symbol.Mention       // in source order, with the declarations
+	Symbols  []*symbol.Symbol       // with those of used models that it depends on
+	Bindings []symbol.Binding
+}
+
+// Resolve checks a model, faulty or not, to learn what each name refers to.
+// The file must have been through Qualify or Compile.
+func Resolve(file *lang.File) *Names {
+	c := newCompiler(engines)
+	modules := c.resolve(file)
+	return &Names{c.model, modules, c.record.Mentions(file), c.record.Symbols(), c.record.Bindings}
+}
+
+// Qualify joins each `alias.member` into one name, here and in the used models. That is all
+// that Compile and Resolve change in a tree, so goroutines can then share it.
+func Qualify(file *lang.File) {
+	aliases := map[string]bool{}
+	for use := range file.Uses() {
+		if aliases[use.Alias.Text] = true; use.Model != nil {
+			Qualify(use.Model.File)
+		}
+	}
+	if len(aliases) == 0 {
+		return
+	}
+	lang.Rewrite(file.Statements, func(e lang.Expr) lang.Expr {
+		if attribute, ok := e.(*lang.Attribute); ok && aliases[attribute.Of.Text] {
+			return lang.Qualified(attribute.Of, attribute.Name)
+		}
+		return e
+	})
+}

@@ -97,6 +97,9 @@ func NewRecord() *Record { return &Record{symbols: map[any]*Symbol{}} }
 // Note records that e refers to s.
 func (r *Record) Note(e lang.Expr, s *Symbol) {
 	if r != nil {
+		if len(r.Uses) == cap(r.Uses) { // append would grow a long list in many small steps
+			r.Uses = slices.Grow(r.Uses, len(r.Uses))
+		}
 		r.Uses = append(r.Uses, Use{lang.Unparen(e), s})
 	}
 }

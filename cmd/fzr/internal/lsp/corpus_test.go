@@ -23,7 +23,6 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-
 // models returns every model of the project by its path, the manual's included.
 func models(t *testing.T) map[string]string {
 	t.Helper()

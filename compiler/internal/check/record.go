@@ -1,0 +1,145 @@
+package check
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/stdlib"
+)
+
+// Names are recorded where they are looked up: in Lookup, LookupTerm, element, HasArity
+// and ConstantIn. Code that finds its names through those needs nothing from this file.
+// Code that leaves some source unlowered passes it to Skip or ForNames, or else neither an
+// editor nor the linker will rename what stands there.
+
+// Planning reports whether tables are worth making: the model is sound so far, and may be run.
+func (c *Checker) Planning() bool { return len(c.Faults) == 0 && !c.namesOnly }
+
+// ForNames queues a check that the plan has no need of, such as that of a repeated
+// condition. It runs only if names are recorded, and its faults are dropped.
+func (c *Checker) ForNames(check func()) {
+	if c.Record != nil {
+		c.queued = append(c.queued, check)
+	}
+}
+
+// Skip records the names in a number, or a list of them, that is not lowered.
+func (c *Checker) Skip(e lang.Expr) {
+	if c.Record == nil || e == nil {
+		return
+	}
+	items := []lang.Expr{e}
+	if list, ok := e.(*lang.List); ok {
+		items = list.Items
+	} else if call := intervalCall(e); call != nil {
+		items = call.Args
+	}
+	for _, item := range items {
+		c.ForNames(func() { c.spelledNumber(item) })
+	}
+}
+
+// recordRepeated records the names in a condition that an earlier rule has lowered.
+func (c *Checker) recordRepeated(condition lang.Expr) {
+	if is, ok := condition.(*lang.Is); ok && is.Owner == nil { // nearly all are, in a large rule base
+		c.FindTerm(c.FindVariable(lang.Unparen(is.Subject).(*lang.Name)), is.Term)
+	} else {
+		c.ForNames(func() { c.condition(condition, c.topScope()) })
+	}
+}
+
+// tieElements records that the elements of two variables must keep the same names.
+func (c *Checker) tieElements(a, b *Variable) {
+	for i := 0; c.Record != nil && i < len(a.Elements); i++ {
+		if other := b.termOf[a.Elements[i]]; other != nil {
+			symbol.Tie(c.Record.Of(a.termOf[a.Elements[i]].Term), c.Record.Of(other.Term))
+		}
+	}
+}
+
+// RecordLogic records the logic variables in a statement's parts. One statement may become
+// several clauses, so their registers cannot serve. For arguments, see LogicOf.
+func (c *Checker) RecordLogic(parts []lang.Expr, arguments ...lang.Expr) {
+	if c.Record == nil {
+		return
+	}
+	c.ForNames(func() { c.recordScope(c.LogicOf(parts, arguments...), parts, map[string]*symbol.Symbol{}) })
+}
+
+func (c *Checker) recordScope(logic Logic, parts []lang.Expr, known map[string]*symbol.Symbol) {
+	var inner []*lang.Aggregate
+	for _, part := range parts {
+		lang.Inspect(part, func(e lang.Expr) bool {
+			if name, ok := e.(*lang.Name); ok && logic[name.Text] && name.Text != "_" {
+				if known[name.Text] == nil {
+					known[name.Text] = &symbol.Symbol{Declared: name.Pos, Name: name.Text, Kind: symbol.Logic}
+				}
+				c.Record.Note(name, known[name.Text])
+			}
+			aggregate, isAggregate := e.(*lang.Aggregate)
+			if isAggregate {
+				inner = append(inner, aggregate)
+			}
+			return !isAggregate
+		})
+	}
+	for _, aggregate := range inner {
+		c.recordScope(logic, slices.Concat(aggregate.Values, aggregate.Body), maps.Clone(known))
+	}
+}
+
+// finishRecord runs the checks that were queued for their names.
+func (c *Checker) finishRecord() {
+	faults := c.Faults
+	for i := 0; i < len(c.queued); i++ {
+		c.Faults = nil
+		c.queued[i]()
+	}
+	if c.Faults = faults; len(faults) > 0 && c.namesOnly {
+		c.guessNames()
+	}
+}
+
+// guessNames gives the plainest meaning to the names that a fault kept from being looked up.
+func (c *Checker) guessNames() {
+	seen := make(map[lang.Expr]bool, len(c.Record.Uses))
+	for _, use := range c.Record.Uses {
+		seen[use.Expr] = true
+	}
+	guess := func(e lang.Expr) bool {
+		if seen[e] {
+			return true
+		}
+		seen[e] = true
+		switch e := e.(type) {
+		case *lang.Name:
+			c.FindVariable(e)
+		case *lang.Attribute:
+			c.FindTerm(c.FindVariable(e.Of), e.Name)
+		case *lang.Is:
+			if owner, _ := lang.Unparen(e.Subject).(*lang.Name); e.Owner != nil || owner != nil {
+				c.FindTerm(c.FindVariable(cmp.Or(e.Owner, owner)), e.Term)
+			}
+		case *lang.Call:
+			if r := c.Relations[e.Func.Text]; r != nil && stdlib.Functions.Find(r.Name) == nil {
+				c.Record.Refer(e.Func, r.Relation)
+			}
+			c.Record.Note(e.Func, nil)
+			for _, arg := range e.Args { // those of an atom are constants
+				if stdlib.Functions.Find(e.Func.Text) == nil && c.Relations[e.Func.Text] != nil && c.isConstant(nil, arg) {
+					seen[arg] = true
+				}
+			}
+		}
+		return true
+	}
+	lang.Rewrite(c.Model.Statements, func(e lang.Expr) lang.Expr {
+		if _, isName := e.(*lang.Name); !isName && !seen[e] { // a name by itself may be a setting's
+			lang.Inspect(e, guess)
+		}
+		return e
+	})
+}

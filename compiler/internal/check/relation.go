@@ -1,0 +1,176 @@
+package check
+
+import (
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
+)
+
+// A Relation is one of the plan's, while it is being checked.
+type Relation struct {
+	*plan.Relation
+	sources []*source
+
+	lowered     Progress
+	completed   bool // the step that completes it is emitted
+	MayBeAbsent bool // it may have no value
+}
+
+// HasClauses reports whether a clause, a fact or an engine adds to the relation.
+func (r *Relation) HasClauses() bool { return len(r.sources) > 0 }
+
+// A source is a clause as it is written.
+type source struct {
+	of        *Relation
+	statement lang.Statement
+	args      []lang.Expr // of its head
+	lang.Tail
+	crisp bool
+}
+
+func (s *source) parts() []lang.Expr {
+	parts := slices.Concat(s.args, s.Body)
+	if s.Weight != nil {
+		parts = append(parts, s.Weight)
+	}
+	return parts
+}
+
+// Facts returns the model's store, which only a model that needs one has.
+func (c *Checker) Facts() *facts.Store {
+	if c.Model.Facts == nil {
+		c.Model.Facts = &facts.Store{}
+	}
+	return c.Model.Facts
+}
+
+// newRelation numbers a relation, and gives it an empty table.
+func (c *Checker) newRelation(r *plan.Relation) *Relation {
+	r.Number = len(c.Model.Relations)
+	c.Model.Relations, c.numbered = append(c.Model.Relations, r), append(c.numbered, &Relation{Relation: r})
+	c.Facts().Tables = append(c.Facts().Tables, facts.Table{Arity: len(r.Columns)})
+	return c.numbered[r.Number]
+}
+
+func (c *Checker) nameRelation(name *lang.Name, arity int) *Relation {
+	if arity > facts.MaxArity {
+		c.Faults.Errorf(name, "limit", "a relation has at most %d columns", facts.MaxArity)
+	}
+	r := c.newRelation(&plan.Relation{Pos: name.Pos, Name: name.Text, Columns: make([]plan.Column, arity)})
+	c.Relations[r.Name] = r
+	c.Record.Refer(name, r.Relation)
+	return r
+}
+
+func (c *Checker) declareRelations(declaration *lang.Relations) {
+	for _, signature := range declaration.Signatures {
+		if earlier := c.Relations[signature.Name.Text]; earlier != nil {
+			c.Record.Refer(signature.Name, earlier.Relation)
+			c.Faults.Errorf(signature, "redeclared", "%s is already declared on line %d", lang.Quote(earlier.Name), earlier.Line()).See(earlier)
+			continue
+		}
+		r := c.nameRelation(signature.Name, len(signature.Columns))
+		r.Role, r.Doc, r.Strict = declaration.Role, declaration.Doc, declaration.Strict
+		for i, column := range signature.Columns {
+			c.declareColumn(r, i, column)
+		}
+		if r.Symmetric = declaration.Symmetric && len(r.Columns) == 2; declaration.Symmetric && (!r.Symmetric || r.Columns[0].IsNumber != r.Columns[1].IsNumber) {
+			c.Faults.Errorf(signature, "declaration", "a symmetric relation has two columns of one type").
+				Hintf("symmetric applies to every relation in its statement")
+		}
+		if r.Role == lang.Output {
+			c.Model.Outputs = append(c.Model.Outputs, &plan.Variable{
+				Pos: r.Pos, Name: r.Name, Column: r.Name, Kind: plan.Facts, Relations: []*plan.Relation{r.Relation}, Low: math.Inf(-1), High: math.Inf(1),
+				Syntax: &lang.Variable{Notes: declaration.Notes, Role: lang.Output, Names: []*lang.Name{signature.Name}},
+			})
+		}
+	}
+}
+
+func (c *Checker) declareColumn(r *Relation, i int, column lang.Column) {
+	if slices.ContainsFunc(r.Columns, func(earlier plan.Column) bool { return earlier.Name == column.Name.Text }) {
+		c.Faults.Errorf(column.Name, "redeclared", "%s already has a column %s", lang.Quote(r.Name), lang.Quote(column.Name.Text))
+	}
+	r.Columns[i] = plan.Column{Name: column.Name.Text, IsNumber: column.Type != nil && column.Type.Text == "number"}
+	if column.Type != nil && !r.Columns[i].IsNumber && column.Type.Text != "name" {
+		c.Faults.Errorf(column.Type, "type", "a column cannot be a %s", lang.Quote(column.Type.Text)).
+			Hintf("write : number for numbers, and nothing for text")
+	}
+}
+
+// collectClauses gives each relation its clauses.
+func (c *Checker) collectClauses(statements []lang.Statement) {
+	for _, statement := range statements {
+		clause, ok := statement.(*lang.Clause)
+		switch {
+		case !ok:
+		case len(clause.Heads) != 1 || clause.Cost != nil:
+			c.RecordLogic(clause.Parts())
+			c.Faults.Errorf(clause, "clause", "a clause that deduces has one head, and no cost").
+				Hintf("constraints and costs belong in a hopfield block; to break a long clause, end the line with :-")
+		default:
+			if r := c.headRelation(clause.Heads[0]); r != nil {
+				_, args := lang.Atom(clause.Heads[0])
+				c.addSource(r, &source{statement: clause, args: args, Tail: clause.Tail})
+			} else {
+				c.RecordLogic(clause.Parts())
+			}
+		}
+	}
+}
+
+func (c *Checker) addSource(r *Relation, s *source) {
+	s.of, r.sources = r, append(r.sources, s)
+}
+
+// headRelation finds the relation that a head defines, which needs no declaration.
+func (c *Checker) headRelation(head lang.Expr) *Relation {
+	name, args := lang.Atom(head)
+	if name == nil {
+		c.Faults.Errorf(head, "clause", "a head is an atom, such as path(X, Y)")
+		return nil
+	}
+	r := c.Relations[name.Text]
+	if r == nil {
+		r = c.nameRelation(name, len(args))
+	}
+	if !c.HasArity(r, head, len(args)) {
+		return nil
+	}
+	return r
+}
+
+// checkName lets a relation share a variable's name only where no reader could
+// take one for the other.
+func (c *Checker) checkName(r *Relation) {
+	if v := c.Variables[r.Name]; v != nil && (len(r.Columns) == 0 || r.Role == lang.Output && v.Syntax.Role == lang.Output) {
+		c.Faults.Errorf(r, "redeclared", "%s is already a variable, on line %d", lang.Quote(r.Name), v.Line()).See(v)
+	}
+	if r.Role != lang.Input && len(r.sources) == 0 && !c.hasFault("arguments") {
+		c.Faults.Errorf(r, "unconcluded", "nothing defines the relation %s", lang.Quote(r.Name)).Hintf("give it a clause, or declare it an input")
+	}
+}
+
+// defineRelations completes every relation, and gives each that is an output its cell.
+func (c *Checker) defineRelations() {
+	for _, r := range c.numbered {
+		c.Complete(r, r)
+	}
+	for _, v := range c.Model.Outputs {
+		if v.Kind != plan.Facts || v.Engine != "" {
+			continue
+		}
+		anyFact := &lang.Call{Pos: v.Pos, Func: v.Syntax.Names[0]}
+		for range v.Relations[0].Columns {
+			anyFact.Args = append(anyFact.Args, &lang.Name{Pos: v.Pos, Text: "_"})
+		}
+		best := c.atomDegree(anyFact, c.topScope())
+		v.Given, v.Ring = c.Store(v.Name, best.Expr), best.Ring
+		if v.Value, v.Crisp, v.Seen = v.Given, v.Given, v.Given; c.Model.Named[v.Name] == nil {
+			c.Model.Named[v.Name] = v
+		}
+	}
+}

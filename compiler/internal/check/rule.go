@@ -1,0 +1,138 @@
+package check
+
+import (
+	"math"
+	"strings"
+
+	"github.com/fzr-lang/fzr/compiler/internal/tree"
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/stdlib"
+)
+
+// A group is rules that share their operators.
+type group struct {
+	syntax         *lang.RuleGroup
+	and, or, imply fuzzy.Norm
+	activation     fuzzy.Activation
+	hedgesFiring   bool // a conclusion's hedge changes the firing, and not the set
+	rules          []*rule
+}
+
+func newGroup(syntax *lang.RuleGroup) *group {
+	return &group{syntax: syntax, and: fuzzy.ByMin, or: fuzzy.ByMax, imply: fuzzy.ByMin}
+}
+
+type rule struct {
+	*plan.Rule
+	group *group
+	lower *rule // of a type-2 rule, whose own conditions are then the upper bounds
+	state Progress
+}
+
+func (r *rule) weight() float64 {
+	if r.Syntax.Weight == nil {
+		return 1
+	}
+	return r.Syntax.Weight.Value
+}
+
+// A writer is one conclusion of a rule.
+type writer struct {
+	rule       *rule
+	conclusion lang.Expr
+}
+
+func (c *Checker) collectRules(statements []lang.Statement, in *group) {
+	settings := map[string]*lang.Setting{}
+	for _, statement := range statements {
+		switch statement := statement.(type) {
+		case *lang.RuleGroup:
+			c.collectRules(statement.Body.Items(), newGroup(statement))
+		case *lang.Setting:
+			if c.NewSetting(statement, settings) {
+				c.groupSetting(in, statement)
+			}
+		case *lang.Rule:
+			c.addRule(statement, in)
+		case *lang.Table:
+			for _, cell := range c.tableRules(statement) {
+				c.addRule(cell, in)
+			}
+		}
+	}
+}
+
+func (c *Checker) groupSetting(g *group, setting *lang.Setting) {
+	switch name := setting.Name.Text; name {
+	case "and":
+		g.and = c.norm(setting, stdlib.TNorms)
+	case "or":
+		g.or = c.norm(setting, stdlib.SNorms)
+	case "then":
+		g.imply = c.norm(setting, stdlib.TNorms)
+	case "hedges":
+		g.hedgesFiring = c.Choice(setting, setting.Value, "set", "firing") == "firing"
+	case "activation":
+		g.activation = c.activation(setting)
+	default:
+		fault := c.Faults.Errorf(setting.Name, "setting", "a group of rules has no setting %s", name).
+			Suggest(name, []string{"and", "or", "then", "hedges", "activation"})
+		if strings.HasPrefix(name, "impl") {
+			fault.Hintf("the implication is set by then:")
+		}
+	}
+}
+
+func (c *Checker) activation(setting *lang.Setting) fuzzy.Activation {
+	call, ok := setting.Value.(*lang.Call)
+	if !ok {
+		call = &lang.Call{Pos: setting.Value.Position(), Func: &lang.Name{Pos: setting.Value.Position(), Text: lang.Text(setting.Value)}}
+	}
+	entry := stdlib.Activations.Find(c.Choice(setting, call.Func, stdlib.Activations.Names()...))
+	if entry.Name != call.Func.Text || !c.takes(entry.Builtin, call) {
+		return nil
+	}
+	args := make([]float64, len(call.Args))
+	for i, arg := range call.Args {
+		number, ok := arg.(*lang.Number)
+		if !ok || number.Value < 0 || number.Value > math.MaxInt32 || entry.Params[i] == "count" && number.Value != math.Floor(number.Value) {
+			c.Faults.Errorf(arg, "setting", "this is not a valid %s", entry.Params[i])
+			return nil
+		}
+		args[i] = number.Value
+	}
+	return entry.New(args)
+}
+
+func (c *Checker) addRule(syntax *lang.Rule, in *group) {
+	r := &rule{Rule: &plan.Rule{Syntax: syntax, Group: in.syntax}, group: in}
+	c.Model.Rules = append(c.Model.Rules, r.Rule)
+	if !syntax.Override {
+		in.rules = append(in.rules, r)
+	}
+	if r.weight() < 0 || r.weight() > 1 {
+		c.Faults.Errorf(syntax.Weight, "value", "a weight lies in 0..1")
+	}
+	faults := len(c.Faults)
+	for _, conclusion := range syntax.Conclusions {
+		name := tree.ConcludedName(conclusion)
+		if name == nil {
+			c.Faults.Errorf(conclusion, "conclusion", "a rule concludes variable is term, or variable = number")
+			continue
+		}
+		switch v := c.Lookup(name); {
+		case v == nil:
+		case v.Syntax.Role == lang.Input:
+			c.Faults.Errorf(name, "conclusion", "%s is an input, and no rule can conclude it", lang.Quote(v.Name))
+		case v.Syntax.Value != nil:
+			c.Faults.Errorf(name, "conclusion", "%s is computed on line %d, and no rule can conclude it", lang.Quote(v.Name), v.Line()).See(v)
+		default:
+			v.writers = append(v.writers, writer{r, conclusion})
+		}
+	}
+	if len(c.Faults) > faults {
+		c.faultyRules = append(c.faultyRules, r)
+	}
+}

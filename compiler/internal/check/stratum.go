@@ -1,0 +1,207 @@
+package check
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
+)
+
+// Complete emits the steps that deduce a relation and all that it reads, unless
+// that is done.
+func (c *Checker) Complete(r *Relation, use lang.Node) {
+	if !c.LowerAll(r, use) {
+		return
+	}
+	for _, group := range c.strata(r) {
+		if l := unstratifiedLiteral(group); l != nil {
+			c.unstratified(group, l)
+		}
+		c.deduce(group)
+	}
+}
+
+// LowerAll lowers a relation and all that it reads. It reports false on a cycle
+// through a variable.
+func (c *Checker) LowerAll(first *Relation, use lang.Node) bool {
+	uses := map[*Relation]lang.Node{first: use}
+	for pending := []*Relation{first}; len(pending) > 0; pending = pending[1:] {
+		r := pending[0]
+		if r.completed {
+			continue
+		}
+		if !c.lowerRelation(r, uses[r]) {
+			return false
+		}
+		atoms(r, func(l *plan.Literal, _ bool) {
+			if read := c.numbered[l.Relation.Number]; uses[read] == nil {
+				if uses[read], pending = read, append(pending, read); l.Syntax != nil {
+					uses[read] = l.Syntax
+				}
+			}
+		})
+	}
+	return true
+}
+
+func atoms(r *Relation, visit func(l *plan.Literal, complete bool)) {
+	for _, clause := range r.Clauses {
+		clause.Atoms(visit)
+	}
+}
+
+// strata groups the incomplete relations that one depends on by their recursion,
+// with each group after those that it reads. It is Tarjan's algorithm.
+func (c *Checker) strata(top *Relation) (groups [][]*Relation) {
+	const grouped = 1 << 30
+	var stack []*Relation
+	depths := map[*Relation]int{}
+	var visit func(r *Relation) int
+	visit = func(r *Relation) int {
+		if depth, seen := depths[r]; seen {
+			return depth
+		} else if r.completed {
+			return grouped
+		}
+		depth := len(stack)
+		lowest := depth
+		stack, depths[r] = append(stack, r), depth
+		atoms(r, func(l *plan.Literal, _ bool) { lowest = min(lowest, visit(c.numbered[l.Relation.Number])) })
+		if lowest == depth {
+			for _, member := range stack[depth:] {
+				depths[member] = grouped
+			}
+			groups, stack = append(groups, slices.Clone(stack[depth:])), stack[:depth]
+		}
+		return lowest
+	}
+	visit(top)
+	return groups
+}
+
+func membership(group []*Relation) func(*plan.Relation) bool {
+	members := map[*plan.Relation]bool{}
+	for _, r := range group {
+		members[r.Relation] = true
+	}
+	return func(r *plan.Relation) bool { return members[r] }
+}
+
+// unstratifiedLiteral returns a literal that needs a relation of its own group to be complete, or nil.
+func unstratifiedLiteral(group []*Relation) (found *plan.Literal) {
+	isMember := membership(group)
+	for _, r := range group {
+		atoms(r, func(l *plan.Literal, complete bool) {
+			if found == nil && complete && isMember(l.Relation) {
+				found = l
+			}
+		})
+	}
+	return found
+}
+
+// unstratified reports the shortest cycle through a literal.
+func (c *Checker) unstratified(group []*Relation, offender *plan.Literal) {
+	isMember, first := membership(group), c.numbered[offender.Relation.Number]
+	reader := map[*Relation]*Relation{first: nil}
+	var head *Relation
+	for pending := []*Relation{first}; head == nil; pending = pending[1:] {
+		atoms(pending[0], func(l *plan.Literal, _ bool) {
+			if l == offender {
+				head = pending[0]
+			}
+			read := c.numbered[l.Relation.Number]
+			if _, seen := reader[read]; !seen && isMember(l.Relation) {
+				reader[read], pending = pending[0], append(pending, read)
+			}
+		})
+	}
+	var cycle []string
+	for r := head; r != nil; r = reader[r] {
+		cycle = append(cycle, lang.Quote(r.Name))
+	}
+	cycle = append(cycle, lang.Quote(head.Name))
+	slices.Reverse(cycle)
+	through := "an aggregate or an expression"
+	if offender.Kind == plan.Absent {
+		through = "negation"
+	}
+	c.Faults.Errorf(offender.Syntax, "cycle", "%s depends on itself through %s: %s", cycle[0], through, strings.Join(cycle, " → ")).
+		Hintf("only a plain atom can take part in recursion, since the others need all of a relation's facts")
+}
+
+// maxForks keeps the plan of one clause to eight ways.
+const maxForks = 3
+
+// deduce emits the step of a group whose clauses are sound.
+func (c *Checker) deduce(group []*Relation) {
+	isMember, step := membership(group), &plan.Deduce{}
+	ring, absent := 0, false
+	for _, r := range group {
+		ring, absent = max(ring, r.Ring), absent || r.MayBeAbsent
+		atoms(r, func(l *plan.Literal, _ bool) {
+			ring, absent = max(ring, l.Relation.Ring), absent || c.numbered[l.Relation.Number].MayBeAbsent
+		})
+	}
+	var all []plan.Move
+	for _, r := range group {
+		r.completed, r.Ring, r.MayBeAbsent = true, ring, absent
+		step.Relations = append(step.Relations, r.Relation)
+		for _, clause := range r.Clauses {
+			order := func(fresh *plan.Literal) []plan.Move {
+				moves, _ := clause.Plan(plan.Order{Growing: isMember, Fresh: fresh, Forks: maxForks}) // it is safe
+				all = append(all, moves...)
+				return moves
+			}
+			before, label := len(step.Round), lang.Quote(r.Name)
+			if clause.Syntax != nil {
+				label = c.Model.Label(clause.Syntax)
+			}
+			for _, l := range clause.Body {
+				if isMember(l.Relation) {
+					step.Round = append(step.Round, &plan.Nest{Clause: clause, Label: label, Fresh: l.Relation, Moves: order(l)})
+				}
+			}
+			if len(step.Round) == before {
+				step.Start = append(step.Start, &plan.Nest{Clause: clause, Label: label, Moves: order(nil)})
+			}
+		}
+	}
+	if all != nil {
+		step.Task = c.Task(step.Relations, all)
+		c.Emit(step)
+	}
+}
+
+// Task numbers a task, and lists what its moves read from outside.
+func (c *Checker) Task(derives []*plan.Relation, moves []plan.Move) facts.Task {
+	relations, slots, own := map[int]bool{}, map[int32]bool{}, []plan.Slot{}
+	plan.WalkMoves(moves, func(move *plan.Move) {
+		switch move.Op {
+		case plan.Scan, plan.Probe:
+			relations[move.Literal.Relation.Number] = true
+		case plan.Load, plan.Compute:
+			own = append(own, move.Register.Slot)
+		case plan.Gather:
+			own = append(own, move.Aggregate.To)
+		default:
+		}
+		if move.Value != nil {
+			plan.Reads(move.Value, func(slot plan.Slot) { slots[int32(slot)] = true })
+		}
+	})
+	task := facts.Task{Number: c.Model.Tasks}
+	c.Model.Tasks++
+	for _, slot := range own {
+		delete(slots, int32(slot))
+	}
+	for _, r := range derives {
+		task.Derives = append(task.Derives, r.Number)
+		delete(relations, r.Number)
+	}
+	task.Reads, task.Slots = slices.Sorted(maps.Keys(relations)), slices.Sorted(maps.Keys(slots))
+	return task
+}

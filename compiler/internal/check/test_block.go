@@ -1,0 +1,173 @@
+package check
+
+import (
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/compiler/internal/tree"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
+	"github.com/fzr-lang/fzr/lang"
+)
+
+const defaultTolerance = 1e-9
+
+func (c *Checker) compileTests(statements []lang.Statement) {
+	for _, statement := range statements {
+		if test, ok := statement.(*lang.Test); ok {
+			c.Model.Tests = append(c.Model.Tests, c.test(test))
+		}
+	}
+}
+
+func (c *Checker) test(syntax *lang.Test) *plan.Test {
+	test := &plan.Test{Pos: syntax.Pos, Name: syntax.Name}
+	claims, afterClaim := 0, true
+	current := func(at lang.Pos, fresh bool) *plan.TestRecord {
+		if fresh {
+			cells := make([]float64, c.Model.InputCells())
+			for i := range cells {
+				cells[i] = math.NaN()
+			}
+			test.Records = append(test.Records, plan.TestRecord{Pos: at, Cells: cells, Signals: map[*plan.Variable][]float64{}})
+		}
+		return &test.Records[len(test.Records)-1]
+	}
+	for _, statement := range syntax.Body.Items() {
+		switch statement := statement.(type) {
+		case *lang.Given:
+			// Neighbouring lines are one record, unless they give an input twice.
+			record := current(statement.Pos, afterClaim || c.repeats(statement, current(statement.Pos, false)))
+			for _, assignment := range statement.Values {
+				c.give(assignment, record)
+			}
+			afterClaim = false
+		case *lang.Expect:
+			record := current(statement.Pos, len(test.Records) == 0)
+			for _, claim := range statement.Claims {
+				record.Claims = append(record.Claims, c.claim(claim))
+			}
+			claims, afterClaim = claims+1, true
+		}
+	}
+	if claims == 0 {
+		c.Faults.Errorf(syntax, "test", "this test expects nothing").Hintf("add a line such as: expect y = 1")
+	}
+	return test
+}
+
+func (c *Checker) repeats(given *lang.Given, record *plan.TestRecord) bool {
+	for _, e := range given.Values {
+		if name, _ := lang.Assignment(e); name != nil {
+			if v := c.Variables[name.Text]; v != nil && v.Syntax.Role == lang.Input && !math.IsNaN(record.Cells[v.Given]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *Checker) give(e lang.Expr, record *plan.TestRecord) {
+	name, given := lang.Assignment(e)
+	if name == nil {
+		c.giveFact(e, record)
+		return
+	}
+	cells := record.Cells
+	switch v := c.Lookup(name); {
+	case v == nil:
+	case v.Syntax.Role != lang.Input:
+		c.Faults.Errorf(name, "test", "%s is not an input", lang.Quote(v.Name))
+	case !math.IsNaN(cells[v.Given]):
+		c.Faults.Errorf(name, "test", "%s is given twice", lang.Quote(v.Name))
+	case v.Kind == plan.Signal:
+		record.Signals[v.Variable] = c.Samples(v.Variable, given)
+		cells[v.Given] = float64(len(record.Signals[v.Variable]))
+	default:
+		copy(cells[v.Given:], c.literal(v, given))
+	}
+}
+
+// giveFact reads `atom`, `atom with degree` or `not atom`.
+func (c *Checker) giveFact(e lang.Expr, record *plan.TestRecord) {
+	fact := plan.Fact{Degree: 1}
+	if with, ok := e.(*lang.With); ok {
+		e, fact.Degree = with.Fact, c.factDegree(with.Degree)
+	} else if not, ok := e.(*lang.Unary); ok && not.Op == "not" {
+		e, fact.Degree, fact.Denied = not.X, 0, true
+	}
+	r, args := c.Atom(e)
+	call, isCall := e.(*lang.Call)
+	switch {
+	case r == nil && isCall:
+		c.NoRelation(call.Func)
+	case r == nil:
+		c.Faults.Errorf(e, "test", "given takes input = value, and facts")
+	case r.Role != lang.Input:
+		c.Faults.Errorf(e, "test", "%s is not an input", lang.Quote(r.Name))
+	case c.HasArity(r, e, len(args)):
+		b := c.newBody([]lang.Expr{e})
+		for i, arg := range args {
+			if !c.isConstant(b, arg) {
+				c.Faults.Errorf(arg, "test", "a given fact holds only constants").Hintf("write %q for a text", tree.Spelling(arg))
+				return
+			}
+			fact.Args = append(fact.Args, c.ConstantIn(r, i, arg))
+		}
+		fact.Relation = r.Relation
+		record.Facts = append(record.Facts, fact)
+	}
+}
+
+// claim keeps the questions that only a test asks out of the model's steps.
+func (c *Checker) claim(syntax *lang.Claim) plan.Claim {
+	before := len(c.Model.Steps)
+	claim := c.lowerClaim(syntax)
+	steps := slices.Clone(c.Model.Steps[before:])
+	c.Model.Steps = c.Model.Steps[:before]
+	for _, step := range steps {
+		if ask, ok := step.(*plan.Ask); ok {
+			claim.Asks = append(claim.Asks, ask)
+		} else {
+			c.Emit(step)
+		}
+	}
+	return claim
+}
+
+func (c *Checker) lowerClaim(syntax *lang.Claim) plan.Claim {
+	claim := plan.Claim{Syntax: syntax, Within: defaultTolerance}
+	in := c.topScope()
+	in.local = true
+	if name, want := lang.Assignment(syntax.Fact); name != nil && c.Variables[name.Text] != nil {
+		v := c.Variables[name.Text]
+		if _, isList := want.(*lang.List); isList && v.Kind == plan.Category {
+			claim.Want = c.degreeList(c.Lookup(name), want)
+			for _, t := range v.AllTerms {
+				claim.Got = append(claim.Got, t.Degree)
+			}
+		} else if v.Kind == plan.Set || v.Kind == plan.Curve {
+			claim.Want = c.literal(c.Lookup(name), want)
+			for i := range plan.Slot(v.Cells()) {
+				claim.Got = append(claim.Got, v.Value+i)
+			}
+		}
+	}
+	if equation, ok := syntax.Fact.(*lang.Binary); ok && equation.Op == "=" && claim.Got == nil && c.categoryOf(equation.X, equation.Y) == nil &&
+		!c.isText(equation.X, in) && !c.isText(equation.Y, in) {
+		difference := &plan.Call{Op: op.Subtract, Args: []plan.Expr{c.number(equation.X, in).Expr, c.number(equation.Y, in).Expr}}
+		claim.Got, claim.Want = []plan.Expr{difference}, []float64{0}
+		if want, ok := difference.Args[1].(plan.Const); ok {
+			claim.Got[0], claim.Want[0] = difference.Args[0], float64(want)
+		}
+	}
+	if syntax.Within != nil {
+		if claim.Within = syntax.Within.Value; claim.Got == nil || claim.Within < 0 {
+			c.Faults.Errorf(syntax.Within, "test", "within takes a tolerance of 0 or more, after an equation of numbers")
+		}
+	}
+	if claim.Got == nil {
+		claim.Got, claim.Want = []plan.Expr{when(c.condition(syntax.Fact, in).Expr, plan.Const(1), plan.Const(0))}, []float64{1}
+	}
+	return claim
+}

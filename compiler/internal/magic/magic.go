@@ -1,0 +1,274 @@
+// Package magic rewrites clauses so that they derive only what a query can ask for. It is
+// the magic-set method: a relation gets a version for each set of columns that is known
+// when it is read, and each clause of that version starts with a guard, the values that
+// have been asked for in those columns.
+package magic
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/plan"
+)
+
+// Program is the clauses' surroundings.
+type Program interface {
+	// Hidden adds a relation without clauses, named after another.
+	Hidden(of *plan.Relation, columns []plan.Column) *plan.Relation
+	// Copy makes the clause by which one relation has another's facts.
+	Copy(from, to *plan.Relation) *plan.Clause
+	// IsComplete reports whether the plan deduces all of a relation anyway.
+	IsComplete(r *plan.Relation) bool
+}
+
+type demands struct {
+	Program
+	versions  map[string]version
+	expanding map[*plan.Relation]bool
+	// everywhere passes demands into negations and aggregates too, which may tie
+	// them into a recursion that the model did not have.
+	everywhere bool
+}
+
+type version struct {
+	answers *plan.Relation
+	asked   *plan.Relation // nil where the clauses need to be told nothing more
+}
+
+// maxVersions bounds the rewriting. Past it, relations are deduced in full.
+const maxVersions = 1000
+
+// Rewrite returns a relation with the same facts as a query's, at less cost. With everywhere,
+// the result may not be stratified.
+func Rewrite(p Program, query *plan.Relation, everywhere bool) *plan.Relation {
+	d := &demands{Program: p, versions: map[string]version{}, expanding: map[*plan.Relation]bool{}, everywhere: everywhere}
+	return d.version(query, nil, nil, false).answers
+}
+
+func pick[T any](list []T, columns []int) (picked []T) {
+	for _, i := range columns {
+		picked = append(picked, list[i])
+	}
+	return picked
+}
+
+// version returns r's version for an atom with some known arguments. Where those
+// can have only a single value, the atom may get a version to itself.
+func (d *demands) version(r *plan.Relation, args []plan.Argument, known []int, single bool) version {
+	if v, ok := d.versions[fmt.Sprint(r.Number, []int{})]; ok {
+		return v
+	}
+	walks := single && isWalk(r, known)
+	recurs := slices.ContainsFunc(r.Clauses, func(clause *plan.Clause) bool { return recursion(clause) >= 0 })
+	single = single && (walks || !recurs) && !d.expanding[r] && len(d.versions) < maxVersions/10
+	key := fmt.Sprint(r.Number, known)
+	if asked := (plan.Atom{Args: pick(args, known)}); single && len(asked.Registers()) == 0 {
+		key += fmt.Sprint(asked.Args)
+	} else if single {
+		key += fmt.Sprint(len(d.versions))
+	}
+	if v, ok := d.versions[key]; ok {
+		return v
+	} else if len(d.versions) >= maxVersions {
+		return version{answers: r}
+	}
+	v := version{answers: d.Hidden(r, r.Columns)}
+	if len(known) > 0 {
+		v.asked = d.Hidden(r, pick(r.Columns, known))
+	}
+	d.versions[key] = v
+	if !d.expanding[r] {
+		d.expanding[r] = true
+		defer delete(d.expanding, r)
+	}
+	if single && walks {
+		d.walk(r, v, known)
+		return v
+	}
+	for _, original := range r.Clauses {
+		clause := copyClause(original)
+		d.guard(clause, v.asked, pick(clause.Head.Args, known), single, v.answers)
+	}
+	return v
+}
+
+// guard adds a clause to a relation, and lets it run only for what has been asked.
+func (d *demands) guard(clause *plan.Clause, asked *plan.Relation, args []plan.Argument, single bool, to *plan.Relation) {
+	var p prefix
+	if asked != nil {
+		p.add(&plan.Literal{Atom: plan.Atom{Relation: asked, Args: args}}, single)
+	}
+	moves, _ := clause.Plan(plan.Order{Bound: p.bound}) // it is safe
+	d.pass(clause, moves, p)
+	clause.Head.Relation, clause.Body = to, slices.Concat(p.literals, clause.Body)
+	to.Clauses = append(to.Clauses, clause)
+}
+
+// walk makes the version of a relation that isWalk, for a single start.
+func (d *demands) walk(r *plan.Relation, v version, known []int) {
+	reached := d.Hidden(r, v.asked.Columns)
+	start := d.Copy(v.asked, reached)
+	reached.Clauses = []*plan.Clause{start}
+	for _, original := range r.Clauses {
+		clause := copyClause(original)
+		from := pick(clause.Head.Args, known)
+		if step := recursion(clause); step >= 0 {
+			clause.Head.Args = pick(clause.Body[step].Args, known)
+			clause.Body = slices.Delete(clause.Body, step, step+1)
+			d.guard(clause, reached, from, false, reached)
+			continue
+		}
+		d.guard(clause, reached, from, false, v.answers)
+		for i, column := range known {
+			clause.Head.Args[column] = start.Head.Args[i]
+		}
+		clause.Body = slices.Concat(start.Body, clause.Body)
+	}
+}
+
+// A prefix is the literals before an atom from which its demand follows: those
+// that hang on a constant and compute nothing, since that might never end.
+type prefix struct {
+	literals []*plan.Literal
+	bound    []*plan.Register
+	single   []*plan.Register // have one value in all
+}
+
+func (p *prefix) add(l *plan.Literal, single bool) {
+	p.literals, p.bound = append(slices.Clip(p.literals), l), slices.Concat(p.bound, l.Registers())
+	if single {
+		p.single = slices.Concat(p.single, l.Registers())
+	}
+}
+
+// pass points a body's atoms at their versions, and adds the clauses that ask those.
+func (d *demands) pass(clause *plan.Clause, moves []plan.Move, p prefix) {
+	isFree := func(r *plan.Register) bool { return r != nil && !slices.Contains(p.bound, r) }
+	for i, move := range moves {
+		l := move.Literal
+		if move.Op == plan.Gather && d.everywhere {
+			d.pass(clause, move.Moves, p)
+		}
+		if l == nil || i+1 < len(moves) && moves[i+1].Literal == l {
+			continue
+		}
+		var known []int
+		single := true
+		for column, arg := range l.Args {
+			if !isFree(arg.Register) {
+				known, single = append(known, column), single && (arg.Register == nil || slices.Contains(p.single, arg.Register))
+			}
+		}
+		if l.Relation != nil && (d.everywhere || l.Kind == plan.Present) {
+			d.redirect(clause, l, known, single && len(known) > 0, p.literals)
+		}
+		switch l.Kind {
+		case plan.Present, plan.Same:
+			if len(known) > 0 {
+				p.add(l, single && l.Kind == plan.Same)
+			}
+		case plan.Absent:
+		case plan.Equation:
+			if len(l.Needs()) == 0 && isPlain(l) {
+				p.add(l, true)
+			}
+		default:
+			if !slices.ContainsFunc(l.Needs(), isFree) && isPlain(l) {
+				p.add(l, false)
+			}
+		}
+	}
+}
+
+func isPlain(l *plan.Literal) bool {
+	return l.Formula == nil || !l.Formula.Partial && len(l.Formula.Aggregates) == 0
+}
+
+func (d *demands) redirect(clause *plan.Clause, l *plan.Literal, known []int, single bool, prefix []*plan.Literal) {
+	r := l.Relation
+	if d.IsComplete(r) || len(r.Clauses) == 0 {
+		return
+	}
+	v := d.version(r, l.Args, known, single)
+	if l.Relation = v.answers; v.asked == nil {
+		return
+	}
+	head := plan.Atom{Relation: v.asked, Args: pick(l.Args, known)}
+	if len(prefix) == 0 || prefix[0].Relation != head.Relation || !slices.Equal(prefix[0].Args, head.Args) {
+		v.asked.Clauses = append(v.asked.Clauses, &plan.Clause{Syntax: clause.Syntax, Head: head, Body: slices.Clone(prefix), Certain: true})
+	}
+}
+
+// recursion returns the index of the first literal that reads a clause's own relation, or −1.
+func recursion(clause *plan.Clause) int {
+	return slices.IndexFunc(clause.Body, func(l *plan.Literal) bool { return l.Relation == clause.Head.Relation })
+}
+
+// isWalk reports whether a relation's recursion only moves its known columns and
+// hands the others through, as path(X, Z) :- edge(X, Y), path(Y, Z) does for a
+// known X. From one start, it is then enough to collect where the walk can go,
+// and not the answers from each of those places.
+func isWalk(r *plan.Relation, known []int) bool {
+	steps := 0
+	for _, clause := range r.Clauses {
+		at := recursion(clause)
+		if clause.Weight != nil {
+			return false
+		} else if at < 0 {
+			continue
+		}
+		steps++
+		step := clause.Body[at]
+		rest := &plan.Clause{Head: plan.Atom{Relation: r, Args: pick(step.Args, known)}, Body: slices.Delete(slices.Clone(clause.Body), at, at+1)}
+		start := plan.Atom{Args: pick(clause.Head.Args, known)}.Registers()
+		taken := slices.Concat(start, rest.Head.Registers())
+		for _, l := range rest.Body {
+			if taken = slices.Concat(taken, l.Registers(), l.Needs()); l.Kind == plan.Equation || !isPlain(l) {
+				return false
+			}
+		}
+		if _, unbound := rest.Plan(plan.Order{Bound: start}); unbound != nil || recursion(rest) >= 0 {
+			return false
+		}
+		for i, arg := range clause.Head.Args {
+			if slices.Contains(known, i) {
+				continue
+			}
+			if arg.Register == nil || arg != step.Args[i] || slices.Contains(taken, arg.Register) {
+				return false
+			}
+			taken = append(taken, arg.Register)
+		}
+	}
+	return steps > 0
+}
+
+// copyClause copies a clause down to its literals, which can then be changed.
+func copyClause(original *plan.Clause) *plan.Clause {
+	clause := *original
+	clause.Head.Args, clause.Body, clause.Weight = slices.Clone(clause.Head.Args), copyBody(clause.Body), copyFormula(clause.Weight)
+	return &clause
+}
+
+func copyBody(body []*plan.Literal) (copied []*plan.Literal) {
+	for _, original := range body {
+		l := *original
+		l.Formula = copyFormula(l.Formula)
+		copied = append(copied, &l)
+	}
+	return copied
+}
+
+func copyFormula(original *plan.Formula) *plan.Formula {
+	if original == nil {
+		return nil
+	}
+	f := *original
+	f.Aggregates = nil
+	for _, original := range original.Aggregates {
+		a := *original
+		a.Body, a.Value = copyBody(a.Body), copyFormula(a.Value)
+		f.Aggregates = append(f.Aggregates, &a)
+	}
+	return &f
+}

@@ -1,0 +1,101 @@
+package ruleindex
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/plan"
+)
+
+const (
+	minScreenedRows = 12  // fewer are quicker to try than to screen
+	maxEdges        = 32  // the kernel scans them
+	maxPassing      = 0.8 // the share of rows that a useful screen lets through
+)
+
+// Screens picks the variables whose values rule out the most rows, given the conditions of each.
+func Screens(rows [][]plan.Condition) []fuzzy.Screen {
+	if len(rows) < minScreenedRows {
+		return nil
+	}
+	type candidate struct {
+		variable *plan.Variable
+		supports []support
+		screen   fuzzy.Screen
+		passing  float64
+	}
+	var candidates []*candidate
+	of := map[*plan.Variable]*candidate{}
+	for i, r := range rows {
+		for j := range r {
+			part := &r[j]
+			if part.Term == nil || math.IsInf(part.Low, 0) && math.IsInf(part.High, 0) {
+				continue
+			}
+			v := part.Term.Variable
+			c := of[v]
+			if c == nil {
+				c = &candidate{variable: v}
+				of[v], candidates = c, append(candidates, c)
+			}
+			if len(c.supports) == cap(c.supports) { // append would grow a long list in many small steps
+				c.supports = slices.Grow(c.supports, len(c.supports))
+			}
+			c.supports = append(c.supports, support{i, part})
+		}
+	}
+	candidates = slices.DeleteFunc(candidates, func(c *candidate) bool {
+		if float64(len(c.supports)) < (1-maxPassing)*float64(len(rows)) {
+			return true
+		}
+		c.screen, c.passing = screen(c.variable, c.supports, len(rows))
+		return c.passing > maxPassing
+	})
+	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.passing, b.passing) })
+	var best []fuzzy.Screen
+	for _, c := range candidates[:min(len(candidates), fuzzy.MaxScreens)] {
+		best = append(best, c.screen)
+	}
+	return best
+}
+
+// A support is a row with one of its conditions, outside whose Low..High it cannot fire.
+type support struct {
+	row int
+	*plan.Condition
+}
+
+func screen(v *plan.Variable, supports []support, rows int) (s fuzzy.Screen, passing float64) {
+	ends := map[float64]bool{}
+	for _, part := range supports {
+		ends[part.Low], ends[part.High] = true, true
+	}
+	edges := slices.DeleteFunc(slices.Sorted(maps.Keys(ends)), func(x float64) bool { return x <= v.Low || x >= v.High })
+	s.Slot = int32(v.Seen)
+	for i := range min(len(edges), maxEdges) {
+		s.Edges = append(s.Edges, edges[i*len(edges)/min(len(edges), maxEdges)])
+	}
+
+	words, stretches := (rows+63)/64, len(s.Edges)+1
+	all := make([]uint64, words)
+	for row := range rows {
+		all[row/64] |= 1 << (row % 64)
+	}
+	s.Live = slices.Repeat(all, stretches)
+	dead := 0
+	for _, part := range supports {
+		first := sort.Search(len(s.Edges), func(i int) bool { return s.Edges[i] > part.Low })
+		last := sort.SearchFloat64s(s.Edges, part.High)
+		for i := range stretches {
+			if i < first || i > last {
+				s.Live[i*words+part.row/64] &^= 1 << (part.row % 64)
+				dead++
+			}
+		}
+	}
+	return s, 1 - float64(dead)/float64(rows*stretches)
+}

@@ -86,9 +86,9 @@ type Cursor struct {
 // Keywords lists those with which a statement can start there.
 func (c Cursor) Keywords() []string { return c.in.keywords() }
 
-// PlaceAfter reports false where no word can follow: in a comment or a string, or
+// CursorAfter reports false where no word can follow: in a comment or a string, or
 // right after a dot that follows no name.
-func PlaceAfter(text string) (cursor Cursor, found bool) {
+func CursorAfter(text string) (cursor Cursor, found bool) {
 	parseSome(lang.NewSource("", text+"_"), func(at Cursor, tokens []lexer.Token) bool {
 		if last := len(tokens) - 2; tokens[last].Pos.Offset == len(text) {
 			cursor, found = at, true

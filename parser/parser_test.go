@@ -150,7 +150,7 @@ func TestLargeFilesKeepTheirOrderOnAnyNumberOfCores(t *testing.T) {
 
 func TestKeywordsMayNameRelations(t *testing.T) {
 	for _, text := range []string{"", "rules {\n", "test \"t\" {\n", "var s = hopfield {\n"} {
-		cursor, _ := parser.PlaceAfter(text)
+		cursor, _ := parser.CursorAfter(text)
 		require.NotEmpty(t, cursor.Keywords())
 		for _, word := range slices.DeleteFunc(cursor.Keywords(), func(word string) bool { return word == "if" }) {
 			word, _, _ = strings.Cut(word, " ")

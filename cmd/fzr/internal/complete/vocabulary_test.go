@@ -114,7 +114,7 @@ func TestHighlightingHasTheLanguagesWords(t *testing.T) {
 		starts := strings.Split(strings.TrimPrefix(fault.Hint, "choose from "), ", ")
 		assert.Subset(t, keywords, starts)
 		before, _, _ := strings.Cut(block, "%s")
-		place, _ := parser.PlaceAfter(before)
+		place, _ := parser.CursorAfter(before)
 		assert.Subset(t, wordsOf(At(place, compiler.Resolve(parser.Declarations(lang.NewSource("", before))))), starts)
 	}
 	for _, word := range keywords {

@@ -58,7 +58,7 @@ func isInName(r rune) bool { return lang.IsNameRune(r, false) }
 // the statement there, which being unfinished could swallow the lines below.
 func (d *document) wordsAt(offset int) []complete.Item {
 	text := d.source().Text
-	place, found := parser.PlaceAfter(text[:offset])
+	place, found := parser.CursorAfter(text[:offset])
 	if !found {
 		return nil
 	}

@@ -29,7 +29,7 @@ func (s *Session) wordsAfter(text string) (words []string) {
 	case slices.Contains(commandNames(), strings.TrimPrefix(command, ":")):
 		text = "(" // what follows a command is read as an expression
 	}
-	if place, found := parser.PlaceAfter(text); found {
+	if place, found := parser.CursorAfter(text); found {
 		for _, item := range complete.At(place, compiler.Resolve(s.model.File)) {
 			words = append(words, item.Word)
 		}

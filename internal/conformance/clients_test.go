@@ -11,7 +11,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -41,6 +40,8 @@ var clients = []client{
 	{"table", true, cannotTabulate, sendTable},
 	{"arguments", true, cannotPass, sendArguments},
 	{"map", false, takesAll, sendMaps},
+	{"json", false, takesAll, sendJSON},
+	{"evaljson", true, cannotRemember, sendToEvalJSON},
 	{"repl", false, takesAll, sendObjects},
 	{"typed", false, cannotType, sendAssignments},
 	{"lab", true, takesAll, sendRows},
@@ -167,54 +168,62 @@ func (s *suite) run(t *testing.T, count, firstLine int, args ...string) []answer
 // The Go API.
 
 func sendMaps(t *testing.T, s *suite, records []*record) []answer {
-	return s.step(t, records, func(session *fzr.Session, r *record) (fzr.Record, error) { return session.Step(r.values) })
+	return s.inGo(t, records, func(_ *fzr.Model, session *fzr.Session, r *record) (map[string]any, error) {
+		out, err := session.Step(r.values)
+		return decoded(out), err
+	})
 }
 
-func (s *suite) step(t *testing.T, records []*record, step func(*fzr.Session, *record) (fzr.Record, error)) (answers []answer) {
+func sendJSON(t *testing.T, s *suite, records []*record) []answer {
+	return s.inGo(t, records, func(model *fzr.Model, session *fzr.Session, r *record) (map[string]any, error) {
+		in, err := model.ParseJSON([]byte(r.text))
+		if err != nil {
+			return nil, err
+		}
+		out, err := session.Step(in)
+		return decoded(out), err
+	})
+}
+
+func cannotRemember(s *suite, _ *record) string {
+	if s.model.Stateful() {
+		return "EvalJSON takes every record as a first one"
+	}
+	return ""
+}
+
+func sendToEvalJSON(t *testing.T, s *suite, records []*record) []answer {
+	return s.inGo(t, records, func(model *fzr.Model, _ *fzr.Session, r *record) (out map[string]any, err error) {
+		text, err := model.EvalJSON([]byte(r.text))
+		if text != nil {
+			require.NoError(t, json.Unmarshal(text, &out))
+			delete(out, "id")
+		}
+		return out, err
+	})
+}
+
+// inGo loads the model and its facts as a program would, and evaluates each record.
+func (s *suite) inGo(t *testing.T, records []*record, eval func(*fzr.Model, *fzr.Session, *record) (map[string]any, error)) (answers []answer) {
 	model, err := fzr.Load(filepath.Join(s.dir, "model.fzr"))
 	require.NoError(t, err)
 	if s.shared {
-		model, err = model.With(fzr.Options{Facts: s.sharedFacts(t)})
+		facts, err := model.ReadFacts(t.Context(), filepath.Join(s.dir, "facts"), fzr.Reading{})
+		if err != nil {
+			return slices.Repeat([]answer{{refusal: err.Error()}}, len(records))
+		}
+		model, err = model.With(fzr.Options{Facts: facts})
 		require.NoError(t, err)
 	}
 	session := model.NewSession()
 	for _, r := range records {
-		out, err := step(session, r)
-		if err != nil && !errors.Is(err, fzr.ErrNoValue) {
+		if out, err := eval(model, session, r); err == nil || errors.Is(err, fzr.ErrNoValue) {
+			answers = append(answers, answer{exact: out})
+		} else {
 			answers = append(answers, answer{refusal: err.Error()})
-			continue
 		}
-		answers = append(answers, answer{exact: decoded(out)})
 	}
 	return answers
-}
-
-// sharedFacts reads the folder of facts, whose tables have their columns in order, and then any degree.
-func (s *suite) sharedFacts(t *testing.T) []fzr.Fact {
-	list := []fzr.Fact{}
-	for _, relation := range s.model.InputRelations() {
-		text, err := os.ReadFile(filepath.Join(s.dir, "facts", relation.Name+".csv"))
-		if err != nil {
-			continue
-		}
-		rows, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
-		require.NoError(t, err)
-		for _, row := range rows[1:] {
-			fact := fzr.NewFact(relation.Name)
-			for i, cell := range row {
-				x, err := strconv.ParseFloat(cell, 64)
-				if i == len(relation.Columns) && err == nil {
-					fact = fact.With(x)
-				} else if i < len(relation.Columns) && relation.Columns[i].IsNumber {
-					fact.Args = append(fact.Args, x)
-				} else if i < len(relation.Columns) {
-					fact.Args = append(fact.Args, cell)
-				}
-			}
-			list = append(list, fact)
-		}
-	}
-	return list
 }
 
 // decoded is a record as JSON would give it.

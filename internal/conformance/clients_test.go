@@ -333,8 +333,8 @@ func sendRows(t *testing.T, s *suite, records []*record) []answer {
 
 func cannotControl(s *suite, r *record) string {
 	for name := range r.fields() {
-		if v := s.model.Named[name]; v == nil || !slices.Contains(s.model.Inputs, v) {
-			return "only an input has a control"
+		if name != "facts" && s.model.Relation(name) == nil && !slices.Contains(s.model.Inputs, s.model.Named[name]) {
+			return "a control is named for its input"
 		}
 	}
 	return cannotTabulate(s, r)

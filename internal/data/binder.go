@@ -116,7 +116,7 @@ func (b *Binder) Row(to *plan.Record, row *Record) (err error) {
 	if b.Unlisted != nil && !b.lists(row) {
 		return row.Fault(nil, b.Unlisted)
 	}
-	to.Facts, err = b.rowFacts(to.Facts[:0], row)
+	to.Facts, err = b.RowFacts(to.Facts[:0], row)
 	return err
 }
 

@@ -83,8 +83,8 @@ func (b *Binder) headed(name string) *plan.Relation {
 
 var errFactShape = errors.New(`facts are a list such as [["edge", "a", "b"], ["edge", "b", "c", {"degree": 0.8}]]`)
 
-// rowFacts appends a record's facts, which are valid until the next call.
-func (b *Binder) rowFacts(list []plan.Fact, record *Record) (_ []plan.Fact, err error) {
+// RowFacts appends a record's facts, which are valid until the next call.
+func (b *Binder) RowFacts(list []plan.Fact, record *Record) (_ []plan.Fact, err error) {
 	b.values = b.values[:0]
 	mixed := b.mixedList(record)
 	var listed []*plan.Relation
@@ -154,7 +154,7 @@ func (b *Binder) firstUnsupplied(r *Reader, relations []*plan.Relation) (*plan.R
 			return nil, err
 		}
 		if held += len(next.text) + 32; record.read(next, r.decimal) && record.Err == nil {
-			listed, _ := b.rowFacts(nil, record) // a faulty record is reported in its turn
+			listed, _ := b.RowFacts(nil, record) // a faulty record is reported in its turn
 			for _, fact := range listed {
 				delete(awaited, fact.Relation)
 			}

@@ -329,6 +329,17 @@ func TestSliders(t *testing.T) {
 	assert.Equal(t, []slider{{-0.3, 0.3, 0.001}, {1, 9000, 1}, {-3.14, 3.14, 0.01}, {0, 80, 0.1}, {-1, 1, 0.01}}, got)
 }
 
+func TestAMendedRowKeepsItsFacts(t *testing.T) {
+	rows := temporary(t, "d.jsonl", `{"x": "much", "p": ["a", "b"]}`+"\n"+`{"x": 1, "p": [["a", "b"]]}`+"\n"+`{"x": 1}`)
+	v := visit(t, Config{Model: temporary(t, "m.fzr", "input x\ninput relation p(a)\noutput n = x + count { p(_) }\n"), Data: train.Source{Path: rows}})
+	mended := func(row int) string {
+		return v.values(choice{rowIndex: rowIndex{Row: row}, Edits: map[string]string{"x": "10"}})
+	}
+	assert.Contains(t, mended(0), "12")
+	assert.Contains(t, mended(1), "p(a)")
+	assert.Contains(t, mended(2), `no list "p"`)
+}
+
 func TestTypedFacts(t *testing.T) {
 	v := visit(t, Config{Model: temporary(t, "m.fzr", "input relation p(a, n: number)\noutput relation q(a, n: number)\nq(A, N) :- p(A, N)\n")})
 	for facts, want := range map[string]string{

@@ -44,10 +44,11 @@ type source struct {
 
 // A row is a record, with each input as it is typed.
 type row struct {
-	id, where string
-	values    []string
-	facts     []plan.Fact
-	fault     error
+	id, where  string
+	values     []string
+	facts      []plan.Fact
+	fault      error
+	factsFault error // remains when the inputs of a bad record are mended
 }
 
 func (s *Server) read(seen stamps) (*loadedModel, error) {
@@ -63,14 +64,13 @@ func (s *Server) read(seen stamps) (*loadedModel, error) {
 		return nil, err
 	}
 	b := &loadedModel{Program: runtime.NewProgram(model), options: options, binder: data.NewBinder(model), lacking: folder.Lacking}
-	b.binder.Required = nil // the page notes a lacking relation, and lets its facts be typed
 	for _, rule := range model.Rules {
 		b.rules = append(b.rules, firing{Rule: lang.Text(rule.Syntax), File: model.FileOf(rule.Syntax.Pos), Line: rule.Syntax.Line()})
 	}
 	if b.hasData = s.config.Data.Path != ""; b.hasData {
 		seen.add(s.config.Data.Path)
 		data := source{name: filepath.Base(s.config.Data.Path)}
-		if b.dataFault = b.readData(s.life, s.config, &data); len(data.rows) > 0 {
+		if b.dataFault = b.readData(s.life, s.config, folder, &data); len(data.rows) > 0 {
 			b.sources = append(b.sources, data)
 		}
 	}
@@ -93,23 +93,19 @@ func (b *loadedModel) addOwnSources() {
 }
 
 // readData keeps the records that come before an error.
-func (b *loadedModel) readData(ctx context.Context, config Config, from *source) error {
+func (b *loadedModel) readData(ctx context.Context, config Config, folder *data.Folder, from *source) error {
 	wanted := config.Data.Reading
 	wanted.Columns = b.binder.Columns()
-	reader, err := data.Open(ctx, config.Data.Path, wanted)
+	binder, bound, size := b.binder.Clone(), b.Model.NewRecord(), 0
+	binder.Skip = func(string) {}
+	reader, notes, err := binder.Open(ctx, config.Data.Path, wanted, folder)
 	if err != nil {
 		return err
 	}
 	defer reader.Close()
-	notes, err := reader.CheckColumns()
-	if err != nil {
-		return err
-	}
 	if notes != nil {
 		from.note = errors.Join(notes...).Error()
 	}
-	binder, bound, size := b.binder.Clone(), b.Model.NewRecord(), 0
-	binder.Skip = func(string) {}
 	for {
 		batch, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -151,6 +147,10 @@ func (b *loadedModel) readRow(binder *data.Binder, bound *plan.Record, record *d
 	r := row{values: make([]string, len(b.Model.Inputs)), fault: binder.Row(bound, record)}
 	if r.fault == nil {
 		r = b.rowOf(bound.Clone())
+	} else if len(b.Model.InputRelations()) > 0 {
+		if r.factsFault = record.Err; record.Err == nil {
+			r.facts, r.factsFault = binder.Clone().RowFacts(nil, record)
+		}
 	}
 	if r.where = record.Where(); record.Err != nil {
 		return r

@@ -56,6 +56,8 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 	}
 	if r.fault != nil && len(c.Edits) == 0 && c.Facts == nil {
 		return nil, nil, r.fault
+	} else if r.factsFault != nil && c.Facts == nil {
+		return nil, nil, r.factsFault
 	}
 	machine, states := b.machine(ctx), map[string]runtime.State{}
 	if b.Model.Stateful() {

@@ -1,11 +1,15 @@
 package conformance_test
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr/internal/conformance/gentest"
 )
@@ -103,6 +107,18 @@ func TestTheFrontDoorIsLight(t *testing.T) {
 	for _, pkg := range importable {
 		for _, library := range heavy {
 			assert.NotContains(t, strings.Join(needs[pkg], " "), library, "%s needs a heavy library", pkg)
+		}
+	}
+}
+
+// Engines and commands are wired by lists that a reader can find.
+func TestNothingRegistersItself(t *testing.T) {
+	t.Parallel()
+	for pkg, files := range listPackages(t, `{{join .GoFiles " "}} {{join .IgnoredGoFiles " "}}`) {
+		for _, name := range files {
+			text, err := os.ReadFile(filepath.Join("../..", pkg, name))
+			require.NoError(t, err)
+			assert.False(t, bytes.Contains(text, []byte("\nfunc init()")), "%s/%s has an init function", pkg, name)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package fis
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"sync"
@@ -224,4 +225,167 @@ func (r *reader) finish() {
 		r.block.HedgesFiring = v.Weighted()
 	}
 	fuzzylite.Interpret(r.System, r.extras)
+}
+
+// term reads `'name':'type',[parameters]`, and for type-2 `,[scale],[lags]`.
+func (r *reader) term(v *system.Variable, key *lang.Name, in *system.Scanner) *lang.Term {
+	name := quotedName(in)
+	if name.Text == "" {
+		name = system.Name(key, strings.ToLower(key.Text))
+	}
+	term := v.AddTerm(name, system.Number(name, 0)) // whatever its faults, later terms keep their numbers
+	in.Expect(":")
+	in.Accept("'")
+	kind := in.Word("a kind of term, such as trimf")
+	in.Accept("'")
+	in.Accept(",")
+	form := forms.Read(kind)
+	if form.Native == fuzzylite.Function {
+		in.Expect("[")
+		term.Value = fuzzylite.ReadTerm(kind, in)
+		in.Expect("]")
+		return term
+	}
+	params := vector(in)
+	if p, _ := system.Values(params); form.Native == fuzzylite.Constant && !r.FromFuzzylite && len(p) > 1 && p[0] == 0 && p[len(p)-1] != 0 {
+		panic(lang.Errorf(in.Since(kind.Pos), "arguments", "this constant could be its first number, or its last as in a linear term").
+			Hintf("leave only the one that is meant"))
+	}
+	if !r.FromFuzzylite && form.Order != nil { // where fuzzylite has a height, MATLAB has nothing
+		params = params[:min(len(params), len(form.Order))]
+	}
+	term.Value = fuzzylite.Term(in.Since(kind.Pos), form, params)
+	if shape, ok := system.ShapeOf(term.Value); ok {
+		term.Value = withoutSlant(asStep(shape, form)).Expr(term.Value)
+		if p := shape.Params; shape.Name == "trapezoid" && p[0] < p[1] && p[1] > p[2] && p[2] < p[3] { // MATLAB lets the sides cross
+			sides := system.Call(kind, "min", system.CallOf(kind, "ramp", p[0], p[1]), system.CallOf(kind, "ramp", p[3], p[2]))
+			term.Value = system.Scaled(system.Number(kind, shape.Height), sides)
+		}
+	}
+	if in.Accept(",") {
+		term.Value = readInterval(term.Value, in)
+	}
+	return term
+}
+
+// quotedName reads up to the last quote before the colon, so a name may hold either.
+func quotedName(in *system.Scanner) *lang.Name {
+	if !strings.HasPrefix(in.Rest(), "'") {
+		return in.Word("a name in quotes")
+	}
+	rest := in.Rest()
+	for end := 1; end < len(rest); end++ {
+		if rest[end] == '\'' && strings.HasPrefix(strings.TrimLeft(rest[end+1:], " \t"), ":") {
+			name := in.Take(end + 1)
+			name.Text = strings.TrimSpace(rest[1:end])
+			return system.Legible(name)
+		}
+	}
+	panic(lang.Errorf(in.Here(), "syntax", "this name is never closed").Hintf("a term reads: MF1='low':'trimf',[0 1 2]"))
+}
+
+// asStep gives the step that MATLAB makes of a slope with no room to rise in.
+func asStep(shape system.Shape, form *system.Form) system.Shape {
+	rises, falls := form.Foreign == "smf" || form.Foreign == "linsmf", form.Foreign == "zmf" || form.Foreign == "linzmf"
+	if !rises && !falls {
+		return shape
+	}
+	p := shape.Params
+	switch middle := (p[0] + p[1]) / 2; {
+	case p[form.Order[0]] < p[form.Order[1]]:
+	case rises:
+		shape.Name, shape.Params = "rectangle", []float64{middle, math.Inf(1)}
+	default:
+		shape.Name, shape.Params = "rectangle", []float64{math.Inf(-1), middle}
+	}
+	return shape
+}
+
+// Octave reads the hundredths of a term's number as ten times a power.
+var (
+	powerWords     = map[float64][]string{0.5: {"somewhat"}, 2: {"very"}, 4: {"very", "very"}}
+	fuzzyliteWords = map[float64][]string{0.1: {"seldom"}, 0.5: {"somewhat"}, 2: {"very"}, 3: {"extremely"}, 4: {"very", "very"}}
+)
+
+// anyTerm is fuzzylite's number for `is any`.
+const anyTerm = 0.99
+
+// rule reads `1 2, 3 (weight) : connective`, and returns what the line describes.
+func (r *reader) rule(in *system.Scanner) lang.Statement {
+	if r.ruleLines++; r.ruleLines == 1 {
+		r.nameAll()
+	}
+	start := in.Here()
+	conditions := r.phrases(in, r.inputs)
+	in.Expect(",")
+	conclusions := r.phrases(in, r.outputs)
+	in.Expect("(")
+	rule := &lang.Rule{Conclusions: conclusions, Weight: system.Finite(in.Number())}
+	in.Expect(")")
+	in.Expect(":")
+	connective := in.Number()
+	op, known := map[float64]string{1: "and", 2: "or"}[connective.Value]
+	if !known {
+		panic(lang.Errorf(connective, "syntax", "a rule ends in 1 for and, or 2 for or"))
+	}
+	if rule.Pos = in.Since(start); rule.Weight.Value == 1 {
+		rule.Weight = nil
+	}
+	if len(conditions) == 0 && op == "and" && len(r.inputs) > 0 {
+		conditions = append(conditions, r.phrase(r.inputs[0], system.Number(start, anyTerm)))
+	}
+	if len(conditions) == 0 || len(conclusions) == 0 {
+		return r.block
+	}
+	rule.Condition = system.Chain(op, conditions)
+	r.block.Rules = append(r.block.Rules, rule)
+	return rule
+}
+
+// phrases reads a term's number for each variable, where 0 leaves it out.
+func (r *reader) phrases(in *system.Scanner, variables []*system.Variable) (phrases []lang.Expr) {
+	start := in.Here()
+	numbers := in.Numbers()
+	if len(numbers) != len(variables) {
+		panic(lang.Errorf(start.To(in.Since(start)), "syntax", "expected a term number for each variable, so %d, and found %d", len(variables), len(numbers)).
+			Hintf("a rule reads: 1 2, 3 (1) : 1"))
+	}
+	for i, number := range numbers {
+		if number := system.Finite(number.(*lang.Number)); number.Value != 0 {
+			phrases = append(phrases, r.phrase(variables[i], number))
+		}
+	}
+	return phrases
+}
+
+func (r *reader) phrase(v *system.Variable, number *lang.Number) *lang.Is {
+	is := &lang.Is{Pos: number.Pos, Subject: system.Name(number, v.Name.Text)}
+	if number.Value < 0 {
+		is.Hedges = append(is.Hedges, system.Name(number, "not"))
+	}
+	index, fraction := math.Modf(math.Abs(number.Value))
+	if index == 0 && fraction == anyTerm {
+		is.Term = system.Name(number, "any")
+		return is
+	}
+	if index == 0 || index > float64(len(v.Terms)) {
+		panic(lang.Errorf(number, "undefined", "%s has %d terms, and so no term %s", v.Name.Text, len(v.Terms), lang.FormatNumber(index)))
+	}
+	is.Term = system.Name(number, v.Terms[int(index)-1].Name.Text)
+	power, words := math.Round(100*fraction)/10, powerWords
+	switch weighted := r.defuzzifier() == system.WeightedAverage || r.defuzzifier() == system.WeightedSum; {
+	case power == 0:
+		return is
+	case r.FromFuzzylite:
+		words = fuzzyliteWords
+	case weighted && !v.IsInput(): // Octave takes that root of a Sugeno rule's firing
+		power = 1 / power
+	}
+	for _, word := range words[power] {
+		is.Hedges = append(is.Hedges, system.Name(number, word))
+	}
+	if words[power] == nil && power != 1 {
+		is.Power = system.Number(number, power)
+	}
+	return is
 }

@@ -63,12 +63,8 @@ func OfVariable(v *plan.Variable) Item {
 func OfTerm(t *plan.Term) Item {
 	item := Item{Word: lang.Spell(t.Name), Kind: Term}
 	item.Detail = lang.Spell(t.Variable.Name) + " is " + item.Word
-	block := t.Variable.Syntax.Body
-	if engine, ok := t.Variable.Syntax.Value.(*lang.Engine); ok {
-		block = engine.Body
-	}
 	// Statements are in source order, and a variable may have thousands of terms.
-	items := block.Items()
+	items := t.Variable.Syntax.Braces().Items()
 	i, found := slices.BinarySearchFunc(items, t.Start, func(s lang.Statement, start int32) int { return int(s.Position().Start - start) })
 	if !found {
 		return item

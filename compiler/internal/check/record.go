@@ -109,9 +109,9 @@ func (c *Checker) guessNames() {
 	for _, use := range c.Record.Uses {
 		seen[use.Expr] = true
 	}
-	guess := func(e lang.Expr) bool {
+	guess := func(e lang.Expr) {
 		if seen[e] {
-			return true
+			return
 		}
 		seen[e] = true
 		switch e := e.(type) {
@@ -134,11 +134,10 @@ func (c *Checker) guessNames() {
 				}
 			}
 		}
-		return true
 	}
 	lang.Rewrite(c.Model.Statements, func(e lang.Expr) lang.Expr {
 		if _, isName := e.(*lang.Name); !isName && !seen[e] { // a name by itself may be a setting's
-			lang.Inspect(e, guess)
+			lang.Inspect(e, func(e lang.Expr) bool { guess(e); return true })
 		}
 		return e
 	})

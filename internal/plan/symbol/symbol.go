@@ -3,7 +3,6 @@
 package symbol
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -168,18 +167,29 @@ func (r *Record) Mentions(file *lang.File) []Mention {
 		}
 		add(at, use.Symbol)
 	}
-	slices.SortFunc(mentions, func(a, b Mention) int {
-		if a.Start != b.Start {
-			return cmp.Compare(a.Start, b.Start)
+	return inOrder(mentions)
+}
+
+// inOrder sorts mentions and keeps one for each place. Symbols that share a place are tied,
+// as in `input a, b { low }`.
+func inOrder(mentions []Mention) []Mention {
+	keys := make([]uint64, len(mentions)) // numbers sort much faster than mentions do
+	for i, m := range mentions {
+		keys[i] = uint64(m.Start)<<32 | uint64(i)
+	}
+	slices.Sort(keys)
+	sorted := make([]Mention, 0, len(mentions))
+	for _, key := range keys {
+		m, last := mentions[uint32(key)], len(sorted)-1
+		if last < 0 || sorted[last].Pos != m.Pos {
+			sorted = append(sorted, m)
+			continue
 		}
-		return cmp.Compare(b.Symbol.Kind, a.Symbol.Kind) // a class is a term before it is a relation
-	})
-	for i := 1; i < len(mentions); i++ {
-		if a, b := mentions[i-1], mentions[i]; a.Pos == b.Pos { // as in `input a, b { low }`
-			Tie(a.Symbol, b.Symbol)
+		if Tie(sorted[last].Symbol, m.Symbol); sorted[last].Symbol.Kind == Relation && m.Symbol.Kind == Term {
+			sorted[last] = m // a class is a term before it is a relation
 		}
 	}
-	return slices.CompactFunc(mentions, func(a, b Mention) bool { return a.Pos == b.Pos })
+	return sorted
 }
 
 // spells tells a name in the source from one that the checker made up and put in its place.

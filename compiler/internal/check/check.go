@@ -7,10 +7,10 @@
 //
 //	variables    declare, setting, define, term, literal, bound
 //	expressions  operand, number (with functions), condition, category, text
-//	rules        rule, table, premise, conclude, option, degree, interval, rows, weighted
+//	rules        rule (with its conditions), table, conclude, option, interval, rows, weighted
 //	clauses      relation, column, clause, body, aggregate, stratum, query
 //	tests        test_block
-//	names        lookup, hint, record, resolve
+//	names        lookup (with its hints), record
 //
 // A new statement is collected in [Checker.Declare]. One that means several rules or clauses
 // is best spelled out as those, as a table is. A new kind of value starts in declareUniverse.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -29,19 +28,8 @@ func (p *Program) Test(test *plan.Test) (failures lang.Diagnostics) {
 	return failures
 }
 
-// Give makes a test's record the machine's.
-func (m *Machine) Give(test plan.TestRecord) {
-	record := plan.Record{Cells: test.Cells, Names: map[*plan.Variable]string{}, Signals: test.Signals, Facts: test.Facts}
-	for _, input := range m.besideCells {
-		if cell := test.Cells[input.Given]; input.Kind == plan.Name && !math.IsNaN(cell) {
-			record.Names[input] = m.Model.Facts.Text(facts.Cell(cell))
-		}
-	}
-	m.SetRecord(record)
-}
-
 func (m *Machine) runTest(record plan.TestRecord, state State) error {
-	m.Give(record)
+	m.SetRecord(record.Record)
 	if err := m.Run(state); err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func interpret(source string, records []record) (func() error, error) {
 		return nil, err
 	}
 	machine := runtime.NewProgram(model).NewMachine()
-	var given []plan.TestRecord
+	var given []plan.Record
 	for _, r := range records {
 		given = append(given, r.givenTo(model))
 	}
@@ -87,8 +87,8 @@ func interpret(source string, records []record) (func() error, error) {
 	}, nil
 }
 
-func (r record) givenTo(model *plan.Model) plan.TestRecord {
-	given := plan.TestRecord{Cells: slices.Repeat([]float64{math.NaN()}, model.InputCells())}
+func (r record) givenTo(model *plan.Model) plan.Record {
+	given := plan.Record{Cells: slices.Repeat([]float64{math.NaN()}, model.InputCells())}
 	for _, input := range model.Inputs {
 		if number, ok := r.values[input.Name].(float64); ok {
 			given.Cells[input.Given] = number

@@ -22,7 +22,7 @@ func requireWhysGoBack(t *testing.T, c gentest.Case, fed []string) {
 	program := runtime.NewProgram(c.Model)
 	machine, state := program.NewMachine(), program.NewState()
 	for j := range records {
-		machine.Give(plan.TestRecord{Cells: c.Records[j], Signals: c.Signals[j], Facts: c.Facts[j]})
+		machine.SetRecord(plan.Record{Cells: c.Records[j], Signals: c.Signals[j], Facts: c.Facts[j]})
 		explanation, err := machine.Explain(state)
 		require.NoError(t, err)
 		for _, to := range fed {

@@ -114,7 +114,7 @@ func outcomes(model *plan.Model, test *plan.Test, outputs []*plan.Variable, pref
 	program := runtime.NewProgram(model)
 	machine, state := program.NewMachine(), program.NewState()
 	for _, record := range test.Records {
-		if machine.Give(record); machine.Run(state) != nil {
+		if machine.SetRecord(record.Record); machine.Run(state) != nil {
 			lines = append(lines, "a fault")
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
@@ -18,29 +19,36 @@ type Evaluator struct {
 	Record plan.Record              // whose cells are the machine's own
 	States map[string]runtime.State // by id
 
-	block    *runtime.Block // nil until enough rows have come
-	ranAhead bool           // the machine holds the outputs of the row that was last yielded
-	object   *Record        // that ParseObject fills
+	onlyCells bool           // a record has nothing else, so binding it is setting it
+	block     *runtime.Block // nil until enough rows have come
+	ranAhead  bool           // the machine holds the outputs of the row that was last yielded
+	object    *Record        // that ParseObject fills
 }
 
 // NewEvaluator returns an evaluator with a clone of the binder.
 func (b *Binder) NewEvaluator(program *runtime.Program, options runtime.Options) *Evaluator {
 	m := program.NewMachine()
 	m.Options = options
-	return &Evaluator{Machine: m, Binder: b.Clone(), Record: m.InputRecord(), States: map[string]runtime.State{}}
+	e := &Evaluator{Machine: m, Binder: b.Clone(), Record: m.InputRecord(), States: map[string]runtime.State{}}
+	e.onlyCells = len(b.relations) == 0 && !slices.ContainsFunc(b.inputs, func(in input) bool { return !in.Kind.InCells() })
+	return e
 }
 
 // SetRow binds a row, and makes it the machine's record.
 func (e *Evaluator) SetRow(row *Record) error {
 	err := e.Binder.Row(&e.Record, row)
-	e.SetRecord(e.Record)
+	if !e.onlyCells {
+		e.SetRecord(e.Record)
+	}
 	return err
 }
 
 // SetMap binds Go values, and makes them the machine's record.
 func (e *Evaluator) SetMap(values map[string]any) error {
 	err := e.Binder.Map(&e.Record, values)
-	e.SetRecord(e.Record)
+	if !e.onlyCells {
+		e.SetRecord(e.Record)
+	}
 	return err
 }
 
@@ -162,10 +170,12 @@ func (e *Evaluator) WriteOutputs(rows *Rows) {
 // PutOutputs is WriteOutputs for a Go map.
 func (e *Evaluator) PutOutputs(out map[string]any) {
 	for _, v := range e.Model.Outputs {
-		if cells := e.Cells(v); v.Kind == plan.Facts && !math.IsNaN(cells[0]) {
+		if x := e.Frame()[v.Value]; v.Kind == plan.Number && !math.IsNaN(x) { // the usual case, without a call
+			out[v.Name] = x
+		} else if v.Kind == plan.Facts && !math.IsNaN(x) {
 			out[v.Name] = FactsOf(e.Facts(v.Relations...))
 		} else {
-			out[v.Name] = CellsValue(v, cells)
+			out[v.Name] = CellsValue(v, e.Cells(v))
 		}
 	}
 }

@@ -131,7 +131,10 @@ func (b *Binder) mapFacts(list []plan.Fact, values map[string]any) (_ []plan.Fac
 		read(mixed, nil)
 	}
 	for _, r := range b.model.Relations {
-		if given, listed := values[r.Name]; listed && b.relations[r.Name] == r && r.Name != FactsColumn.Name {
+		if r.Role != lang.Input {
+			continue
+		}
+		if given, listed := values[r.Name]; listed && r.Name != FactsColumn.Name {
 			read(given, r)
 		} else if mixed == nil && err == nil && slices.Contains(b.Required, r) {
 			err = Unsupplied(r)

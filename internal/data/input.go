@@ -79,7 +79,8 @@ func (in *input) setField(to *plan.Record, field *Field) error {
 		to.SetSignal(in.Variable, samples)
 		return err
 	case plan.Name:
-		if to.SetName(in.Variable, field.name()); garbled(field.name()) {
+		name := field.name()
+		if to.SetName(in.Variable, name); !isASCII(name) && garbled(name) {
 			return errEncoding
 		}
 		return nil
@@ -92,7 +93,16 @@ func (in *input) setValue(to *plan.Record, given any) error {
 	switch given := given.(type) {
 	case nil:
 		return in.setField(to, nil)
+	case float64:
+		if in.Kind == plan.Number && !math.IsNaN(given) {
+			to.Cells[in.Given] = given
+			return nil
+		}
 	case string:
+		if index, exact := in.exact[given]; exact {
+			in.SetElement(to.CellsOf(in.Variable), index)
+			return nil
+		}
 		return in.setField(to, &Field{Text: given, decimal: decimal{mark: '.'}})
 	case []float64:
 		if in.Kind == plan.Signal {

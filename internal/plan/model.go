@@ -169,10 +169,8 @@ type Test struct {
 // TestRecord is a `given` with the claims that follow it.
 type TestRecord struct {
 	lang.Pos
-	Cells   []float64
-	Signals map[*Variable][]float64
-	Facts   []Fact
-	Claims  []Claim
+	Record
+	Claims []Claim
 }
 
 // Claim holds if each of Got lies Within of its Want.

@@ -54,7 +54,7 @@ func (l lesson) learn(t *testing.T, source string, n int) *plan.Model {
 	c, wants := l.records(model, n, 1)
 	data, machine, y := dataset.New("made up", model), runtime.NewProgram(model).NewMachine(), model.Named["y"]
 	for row, cells := range c.Records {
-		machine.Give(plan.TestRecord{Cells: cells, Signals: c.Signals[row]})
+		machine.SetRecord(plan.Record{Cells: cells, Signals: c.Signals[row]})
 		data.Add(machine.InputRecord(), "", row)
 	}
 	data.Targets = []*dataset.Target{{Name: "y", Kind: y.Kind, Classes: y.Elements, Width: y.Cells(), Cells: wants}}

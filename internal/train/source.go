@@ -130,7 +130,7 @@ func (s Source) readValid(ctx context.Context, model *plan.Model) (set *dataset.
 		if err != nil {
 			return nil, 0, err
 		}
-		shared, b.binder.Required = folderFacts(model, folder), folder.Lacking
+		shared, b.binder.Required = folder.Facts(model), folder.Lacking
 	}
 	if s.Records != nil {
 		err = s.readRecords(b)
@@ -204,22 +204,4 @@ func (s Source) readFile(ctx context.Context, b *builder) (bad int, err error) {
 		return checkClasses(set)
 	})
 	return bad, err
-}
-
-// folderFacts lists those that files add to the model's own, in a form that outlasts a recompilation.
-func folderFacts(model *plan.Model, folder *data.Folder) (list []plan.Fact) {
-	for _, r := range model.InputRelations() {
-		if r.Stored == nil {
-			continue
-		}
-		table := folder.Store.Tables[r.Stored.Number]
-		for row := len(model.Facts.Tables[r.Stored.Number].Degrees); row < len(table.Degrees); row++ {
-			fact := plan.Fact{Relation: r, Degree: table.Degrees[row]}
-			for _, cell := range table.Cells[row*table.Arity:][:table.Arity] {
-				fact.Args = append(fact.Args, folder.Store.Value(cell))
-			}
-			list = append(list, fact)
-		}
-	}
-	return list
 }

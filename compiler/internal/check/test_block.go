@@ -25,11 +25,7 @@ func (c *Checker) test(syntax *lang.Test) *plan.Test {
 	claims, afterClaim := 0, true
 	current := func(at lang.Pos, fresh bool) *plan.TestRecord {
 		if fresh {
-			cells := make([]float64, c.Model.InputCells())
-			for i := range cells {
-				cells[i] = math.NaN()
-			}
-			test.Records = append(test.Records, plan.TestRecord{Pos: at, Cells: cells, Signals: map[*plan.Variable][]float64{}})
+			test.Records = append(test.Records, plan.TestRecord{Pos: at, Record: c.Model.NewRecord()})
 		}
 		return &test.Records[len(test.Records)-1]
 	}
@@ -81,8 +77,10 @@ func (c *Checker) give(e lang.Expr, record *plan.TestRecord) {
 	case !math.IsNaN(cells[v.Given]):
 		c.Faults.Errorf(name, "test", "%s is given twice", lang.Quote(v.Name))
 	case v.Kind == plan.Signal:
-		record.Signals[v.Variable] = c.Samples(v.Variable, given)
-		cells[v.Given] = float64(len(record.Signals[v.Variable]))
+		record.SetSignal(v.Variable, c.Samples(v.Variable, given))
+	case v.Kind == plan.Name:
+		record.SetName(v.Variable, tree.Spelling(given))
+		fallthrough // a generated test finds the text by its cell
 	default:
 		copy(cells[v.Given:], c.literal(v, given))
 	}

@@ -21,7 +21,7 @@ func explanations(c Case) (texts []string) {
 	program := runtime.NewProgram(c.Model.Explainable())
 	machine, state := program.NewMachine(), c.state(program)
 	for i := range c.Records {
-		machine.Give(c.record(i))
+		machine.SetRecord(c.record(i))
 		explanation, err := machine.Explain(state)
 		data, _ := json.Marshal(explanation) // the driver would fail on the same
 		texts = append(texts, fmt.Sprint(explanation, string(data), err))

@@ -57,8 +57,13 @@ type fact struct {
 	Denied bool
 }
 
-func (c Case) record(i int) plan.TestRecord {
-	r := plan.TestRecord{Cells: c.Records[i]}
+func (c Case) record(i int) plan.Record {
+	r := plan.Record{Cells: c.Records[i], Names: map[*plan.Variable]string{}}
+	for _, input := range c.Model.Inputs {
+		if cell := r.Cells[input.Given]; input.Kind == plan.Name && !math.IsNaN(cell) {
+			r.Names[input] = c.Model.Facts.Text(facts.Cell(cell))
+		}
+	}
 	if c.Signals != nil {
 		r.Signals = c.Signals[i]
 	}
@@ -214,7 +219,7 @@ func Interpreted(c Case) (results []Result) {
 	machine, state := program.NewMachine(), c.state(program)
 	for i := range c.Records {
 		var result Result
-		machine.Give(c.record(i))
+		machine.SetRecord(c.record(i))
 		if err := machine.Run(state); err != nil {
 			result.Fault = err.Error()
 		}

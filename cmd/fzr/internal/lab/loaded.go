@@ -170,9 +170,7 @@ func (b *loadedModel) tests() (sources []source) {
 	for _, test := range b.Model.Tests {
 		next := source{name: "test: " + test.Name}
 		for _, record := range test.Records {
-			machine := b.NewMachine()
-			machine.Give(record)
-			next.rows = append(next.rows, b.rowOf(machine.InputRecord()))
+			next.rows = append(next.rows, b.rowOf(record.Record))
 		}
 		sources = append(sources, next)
 	}

@@ -51,7 +51,7 @@ func machineOf(t testing.TB, file *lang.File) (m *runtime.Machine, hasRecord boo
 	if len(model.Tests) == 0 || len(model.Tests[0].Records) == 0 {
 		return m, false
 	}
-	m.Give(model.Tests[0].Records[0])
+	m.SetRecord(model.Tests[0].Records[0].Record)
 	require.NoError(t, m.Run(nil))
 	m.Observe()
 	return m, true

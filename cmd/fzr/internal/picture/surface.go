@@ -129,7 +129,7 @@ func (s scene) base() (m *runtime.Machine, origin string, err error) {
 		}
 	}
 	if err = m.Run(nil); err != nil && len(s.Model.Tests) > 0 && len(s.Model.Tests[0].Records) > 0 {
-		m.Give(s.Model.Tests[0].Records[0])
+		m.SetRecord(s.Model.Tests[0].Records[0].Record)
 		origin, err = fmt.Sprintf(", as in the test %q", s.Model.Tests[0].Name), m.Run(nil)
 	}
 	if err != nil {

@@ -96,11 +96,11 @@ func (j *joiner) give(cells []facts.Cell, bound []legend.Binding) {
 	for _, b := range bound {
 		switch {
 		case !b.InSlot:
-			cells[b.Place] = j.cells[b.Number]
+			cells[b.Index] = j.cells[b.Number]
 		case b.IsNumber:
-			cells[b.Place] = j.db.OfNumber(j.frame[b.Slot])
+			cells[b.Index] = j.db.OfNumber(j.frame[b.Slot])
 		default:
-			cells[b.Place] = facts.Cell(j.frame[b.Slot])
+			cells[b.Index] = facts.Cell(j.frame[b.Slot])
 		}
 	}
 }
@@ -118,7 +118,7 @@ func (j *joiner) trials(plans []legend.Trial) func(trial int, cells []facts.Cell
 			}
 		}
 		for _, b := range plan.Takes {
-			j.cells[b.Number] = cells[b.Place]
+			j.cells[b.Number] = cells[b.Index]
 		}
 		degree = 0
 		if linked[trial](j, 1); degree > 0 {

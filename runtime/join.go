@@ -123,32 +123,32 @@ func keyOf(m *plan.Move) (key []argument) {
 
 // A pattern binds and checks the cells of a scanned row or entry.
 type pattern struct {
-	binds, checks []placed
+	binds, checks []columnArg
 	crisp         bool
 }
 
-type placed struct {
-	place int
+type columnArg struct {
+	offset int
 	argument
 }
 
 func patternOf(m *plan.Move) *pattern {
-	place := func(columns []int) (list []placed) {
+	args := func(columns []int) (list []columnArg) {
 		for _, column := range columns {
-			list = append(list, placed{m.Place(column), argumentOf(m.Literal.Args[column])})
+			list = append(list, columnArg{m.Offset(column), argumentOf(m.Literal.Args[column])})
 		}
 		return list
 	}
-	return &pattern{place(m.Binds), place(m.Checks), m.Literal.Crisp}
+	return &pattern{args(m.Binds), args(m.Checks), m.Literal.Crisp}
 }
 
 // match goes on if a row fits. The degree includes the row's.
 func (p *pattern) match(j *joiner, row []facts.Cell, degree float64, next move) {
 	for _, bind := range p.binds {
-		j.cells[bind.register] = row[bind.place]
+		j.cells[bind.register] = row[bind.offset]
 	}
 	for _, check := range p.checks {
-		if j.cell(check.argument) != row[check.place] {
+		if j.cell(check.argument) != row[check.offset] {
 			return
 		}
 	}

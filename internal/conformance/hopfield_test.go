@@ -120,7 +120,7 @@ func TestGeneratedBlocksEqualInterpreted(t *testing.T) {
 		model := compileSource(t, "block", source)
 		held, err := runtime.Preground(model, runtime.Options{})
 		require.NoError(t, err)
-		require.NotNil(t, held.Networks()[0].Block.Grounded)
+		require.NotNil(t, held.HopfieldSteps()[0].Block.Grounded)
 		assert.Less(t, len(held.Steps), len(model.Steps))
 		cases = append(cases, gentest.Case{Model: model, Records: make([][]float64, 2), Explain: seed == 0},
 			gentest.Case{Model: held, Records: make([][]float64, 2), Explain: seed == 0})

@@ -11,9 +11,8 @@ import (
 type Infer struct {
 	Variable *Variable
 	RuleBase *fuzzy.RuleBase
-	Place    *fuzzy.RuleBase // the former name of RuleBase
-	Rows     []Row           // what each row of the RuleBase's tables came from
-	Sets     []ConcludedSet  // by option, where the rules conclude sets on a range
+	Rows     []Row          // what each row of the RuleBase's tables came from
+	Sets     []ConcludedSet // by option, where the rules conclude sets on a range
 }
 
 // ConcludedSet is the set that an option concludes, with its hedges applied. Its bounds

@@ -112,21 +112,21 @@ func (m *Move) KeyBits() (bits uint64) {
 	return bits
 }
 
-// Place is where a scanned column stands: in an index's entry or, without a Key,
+// Offset is where a scanned column stands: in an index's entry or, without a Key,
 // in a row.
-func (m *Move) Place(column int) int {
+func (m *Move) Offset(column int) int {
 	if m.Rows == DistinctRows {
 		return slices.Index(m.Binds, column)
 	} else if len(m.Key) == 0 {
 		return column
 	}
-	place := column + 1
+	offset := column + 1
 	for _, key := range m.Key {
 		if key < column {
-			place--
+			offset--
 		}
 	}
-	return place
+	return offset
 }
 
 // EntrySize is the number of cells in an index's entry.

@@ -114,7 +114,7 @@ func (g *generator) declareTracer(file *jen.File) {
 	}
 }
 
-func cellAt(b legend.Binding) *jen.Statement { return jen.Id("cells").Index(jen.Lit(b.Place)) }
+func cellAt(b legend.Binding) *jen.Statement { return jen.Id("cells").Index(jen.Lit(b.Index)) }
 
 // recordDerivation tells the prover of the fact that the loops have come to.
 func (l *loops) recordDerivation(degree jen.Code) jen.Code {

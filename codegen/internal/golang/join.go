@@ -269,7 +269,7 @@ func (l *loops) scan(m *plan.Move, degree jen.Code, rest func(jen.Code) []jen.Co
 			jen.Add(cells).Op("=").Add(cells).Index(jen.Lit(m.EntrySize()), jen.Empty()),
 		}
 	}
-	at := func(column int) *jen.Statement { return jen.Add(cells).Index(jen.Lit(m.Place(column))) }
+	at := func(column int) *jen.Statement { return jen.Add(cells).Index(jen.Lit(m.Offset(column))) }
 	for _, column := range m.Binds {
 		body = append(body, l.argument(m.Literal.Args[column]).Op("=").Add(at(column)))
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/fzr-lang/fzr/compiler/internal/tree"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
-	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -82,7 +81,7 @@ func (c *Checker) givesNumber(b *body, e lang.Expr) bool {
 			return b.holdsNumber(name)
 		}
 		v := c.Variables[e.Text]
-		return v == nil && e.Text == "pi" || v != nil && (v.Kind == plan.Number || v.Kind == plan.FuzzyNumber)
+		return v == nil && e.Text == "pi" || v != nil && v.Kind.IsNumeric()
 	}
 	return c.categoryOf(e) == nil
 }

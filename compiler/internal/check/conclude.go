@@ -46,7 +46,7 @@ func (c *Checker) conclude(v *Variable) {
 	}
 	c.chooseOptions(p)
 	p.interval = c.isInterval(p)
-	v.Infer = &plan.Infer{Variable: v.Variable, RuleBase: p.plan, Place: p.plan}
+	v.Infer = &plan.Infer{Variable: v.Variable, RuleBase: p.plan}
 	if !c.namesOnly {
 		c.buildTables(p)
 	}

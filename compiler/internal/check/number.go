@@ -78,7 +78,7 @@ func (c *Checker) named(name *lang.Name, in scope) Operand {
 }
 
 func (c *Checker) isNumeric(v *Variable, use lang.Node) bool {
-	if v.Kind != plan.Number && v.Kind != plan.FuzzyNumber && v.Elements == nil {
+	if !v.Kind.IsNumeric() && v.Elements == nil {
 		hintNumber(c.Faults.Errorf(use, "type", "%s is not a number", lang.Quote(v.Name)), v)
 		return false
 	}

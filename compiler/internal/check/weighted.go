@@ -76,6 +76,6 @@ func skipUnreadDegrees(step *plan.Infer, needed []bool) []plan.Step {
 		return nil
 	}
 	observed, graded := *step, *place
-	observed.RuleBase, observed.Place, place.Ungraded = &graded, &graded, true
+	observed.RuleBase, place.Ungraded = &graded, true
 	return []plan.Step{&observed}
 }

@@ -174,7 +174,7 @@ func (e *block) addArgument(c *check.Checker, v *check.Variable, arg lang.Expr) 
 			plain = append(plain, c.Degree(t, arg))
 			e.PlainNames = append(e.PlainNames, lang.Quote(source.Name)+"."+lang.Quote(t.Name))
 		}
-	case source != nil && slices.Contains([]plan.Kind{plan.Set, plan.FuzzyNumber, plan.Curve}, source.Kind):
+	case source != nil && source.Kind.IsList():
 		for i := range plan.Slot(source.Cells()) {
 			plain = append(plain, source.Read(source.Value+i))
 			e.PlainNames = append(e.PlainNames, fmt.Sprintf("%s[%d]", lang.Quote(source.Name), i+1))

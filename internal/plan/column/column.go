@@ -1,6 +1,8 @@
 // Package column writes the vector instructions that compute on columns of records.
 // A method that is named after a scalar function follows it rounding by rounding.
 // Less, AtMost, Equal and Unknown give masks, for Choose and Truth.
+//
+//nolint:revive // a method is named after its instruction or its function, which says all
 package column
 
 import (

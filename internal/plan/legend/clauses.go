@@ -18,10 +18,10 @@ type Trial struct {
 	Gives  []Binding // at most one
 }
 
-// Binding is a register that has a value, and its place among its clause's.
+// Binding is a register that has a value, and its index among its clause's.
 type Binding struct {
 	*plan.Register
-	Place  int
+	Index  int
 	InSlot bool // and perhaps not yet in its cell
 }
 
@@ -208,12 +208,12 @@ func (b *body) trial(literal *plan.Literal, bound []*plan.Register, gives *plan.
 	table, trial := proof.Trial{Number: len(b.Trials)}, Trial{Syntax: literal.Syntax}
 	alone := &plan.Clause{Body: []*plan.Literal{literal}}
 	for _, r := range bound {
-		if place := slices.Index(b.registers, r); !slices.Contains(table.Needs, place) {
-			table.Needs, trial.Takes = append(table.Needs, place), append(trial.Takes, Binding{Register: r, Place: place})
+		if index := slices.Index(b.registers, r); !slices.Contains(table.Needs, index) {
+			table.Needs, trial.Takes = append(table.Needs, index), append(trial.Takes, Binding{Register: r, Index: index})
 		}
 	}
 	if gives != nil {
-		alone.Head.Args, trial.Gives = []plan.Argument{{Register: gives}}, []Binding{{Register: gives, Place: slices.Index(b.registers, gives)}}
+		alone.Head.Args, trial.Gives = []plan.Argument{{Register: gives}}, []Binding{{Register: gives, Index: slices.Index(b.registers, gives)}}
 	}
 	trial.Moves, _ = alone.Plan(plan.Order{Bound: bound})
 	b.Trials = append(b.Trials, trial)

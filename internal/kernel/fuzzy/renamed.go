@@ -1,4 +1,0 @@
-package fuzzy
-
-// Place is the former name of RuleBase.
-type Place = RuleBase

@@ -1,4 +1,0 @@
-package resonance
-
-// Keeping is the former name of StateFormat.
-type Keeping = StateFormat

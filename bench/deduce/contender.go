@@ -3,16 +3,23 @@ package main
 import (
 	"bufio"
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
+	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // A contender is a command that prints a count.
@@ -107,4 +114,155 @@ func (c *contender) ratio(peer *contender) float64 {
 		ratios = append(ratios, peer.times[i]/seconds)
 	}
 	return timing.Median(ratios)
+}
+
+//go:embed programs driver.go.txt
+var sources embed.FS
+
+// A job is a program in its own folder, with its facts.
+type job struct {
+	*plan.Model
+	dir  string
+	goal *plan.Relation // that is counted
+}
+
+func (j job) path(name string) string { return filepath.Join(j.dir, name) }
+
+// atom spells the goal, with a variable or _ in each column.
+func (j job) atom(named bool) string {
+	args := slices.Repeat([]string{"_"}, len(j.goal.Columns))
+	for i := 0; named && i < len(args); i++ {
+		args[i] = fmt.Sprint("X", i)
+	}
+	return j.goal.Spell(args)
+}
+
+// prepare writes a program for every contender, from its one source.
+func (p program) prepare(w timing.Workshop) ([]*contender, error) {
+	source, _ := sources.ReadFile("programs/" + p.name + ".fzr") // embedded
+	file, err := parser.Parse(lang.NewSource(p.name, string(source)))
+	if err != nil {
+		return nil, err
+	}
+	j := job{dir: w.Path(p.name)}
+	if j.Model, err = compiler.Compile(file); err != nil {
+		return nil, err
+	}
+	j.goal = j.Outputs[0].Relations[0]
+	fzr := w.Command()
+	counting := strings.Replace(string(source), "output relation", "var relation", 1) + "output total = count { " + j.atom(false) + " }\n"
+	err = errors.Join(
+		os.Mkdir(j.dir, 0o777), p.writeFacts(j.dir),
+		j.build(fzr, "counting", counting, "int(out.Total)"),
+		j.build(fzr, "listing", string(source), "len(out."+exported(j.goal.Name)+")"),
+		j.translate("swipl.pl", prolog), j.translate("gringo.lp", gringo), j.translate("mangle.mg", mangle),
+		os.WriteFile(j.path("quiet.lp"), []byte("#show.\n"), 0o666),
+	)
+	return []*contender{
+		{name: "fzr, generated", command: []string{j.path("counting/driver"), j.dir}},
+		{name: "fzr, generated, as a sorted slice", command: []string{j.path("listing/driver"), j.dir}},
+		{name: "fzr, interpreted", command: []string{fzr, "query", j.path("listing.fzr"), j.atom(true), "--facts", j.dir, "--count"}},
+		{name: "swipl", isPeer: true, command: []string{"swipl", "--table-space=8g", "--stack-limit=4g", "-O", "-g", "main", "-t", "halt", j.path("swipl.pl")}},
+		{
+			name: "gringo", isPeer: true, command: []string{"gringo", j.path("gringo.lp"), j.path("quiet.lp")},
+			listing: []string{"gringo", "--text", j.path("gringo.lp")}, prefix: j.goal.Name + "(",
+		},
+		{name: "mangle", isPeer: true, command: []string{w.Path("mangle"), j.path("mangle.mg"), j.goal.Name}},
+	}, err
+}
+
+func exported(name string) (camel string) {
+	for word := range strings.SplitSeq(name, "_") {
+		camel += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return camel
+}
+
+// build generates a model's package, and a command around it that prints a count.
+func (j job) build(fzr, name, source, count string) error {
+	var loads strings.Builder
+	for _, r := range j.InputRelations() {
+		var fields []string
+		for i, column := range r.Columns {
+			fields = append(fields, fmt.Sprintf("%s: row[%d]", exported(column.Name), i))
+		}
+		fmt.Fprintf(&loads, "\tin.%s = read(%q, func(row []string) model.%[1]s { return model.%[1]s{%[3]s} })\n", exported(r.Name), r.Name, strings.Join(fields, ", "))
+	}
+	driver, _ := sources.ReadFile("driver.go.txt") // embedded
+	filled := strings.NewReplacer("NAME", filepath.Base(j.dir)+"/"+name, "LOADS", loads.String(), "COUNT", count).Replace(string(driver))
+	if err := os.WriteFile(j.path(name+".fzr"), []byte(source), 0o666); err != nil {
+		return err
+	}
+	if _, err := timing.Run(j.dir, fzr, "build", name+".fzr", "-o", name+"/model"); err != nil {
+		return err
+	}
+	if err := os.WriteFile(j.path(name+"/main.go"), []byte(filled), 0o666); err != nil {
+		return err
+	}
+	_, err := timing.Run(j.path(name), "go", "build", "-o", "driver", ".")
+	return err
+}
+
+// A dialect is how a peer writes what the programs use.
+type dialect struct {
+	words   *strings.Replacer
+	text    func(string) string
+	prelude func(job) string
+}
+
+var (
+	gringo = dialect{strings.NewReplacer(), strconv.Quote, func(job) string { return "" }}
+	mangle = dialect{strings.NewReplacer("not ", "!"), strconv.Quote, gringo.prelude}
+	// Prolog reads its facts from a file of their own, which is quicker than to consult them.
+	prolog = dialect{strings.NewReplacer("not ", `\+ `, "!=", `\==`), func(text string) string { return "'" + text + "'" }, func(j job) (text string) {
+		for _, r := range j.Relations {
+			directive := "table"
+			if r.Role == lang.Input {
+				directive = "dynamic"
+			}
+			text += fmt.Sprintf(":- %s((%s)/%d).\n", directive, r.Name, len(r.Columns))
+		}
+		return text + fmt.Sprintf(`main :- open(%q, read, In), repeat, read(In, Fact), (Fact == end_of_file -> ! ; assertz(Fact), fail),
+  aggregate_all(count, %s, N), writeln(N).
+`, j.path("swipl.pl.facts.txt"), j.atom(false))
+	}}
+)
+
+// translate writes the clauses and the facts for a peer. A cell of digits is a number there.
+func (j job) translate(name string, d dialect) error {
+	program := d.prelude(j)
+	for _, statement := range j.File.Statements {
+		if clause, ok := statement.(*lang.Clause); ok {
+			program += d.words.Replace(lang.Text(clause)) + ".\n"
+		}
+	}
+	if filepath.Ext(name) == ".pl" {
+		if err := os.WriteFile(j.path(name), []byte(program), 0o666); err != nil {
+			return err
+		}
+		name, program = name+".facts.txt", ""
+	}
+	file, err := os.Create(j.path(name))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	out := bufio.NewWriter(file)
+	fmt.Fprint(out, program)
+	for _, r := range j.InputRelations() {
+		text, err := os.ReadFile(j.path(r.Name + ".facts"))
+		if err != nil {
+			return err
+		}
+		for line := range strings.Lines(string(text)) {
+			cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+			for i, cell := range cells {
+				if strings.Trim(cell, "0123456789") != "" {
+					cells[i] = d.text(cell)
+				}
+			}
+			fmt.Fprintln(out, r.Spell(cells)+".")
+		}
+	}
+	return out.Flush()
 }

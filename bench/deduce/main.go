@@ -12,7 +12,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"regexp"
 	"slices"
@@ -30,12 +29,7 @@ var (
 	seed     = flag.Uint64("seed", 1, "for the generated facts")
 )
 
-func main() {
-	flag.Parse()
-	if err := timing.InWorkshop(run); err != nil {
-		log.Fatal(err)
-	}
-}
+func main() { timing.Main(run) }
 
 func run(w timing.Workshop) error {
 	wanted, err := regexp.Compile(*only)

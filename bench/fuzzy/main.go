@@ -7,15 +7,17 @@
 package main
 
 import (
+	"embed"
 	"flag"
 	"fmt"
-	"log"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr"
 	"github.com/fzr-lang/fzr/bench/internal/timing"
 )
 
@@ -26,12 +28,7 @@ var (
 	seed   = flag.Uint64("seed", 1, "for the random models and inputs")
 )
 
-func main() {
-	flag.Parse()
-	if err := timing.InWorkshop(run); err != nil {
-		log.Fatal(err)
-	}
-}
+func main() { timing.Main(run) }
 
 func run(bare timing.Workshop) error {
 	w, err := withPeer(bare)
@@ -74,3 +71,52 @@ func run(bare timing.Workshop) error {
 }
 
 func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+//go:embed harness
+var harness embed.FS
+
+// A workshop has the peer's harness in it too.
+type workshop struct {
+	timing.Workshop
+	peer string
+}
+
+func withPeer(w timing.Workshop) (*workshop, error) {
+	source, _ := harness.ReadFile("harness/peer.cpp") // embedded
+	if err := w.Write("peer.cc.txt", string(source)); err != nil {
+		return nil, err
+	}
+	_, err := timing.Run(w.Dir, "g++", "-O2", "-w", "-x", "c++", "peer.cc.txt", "-o", "peer", "-lfuzzylite")
+	return &workshop{w, w.Path("peer")}, err
+}
+
+// buildDriver compiles the models' packages into one program that times them.
+func (w *workshop) buildDriver(paths []string) (string, error) {
+	var imports, timers strings.Builder
+	for i, path := range paths {
+		pkg := filepath.Join("packages", nameOf(path))
+		if _, err := w.Fzr("build", path, "-o", pkg); err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&imports, "\tm%d %q\n", i, "generated/"+pkg)
+		fmt.Fprintf(&timers, "\ttimer(m%[1]d.Eval, m%[1]d.EvalBatch),\n", i)
+	}
+	source, _ := harness.ReadFile("harness/driver.go.txt") // embedded
+	filled := strings.NewReplacer("IMPORTS", imports.String(), "TIMERS", timers.String()).Replace(string(source))
+	if err := w.Write("main.go", filled); err != nil {
+		return "", err
+	}
+	_, err := timing.Run(w.Dir, "go", "build", "-o", "driver", ".")
+	return w.Path("driver"), err
+}
+
+// randomRows draws each input evenly from its range.
+func randomRows(model *fzr.Model, count int) (cells []float64) {
+	random, inputs := rand.New(rand.NewPCG(*seed, 2)), model.Inputs()
+	for range count {
+		for _, input := range inputs {
+			cells = append(cells, input.Low+(input.High-input.Low)*random.Float64())
+		}
+	}
+	return cells
+}

@@ -9,11 +9,10 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"flag"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -26,27 +25,13 @@ import (
 //go:embed moves.js
 var moves string
 
-func main() {
-	log.SetFlags(0)
-	if len(os.Args) < 2 {
-		log.Fatal("usage: go run ./lab MODEL [DATA]")
-	}
-	if err := run(os.Args[1:]); err != nil {
-		log.Fatal(err)
-	}
-}
+func main() { timing.Main(run) }
 
-func run(args []string) error {
-	dir, err := os.MkdirTemp("", "lab")
-	if err != nil {
-		return err
+func run(w timing.Workshop) error {
+	if flag.NArg() == 0 {
+		return errors.New("usage: go run ./lab MODEL [DATA]")
 	}
-	defer os.RemoveAll(dir)
-	fzr := filepath.Join(dir, "fzr")
-	if _, err := timing.Run("..", "go", "build", "-o", fzr, "./cmd/fzr"); err != nil {
-		return err
-	}
-	lab := exec.Command(fzr, append([]string{"lab"}, args...)...)
+	lab := exec.Command(w.Command(), append([]string{"lab"}, flag.Args()...)...)
 	lab.Stderr = os.Stderr
 	out, err := lab.StdoutPipe()
 	if err := errors.Join(err, lab.Start()); err != nil {

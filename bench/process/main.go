@@ -4,11 +4,17 @@
 package main
 
 import (
+	"bufio"
+	"errors"
 	"flag"
 	"fmt"
-	"log"
+	"math"
+	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
 )
@@ -21,12 +27,7 @@ var (
 
 type workshop struct{ timing.Workshop }
 
-func main() {
-	flag.Parse()
-	if err := timing.InWorkshop(run); err != nil {
-		log.Fatal(err)
-	}
-}
+func main() { timing.Main(run) }
 
 func run(in timing.Workshop) error {
 	w := workshop{in}
@@ -36,4 +37,56 @@ func run(in timing.Workshop) error {
 		return err
 	}
 	return w.growth()
+}
+
+// growth trains on ten times more series at each step.
+func (w workshop) growth() error {
+	if err := errors.Join(w.Write("pulses.fzr", "input signal x\noutput label = process(x)\n"), w.writePulses("asked.csv", 2000, 0)); err != nil {
+		return err
+	}
+	for count := 1000; count <= *most; count *= 10 {
+		if err := w.writePulses("known.csv", count, 1); err != nil {
+			return err
+		}
+		train := exec.Command(w.Command(), "train", "pulses.fzr", "known.csv", "-o", "trained.fzr")
+		train.Dir = w.Dir
+		start := time.Now()
+		if out, err := train.CombinedOutput(); err != nil {
+			return fmt.Errorf("%w\n%s", err, out)
+		}
+		took := time.Since(start).Seconds()
+		accuracy, err := w.score("trained.fzr", "asked.csv", "accuracy")
+		if err != nil {
+			return err
+		}
+		ran, err := timing.Process(w.Dir, w.Command(), "run", "trained.fzr", "known.csv", "-o", "answers.csv")()
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%7d series of %d samples: trained in %.1f s and %d MB, accuracy %.4f; fzr run takes %.2f s\n",
+			count, pulseSamples, took, timing.PeakBytes(train.ProcessState)>>20, accuracy, ran)
+	}
+	return nil
+}
+
+const pulseSamples = 64
+
+// writePulses writes noisy pulses of three shapes, which come at any time.
+func (w workshop) writePulses(name string, count int, seed uint64) error {
+	file, err := os.Create(w.Path(name))
+	if err != nil {
+		return err
+	}
+	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(seed, 1))
+	fmt.Fprintln(out, "id,t,x,label")
+	labels := strings.Fields("hump swing notch")
+	for id := range count {
+		at, class := 12+40*random.Float64(), id%len(labels)
+		for t := range pulseSamples {
+			u := (float64(t) - at) / 4
+			shape := [...]float64{1, 2 * u, 2*u*u - 1}[class] * math.Exp(-u*u)
+			fmt.Fprintf(out, "%d,%d,%.4f,%s\n", id, t, shape+0.3*random.NormFloat64(), labels[class])
+		}
+	}
+	return errors.Join(out.Flush(), file.Close())
 }

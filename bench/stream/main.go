@@ -11,7 +11,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"log"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -57,12 +56,7 @@ var streams = []stream{
 	{name: "signals, new ids", model: "input signal x\ninput y\noutput z = y\n", header: "id,t,x,y\n", row: "#,0,?,1\n", share: 10},
 }
 
-func main() {
-	flag.Parse()
-	if err := timing.InWorkshop(run); err != nil {
-		log.Fatal(err)
-	}
-}
+func main() { timing.Main(run) }
 
 func run(w timing.Workshop) error {
 	wanted, err := regexp.Compile(*only)

@@ -15,7 +15,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,12 +49,7 @@ type bench struct {
 	table *tabwriter.Writer
 }
 
-func main() {
-	flag.Parse()
-	if err := timing.InWorkshop(compare); err != nil {
-		log.Fatal(err)
-	}
-}
+func main() { timing.Main(compare) }
 
 func compare(w timing.Workshop) error {
 	b := bench{w, tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}

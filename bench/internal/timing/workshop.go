@@ -2,13 +2,25 @@ package timing
 
 import (
 	"errors"
+	"flag"
+	"log"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 )
 
 // A Workshop is a scratch folder with the fzr command in it. It is a Go module
 // named generated, for the packages that fzr builds there.
 type Workshop struct{ Dir string }
+
+// Main reads the flags, runs a benchmark in a workshop, and exits if that fails.
+func Main(benchmark func(Workshop) error) {
+	flag.Parse()
+	if err := InWorkshop(benchmark); err != nil {
+		log.Fatal(err)
+	}
+}
 
 // InWorkshop runs a benchmark in a new workshop, and then removes that. The current
 // folder must be bench/.
@@ -40,4 +52,11 @@ func (w Workshop) Fzr(args ...string) ([]byte, error) { return Run(w.Dir, w.Comm
 // Write makes a file, with any folders above it.
 func (w Workshop) Write(name, text string) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(w.Path(name)), 0o777), os.WriteFile(w.Path(name), []byte(text), 0o666))
+}
+
+// Measure finds a figure in what fzr score --format csv prints.
+func Measure(rows, name string) (float64, error) {
+	_, rest, _ := strings.Cut(rows, ","+name+",")
+	figure, _, _ := strings.Cut(rest, "\n")
+	return strconv.ParseFloat(figure, 64)
 }

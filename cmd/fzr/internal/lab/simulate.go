@@ -9,10 +9,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/experiment"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
 	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
 )
 
 // How much of a large network is shown.
@@ -210,4 +213,187 @@ func joinFew(texts []string, between string) string {
 		texts = append(texts[:few:few], "…")
 	}
 	return strings.Join(texts, between)
+}
+
+// The limits of a model's own network in the simulator.
+const (
+	maxNeurons  = 1000
+	maxLiterals = 100_000
+	searchTime  = 3 * time.Second // for its best state
+)
+
+// parameters set up the simulator, under the names of the paper.
+type parameters struct {
+	NN, NC1, NC2, NC3                int
+	RELAX, COMBMAX, NCHCHECK, NH, NT int
+	TOL                              float64
+	Hebb, Fuzzy, Shuffled            bool
+	Seed                             uint64
+
+	Network string // a hopfield block's variable, or "" for random programs
+	Record  choice // that grounds the block
+}
+
+func (p parameters) check() error {
+	for _, limit := range []struct {
+		name         string
+		x, low, high float64
+	}{
+		{"NN", float64(p.NN), 3, 200},
+		{"NC1", float64(p.NC1), 0, 1000},
+		{"NC2", float64(p.NC2), 0, 1000},
+		{"NC3", float64(p.NC3), 0, 1000},
+		{"RELAX", float64(p.RELAX), 1, 100},
+		{"COMBMAX", float64(p.COMBMAX), 1, 1000},
+		{"NCHCHECK", float64(p.NCHCHECK), 1, 100},
+		{"NH", float64(p.NH), 0, 1000},
+		{"NT", float64(p.NT), 1, 1000},
+		{"TOL", p.TOL, 0, 1e9},
+	} {
+		if limit.x < limit.low || limit.x > limit.high {
+			return fmt.Errorf("%s lies in %s..%s", limit.name, lang.FormatNumber(limit.low), lang.FormatNumber(limit.high))
+		}
+	}
+	return nil
+}
+
+// experiment returns what the parameters describe, with the names of its neurons.
+func (s *Server) experiment(ctx context.Context, p parameters) (e experiment.Hopfield, names []string, err error) {
+	if err := p.check(); err != nil {
+		return e, nil, err
+	}
+	e = experiment.Hopfield{
+		Neurons: p.NN, Clauses: []int{p.NC1, p.NC2, p.NC3}, Combinations: p.COMBMAX, Trials: p.NT, Tolerance: p.TOL,
+		Events: p.NH, Sweeps: p.RELAX, Checks: p.NCHCHECK, Fuzzy: p.Fuzzy, Shuffled: p.Shuffled, Seed: p.Seed,
+	}
+	if p.Hebb {
+		e.Learning = hopfield.Hebb
+	}
+	if p.Network != "" {
+		e.Combinations = 1
+		e.Given, names, err = s.problem(ctx, p.Network, p.Record)
+		return e, names, err
+	}
+	for atom := range p.NN {
+		names = append(names, fmt.Sprint("x", atom+1))
+	}
+	return e, names, nil
+}
+
+// problem grounds one of the model's blocks, and searches as the model would.
+func (s *Server) problem(ctx context.Context, variable string, record choice) (*experiment.Problem, []string, error) {
+	b, err := s.current()
+	if err != nil {
+		return nil, nil, err
+	}
+	steps := b.Model.HopfieldSteps()
+	i := slices.IndexFunc(steps, func(step *plan.Hopfield) bool { return step.Variable.Name == variable })
+	if i < 0 {
+		return nil, nil, fmt.Errorf("no hopfield block defines %s", lang.Quote(variable))
+	}
+	machine, state, err := b.prepare(ctx, record)
+	if err != nil {
+		return nil, nil, err
+	}
+	n, err := machine.Ground(steps[i], state)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case n == nil || n.Atoms == 0:
+		return nil, nil, fmt.Errorf("%s has no neurons for the present record", lang.Quote(variable))
+	case n.Atoms > maxNeurons || len(n.Literals) > maxLiterals:
+		return nil, nil, fmt.Errorf("the simulator is limited to %d neurons and %d literals, and %s has %d and %d",
+			maxNeurons, maxLiterals, lang.Quote(variable), n.Atoms, len(n.Literals))
+	}
+	names := make([]string, n.Atoms)
+	for atom := range names {
+		names[atom] = n.Fact(atom).Atom()
+	}
+	search, cancel := context.WithTimeout(ctx, searchTime)
+	defer cancel()
+	return &experiment.Problem{Network: n.Network, Best: n.Solve(search, n.Search()).State}, names, ctx.Err()
+}
+
+type comparisonRequest struct {
+	Parameters parameters
+	Charts     frame
+}
+
+type comparison struct {
+	Methods []method  `json:"methods"`
+	Charts  []drawing `json:"charts,omitempty"`
+}
+
+// A method is a way to relax, with how it did.
+type method struct {
+	Name         string  `json:"name"`
+	GlobalMinima float64 `json:"globalMinima"`
+	Hamming      float64 `json:"hamming"`
+	Microseconds float64 `json:"microseconds"`
+}
+
+// compare runs every trial by each method. For random programs it also draws the
+// paper's three figures, over the number of clauses.
+func (s *Server) compare(ctx context.Context, q comparisonRequest) (c comparison, err error) {
+	e, _, err := s.experiment(ctx, q.Parameters)
+	if err != nil {
+		return c, err
+	}
+	e.Shuffled = false
+	if c.Methods, err = bothMethods(ctx, e, ""); err != nil || e.Given != nil {
+		return c, err
+	}
+	control := e // since all true satisfies a Horn program, a method that merely drifts there looks perfect
+	control.Shuffled = true
+	shuffled, err := bothMethods(ctx, control, ", polarities shuffled")
+	if err != nil {
+		return c, err
+	}
+	c.Methods = append(c.Methods, shuffled...)
+
+	e.Shuffled = q.Parameters.Shuffled
+	charts, err := byClauses(ctx, e)
+	for _, chart := range charts {
+		c.Charts = append(c.Charts, q.Charts.chart(chart))
+	}
+	return c, err
+}
+
+func bothMethods(ctx context.Context, e experiment.Hopfield, suffix string) (methods []method, err error) {
+	for _, name := range []string{"plain", "fuzzy"} {
+		e.Fuzzy = name == "fuzzy"
+		outcome, err := e.Run(ctx)
+		if err != nil {
+			return nil, err
+		}
+		methods = append(methods, method{name + suffix, outcome.GlobalMinima, outcome.Hamming, float64(outcome.Time) / 1e3})
+	}
+	return methods, nil
+}
+
+func byClauses(ctx context.Context, e experiment.Hopfield) ([]picture.Chart, error) {
+	const x = "clauses of each order"
+	charts := []picture.Chart{
+		{Title: "Global minima ratio", X: x, Y: "share of trials"},
+		{Title: "Hamming distance", X: x, Y: "neurons"},
+		{Title: "Time of a trial", X: x, Y: "microseconds"},
+	}
+	for i := range charts {
+		charts[i].Series = make([]picture.Series, 2)
+	}
+	for _, ratio := range []float64{0.1, 0.3, 0.5, 0.7, 1} {
+		clauses := math.Round(ratio * float64(e.Neurons))
+		e.Clauses = slices.Repeat([]int{int(clauses)}, 3)
+		methods, err := bothMethods(ctx, e, "")
+		if err != nil {
+			return nil, err
+		}
+		for i, m := range methods {
+			for chart, y := range []float64{m.GlobalMinima, m.Hamming, m.Microseconds} {
+				series := &charts[chart].Series[i]
+				series.Name, series.X, series.Y = m.Name, append(series.X, clauses), append(series.Y, y)
+			}
+		}
+	}
+	return charts, nil
 }

@@ -1,5 +1,18 @@
 package lsp
 
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/fzr-lang/fzr/lang"
+)
+
 // These are the parts of version 3.17 of the protocol that the server reads and writes.
 
 // A position counts lines, and UTF-16 units within one, from 0.
@@ -143,4 +156,122 @@ type flatSymbol struct {
 	Kind      int      `json:"kind"`
 	Location  location `json:"location"`
 	Container string   `json:"containerName,omitempty"`
+}
+
+// maxMessage leaves room for the largest model, with its escapes.
+const maxMessage = 8 * lang.MaxSourceSize
+
+// A message is a request, or without an id a notification.
+type message struct {
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Params json.RawMessage `json:"params"`
+}
+
+// A refusal is an error with the protocol's code for it.
+type refusal struct {
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+}
+
+func (r *refusal) Error() string { return r.Message }
+
+const (
+	parseError     = -32700
+	invalidRequest = -32600
+	methodNotFound = -32601
+	invalidParams  = -32602
+	internalError  = -32603
+	notInitialized = -32002
+	cancelled      = -32800
+	requestFailed  = -32803
+)
+
+func refuse(code int, format string, args ...any) error {
+	return &refusal{code, fmt.Sprintf(format, args...)}
+}
+
+// readMessage can be called again after a *refusal.
+func readMessage(in *bufio.Reader) (m message, err error) {
+	length, err := readHeader(in)
+	if err != nil {
+		return m, err
+	}
+	if length > maxMessage {
+		_, _ = in.Discard(length) // the next read meets the same error
+		return m, refuse(invalidRequest, "a message is limited to %d MB", maxMessage>>20)
+	}
+	body := make([]byte, length)
+	if _, err := io.ReadFull(in, body); err != nil {
+		return m, err
+	}
+	err = json.Unmarshal(body, &m)
+	if _, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		return m, refuse(parseError, "the message is not JSON: %v", err)
+	} else if err != nil {
+		return m, refuse(invalidRequest, "a message is an object with a method")
+	}
+	return m, nil
+}
+
+// readHeader skips what comes before a length, such as the rest of a message
+// that was longer than it said.
+func readHeader(in *bufio.Reader) (length int, err error) {
+	for length = -1; ; {
+		line, err := in.ReadString('\n')
+		if err != nil {
+			return 0, err
+		}
+		if line = strings.TrimSpace(line); line == "" && length >= 0 {
+			return length, nil
+		}
+		if colon := strings.LastIndexByte(line, ':'); colon > 0 && strings.HasSuffix(strings.ToLower(line[:colon]), "content-length") {
+			if n, err := strconv.Atoi(strings.TrimSpace(line[colon+1:])); err == nil {
+				length = n
+			}
+		}
+	}
+}
+
+// A sender writes whole messages, from any goroutine.
+type sender struct {
+	mutex sync.Mutex
+	out   io.Writer
+}
+
+func (s *sender) send(fields map[string]any) {
+	fields["jsonrpc"] = "2.0"
+	body, _ := json.Marshal(fields) // of strings, whole numbers and ids that were JSON
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	fmt.Fprintf(s.out, "Content-Length: %d\r\n\r\n%s", len(body), body) // an editor that has gone closes the input too
+}
+
+// close drops what work that is still under way would send.
+func (s *sender) close() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.out = io.Discard
+}
+
+func (s *sender) notify(method string, params any) {
+	s.send(map[string]any{"method": method, "params": params})
+}
+
+func (s *sender) reply(id json.RawMessage, result any, err error) {
+	if err == nil {
+		s.send(map[string]any{"id": id, "result": result})
+		return
+	}
+	refused, ok := errors.AsType[*refusal](err)
+	if !ok {
+		refused = &refusal{requestFailed, err.Error()}
+	}
+	s.send(map[string]any{"id": id, "error": refused})
+}
+
+// log tells the editor of an error that answers no request.
+func (s *sender) log(err error) {
+	const errorType = 1
+	s.notify("window/logMessage", map[string]any{"type": errorType, "message": err.Error()})
 }

@@ -221,3 +221,77 @@ func simplified(path []point) []point {
 	}
 	return slices.Concat(simplified(path[:furthest+1]), simplified(path[furthest:])[1:])
 }
+
+// bars are a degree for each of some elements.
+type bars struct {
+	key
+	degrees []float64
+}
+
+func (p *page) drawBars(name string, elements []string, sets []bars) {
+	const widest = 56
+	y := degreeAxis
+	for _, set := range sets {
+		y.high = max(y.high, spanning("", set.degrees, []float64{0}).high)
+	}
+	p.free.Top += headroom / 2
+	g := p.plot(p.free, elementAxis(name, elements), y)
+	width := min(widest, 0.8*g.Width()/float64(len(elements)*len(sets)))
+	for i, set := range sets {
+		var shapes [][]point
+		for e, d := range set.degrees {
+			top := g.at(float64(e), d).Plus((float64(i)-float64(len(sets)-1)/2)*width, 0)
+			if d > 0 {
+				shapes = append(shapes, box{Left: top.X - width*0.46, Top: top.Y, Right: top.X + width*0.46, Bottom: g.Bottom}.Corners())
+			}
+			if d > 0 && width >= 20 {
+				p.place(text(p.small, degree(d), top.Plus(0, -8), canvas.Middle))
+			}
+		}
+		p.Polygons(style{Fill: set.colour, Tip: set.name}, shapes...)
+	}
+}
+
+func elementAxis(name string, elements []string) axis {
+	return axis{name: name, low: -0.5, high: float64(len(elements)) - 0.5, elements: elements}
+}
+
+// Chart is curves over a count of steps, such as the error in training.
+type Chart struct {
+	Title, X, Y string // the last two name the axes
+	Series      []Series
+}
+
+// Series is one curve. NaN in it is a gap.
+type Series struct {
+	Name string
+	X, Y []float64
+}
+
+// Draw makes the chart's picture. Its scale is logarithmic where the values are
+// positive and span two powers of ten.
+func (c Chart) Draw(o Options) *canvas.Canvas {
+	p := newPage(o, o.chartHeight(), c.Title, "")
+	var xs, ys [][]float64
+	var keys []key
+	for i, series := range c.Series {
+		xs, ys = append(xs, series.X), append(ys, series.Y)
+		if last := len(series.Y) - 1; last >= 0 && finite(series.Y[last]) {
+			series.Name += ": " + rounded(series.Y[last], 4)
+		}
+		keys = append(keys, key{series.Name, p.hue(i)})
+	}
+	p.legend(keys...)
+	x, y := spanning(c.X, xs...), spanning(c.Y, ys...)
+	x.whole = !slices.ContainsFunc(slices.Concat(xs...), func(x float64) bool { return x != math.Round(x) })
+	y.log = y.low > 1e-100 && y.high > 100*y.low && y.high < 1e100
+	g := p.plot(p.free, x, y.padded(0.04))
+	for i, series := range c.Series {
+		paths := g.trace(series.X, series.Y)
+		g.Lines(style{Stroke: p.hue(i), Width: 2, Tip: series.Name}, paths...)
+		if points := slices.Concat(paths...); len(points) > 0 {
+			g.dot(points[len(points)-1], p.hue(i), keys[i].name)
+		}
+	}
+	return p.Canvas
+}

@@ -2,8 +2,11 @@ package picture
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -66,4 +69,61 @@ func (g *graph) dot(name string) string {
 		fmt.Fprintf(&out, "  n%d %s n%d%s\n", e.from, arrow, e.to, only(attributes != "", " ["+attributes+"]"))
 	}
 	return out.String() + "}\n"
+}
+
+// hopsFrom counts the links from the nearest of some nodes to each node. One that
+// cannot be reached gets the number of nodes.
+func hopsFrom(neighbours [][]int, starts ...int) []int {
+	far := len(neighbours)
+	hops := slices.Repeat([]int{far}, far)
+	for _, start := range starts {
+		hops[start] = 0
+	}
+	for queue := slices.Clone(starts); len(queue) > 0; queue = queue[1:] {
+		for _, next := range neighbours[queue[0]] {
+			if hops[next] == far {
+				hops[next], queue = hops[queue[0]]+1, append(queue, next)
+			}
+		}
+	}
+	return hops
+}
+
+// spreadGraph places nodes so that their distances are like their hops, by Zheng,
+// Pawar and Goodman's descent on the stress, and fits them into a box.
+func spreadGraph(neighbours [][]int, room box) []point {
+	const rounds, lastRate, goldenAngle, longestLink = 40, 0.05, 2.39996, 130
+	n := len(neighbours)
+	hops := mapped(upTo(n), func(i int) []int { return hopsFrom(neighbours, i) })
+	widest := 1
+	for _, list := range hops {
+		widest = max(widest, slices.Max(filtered(list, func(h int) bool { return h < n })))
+	}
+	at := mapped(upTo(n), func(i int) point {
+		sin, cos := math.Sincos(goldenAngle * float64(i))
+		return canvas.Pt(math.Sqrt(float64(i))*cos, math.Sqrt(float64(i))*sin)
+	})
+	firstRate := float64(widest * widest)
+	for round := range rounds {
+		rate := firstRate * math.Pow(lastRate/firstRate, float64(round)/(rounds-1))
+		for i := range n {
+			for j := range i {
+				wanted := float64(min(hops[i][j], widest+1))
+				move := min(1, rate/(wanted*wanted)) * (at[i].Distance(at[j]) - wanted) / 2
+				at[i], at[j] = at[i].Towards(at[j], move), at[j].Towards(at[i], move)
+			}
+		}
+	}
+	var best []point
+	bestScale := 0.0
+	for turn := range 18 {
+		sin, cos := math.Sincos(math.Pi * float64(turn) / 18)
+		xs, ys := mapped(at, func(p point) float64 { return p.X*cos - p.Y*sin }), mapped(at, func(p point) float64 { return p.X*sin + p.Y*cos })
+		x, y := spanning("", xs), spanning("", ys)
+		if scale := min(room.Width()/(x.high-x.low), room.Height()/(y.high-y.low)); scale > bestScale {
+			bestScale, scale = scale, min(scale, longestLink)
+			best = mapped(upTo(n), func(i int) point { return room.Centre().Plus((xs[i]-x.at(0.5))*scale, (ys[i]-y.at(0.5))*scale) })
+		}
+	}
+	return best
 }

@@ -11,10 +11,14 @@ package plan
 
 import (
 	"iter"
+	"maps"
+	"math"
+	"path/filepath"
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/spell"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -180,4 +184,103 @@ type Claim struct {
 	Got    []Expr
 	Want   []float64
 	Within float64
+}
+
+// Record is what a model is given for one evaluation. The binder in internal/data
+// makes it from any origin, the compiler makes those of tests, and a machine takes it.
+type Record struct {
+	Cells   []float64               // each input's start at its Given slot, and NaN is no value
+	Names   map[*Variable]string    // the text of each input declared `: name`
+	Signals map[*Variable][]float64 // the samples of each signal, with NaN for a gap
+	Facts   []Fact                  // all of input relations
+}
+
+// NewRecord returns a record in which no input has a value.
+func (m *Model) NewRecord() Record {
+	return Record{Cells: slices.Repeat([]float64{math.NaN()}, m.InputCells())}
+}
+
+// CellsOf returns an input's cells.
+func (r *Record) CellsOf(input *Variable) []float64 { return r.Cells[input.Given:][:input.Cells()] }
+
+// SetName gives an input declared `: name` its text. The empty text is no value.
+func (r *Record) SetName(input *Variable, text string) {
+	if r.Names == nil {
+		r.Names = map[*Variable]string{}
+	}
+	if r.Names[input], r.Cells[input.Given] = text, 0; text == "" {
+		r.Cells[input.Given] = math.NaN()
+	}
+}
+
+// SetSignal gives a signal its samples, which it does not copy. Without any it has no value.
+func (r *Record) SetSignal(input *Variable, samples []float64) {
+	if r.Signals == nil {
+		r.Signals = map[*Variable][]float64{}
+	}
+	if r.Signals[input], r.Cells[input.Given] = samples, float64(len(samples)); len(samples) == 0 {
+		r.Cells[input.Given] = math.NaN()
+	}
+}
+
+// Clone returns a copy that stays as it is when the record is filled again.
+func (r *Record) Clone() Record {
+	clone := Record{slices.Clone(r.Cells), maps.Clone(r.Names), maps.Clone(r.Signals), slices.Clone(r.Facts)}
+	for i := range clone.Facts {
+		clone.Facts[i].Args = slices.Clone(clone.Facts[i].Args)
+	}
+	return clone
+}
+
+// Mentioned lists the variables that an expression reads in its own record.
+func (m *Model) Mentioned(e lang.Expr) (list []*Variable) {
+	constants := map[lang.Expr]bool{} // arguments that only look like variables
+	lang.Inspect(e, func(e lang.Expr) bool {
+		name, _ := e.(*lang.Name)
+		switch e := e.(type) {
+		case *lang.Attribute:
+			name = e.Of
+		case *lang.Call:
+			if r := m.Relation(e.Func.Text); r != nil && len(r.Columns) == len(e.Args) {
+				for i, arg := range e.Args {
+					constants[arg] = !r.Columns[i].IsNumber
+				}
+			}
+			return e.Func.Text != "previous"
+		}
+		if name != nil {
+			v := m.Named[name.Text]
+			if v != nil && (v.Kind == Name || !constants[name]) && !slices.Contains(list, v) {
+				list = append(list, v)
+			}
+		}
+		return true
+	})
+	return list
+}
+
+// FileOf names the file of a position, as seen from the model's own, for which it is "".
+func (m *Model) FileOf(at lang.Pos) string {
+	own, path := "", at.Path()
+	if m.File.Source != nil {
+		own = m.File.Source.Path
+	}
+	if path == own {
+		return ""
+	}
+	isStandard := filepath.Ext(path) == "" // a module such as std/graph
+	if relative, err := filepath.Rel(filepath.Dir(own), path); err == nil && !isStandard {
+		return filepath.ToSlash(relative)
+	}
+	return path
+}
+
+// Cite says where a node stands: "line 3", or "line 3 of brakes.fis".
+func (m *Model) Cite(node lang.Node) string {
+	return lang.Printable(spell.Line(m.FileOf(node.Position()), node.Position().Line()))
+}
+
+// Label names a statement or an expression in a record's fault.
+func (m *Model) Label(node lang.Node) string {
+	return "`" + lang.Printable(lang.Text(node)) + "` (" + m.Cite(node) + ")"
 }

@@ -3,8 +3,10 @@ package vectorise
 import (
 	"fmt"
 
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/column"
 	"github.com/fzr-lang/fzr/internal/plan/op"
 )
 
@@ -82,4 +84,115 @@ func (b *builder) join(e *plan.Join, x, y id) id {
 		instead = b.Otherwise(x, y)
 	}
 	return b.Choose(b.Unknown(x, y), instead, b.apply(op.Norm(e.Norm), x, y))
+}
+
+// Past this many points, finding a number's line is faster than trying them all.
+const maxPoints = 8
+
+// member follows a shape's At, operation by operation.
+func (b *builder) member(shape fuzzy.Shape, x id) id {
+	c := b.Constant
+	switch s := shape.(type) {
+	case fuzzy.Trapezoid:
+		op := &vector.Trapezoid{To: b.Take(), X: x, Shape: s}
+		b.Emit(op, gainOfTrapezoid)
+		return op.To
+	case fuzzy.Gauss:
+		op := &vector.Gauss{To: b.Take(), X: x, Shape: s}
+		b.Emit(op, column.GainOfDecay)
+		return op.To
+	case fuzzy.Ramp: // both of whose sides are the same line
+		return b.member(fuzzy.Trapezoid{Left: s.Foot, Rise: s.Slope, Right: s.Foot, Fall: -s.Slope}, x)
+	case fuzzy.Scaled:
+		return b.Mul(c(s.Height), b.member(s.Shape, x))
+	case fuzzy.Spline:
+		return b.Extremely(b.member(fuzzy.Ramp(s), x))
+	case fuzzy.Pi:
+		return b.Mul(b.member(s.S, x), b.member(s.Z, x))
+	case fuzzy.TwoSidedGauss:
+		left := b.Max(b.Zero(), b.Mul(b.Sub(c(s.Left.Centre), x), c(s.Left.Scale)))
+		right := b.Max(b.Zero(), b.standard(x, s.Right.Centre, s.Right.Scale))
+		return b.Decay(b.Add(b.Mul(left, left), b.Mul(right, right)))
+	case fuzzy.Spike:
+		return b.Decay(b.Mul(b.Abs(b.Sub(x, c(s.Centre))), c(s.Scale)))
+	case fuzzy.Sigmoid:
+		return b.logistic(b.standard(x, s.Centre, s.Slope))
+	case fuzzy.SigmoidProduct:
+		return b.Mul(b.member(s.A, x), b.member(s.B, x))
+	case fuzzy.SigmoidDifference:
+		first, second := b.standard(x, s.A.Centre, s.A.Slope), b.standard(x, s.B.Centre, s.B.Slope)
+		sign := b.Choose(b.Less(b.Zero(), first), c(-1), b.One())
+		return b.Abs(b.Sub(b.logistic(b.Mul(sign, first)), b.logistic(b.Mul(sign, second))))
+	case fuzzy.Concave:
+		return b.Div(b.One(), b.Add(b.One(), b.Max(b.Zero(), b.Div(b.Sub(c(s.End), x), c(s.Reach)))))
+	case fuzzy.Bell:
+		if s.Slope == 1 || s.Slope == 2 || s.Slope == 3 || s.Slope == 4 {
+			return b.bell(s, x)
+		}
+	case fuzzy.Polyline:
+		if len(s.X) <= maxPoints {
+			return b.polyline(s, x)
+		}
+	}
+	op := &vector.Member{To: b.Take(), X: x, Shape: shape}
+	b.Emit(op, -lossOfCall)
+	return op.To
+}
+
+func (b *builder) standard(x id, centre, scale float64) id {
+	return b.Mul(b.Sub(x, b.Constant(centre)), b.Constant(scale))
+}
+
+func (b *builder) logistic(z id) id {
+	tail := b.Decay(b.Abs(z))
+	return b.Div(b.Choose(b.Less(z, b.Zero()), tail, b.One()), b.Add(b.One(), tail))
+}
+
+func (b *builder) bell(s fuzzy.Bell, x id) id {
+	z := b.standard(x, s.Centre, s.Scale)
+	square := b.Mul(z, z)
+	power := square
+	if s.Slope > 1 {
+		power = b.Mul(square, square)
+	}
+	switch s.Slope {
+	case 3:
+		power = b.Mul(square, power)
+	case 4:
+		power = b.Mul(power, power)
+	}
+	return b.Div(b.One(), b.Add(b.One(), power))
+}
+
+// polyline lets each line, and then the point at its end, replace what lies to their left.
+func (b *builder) polyline(s fuzzy.Polyline, x id) id {
+	c, degree := b.Constant, b.Constant(s.Y[0])
+	for i := 1; i < len(s.X); i++ {
+		from, to, rise := s.X[i-1], s.X[i], s.Y[i]-s.Y[i-1]
+		if rise == 0 {
+			continue
+		}
+		if from == to {
+			degree = b.Choose(b.Less(c(to), x), c(s.Y[i]), b.Choose(b.Equal(x, c(to)), c(s.At(to)), degree))
+			continue
+		}
+		line := b.Add(c(s.Y[i-1]), b.Mul(c(rise), b.Div(b.Sub(x, c(from)), c(to-from))))
+		degree = b.Choose(b.AtMost(c(to), x), c(s.Y[i]), b.Choose(b.Less(c(from), x), line, degree))
+	}
+	return degree
+}
+
+// inverse follows a shape's Inverse.
+func (b *builder) inverse(shape fuzzy.Monotone, degree id) id {
+	c := b.Constant
+	switch s := shape.(type) {
+	case fuzzy.Ramp:
+		return b.Add(c(s.Foot), b.Mul(degree, c(1/s.Slope)))
+	case fuzzy.Spline:
+		return b.inverse(fuzzy.Ramp(s), b.Seldom(degree))
+	case fuzzy.Concave:
+		return b.Sub(c(s.End), b.Mul(c(s.Reach), b.Sub(b.Div(b.One(), degree), b.One())))
+	}
+	s := shape.(fuzzy.Sigmoid)
+	return b.Add(c(s.Centre), b.Div(b.apply(op.Log, b.Div(degree, b.Not(degree))), c(s.Slope)))
 }

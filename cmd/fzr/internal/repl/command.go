@@ -5,10 +5,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/complete"
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/manual"
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/lint"
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/parser"
+	"github.com/fzr-lang/fzr/stdlib"
 )
 
 type command struct {
@@ -108,5 +113,116 @@ func (s *Session) test(string) error {
 
 func (s *Session) quit(string) error {
 	s.ended = true
+	return nil
+}
+
+const introduction = `Type any of these:
+  service = 2, food = 1	sets inputs, and shows the outputs
+  {"service": 2, "food": 1}	does so with a whole record in JSON, facts included
+  service is poor or tip > 10	evaluates a condition or any expression
+  path(a, X)	answers a question about relations
+  input food 0..10 { bad, good }	adds a declaration, a rule, a table or a test
+
+Commands, with a colon before them if a variable has the same name:
+`
+
+func (s *Session) help(topic string) error {
+	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
+	if topic == "" {
+		fmt.Fprint(table, introduction)
+	}
+	found := topic == ""
+	for _, c := range commands() {
+		if topic == "" || topic == c.name {
+			fmt.Fprintf(table, "  %s %s\t%s\n", c.name, c.argument, c.doc)
+			found = true
+		}
+	}
+	if text := manual.Lookup(topic); text != "" {
+		fmt.Fprint(table, text)
+		found = true
+	}
+	if !found {
+		return lang.Diagnostics{lang.Errorf(lang.Pos{}, "undefined", "there is no help on %s", topic).Suggest(topic, helpTopics())}
+	}
+	if topic == "" {
+		fmt.Fprintf(table, "\nTopics: %s, or the name of a built-in or a standard module\n", strings.Join(sectionTitles(), ", "))
+	}
+	return table.Flush()
+}
+
+func sectionTitles() (titles []string) {
+	for _, section := range stdlib.Sections() {
+		titles = append(titles, strings.ToLower(section.Title))
+	}
+	return titles
+}
+
+func builtinNames() (list []string) {
+	for _, section := range stdlib.Sections() {
+		for _, entry := range section.Entries {
+			list = append(list, entry.Name)
+		}
+	}
+	return list
+}
+
+func helpTopics() []string {
+	return append(manual.Topics(), commandNames()...)
+}
+
+// complete returns the word at the end of a text, and the words that it may begin.
+func (s *Session) complete(text string) (begun string, candidates []string) {
+	before, begun := complete.Split(text)
+	candidates = slices.DeleteFunc(s.wordsAfter(before), func(word string) bool { return !strings.HasPrefix(word, begun) })
+	slices.Sort(candidates)
+	return begun, slices.Compact(candidates)
+}
+
+func (s *Session) wordsAfter(text string) (words []string) {
+	switch command := strings.TrimSpace(text); {
+	case command == ":":
+		return commandNames()
+	case command == "help" || command == ":help":
+		return helpTopics()
+	case command == "":
+		words = slices.Concat(commandNames(), names(s.model.Variables), stdlib.Functions.Names())
+	case slices.Contains(commandNames(), strings.TrimPrefix(command, ":")):
+		text = "(" // what follows a command is read as an expression
+	}
+	if place, found := parser.CursorAfter(text); found {
+		for _, item := range complete.At(place, compiler.Resolve(s.model.File)) {
+			words = append(words, item.Word)
+		}
+	}
+	return words
+}
+
+// train takes `FILE`, or `FILE for COLUMN`.
+func (s *Session) train(argument string) error {
+	if argument == "" || argument == "-" {
+		return errors.New("name a data file, as in: train dinners.csv")
+	}
+	if s.Train == nil {
+		return errors.New("this session cannot read data")
+	}
+	if _, err := compiler.Compile(s.file); err != nil { // the session's own model may have placeholders
+		return err
+	}
+	path, column, _ := strings.Cut(argument, " for ")
+	result, err := s.Train(s.ctx, s.model, unquoted(path), unquoted(column))
+	if err != nil {
+		return err
+	}
+	if len(result.Side) > 0 {
+		return errors.New("the trained model needs a side file, which only fzr train writes")
+	}
+	if err := s.change(result.Model.File.Statements); err != nil {
+		return err
+	}
+	for _, note := range result.Notes {
+		s.say("%s", note)
+	}
+	s.afterChange()
 	return nil
 }

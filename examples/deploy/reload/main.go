@@ -1,4 +1,4 @@
-// Reload serves a model over HTTP, and takes up each sound change to its file.
+// Reload serves a model over HTTP, and takes up each valid change to its file.
 package main
 
 import (

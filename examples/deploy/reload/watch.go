@@ -12,7 +12,7 @@ import (
 	"github.com/fzr-lang/fzr"
 )
 
-// A watcher holds the last sound model that a file has held.
+// A watcher holds the last valid model that a file has held.
 type watcher struct {
 	path  string
 	log   *log.Logger

@@ -1,6 +1,8 @@
 package patterns
 
 import (
+	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -167,4 +169,126 @@ func (r *Recogniser) matchExactly() {
 			r.Proved = r.Proved && !r.Matcher.spent
 		}
 	}
+}
+
+// ErrUnproved says that a search ran out of nodes, and may have missed embeddings.
+var ErrUnproved = errors.New("the search ran out of nodes, so there may be more embeddings")
+
+// Listener takes a record's object in place of its recognition.
+type Listener func(*Recogniser)
+
+// The ways in which an evaluation with a Listener ends.
+var (
+	ErrHeard   = errors.New("the object is handed over")
+	ErrUnknown = errors.New("there is no object, since something that the patterns read has no value")
+)
+
+// Listen returns a context under which an evaluation goes only as far as the network.
+func (n *Network) Listen(ctx context.Context, listener Listener) context.Context {
+	return context.WithValue(ctx, n, listener)
+}
+
+func (r *Recogniser) hand(listener Listener, known bool) error {
+	if !known {
+		return ErrUnknown
+	}
+	listener(r)
+	return ErrHeard
+}
+
+// Variables lists a formula's variables in the order of the source.
+type Variables struct {
+	Names  []string
+	Places []Arg // in an embedding
+}
+
+// Stream runs evaluate as far as the network, and yields each embedding that a
+// request asks for, as its class and the names and values of its variables. A
+// value is a string or a float64, and the list is valid until the next is yielded.
+func (n *Network) Stream(
+	ctx context.Context, evaluate func(context.Context) error, request Request, variables []Variables,
+	yield func(class int, names []string, values []any) bool,
+) error {
+	proved := false
+	err := evaluate(n.Listen(ctx, func(r *Recogniser) {
+		var values []any
+		boxed := make([]any, len(r.Object.Cells))
+		request.Visit = func(formula int, at []Node) bool {
+			values = values[:0]
+			for _, place := range variables[formula].Places {
+				node := at[place]
+				if boxed[node] == nil && r.Object.isElement[node] {
+					boxed[node] = r.Value(node).Text
+				} else if boxed[node] == nil {
+					boxed[node] = r.Value(node).Number
+				}
+				values = append(values, boxed[node])
+			}
+			return yield(n.Formulas[formula].Class, variables[formula].Names, values)
+		}
+		proved = r.Match(request)
+	}))
+	switch {
+	case !errors.Is(err, ErrHeard):
+		return err
+	case proved:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	}
+	return ErrUnproved
+}
+
+// Refutation is why a literal cannot hold: the index of a Never in its library,
+// or one of these.
+type Refutation int
+
+// The refutations that no never clause gives.
+const (
+	Unrefuted Refutation = -1 - iota // the fact is only absent
+	ByFact                           // it negates a fact
+	ByDenial                         // the record gives it as false
+)
+
+// refutation looks at a fully bound literal that does not hold.
+func (s *Search) refutation(l *Literal) Refutation {
+	switch {
+	case l.Relation < 0:
+		return Unrefuted
+	case l.Not:
+		return ByFact
+	case s.object.denied[l.Relation].count == 0 && len(s.network.refuters[l.Relation]) == 0:
+		return Unrefuted
+	}
+	row := s.ground(l)
+	if s.object.denied[l.Relation].has(row) {
+		return ByDenial
+	}
+	for i := range s.network.refuters[l.Relation] {
+		r := &s.network.refuters[l.Relation][i]
+		allowed := s.remaining()
+		s.prover.context = s.context
+		s.prover.grant(allowed)
+		refuted := s.prover.refutes(r, row) || s.network.Relations[l.Relation].Symmetric && s.prover.refutes(r, []Node{row[1], row[0]})
+		if s.spend(int(allowed - s.prover.remaining())); refuted { // or too costly to clear
+			return Refutation(r.never)
+		}
+	}
+	return Unrefuted
+}
+
+// Judge says how a literal fares under a fragment's bindings.
+func (s *Search) Judge(l *Literal, o *Object, at []Node) (holds bool, why Refutation) {
+	s.object, s.At = o, append(s.At[:0], at...)
+	s.prover.object, s.prover.db, s.prover.frame = o, s.db, s.frame
+	s.grant(ExactNodes)
+	for _, arg := range l.Args {
+		if arg >= 0 && at[arg] == 0 {
+			return false, Unrefuted
+		}
+	}
+	if s.holds(l) {
+		return true, Unrefuted
+	}
+	return false, s.refutation(l)
 }

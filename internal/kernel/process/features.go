@@ -1,5 +1,7 @@
 package process
 
+import "math"
+
 // Record is what a network reads.
 type Record struct {
 	Times   []float64   // of the samples; empty where they are evenly spaced
@@ -56,4 +58,81 @@ func (p *Projector) Project(w *Work, record Record) error {
 	}
 	copy(out, record.Plain)
 	return nil
+}
+
+// A signal's texture is how much it slopes and bends, at scales that double. Unlike
+// its coefficients, that hardly changes when the signal is shifted in time.
+
+// Extremes is how many numbers of one scale describe the whole signal: of slopes
+// and then of bends, the RMS above zero and below, the greatest and the least.
+// After them come the mean slope and bend of each part. All are square roots of
+// sizes, so that one violent signal does not outweigh the rest.
+const Extremes = 8
+
+// MostScales is how many scales of a signal have a sample for each part.
+func MostScales(samples, parts int) (scales int) {
+	for samples-2*lagAt(scales) >= max(parts, 4) {
+		samples, scales = coarserLength(samples, scales), scales+1
+	}
+	return scales
+}
+
+// lagAt is the distance between the samples that a scale compares. From the third
+// on, every other sample is dropped instead.
+func lagAt(scale int) int { return min(scale+1, 2) }
+
+func coarserLength(samples, scale int) int { return (samples - 1) / lagAt(scale) }
+
+// texture fills out with every scale's numbers. Scratch is as long as the signal.
+func texture(out, signal, scratch []float64, scales, parts int) {
+	for scale := 0; scale < scales; scale++ {
+		lag := lagAt(scale)
+		measure(out[scale*(Extremes+2*parts):], signal, lag, parts)
+		coarser := scratch[:coarserLength(len(signal), scale)]
+		for i := range coarser {
+			coarser[i] = (signal[i*lag] + signal[i*lag+lag]) / 2
+		}
+		signal = coarser
+	}
+}
+
+// swings gathers differences. Each pair is for slopes and for bends.
+type swings struct {
+	signed, squares [2]float64 // sums of x|x| and of x²
+	greatest, least [2]float64
+	roots           [2]float64 // the sum of √|x|
+}
+
+// gatherPortable adds the differences at each sample that has one a lag to either side.
+func gatherPortable(s *swings, signal []float64, lag int) {
+	for i := lag; i < len(signal)-lag; i++ {
+		slope := signal[i+lag] - signal[i]
+		s.add(0, slope)
+		s.add(1, slope-(signal[i]-signal[i-lag]))
+	}
+}
+
+func (s *swings) add(kind int, x float64) {
+	size := math.Abs(x)
+	s.signed[kind] += float64(x * size)
+	s.squares[kind] += float64(x * x)
+	s.greatest[kind], s.least[kind] = max(s.greatest[kind], x), min(s.least[kind], x)
+	s.roots[kind] += math.Sqrt(size)
+}
+
+func measure(out, signal []float64, lag, parts int) {
+	count := len(signal) - 2*lag
+	var s swings
+	for part, from := 0, 0; part < parts; part++ {
+		to := (part + 1) * count / parts
+		gather(&s, signal[from:to+2*lag], lag)
+		out[Extremes+part], out[Extremes+parts+part] = s.roots[0]/float64(to-from), s.roots[1]/float64(to-from)
+		s.roots, from = [2]float64{}, to
+	}
+	for kind := range s.roots {
+		above, below := (s.squares[kind]+s.signed[kind])/float64(2*count), (s.squares[kind]-s.signed[kind])/float64(2*count)
+		out[0], out[1] = math.Sqrt(math.Sqrt(above)), math.Sqrt(math.Sqrt(below))
+		out[2], out[3] = math.Sqrt(math.Abs(s.greatest[kind])), math.Sqrt(math.Abs(s.least[kind]))
+		out = out[Extremes/2:]
+	}
 }

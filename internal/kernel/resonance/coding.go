@@ -94,7 +94,7 @@ func (s Scale) place(x float64) float64 {
 }
 
 // complement turns a reading into a unit vector: each input's place on its scale, and
-// then 1 less each, which keeps the magnitude that normalising would lose.
+// then 1 minus each, which keeps the magnitude that normalising would lose.
 func complement(scales []Scale, reading, u []float64) []float64 {
 	for i, x := range reading {
 		u[i] = scales[i].place(x)

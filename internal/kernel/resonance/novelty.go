@@ -83,7 +83,7 @@ func bankOf(nodes []Node) (bank Bank) {
 	return bank
 }
 
-// strangeness is 1 less the cosine to the best neighbourhood, or without any to
+// strangeness is 1 minus the cosine to the best neighbourhood, or without any to
 // the category that matched.
 func strangeness(usual *Bank, u []float64, match float64) float64 {
 	if usual.size > 0 {

@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"math"
+
 	"github.com/fzr-lang/fzr/internal/kernel/cpu"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 )
@@ -97,4 +99,147 @@ func weigh(b *Block, o Weighing, byMin bool) {
 			sum[i], weight[i] = sum[i]+float64(firing*(number[i]+constant)), weight[i]+firing
 		}
 	}
+}
+
+// Admit limits X to Low..High, and refuses the records in which it lies outside
+// Floor..Ceiling.
+type Admit struct {
+	Low, High, Floor, Ceiling float64
+	To, X                     int32
+	Optional                  bool // NaN is no reason to refuse
+}
+
+// Run implements Op.
+func (o *Admit) Run(b *Block) { b.refused |= o.refusals(b) }
+
+func (o *Admit) refusals(b *Block) (rows uint64) {
+	to, from := b.at(o.To), b.at(o.X)
+	if cpu.HasAVX2 {
+		if outside, missing := admitAVX2(to, from, b.rows, o); !outside && (o.Optional || !missing) {
+			return 0
+		}
+	}
+	for i, x := range from[:b.rows] {
+		if to[i] = x; x >= o.Low && x <= o.High {
+			continue
+		}
+		if x < o.Floor || x > o.Ceiling || math.IsNaN(x) && !o.Optional {
+			rows |= 1 << i
+		} else if !math.IsNaN(x) {
+			to[i] = min(max(x, o.Low), o.High)
+		}
+	}
+	return rows
+}
+
+// Trapezoid is the degree of X in that shape.
+type Trapezoid struct {
+	To, X int32
+	Shape fuzzy.Trapezoid
+}
+
+// Run implements Op.
+func (o *Trapezoid) Run(b *Block) {
+	to, x := b.at(o.To), b.at(o.X)
+	if cpu.HasAVX2 {
+		trapezoidAVX2(to, x, b.rows, &o.Shape)
+		return
+	}
+	for i := range to[:b.rows] {
+		to[i] = o.Shape.At(x[i])
+	}
+}
+
+// Gauss is the degree of X in that shape.
+type Gauss struct {
+	To, X int32
+	Shape fuzzy.Gauss
+}
+
+// Run implements Op.
+func (o *Gauss) Run(b *Block) {
+	to, x := b.at(o.To), b.at(o.X)
+	if cpu.HasAVX2 {
+		gaussAVX2(to, x, b.rows, &fuzzy.PowersOfTwo, &o.Shape)
+		return
+	}
+	for i := range to[:b.rows] {
+		to[i] = o.Shape.At(x[i])
+	}
+}
+
+// Bands sums the area and the moment of bands whose A and B are columns.
+type Bands struct {
+	Area, Moment int32
+	Bands        []fuzzy.Band
+}
+
+// Run implements Op.
+func (o *Bands) Run(b *Block) {
+	area, moment := b.at(o.Area), b.at(o.Moment)
+	if cpu.HasAVX2 {
+		bandsAVX2(b.at(0), area, moment, b.rows, o.Bands)
+		return
+	}
+	*area, *moment = Column{}, Column{}
+	for j := range o.Bands {
+		band := &o.Bands[j]
+		x, y := b.at(band.A), b.at(band.B)
+		for i := range area[:b.rows] {
+			u := band.Height(fuzzy.Min(x[i], y[i]))
+			area[i], moment[i] = area[i]+band.AreaTo(u), moment[i]+band.MomentTo(u)
+		}
+	}
+}
+
+// Centre is fuzzy.Axis.Centre.
+type Centre struct {
+	To, Area, Moment int32
+	Axis             fuzzy.Axis
+}
+
+// Run implements Op.
+func (o *Centre) Run(b *Block) {
+	to, area, moment := b.at(o.To), b.at(o.Area), b.at(o.Moment)
+	if cpu.HasAVX2 {
+		centreAVX2(to, area, moment, b.rows, &o.Axis)
+		return
+	}
+	for i := range to[:b.rows] {
+		to[i] = o.Axis.Centre(area[i], moment[i])
+	}
+}
+
+// Curves is the centroid of smooth terms.
+type Curves struct {
+	To     int32
+	Levels []int32
+	Table  *fuzzy.Curves
+	// Scratch is the first of a run of columns: the area and the moment, the level
+	// and the depth of each option, and a key for each option and each region.
+	Scratch int32
+}
+
+// Run implements Op.
+func (o *Curves) Run(b *Block) {
+	d := o.Table
+	if !cpu.HasAVX2 {
+		(&Level{To: o.To, Levels: o.Levels, Room: 3*d.Options + len(d.Regions), Table: d}).Run(b)
+		return
+	}
+	sums := b.Columns[o.Scratch:]
+	gauges := sums[2:]
+	keys := gauges[2*d.Options:]
+	for i, level := range o.Levels {
+		gaugeAVX2(&keys[i], &gauges[2*i], b.at(level), b.rows, i, &fuzzy.Logarithms)
+	}
+	sums[0], sums[1] = Column{}, Column{}
+	faint := fuzzy.Negligible / (d.Axis.High - d.Axis.Low)
+	for i := range d.Regions {
+		r := &d.Regions[i]
+		if !fillAVX2(&keys[d.Options+i], &keys[r.A], &keys[r.B], &gauges[0], &sums[0], b.rows, r, &faint) {
+			break
+		}
+	}
+	centreAVX2(b.at(o.To), &sums[0], &sums[1], b.rows, &d.Axis)
 }

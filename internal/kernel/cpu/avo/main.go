@@ -2,16 +2,17 @@
 // fzr does not depend on avo. Run go generate in this folder.
 package main
 
-//go:generate go run -tags purego . -out ../cpu_amd64.s cpu
-//go:generate go run -tags purego . -out ../../resonance/vector_amd64.s resonance
-//go:generate go run -tags purego . -out ../../vector/avx2_amd64.s vector
-
 import (
 	"flag"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
+
+//go:generate go run -tags purego . -out ../cpu_amd64.s cpu
+//go:generate go run -tags purego . -out ../../resonance/vector_amd64.s resonance
+//go:generate go run -tags purego . -out ../../vector/avx2_amd64.s vector
 
 // Predicates of VCMPPD. All but unordered are false for NaN.
 const (
@@ -35,4 +36,23 @@ func main() {
 		write()
 	}
 	build.Generate()
+}
+
+func cpuid() {
+	build.TEXT("cpuid", build.NOSPLIT, "func(leaf uint32) (eax, ebx, ecx uint32)")
+	build.Load(build.Param("leaf"), reg.EAX)
+	build.XORL(reg.ECX, reg.ECX)
+	build.CPUID()
+	build.Store(reg.EAX, build.Return("eax"))
+	build.Store(reg.EBX, build.Return("ebx"))
+	build.Store(reg.ECX, build.Return("ecx"))
+	build.RET()
+}
+
+func xgetbv() {
+	build.TEXT("xgetbv", build.NOSPLIT, "func() uint32")
+	build.XORL(reg.ECX, reg.ECX)
+	build.XGETBV()
+	build.Store(reg.EAX, build.ReturnIndex(0))
+	build.RET()
 }

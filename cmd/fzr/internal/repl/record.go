@@ -100,11 +100,7 @@ func stillToSet(inputs []*plan.Variable) error {
 	if len(inputs) == 0 {
 		return nil
 	}
-	var names []string
-	for _, input := range inputs {
-		names = append(names, lang.Quote(input.Name))
-	}
-	return errors.New("still to set: " + strings.Join(names, ", "))
+	return errors.New("still to set: " + strings.Join(names(inputs), ", "))
 }
 
 func (s *Session) isInput(name string) bool {

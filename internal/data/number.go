@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -152,4 +155,157 @@ func (f *Field) LikelyNumber() (float64, error) {
 	}
 	likely.decimal.percent = cmp.Or(likely.decimal.percent, 100)
 	return likely.Number()
+}
+
+// Percent is the number that a cell of 100% stands for: 100, 1, or 0 if that is not known.
+type Percent int
+
+// cutUnit takes a percent sign or a currency sign from a number, as a spreadsheet
+// shows them. The unit is 0 if there is neither.
+func cutUnit(text string) (number string, unit rune) {
+	if number, isPercent := strings.CutSuffix(text, "%"); isPercent {
+		return trim(number), '%'
+	}
+	unsigned := strings.TrimLeft(text, "+-−")
+	if first, size := utf8.DecodeRuneInString(unsigned); isCurrency(first) {
+		number, unit = unsigned[size:], first
+	} else if last, size := utf8.DecodeLastRuneInString(unsigned); isCurrency(last) {
+		number, unit = unsigned[:len(unsigned)-size], last
+	} else {
+		return text, 0
+	}
+	return text[:len(text)-len(unsigned)] + trim(number), unit
+}
+
+func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }
+
+// hasCurrency is quick where the text is ASCII, since all of a file passes through it.
+func hasCurrency(text string) bool {
+	return strings.Contains(text, "$") || !isASCII(text) && strings.ContainsFunc(text, isCurrency)
+}
+
+// settleCurrencies notes each column's first currency. Batches that are under way
+// keep the map that they were given.
+func (r *Reader) settleCurrencies(rows []span) {
+	record := Record{reader: r}
+	for _, row := range rows {
+		if !hasCurrency(row.text) {
+			continue
+		}
+		for field := range record.numbers(row) {
+			if _, unit := cutUnit(narrow(trim(field.Text))); isCurrency(unit) && r.decimal.currencies[field.Name] == 0 {
+				known := map[string]rune{strings.Clone(field.Name): unit}
+				maps.Copy(known, r.decimal.currencies)
+				r.decimal.currencies = known
+			}
+		}
+	}
+}
+
+// fromPercent gives the number for a cell of x%.
+func (f *Field) fromPercent(x float64) (float64, error) {
+	// Moving the point gives the nearest float, which dividing by 100 may miss.
+	fraction, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'f', -1, 64)+"e-2", 64)
+	switch f.decimal.percent {
+	case 100:
+		return x, nil
+	case 1:
+		return fraction, nil
+	}
+	cure := "say what 100% is with --percent 100 or --percent 1"
+	if f.argument || f.Name == "" { // the flag is for cells
+		cure = "write one of those"
+	}
+	return 0, fmt.Errorf("is %s, which could be %v or %v; %s", shown(trim(f.Text)), x, fraction, cure)
+}
+
+// decimal is what is known of how a file writes fractions. It matters only for a
+// number such as 1,234 or 1.234; any other can be read in just one way.
+type decimal struct {
+	mark        byte // '.', ',' or 0 for unknown
+	stated      bool // by the user, so the other mark groups thousands
+	settled     bool
+	continental bool // the file has semicolons, so a point may well group thousands
+	percent     Percent
+	currencies  map[string]rune // by column
+}
+
+func (d *decimal) settle(mark byte) {
+	if !d.settled {
+		d.mark, d.settled = mark, true
+	}
+}
+
+// settleDecimal takes the decimal mark from the first number that shows it. If an
+// ambiguous one comes before that, it reads ahead.
+func (r *Reader) settleDecimal() {
+	record := Record{reader: r}
+	for i := 0; i < len(r.early) && !r.decimal.settled; i++ {
+		switch mark, ambiguous := record.decimalMarks(r.early[i]); {
+		case mark != 0:
+			r.decimal.settle(mark)
+		case ambiguous == '.' && !r.decimal.continental && r.stream.live:
+			r.decimal.settle('.') // too likely to keep a pipe waiting for
+		case ambiguous == '.' && !r.decimal.continental:
+			r.decimal.settle(cmp.Or(r.markAfter(i), '.'))
+		case ambiguous != 0:
+			r.decimal.settle(r.markAfter(i))
+		}
+	}
+}
+
+func (r *Reader) markAfter(i int) byte {
+	record := Record{reader: r}
+	for _, later := range r.peekAhead(i + 1) {
+		if mark, _ := record.decimalMarks(later); mark != 0 {
+			return mark
+		}
+	}
+	return 0
+}
+
+// decimalMarks returns the mark that a record's numbers show to be decimal, or
+// else one that is ambiguous.
+func (r *Record) decimalMarks(from span) (decimalMark, ambiguous byte) {
+	if !r.reader.mayHoldMark(from.text) {
+		return 0, 0
+	}
+	for field := range r.numbers(from) {
+		text, _ := cutUnit(trim(field.Text))
+		if mark := ambiguousMark(text); mark != 0 {
+			ambiguous = mark
+		} else if _, mark, err := parseNumber(text); err == nil && mark != 0 {
+			return mark, 0
+		}
+	}
+	return 0, ambiguous
+}
+
+// numbers reads a row, and yields its cells that are to hold numbers.
+func (r *Record) numbers(from span) iter.Seq[*Field] {
+	return func(yield func(*Field) bool) {
+		if !r.read(from, decimal{}) || r.Err != nil {
+			return
+		}
+		for i, column := range r.reader.options.Columns {
+			places := r.reader.wide[i]
+			if places == nil {
+				places = r.places[i : i+1]
+			}
+			for _, place := range places {
+				if place >= 0 && column.Numeric && !r.Fields[place].argument && !yield(&r.Fields[place]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// mayHoldMark spares a file of whole numbers from being taken apart twice.
+func (r *Reader) mayHoldMark(text string) bool {
+	sign := ","
+	if t, ok := r.syntax.(*table); ok && t.separators == "," {
+		sign = `"`
+	}
+	return strings.Contains(text, ".") || strings.Contains(text, sign)
 }

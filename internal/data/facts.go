@@ -4,15 +4,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // FactsColumn is where a record lists its facts. Among a binder's Columns it follows the inputs.
@@ -164,4 +169,209 @@ func (b *Binder) firstUnsupplied(r *Reader, relations []*plan.Relation) (*plan.R
 		return nil, nil
 	}
 	return slices.MinFunc(slices.Collect(maps.Keys(awaited)), func(a, b *plan.Relation) int { return a.Number - b.Number }), nil
+}
+
+// Fact is a row of a relation, as a Go program writes it. It is certain unless With gives it a degree.
+type Fact struct {
+	Relation string
+	Args     []any // a string for a text column, and any Go number for one of numbers
+
+	degree float64
+	graded bool
+	denied bool
+}
+
+// With returns the fact with a degree in 0..1. Degree 0 is absence.
+func (f Fact) With(degree float64) Fact {
+	if f.degree, f.graded = degree, degree != 1; !f.graded {
+		f.degree = 0 // so that equal facts compare equal
+	}
+	return f
+}
+
+// Not returns the fact as one that is known to be false. To rules and clauses it
+// is absent, but it contradicts a fuzzy pattern that asks for it.
+func (f Fact) Not() Fact {
+	f.degree, f.graded, f.denied = 0, true, true
+	return f
+}
+
+// Degree returns the fact's degree.
+func (f Fact) Degree() float64 {
+	if f.graded {
+		return f.degree
+	}
+	return 1
+}
+
+// FactsOf returns a model's facts in Go's values. The list is never nil.
+func FactsOf(all iter.Seq[plan.Fact]) []Fact {
+	list := []Fact{}
+	for fact := range all {
+		args := make([]any, len(fact.Args))
+		for i, arg := range fact.Args {
+			if args[i] = arg.Text; arg.IsNumber {
+				args[i] = arg.Number
+			}
+		}
+		list = append(list, Fact{Relation: fact.Relation.Name, Args: args, denied: fact.Denied}.With(fact.Degree))
+	}
+	return list
+}
+
+// AppendFacts checks facts against the model, and appends those that it needs. They stay valid.
+func (b *Binder) AppendFacts(list []plan.Fact, given []Fact) ([]plan.Fact, error) {
+	var r *plan.Relation
+	var values []facts.Value
+	for i, fact := range given {
+		if r == nil || r.Name != fact.Relation {
+			if r = b.relations[fact.Relation]; r == nil {
+				return nil, b.noRelation(fact.Relation)
+			}
+		}
+		if len(fact.Args) != len(r.Columns) {
+			return nil, fmt.Errorf("fact %d has %d arguments, and its relation reads %s", i, len(fact.Args), r.Signature())
+		}
+		if degree := fact.Degree(); !(0 <= degree && degree <= 1) {
+			return nil, fmt.Errorf("fact %d, of %s, has a degree outside 0..1", i, lang.Quote(r.Name))
+		}
+		values = values[len(values):]
+		for j, arg := range fact.Args {
+			v, fits := argument(arg, r.Columns[j])
+			if !fits {
+				return nil, fmt.Errorf("fact %d has the %T %[2]v for %s, in %s", i, arg, lang.Quote(r.Columns[j].Name), r.Signature())
+			}
+			values = append(values, v)
+		}
+		if r.Stored != nil {
+			list = append(list, plan.Fact{Relation: r, Args: values, Degree: fact.Degree(), Denied: fact.denied && fact.Degree() == 0})
+		}
+	}
+	return list, nil
+}
+
+func (b *Binder) noRelation(name string) error {
+	return lang.Hinted(fmt.Errorf("there is no input relation %q", name), name, slices.Sorted(maps.Keys(b.relations)))
+}
+
+func argument(arg any, column plan.Column) (facts.Value, bool) {
+	if given := reflect.ValueOf(arg); given.Kind() == reflect.String {
+		return facts.Value{Text: given.String()}, !column.IsNumber
+	}
+	x, isNumber := asNumber(arg)
+	return facts.Value{Number: x, IsNumber: true}, isNumber && column.IsNumber && value.IsFinite(x)
+}
+
+// mapFacts appends the facts in a map, and counts the entries that hold them.
+// Lists other than a []Fact are read as the JSON that they stand for.
+func (b *Binder) mapFacts(list []plan.Fact, values map[string]any) (_ []plan.Fact, used int, err error) {
+	b.values = b.values[:0]
+	read := func(given any, of *plan.Relation) {
+		if used++; err != nil || given == nil {
+			return
+		}
+		if typed, ok := given.([]Fact); ok {
+			list, err = b.AppendFacts(list, typed)
+		} else if field, isJSON := fieldOf(given); !isJSON {
+			err = shapeError(of)
+		} else if !field.Empty() {
+			skip := b.Skip
+			b.Skip = nil
+			list, _, err = b.readList(list, &field, of)
+			b.Skip = skip
+		}
+	}
+	mixed := values[FactsColumn.Name]
+	if mixed != nil {
+		read(mixed, nil)
+	}
+	for _, r := range b.model.Relations {
+		if r.Role != lang.Input {
+			continue
+		}
+		if given, listed := values[r.Name]; listed && r.Name != FactsColumn.Name {
+			read(given, r)
+		} else if mixed == nil && err == nil && slices.Contains(b.Required, r) {
+			err = Unsupplied(r)
+		}
+	}
+	return list, used, err
+}
+
+// Unsupplied is the error of a Go program's record that lists no facts of a required relation.
+func Unsupplied(r *plan.Relation) error {
+	return fmt.Errorf(`nothing gives the facts of %s; put a []Fact under "facts", even an empty one`, lang.Quote(r.Name))
+}
+
+// ParseFacts reads lines of facts as a test gives them. They stay valid.
+func (b *Binder) ParseFacts(text string) (list []plan.Fact, err error) {
+	defer func() { b.values = nil }()
+	b.values = nil
+	for i, line := range strings.Split(text, "\n") {
+		if line = strings.Trim(line, ",. \t\r"); line == "" || strings.HasPrefix(line, "//") {
+			continue
+		}
+		if list, err = b.parseLine(list, line); err != nil {
+			return nil, fmt.Errorf("line %d of the facts: %w", i+1, err)
+		}
+	}
+	return list, nil
+}
+
+func (b *Binder) parseLine(list []plan.Fact, line string) ([]plan.Fact, error) {
+	exprs, err := parser.ParseList(lang.NewSource("", line))
+	if faults, ok := errors.AsType[lang.Diagnostics](err); ok {
+		return nil, errors.New(faults[0].Message)
+	}
+	items := make([][]any, len(exprs))
+	for i, e := range exprs {
+		if items[i], err = asList(e); err != nil {
+			return nil, err
+		}
+	}
+	field, _ := fieldOf(items) // they are all texts
+	list, _, err = b.readList(list, &field, nil)
+	return list, err
+}
+
+var errFactSyntax = errors.New("a fact reads edge(a, b), edge(a, b) with 0.8, or not edge(a, b)")
+
+// asList gives a fact the form that it has in JSON.
+func asList(e lang.Expr) ([]any, error) {
+	switch e := e.(type) {
+	case *lang.With:
+		list, err := asList(e.Fact)
+		return append(list, map[string]any{"degree": lang.Text(e.Degree)}), err
+	case *lang.Unary:
+		if list, err := asList(e.X); e.Op == "not" {
+			return append(list, map[string]any{"not": true}), err
+		}
+	case *lang.Name:
+		return []any{e.Text}, nil
+	case *lang.Call:
+		list := []any{e.Func.Text}
+		for _, arg := range e.Args {
+			switch arg.(type) {
+			case *lang.Name, *lang.String, *lang.Number:
+				list = append(list, constantText(arg))
+			default:
+				return nil, errFactSyntax
+			}
+		}
+		return list, nil
+	}
+	return nil, errFactSyntax
+}
+
+// FactsText writes facts as ParseFacts reads them, one to a line.
+func FactsText(list []plan.Fact) string {
+	lines := make([]string, len(list))
+	for i, fact := range list {
+		if lines[i] = fact.Atom(); fact.Denied {
+			lines[i] = "not " + lines[i]
+		} else if fact.Degree < 1 {
+			lines[i] += " with " + lang.FormatNumber(fact.Degree)
+		}
+	}
+	return strings.Join(lines, "\n")
 }

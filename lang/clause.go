@@ -9,6 +9,8 @@ type Relations struct {
 	Signatures []*Signature
 	Symmetric  bool
 	Strict     bool
+	Repeats    bool // a sum or a count takes each of their equal rows
+	Distinct   bool // it takes those as one
 }
 
 // Signature is a relation's name and columns.

@@ -316,6 +316,12 @@ func (p *printer) relations(r *Relations) {
 	if r.Strict {
 		p.write(" strict")
 	}
+	if r.Repeats {
+		p.write(" repeats")
+	}
+	if r.Distinct {
+		p.write(" distinct")
+	}
 }
 
 func (p *printer) columns(columns []Column) {

@@ -227,7 +227,7 @@ func (s rowSyntax) build(*reader) parsed {
 type relationsSyntax struct {
 	Role       string            `parser:"@('input' | 'var' | 'output') 'relation'"`
 	Signatures []signatureSyntax `parser:"@@ (',' @@)*"`
-	Modifiers  []string          `parser:"@('symmetric' | 'strict')* '.'?"`
+	Modifiers  []string          `parser:"@('symmetric' | 'strict' | 'repeats' | 'distinct')* '.'?"`
 }
 
 type signatureSyntax struct {
@@ -243,6 +243,7 @@ type columnSyntax struct {
 func (s relationsSyntax) build(*reader) parsed {
 	relations := &lang.Relations{
 		Role: lang.Role(s.Role), Symmetric: slices.Contains(s.Modifiers, "symmetric"), Strict: slices.Contains(s.Modifiers, "strict"),
+		Repeats: slices.Contains(s.Modifiers, "repeats"), Distinct: slices.Contains(s.Modifiers, "distinct"),
 	}
 	for _, one := range s.Signatures {
 		signature := &lang.Signature{Pos: one.Name.Position(), Name: one.Name.(*lang.Name)}

@@ -33,10 +33,12 @@ func (m *Machine) Facts(relations ...*plan.Relation) iter.Seq[plan.Fact] {
 		var args []facts.Value
 		for _, r := range slices.SortedFunc(slices.Values(relations), byName) {
 			rows := m.Relation(r)
-			for entry := range slices.Chunk(rows.SortedEntries(), 1+rows.Arity()) {
-				args = m.values(args[:0], entry[1:])
-				if !yield(plan.Fact{Relation: r, Args: args, Degree: rows.Degree(int(entry[0]))}) {
-					return
+			for entries := range rows.InOrder {
+				for entry := range slices.Chunk(entries, 1+rows.Arity()) {
+					args = m.values(args[:0], entry[1:])
+					if !yield(plan.Fact{Relation: r, Args: args, Degree: rows.Degree(int(entry[0]))}) {
+						return
+					}
 				}
 			}
 		}
@@ -69,7 +71,7 @@ func begin(m *Machine) error {
 		}
 	}
 	for _, fact := range m.Given {
-		j.db.Give(fact.Relation.Stored.Number, fact.Degree, j.intern(fact.Args)...)
+		j.db.GiveRow(fact.Rest, fact.Relation.Stored.Number, fact.Degree, j.intern(fact.Args)...)
 	}
 	for _, fact := range m.Given {
 		if fact.Denied && !j.db.Deny(fact.Relation.Stored.Number, j.intern(fact.Args)...) {

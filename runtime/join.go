@@ -107,6 +107,8 @@ func linkOne(m *plan.Move, next move) move {
 		return transfer(m, next)
 	case plan.Gather:
 		return gather(m, next)
+	case plan.Repeat:
+		return repeat(m, next)
 	case plan.Collect:
 		return collect(m)
 	}
@@ -307,6 +309,15 @@ func gather(m *plan.Move, next move) move {
 			j.fold = outer
 		}
 		if j.frame[a.To] = fold.End(); next != nil {
+			next(j, degree)
+		}
+	}
+}
+
+func repeat(m *plan.Move, next move) move {
+	relation, fact, merging := m.Literal.Relation.Number, keyOf(m), m.Merging
+	return func(j *joiner, degree float64) {
+		for n := j.db.Relations[relation].Times(merging, j.fill(fact)...); n > 0; n-- {
 			next(j, degree)
 		}
 	}

@@ -150,7 +150,7 @@ func (p testProgram) source() string {
 				columns[i] += ": number"
 			}
 		}
-		text += fmt.Sprintln(map[bool]string{true: "input", false: "output"}[r.level == 0], "relation", testAtom{r, columns})
+		text += fmt.Sprintln(map[bool]string{true: "input", false: "output"}[r.level == 0], "relation", testAtom{r, columns}, "distinct")
 	}
 	for _, c := range p.clauses {
 		text += c.head.String()

@@ -186,7 +186,7 @@ func TestFaultsInClauses(t *testing.T) {
 	results := gentest.Both(t, []gentest.Case{{Model: model, Records: make([][]float64, 4), Facts: [][]plan.Fact{
 		{fact("part", 1, 0)}, {fact("part", 1, 0), fact("void", 0), fact("part", 1, 4)}, {fact("part", 2, 4)}, nil,
 	}}})[0]
-	assert.Equal(t, "`share(S / W) :- part(S, W), not void(W)` (line 2) finds that S / W is not finite", results[0].Fault)
+	assert.Contains(t, results[0].Fault, "`share(S / W) :- part(S, W), not void(W)` (line 2) finds that S / W is not finite")
 	assert.Equal(t, gentest.Result{Cells: []float64{0.25}}, results[1], "the rest of the body rules the division out")
 	assert.Contains(t, results[2].Fault, "has a weight outside 0..1")
 	assert.True(t, math.IsNaN(results[3].Cells[0]))

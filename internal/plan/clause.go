@@ -132,8 +132,17 @@ type Aggregate struct {
 	Shared   []*Register // with the body around it
 	Body     []*Literal
 	Value    *Formula
-	Distinct Atom // without a Relation
+	Distinct Atom      // without a Relation
+	Rows     []Counted // of a Sum: its atoms behind which there may be several given rows
 	To       Slot
+}
+
+// Counted is an atom that a Sum takes once for each of its given rows. Its Relation is the
+// atom's own or a lineage, which has more columns. See facts.Relation.Times.
+type Counted struct {
+	*Literal
+	Arity   int // of the atom itself
+	Merging facts.Merging
 }
 
 // Atoms visits the literals that read a relation, and says whether the relation
@@ -156,6 +165,9 @@ func (f *Formula) Atoms(visit func(*Literal)) {
 	for _, aggregate := range f.Aggregates {
 		inner := Clause{Body: aggregate.Body, Weight: aggregate.Value}
 		inner.Atoms(func(l *Literal, _ bool) { visit(l) })
+		for _, rows := range aggregate.Rows {
+			visit(rows.Literal)
+		}
 	}
 }
 
@@ -169,6 +181,8 @@ type Relation struct {
 	Columns   []Column
 	Symmetric bool
 	Strict    bool
+	Repeats   bool // a sum or a count takes each of its equal rows
+	Distinct  bool // it takes them as one, and that is no fault
 	Hidden    bool // the compiler made it, and no model can name it
 	Ring      int
 
@@ -207,7 +221,8 @@ type Fact struct {
 	Relation *Relation
 	Args     []facts.Value
 	Degree   float64
-	Denied   bool // it is given as false, with degree 0
+	Denied   bool   // it is given as false, with degree 0
+	Rest     uint64 // a digest of the given row's other columns, where a count must tell
 }
 
 // Atom spells the fact without its degree.
@@ -286,6 +301,7 @@ const (
 	Require           // the record fails with Cause if Value exceeds 0
 	Gather            // Aggregate's slot takes its result, by Moves
 	Weigh             // the degree is multiplied by Value
+	Repeat            // once for each given row of the Literal, whose Key is the fact
 	Collect           // ends an Aggregate's Moves, with Value
 	Derive            // ends a clause's
 )
@@ -317,6 +333,7 @@ type Move struct {
 	From      Argument
 	Value     Expr
 	Cause     string
+	Merging   facts.Merging
 	Aggregate *Aggregate
 	Moves     []Move
 	Rivals    []Move // the Scans with which the two ways of a Fork start

@@ -334,7 +334,11 @@ func (p *planner) prepare(f *Formula) Expr {
 
 func (p *planner) gather(a *Aggregate) {
 	p.cells(a.Shared, Intern)
-	inner := newPlanner(a.Body, Order{Bound: a.Shared, Forks: p.Forks}, a.Distinct.Registers(), a.Value)
+	wanted := a.Distinct.Registers()
+	for _, rows := range a.Rows {
+		wanted = append(wanted, Atom{Args: rows.Args[:rows.Arity]}.Registers()...)
+	}
+	inner := newPlanner(a.Body, Order{Bound: a.Shared, Forks: p.Forks}, wanted, a.Value)
 	inner.every = a.Kind == Sum
 	inner.finish = func(inner *planner) {
 		collect := Move{Op: Collect, Aggregate: a}
@@ -342,6 +346,9 @@ func (p *planner) gather(a *Aggregate) {
 			collect.Value = inner.prepare(a.Value)
 		}
 		inner.cells(a.Distinct.Registers(), Intern)
+		for _, rows := range a.Rows {
+			inner.moves = append(inner.moves, Move{Op: Repeat, Literal: rows.Literal, Key: inner.key(rows.Literal), Merging: rows.Merging})
+		}
 		inner.add(collect)
 	}
 	if inner.solve(a.Body); inner.unbound != nil {

@@ -216,6 +216,10 @@ func (l *loops) moves(moves []plan.Move, degree jen.Code) []jen.Code {
 		return then(jen.If(jen.Parens(l.value(m.Value)).Op(">").Lit(0)).Block(jen.Id("db").Dot("Fail").Call(jen.Lit(m.Cause))))
 	case plan.Gather:
 		return then(l.gather(m)...)
+	case plan.Repeat:
+		n, args := l.fresh("n"), append([]jen.Code{jen.Lit(int(m.Merging))}, l.key(m)...)
+		times := l.rows(m.Literal.Relation).Dot("Times").Call(args...)
+		return []jen.Code{jen.For(jen.Add(n).Op(":=").Add(times), jen.Add(n).Op(">").Lit(0), jen.Add(n).Op("--")).Block(rest(degree)...)}
 	case plan.Collect:
 		return []jen.Code{l.collect(m, certain(degree))}
 	case plan.Derive:

@@ -277,16 +277,20 @@ func (c *Checker) ask(a *plan.Aggregate, b *body) (read []*Relation) {
 	if len(c.Faults) > b.faults || c.Faults.Full() {
 		return nil
 	}
-	moves, unbound := a.Plan(plan.Order{Forks: maxForks})
-	if unbound != nil {
+	if _, unbound := a.Plan(plan.Order{}); unbound != nil {
 		c.Unbound(unbound)
 		return nil
 	}
 	c.CheckSingles(a.Syntax)
-	(&plan.Formula{Aggregates: []*plan.Aggregate{a}}).Atoms(func(l *plan.Literal) {
+	formula := &plan.Formula{Aggregates: []*plan.Aggregate{a}}
+	formula.Atoms(func(l *plan.Literal) {
 		read = append(read, c.numbered[l.Relation.Number])
 		c.Complete(c.numbered[l.Relation.Number], l.Syntax)
 	})
+	if c.traceFormula(formula); c.Planning() {
+		formula.Atoms(func(l *plan.Literal) { c.Complete(c.numbered[l.Relation.Number], l.Syntax) })
+	}
+	moves, _ := a.Plan(plan.Order{Forks: maxForks})
 	c.Emit(&plan.Ask{Task: c.Task(nil, moves), Syntax: a.Syntax, Label: c.Model.Label(a.Syntax), Aggregate: a, Moves: moves})
 	return read
 }

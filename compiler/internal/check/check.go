@@ -8,7 +8,7 @@
 //	variables    declare, setting, define, term, literal, bound
 //	expressions  operand, number (with functions), condition, category, text
 //	rules        rule (with its conditions), table, conclude, option, interval, rows, weighted
-//	clauses      relation, column, clause, body, aggregate, stratum, query
+//	clauses      relation, column, clause, body, aggregate, lineage, stratum, query
 //	tests        test_block
 //	names        lookup (with its hints), record
 //
@@ -48,7 +48,8 @@ type Checker struct {
 	engines     Engines
 	numbered    []*Relation        // with those that have no name of their own
 	gathered    map[plan.Slot]bool // the results of aggregates within clauses
-	defining    []string           // the chain of names whose definitions are under way
+	lineages    map[lineageKey]*lineage
+	defining    []string // the chain of names whose definitions are under way
 	topGroup    *group
 	faultyRules []*rule                    // rules with a faulty conclusion
 	conditions  map[conditionKey]condition // rules share them
@@ -59,7 +60,7 @@ type Checker struct {
 func New(engines Engines) *Checker {
 	return &Checker{
 		Model: &plan.Model{One: -1, Named: map[string]*plan.Variable{}}, Variables: map[string]*Variable{}, Relations: map[string]*Relation{},
-		engines: engines, gathered: map[plan.Slot]bool{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
+		engines: engines, gathered: map[plan.Slot]bool{}, lineages: map[lineageKey]*lineage{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
 	}
 }
 

@@ -51,7 +51,7 @@ func (c *Checker) isPlainFact(s *source) bool {
 
 func (c *Checker) storeFacts(r *Relation, plain []*source) {
 	if r.Stored = r.Relation; r.Clauses != nil {
-		twin := c.newRelation(&plan.Relation{Pos: r.Pos, Name: r.Name, Columns: r.Columns, Hidden: true})
+		twin := c.newRelation(&plan.Relation{Pos: r.Pos, Name: r.Name, Columns: r.Columns, Repeats: r.Repeats, Hidden: true})
 		twin.Stored, twin.lowered = twin.Relation, Done
 		r.Stored, r.Clauses = twin.Relation, slices.Insert(r.Clauses, 0, c.copyClause(twin.Relation, r.Relation, false))
 	}
@@ -64,6 +64,7 @@ func (c *Checker) storeFacts(r *Relation, plain []*source) {
 		}
 		table.Add(c.factDegree(s.Weight), row...)
 	}
+	c.numbered[r.Stored.Number].stated = plain
 }
 
 func (c *Checker) factDegree(e lang.Expr) float64 {

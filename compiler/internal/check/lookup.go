@@ -189,6 +189,7 @@ type Operand struct {
 	Absent   []plan.Slot // it has no value only where one of these has none
 	Ring     int         // of the deepest variable that it reads
 	risky    bool        // arithmetic may make it undefined or infinite
+	exact    bool        // it is also undefined where whole numbers would be rounded
 	isDegree bool
 }
 
@@ -246,7 +247,7 @@ func merged(e plan.Expr, parts ...Operand) Operand {
 	for _, part := range parts {
 		_, isConst := part.Expr.(plan.Const)
 		constant = constant && isConst
-		result.Ring, result.risky = max(result.Ring, part.Ring), result.risky || part.risky
+		result.Ring, result.risky, result.exact = max(result.Ring, part.Ring), result.risky || part.risky, result.exact || part.exact
 		for _, slot := range part.Absent {
 			if !slices.Contains(result.Absent, slot) {
 				result.Absent = append(result.Absent, slot)
@@ -292,7 +293,11 @@ func (c *Checker) finite(number Operand, syntax lang.Expr, in scope) Operand {
 		return number
 	}
 	if number.risky = false; in.formula != nil {
-		in.formula.Guards = append(in.formula.Guards, plan.Guard{Fails: notFinite(number, in.guard), Cause: "finds that " + lang.Text(syntax) + " is not finite"})
+		cause := "finds that " + lang.Text(syntax) + " is not finite"
+		if number.exact {
+			cause += ", or needs " + value.TooLarge
+		}
+		in.formula.Guards = append(in.formula.Guards, plan.Guard{Fails: notFinite(number, in.guard), Cause: cause})
 	} else {
 		number.Expr = c.Store("", number.Expr)
 		c.checkFinite(number, in.guard, lang.Text(syntax), "is not finite")

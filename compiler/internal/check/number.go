@@ -3,8 +3,10 @@ package check
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/internal/plan/symbol"
@@ -16,7 +18,7 @@ import (
 func (c *Checker) number(e lang.Expr, in scope) Operand {
 	switch e := lang.Unparen(e).(type) {
 	case *lang.Number:
-		return Operand{Expr: plan.Const(e.Value)}
+		return Operand{Expr: plan.Const(c.exactNumber(e))}
 	case *lang.Name:
 		return c.named(e, in)
 	case *lang.Attribute:
@@ -47,6 +49,18 @@ func (c *Checker) number(e lang.Expr, in scope) Operand {
 	c.Faults.Errorf(e, "type", "expected a number, found %s", lang.Text(e))
 	return faulty
 }
+
+// exactNumber reports a whole number that has lost digits.
+func (c *Checker) exactNumber(n *lang.Number) float64 {
+	if value.Rounded(n.Text, n.Value) {
+		c.Faults.Errorf(n, "value", "%s is %s", n.Text, value.TooLarge).
+			Hintf("keep an id as text; write a measure with an exponent, as in %s", strconv.FormatFloat(n.Value, 'e', -1, 64))
+	}
+	return n.Value
+}
+
+// exactly has the operations of clauses, which never round a result of whole numbers.
+var exactly = map[string]op.Op{"+": op.ExactSum, "-": op.ExactDifference, "*": op.ExactProduct, "/": op.ExactQuotient, "^": op.ExactPower}
 
 func (c *Checker) named(name *lang.Name, in scope) Operand {
 	if in.owner != nil && name.Text == in.owner.Name {
@@ -104,13 +118,19 @@ func (c *Checker) arithmetic(e *lang.Binary, in scope) Operand {
 	case (e.Op == "/" || e.Op == "%") && y.Expr == plan.Const(0):
 		c.Faults.Errorf(e.Y, "value", "this divides by zero")
 		return faulty
+	case in.body != nil && e.Op != "%":
+		result = plan.Apply(exactly[e.Op], x.Expr, y.Expr)
 	case e.Op == "^":
 		result = power(x.Expr, y.Expr)
 	default:
 		result = plan.Apply(op.Operator(e.Op), x.Expr, y.Expr)
 	}
 	sum := merged(result, x, y)
-	sum.risky = true
+	if constant, ok := sum.Expr.(plan.Const); ok && in.body != nil && math.IsNaN(float64(constant)) {
+		c.Faults.Errorf(e, "value", "this is not a number, or is %s", value.TooLarge)
+		return faulty
+	}
+	sum.risky, sum.exact = true, in.body != nil && e.Op != "%" || sum.exact
 	return sum
 }
 

@@ -16,6 +16,7 @@ import (
 type Relation struct {
 	*plan.Relation
 	sources []*source
+	stated  []*source // the facts in its table
 
 	lowered     Progress
 	completed   bool // the step that completes it is emitted
@@ -77,6 +78,10 @@ func (c *Checker) declareRelations(declaration *lang.Relations) {
 		}
 		r := c.nameRelation(signature.Name, len(signature.Columns))
 		r.Role, r.Doc, r.Strict = declaration.Role, declaration.Doc, declaration.Strict
+		if r.Repeats, r.Distinct = declaration.Repeats, declaration.Distinct; r.Repeats && r.Distinct {
+			c.Faults.Errorf(signature, "declaration", "%s cannot be both repeats and distinct", lang.Quote(r.Name)).
+				Hintf("repeats counts each of its equal rows, and distinct counts them once")
+		}
 		for i, column := range signature.Columns {
 			c.declareColumn(r, i, column)
 		}
@@ -272,7 +277,7 @@ func (c *Checker) ConstantIn(r *Relation, column int, arg lang.Expr) facts.Value
 	}
 	number, ok := arg.(*lang.Number)
 	if ok && value.IsFinite(number.Value) {
-		return facts.Value{Number: number.Value, IsNumber: true}
+		return facts.Value{Number: c.exactNumber(number), IsNumber: true}
 	}
 	fault := c.Faults.Errorf(arg, "type", "%s is not a finite number, and this column of %s holds numbers", lang.Text(arg), lang.Quote(r.Name))
 	if name, ok := arg.(*lang.Name); ok && c.Variables[name.Text] != nil {

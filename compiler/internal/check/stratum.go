@@ -30,6 +30,7 @@ func (c *Checker) Complete(r *Relation, use lang.Node) {
 // through a variable.
 func (c *Checker) LowerAll(first *Relation, use lang.Node) bool {
 	uses := map[*Relation]lang.Node{first: use}
+	var clauses []*plan.Clause
 	for pending := []*Relation{first}; len(pending) > 0; pending = pending[1:] {
 		r := pending[0]
 		if r.completed {
@@ -38,6 +39,7 @@ func (c *Checker) LowerAll(first *Relation, use lang.Node) bool {
 		if !c.lowerRelation(r, uses[r]) {
 			return false
 		}
+		clauses = append(clauses, r.Clauses...)
 		atoms(r, func(l *plan.Literal, _ bool) {
 			if read := c.numbered[l.Relation.Number]; uses[read] == nil {
 				if uses[read], pending = read, append(pending, read); l.Syntax != nil {
@@ -46,6 +48,7 @@ func (c *Checker) LowerAll(first *Relation, use lang.Node) bool {
 			}
 		})
 	}
+	c.traceRows(clauses)
 	return true
 }
 
@@ -183,7 +186,7 @@ func (c *Checker) Task(derives []*plan.Relation, moves []plan.Move) facts.Task {
 	relations, slots, own := map[int]bool{}, map[int32]bool{}, []plan.Slot{}
 	plan.WalkMoves(moves, func(move *plan.Move) {
 		switch move.Op {
-		case plan.Scan, plan.Probe:
+		case plan.Scan, plan.Probe, plan.Repeat:
 			relations[move.Literal.Relation.Number] = true
 		case plan.Load, plan.Compute:
 			own = append(own, move.Register.Slot)
@@ -259,7 +262,7 @@ type program struct{ *Checker }
 
 func (p program) Hidden(of *plan.Relation, columns []plan.Column) *plan.Relation {
 	r := p.newRelation(&plan.Relation{Pos: of.Pos, Name: of.Name, Columns: columns, Hidden: true})
-	r.lowered = Done
+	r.lowered, p.Facts().Tables[r.Number].Name = Done, p.Facts().Tables[of.Number].Name
 	return r.Relation
 }
 

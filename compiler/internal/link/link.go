@@ -289,7 +289,7 @@ func (l *linker) alias(names *renamer) {
 // Patterns count facts and literals, so to them more than the facts must be alike.
 func (l *linker) canShare(names *renamer, input *plan.Relation, to *lang.Name) bool {
 	m, outer := names.module, cmp.Or(l.own.relations[to.Text], &lang.Relations{})
-	if m.Relations[input.Name].HasClauses() || input.Symmetric && !outer.Symmetric {
+	if m.Relations[input.Name].HasClauses() || input.Symmetric && !outer.Symmetric || input.Repeats && !outer.Repeats || input.Distinct && !outer.Distinct {
 		return false
 	}
 	if len(m.Model.PatternsSteps()) == 0 {

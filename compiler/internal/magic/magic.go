@@ -164,7 +164,7 @@ func (d *demands) pass(clause *plan.Clause, moves []plan.Move, p prefix) {
 		}
 		switch l.Kind {
 		case plan.Present, plan.Same:
-			if len(known) > 0 {
+			if len(known) > 0 && move.Op != plan.Repeat {
 				p.add(l, single && l.Kind == plan.Same)
 			}
 		case plan.Absent:
@@ -268,6 +268,10 @@ func copyFormula(original *plan.Formula) *plan.Formula {
 	for _, original := range original.Aggregates {
 		a := *original
 		a.Body, a.Value = copyBody(a.Body), copyFormula(a.Value)
+		a.Rows = slices.Clone(a.Rows)
+		for i, rows := range a.Rows {
+			a.Rows[i].Literal = copyBody([]*plan.Literal{rows.Literal})[0]
+		}
 		f.Aggregates = append(f.Aggregates, &a)
 	}
 	return &f

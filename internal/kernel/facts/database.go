@@ -47,7 +47,8 @@ type Database struct {
 	runs   []lastRun // by task
 	fault  lastingFault
 	folds  []Fold
-	broken bool // a task stopped half-way
+	lanes  []int // the Counted relations that have a lineage
+	broken bool  // a task stopped half-way
 
 	room     int     // facts that may still be derived
 	derived  int     // by the tasks whose results stand
@@ -74,6 +75,9 @@ func NewDatabase(store *Store, tasks, folds int) *Database {
 			r.surcharge = max(r.surcharge, table.Arity-1)
 		}
 		r.rows.Reset(table.Arity)
+		if table.Lineage != 0 {
+			r.ledger.lane, db.lanes = len(db.lanes), append(db.lanes, i)
+		}
 	}
 	return db
 }
@@ -93,13 +97,18 @@ func (db *Database) Begin() {
 		db.agenda, db.broken = agenda{}, false
 	}
 	db.derived = 0
-	for i := range db.Relations {
+	for i := len(db.Relations) - 1; i >= 0; i-- { // so a lineage is cleared before it is filled
 		if r, table := &db.Relations[i], &db.store.Tables[i]; afresh || r.given {
-			r.Clear()
+			if r.Clear(); table.Counted {
+				r.ledger.reset(table.Arity)
+			}
 			for j, degree := range table.Degrees {
-				db.Give(i, degree, table.Cells[j*table.Arity:][:table.Arity]...)
+				db.GiveRow(table.origin(j).Rest, i, degree, table.Cells[j*table.Arity:][:table.Arity]...)
 			}
 			r.given, r.varies = false, false
+			if lineage := &db.Relations[table.Lineage]; table.Lineage != 0 {
+				lineage.given, lineage.varies = false, false
+			}
 		}
 	}
 }
@@ -117,14 +126,13 @@ func (db *Database) littered() bool {
 
 // Give adds one of the record's facts, before any task has run.
 func (db *Database) Give(relation int, degree float64, row ...Cell) {
-	if degree <= 0 {
-		return
-	}
-	r := &db.Relations[relation]
-	r.given, r.varies, r.changed = true, true, db.tick()
-	r.Add(degree, row...)
-	if db.store.Tables[relation].Symmetric {
-		r.Add(degree, row[1], row[0])
+	db.GiveRow(0, relation, degree, row...)
+}
+
+func (db *Database) add(r *Relation, degree float64, row []Cell) {
+	if degree > 0 {
+		r.given, r.varies, r.changed = true, true, db.tick()
+		r.Add(degree, row...)
 	}
 }
 
@@ -204,6 +212,12 @@ type Table struct {
 	Surcharge int // how many more facts each derived row counts as
 	Cells     []Cell
 	Degrees   []float64 // one for each row
+
+	Counted bool     // a sum or a count takes its rows, so none may vanish
+	Repeats bool     // equal rows each count
+	Lineage int      // the relation that gets its rows with their ids, or 0
+	Name    string   // if it is Counted or a lineage
+	Origins []Origin // of its first rows, if it is Counted
 }
 
 // NewStore returns a store whose cells stand for the constants, from 1 on.
@@ -221,7 +235,7 @@ func (s *Store) Extended() *Store {
 	larger.extend(&s.Symbols)
 	for i := range larger.Tables {
 		table := &larger.Tables[i]
-		table.Cells, table.Degrees = slices.Clip(table.Cells), slices.Clip(table.Degrees)
+		table.Cells, table.Degrees, table.Origins = slices.Clip(table.Cells), slices.Clip(table.Degrees), slices.Clip(table.Origins)
 	}
 	return larger
 }

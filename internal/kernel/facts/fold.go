@@ -1,6 +1,10 @@
 package facts
 
-import "math"
+import (
+	"math"
+
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+)
 
 // Fold is the state of one aggregate. It remembers its result for each binding
 // of the variables that it shares with its clause, so no group is read twice.
@@ -40,7 +44,13 @@ func (f *Fold) End() float64 {
 }
 
 // Sum adds a number.
-func (f *Fold) Sum(x float64) { f.Value += x }
+func (f *Fold) Sum(x float64) {
+	sum := value.ExactSum(f.Value, x)
+	if math.IsNaN(sum) && !math.IsNaN(f.Value+x) {
+		f.db.Fail("sums to " + value.TooLarge)
+	}
+	f.Value = sum
+}
 
 // Min keeps the least number. Before the first, Value is NaN.
 func (f *Fold) Min(x float64) {

@@ -21,6 +21,7 @@ type Relation struct {
 	degrees   []float64 // empty while all are 1
 	best      float64
 	indexes   []*Index
+	ledger    ledger // if its table is Counted
 	changed   uint64 // on the database's clock
 	varies    bool   // the record has a part in it, for all that is known
 	given     bool   // it differs from the store's table

@@ -155,17 +155,86 @@ func (r *Relation) Sorted() []uint32 {
 // SortedEntries is Sorted with each number followed by its row's cells, so that a
 // long list is read in the order in which it lies in memory.
 func (r *Relation) SortedEntries() []Cell {
-	size := 1 + r.Arity()
-	entries := make([]Cell, 0, size*r.Len())
+	entries := make([]Cell, 0, (1+r.Arity())*r.Len())
 	for i := 0; i < r.Len(); i++ {
 		entries = append(append(entries, Cell(i)), r.Row(i)...)
 	}
-	spare := make([]Cell, len(entries))
-	for place := size - 1; place > 0 && r.Len() > 1; place-- {
+	entries, _ = r.sortEntries(entries, make([]Cell, len(entries)))
+	return entries
+}
+
+// sortEntries sorts with the help of a spare list of the same length, and returns both.
+func (r *Relation) sortEntries(entries, spare []Cell) (sorted, other []Cell) {
+	size := 1 + r.Arity()
+	for place := size - 1; place > 0 && len(entries) > size; place-- {
 		r.db.sortBy(spare, entries, size, place)
 		entries, spare = spare, entries
 	}
-	return entries
+	return entries, spare
+}
+
+// pieceCells is about how many cells InOrder sorts at once.
+const pieceCells = 1 << 21
+
+// InOrder yields SortedEntries in pieces, each valid until the next. It needs
+// little more memory than a number for each row.
+func (r *Relation) InOrder(yield func(entries []Cell) bool) {
+	size := 1 + r.Arity()
+	if r.Len()*size <= pieceCells {
+		yield(r.SortedEntries())
+		return
+	}
+	var entries, spare []Cell
+	flush := func() bool {
+		sorted, other := r.sortEntries(entries, slices.Grow(spare[:0], len(entries))[:len(entries)])
+		entries, spare = sorted[:0], other
+		return yield(sorted)
+	}
+	var split func(count int, row func(int) uint32, column int) bool
+	split = func(count int, row func(int) uint32, column int) bool {
+		for _, group := range r.groups(count, row, column) {
+			group := group
+			if len(entries)+len(group)*size > pieceCells && !flush() {
+				return false
+			}
+			if len(group)*size <= pieceCells {
+				for _, i := range group {
+					entries = append(append(entries, i), r.Row(int(i))...)
+				}
+			} else if !split(len(group), func(i int) uint32 { return group[i] }, column+1) {
+				return false
+			}
+		}
+		return true
+	}
+	if split(r.Len(), func(i int) uint32 { return uint32(i) }, 0) {
+		flush()
+	}
+}
+
+// groups parts some rows' numbers by their cells in one column, in the order of those.
+func (r *Relation) groups(count int, row func(int) uint32, column int) [][]uint32 {
+	sizes := make([]uint32, r.db.Len()+1) // by cell, and then where its group is being filled
+	var cells []Cell
+	for i := 0; i < count; i++ {
+		cell := r.Row(int(row(i)))[column]
+		if sizes[cell]++; sizes[cell] == 1 {
+			cells = append(cells, cell)
+		}
+	}
+	slices.SortFunc(cells, r.db.Compare)
+	order, groups, next := make([]uint32, count), make([][]uint32, len(cells)), uint32(0)
+	for i, cell := range cells {
+		groups[i] = order[next : next+sizes[cell]]
+		sizes[cell], next = next, next+sizes[cell]
+	}
+	for i := 0; i < count; i++ {
+		number := row(i)
+		place := &sizes[r.Row(int(number))[column]]
+		order[*place] = number
+		*place++
+	}
+	return groups
 }
 
 // sortBy is a stable counting sort of entries, by the cell at one place.

@@ -52,6 +52,9 @@ func (t *tree) chooser(r *Relation) string {
 func (t *tree) prove(relation int, row []facts.Cell, depth int) explain.Proof {
 	r := &t.Program.Relations[relation]
 	proof := explain.Proof{Literal: t.Spell(relation, row), Degree: t.DB.Relations[relation].DegreeOf(row...), Note: given}
+	if n := t.DB.Relations[relation].Repeated(row); n > 1 {
+		proof.Note += " " + spell.Number(float64(n)) + " times"
+	}
 	if r.Chosen {
 		proof.Note = "chosen by " + t.chooser(r)
 	}

@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 )
 
-// Number spells x in the fewest digits that read back exactly.
+// Number spells x in the fewest digits that read back exactly, and a whole number below 1e21 in full.
 func Number(x float64) string {
 	size := math.Abs(x)
 	switch {
@@ -20,8 +20,10 @@ func Number(x float64) string {
 		return "inf"
 	case math.IsInf(x, -1):
 		return "-inf"
-	case size != 0 && (size < 1e-6 || size >= 1e15):
+	case size != 0 && (size < 1e-6 || size >= 1e21):
 		return strconv.FormatFloat(x, 'e', -1, 64)
+	case size > 1<<53: // the fewest digits, padded with zeros, would be another whole number
+		return strconv.FormatFloat(x, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(x, 'f', -1, 64)
 }

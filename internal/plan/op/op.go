@@ -39,6 +39,11 @@ const (
 	NotFinite
 	Otherwise
 	When
+	ExactSum
+	ExactDifference
+	ExactProduct
+	ExactQuotient
+	ExactPower
 	Least
 	Greatest
 	Clamp

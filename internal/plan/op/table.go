@@ -86,6 +86,13 @@ var table = [...]Row{
 	When: {Func: ternary(value.When), Go: "value.When", Total: true,
 		Vector: func(b *builder, x, y, z id) id { return b.When(x, y, z) }},
 
+	// The arithmetic of clauses.
+	ExactSum:        {Func: binary(value.ExactSum), Go: "value.ExactSum"},
+	ExactDifference: {Func: binary(value.ExactDifference), Go: "value.ExactDifference"},
+	ExactProduct:    {Func: binary(value.ExactProduct), Go: "value.ExactProduct"},
+	ExactQuotient:   {Func: binary(value.ExactQuotient), Go: "value.ExactQuotient"},
+	ExactPower:      {Func: binary(value.ExactPower), Go: "value.ExactPower"},
+
 	// The functions, in the order of the manual.
 	Least: {Name: "min(a, b, …)", Doc: "the smallest", Func: binary(value.Least), Go: "value.Least", Total: true,
 		Vector: func(b *builder, x, y, _ id) id { return b.Least(x, y) }},

@@ -264,7 +264,7 @@ func (c completer) declaration() []Item {
 	case c.inBrackets() || c.awaitsOperand() || last == "relation" || last == "signal":
 		return nil
 	case isRelation:
-		return plain(Keyword, "symmetric", "strict")
+		return plain(Keyword, "symmetric", "strict", "repeats", "distinct")
 	}
 	return plain(Keyword, "over", "optional", "fuzzy")
 }

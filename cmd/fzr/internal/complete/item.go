@@ -85,6 +85,12 @@ func OfRelation(r *plan.Relation) Item {
 	if r.Strict {
 		detail += " strict"
 	}
+	if r.Repeats {
+		detail += " repeats"
+	}
+	if r.Distinct {
+		detail += " distinct"
+	}
 	return Item{lang.Spell(r.Name), Relation, detail, comments(&lang.Notes{Doc: r.Doc})}
 }
 

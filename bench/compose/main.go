@@ -175,6 +175,7 @@ func (r record) inputsOf(model *fzr.Model) fzr.Record {
 // fields are those of any generated Input.
 func (r record) fields() map[string]any {
 	fields := maps.Clone(r.values)
+	fields["facts"] = []any{} // so a relation without a list is empty
 	for _, fact := range r.facts {
 		row := map[string]any{}
 		for i, column := range columns[fact.Relation] {

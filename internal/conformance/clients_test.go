@@ -46,7 +46,7 @@ var clients = []client{
 	{"typed", false, cannotType, sendAssignments},
 	{"lab", true, takesAll, sendRows},
 	{"controls", true, cannotControl, sendEdits},
-	{"generated", false, cannotFill, sendStructs},
+	{"generated", false, takesAll, sendToPackage},
 }
 
 func takesAll(*suite, *record) string { return "" }

@@ -28,6 +28,9 @@ var PublicNames = map[string]string{
 	"Proof": "ExplanationProof", "Centre": "ExplanationCentre",
 }
 
+// OptionalNames are the declarations of the record kernel that keep their names.
+var OptionalNames = []string{"Optional", "Some", "SomeList"}
+
 // Bundle is the declarations that one package needs.
 type Bundle struct {
 	loaded          []*kernelPackage // each after those that it imports
@@ -59,6 +62,9 @@ func IsKernel(importPath string) bool { return strings.HasPrefix(importPath, ker
 func bundledName(importPath, name string) string {
 	if public := PublicNames[name]; public != "" && path.Base(importPath) == "explain" {
 		return public
+	}
+	if path.Base(importPath) == "record" && slices.Contains(OptionalNames, name) {
+		return name
 	}
 	return path.Base(importPath) + strings.ToUpper(name[:1]) + name[1:]
 }

@@ -10,10 +10,10 @@ import (
 )
 
 func (g *generator) nameAPI() {
-	inputs := newNamer()
+	inputs := newNamer(recordMethods...)
 	g.nameFields(g.model.Inputs, inputs)
 	g.nameFacts(g.model.InputRelations(), inputs)
-	g.nameFields(g.model.Outputs, newNamer())
+	g.nameFields(g.model.Outputs, newNamer(recordMethods...))
 	for _, step := range g.model.PatternsSteps() {
 		if v := step.Variable; v.Syntax.Role != lang.Output { // its embeddings name its classes too
 			g.nameFields([]*plan.Variable{v}, newNamer())
@@ -32,7 +32,7 @@ func (g *generator) modelFile() *jen.File {
 	file := g.newFile()
 	file.PackageComment("// Package " + g.Package + " evaluates the model " + g.Source + ".")
 	file.Add(comment("ErrNoValue is matched by the error of a valid record in which some output has"))
-	file.Add(comment("no value. That output is NaN, or 0 for a category. The others can be used."))
+	file.Add(comment("no value. That output is NaN, 0 for a category, or nil. The others can be used."))
 	file.Var().Id("ErrNoValue").Op("=").Qual("errors", "New").Call(jen.Lit("no value")).Line()
 	for _, v := range g.model.Variables {
 		if field := g.fields[v]; field != nil && field.declare != nil {
@@ -42,14 +42,17 @@ func (g *generator) modelFile() *jen.File {
 	if g.deduces() {
 		g.declareFacts(file)
 	}
-	file.Add(comment("Input is one record. An absent input is NaN, or 0 for a category."))
+	file.Add(comment("Input is one record. An input that may be absent is absent unless it is set."))
 	file.Type().Id("Input").Struct(g.inputFields()...).Line()
 	file.Add(comment("Output is what the model makes of a record."))
 	file.Type().Id("Output").Struct(g.structFields(g.model.Outputs)...).Line()
 	g.declareEval(file)
+	g.declareOrEmpty(file)
 	if g.Batch {
 		g.declareBatch(file)
 	}
+	g.declareJSON(file, "Input", "in", g.model.Inputs, g.model.InputRelations())
+	g.declareJSON(file, "Output", "out", g.model.Outputs, nil)
 	for _, helper := range g.helpers {
 		file.Add(helper).Line()
 	}

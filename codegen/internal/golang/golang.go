@@ -102,6 +102,9 @@ func newGenerator(model *plan.Model, options Options) *generator {
 	if g.deduces() {
 		reserved = append(reserved, "EvalContext", "ExplainContext", "MaxFacts", "Degree")
 	}
+	if slices.ContainsFunc(model.Inputs, needsOptional) {
+		reserved = append(reserved, bundle.OptionalNames...)
+	}
 	g.names = newNamer(reserved...)
 	g.nameAPI()
 	g.slotWords, g.slotNames, g.constants = g.describeSlots(), make([]string, len(model.Slots)), make([]bool, len(model.Slots))

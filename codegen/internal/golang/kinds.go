@@ -8,6 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/internal/kernel/process"
+	"github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -23,7 +24,8 @@ type field struct {
 	read   func(field *jen.Statement, cell int) jen.Code // nil if its cells say nothing of its value
 	build  func(cell func(i int) jen.Code) jen.Code      // of an output
 	absent jen.Code                                      // an output without a value
-	given  func(record plan.TestRecord) jen.Code         // an input, as a test gives it
+	given  func(test plan.TestRecord) jen.Code           // an input, as a test gives it
+	codec  func(field *jen.Statement) jen.Code           // its JSON, a record.Codec
 
 	declare  func(file *jen.File) // the types that it needs; may be nil
 	evidence func() jen.Code      // what Explain needs of an input besides its cells; may be nil
@@ -31,17 +33,24 @@ type field struct {
 }
 
 func (g *generator) newField(v *plan.Variable) *field {
+	if needsOptional(v) {
+		return g.optionalField(v, g.plainField(v))
+	}
+	return g.plainField(v)
+}
+
+func (g *generator) plainField(v *plan.Variable) *field {
 	switch v.Kind {
 	case plan.Number:
-		return numberField(v)
+		return g.numberField(v)
 	case plan.Category:
 		return g.categoryField(v)
 	case plan.Set:
-		return arrayField(v, "degrees of "+strings.Join(v.Elements, ", "))
+		return g.arrayField(v, "degrees of "+strings.Join(v.Elements, ", "), record.Set, g.literal(v.Elements))
 	case plan.FuzzyNumber:
-		return arrayField(v, "corners of a trapezoid")
+		return g.arrayField(v, "corners of a trapezoid", record.FuzzyNumber)
 	case plan.Curve:
-		return arrayField(v, "a curve at even steps")
+		return g.arrayField(v, "a curve at even steps", record.Curve)
 	case plan.Signal:
 		return g.signalField(v)
 	case plan.Name:
@@ -65,17 +74,56 @@ func cellNames(v *plan.Variable) func(i int) string {
 	return nil
 }
 
-func numberField(v *plan.Variable) *field {
+// needsOptional reports whether an input may be absent, and its kind's zero value is a real one.
+func needsOptional(v *plan.Variable) bool {
+	return v.Syntax.Role == lang.Input && v.Optional && (v.Kind == plan.Number || v.Kind.IsList())
+}
+
+func (g *generator) optionalField(v *plan.Variable, of *field) *field {
+	some := g.spelled("record.Some")
+	if v.Kind.IsList() {
+		some = g.spelled("record.SomeList")
+	}
 	return &field{
+		goType: g.spelled("record.Optional").Index(of.goType), note: of.note,
+		read: func(field *jen.Statement, i int) jen.Code {
+			return g.function(record.Cell).Call(jen.Add(field).Dot("given"), of.read(jen.Add(field).Dot("value"), i))
+		},
+		given: func(test plan.TestRecord) jen.Code {
+			if math.IsNaN(test.Cells[v.Given]) {
+				return g.spelled("record.Optional").Index(of.goType).Values()
+			}
+			return jen.Add(some).Call(of.given(test))
+		},
+		codec: func(field *jen.Statement) jen.Code {
+			return g.function(record.IfGiven).Call(jen.Op("&").Add(field).Dot("given"), of.codec(jen.Add(field).Dot("value")))
+		},
+	}
+}
+
+// codecOf passes a field's address, and any more arguments, to a function of the kernel record.
+func (g *generator) codecOf(kind any, more ...jen.Code) func(*jen.Statement) jen.Code {
+	return func(field *jen.Statement) jen.Code {
+		return g.function(kind).Call(jen.Op("&").Add(field), jen.List(more...))
+	}
+}
+
+func (g *generator) numberField(v *plan.Variable) *field {
+	codec := g.codecOf(record.Float)
+	if v.Syntax.Role == lang.Input && v.Low == 0 && v.High == 1 {
+		codec = g.codecOf(record.Degree)
+	}
+	return &field{
+		codec:  codec,
 		goType: jen.Float64(),
 		read:   func(field *jen.Statement, _ int) jen.Code { return field },
 		build:  func(cell func(int) jen.Code) jen.Code { return cell(0) },
 		absent: number(math.NaN()),
-		given:  func(record plan.TestRecord) jen.Code { return number(record.Cells[v.Given]) },
+		given:  func(test plan.TestRecord) jen.Code { return number(test.Cells[v.Given]) },
 	}
 }
 
-func arrayField(v *plan.Variable, note string) *field {
+func (g *generator) arrayField(v *plan.Variable, note string, kind any, more ...jen.Code) *field {
 	goType := jen.Index(jen.Lit(v.Cells())).Float64()
 	build := func(cell func(int) jen.Code) jen.Code {
 		cells := make([]jen.Code, v.Cells())
@@ -86,10 +134,13 @@ func arrayField(v *plan.Variable, note string) *field {
 	}
 	return &field{
 		goType: goType, note: note, build: build,
+		codec: func(field *jen.Statement) jen.Code {
+			return g.function(kind).Call(field.Index(jen.Op(":")), jen.List(more...))
+		},
 		read:   func(field *jen.Statement, i int) jen.Code { return field.Index(jen.Lit(i)) },
 		absent: build(func(int) jen.Code { return number(math.NaN()) }),
-		given: func(record plan.TestRecord) jen.Code {
-			return build(func(i int) jen.Code { return number(record.Cells[int(v.Given)+i]) })
+		given: func(test plan.TestRecord) jen.Code {
+			return build(func(i int) jen.Code { return number(test.Cells[int(v.Given)+i]) })
 		},
 	}
 }
@@ -100,9 +151,9 @@ func (g *generator) signalField(v *plan.Variable) *field {
 		note = "the time of each sample, if they are not evenly spaced"
 	}
 	return &field{
-		goType: jen.Index().Float64(), note: note, offFrame: true,
+		goType: jen.Index().Float64(), note: note, offFrame: true, codec: g.codecOf(record.Signal, jen.Lit(v.IsClock)),
 		read:  func(field *jen.Statement, _ int) jen.Code { return g.function(process.Length).Call(field) },
-		given: func(record plan.TestRecord) jen.Code { return g.literal(record.Signals[v]) },
+		given: func(test plan.TestRecord) jen.Code { return g.literal(test.Signals[v]) },
 		evidence: func() jen.Code {
 			reader, times := g.model.ReaderOf(v), jen.Nil()
 			if reader == nil {
@@ -118,10 +169,10 @@ func (g *generator) signalField(v *plan.Variable) *field {
 
 func (g *generator) nameField(v *plan.Variable) *field {
 	return &field{
-		goType: jen.String(), note: "empty means absent",
+		goType: jen.String(), note: "empty means absent", codec: g.codecOf(record.Name),
 		read: func(field *jen.Statement, _ int) jen.Code { return database().Dot("Name").Call(field) },
-		given: func(record plan.TestRecord) jen.Code {
-			if cell := record.Cells[v.Given]; cell > 0 {
+		given: func(test plan.TestRecord) jen.Code {
+			if cell := test.Cells[v.Given]; cell > 0 {
 				return jen.Lit(g.model.Facts.Text(uint32(cell)))
 			}
 			return jen.Lit("")
@@ -131,21 +182,35 @@ func (g *generator) nameField(v *plan.Variable) *field {
 
 // factsField is a slice for an output relation, and a struct of slices for an engine's variable.
 func (g *generator) factsField(v *plan.Variable) *field {
+	listed := func(r *plan.Relation, cell func(int) jen.Code) jen.Code {
+		return g.spelled("record.Listed").Call(cell(0), g.list(r))
+	}
+	codec := func(field *jen.Statement) jen.Code {
+		var relations []jen.Code
+		for _, r := range v.Relations {
+			slice := jen.Add(field)
+			if v.Engine != "" {
+				slice.Dot(g.factTypes[r].field)
+			}
+			relations = append(relations, typeOf[record.Relation](g).Add(g.jsonRelation(r, slice)))
+		}
+		return g.function(record.Facts).Call(relations...)
+	}
 	if v.Engine == "" {
 		g.nameFacts(v.Relations, nil)
 		return &field{
-			goType: jen.Index().Id(g.factTypes[v.Relations[0]].name), note: "sorted", absent: jen.Nil(),
-			build: func(func(int) jen.Code) jen.Code { return g.list(v.Relations[0]) },
+			goType: jen.Index().Id(g.factTypes[v.Relations[0]].name), note: "sorted", absent: jen.Nil(), codec: codec,
+			build: func(cell func(int) jen.Code) jen.Code { return listed(v.Relations[0], cell) },
 		}
 	}
 	name := g.names.exported(v.Name + " atoms")
 	g.nameFacts(v.Relations, newNamer())
 	return &field{
-		goType: jen.Id(name), note: "sorted", absent: jen.Id(name).Values(),
-		build: func(func(int) jen.Code) jen.Code {
+		goType: jen.Id(name), note: "sorted", absent: jen.Id(name).Values(), codec: codec,
+		build: func(cell func(int) jen.Code) jen.Code {
 			var lists []jen.Code
 			for _, r := range v.Relations {
-				lists = append(lists, jen.Id(g.factTypes[r].field).Op(":").Add(g.list(r)))
+				lists = append(lists, jen.Id(g.factTypes[r].field).Op(":").Add(listed(r, cell)))
 			}
 			return jen.Id(name).Values(lists...)
 		},
@@ -163,26 +228,32 @@ func (g *generator) categoryField(v *plan.Variable) *field {
 	for i, element := range v.Elements {
 		constants[i] = g.names.exported(v.Name + " " + signsSpelled(element))
 	}
+	texts := jen.Id(g.names.private(v.Name + " elements"))
 	return &field{
 		goType: jen.Id(name), absent: jen.Lit(0),
+		codec: func(field *jen.Statement) jen.Code {
+			return g.function(record.Category).Call(asOrdinal(jen.Op("&").Add(field)), texts)
+		},
 		read: func(field *jen.Statement, _ int) jen.Code { return g.function(value.Index).Call(jen.Int().Call(field)) },
 		build: func(cell func(int) jen.Code) jen.Code {
 			return jen.Id(name).Call(g.function(value.Ordinal).Call(cell(0)))
 		},
-		given: func(record plan.TestRecord) jen.Code {
-			if index := record.Cells[v.Given]; index >= 0 {
+		given: func(test plan.TestRecord) jen.Code {
+			if index := test.Cells[v.Given]; index >= 0 {
 				return jen.Id(constants[int(index)])
 			}
 			return jen.Lit(0)
 		},
-		declare: func(file *jen.File) { declareCategory(file, v, name, constants) },
+		declare: func(file *jen.File) { g.declareCategory(file, v, name, constants, texts) },
 	}
 }
 
-func declareCategory(file *jen.File, v *plan.Variable, name string, elements []string) {
-	constants, texts := make([]jen.Code, len(elements)), make([]jen.Code, len(elements))
+func asOrdinal(pointer jen.Code) jen.Code { return jen.Parens(jen.Op("*").Int()).Call(pointer) }
+
+func (g *generator) declareCategory(file *jen.File, v *plan.Variable, name string, elements []string, texts jen.Code) {
+	constants := make([]jen.Code, len(elements))
 	for i, element := range elements {
-		constants[i], texts[i] = jen.Id(element), jen.Lit(v.Elements[i])
+		constants[i] = jen.Id(element)
 	}
 	file.Add(comment("%s is a value of %s. Zero is no value.", name, lang.Quote(v.Name)))
 	file.Type().Id(name).Int().Line()
@@ -190,10 +261,11 @@ func declareCategory(file *jen.File, v *plan.Variable, name string, elements []s
 		constants[0] = jen.Id(elements[0]).Id(name).Op("=").Iota().Op("+").Lit(1)
 		file.Const().Defs(constants...).Line()
 	}
+	file.Var().Add(texts).Op("=").Add(g.literal(v.Elements)).Line()
 	file.Add(comment("String returns the element's name in the model, or \"\" for no value."))
 	file.Func().Params(jen.Id("c").Id(name)).Id("String").Params().String().Block(
-		jen.If(jen.Id("c").Op("<").Lit(1).Op("||").Id("c").Op(">").Lit(len(texts))).Block(jen.Return(jen.Lit(""))),
-		jen.Return(jen.Index(jen.Op("...")).String().Values(texts...).Index(jen.Id("c").Op("-").Lit(1))),
+		jen.If(jen.Id("c").Op("<").Lit(1).Op("||").Id("c").Op(">").Lit(len(elements))).Block(jen.Return(jen.Lit(""))),
+		jen.Return(jen.Add(texts).Index(jen.Id("c").Op("-").Lit(1))),
 	).Line()
 
 	// These make encoding/json, flag and log/slog spell a category by name.
@@ -201,14 +273,10 @@ func declareCategory(file *jen.File, v *plan.Variable, name string, elements []s
 	file.Func().Params(jen.Id("c").Id(name)).Id("MarshalText").Params().Params(jen.Index().Byte(), jen.Error()).Block(
 		jen.Return(jen.Index().Byte().Call(jen.Id("c").Dot("String").Call()), jen.Nil()),
 	).Line()
-	element := jen.Id("element")
-	file.Add(comment("UnmarshalText takes an element's exact name, or \"\" for no value."))
+	file.Add(comment("UnmarshalText takes an element's name as fzr run does, or \"\" for no value."))
 	file.Func().Params(jen.Id("c").Op("*").Id(name)).Id("UnmarshalText").Params(jen.Id("text").Index().Byte()).Error().Block(
-		jen.For(jen.Add(element).Op(":=").Id(name).Call(jen.Lit(0)), jen.Add(element).Op("<=").Lit(len(elements)), jen.Add(element).Op("++")).Block(
-			jen.If(jen.Add(element).Dot("String").Call().Op("==").String().Call(jen.Id("text"))).Block(
-				jen.Op("*").Id("c").Op("=").Add(element), jen.Return(jen.Nil()),
-			),
-		),
-		jen.Return(jen.Qual("fmt", "Errorf").Call(jen.Lit("%s cannot be %q"), jen.Lit(lang.Quote(v.Name)), jen.Id("text"))),
+		jen.If(jen.Err().Op(":=").Add(g.function(record.SetOrdinal)).Call(asOrdinal(jen.Id("c")), jen.String().Call(jen.Id("text")), texts), jen.Err().Op("!=").Nil()).Block(
+			jen.Return(jen.Qual("fmt", "Errorf").Call(jen.Lit("%s %w"), jen.Lit(lang.Quote(v.Name)), jen.Err()))),
+		jen.Return(jen.Nil()),
 	).Line()
 }

@@ -61,7 +61,7 @@ func (g *generator) declareFacts(file *jen.File) {
 		if r.Role == lang.Input {
 			degree = jen.Id("Degree").Op("*").Float64().Add(comment("nil means 1"))
 		}
-		if fields = append(fields, degree); r.Role == lang.Input && g.model.ReadsNegatedFacts {
+		if fields = append(fields, degree); r.Role == lang.Input {
 			fields = append(fields, jen.Id("Not").Bool().Add(comment("the fact is known to be false")))
 		}
 		file.Add(comment("%s is a fact of %s.", t.name, r.Signature()))
@@ -172,13 +172,11 @@ func (g *generator) give(r *plan.Relation) jen.Code {
 		args = append(args, database().Dot(intern).Call(field))
 	}
 	each, give := jen.For(jen.Id("i").Op(":=").Range().Id("in").Dot(t.field)), database().Dot("Give").Call(args...)
-	if !g.model.ReadsNegatedFacts {
-		return each.Block(append(body, give)...)
-	}
 	denied := jen.Id("fact").Dot("Not")
 	both := jen.Add(denied).Op("&&").Op("!").Add(database()).Dot("Deny").Call(slices.Delete(slices.Clone(args), 1, 2)...)
-	return each.Clone().Block(append(body, jen.If(jen.Op("!").Add(denied)).Block(give))...).Line().Add(each).Block(
-		jen.If(jen.Id("fact").Op(":=").Op("&").Id("in").Dot(t.field).Index(jen.Id("i")), both).Block(refuse("is both given and denied")))
+	return jen.Add(g.requireSupply(r)).Add(each.Clone()).Block(append(body, jen.If(jen.Op("!").Add(denied)).Block(give))...).Line().Add(each).Block(
+		jen.If(jen.Id("fact").Op(":=").Op("&").Id("in").Dot(t.field).Index(jen.Id("i")), both).Block(g.fail(jen.Op("&").Add(typeOf[value.Fault](g)).Values(
+			jen.Id("Variable").Op(":").Add(g.atom(r)), jen.Id("Cause").Op(":").Lit("is both given and denied")))))
 }
 
 // givenFacts spells a test's facts as statements that add them to the Input.
@@ -193,7 +191,7 @@ func (g *generator) givenFacts(given []plan.Fact) (code []jen.Code) {
 				fields = append(fields, field.Lit(arg.Text))
 			}
 		}
-		if fact.Denied && g.model.ReadsNegatedFacts {
+		if fact.Denied {
 			fields = append(fields, jen.Id("Not").Op(":").True())
 		} else if fact.Degree < 1 {
 			fields = append(fields, jen.Id("Degree").Op(":").Id("Degree").Call(number(fact.Degree)))

@@ -163,16 +163,24 @@ func (g *generator) weighted(step *plan.Infer, how *fuzzy.Weighted) []jen.Code {
 	total, weight := jen.Id(g.names.private(name+" sum")), jen.Id(g.names.private(name+" weight"))
 	each := &perRule{firing: g.names.private(name + " firing")}
 	firing := jen.Id(each.firing)
+	var ordinary jen.Code
+	isOrdinary, mayOverflow := g.overflows(step.RuleBase)
+	if isOrdinary != nil {
+		ordinary = jen.Id(g.names.private(name + " cannot overflow"))
+	}
 	each.code = func(option fuzzy.Option) jen.Code {
 		concluded := option.Number.(plan.Expr)
 		add := jen.List(total, weight).Op("=").List(
 			jen.Add(total).Op("+").Add(product(firing, g.factor(concluded, firing))), jen.Add(weight).Op("+").Add(firing))
+		if linear, _ := concluded.(*plan.Linear); mayOverflow[linear] { // a processor predicts this branch, and not one on the firing alone
+			return jen.If(jen.Add(ordinary).Op("||").Add(firing).Op(">").Lit(0)).Block(add)
+		}
 		if g.model.IsHarmless(concluded) {
 			return add
 		}
 		return jen.If(jen.Add(firing).Op(">").Lit(0)).Block(add)
 	}
-	code := []jen.Code{jen.Line().Var().List(firing, total, weight).Float64()}
+	code := []jen.Code{jen.Line().Var().List(firing, total, weight).Float64(), only(isOrdinary != nil, jen.Add(ordinary).Op(":=").Add(isOrdinary))}
 	code = append(code, g.eachRule(step, func(slot plan.Slot) bool { return g.read[slot] }, each)[1:]...)
 	quotient := jen.Add(total)
 	if how.Average {
@@ -184,6 +192,42 @@ func (g *generator) weighted(step *plan.Infer, how *fuzzy.Weighted) []jen.Code {
 			Else().If(jen.Op("!").Add(g.function(value.IsFinite)).Call(g.ref(result))).
 			Block(g.fail(g.function(fuzzy.NotFinite).Call(jen.Lit(step.RuleBase.Name)))),
 	)
+}
+
+// overflows finds the linear conclusions that a huge input makes infinite, which a firing of 0
+// does not undo. The condition holds where none is, and is nil if the ranges see to that.
+func (g *generator) overflows(base *fuzzy.RuleBase) (isOrdinary *jen.Statement, may map[*plan.Linear]bool) {
+	const safe = 1e300
+	largest := map[plan.Slot]float64{}
+	for _, step := range g.model.Steps {
+		if admit, ok := step.(*plan.Admit); ok {
+			largest[admit.From] = max(-admit.Range.Low, admit.Range.High) + admit.Range.Slack
+		}
+	}
+	may, steepest := map[*plan.Linear]bool{}, 1.0
+	var slots []plan.Slot
+	for _, rules := range base.Rules {
+		for i := 0; i < len(rules.Rows); i += rules.Width {
+			linear, ok := base.Options[rules.Rows[i]].Number.(*plan.Linear)
+			if !ok || !g.model.IsHarmless(linear) {
+				continue
+			}
+			for _, term := range linear.Terms {
+				if size, known := largest[term.Slot]; !known || !(math.Abs(term.Factor)*size < safe) {
+					may[linear], steepest, slots = true, max(steepest, math.Abs(term.Factor)), append(slots, term.Slot)
+				}
+			}
+		}
+	}
+	if slots == nil {
+		return nil, nil
+	}
+	slices.Sort(slots)
+	var sizes []jen.Code
+	for _, slot := range slices.Compact(slots) {
+		sizes = append(sizes, jen.Qual("math", "Abs").Call(g.ref(slot)))
+	}
+	return jen.Custom(jen.Options{Separator: "+"}, sizes...).Op("<").Add(number(safe / steepest)), may
 }
 
 // Past this many bands, a loop is as fast as straight-line code.

@@ -50,6 +50,9 @@ func (g *generator) testFile() *jen.File {
 
 func (g *generator) testRecord(record plan.TestRecord) []jen.Code {
 	in := g.record("Input", g.model.Inputs, func(v *plan.Variable) jen.Code { return g.fields[v].given(record) })
+	if g.awaitsFacts() { // a test lists all the facts that there are
+		in.Dot("OrEmpty").Call()
+	}
 	call := jen.Id("Eval").Call(jen.Id("in"))
 	if g.framed {
 		call = g.callEval()

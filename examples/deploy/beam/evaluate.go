@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"math"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
@@ -13,12 +12,6 @@ import (
 func init() {
 	register.Function4x1(evaluate)
 	register.Emitter1[string]()
-}
-
-type dinner struct {
-	ID      string  `json:"id"`
-	Service float64 `json:"service"`
-	Food    float64 `json:"food"`
 }
 
 type tip struct {
@@ -47,12 +40,16 @@ func evaluate(file, line string, tips, faulty func(string)) error {
 }
 
 func tipFor(line string) (tip, error) {
-	d := dinner{Service: math.NaN(), Food: math.NaN()} // or a rating that is left out would be 0
-	if err := json.Unmarshal([]byte(line), &d); err != nil {
+	var in tipper.Input
+	if err := json.Unmarshal([]byte(line), &in); err != nil {
 		return tip{}, err
 	}
-	out, err := tipper.Eval(tipper.Input{Service: d.Service, Food: d.Food})
-	return tip{d.ID, out.Tip}, err
+	var dinner struct{ ID string }
+	if err := json.Unmarshal([]byte(line), &dinner); err != nil {
+		return tip{}, err
+	}
+	out, err := tipper.Eval(in)
+	return tip{dinner.ID, out.Tip}, err
 }
 
 func emit(output func(string), record any) error {

@@ -27,9 +27,9 @@ func TestDecide(t *testing.T) {
 		{with("{", `{"scor": 400, `), 400, "scor"},
 		{with(`"payments": 600,`, ""), 422, "payments"},
 		{with("3000", "-3000"), 422, "income"},
-		{with("permanent", "pirate"), 422, "job must be"},
-		{with("}", ""), 400, "EOF"},
-		{firstLoan + firstLoan, 400, "more than one"},
+		{with("permanent", "pirate"), 422, `job cannot be "pirate"`},
+		{with("}", ""), 400, "unexpected end"},
+		{firstLoan + firstLoan, 400, "after top-level value"},
 		{strings.Repeat(" ", maxBody) + firstLoan, 413, "too large"},
 	} {
 		w := httptest.NewRecorder()

@@ -53,7 +53,7 @@ func TestFactsInAndOut(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 	_, err = model.Eval(fzr.Record{"who": "ann"})
-	require.ErrorContains(t, err, "nothing gives the facts of owes")
+	require.ErrorContains(t, err, "nothing supplies the input relation owes")
 	_, err = model.Eval(fzr.Record{"who": "", "facts": []fzr.Fact{}})
 	require.EqualError(t, err, "who is missing")
 	require.ErrorContains(t, model.EvalFloats([]float64{1}, []float64{0}), "use a Record")
@@ -168,4 +168,32 @@ func TestJSONAndDecodedMapsAgree(t *testing.T) {
 		_, err := model.EvalJSON([]byte(object))
 		assert.Error(t, err, object)
 	}
+}
+
+func TestAnUnsuppliedRelationIsRefused(t *testing.T) {
+	t.Parallel()
+	const source = "input relation suspended(user), member(user)\noutput n = count { member(U), not suspended(U) }"
+	bob, none := fzr.NewFact("member", "bob"), fzr.NoFacts("suspended")
+	const refusal = "nothing supplies the input relation suspended"
+	model := parsed(t, source, fzr.Options{Facts: []fzr.Fact{bob}})
+	for _, in := range []fzr.Record{nil, {"facts": []fzr.Fact{}}, {"facts": []fzr.Fact{bob}}, {"member": []any{"ann"}}} {
+		_, err := model.Eval(in)
+		require.ErrorContains(t, err, refusal)
+	}
+	_, err := model.EvalJSON([]byte(`{"facts": []}`))
+	require.ErrorContains(t, err, refusal)
+	require.ErrorContains(t, model.EvalFloats(nil, []float64{0}), refusal)
+	query, err := model.Query("not suspended(bob)")
+	require.NoError(t, err)
+	_, err = query.Answers(t.Context(), nil)
+	require.ErrorContains(t, err, refusal)
+
+	listed, err := model.ParseJSON([]byte(`{"suspended": []}`))
+	require.NoError(t, err)
+	for _, in := range []fzr.Record{{"facts": []fzr.Fact{none}}, {"suspended": nil}, {"facts": []fzr.Fact{fzr.NewFact("suspended", "cy")}}, listed} {
+		out, err := model.Eval(in)
+		assert.Equal(t, fzr.Record{"n": 1.0}, out, err)
+	}
+	out, err := parsed(t, source, fzr.Options{Facts: []fzr.Fact{bob, none}}).Eval(nil)
+	assert.Equal(t, fzr.Record{"n": 1.0}, out, err)
 }

@@ -100,13 +100,14 @@ func newModel(program *runtime.Program, options Options) (*Model, error) {
 	m.binder.Skip = data.NoteSkipped(m.notef)
 	m.machines.New = func() any { return m.newMachine() }
 	if m.options.Facts = slices.Clone(options.Facts); options.Facts != nil {
-		m.binder.Required = nil
+		m.binder.Required, m.binder.ByName = data.Unmentioned(m.binder.Required, options.Facts), true
 		if err := m.share(options.Facts); err != nil {
 			return nil, err
 		}
-	} else if len(m.binder.Required) > 0 {
+	}
+	if len(m.binder.Required) > 0 {
 		m.notFloats = data.Unsupplied(m.binder.Required[0])
-		m.binder.Unlisted = new(data.Folder).Unsupplied(m.binder.Required[0])
+		m.binder.Unlisted = m.notFloats
 	}
 	for _, v := range slices.Concat(program.Model.Inputs, program.Model.Outputs) {
 		if !v.Kind.InCells() {

@@ -99,10 +99,15 @@ type Fact = data.Fact
 // NewFact returns a certain fact.
 func NewFact(relation string, args ...any) Fact { return Fact{Relation: relation, Args: args} }
 
+// NoFacts says, in a list of facts, that a relation may be empty. Without it, an input relation
+// that nothing supplies is an error, since `not suspended(U)` would admit everyone.
+func NoFacts(relation string) Fact { return data.NoFacts(relation) }
+
 // Options are what all records of a model share.
 type Options struct {
 	// Facts hold for every record. What follows from them alone is deduced once
-	// for each goroutine, and not for each record.
+	// for each goroutine, and not for each record. Unless they are nil, each record
+	// must name every input relation that they and the source leave out.
 	Facts []Fact
 	// MaxFacts is how many facts one record may derive; 0 means 50 million.
 	MaxFacts int

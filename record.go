@@ -116,10 +116,11 @@ type Reading struct {
 	Decimal  byte              // the decimal mark: '.' or ','
 	Percent  int               // the number that a cell of 100% stands for: 100 or 1
 	Columns  map[string]string // the heading of an input or of the id, by its name
+	NoHeader bool              // a table's first row is a record, and its columns are named 1, 2, 3…
 }
 
 func (how Reading) options() (data.Options, error) {
-	options := data.Options{Encoding: how.Encoding, Decimal: how.Decimal, Percent: data.Percent(how.Percent)}
+	options := data.Options{Encoding: how.Encoding, Decimal: how.Decimal, Percent: data.Percent(how.Percent), NoHeader: how.NoHeader}
 	if !slices.Contains([]byte{0, '.', ','}, how.Decimal) || !slices.Contains([]int{0, 1, 100}, how.Percent) {
 		return options, fmt.Errorf("a Reading's Decimal is '.' or ',' and its Percent is 1 or 100, not %q and %d", how.Decimal, how.Percent)
 	}
@@ -159,7 +160,7 @@ func (m *Model) open(ctx context.Context, binder *data.Binder, path string, how 
 		return nil, err
 	}
 	options.Columns = binder.Columns()
-	reader, notes, err := binder.Open(ctx, cmp.Or(path, "."), options, &data.Folder{Lacking: binder.Required})
+	reader, notes, err := binder.Open(ctx, cmp.Or(path, "."), options, &data.Folder{Lacking: binder.Required, Shared: binder.ByName})
 	for _, note := range notes {
 		m.notef("%v", note)
 	}
@@ -182,7 +183,8 @@ func (m *Model) ReadFacts(ctx context.Context, dir string, how Reading) ([]Fact,
 	for _, note := range folder.Notes() {
 		m.notef("%s", note)
 	}
-	return data.FactsOf(slices.Values(folder.Facts(m.program.Model))), nil
+	list := data.FactsOf(slices.Values(folder.Facts(m.program.Model)))
+	return data.Supplying(list, data.NewBinder(m.program.Model).Required), nil
 }
 
 // ParseJSON reads one JSON object as fzr run does, for a Session, a Query or Explain.

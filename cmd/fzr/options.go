@@ -28,6 +28,7 @@ type options struct {
 	columns      []string // each NAME=HEADING
 	renames      []data.Rename
 	percent      int
+	noHeader     bool
 
 	// Of the commands that call registerFacts.
 	facts    string
@@ -44,6 +45,7 @@ func (o *options) register(root *cobra.Command) {
 	o.seedIsGiven = func() bool { return flags.Changed("seed") }
 	flags.StringVar(&o.encodingName, "encoding", "", "of files without a byte-order mark, such as windows-1252 (default UTF-8)")
 	flags.StringArrayVar(&o.columns, "column", nil, "read an input, a target or the id from another column, as `NAME=COLUMN`")
+	flags.BoolVar(&o.noHeader, "no-header", false, "a table's first row is a record, and its columns are named 1, 2, 3…")
 	flags.IntVar(&o.percent, "percent", 0, "the number that a cell of 100% stands for: 100 or 1")
 }
 
@@ -80,7 +82,7 @@ func (o *options) validate() (err error) {
 
 // dataOptions say how to read a data file for some columns.
 func (o *options) dataOptions(decimal decimalFlag, columns []data.Column) data.Options {
-	return data.Options{Encoding: o.encoding, Decimal: byte(decimal), Percent: data.Percent(o.percent), Renames: o.renames, Columns: columns}
+	return data.Options{Encoding: o.encoding, Decimal: byte(decimal), Percent: data.Percent(o.percent), Renames: o.renames, NoHeader: o.noHeader, Columns: columns}
 }
 
 // A choiceFlag takes one of some words, and stores its index.

@@ -46,6 +46,9 @@ type Binder struct {
 	// Required are the relations of which each record must list the facts, if only as an
 	// empty list. At first they are all that the model reads and has no facts of.
 	Required []*plan.Relation
+	// ByName says that a list "facts" supplies only the relations that it names. It is for a model
+	// whose records share other facts, where one that is left out is most likely forgotten.
+	ByName bool
 	// Unlisted, if set, is the error of a row that lists no facts at all.
 	Unlisted error
 	// Skip, if set, is told of each fact in a row that is of no input relation. Otherwise that
@@ -55,13 +58,13 @@ type Binder struct {
 	model     *plan.Model
 	inputs    []input
 	relations map[string]*plan.Relation // the input relations
-	byHeading map[string]*plan.Relation // a cache; nil for a name that is no relation's
+	byHeading map[string]meaning        // a cache
 	values    []facts.Value             // the arguments of the record's facts
 }
 
 // NewBinder returns a binder for a model's inputs and input relations.
 func NewBinder(model *plan.Model) *Binder {
-	b := &Binder{model: model, relations: map[string]*plan.Relation{}, byHeading: map[string]*plan.Relation{}}
+	b := &Binder{model: model, relations: map[string]*plan.Relation{}, byHeading: map[string]meaning{}}
 	for _, v := range model.Inputs {
 		b.inputs = append(b.inputs, newInput(v))
 	}
@@ -76,7 +79,7 @@ func NewBinder(model *plan.Model) *Binder {
 // Clone returns a binder with the same settings, for another goroutine.
 func (b *Binder) Clone() *Binder {
 	clone := *b
-	clone.byHeading, clone.values = map[string]*plan.Relation{}, nil
+	clone.byHeading, clone.values = map[string]meaning{}, nil
 	return &clone
 }
 
@@ -99,7 +102,7 @@ func (b *Binder) Row(to *plan.Record, row *Record) (err error) {
 	for i := range b.inputs {
 		in, field := &b.inputs[i], row.Field(i)
 		if field == nil && !in.Optional {
-			return row.Fault(nil, row.reader.columns.lacking(i, row.names()))
+			return row.Fault(nil, in.fault(fmt.Errorf("is missing: %w", row.reader.columns.lacking(i, row.names()))))
 		}
 		if in.Kind == plan.Signal && row.reader.wide[i] != nil {
 			samples, err := row.wideSamples(row.reader.wide[i])
@@ -130,7 +133,11 @@ func (b *Binder) Values(to *plan.Record, row *Record) (map[string]any, error) {
 		values[idColumn.Name] = strings.Clone(id.Text)
 	}
 	if len(b.relations) > 0 {
-		values[FactsColumn.Name] = FactsOf(slices.Values(to.Facts))
+		list := FactsOf(slices.Values(to.Facts))
+		if b.ByName {
+			list = Supplying(list, b.Required)
+		}
+		values[FactsColumn.Name] = list
 	}
 	for _, in := range b.inputs {
 		if given := Value(to, in.Variable); given != nil || in.Name == idColumn.Name {
@@ -168,7 +175,7 @@ func (b *Binder) Open(ctx context.Context, path string, options Options, folder 
 		return nil, nil, err
 	}
 	if notes, err = r.CheckColumns(); err == nil {
-		err = b.checkSupply(r, folder)
+		err = b.CheckSupply(r, folder)
 	}
 	if err != nil {
 		r.Close()
@@ -177,14 +184,14 @@ func (b *Binder) Open(ctx context.Context, path string, options Options, folder 
 	return r, notes, nil
 }
 
-// checkSupply finds where the facts that a folder lacks will come from. With no folder
+// CheckSupply finds where the facts that a folder lacks will come from. With no folder
 // every row must list them, and with one it is enough that some row does.
-func (b *Binder) checkSupply(r *Reader, folder *Folder) error {
+func (b *Binder) CheckSupply(r *Reader, folder *Folder) error {
 	if b.Required, b.Unlisted = nil, nil; len(folder.Lacking) == 0 {
 		return nil
 	}
 	if folder.Dir == "" && b.canList(r) {
-		b.Unlisted, b.Required = folder.Unsupplied(folder.Lacking[0]), folder.Lacking
+		b.Unlisted, b.Required, b.ByName = folder.Unsupplied(folder.Lacking[0]), folder.Lacking, folder.Shared
 		return nil
 	}
 	relation, err := b.firstUnsupplied(r, folder.Lacking)
@@ -263,6 +270,9 @@ func member(values map[string]any, column string) any {
 
 func (b *Binder) checkNames(values map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if v := b.model.Named[name]; v != nil && v.Syntax.Role == lang.Input && name != FactsColumn.Name {
+			continue
+		}
 		reads := func(in input) bool {
 			return in.Name == name || in.Column == name || strings.HasPrefix(in.Column, name+".") && (values[name] == nil || asMap(values[name]) != nil)
 		}

@@ -17,6 +17,7 @@ type Column struct {
 	Name     string
 	Variable string // that it is for; an argument may use either name
 	Required bool
+	Input    bool // so a column that misspells it is an error
 	Numeric  bool
 	Signal   bool
 	Clock    bool // a signal of timestamps
@@ -46,10 +47,11 @@ type matcher struct {
 	supplied []int            // for each argument, the first column of its name
 	parents  map[string]bool  // the keys of a and a.b, for a column a.b.c
 	nested   []string         // the members of objects in the first JSON record, for hints
+	numbered bool             // the table has no header
 }
 
 func newMatcher(options Options) matcher {
-	m := matcher{columns: append(slices.Clone(options.Columns), idColumn), byKey: map[string][]int{}, parents: map[string]bool{}}
+	m := matcher{columns: append(slices.Clone(options.Columns), idColumn), byKey: map[string][]int{}, parents: map[string]bool{}, numbered: options.NoHeader}
 	for _, argument := range options.Arguments {
 		m.supplied = append(m.supplied, slices.IndexFunc(m.columns, func(c Column) bool { return c.Name == argument.Name }))
 	}
@@ -154,6 +156,12 @@ func (m *matcher) lacking(column int, names []string) error {
 			return fmt.Errorf("%w; the row %s is one cell, so part it by commas, semicolons or tabs, outside any quotes", err, shown(other))
 		}
 	}
+	switch {
+	case m.numbered:
+		return fmt.Errorf("%w; with --no-header the columns are named 1, 2, 3…, so name one as in --column %s", err, shown(m.columns[column].Variable+"=1"))
+	case m.isData(names):
+		return fmt.Errorf("%w; %s", err, noHeaderCure)
+	}
 	return lang.Hinted(err, name, unused)
 }
 
@@ -167,12 +175,25 @@ func (r *Reader) CheckColumns() (notes []error, err error) {
 	}
 	var faults []error
 	notes = r.options.idleRenames()
+	absent, unused := 0, r.columns.unused(r.Header)
 	for i, column := range r.columns.columns {
 		if r.places[i] >= 0 || column.Silent || len(faults) == most {
 			continue
 		}
+		if !column.Required {
+			if absent++; absent > most { // each note takes a search of the header
+				continue
+			}
+			if at := slices.IndexFunc(unused, func(name string) bool { return resembles(name, column.Name) }); at >= 0 && column.Input {
+				faults = append(faults, r.fault(r.headerLine, 0, fmt.Errorf("there is no column %s, and %s looks meant for it; say --column %s, or give %s= for no value",
+					shown(column.Name), shown(unused[at]), shown(column.Variable+"="+unused[at]), column.Variable)))
+				continue
+			}
+		}
 		lack := r.columns.lacking(i, r.Header)
 		switch {
+		case r.Name == "" && column.Required:
+			lack = fmt.Errorf("%s is missing; give it as %[1]s=…", column.Variable)
 		case r.Name == "":
 			lack = fmt.Errorf("%s is not given", column.Variable)
 		case list != nil && !list.sampledAll:
@@ -186,6 +207,9 @@ func (r *Reader) CheckColumns() (notes []error, err error) {
 		case list == nil || !r.stream.live: // one record tells nothing of the next
 			faults = append(faults, lack)
 		}
+	}
+	if absent > most {
+		notes = append(notes, fmt.Errorf("%d more optional inputs are absent", absent-most))
 	}
 	return notes, errors.Join(faults...)
 }
@@ -246,4 +270,34 @@ func (o Options) idleRenames() (notes []error) {
 		}
 	}
 	return notes
+}
+
+// resembles reports whether a name could be a slip for another: by case or spacing, a plural, or
+// one letter. Short names and the marks of a series are exempt, as rate and date or flow_a and flow_b are.
+func resembles(name, other string) bool {
+	a, b := []rune(nameKey(name)), []rune(nameKey(other))
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	size, start := len(a), 0
+	for start < size && a[start] == b[start] {
+		start++
+	}
+	for a, b = a[start:], b[start:]; len(a) > 0 && a[len(a)-1] == b[len(b)-1]; {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	atEnd := start+len(a) == size
+	switch {
+	case len(b) == 0:
+		return true
+	case len(b) > 2 || size < 3 || strings.ContainsFunc(string(a)+string(b), unicode.IsDigit):
+		return false
+	case len(a) == 0 && atEnd && (string(b) == "s" || string(b) == "es"):
+		return true
+	case len(a) == 2:
+		return a[0] == b[1] && a[1] == b[0]
+	case len(b) == 2 || strings.ContainsFunc(name+other, isSpacing) && (atEnd || start == 0):
+		return false
+	}
+	return size >= 5 && start > 0 && (len(a) == 0 || !atEnd)
 }

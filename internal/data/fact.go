@@ -1,12 +1,15 @@
 package data
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/agnivade/levenshtein"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -24,7 +27,7 @@ func (b *Binder) fact(c *cursor, of *plan.Relation) (plan.Fact, error) {
 		if b.relations[name] != nil {
 			return b.factByPlaces(c, whole, b.relations[name], nil)
 		}
-		if b.Skip == nil {
+		if b.Skip == nil || b.meaning(name) != (meaning{}) {
 			return plan.Fact{}, b.noRelation(name)
 		}
 		b.Skip(name)
@@ -32,7 +35,15 @@ func (b *Binder) fact(c *cursor, of *plan.Relation) (plan.Fact, error) {
 		*c = whole
 		return plan.Fact{}, nil
 	case isList:
-		return b.factByPlaces(c, whole, of, of)
+		named := *c
+		fact, err := b.factByPlaces(c, whole, of, of)
+		if err != nil && named.peek() == '"' && unquoted(named.item()) == of.Name { // as an output relation is written
+			if fact, err := b.factByPlaces(&named, whole, of, of); err == nil {
+				*c = named
+				return fact, nil
+			}
+		}
+		return fact, err
 	case c.peek() == '{':
 		return b.factByNames(gjson.Parse(c.item()), of)
 	}
@@ -65,42 +76,109 @@ func (b *Binder) factByPlaces(c *cursor, whole cursor, r, of *plan.Relation) (fa
 	return fact, err
 }
 
-// factByNames reads an object with a member for each column, and perhaps a degree.
+// factByNames reads an object with a member for each column, and perhaps "degree" or "not".
 func (b *Binder) factByNames(object gjson.Result, of *plan.Relation) (fact plan.Fact, err error) {
-	members := map[string]gjson.Result{}
+	keys := factKeys(of)
+	members := make([]Field, len(keys))
 	object.ForEach(func(key, value gjson.Result) bool {
-		members[key.Str] = value
-		if _, taken := members[nameKey(key.Str)]; !taken {
-			members[nameKey(key.Str)] = value
+		field := jsonField(value.Raw)
+		at := slices.Index(keys, key.Str)
+		if at < 0 {
+			at = slices.IndexFunc(keys, func(name string) bool { return SameName(name, key.Str) })
 		}
-		return true
+		switch field.Name = key.Str; {
+		case value.Type == gjson.Null:
+		case at < 0:
+			err = checkSpare(&field, of)
+		case members[at].JSON != "" && members[at].Text != field.Text:
+			err = fmt.Errorf("%s has two values for %s", shown(object.Raw), lang.Quote(keys[at]))
+		default:
+			members[at] = field
+		}
+		return err == nil
 	})
+	if err != nil {
+		return fact, err
+	}
 	start := len(b.values)
 	for i, column := range of.Columns {
-		member, exact := members[column.Name]
-		if !exact {
-			member = members[nameKey(column.Name)]
-		}
-		if member.Type == gjson.Null || member.Type == gjson.JSON {
+		if members[i].JSON == "" || members[i].isNested() {
 			return fact, fmt.Errorf("%s has no value for %s of %s", shown(object.Raw), lang.Quote(column.Name), of.Signature())
 		}
-		field := jsonField(member.Raw)
-		v, err := factValue(of, i, &field)
+		v, err := factValue(of, i, &members[i])
 		if err != nil {
 			return fact, err
 		}
 		b.values = append(b.values, v)
 	}
 	fact = plan.Fact{Relation: of, Args: b.values[start:], Degree: 1}
-	if degree := members["degree"]; degree.Type != gjson.Null && !hasDegreeColumn(of) {
-		field := jsonField(degree.Raw)
-		fact.Degree, err = factDegree(&field)
+	for i := len(of.Columns); i < len(keys) && err == nil; i++ {
+		if members[i].JSON != "" {
+			err = qualifyBy(&fact, keys[i], &members[i])
+		}
 	}
 	return fact, err
 }
 
-func hasDegreeColumn(r *plan.Relation) bool {
-	return slices.ContainsFunc(r.Columns, func(column plan.Column) bool { return nameKey(column.Name) == "degree" })
+func (f *Field) isNested() bool { return f.JSON != "" && (f.JSON[0] == '[' || f.JSON[0] == '{') }
+
+// factKeys lists a relation's columns, and then "degree" and "not" unless columns have those names.
+func factKeys(r *plan.Relation) (keys []string) {
+	for _, column := range r.Columns {
+		keys = append(keys, column.Name)
+	}
+	for _, key := range []string{"degree", "not"} {
+		if !hasColumn(r, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// qualifyBy reads a fact's "degree", or after that its "not".
+func qualifyBy(fact *plan.Fact, key string, field *Field) (err error) {
+	if key == "degree" {
+		fact.Degree, err = factDegree(field)
+		return err
+	}
+	denied, isTruth := truthOf(field)
+	switch {
+	case !isTruth:
+		return fmt.Errorf(`"not" is true or false, and not %s`, shown(field.Text))
+	case denied && 0 < fact.Degree && fact.Degree < 1:
+		return errors.New(`a fact has a degree or "not", and this has both`)
+	case denied:
+		fact.Denied, fact.Degree = true, 0
+	}
+	return nil
+}
+
+func truthOf(field *Field) (truth, ok bool) {
+	text := strings.ToLower(trim(field.Text))
+	degree, ok := truths[text]
+	return degree == 1 || text == "1", ok || text == "0" || text == "1"
+}
+
+// checkSpare refuses a member that is no column, if to pass over it could turn a doubtful or a false fact into a certain one.
+func checkSpare(field *Field, of *plan.Relation) error {
+	key := nameKey(field.Name)
+	if len(key) > len("degreeoftruth") {
+		return nil
+	}
+	if _, err := field.LikelyNumber(); err == nil && !hasColumn(of, "degree") && (key == "deg" || strings.HasPrefix(key, "degree") || levenshtein.ComputeDistance(key, "degree") <= 2) {
+		return fmt.Errorf("%s may mean degree, without which every fact counts as 1; rename it either way", shown(field.Name))
+	}
+	_, isTruth := truthOf(field)
+	isWord := isTruth && !isDigits(trim(field.Text)) // a lot or a net may well be 1
+	meansNot := slices.Contains([]string{"nto", "ont", "nott", "noot", "nnot", "isnot", "negate", "negated"}, key)
+	if !hasColumn(of, "not") && (isTruth && meansNot || isWord && levenshtein.ComputeDistance(key, "not") <= 1) {
+		return fmt.Errorf("%s may mean not, without which the fact holds; rename it either way", shown(field.Name))
+	}
+	return nil
+}
+
+func hasColumn(r *plan.Relation, key string) bool {
+	return slices.ContainsFunc(r.Columns, func(column plan.Column) bool { return nameKey(column.Name) == key })
 }
 
 func shapeError(of *plan.Relation) error {
@@ -190,6 +268,8 @@ func (r *Rows) Argument(v facts.Value) {
 func (r *Rows) appendArgument(v facts.Value) {
 	if v.IsNumber {
 		r.appendNumber(v.Number)
+	} else if v.Text == "" && (r.writer.Format == CSV || r.writer.Format == TSV) {
+		r.text = append(r.text, `""`...) // an empty cell is no value
 	} else {
 		r.appendText(v.Text)
 	}

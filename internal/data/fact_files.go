@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,9 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
+	"unicode"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -23,12 +24,15 @@ type Folder struct {
 	Store   *facts.Store     // the model's own facts, and then the files'
 	Paths   []string         // that were read
 	Skipped []string         // the files of facts that are for no input relation
+	Shared  bool             // a program has given Store some facts, in place of a folder
 	Lacking []*plan.Relation // that the model reads, and neither it nor a file supplies
 }
 
 // Unsupplied is the error of an input relation that nothing gives facts.
 func (f *Folder) Unsupplied(r *plan.Relation) error {
-	if f.Dir == "" {
+	if f.Shared {
+		return Unsupplied(r)
+	} else if f.Dir == "" {
 		return fmt.Errorf(`nothing supplies the input relation %s; name a folder with --facts, or give each record a list %q or "facts"`, lang.Quote(r.Name), r.Name)
 	}
 	cure := "if it has no facts, leave that file empty"
@@ -52,8 +56,11 @@ func (f *Folder) Facts(model *plan.Model) (list []plan.Fact) {
 		if r.Stored == nil {
 			continue
 		}
-		table := f.Store.Tables[r.Stored.Number]
-		for row := len(model.Facts.Tables[r.Stored.Number].Degrees); row < len(table.Degrees); row++ {
+		table, own := f.Store.Tables[r.Stored.Number], model.Facts.Tables[r.Stored.Number].Degrees
+		for row := range table.Degrees {
+			if row < len(own) && own[row] == table.Degrees[row] {
+				continue
+			}
 			fact := plan.Fact{Relation: r, Degree: table.Degrees[row]}
 			for _, cell := range table.Cells[row*table.Arity:][:table.Arity] {
 				fact.Args = append(fact.Args, f.Store.Value(cell))
@@ -64,36 +71,100 @@ func (f *Folder) Facts(model *plan.Model) (list []plan.Fact) {
 	return list
 }
 
-// relationOf returns the name of the relation that a file is for, or "".
-func relationOf(file string) string {
-	for _, ending := range []string{".facts", ".csv", ".facts.gz", ".csv.gz"} {
-		if cut := len(file) - len(ending); cut > 0 && file[0] != '.' && strings.EqualFold(file[cut:], ending) {
-			return file[:cut]
+// splitFile parts a file's name into its stem and its ending, in small letters and less any ".gz".
+func splitFile(file string) (stem, ending string) {
+	if strings.EqualFold(filepath.Ext(file), ".gz") {
+		file = file[:len(file)-len(".gz")]
+	}
+	ending = filepath.Ext(file)
+	return strings.TrimSuffix(file, ending), strings.ToLower(ending)
+}
+
+var (
+	factEndings  = []string{".facts", ".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson"}
+	otherEndings = []string{".fzr", ".dl", ".go", ".py", ".sh", ".sql", ".md", ".png", ".svg"} // of files that hold no data
+)
+
+// relationNamed returns the model's relation of a name, or else the one input relation that it spells loosely.
+func relationNamed(model *plan.Model, name string) *plan.Relation {
+	if r := model.Relation(name); r != nil {
+		return r
+	}
+	loose := slices.DeleteFunc(slices.Clone(model.InputRelations()), func(r *plan.Relation) bool { return !SameName(r.Name, name) })
+	if len(loose) != 1 {
+		return nil
+	}
+	return loose[0]
+}
+
+// find returns the file of each input relation. It refuses one that looks meant for a
+// relation and would not be read, since `not suspended(U)` would then admit those in it.
+func (f *Folder) find(model *plan.Model) (map[*plan.Relation]string, error) {
+	entries, err := os.ReadDir(f.Dir)
+	if err != nil {
+		return nil, err
+	}
+	paths, others := map[*plan.Relation]string{}, []string{}
+	for _, entry := range entries {
+		stem, ending := splitFile(entry.Name())
+		holdsFacts, path := slices.Contains(factEndings, ending), filepath.Join(f.Dir, entry.Name())
+		switch r := relationNamed(model, stem); {
+		case strings.HasPrefix(entry.Name(), ".") || strings.HasPrefix(stem, "~$") || slices.Contains(otherEndings, ending):
+		case r == nil || r.Role == lang.Input && !holdsFacts:
+			others = append(others, entry.Name())
+		case r.Role != lang.Input:
+			if holdsFacts {
+				f.Skipped = append(f.Skipped, entry.Name())
+			}
+		case paths[r] != "":
+			return nil, fmt.Errorf("%s and %s are both for %s; keep one", paths[r], path, lang.Quote(r.Name))
+		default:
+			paths[r] = path
 		}
 	}
-	return ""
+	for _, file := range others {
+		_, ending := splitFile(file)
+		holdsFacts := slices.Contains(factEndings, ending)
+		for _, r := range model.InputRelations() {
+			if r.Stored != nil && (holdsFacts || paths[r] == "") && looksMeantFor(file, r.Name, paths[r] == "") {
+				return nil, fmt.Errorf("%s looks meant for the input relation %s, which is read only from a file such as %s.csv; put its facts there, or move it out of the folder",
+					lang.Printable(filepath.Join(f.Dir, file)), lang.Quote(r.Name), r.Name)
+			}
+		}
+		if holdsFacts {
+			f.Skipped = append(f.Skipped, file)
+		}
+	}
+	return paths, nil
+}
+
+// looksMeantFor reports a file whose name misspells a relation's, or adds a number or "copy" to it.
+// For a relation with no file of its own, the name may have any other words.
+func looksMeantFor(file, relation string, lacksFile bool) bool {
+	words := strings.FieldsFunc(strings.ToLower(file), func(r rune) bool { return !unicode.IsLetter(r) })
+	stem, _, _ := strings.Cut(file, ".")
+	if lacksFile {
+		for from := range words {
+			for to := from + 1; to <= len(words); to++ {
+				if SameName(strings.Join(words[from:to], ""), relation) {
+					return true
+				}
+			}
+		}
+	}
+	bare := strings.TrimRightFunc(stem, func(r rune) bool { return !unicode.IsLetter(r) })
+	return resembles(stem, relation) || SameName(bare, relation) || SameName(bare, relation+"copy") || SameName(bare, "copyof"+relation)
 }
 
 // ReadFolder reads a file for each input relation that a model needs. With no
 // folder, it only finds what is lacking.
 func ReadFolder(ctx context.Context, dir string, model *plan.Model, options Options) (*Folder, error) {
+	options.Renames, options.NoHeader = nil, false // they are for the data file
 	folder, paths := &Folder{Dir: dir, Store: model.Facts}, map[*plan.Relation]string{}
 	if dir != "" {
-		entries, err := os.ReadDir(dir)
-		if err != nil {
+		var err error
+		if paths, err = folder.find(model); err != nil {
 			return nil, err
-		}
-		for _, entry := range entries {
-			name, path := relationOf(entry.Name()), filepath.Join(dir, entry.Name())
-			switch r := model.Relation(name); {
-			case name == "":
-			case r == nil || r.Role != lang.Input:
-				folder.Skipped = append(folder.Skipped, entry.Name())
-			case paths[r] != "":
-				return nil, fmt.Errorf("%s and %s are both for %s; keep one", paths[r], path, lang.Quote(r.Name))
-			default:
-				paths[r] = path
-			}
 		}
 	}
 	if len(paths) > 0 {
@@ -107,8 +178,8 @@ func ReadFolder(ctx context.Context, dir string, model *plan.Model, options Opti
 		if path == "" || r.Stored == nil {
 			continue
 		}
-		read, t := (*factTable).readCSV, &factTable{Relation: r, store: folder.Store, row: make([]facts.Cell, len(r.Columns))}
-		if strings.Contains(strings.ToLower(filepath.Base(path)[len(r.Name):]), "facts") {
+		read, t := (*factTable).readRecords, &factTable{Relation: r, store: folder.Store, row: make([]facts.Cell, len(r.Columns))}
+		if _, ending := splitFile(path); ending == ".facts" {
 			read = (*factTable).readTabs
 		}
 		if err := read(t, ctx, path, options); err != nil {
@@ -140,7 +211,7 @@ func (t *factTable) add(degree float64) { t.store.Tables[t.Stored.Number].Add(de
 func factValue(r *plan.Relation, column int, field *Field) (v facts.Value, err error) {
 	if v.IsNumber = r.Columns[column].IsNumber; v.IsNumber {
 		v.Number, err = field.Number()
-	} else if v.Text = field.Text; !isASCII(v.Text) && garbled(v.Text) {
+	} else if v.Text = field.Text; field.undecoded() {
 		err = errEncoding
 	}
 	if err != nil {
@@ -180,13 +251,26 @@ func (t *factTable) readTabs(ctx context.Context, path string, options Options) 
 			return err
 		}
 		r.early = r.early[:0]
+		if line.line == 1 && (strings.HasSuffix(line.text, ",degree") || strings.HasSuffix(line.text, "\tdegree") && strings.Count(line.text, "\t") == len(t.row)) {
+			return r.fault(1, 0, errors.New("this is a header, which a .facts file has none of; end the file's name in .csv"))
+		}
+		if trim(line.text) == "" && (len(t.row) != 1 || t.Columns[0].IsNumber || line.text[0] == '\t') {
+			continue // no fact can be meant
+		}
 		rest, more := line.text, line.text != "()" || len(t.row) > 0
 		for column := range t.row {
 			if !more {
 				return r.fault(line.line, column+1, t.misfit(line.text))
 			}
 			field.Text, rest, more = strings.Cut(rest, "\t")
-			if err := t.set(column, &field); err != nil {
+			err := t.set(column, &field)
+			if t.Columns[column].IsNumber && options.Decimal == 0 && strings.Trim(field.Text, "0123456789") != "" {
+				if _, plain := strconv.ParseFloat(trim(field.Text), 64); plain != nil {
+					err = fmt.Errorf("%s of %s is %s, and a .facts file holds plain numbers such as 1.5, unless --decimal names their mark",
+						lang.Quote(t.Columns[column].Name), lang.Quote(t.Name), shown(field.Text))
+				}
+			}
+			if err != nil {
 				return r.fault(line.line, column+1, err)
 			}
 		}
@@ -205,7 +289,7 @@ func (t *factTable) misfit(line string) error {
 	return fmt.Errorf("%s has %d columns, and this line has %d; %s", t.Signature(), len(t.row), cells, fix)
 }
 
-// lines is the syntax of a record on each line that is not blank.
+// lines is the syntax of a record on each line that is not empty.
 type lines struct{ nothing }
 
 func (lines) cut(text string, last bool) (start, end, next int) {
@@ -215,18 +299,17 @@ func (lines) cut(text string, last bool) (start, end, next int) {
 	} else if !whole {
 		return 0, 0, 0
 	}
-	if trim(text[:end]) == "" {
-		end = 0
-	}
-	return 0, end, next
+	return 0, len(strings.TrimSuffix(text[:end], "\r")), next
 }
 
-func (t *factTable) readCSV(ctx context.Context, path string, options Options) error {
-	for _, column := range t.Columns {
-		options.Columns = append(options.Columns, Column{Name: column.Name, Variable: column.Name, Required: true, Numeric: column.IsNumber})
-	}
-	if !hasDegreeColumn(t.Relation) {
-		options.Columns = append(options.Columns, Column{Name: "degree", Numeric: true})
+// readRecords reads a table or JSON, with a fact in each record.
+func (t *factTable) readRecords(ctx context.Context, path string, options Options) error {
+	for i, key := range factKeys(t.Relation) {
+		column := Column{Name: key, Variable: key, Numeric: key == "degree", Silent: true}
+		if i < len(t.row) {
+			column.Required, column.Numeric, column.Silent = true, t.Columns[i].IsNumber, false
+		}
+		options.Columns = append(options.Columns, column)
 	}
 	r, err := Open(ctx, path, options)
 	if errors.Is(err, ErrEmpty) {
@@ -235,16 +318,29 @@ func (t *factTable) readCSV(ctx context.Context, path string, options Options) e
 		return err
 	}
 	defer r.Close()
-	lacksDegree, err := r.CheckColumns()
-	if err != nil {
+	if _, err := r.CheckColumns(); err != nil {
 		return fmt.Errorf("%w\nits first line must name the columns of %s", err, t.Signature())
 	}
-	if i := slices.IndexFunc(r.Header, r.misspellsDegree); i >= 0 && lacksDegree != nil {
-		return r.fault(r.headerLine, i+1, fmt.Errorf("%q may mean degree, without which every fact counts as 1; rename the column either way", r.Header[i]))
+	suspect := map[string]bool{} // by name: some value of it could qualify a fact
+	isSuspect := func(name string) bool {
+		is, known := suspect[name]
+		if !known {
+			is = len(r.columns.named(name)) == 0 && cmp.Or(checkSpare(&Field{Name: name, Text: "1"}, t.Relation), checkSpare(&Field{Name: name, Text: "true"}, t.Relation)) != nil
+			suspect[strings.Clone(name)] = is
+		}
+		return is
 	}
+	mayBeMisspelt := r.IsJSON() || slices.ContainsFunc(r.Header, isSuspect)
 	for record, err := range r.All() {
 		if err == nil {
 			err = t.take(record)
+		}
+		for i := 0; err == nil && mayBeMisspelt && i < len(record.Fields); i++ {
+			if field := &record.Fields[i]; isSuspect(field.Name) {
+				if err = checkSpare(field, t.Relation); err != nil {
+					err = record.Fault(field, err)
+				}
+			}
 		}
 		if err != nil {
 			return err
@@ -253,8 +349,10 @@ func (t *factTable) readCSV(ctx context.Context, path string, options Options) e
 	return nil
 }
 
-func (r *Reader) misspellsDegree(heading string) bool {
-	return len(r.columns.named(heading)) == 0 && levenshtein.ComputeDistance(nameKey(heading), "degree") <= 2
+// isText reports that a field holds a fact's text, though that may be blank. In a row
+// that ends in a quote, "" may be how its program writes no value.
+func (r *Record) isText(field *Field) bool {
+	return strings.HasPrefix(field.JSON, `"`) || field.quoted && (field.Text != "" || !strings.HasSuffix(r.text, `"`))
 }
 
 func (t *factTable) take(record *Record) (err error) {
@@ -263,21 +361,24 @@ func (t *factTable) take(record *Record) (err error) {
 	}
 	for column := range t.row {
 		field := record.Field(column)
-		if field == nil || field.Empty() {
+		if field == nil || field.isNested() || field.Empty() && !record.isText(field) {
 			return record.Fault(field, fmt.Errorf("%s of %s is missing", lang.Quote(t.Columns[column].Name), lang.Quote(t.Name)))
 		}
 		if err := t.set(column, field); err != nil {
 			return record.Fault(field, err)
 		}
 	}
-	degree := 1.0
-	if len(record.reader.options.Columns) > len(t.row) {
-		if field := record.Field(len(t.row)); field != nil && !field.Empty() {
-			if degree, err = factDegree(field); err != nil {
+	fact, columns := plan.Fact{Degree: 1}, record.reader.options.Columns
+	for i := len(t.row); i < len(columns); i++ {
+		if field := record.Field(i); field != nil && !field.Empty() {
+			if err = qualifyBy(&fact, columns[i].Name, field); err == nil && fact.Denied {
+				err = errors.New("only a record can deny a fact; leave this one out, or give it the degree 0")
+			}
+			if err != nil {
 				return record.Fault(field, err)
 			}
 		}
 	}
-	t.add(degree)
+	t.add(fact.Degree)
 	return nil
 }

@@ -47,6 +47,12 @@ func (b *Binder) canList(r *Reader) bool {
 	return r.IsJSON() || r.places[len(b.inputs)] >= 0 || slices.ContainsFunc(r.Header, func(name string) bool { return b.headed(name) != nil })
 }
 
+// Heeds reports whether a reader's records have anything for the model.
+func (b *Binder) Heeds(r *Reader) bool {
+	t, isTable := r.syntax.(*table)
+	return !isTable || len(b.relations) > 0 && b.canList(r) || slices.ContainsFunc(r.places, func(place int) bool { return 0 <= place && place < t.width })
+}
+
 // lists reports whether a record has a list of facts, even an empty one.
 func (b *Binder) lists(record *Record) bool {
 	return b.mixedList(record) != nil || slices.ContainsFunc(record.Fields, func(field Field) bool { return b.listedIn(&field) != nil })
@@ -68,22 +74,46 @@ func (b *Binder) listedIn(field *Field) *plan.Relation {
 	return b.headed(field.Name)
 }
 
-func (b *Binder) headed(name string) *plan.Relation {
-	r, known := b.byHeading[name]
-	if known || name == FactsColumn.Name {
-		return r
+// checkUnlisted refuses a field that nothing reads, and that looks meant to give facts.
+func (b *Binder) checkUnlisted(record *Record, place int) error {
+	field := &record.Fields[place]
+	switch meant := b.meaning(field.Name); {
+	case meant == (meaning{}) || field.Empty() || slices.Contains(record.places, place):
+		return nil
+	case meant.named != nil:
+		return shapeError(meant.named)
+	case strings.HasPrefix(trim(field.Text), "["):
+		return fmt.Errorf("%s may mean %s, whose facts would be passed over; rename it either way", shown(field.Name), meant.resembled)
 	}
-	if r = b.relations[name]; r == nil {
-		for _, other := range slices.Sorted(maps.Keys(b.relations)) {
-			if SameName(name, other) {
-				r = b.relations[other]
+	return nil
+}
+
+// A meaning is the input relation that a name stands for, or else the name of the list that it may misspell.
+type meaning struct {
+	named     *plan.Relation
+	resembled string
+}
+
+func (b *Binder) headed(name string) *plan.Relation { return b.meaning(name).named }
+
+func (b *Binder) meaning(name string) meaning {
+	meant, known := b.byHeading[name]
+	if known || name == FactsColumn.Name || len(name) > longestWords {
+		return meant
+	}
+	if r := relationNamed(b.model, name); r != nil {
+		meant.named = b.relations[r.Name]
+	} else {
+		for _, other := range append(slices.Sorted(maps.Keys(b.relations)), FactsColumn.Name) {
+			if resembles(name, other) {
+				meant.resembled = other
 			}
 		}
 	}
 	if len(b.byHeading) < lookahead {
-		b.byHeading[strings.Clone(name)] = r
+		b.byHeading[strings.Clone(name)] = meant
 	}
-	return r
+	return meant
 }
 
 var errFactShape = errors.New(`facts are a list such as [["edge", "a", "b"], ["edge", "b", "c", {"degree": 0.8}]]`)
@@ -98,6 +128,8 @@ func (b *Binder) RowFacts(list []plan.Fact, record *Record) (_ []plan.Fact, err 
 		r := b.listedIn(field)
 		if r != nil {
 			listed = append(listed, r)
+		} else if err := b.checkUnlisted(record, i); err != nil {
+			return nil, record.Fault(field, err)
 		}
 		if field == mixed || r != nil && !field.Empty() {
 			var at int
@@ -109,8 +141,8 @@ func (b *Binder) RowFacts(list []plan.Fact, record *Record) (_ []plan.Fact, err 
 		}
 	}
 	for _, r := range b.Required {
-		if mixed == nil && !slices.Contains(listed, r) {
-			return nil, record.Fault(nil, fmt.Errorf(`the record has no list "facts", and no list %s`, shown(r.Name)))
+		if !slices.Contains(listed, r) && (mixed == nil || b.ByName && !hasFactOf(list, r)) {
+			return nil, record.Fault(nil, fmt.Errorf(`nothing supplies the input relation %s; give the record a list %q, even an empty one`, lang.Quote(r.Name), r.Name))
 		}
 	}
 	return list, nil
@@ -142,7 +174,7 @@ func isJSON(text string) bool {
 	return deepest <= lang.MaxNesting && gjson.Valid(text)
 }
 
-// firstUnsupplied reads ahead until each of some relations has had a fact in a record,
+// firstUnsupplied reads ahead until each of some relations has had a fact or a list of its own in a record,
 // and returns the first that has not when the records end or too many are held.
 func (b *Binder) firstUnsupplied(r *Reader, relations []*plan.Relation) (*plan.Relation, error) {
 	const mostHeld = 256 << 20
@@ -163,6 +195,9 @@ func (b *Binder) firstUnsupplied(r *Reader, relations []*plan.Relation) (*plan.R
 			for _, fact := range listed {
 				delete(awaited, fact.Relation)
 			}
+			for i := range record.Fields {
+				delete(awaited, b.listedIn(&record.Fields[i]))
+			}
 		}
 	}
 	if len(awaited) == 0 {
@@ -179,6 +214,31 @@ type Fact struct {
 	degree float64
 	graded bool
 	denied bool
+	none   bool // it only says that its relation is supplied
+}
+
+// NoFacts returns the entry for a list of facts that says that a relation may be empty.
+func NoFacts(relation string) Fact { return Fact{Relation: relation, none: true} }
+
+// Unmentioned returns those of some relations of which a list has neither a fact nor NoFacts.
+func Unmentioned(relations []*plan.Relation, list []Fact) []*plan.Relation {
+	return slices.DeleteFunc(slices.Clone(relations), func(r *plan.Relation) bool { return mentions(list, r) })
+}
+
+func mentions(list []Fact, r *plan.Relation) bool {
+	return slices.ContainsFunc(list, func(f Fact) bool { return f.Relation == r.Name })
+}
+
+// Supplying adds NoFacts to a list for each of some relations that it does not mention.
+func Supplying(list []Fact, relations []*plan.Relation) []Fact {
+	for _, r := range Unmentioned(relations, list) {
+		list = append(list, NoFacts(r.Name))
+	}
+	return list
+}
+
+func hasFactOf(list []plan.Fact, r *plan.Relation) bool {
+	return slices.ContainsFunc(list, func(f plan.Fact) bool { return f.Relation == r })
 }
 
 // With returns the fact with a degree in 0..1. Degree 0 is absence.
@@ -229,7 +289,9 @@ func (b *Binder) AppendFacts(list []plan.Fact, given []Fact) ([]plan.Fact, error
 				return nil, b.noRelation(fact.Relation)
 			}
 		}
-		if len(fact.Args) != len(r.Columns) {
+		if fact.none {
+			continue
+		} else if len(fact.Args) != len(r.Columns) {
 			return nil, fmt.Errorf("fact %d has %d arguments, and its relation reads %s", i, len(fact.Args), r.Signature())
 		}
 		if degree := fact.Degree(); !(0 <= degree && degree <= 1) {
@@ -282,6 +344,7 @@ func (b *Binder) mapFacts(list []plan.Fact, values map[string]any) (_ []plan.Fac
 		}
 	}
 	mixed := values[FactsColumn.Name]
+	typed, _ := mixed.([]Fact)
 	if mixed != nil {
 		read(mixed, nil)
 	}
@@ -291,7 +354,7 @@ func (b *Binder) mapFacts(list []plan.Fact, values map[string]any) (_ []plan.Fac
 		}
 		if given, listed := values[r.Name]; listed && r.Name != FactsColumn.Name {
 			read(given, r)
-		} else if mixed == nil && err == nil && slices.Contains(b.Required, r) {
+		} else if err == nil && slices.Contains(b.Required, r) && (mixed == nil || b.ByName && !mentions(typed, r) && !hasFactOf(list, r)) {
 			err = Unsupplied(r)
 		}
 	}
@@ -300,7 +363,7 @@ func (b *Binder) mapFacts(list []plan.Fact, values map[string]any) (_ []plan.Fac
 
 // Unsupplied is the error of a Go program's record that lists no facts of a required relation.
 func Unsupplied(r *plan.Relation) error {
-	return fmt.Errorf(`nothing gives the facts of %s; put a []Fact under "facts", even an empty one`, lang.Quote(r.Name))
+	return fmt.Errorf(`nothing supplies the input relation %s; put its facts in Options.Facts or under "facts", or NoFacts(%q) if it has none`, lang.Quote(r.Name), r.Name)
 }
 
 // ParseFacts reads lines of facts as a test gives them. They stay valid.
@@ -373,5 +436,5 @@ func FactsText(list []plan.Fact) string {
 			lines[i] += " with " + lang.FormatNumber(fact.Degree)
 		}
 	}
-	return strings.Join(lines, "\n")
+	return strings.ReplaceAll(strings.Join(lines, "\n"), "\ufffd", `\ufffd`) // the parser takes a bare one for a wrong encoding
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -22,18 +24,21 @@ import (
 // Its errors are the rest of a sentence about the variable.
 type input struct {
 	*plan.Variable
-	exact, loose map[string]int // indexes of elements; -1 where two are loosely equal
+	exact, worded, loose map[string]int // indexes of elements, by text, wordKey and elementKey; -1 where two share a key
 }
 
 func newInput(v *plan.Variable) input {
-	in := input{v, map[string]int{}, map[string]int{}}
-	for i, element := range v.Elements {
-		in.exact[element] = i
-		key := elementKey(element)
-		if _, taken := in.loose[key]; taken {
+	in := input{v, map[string]int{}, map[string]int{}, map[string]int{}}
+	note := func(indexes map[string]int, key string, i int) {
+		if _, taken := indexes[key]; taken {
 			i = -1
 		}
-		in.loose[key] = i
+		indexes[key] = i
+	}
+	for i, element := range v.Elements {
+		in.exact[element] = i
+		note(in.worded, wordKey(element), i)
+		note(in.loose, elementKey(element), i)
 	}
 	return in
 }
@@ -46,27 +51,39 @@ func (in *input) fault(err error) error {
 	return fmt.Errorf("%s %w", lang.Quote(in.Name), err)
 }
 
-// elementKey is nameKey, except that it tells A- from A, -1 from 1 and 1-2 from 12,
-// and that 1.0 is 1, as a column of floats has it.
+// elementKey is the same for texts that differ only in case or spacing.
 func elementKey(text string) string {
-	if whole, ok := strings.CutSuffix(text, ".0"); ok && isNumber(whole) {
-		text = whole
-	}
 	var key strings.Builder
-	words := strings.FieldsFunc(text, isSpacing)
+	words := elementWords(text)
 	for i, word := range words {
 		if i > 0 && unicode.IsDigit(rune(word[0])) && unicode.IsDigit(rune(words[i-1][len(words[i-1])-1])) {
-			key.WriteByte(' ')
+			key.WriteByte(' ') // 1 2 is not 12
 		}
-		key.WriteString(nameKey(word))
+		key.WriteString(strings.ToLower(strings.ToUpper(word)))
 	}
-	return fmt.Sprint(strings.HasPrefix(text, "-"), key.String(), strings.HasSuffix(text, "-"))
+	return key.String()
+}
+
+// elementWords parts a text at its spacing. A hyphen is spacing only before a word's letter:
+// in A-, -1, L-1 and 1-2 it is a sign. 1.0 is 1, as a column of floats has it.
+func elementWords(text string) []string {
+	if whole, ok := strings.CutSuffix(text, ".0"); ok && isDigits(strings.TrimPrefix(whole, "-")) && whole != "" {
+		text = whole
+	}
+	runes := []rune(norm.NFC.String(narrow(strings.ReplaceAll(text, "−", "-"))))
+	for i, r := range runes {
+		joins := r == '-' && i > 0 && i+1 < len(runes) && unicode.In(runes[i-1], unicode.L, unicode.M, unicode.N) && unicode.IsLetter(runes[i+1])
+		if joins || r != '-' && isSpacing(r) {
+			runes[i] = ' '
+		}
+	}
+	return strings.Fields(string(runes))
 }
 
 func (in *input) column() Column {
 	numeric := in.Kind == plan.Number || in.Kind == plan.FuzzyNumber || in.Kind == plan.Signal
 	return Column{
-		Name: in.Column, Variable: in.Name, Required: !in.Optional, Numeric: numeric,
+		Name: in.Column, Variable: in.Name, Input: true, Required: !in.Optional, Numeric: numeric,
 		Signal: in.Kind == plan.Signal, Clock: in.IsClock, Silent: in.Implied,
 	}
 }
@@ -80,7 +97,7 @@ func (in *input) setField(to *plan.Record, field *Field) error {
 		return err
 	case plan.Name:
 		name := field.name()
-		if to.SetName(in.Variable, name); !isASCII(name) && garbled(name) {
+		if to.SetName(in.Variable, name); name != "" && field.undecoded() {
 			return errEncoding
 		}
 		return nil
@@ -286,6 +303,11 @@ const longestWords = 1 << 10
 
 func (in *input) fillElement(cells []float64, text string) error {
 	index, known := in.loose[elementKey(text[:min(len(text), longestWords)])]
+	if index < 0 {
+		if nearer, found := in.worded[wordKey(text)]; found {
+			index = nearer
+		}
+	}
 	switch {
 	case known && index >= 0:
 		in.SetElement(cells, index)

@@ -2,6 +2,7 @@ package data
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
@@ -32,8 +33,10 @@ func (f *Field) Number() (float64, error) {
 		}
 		text = whole
 	}
-	x, _, err := parseNumber(text)
+	x, mark, err := parseNumber(text)
 	switch {
+	case err == nil && mark == ',' && f.decimal.guessed:
+		return 0, fmt.Errorf("is %s, so the point may have grouped thousands in the rows above too; say which mark is decimal with --decimal point or --decimal comma", shown(text))
 	case err != nil && garbled(text):
 		return 0, errEncoding
 	case err != nil && !errors.Is(err, strconv.ErrRange):
@@ -225,6 +228,7 @@ type decimal struct {
 	mark        byte // '.', ',' or 0 for unknown
 	stated      bool // by the user, so the other mark groups thousands
 	settled     bool
+	guessed     bool // no number has shown the mark
 	continental bool // the file has semicolons, so a point may well group thousands
 	percent     Percent
 	currencies  map[string]rune // by column
@@ -245,14 +249,66 @@ func (r *Reader) settleDecimal() {
 		case mark != 0:
 			r.decimal.settle(mark)
 		case ambiguous == '.' && !r.decimal.continental && r.stream.live:
+			r.decimal.guessed = true
 			r.decimal.settle('.') // too likely to keep a pipe waiting for
 		case ambiguous == '.' && !r.decimal.continental:
-			r.decimal.settle(cmp.Or(r.markAfter(i), '.'))
+			later := r.markAfter(i)
+			r.decimal.guessed = later == 0
+			r.decimal.settle(cmp.Or(later, '.'))
 		case ambiguous != 0:
 			r.decimal.settle(r.markAfter(i))
 		}
 	}
 }
+
+// firstGrouping returns the first of some rows in which the decimal mark groups thousands, or -1.
+// From there on the mark tells nothing.
+func (r *Reader) firstGrouping(rows []span) int {
+	record := Record{reader: r}
+	for i, row := range rows {
+		if !r.mayGroup(row.text) {
+			continue
+		}
+		for field := range record.numbers(row) {
+			text, _ := cutUnit(trim(field.Text))
+			if _, mark, err := parseNumber(text); err == nil && mark != r.decimal.mark && strings.IndexByte(text, r.decimal.mark) >= 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// mayGroup looks for the decimal mark with three digits and another mark after it. All of a
+// file passes through it on one goroutine, so it tries eight places at a time.
+func (r *Reader) mayGroup(text string) bool {
+	t, isTable := r.syntax.(*table)
+	if !isTable || r.decimal.stated || r.decimal.mark == 0 {
+		return false
+	}
+	const ones, size = 0x0101010101010101, 8
+	mark, other := r.decimal.mark, r.decimal.mark^'.'^','
+	if t.separators == "," && (!r.decimal.guessed || !strings.Contains(text, `"`)) {
+		other = mark
+	}
+	marks, ignored := ones*uint64(mark), ones*uint64(mark^other)
+	for ; len(text) > 4; text = text[min(size, len(text)):] {
+		if len(text) >= size+4 {
+			digits := load(text[1:]) & load(text[2:]) & load(text[3:]) // each has the bit 0x10
+			if x := (load(text) ^ marks) | (load(text[4:])^marks)&^ignored | ^digits&(ones*0x10); (x-ones)&^x&(ones*0x80) == 0 {
+				continue
+			}
+		}
+		for i := range min(size, len(text)-4) {
+			if text[i] == mark && (text[i+4] == mark || text[i+4] == other) && isDigits(text[i+1:i+4]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func load(text string) uint64 { return binary.LittleEndian.Uint64([]byte(text[:8])) }
 
 func (r *Reader) markAfter(i int) byte {
 	record := Record{reader: r}

@@ -27,6 +27,7 @@ type Options struct {
 	Decimal   byte              // '.' or ','; 0 to go by the file
 	Percent   Percent
 	Renames   []Rename
+	NoHeader  bool     // a table's first row is a record, and its columns are named 1, 2, 3…
 	Flatten   bool     // open every JSON object within a record, and not only those that Columns reach into
 	Columns   []Column // what Record.Field finds
 	Arguments []Field  // in every record, in place of the fields of their names
@@ -168,9 +169,16 @@ func (r *Reader) Next() (Batch, error) {
 	}
 	n := len(r.early)
 	r.settleDecimal()
+	grouping := r.firstGrouping(r.early[:n])
+	if grouping >= 0 {
+		n = grouping + 1
+	}
 	r.settleCurrencies(r.early[:n])
 	batch := Batch{reader: r, spans: r.early[:n:n], decimal: r.decimal, before: r.handed}
 	r.early, r.handed = slices.Clone(r.early[n:]), r.handed+n
+	if grouping >= 0 {
+		r.decimal.mark = 0
+	}
 	return batch, nil
 }
 
@@ -178,8 +186,8 @@ func (r *Reader) Next() (Batch, error) {
 // so that their ends need not be found here.
 func (r *Reader) plainLines() int {
 	text := r.stream.text[:min(len(r.stream.text), batchBytes)]
-	if r.IsJSON() || r.numbered || !r.decimal.settled || strings.Contains(text, `"`) || hasCurrency(text) ||
-		slices.ContainsFunc(r.early, func(row span) bool { return hasCurrency(row.text) }) {
+	if r.IsJSON() || r.numbered || !r.decimal.settled || strings.Contains(text, `"`) || hasCurrency(text) || r.mayGroup(text) ||
+		slices.ContainsFunc(r.early, func(row span) bool { return hasCurrency(row.text) || r.mayGroup(row.text) }) {
 		return 0
 	}
 	return strings.LastIndexByte(text, '\n') + 1

@@ -159,6 +159,10 @@ func TestFaultsAndAmbiguities(t *testing.T) {
 		{data: semicolons + "1,234;2\n1;0,5", want: "1.234 2\n1 0.5$"},
 		{data: semicolons + "1.234;2\n1;0.125", want: "1.234 2\n1 0.125$"},
 		{data: "flow_rate\tlevel\n1.234\t2\n1\t0,5", want: `data:2:1: .*--decimal.*\n1 0.5$`},
+		{data: header + strings.Repeat("1.234,2\n", 1100) + "1.250.000,2\n2.500,2", want: `(1.234 2\n)+data:1102:1: .*rows above too.*\ndata:1103:1: .*--decimal.*$`},
+		{data: header + strings.Repeat("0.5,2\n", 50_000) + "1.250.000,2\n2.500,2", want: `(0.5 2\n)+1.25e\+06 2\ndata:50003:1: .*--decimal.*$`},
+		{data: semicolons + "0,5;2\n1,250,000;2\n2,500;2", want: `0.5 2\n1.25e\+06 2\ndata:4:1: .*--decimal`},
+		{data: "level\n0,5,\n2;\n3;4", want: "0.5\n2\ndata:4:2: the header has 1", options: Options{Columns: flowAndLevel[1:]}},
 		{data: "Level\nid;level\na;0,5", want: `a 0.5$`, options: Options{Columns: flowAndLevel[1:]}},
 		{data: "Sensor,level\nUnit,m\n\nid,level\na,2", want: `a 2$`, options: Options{Columns: flowAndLevel[1:]}},
 		{data: "level,in metres\nid,level\na,2", want: `a 2$`, options: Options{Columns: flowAndLevel[1:]}},
@@ -280,4 +284,42 @@ func copied(t *testing.T, data io.Reader, format Format) (text string, count int
 	})
 	require.NoError(t, w.Write(rows))
 	return out.String(), count
+}
+
+func TestAPipeThatGroupsThousandsGivesNoFraction(t *testing.T) {
+	r, err := open(t.Context(), iotest.OneByteReader(strings.NewReader("level\n1.234\n1.250.000\n2.500\n")), true, Options{Columns: flowAndLevel[1:]})
+	require.NoError(t, err)
+	var last string
+	require.NoError(t, each(r, func(record *Record) { last = describe(record, 1) }))
+	assert.Contains(t, last, "could be 2.500 or 2500")
+}
+
+func TestTimesOfDayPassMidnight(t *testing.T) {
+	times, err := (&Field{Text: `["23:59:58", "23:59:59", "00:00:01"]`}).Samples(true)
+	require.NoError(t, err)
+	assert.Equal(t, []float64{1, 3}, []float64{times[1] - times[0], times[2] - times[0]})
+	_, err = (&Field{Text: `["00:00:01", "23:59:59", "23:59:58"]`}).Samples(true)
+	assert.ErrorContains(t, err, "midnight")
+}
+
+func TestAbsentInputsGetFewNotes(t *testing.T) {
+	var columns []Column
+	var header []string
+	for i := range 8000 {
+		columns, header = append(columns, Column{Name: fmt.Sprint("input", i), Input: true}), append(header, fmt.Sprint("other", i))
+	}
+	r, err := open(t.Context(), strings.NewReader(strings.Join(header, ",")), false, Options{Columns: columns})
+	require.NoError(t, err)
+	notes, _ := r.CheckColumns()
+	require.Len(t, notes, 11)
+	assert.EqualError(t, notes[10], "7990 more optional inputs are absent")
+}
+
+func TestSlipsAndOtherNames(t *testing.T) {
+	for _, pair := range [][2]string{{"edge", "edges"}, {"edge", "egde"}, {"suspended", "Suspendd"}, {"temperature", "temperiture"}} {
+		assert.True(t, resembles(pair[0], pair[1]), pair)
+	}
+	for _, pair := range [][2]string{{"rate", "date"}, {"flow_a", "flow_b"}, {"sensor1", "sensor2"}, {"plan", "plant"}, {"weight", "height"}, {"x", ""}} {
+		assert.False(t, resembles(pair[0], pair[1]), pair)
+	}
 }

@@ -31,6 +31,7 @@ type Field struct {
 
 	offset   int // in a JSON record's text
 	argument bool
+	quoted   bool // in a table
 	decimal  decimal
 	samples  []float64 // of a signal in long form
 }
@@ -100,6 +101,15 @@ var errEncoding = errors.New("is not UTF-8 text; name the file's encoding, as in
 
 // garbled reports text that was decoded wrongly, here or by an earlier program.
 func garbled(text string) bool { return strings.ContainsRune(text, utf8.RuneError) }
+
+// undecoded reports text that this reading has failed to decode. A replacement character
+// that the file itself holds is text like any other; half a surrogate pair is not.
+func (f *Field) undecoded() bool {
+	if isASCII(f.Text) {
+		return false
+	}
+	return !utf8.ValidString(f.Text) || f.JSON != "" && garbled(f.Text) && !garbled(f.JSON) && !strings.Contains(strings.ToLower(f.JSON), `\ufffd`)
+}
 
 // trim is strings.TrimSpace, made quick for text that needs none.
 func trim(text string) string {

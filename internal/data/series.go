@@ -96,6 +96,9 @@ func (r *Reader) nextSeries() (Batch, error) {
 	}
 	r.settleDecimal()
 	r.settleCurrencies(r.early)
+	if r.firstGrouping(r.early) >= 0 {
+		r.decimal.mark = 0
+	}
 	batch, start := Batch{reader: r, decimal: r.decimal}, 0
 	for _, end := range ends {
 		batch.series, start = append(batch.series, r.newSeries(r.early[start:end:end])), end
@@ -215,8 +218,13 @@ func (m *matcher) wide(names []string) map[int][]int {
 	if signals == nil {
 		return nil
 	}
-	samples := map[int][]int{}
-	for _, run := range FindNumbered(names) {
+	samples, spare := map[int][]int{}, slices.Clone(names)
+	for place, name := range names {
+		if isDigits(name) && len(m.named(name)) > 0 { // as a target is in a table with no header
+			spare[place] = ""
+		}
+	}
+	for _, run := range FindNumbered(spare) {
 		for _, i := range m.named(run.Stem) {
 			if m.columns[i].Signal {
 				samples[i] = run.Places

@@ -21,7 +21,7 @@ import (
 func (f *Field) Samples(clock bool) ([]float64, error) {
 	switch {
 	case f != nil && slices.ContainsFunc(f.samples, value.IsFinite):
-		return f.samples, nil
+		return f.samples, passMidnight(f.samples, clock)
 	case f == nil || f.Empty() || f.samples != nil:
 		return nil, nil
 	}
@@ -44,7 +44,30 @@ func (f *Field) Samples(clock bool) ([]float64, error) {
 		}
 		samples = append(samples, x)
 	}
-	return samples, nil
+	return samples, passMidnight(samples, clock)
+}
+
+// passMidnight moves a clock's times of day to the next day where they fall back by more than half of one.
+func passMidnight(times []float64, clock bool) error {
+	const day, firstMidnight = 24 * 60 * 60, -62167219200 // a time of day has the year 0
+	isUndated := func(t float64) bool { return firstMidnight <= t && t < firstMidnight+day }
+	if !clock || slices.IsSorted(times) || !slices.ContainsFunc(times, isUndated) {
+		return nil
+	}
+	passed, days := slices.Clone(times), 0.0
+	for i := 1; i < len(times); i++ {
+		if times[i-1]-times[i] > day/2 {
+			days++
+		}
+		passed[i] += days * day
+	}
+	switch {
+	case slices.IsSorted(passed) && isUndated(slices.Max(times)):
+		copy(times, passed)
+	case slices.Max(times)-slices.Min(times) >= day/2:
+		return errors.New("has times of day out of order, which may lie on both sides of midnight; sort the rows, or give each time its date")
+	}
+	return nil
 }
 
 // asList spells the samples of long form as JSON.

@@ -41,25 +41,58 @@ func newStream(ctx context.Context, r io.Reader, enc encoding.Encoding, live boo
 }
 
 func (s *stream) pump(r io.Reader, enc encoding.Encoding) error {
+	if enc == unicode.UTF8 {
+		enc = nil
+	}
 	r, err := decoded(r, enc)
-	buffer, afterReturn := make([]byte, 32<<10), false
+	buffer, ends := make([]byte, 32<<10), lineEnds{}
 	for err == nil {
 		var n int
 		if n, err = r.Read(buffer); n == 0 {
 			continue
 		}
 		piece := string(buffer[:n])
-		if afterReturn {
-			piece = strings.TrimPrefix(piece, "\n")
+		if enc != nil { // what the decoder gave up on must not pass for text
+			piece = strings.ReplaceAll(piece, "\ufffd", "\xff")
 		}
-		afterReturn = buffer[n-1] == '\r'
 		select {
-		case s.pieces <- strings.ReplaceAll(strings.ReplaceAll(piece, "\r\n", "\n"), "\r", "\n"):
+		case s.pieces <- ends.unify(piece):
 		case <-s.ctx.Done():
 			return s.ctx.Err()
 		}
 	}
 	return err
+}
+
+// lineEnds makes "\n" of every line end. Where the first line ends in "\n" alone, a return
+// between quotes is no line end, but part of a text.
+type lineEnds struct {
+	first       byte // of the first line end; 0 before it
+	quoted      bool
+	afterReturn bool
+}
+
+func (e *lineEnds) unify(piece string) string {
+	if at := strings.IndexAny(piece, "\r\n"); e.first == 0 && at >= 0 {
+		e.first = piece[at]
+	}
+	if e.afterReturn {
+		piece = strings.TrimPrefix(piece, "\n")
+	}
+	parts := []string{piece}
+	if e.first != '\r' && strings.Contains(piece, "\r") {
+		parts = strings.Split(piece, `"`)
+	} else if e.first != '\r' {
+		e.quoted = e.quoted != (strings.Count(piece, `"`)%2 == 1)
+	}
+	for i, part := range parts {
+		if e.quoted = e.quoted != (i > 0); !e.quoted || e.first == '\r' {
+			parts[i] = strings.ReplaceAll(strings.ReplaceAll(part, "\r\n", "\n"), "\r", "\n")
+		}
+	}
+	piece, last := strings.Join(parts, `"`), piece
+	e.afterReturn = strings.HasSuffix(last, "\r") && !strings.HasSuffix(piece, "\r")
+	return piece
 }
 
 func decoded(r io.Reader, enc encoding.Encoding) (io.Reader, error) {

@@ -5,15 +5,18 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // A table is the syntax of CSV and its relatives.
 type table struct {
-	separators string // one, once the header is found
-	width      int    // of the header
-	named      int    // that width, less the empty cells at its end
-	endsFilled bool   // the last named column must hold a value
+	separators string   // one, once the header is found
+	width      int      // of the header
+	named      int      // that width, less the empty cells at its end
+	endsFilled bool     // the last named column must hold a value
+	strays     string   // in a table of one column, the separators that a row may yet have
+	twins      [][2]int // the places of two columns of one name, which is read
 }
 
 func (t *table) cut(text string, last bool) (start, end, next int) {
@@ -86,7 +89,8 @@ func split(cells []Field, row string, separator byte) ([]Field, error) {
 			row = row[1:]
 		}
 		var text string
-		if row != "" && row[0] == '"' {
+		quoted := row != "" && row[0] == '"'
+		if quoted {
 			closing := closingQuote(row, 1)
 			if closing < 0 {
 				return cells, errQuote
@@ -100,7 +104,10 @@ func split(cells []Field, row string, separator byte) ([]Field, error) {
 		} else {
 			text, row = trim(row), ""
 		}
-		if cells = append(cells, Field{Text: text}); row == "" {
+		if text != "" && text[0] == '\'' {
+			text = unguarded(text)
+		}
+		if cells = append(cells, Field{Text: text, quoted: quoted}); row == "" {
 			return cells, nil
 		}
 		row = row[1:]
@@ -109,7 +116,14 @@ func split(cells []Field, row string, separator byte) ([]Field, error) {
 }
 
 func (t *table) parse(r *Record) bool {
-	cells, err := split(r.Fields[:0], r.text, t.separators[0])
+	row, separator := r.text, t.separators[0]
+	if t.strays != "" {
+		row = strings.TrimRight(row, ",;\t ")
+		if at := strings.IndexAny(row, t.strays); at >= 0 && row[0] != '[' && !strings.HasPrefix(trim(row), `"`) {
+			separator = row[at]
+		}
+	}
+	cells, err := split(r.Fields[:0], row, separator)
 	count, filled := len(cells), filledWidth(cells)
 	// In a file of one column, "" is how programs write a record with no value.
 	if err == nil && filled == 0 && (t.width > 1 || !strings.Contains(r.text, `"`)) || isFence(r.text) {
@@ -120,7 +134,7 @@ func (t *table) parse(r *Record) bool {
 	if err != nil {
 		r.Err = r.reader.fault(r.Line, count+1, err)
 	} else if !fits {
-		r.Err = r.reader.fault(r.Line, min(count, t.named)+1, t.ragged(count))
+		r.Err = r.reader.fault(r.Line, min(count, t.named)+1, t.ragged(count, string(rune(separator))))
 	}
 	for len(cells) < t.width {
 		cells = append(cells, Field{})
@@ -129,15 +143,20 @@ func (t *table) parse(r *Record) bool {
 	for i := range r.Fields {
 		r.Fields[i].Name = r.reader.Header[i]
 	}
+	for _, twin := range t.twins {
+		if a, b := &r.Fields[twin[0]], &r.Fields[twin[1]]; a.Text != b.Text && r.Err == nil {
+			r.Err = r.Fault(b, fmt.Errorf("columns %d and %d both match %s, and differ; rename or remove one", twin[0]+1, twin[1]+1, shown(a.Name)))
+		}
+	}
 	return true
 }
 
-func (t *table) ragged(count int) error {
-	fix := fmt.Sprintf("separate cells by %q, and keep the empty ones", t.separators)
-	if count > t.width && t.separators == "," {
+func (t *table) ragged(count int, separator string) error {
+	fix := fmt.Sprintf("separate cells by %q, and keep the empty ones", separator)
+	if count > t.width && separator == "," {
 		fix = "put quotes around a cell that holds a comma, even a decimal one"
 	} else if count > t.width {
-		fix = fmt.Sprintf("put quotes around a cell that holds %q", t.separators)
+		fix = fmt.Sprintf("put quotes around a cell that holds %q", separator)
 	}
 	return fmt.Errorf("the header has %d cells, and this row has %d; %s", t.width, count, fix)
 }
@@ -188,20 +207,23 @@ func (r *Reader) startTable() error {
 	if stated, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first.text, `" `)), "sep="); ok && stated != "" && stated[0] != '"' {
 		t.separators, r.early = stated[:1], r.early[1:]
 	}
-	header, err := r.findHeader(t.separators)
+	header, err := r.header(t.separators)
 	if err != nil {
 		return err
 	}
-	if header, err = r.passMetadata(header, t.separators); err != nil {
-		return err
-	}
 	if len(header.names) == 1 && len(t.separators) > 1 {
-		header.separator = ';' // so that a comma can be a decimal one
+		header.separator, t.strays = ';', ";\t" // so that a comma can be a decimal one
+		if slices.ContainsFunc(r.columns.named(header.names[0]), func(i int) bool { return !r.columns.columns[i].Numeric }) {
+			t.strays += ","
+		}
 	}
 	r.early, r.headerLine = r.early[header.index+1:], header.line
-	if r.Header, r.places, err = r.columns.match(header.names); err != nil {
+	var single []string
+	single, t.twins = r.columns.withoutTwins(header.names)
+	if r.Header, r.places, err = r.columns.match(single); err != nil {
 		return r.fault(header.line, 0, err)
 	}
+	copy(r.Header, header.names)
 	r.wide = r.columns.wide(r.Header)
 	for column, places := range r.wide {
 		r.places[column] = places[0]
@@ -214,6 +236,96 @@ func (r *Reader) startTable() error {
 	t.endsFilled = last >= 0 && r.columns.columns[last].Required
 	r.decimal.continental = header.separator == ';' && t.width > 1
 	return nil
+}
+
+// withoutTwins blanks each later heading that repeats one that is read, and returns the places of both.
+func (m *matcher) withoutTwins(names []string) (single []string, twins [][2]int) {
+	single, firsts := slices.Clone(names), map[string]int{}
+	for place, name := range names {
+		if first, repeats := firsts[name]; !repeats {
+			firsts[name] = place
+		} else if len(m.named(name)) > 0 {
+			single[place], twins = "", append(twins, [2]int{first, place})
+		}
+	}
+	return single, twins
+}
+
+const noHeaderCure = "if the table has no header, say --no-header, and its columns are named 1, 2, 3…"
+
+func (r *Reader) header(separators string) (heading, error) {
+	if r.options.NoHeader {
+		return r.numberColumns(separators)
+	}
+	header, err := r.findHeader(separators)
+	if err != nil {
+		return header, err
+	}
+	if header, err = r.passMetadata(header, separators); err != nil {
+		return header, err
+	}
+	isRead := header.enough || !slices.ContainsFunc(r.columns.columns, func(c Column) bool { return c.Required })
+	if isRead && header.found < header.filled && r.columns.isData(header.names) {
+		return header, r.fault(header.line, 0, errors.New("this row would be the header, and it looks like a record; "+noHeaderCure))
+	}
+	return header, nil
+}
+
+// isData reports a row that is mostly numbers, unless they run in order as years, depths or wavelengths do.
+func (m *matcher) isData(names []string) bool {
+	const many = 8
+	var numbers []float64
+	filled, whole := 0, true
+	for _, name := range names {
+		if x, _, err := parseNumber(name); err == nil && isNumber(name) {
+			numbers, whole = append(numbers, x), whole && isDigits(name)
+		}
+		if name != "" {
+			filled++
+		}
+	}
+	if count := len(numbers); count == 0 || 2*count < filled || 2*count == filled && whole {
+		return false
+	}
+	if len(numbers) >= many && numbers[0] > numbers[1] {
+		slices.Reverse(numbers)
+	}
+	inOrder := slices.IsSorted(numbers) && len(slices.Compact(slices.Clone(numbers))) == len(numbers)
+	return !inOrder || !whole && len(numbers) < many
+}
+
+// numberColumns makes up the header of a table that has none. Where no column is asked for by
+// its number, and the table has just one for each that is looked for, it takes them in order.
+func (r *Reader) numberColumns(separators string) (heading, error) {
+	for i, row := range r.peekAhead(0) {
+		header, err := r.heading(row, separators)
+		if err != nil {
+			return header, err
+		} else if header.filled == 0 || isFence(row.text) {
+			continue
+		}
+		if cells, _ := split(nil, row.text, ';'); len(cells) > 1 && len(separators) > 1 { // its commas are decimal ones
+			header.separator, header.names = ';', make([]string, len(cells))
+		}
+		header.index = i - 1
+		for place := range header.names {
+			header.names[place] = strconv.Itoa(place + 1)
+		}
+		var wanted []string
+		for i, column := range r.options.Columns {
+			if column != FactsColumn && (!column.Clock || !column.Silent) && !slices.Contains(r.columns.supplied, i) {
+				wanted = append(wanted, column.Name)
+			}
+		}
+		if found, _ := r.columns.score(header.names); found == 0 && r.options.Renames == nil && len(wanted) == len(header.names) {
+			header.names = wanted
+		}
+		return header, nil
+	}
+	if _, err := r.peek(len(r.early)); err != nil && !errors.Is(err, io.EOF) {
+		return heading{}, err
+	}
+	return heading{}, r.empty()
 }
 
 // ErrEmpty is matched by the error of a file that has not even a header.
@@ -231,6 +343,9 @@ func (r *Reader) findHeader(separators string) (heading, error) {
 		}
 		if this.index = i; this.filled == 0 || isFence(row.text) {
 			continue
+		}
+		if n := len(rows); n > 0 && this.enough && 2*this.numbers > this.filled && rows[n-1].filled == this.filled && 2*rows[n-1].numbers > this.filled {
+			return this, r.fault(this.line, 0, errors.New("this row would be the header, and it looks like those above it; "+noHeaderCure))
 		}
 		rows = append(rows, this)
 		// A lone name may yet be a title, and a row of numbers is past the header.
@@ -251,7 +366,7 @@ func (r *Reader) findHeader(separators string) (heading, error) {
 // passMetadata moves on from a row such as "Sensor,level" to a different header
 // below it. It waits for one row only, so that a pipe is never held up.
 func (r *Reader) passMetadata(header heading, separators string) (heading, error) {
-	if !header.enough {
+	if !header.enough || header.found >= max(2, header.filled) { // a row of nothing but columns is no title
 		return header, nil
 	}
 	_, _ = r.peek(header.index + 1) // Next will meet any error again

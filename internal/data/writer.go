@@ -129,11 +129,9 @@ func appendCell(out []byte, text string) []byte {
 	if isPlain(text) {
 		return append(out, text...)
 	}
-	if isFormula(text) {
-		text = "'" + text
-	}
+	text = guarded(text)
 	// Some spreadsheets split at semicolons and tabs, whatever the file's separator.
-	if !strings.ContainsAny(text, ",;\t\"\n\r") && text == trim(text) {
+	if !strings.ContainsAny(text, ",;\t\"\n\r") && text == trim(text) && !isFence(text) {
 		return append(out, text...)
 	}
 	return append(append(append(out, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
@@ -149,6 +147,31 @@ func isPlain(text string) bool {
 		}
 	}
 	return true
+}
+
+// guarded puts an apostrophe before a formula, and one more before those that a formula has
+// already. It never makes a text with one at each end, such as '-1', which is a label as it stands.
+func guarded(text string) string {
+	core := strings.TrimLeft(text, "'")
+	switch marks, closed := len(text)-len(core), strings.HasSuffix(core, "'"); {
+	case !isFormula(core) || closed && marks == 1:
+		return text
+	case closed && marks == 0:
+		return "''" + text
+	}
+	return "'" + text
+}
+
+// unguarded undoes guarded.
+func unguarded(text string) string {
+	core := strings.TrimLeft(text, "'")
+	switch marks, closed := len(text)-len(core), strings.HasSuffix(core, "'"); {
+	case marks == 0 || !isFormula(core) || closed && marks == 1:
+		return text
+	case closed && marks == 2:
+		return core
+	}
+	return text[1:]
 }
 
 func isFormula(text string) bool {

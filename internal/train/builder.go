@@ -106,7 +106,7 @@ func (b *builder) addMap(values map[string]any, number int) error {
 // setTarget reads one target of the bound record. A nil field is a gap.
 func (b *builder) setTarget(i int, field *data.Field) (err error) {
 	target, cells := &b.targets[i], b.cells[i]
-	if field != nil && dataset.IsGapMark(field.Text) && !slices.Contains(target.output.Elements, strings.TrimSpace(field.Text)) {
+	if field != nil && dataset.IsGapMark(field.Text) && !isClass(target.output, strings.TrimSpace(field.Text)) {
 		field = nil
 	}
 	switch {
@@ -121,6 +121,29 @@ func (b *builder) setTarget(i int, field *data.Field) (err error) {
 		return fmt.Errorf("the target of %s %w", lang.Quote(target.Variable), err)
 	}
 	return nil
+}
+
+// isClass reports that a mark such as NA is one of an output's classes, or may turn out to be.
+func isClass(output *plan.Variable, mark string) bool {
+	if output.Open && len(output.Elements) == 0 {
+		return dataset.IsWordMark(mark)
+	}
+	return slices.ContainsFunc(output.Elements, func(element string) bool { return strings.EqualFold(element, mark) })
+}
+
+// settleClasses gives each class one spelling. Where the classes are numbers, NA is a gap after all.
+func settleClasses(target *dataset.Target, declared []string) {
+	spellings := data.Spellings(declared, target.Classes)
+	hasTexts := len(declared) > 0 || slices.ContainsFunc(target.Classes, func(class string) bool {
+		_, err := (&data.Field{Text: class}).LikelyNumber()
+		return err != nil && !dataset.IsGapMark(class)
+	})
+	target.Respell(func(class string) string {
+		if !hasTexts && dataset.IsGapMark(class) {
+			return ""
+		}
+		return spellings[class]
+	})
 }
 
 // label reads a class of a target whose classes come from the data.
@@ -150,7 +173,7 @@ func (b *builder) finish() *dataset.Data {
 	set.Targets = nil
 	for i, target := range b.targets {
 		if target.output.Open {
-			all[i].Respell(data.NewSpellings(target.output.Elements).Of)
+			settleClasses(all[i], target.output.Elements)
 		}
 		if target.Required || slices.ContainsFunc(all[i].Cells, func(x float64) bool { return !math.IsNaN(x) }) {
 			set.Targets = append(set.Targets, all[i])

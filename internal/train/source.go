@@ -124,23 +124,22 @@ func (s Source) readValid(ctx context.Context, model *plan.Model) (set *dataset.
 	}
 	binder := data.NewBinder(model)
 	b := &builder{model: model, binder: binder, columns: binder.Columns(), targets: targets}
-	var shared []plan.Fact
+	folder := &data.Folder{Store: model.Facts, Lacking: binder.Required}
 	if s.Facts != nil {
-		folder, err := s.Facts(ctx, model)
-		if err != nil {
+		if folder, err = s.Facts(ctx, model); err != nil {
 			return nil, 0, err
 		}
-		shared, b.binder.Required = folder.Facts(model), folder.Lacking
 	}
+	binder.Required, binder.ByName = folder.Lacking, folder.Shared
 	if s.Records != nil {
 		err = s.readRecords(b)
 	} else {
-		bad, err = s.readFile(ctx, b)
+		bad, err = s.readFile(ctx, b, folder)
 	}
 	if err != nil {
 		return nil, 0, err
 	}
-	b.set.Shared = shared
+	b.set.Shared = folder.Facts(model)
 	return b.finish(), bad, nil
 }
 
@@ -157,7 +156,7 @@ func (s Source) readRecords(b *builder) error {
 	return nil
 }
 
-func (s Source) readFile(ctx context.Context, b *builder) (bad int, err error) {
+func (s Source) readFile(ctx context.Context, b *builder, folder *data.Folder) (bad int, err error) {
 	b.binder.Skip = data.NoteSkipped(s.notef)
 	wanted := s.Reading
 	wanted.Columns = slices.Clone(b.columns)
@@ -169,6 +168,9 @@ func (s Source) readFile(ctx context.Context, b *builder) (bad int, err error) {
 		return 0, err
 	}
 	defer reader.Close()
+	if err := b.binder.CheckSupply(reader, folder); err != nil {
+		return 0, err
+	}
 	for _, note := range notes {
 		s.notef("%v", note)
 	}

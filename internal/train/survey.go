@@ -122,6 +122,7 @@ type surveyed struct {
 	hasSamples  bool // one of its lists, at least, is a signal
 	last        string
 	lastNumber  float64
+	lastRow     int
 	runs        int
 	steps       int // cells that are 1 more than the one above
 	lastTarget  string
@@ -226,9 +227,10 @@ func (v *surveyor) takeMap(values map[string]any) {
 // take counts one cell. One that is known to be text is no number, whatever it spells.
 func (v *surveyor) take(field *data.Field, isText bool, target string) {
 	column, text := v.column(field.Name), strings.TrimSpace(field.Text)
-	if text == "" {
+	if text == "" || column.lastRow == v.Rows { // a heading may stand twice
 		return
 	}
+	column.lastRow = v.Rows
 	number, err := field.LikelyNumber()
 	if err != nil || isText {
 		number = math.NaN()
@@ -257,6 +259,14 @@ func (c *surveyed) follow(text string, number float64, target string) {
 // finish merges the spellings of each value. It drops the columns of tags, objects and the
 // like, which are neither signals nor facts.
 func (v *surveyor) finish() {
+	if t := v.Target; t != nil {
+		t.Values = slices.DeleteFunc(t.Values, func(text string) bool {
+			return dataset.IsGapMark(text) && (t.Texts == t.Lists || t.IsNumeric() || !dataset.IsWordMark(text)) && len(t.Values) <= dataset.MaxClasses
+		})
+		if i := slices.IndexFunc(t.Values, dataset.IsWordMark); i >= 0 && !t.IsNumeric() {
+			v.notef("%s is a class of %s; where it means no value, leave the cell empty", t.Values[i], lang.Quote(t.Name))
+		}
+	}
 	idle := map[*dataset.Column]bool{}
 	for _, c := range v.columns {
 		if len(c.Values) <= dataset.MaxClasses { // or it is not the whole list
@@ -295,6 +305,9 @@ func (v *surveyor) noteUnnamedID(headings []string) {
 // joinNumbered makes a signal of each run of numbered columns, for a process network.
 func (v *surveyor) joinNumbered(headings []string, engine string) {
 	const longRun = 16
+	if headings = slices.Clone(headings); v.reading.NoHeader {
+		headings = slices.DeleteFunc(headings, func(heading string) bool { return v.columns[heading].Column == v.Target })
+	}
 	for _, run := range data.FindNumbered(headings) {
 		cells := map[*dataset.Column]bool{}
 		for _, place := range run.Places {

@@ -133,14 +133,21 @@ func (t *Target) append(more *Target) {
 	}
 }
 
-// Respell gives each class another name. Those that get the same become one.
+// Respell gives each class another name. Those that get the same become one, and one that gets "" is a gap.
 func (t *Target) Respell(spelling func(string) string) {
-	old := Target{Cells: t.Cells}
-	for _, class := range t.Classes {
-		old.Classes = append(old.Classes, spelling(class))
+	old := t.Classes
+	t.Classes = nil
+	classes := make([]float64, len(old))
+	for i, class := range old {
+		if classes[i] = math.NaN(); spelling(class) != "" {
+			classes[i] = float64(t.Class(spelling(class)))
+		}
 	}
-	t.Classes, t.Cells = nil, nil
-	t.append(&old)
+	for row, cell := range t.Cells {
+		if !math.IsNaN(cell) {
+			t.Cells[row] = classes[int(cell)]
+		}
+	}
 }
 
 // OnlyClass returns the error for a category that has one class in some rows, or else nil.

@@ -107,6 +107,12 @@ func IsGapMark(text string) bool {
 	return len(text) <= 4 && slices.Contains([]string{"na", "n/a", "#n/a", "nan", "null", "?"}, strings.ToLower(text))
 }
 
+// IsWordMark reports a gap mark that is a word too, as NA is for North America. Among texts it is a label.
+func IsWordMark(text string) bool {
+	text = strings.TrimSpace(text)
+	return IsGapMark(text) && text != "NaN" && !strings.ContainsAny(text, "/?")
+}
+
 // CompareLabels puts 2 before 10, and words in the order of a dictionary.
 func CompareLabels(a, b string) int {
 	x, _ := strconv.ParseFloat(a, 64) // a word counts as 0

@@ -285,7 +285,7 @@ func draftOutput(target *dataset.Column, classes bool) (*lang.Variable, error) {
 	case len(target.Values) > dataset.MaxClasses:
 		return nil, fmt.Errorf("a target is limited to %d classes, and %s has more", dataset.MaxClasses, name)
 	}
-	output.Over = names(elements(slices.DeleteFunc(slices.Clone(target.Values), dataset.IsGapMark))...)
+	output.Over = names(elements(target.Values)...)
 	output.Value = name(output.Over[0].Text)
 	return output, nil
 }

@@ -337,7 +337,7 @@ func TestAMendedRowKeepsItsFacts(t *testing.T) {
 	}
 	assert.Contains(t, mended(0), "12")
 	assert.Contains(t, mended(1), "p(a)")
-	assert.Contains(t, mended(2), `no list "p"`)
+	assert.Contains(t, mended(2), "nothing supplies the input relation p")
 }
 
 func TestTypedFacts(t *testing.T) {

@@ -1,6 +1,7 @@
 package fzr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -214,17 +215,31 @@ func (b *floatBatch) store(columns []vector.Column, from, to int) {
 	}
 }
 
-// Session evaluates the records of one id in order, and remembers what
-// `previous` needs. It is for one goroutine at a time.
+// Session evaluates records in order, and remembers what `previous` needs, for each
+// "id" that they give. It is for one goroutine at a time.
 type Session struct {
 	model   *Model
 	machine *data.Evaluator
-	state   runtime.State
+	id      string        // of the last record,
+	state   runtime.State // and its state, or nil
 }
 
 // NewSession starts before the first record.
-func (m *Model) NewSession() *Session {
-	return &Session{m, m.newMachine(), m.program.NewState()}
+func (m *Model) NewSession() *Session { return &Session{model: m, machine: m.newMachine()} }
+
+// turnTo takes up the series that a record belongs to.
+func (s *Session) turnTo(in Record) (err error) {
+	id := ""
+	if given := in["id"]; given != nil && s.machine.Model.Named["id"] == nil {
+		if field := data.FieldOf(given); field != nil {
+			id = field.Text
+		}
+	}
+	if s.state == nil || id != s.id {
+		s.id = id
+		s.state, err = s.machine.States.Of(id)
+	}
+	return err
 }
 
 // Step evaluates the next record. A faulty record leaves the state as it was.
@@ -234,18 +249,26 @@ func (s *Session) Step(in Record) (Record, error) { return s.stepInto(Record{}, 
 //
 //go:noinline
 func (s *Session) stepInto(out, in Record) (Record, error) {
+	if err := s.turnTo(in); err != nil {
+		return nil, err
+	}
 	return s.model.step(out, s.machine, s.state, in)
 }
 
 // StepFloats is Step in the form of EvalFloats, and the fastest way to interpret.
 func (s *Session) StepFloats(in, out []float64) error {
+	if s.state == nil || s.id != "" {
+		if err := s.turnTo(nil); err != nil {
+			return err
+		}
+	}
 	s.machine.Given = nil
 	return s.model.stepFloats(s.machine, s.state, in, out)
 }
 
 // Explain is Step, giving the reasons instead of the outputs.
 func (s *Session) Explain(in Record) (Explanation, error) {
-	if err := s.machine.SetMap(in); err != nil {
+	if err := cmp.Or(s.machine.SetMap(in), s.turnTo(in)); err != nil {
 		return nil, err
 	}
 	return s.machine.Explain(s.state)
@@ -254,15 +277,14 @@ func (s *Session) Explain(in Record) (Explanation, error) {
 // MarshalBinary returns all that the session remembers and has learned online, as
 // fzr run --state stores it.
 func (s *Session) MarshalBinary() ([]byte, error) {
-	return s.machine.Save(map[string]runtime.State{"": s.state})
+	return s.machine.Save(s.machine.States), nil
 }
 
 // UnmarshalBinary goes on from a stored state. After an error the session is as it was.
 func (s *Session) UnmarshalBinary(stored []byte) error {
-	states, err := s.machine.Restore(stored)
+	states, _, err := s.machine.Restore(stored)
 	if err == nil {
-		clear(s.state)
-		copy(s.state, states[""])
+		s.machine.States, s.state = states, nil
 	}
 	return err
 }

@@ -62,13 +62,6 @@ func (p *Program) NewMachine() *Machine {
 	return m
 }
 
-// State is what a model remembers of the earlier records of one id.
-type State []value.Memory
-
-// NewState returns the state before a first record. It is empty for a model that
-// remembers nothing.
-func (p *Program) NewState() State { return make(State, len(p.Model.Memories)) }
-
 // Inputs returns the cells that a record fills. An input's start at its Given
 // slot, and NaN means that it is absent.
 func (m *Machine) Inputs() []float64 { return m.frame[:m.inputCells] }
@@ -104,10 +97,8 @@ func (m *Machine) InputRecord() plan.Record {
 // one. After an error, which is a *value.Fault or the context's, the state is as it was.
 // With a state, even an empty one, the machine also learns where the model says so.
 func (m *Machine) Run(state State) error {
-	for i, memory := range m.Model.Memories {
-		if m.frame[memory.Previous] = math.NaN(); state != nil {
-			m.frame[memory.Previous] = state[i].Recall()
-		}
+	if len(m.Model.Memories) > 0 {
+		m.recall(state)
 	}
 	for _, step := range m.steps {
 		if err := step(m); err != nil {
@@ -119,8 +110,8 @@ func (m *Machine) Run(state State) error {
 			return err
 		}
 	}
-	for i := range state {
-		state[i].Keep(m.frame[m.Model.Memories[i].Current])
+	if state != nil {
+		m.remember(state)
 	}
 	return nil
 }

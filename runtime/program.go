@@ -21,6 +21,7 @@ type Program struct {
 	Model          *plan.Model
 	steps, details []operation
 	inputCells     int
+	remembered     plan.Remembered
 	besideCells    []*plan.Variable // the inputs whose values no cell can hold
 	assembler      *assembler
 	engineSteps    []plan.EngineStep
@@ -34,7 +35,7 @@ type operation func(m *Machine) error
 
 // NewProgram prepares a model for the interpreter.
 func NewProgram(model *plan.Model) *Program {
-	p := &Program{Model: model, assembler: &assembler{model: model}, inputCells: model.InputCells()}
+	p := &Program{Model: model, assembler: &assembler{model: model}, inputCells: model.InputCells(), remembered: model.Remembered()}
 	p.steps, p.details = p.assembler.operations(model.Steps), p.assembler.operations(model.Details)
 	p.legend = sync.OnceValue(func() *legend.Legend { return legend.Of(model) })
 	p.columns = sync.OnceValue(p.planColumns)

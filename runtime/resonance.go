@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/resonance"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 )
 
@@ -58,33 +57,4 @@ func (m *Machine) Memory(step *plan.Resonance) *resonance.Memory {
 // IsFull reports whether the last Run needed a category beyond some block's limit.
 func (m *Machine) IsFull() bool {
 	return slices.ContainsFunc(m.learners, func(l learner) bool { return l.(*onlineBlock).result(m)[resonance.FullCell] == 1 })
-}
-
-// Save returns the stored form of what the machine has learned, and of the state of each id.
-func (m *Machine) Save(states map[string]State) ([]byte, error) {
-	previous := make(map[string][]value.Memory, len(states))
-	for id, state := range states {
-		previous[id] = state
-	}
-	var streams []resonance.Stream
-	for _, l := range m.learners {
-		streams = append(streams, l.(*onlineBlock).stream)
-	}
-	return m.Model.StateFormat().Save(streams, previous)
-}
-
-// Restore goes on from what Save returned. After an error the machine is as it was.
-func (m *Machine) Restore(data []byte) (map[string]State, error) {
-	streams, previous, err := m.Model.StateFormat().Restore(data)
-	if err != nil {
-		return nil, err
-	}
-	states := make(map[string]State, len(previous))
-	for id, cells := range previous {
-		states[id] = cells
-	}
-	for i, l := range m.learners {
-		l.(*onlineBlock).stream = streams[i]
-	}
-	return states, nil
 }

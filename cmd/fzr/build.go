@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/codegen"
-	"github.com/fzr-lang/fzr/internal/safefile"
+	"github.com/fzr-lang/fzr/internal/kernel/safefile"
 	"github.com/fzr-lang/fzr/runtime"
 )
 

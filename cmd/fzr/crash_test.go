@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/internal/safefile"
+	"github.com/fzr-lang/fzr/internal/kernel/safefile"
 )
 
 var kills = flag.Int("kills", 6, "how often TestCrashes kills each command")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,7 @@ type evaluation struct {
 	outputsOnly bool // so records may run many at a time
 	stateful    bool
 	keeper      *keeper // nil without --state
+	maxState    int     // in megabytes; 0 for the default
 }
 
 // decimalFlag is the value of --decimal: the mark, or 0 to go by the file.
@@ -150,7 +152,9 @@ func (e *evaluation) newEvaluator(ctx context.Context) *data.Evaluator {
 	}
 	options := e.options
 	options.Context = ctx
-	return e.binder.NewEvaluator(e.Program, options)
+	worker := e.binder.NewEvaluator(e.Program, options)
+	worker.States.Limit = cmp.Or(e.maxState, worker.States.Limit)
+	return worker
 }
 
 // only evaluates the one record of a command that takes no more.

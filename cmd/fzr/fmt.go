@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
-	"github.com/fzr-lang/fzr/internal/safefile"
+	"github.com/fzr-lang/fzr/internal/kernel/safefile"
 )
 
 type formatter struct {

@@ -68,6 +68,7 @@ func (t *trainer) induce(ctx context.Context, path string, folds foldsFlag) erro
 			return err
 		}
 	}
+	windUpOnSignal()
 	result, err := train.Induce(ctx, draft, data, options)
 	if err := t.done(err); err != nil {
 		return err

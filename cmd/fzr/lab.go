@@ -38,6 +38,7 @@ of them, trains on DATA, and simulates Hopfield networks. It writes no file.`,
 			}
 			fmt.Println(server.URL())
 			fmt.Fprintln(os.Stderr, "fzr: open this address in a browser; Ctrl-C ends the lab")
+			windUpOnSignal()
 			return server.Serve(cmd.Context())
 		},
 	}

@@ -2,13 +2,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +26,9 @@ var commands = []func(*options) *cobra.Command{
 // errReported ends a command that has already said what is wrong.
 var errReported = exitCode(1)
 
+// errInterrupted ends one that has kept its work after a signal.
+var errInterrupted = exitCode(130)
+
 // exitCode ends the program with no further message.
 type exitCode int
 
@@ -40,13 +42,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func main() { os.Exit(execute()) }
 
 func execute() int {
-	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as nohup has it
-		endings = append(endings, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), endings...)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	ctx := watchSignals()
 
 	var opts options
 	called := false // cobra's own errors all come before this is set
@@ -68,22 +64,39 @@ func execute() int {
 			return err
 		},
 	}
+	help := &watchedWriter{to: os.Stdout} // cobra prints without looking
+	root.SetOut(help)
 	opts.register(root)
 	for _, command := range commands {
 		root.AddCommand(command(&opts))
 	}
 
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		if cmd.Name() == "help" {
+			cmd.Args = namesCommand
+		} else if cmd.Name() == "completion" { // cobra checks the arguments only of a command that runs
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
+
 	cmd, err := root.ExecuteContextC(ctx)
+	err = cmp.Or(err, help.err)
 	var code exitCode
 	var diagnostics lang.Diagnostics
 	switch {
 	case err == nil:
 		return 0
+	case help.err != nil:
+		fmt.Fprintln(os.Stderr, "fzr:", help.err)
+	case errors.Is(err, errInterrupted):
+		return endInterrupted(ctx)
 	case errors.As(err, &code):
 		return int(code)
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(os.Stderr, "fzr: interrupted")
-		return 130
+		return endInterrupted(ctx)
 	case !called || errors.As(err, new(usageError)) || errors.As(err, new(runtime.NameError)):
 		fmt.Fprintf(os.Stderr, "fzr: %v\nsee: %s --help\n", err, cmd.CommandPath())
 		return 2
@@ -93,4 +106,13 @@ func execute() int {
 		fmt.Fprintln(os.Stderr, "fzr:", err)
 	}
 	return 1
+}
+
+// namesCommand checks the arguments of help.
+func namesCommand(cmd *cobra.Command, args []string) error {
+	_, rest, err := cmd.Root().Find(args)
+	if err == nil && len(rest) > 0 {
+		return fmt.Errorf("unknown command %q", strings.Join(args, " "))
+	}
+	return err
 }

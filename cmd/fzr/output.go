@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"compress/gzip"
 	"context"
@@ -18,7 +19,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/fzr-lang/fzr/internal/data"
-	"github.com/fzr-lang/fzr/internal/safefile"
+	"github.com/fzr-lang/fzr/internal/kernel/safefile"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -37,6 +38,9 @@ func (o *options) writeResults(ctx context.Context, reading []string, write func
 		return err
 	}
 	defer file.Discard()
+	if o.format == "" && o.extension() == "json" {
+		write = asArray(write)
+	}
 	if strings.EqualFold(filepath.Ext(o.output), ".gz") {
 		write = gzipped(write)
 	}
@@ -79,7 +83,50 @@ func gzipped(write func(io.Writer) error) func(io.Writer) error {
 	}
 }
 
-// toStdout knows /dev/stdout, or the file that a shell appends stdout to would be replaced.
+// asArray makes one JSON array of results in JSON Lines. Other text, such as a model, passes as it is.
+func asArray(write func(io.Writer) error) func(io.Writer) error {
+	return func(out io.Writer) error {
+		array := &arrayWriter{to: out, due: "[\n"}
+		outcome := write(array)
+		return cmp.Or(array.close(), outcome)
+	}
+}
+
+type arrayWriter struct {
+	to             io.Writer
+	begun, isOther bool
+	due            string // what comes before more text
+	text           []byte
+}
+
+func (w *arrayWriter) Write(p []byte) (int, error) {
+	if !w.begun && len(p) > 0 {
+		w.begun, w.isOther = true, p[0] != '{'
+	}
+	if w.isOther {
+		return w.to.Write(p)
+	}
+	w.text = w.text[:0]
+	for line := range bytes.Lines(p) {
+		line, ends := bytes.CutSuffix(line, []byte("\n"))
+		if w.text, w.due = append(append(w.text, w.due...), line...), ""; ends {
+			w.due = ",\n"
+		}
+	}
+	_, err := w.to.Write(w.text)
+	return len(p), err
+}
+
+func (w *arrayWriter) close() (err error) {
+	if !w.begun {
+		_, err = io.WriteString(w.to, "[]\n")
+	} else if !w.isOther {
+		_, err = io.WriteString(w.to, "\n]\n")
+	}
+	return err
+}
+
+// toStdout knows /dev/stdout, which not every system has.
 func (o *options) toStdout() bool {
 	return o.output == "" || o.output == "-" || o.output == "/dev/stdout"
 }
@@ -91,9 +138,13 @@ var resultFormats = map[string]data.Format{
 
 // chosenFormat returns the format that --format names, or else the extension of -o.
 func (o *options) chosenFormat() (format data.Format, chosen bool) {
-	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(o.output), ".gz"))
-	format, chosen = resultFormats[cmp.Or(o.format, strings.TrimPrefix(extension, "."))]
+	format, chosen = resultFormats[cmp.Or(o.format, o.extension())]
 	return format, chosen
+}
+
+// extension is that of -o, before any .gz and without its dot.
+func (o *options) extension() string {
+	return strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(strings.ToLower(o.output), ".gz")), ".")
 }
 
 // layout starts the layout of results for the records of a source, which may be nil.

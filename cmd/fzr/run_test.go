@@ -63,7 +63,11 @@ func interruptRun(t *testing.T, by os.Signal) {
 	fmt.Fprint(in, "service,food\n", strings.Repeat("5,5\n", 50_000)) // more than a pipe holds, so fzr is reading
 	require.NoError(t, cmd.Process.Signal(by))
 	require.Error(t, cmd.Wait())
-	assert.Equal(t, 130, cmd.ProcessState.ExitCode())
+	if by == os.Interrupt && !signal.Ignored(by) {
+		assert.Equal(t, "signal: interrupt", cmd.ProcessState.String(), "or a shell's loop would go on")
+	} else {
+		assert.Equal(t, 130, cmd.ProcessState.ExitCode())
+	}
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, "old", string(content))

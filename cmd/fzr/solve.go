@@ -3,12 +3,15 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -50,18 +53,12 @@ For any other model it exits with 1 if that state violates a hard clause.`,
 			if cmd.Flags().Changed("time") && s.limit <= 0 || cmd.Flags().Changed("flips") && s.flips <= 0 {
 				return usagef("--time and --flips are more than 0")
 			}
-			start := time.Now()
-			model, err := opts.load(args[0])
-			if err != nil {
-				return err
+			windUpOnSignal()
+			err := s.run(cmd, args, decimal)
+			if (err == nil || errors.As(err, new(exitCode))) && byCtrlC(cmd.Context()) {
+				return errInterrupted
 			}
-			e, err := opts.problemOf(cmd.Context(), model, args[1:], decimal)
-			if err != nil {
-				return err
-			}
-			defer e.reader.Close()
-			// An interrupted search has still found something, so -o keeps it.
-			return opts.writeResults(context.WithoutCancel(cmd.Context()), e.reading, func(out io.Writer) error { return s.solve(cmd, e, start, out) })
+			return err
 		},
 	}
 	flags := cmd.Flags()
@@ -74,21 +71,60 @@ For any other model it exits with 1 if that state violates a hard clause.`,
 	return cmd
 }
 
-func (s *solving) solve(cmd *cobra.Command, e *evaluation, start time.Time, out io.Writer) error {
-	ctx := cmd.Context()
+func (s *solving) run(cmd *cobra.Command, args []string, decimal decimalFlag) error {
+	ctx, start := cmd.Context(), time.Now()
+	// An interrupted search has still found something, so -o keeps it.
+	lasting := context.WithoutCancel(ctx)
+	problem, err := unlessInterrupted(ctx, func() (groundProblem, error) { return s.ground(ctx, args, decimal) })
+	switch {
+	case errors.Is(err, context.Canceled) && isDIMACS(args[0]):
+		return s.writeResults(lasting, args, func(out io.Writer) error {
+			_, err := io.WriteString(out, "s UNKNOWN\n")
+			return err
+		})
+	case err != nil:
+		return err
+	}
+	return s.writeResults(lasting, problem.reading, func(out io.Writer) error { return s.solve(cmd, problem.Network, start, out) })
+}
+
+// isDIMACS goes by a file's name, for one that has not been read to its end.
+func isDIMACS(path string) bool {
+	extensions := strings.Split(strings.ToLower(filepath.Base(path)), ".")[1:]
+	return path == "-" || filepath.Ext(path) != ".fzr" && (slices.Contains(extensions, "cnf") || slices.Contains(extensions, "wcnf"))
+}
+
+// A groundProblem is a network, with the paths of the files that it came from.
+type groundProblem struct {
+	*runtime.Network
+	reading []string
+}
+
+func (s *solving) ground(ctx context.Context, args []string, decimal decimalFlag) (p groundProblem, err error) {
+	model, err := s.load(args[0])
+	if err != nil {
+		return p, err
+	}
+	e, err := s.problemOf(ctx, model, args[1:], decimal)
+	if err != nil {
+		return p, err
+	}
+	defer e.reader.Close()
 	step, err := e.HopfieldBlock(s.block)
 	if err != nil {
-		return err
+		return p, err
 	}
-	var network *runtime.Network
 	worker := e.newEvaluator(ctx)
 	err = e.only(worker, func(state runtime.State) (err error) {
-		network, err = worker.Ground(step, state)
+		p.Network, err = worker.Ground(step, state)
 		return err
 	})
-	if err := cmp.Or(err, ctx.Err()); err != nil {
-		return err
-	}
+	p.reading = e.reading
+	return p, cmp.Or(ctx.Err(), err)
+}
+
+func (s *solving) solve(cmd *cobra.Command, network *runtime.Network, start time.Time, out io.Writer) error {
+	ctx, step := cmd.Context(), network.Step
 	ctx, search, stop := network.SearchWithin(ctx, start, s.limit, s.flips)
 	defer stop()
 	if cmd.Flags().Changed("relax") {

@@ -22,8 +22,8 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
 	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/kernel/safefile"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
@@ -54,6 +54,7 @@ unsupervised. Ctrl-C writes the best model so far.`,
 			if err != nil {
 				return err
 			}
+			windUpOnSignal()
 			result, err := t.source(args[1]).Train(cmd.Context(), model, options)
 			if err := t.done(err); err != nil {
 				return err
@@ -263,7 +264,7 @@ func (t *trainer) write(result *train.Result) error {
 	}
 	if result.Interrupted {
 		fmt.Fprintln(os.Stderr, "fzr: interrupted; the model is the best so far")
-		return exitCode(130)
+		return errInterrupted
 	}
 	return nil
 }

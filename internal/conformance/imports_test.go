@@ -20,7 +20,7 @@ const module = "github.com/fzr-lang/fzr"
 // belongs to the longest folder that holds it. docs/architecture.md has the same table.
 var layers = map[string]string{
 	"internal/kernel":      "",
-	"internal/safefile":    "",
+	"internal/safefile":    "internal/kernel",
 	"lang":                 "internal/kernel/spell",
 	"internal/plan":        "internal/kernel lang",
 	"stdlib":               "internal/kernel lang internal/plan",

@@ -16,8 +16,8 @@ import (
 type Evaluator struct {
 	*runtime.Machine
 	Binder *Binder
-	Record plan.Record              // whose cells are the machine's own
-	States map[string]runtime.State // by id
+	Record plan.Record // whose cells are the machine's own
+	States *runtime.States
 
 	onlyCells bool           // a record has nothing else, so binding it is setting it
 	block     *runtime.Block // nil until enough rows have come
@@ -29,7 +29,7 @@ type Evaluator struct {
 func (b *Binder) NewEvaluator(program *runtime.Program, options runtime.Options) *Evaluator {
 	m := program.NewMachine()
 	m.Options = options
-	e := &Evaluator{Machine: m, Binder: b.Clone(), Record: m.InputRecord(), States: map[string]runtime.State{}}
+	e := &Evaluator{Machine: m, Binder: b.Clone(), Record: m.InputRecord(), States: program.NewStates()}
 	e.onlyCells = len(b.relations) == 0 && !slices.ContainsFunc(b.inputs, func(in input) bool { return !in.Kind.InCells() })
 	return e
 }
@@ -57,26 +57,18 @@ func (e *Evaluator) Evaluate(row *Record, run func(runtime.State) error) error {
 	if err := e.SetRow(row); err != nil {
 		return err
 	}
-	if err := run(e.stateFor(row)); err != nil {
-		return e.Binder.Locate(row, err)
-	}
-	return nil
-}
-
-func (e *Evaluator) stateFor(row *Record) runtime.State {
-	if len(e.Model.Memories) == 0 {
-		return e.NewState() // it is empty, so ids take no memory
-	}
 	var id string
 	if field := row.ID(); field != nil {
 		id = field.Text
 	}
-	state, known := e.States[id]
-	if !known {
-		state = e.NewState()
-		e.States[strings.Clone(id)] = state // or it would hold on to its whole batch
+	state, err := e.States.Of(id)
+	if err != nil {
+		return row.Fault(row.ID(), err)
 	}
-	return state
+	if err := run(state); err != nil {
+		return e.Binder.Locate(row, err)
+	}
+	return nil
 }
 
 // The errors of EvaluateOnly.

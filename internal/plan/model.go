@@ -94,10 +94,6 @@ func (m *Model) Claims() iter.Seq[Claim] {
 	}
 }
 
-// Memory carries a slot from one record to the next. Previous starts as NaN, and
-// takes Current after each valid record in which that has a value.
-type Memory struct{ Previous, Current Slot }
-
 // Variable is an input, an output or a step between them.
 type Variable struct {
 	lang.Pos  // of its name

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"strings"
-
 	"github.com/fzr-lang/fzr/internal/kernel/resonance"
 )
 
@@ -47,20 +45,4 @@ func (m *Model) Learners() (list []*Resonance) {
 		}
 	}
 	return list
-}
-
-// Stateful reports whether a record's outputs may depend on earlier records.
-func (m *Model) Stateful() bool { return len(m.Memories) > 0 || m.Learners() != nil }
-
-// StateFormat describes the model's state, for saving and restoring it.
-func (m *Model) StateFormat() resonance.StateFormat {
-	format, names := resonance.StateFormat{Cells: len(m.Memories)}, []string{}
-	for _, memory := range m.Memories {
-		names = append(names, m.Slots[memory.Previous])
-	}
-	format.Names = strings.Join(names, ", ")
-	for _, step := range m.Learners() {
-		format.Memories = append(format.Memories, step.Memory)
-	}
-	return format
 }

@@ -138,13 +138,14 @@ func TestGeneratedResonanceResumesAndIsPortable(t *testing.T) {
 	dir := gentest.Module(t, model)
 
 	program := runtime.NewProgram(model)
-	machine, state := program.NewMachine(), program.NewState()
+	machine, states := program.NewMachine(), program.NewStates()
+	state, err := states.Of("")
+	require.NoError(t, err)
 	for i := range 50 {
 		copy(machine.Inputs(), []float64{float64(i % 7), float64(i % 5), 1})
 		require.NoError(t, machine.Run(state))
 	}
-	saved, err := machine.Save(map[string]runtime.State{"": state})
-	require.NoError(t, err)
+	saved := machine.Save(states)
 	gentest.Write(t, filepath.Join(dir, "interpreted.state"), saved)
 	gentest.Write(t, filepath.Join(dir, "main.go"), []byte(resumingProgram))
 	assert.Equal(t, "0", string(gentest.Go(t, dir, nil, "run", ".")), "allocations in Eval")
@@ -160,7 +161,7 @@ func TestGeneratedResonanceResumesAndIsPortable(t *testing.T) {
 	}
 	portable := filesFor("linux", "amd64", "purego")
 	assert.Equal(t, portable, filesFor("linux", "arm64"))
-	assert.Equal(t, portable, filesFor("js", "wasm"))
+	assert.Subset(t, filesFor("js", "wasm"), []string{"fzr_kernel_other.go", "fzr_kernel_nolock.go"})
 	assert.Contains(t, filesFor("windows", "amd64"), "fzr_kernel_amd64.s")
 }
 

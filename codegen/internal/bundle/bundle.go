@@ -114,7 +114,7 @@ func (b *Bundle) Files(stem, marker, pkg string) (files []File, err error) {
 				continue
 			}
 			v := decl.variant
-			if !b.assembly {
+			if !b.assembly && v.suffix == "_other" { // the twin serves all builds
 				v = variant{}
 			}
 			if !slices.Contains(variants, v) {

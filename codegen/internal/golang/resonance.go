@@ -7,7 +7,6 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/internal/kernel/resonance"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 )
 
@@ -55,48 +54,4 @@ func (g *generator) learn() []jen.Code {
 		return nil
 	}
 	return []jen.Code{jen.If(jen.Op("!").Id("s").Dot("asking")).Block(lessons...)}
-}
-
-// declareLearningState writes the State of a model that learns online, with the
-// methods that save and restore it.
-func (g *generator) declareLearningState(file *jen.File, memory jen.Code) {
-	s, data, path, err := jen.Id("s"), jen.Id("data"), jen.Id("path"), jen.Err()
-	method := func(name, about string) *jen.Statement {
-		return file.Add(doc(name + " " + about)).Func().Params(stateParam()).Id(name)
-	}
-	failed := jen.If(jen.Err().Op("!=").Nil()).Block(jen.Return(err))
-	field := func(name string) jen.Code { return jen.Add(s).Dot(name).Index(jen.Empty(), jen.Empty()) }
-
-	format := g.model.StateFormat()
-	var memories []jen.Code
-	for _, step := range g.model.Learners() {
-		memories = append(memories, g.memory(step))
-	}
-	name := g.names.private("state format")
-	g.tables = append(g.tables, jen.Var().Id(name).Op("=").Add(typeOf[resonance.StateFormat](g)).Values(jen.Dict{
-		jen.Id("Memories"): typeOf[[]*resonance.Memory](g).Values(memories...),
-		jen.Id("Cells"):    jen.Lit(format.Cells), jen.Id("Names"): jen.Lit(format.Names),
-	}))
-
-	file.Add(comment("It holds what the model has learned too, so it must not be copied."))
-	file.Type().Id("State").Struct(memory,
-		jen.Id("streams").Index(jen.Lit(len(memories))).Add(typeOf[resonance.Stream](g)), jen.Id("asking").Bool()).Line()
-	method("MarshalBinary", "returns the state as fzr run --state stores it.").Params().Params(jen.Index().Byte(), jen.Error()).Block(
-		jen.Return(jen.Id(name).Dot("Save").Call(field("streams"),
-			jen.Map(jen.String()).Add(typeOf[[]value.Memory](g)).Values(jen.Lit("").Op(":").Add(field("memory"))))),
-	).Line()
-	method("UnmarshalBinary", "goes on from a stored state. After an error the state is as it was.").Params(jen.Add(data).Index().Byte()).Error().Block(
-		jen.List(jen.Id("streams"), jen.Id("previous"), err).Op(":=").Id(name).Dot("Restore").Call(data), failed,
-		jen.Op("*").Add(s).Op("=").Id("State").Values(),
-		jen.Copy(field("streams"), jen.Id("streams")), jen.Copy(field("memory"), jen.Id("previous").Index(jen.Lit(""))),
-		jen.Return(jen.Nil()),
-	).Line()
-	method("Save", "replaces a file with the state, whole or not at all.").Params(jen.Add(path).String()).Error().Block(
-		jen.List(data, err).Op(":=").Add(s).Dot("MarshalBinary").Call(), failed,
-		jen.Return(g.function(resonance.ReplaceFile).Call(path, data)),
-	).Line()
-	method("Load", "goes on from a file that Save wrote.").Params(jen.Add(path).String()).Error().Block(
-		jen.List(data, err).Op(":=").Qual("os", "ReadFile").Call(path), failed,
-		jen.Return(jen.Add(s).Dot("UnmarshalBinary").Call(data)),
-	).Line()
 }

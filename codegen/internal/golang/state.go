@@ -3,81 +3,104 @@ package golang
 import (
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fzr-lang/fzr/internal/kernel/value"
-	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/kernel/resonance"
+	"github.com/fzr-lang/fzr/internal/kernel/state"
 )
 
 func (g *generator) declareState(file *jen.File) {
+	kept, learners := g.model.Remembered(), g.model.Learners()
 	file.Add(comment("State is what the model remembers of one series of records. Its zero value"))
 	file.Add(comment("stands before the first."))
-	if memory := jen.Id("memory").Index(jen.Lit(len(g.model.Memories))).Add(typeOf[value.Memory](g)); g.learns() {
-		g.declareLearningState(file, memory)
-	} else {
-		file.Type().Id("State").Struct(memory).Line()
+	if g.learns() {
+		file.Add(comment("It holds what the model has learned too, so it must not be copied."))
 	}
+	file.Type().Id("State").Struct(
+		jen.Id("cells").Index(jen.Lit(len(kept.Cells))).Add(typeOf[state.Cell](g)),
+		jen.Id("windows").Index(jen.Lit(len(kept.Windows))).Add(typeOf[state.Window](g)),
+		only(g.learns(), jen.Id("streams").Index(jen.Lit(len(learners))).Add(g.streamType())),
+		only(g.learns(), jen.Id("asking").Bool()),
+		jen.Id("origin").Add(typeOf[state.Origin](g)),
+	).Line()
+	g.declareStoring(file, g.table("stored format", &kept.Format))
 }
 
-// A memoryRun is memories whose slots lie side by side in the frame, as a window's
-// do. It becomes a loop, since Go takes long to compile thousands of statements.
-type memoryRun struct {
-	plan.Memory  // the first
-	first, count int
+// streamType brings in the kernel only for a model that needs it.
+func (g *generator) streamType() jen.Code {
+	if !g.learns() {
+		return jen.Null()
+	}
+	return typeOf[resonance.Stream](g)
 }
 
-func (g *generator) memoryRuns() (runs []memoryRun) {
-	pinned := func(m plan.Memory) bool { return g.pinned[m.Previous] && g.pinned[m.Current] }
-	for i, m := range g.model.Memories {
-		if i > 0 {
-			if last := g.model.Memories[i-1]; pinned(last) && pinned(m) && m.Previous == last.Previous+1 && m.Current == last.Current+1 {
-				runs[len(runs)-1].count++
-				continue
-			}
+// declareStoring writes the methods that save and restore a State.
+func (g *generator) declareStoring(file *jen.File, format jen.Code) {
+	method := func(name, about string) *jen.Statement {
+		return file.Add(doc(name + " " + about)).Func().Params(stateParam()).Id(name)
+	}
+	all := func(owner, field string) jen.Code { return jen.Id(owner).Dot(field).Index(jen.Empty(), jen.Empty()) }
+	series := func(owner string) jen.Code {
+		return typeOf[state.Series](g).Values(jen.Dict{jen.Id("Cells"): all(owner, "cells"), jen.Id("Windows"): all(owner, "windows")})
+	}
+	data, path, origin := jen.Id("data"), jen.Id("path"), func() *jen.Statement { return jen.Id("s").Dot("origin") }
+	failed := jen.If(jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Err()))
+	saved, learned, restore := jen.Nil(), jen.Id("_"), jen.Null()
+	if g.learns() {
+		var each []jen.Code
+		for _, step := range g.model.Learners() {
+			each = append(each, g.memory(step))
 		}
-		runs = append(runs, memoryRun{m, i, 1})
+		memories := typeOf[[]*resonance.Memory](g).Values(each...)
+		saved, learned = g.function(resonance.SaveStreams).Call(memories, all("s", "streams")), jen.Id("learned")
+		restore = g.function(resonance.RestoreStreams).Call(memories, learned, all("next", "streams"))
+		restore = jen.If(jen.Err().Op("==").Nil()).Block(jen.Err().Op("=").Add(restore))
 	}
-	return runs
-}
-
-// memory is the run's memory, which in a loop is the i-th.
-func (r memoryRun) memory() *jen.Statement {
-	index := jen.Lit(r.first)
-	if r.count > 1 {
-		index.Op("+").Id("i")
-	}
-	return jen.Id("s").Dot("memory").Index(index)
-}
-
-func (r memoryRun) loop(statement jen.Code) jen.Code {
-	return jen.For(jen.Id("i").Op(":=").Lit(0), jen.Id("i").Op("<").Lit(r.count), jen.Id("i").Op("++")).Block(statement)
-}
-
-func (g *generator) ithSlot(first plan.Slot) *jen.Statement {
-	return jen.Id("f").Index(jen.Id(g.name(first)).Op("+").Id("i"))
+	method("MarshalBinary", "returns the state as fzr run --state stores it.").Params().Params(jen.Index().Byte(), jen.Error()).Block(
+		jen.Return(jen.Add(format).Dot("EncodeOne").Call(origin().Dot("ID").Call(), series("s"), saved), jen.Nil()),
+	).Line()
+	method("UnmarshalBinary", "goes on from a stored state of one id. After an error the state is as it was.").Params(jen.Add(data).Index().Byte()).Error().Block(
+		jen.Var().Id("next").Id("State"),
+		jen.List(jen.Id("id"), learned, jen.Err()).Op(":=").Add(format).Dot("DecodeOne").Call(data, series("next")), restore, failed,
+		jen.Id("next").Dot("origin").Op("=").Add(origin()).Dot("WithID").Call(jen.Id("id")),
+		jen.Op("*").Id("s").Op("=").Id("next"),
+		jen.Return(jen.Nil()),
+	).Line()
+	const saves = "replaces a file with the state, whole or not at all. It fails while fzr run keeps\nits state there, or if another has saved it since this State's last Load or Save."
+	method("Save", saves).Params(jen.Add(path).String()).Error().Block(
+		jen.List(data, jen.Err()).Op(":=").Id("s").Dot("MarshalBinary").Call(), failed,
+		jen.Return(origin().Dot("Save").Call(path, data)),
+	).Line()
+	method("Load", "goes on from a file that Save or fzr run --state wrote.").Params(jen.Add(path).String()).Error().Block(
+		jen.Return(origin().Dot("Load").Call(path, jen.Id("s").Dot("UnmarshalBinary"))),
+	).Line()
 }
 
 // recall reads the state into its slots.
 func (g *generator) recall() (code []jen.Code) {
-	for _, run := range g.memoryRuns() {
-		if recalled := run.memory().Dot("Recall").Call(); run.count > 1 {
-			code = append(code, run.loop(g.ithSlot(run.Previous).Op("=").Add(recalled)))
-		} else if g.read[run.Previous] {
-			code = append(code, g.set(run.Previous, recalled))
+	kept := g.model.Remembered()
+	for i, cell := range kept.Cells {
+		if g.read[cell.Previous] {
+			code = append(code, g.set(cell.Previous, stateField("cells", i).Dot("Recall").Call()))
 		}
+	}
+	for i, window := range kept.Windows {
+		code = append(code, stateField("windows", i).Dot("Recall").Call(g.slotsFrom(window.First, window.Length)))
 	}
 	return code
 }
 
 // keep advances the state.
 func (g *generator) keep() (code []jen.Code) {
-	for _, run := range g.memoryRuns() {
-		if run.count > 1 {
-			code = append(code, run.loop(run.memory().Dot("Keep").Call(g.ithSlot(run.Current))))
-		} else {
-			code = append(code, run.memory().Dot("Keep").Call(g.ref(run.Current)))
-		}
+	kept := g.model.Remembered()
+	for i, cell := range kept.Cells {
+		code = append(code, stateField("cells", i).Dot("Keep").Call(g.ref(cell.Current)))
+	}
+	for i, window := range kept.Windows {
+		code = append(code, stateField("windows", i).Dot("Keep").Call(g.ref(window.Current()), jen.Lit(window.Length)))
 	}
 	return code
 }
+
+func stateField(name string, i int) *jen.Statement { return jen.Id("s").Dot(name).Index(jen.Lit(i)) }
 
 const countsAsFirst = "The record counts as the first of its series."
 

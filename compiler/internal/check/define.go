@@ -207,8 +207,8 @@ func (c *Checker) finishVariables() {
 func (c *Checker) linkMemories() {
 	for _, declared := range c.Model.Variables {
 		v := c.Variables[declared.Name]
-		for i := plan.Slot(0); v.previous >= 0 && int(i) < v.Cells(); i++ {
-			c.Model.Memories = append(c.Model.Memories, plan.Memory{Previous: v.previous + i, Current: v.Value + i})
+		if v.previous >= 0 {
+			c.Model.Remember(v.Variable, v.previous)
 		}
 	}
 }

@@ -194,11 +194,11 @@ func (e *block) addArgument(c *check.Checker, v *check.Variable, arg lang.Expr) 
 // slide remembers a number's latest values: each record, every one moves up a slot.
 func (e *block) slide(c *check.Checker, v *check.Variable, arg lang.Expr) {
 	number, text := c.Argument(arg), lang.Text(arg)
-	first := plan.Slot(len(c.Model.Slots))
+	name, first := v.Name+" window "+text, plan.Slot(len(c.Model.Slots))
 	for ago := e.Window - 1; ago > 0; ago-- {
-		slot := c.Slot(fmt.Sprintf("%s window %s ago %d", v.Name, text, ago))
-		c.Model.Memories = append(c.Model.Memories, plan.Memory{Previous: slot, Current: slot + 1})
+		c.Slot(fmt.Sprintf("%s ago %d", name, ago))
 	}
+	c.Model.RememberWindow(name, first, e.Window-1)
 	c.Emit(&plan.Assign{To: c.Slot(""), Value: number.Expr})
 	e.Windows, e.Layout.Signals = append(e.Windows, first), append(e.Layout.Signals, text)
 	v.Ring, v.MayBeAbsent = max(v.Ring, number.Ring), true

@@ -98,27 +98,6 @@ func Index(ordinal int) float64 {
 // Ordinal is the inverse of Index.
 func Ordinal(index float64) int { return int(Otherwise(index, -1)) + 1 }
 
-// Memory holds a cell from one record to the next. Its zero value holds nothing.
-type Memory struct {
-	cell  float64
-	known bool
-}
-
-// Recall returns the cell, or NaN before the first.
-func (m *Memory) Recall() float64 {
-	if m.known {
-		return m.cell
-	}
-	return math.NaN()
-}
-
-// Keep replaces the cell with one that has a value.
-func (m *Memory) Keep(cell float64) {
-	if !math.IsNaN(cell) {
-		*m = Memory{cell, true}
-	}
-}
-
 // Fault says why a record could not be evaluated.
 type Fault struct {
 	Variable string

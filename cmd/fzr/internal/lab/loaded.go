@@ -244,7 +244,7 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 	} else if r.factsFault != nil && c.Facts == nil {
 		return nil, nil, r.factsFault
 	}
-	machine, states := b.machine(ctx), map[string]runtime.State{}
+	machine, states := b.machine(ctx), b.NewStates()
 	if b.Model.Stateful() {
 		if states, err = b.recall(machine, c.rowIndex); err != nil {
 			return nil, nil, err
@@ -255,7 +255,11 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 			return nil, nil, err
 		}
 	}
-	return machine, b.stateOf(states, r.id), b.bind(machine, r, c.Edits)
+	state, err := states.Of(r.id)
+	if err != nil {
+		return nil, nil, err
+	}
+	return machine, state, b.bind(machine, r, c.Edits)
 }
 
 func (b *loadedModel) machine(ctx context.Context) *runtime.Machine {
@@ -265,35 +269,29 @@ func (b *loadedModel) machine(ctx context.Context) *runtime.Machine {
 	return machine
 }
 
-func (b *loadedModel) stateOf(states map[string]runtime.State, id string) runtime.State {
-	if states[id] == nil {
-		states[id] = b.NewState()
-	}
-	return states[id]
-}
-
 // recall takes a machine through the rows before one, as fzr run would.
-func (b *loadedModel) recall(machine *runtime.Machine, to rowIndex) (states map[string]runtime.State, err error) {
-	states, from := map[string]runtime.State{}, 0
+func (b *loadedModel) recall(machine *runtime.Machine, to rowIndex) (states *runtime.States, err error) {
+	states, from := b.NewStates(), 0
 	if known := b.checkpoint.Load(); known != nil && known.Source == to.Source && known.Row <= to.Row {
-		if states, err = machine.Restore(known.saved); err != nil || known.Row == to.Row {
+		if states, _, err = machine.Restore(known.saved); err != nil || known.Row == to.Row {
 			return states, err
 		}
 		from = known.Row
 	}
 	for _, r := range b.sources[to.Source].rows[from:to.Row] {
 		if r.fault == nil && b.bind(machine, r, nil) == nil {
-			_ = machine.Run(b.stateOf(states, r.id)) // a bad record leaves the state as it was
+			state, err := states.Of(r.id)
+			if err != nil {
+				return nil, err
+			}
+			_ = machine.Run(state) // a bad record leaves the state as it was
 		}
 		if err := machine.Options.Context.Err(); err != nil {
 			return nil, err
 		}
 	}
-	saved, err := machine.Save(states)
-	if err == nil {
-		b.checkpoint.Store(&checkpoint{to, saved})
-	}
-	return states, err
+	b.checkpoint.Store(&checkpoint{to, machine.Save(states)})
+	return states, nil
 }
 
 // bind gives a machine a row, with each edit in place of its input's text.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/kernel/safefile"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/runtime"

@@ -234,7 +234,7 @@ func (h *history) begin() {
 }
 
 // keep notes the record that a machine has just evaluated.
-func (h *history) keep(machine *runtime.Machine) error {
+func (h *history) keep(machine *runtime.Machine) {
 	model, latest := machine.Model, map[string]savedValue{}
 	maps.Copy(latest, h.before.latest)
 	for _, v := range model.Variables {
@@ -247,16 +247,14 @@ func (h *history) keep(machine *runtime.Machine) error {
 			latest[slotKey(model, memory.Previous)] = savedValue{cells: cells}
 		}
 	}
-	learned, err := machine.Save(nil)
-	h.after = &snapshot{latest, learned}
-	return err
+	h.after = &snapshot{latest, machine.Save(machine.NewStates())}
 }
 
 // restore gives a new machine what was learned, and returns the state that precedes the record.
 func (h *history) restore(machine *runtime.Machine) runtime.State {
-	model, state := machine.Model, machine.NewState()
+	model := machine.Model
 	if h.before.learned != nil {
-		_, _ = machine.Restore(h.before.learned) // a block that has changed starts afresh
+		_, _, _ = machine.Restore(h.before.learned) // a block that has changed starts afresh
 	}
 	earlier := map[plan.Slot]float64{}
 	for name, kept := range h.before.latest {
@@ -266,14 +264,14 @@ func (h *history) restore(machine *runtime.Machine) runtime.State {
 			}
 		}
 	}
-	for i, memory := range model.Memories {
+	return machine.StateOf(func(memory plan.Memory) float64 {
 		if cell, ok := earlier[memory.Current]; ok {
-			state[i].Keep(cell)
+			return cell
 		} else if kept, ok := h.before.latest[slotKey(model, memory.Previous)]; ok {
-			state[i].Keep(kept.cells[0])
+			return kept.cells[0]
 		}
-	}
-	return state
+		return math.NaN()
+	})
 }
 
 // slotKey names a memory that is no variable's, such as a sample in a window.

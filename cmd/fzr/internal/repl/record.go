@@ -236,10 +236,10 @@ func (s *Session) step(argument string) (err error) {
 		return err
 	}
 	machine, err := s.showOutputs()
-	if err != nil {
-		return err
+	if err == nil {
+		s.keep(machine)
 	}
-	return s.keep(machine)
+	return err
 }
 
 func (s *Session) reset(string) error {

@@ -1,10 +1,12 @@
 package safefile
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -83,4 +85,38 @@ func TestOnlyAbandonedFilesAreSwept(t *testing.T) {
 	require.NoError(t, os.Remove(alike))
 	require.NoError(t, live.Commit())
 	assertAlone(t, path, "")
+}
+
+func TestAReadOnlyFileIsRefused(t *testing.T) {
+	path := existing(t)
+	require.NoError(t, os.Chmod(path, 0o400))
+	require.ErrorContains(t, Write(path, []byte("new")), "read-only")
+	assertAlone(t, path, "old")
+}
+
+func TestASecondLockWaitsForTheFirst(t *testing.T) {
+	path := existing(t)
+	unlock, err := Lock(t.Context(), path)
+	require.NoError(t, err)
+	hurried, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err = Lock(hurried, path)
+	require.ErrorIs(t, err, ErrLocked)
+	time.AfterFunc(20*time.Millisecond, unlock)
+	again, err := Lock(t.Context(), path)
+	require.NoError(t, err)
+	again()
+	assertAlone(t, path, "old")
+}
+
+// On Windows this fails unless the writer tries again.
+func TestAReaderDoesNotStopAWriter(t *testing.T) {
+	path := existing(t)
+	reader, err := os.Open(path)
+	require.NoError(t, err)
+	time.AfterFunc(50*time.Millisecond, func() { _ = reader.Close() })
+	require.NoError(t, Write(path, []byte("new")))
+	content, err := Read(path)
+	require.NoError(t, err)
+	assert.Equal(t, "new", string(content))
 }

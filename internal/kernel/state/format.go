@@ -1,0 +1,260 @@
+package state
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"slices"
+)
+
+// A stored state is this line, its entries, its ids in order with a value for each entry,
+// and the CRC-32 of all that. docs/state.md has the layout.
+const header = "fzr state 2\n"
+
+// Format is the entries that a model remembers.
+type Format struct{ Entries []Entry }
+
+// Entry is one thing that a model remembers.
+type Entry struct {
+	Name     string
+	Kind     string   // one of the constants, or a kind of variable whose value is its cells
+	Elements []string // of a category or a set
+	Length   int      // its cells, or the most readings of a window
+}
+
+// The kinds of entry that are more than a list of numbers.
+const (
+	Category = "category" // the index of an element
+	Set      = "set"      // a degree for each element
+	Readings = "window"
+	Learned  = "resonance" // has only what all ids share
+)
+
+// A part is where an entry's value starts in a Series.
+type part struct{ cell, window int }
+
+func (f *Format) parts() (parts []part, end part) {
+	for _, entry := range f.Entries {
+		if parts = append(parts, end); entry.Kind == Readings {
+			end.window++
+		} else {
+			end.cell += entry.Length
+		}
+	}
+	return parts, end
+}
+
+// Stored is the content of a file, in a model's terms.
+type Stored struct {
+	Table   *Table
+	Learned [][]byte // for each entry of that kind; nil where the file has none
+	Lacking []string // the entries that the file does not have, which start with nothing
+}
+
+// Encode returns the stored form. The same content always gives the same bytes.
+func (f *Format) Encode(table *Table, learned [][]byte) []byte {
+	data := binary.AppendUvarint([]byte(header), uint64(len(f.Entries)))
+	for _, entry := range f.Entries {
+		data = appendText(appendText(data, entry.Name), entry.Kind)
+		data = binary.AppendUvarint(data, uint64(len(entry.Elements)))
+		for _, element := range entry.Elements {
+			data = appendText(data, element)
+		}
+		shared := ""
+		if entry.Kind == Learned {
+			shared, learned = string(learned[0]), learned[1:]
+		}
+		data = appendText(data, shared)
+	}
+	ids, room := make([]string, 0, len(table.rows)), crc32.Size
+	for id, row := range table.rows {
+		if series := table.at(row); !series.isEmpty() {
+			ids, room = append(ids, id), room+len(id)+2*(1+len(f.Entries))+8*len(series.Cells)
+			for _, window := range series.Windows {
+				room += 8 * len(window)
+			}
+		}
+	}
+	slices.Sort(ids)
+	data = slices.Grow(data, room)
+	parts, _ := f.parts()
+	for _, id := range ids {
+		data = appendText(data, id)
+		for i := range f.Entries {
+			data = appendValue(data, &f.Entries[i], parts[i], table.at(table.rows[id]))
+		}
+	}
+	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
+}
+
+func appendText(data []byte, text string) []byte {
+	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
+}
+
+func appendValue(data []byte, entry *Entry, at part, series Series) []byte {
+	var cells []Cell
+	if entry.Kind == Readings {
+		cells = series.Windows[at.window]
+	} else if cells = series.Cells[at.cell:][:entry.Length]; len(cells) == 0 || slices.Max(cells) == 0 {
+		cells = nil
+	}
+	data = binary.AppendUvarint(data, uint64(8*len(cells)))
+	for _, cell := range cells {
+		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(cell.Recall()))
+	}
+	return data
+}
+
+var errDamaged = errors.New("it is damaged")
+
+// A reader gives nothing once it has failed.
+type reader struct {
+	data   []byte
+	failed bool
+}
+
+// count reads a number of things that each take a byte or more.
+func (r *reader) count() int {
+	n, size := binary.Uvarint(r.data)
+	if size <= 0 || n > uint64(len(r.data)-size) {
+		r.data, r.failed = nil, true
+		return 0
+	}
+	r.data = r.data[size:]
+	return int(n)
+}
+
+func (r *reader) field() []byte {
+	n := r.count()
+	field := r.data[:n]
+	r.data = r.data[n:]
+	return field
+}
+
+// Decode reads a state of any version. It finds entries and elements by name, and refuses
+// a state with a value that the model has no place for.
+func (f *Format) Decode(data []byte) (*Stored, error) {
+	isFirst, end := bytes.HasPrefix(data, []byte(firstHeader)), len(data)-crc32.Size
+	switch {
+	case !isFirst && !bytes.HasPrefix(data, []byte(header)):
+		return nil, fmt.Errorf("it is not in the format %q, or an earlier one", header[:len(header)-1])
+	case end < len(header) || binary.LittleEndian.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]):
+		return nil, errDamaged
+	case isFirst:
+		return f.migrate(data[len(firstHeader):end])
+	}
+	r, stored := &reader{data: data[len(header):end]}, &Stored{Table: f.NewTable()}
+	converters, err := f.readEntries(r, stored)
+	if err != nil {
+		return nil, err
+	}
+	var numbers []float64
+	for len(r.data) > 0 {
+		id := string(r.field())
+		if _, twice := stored.Table.rows[id]; twice {
+			return nil, errDamaged
+		}
+		series := stored.Table.lend(stored.Table.add(id))
+		for _, convert := range converters {
+			value := r.field()
+			for numbers = numbers[:0]; len(value) >= 8; value = value[8:] {
+				numbers = append(numbers, math.Float64frombits(binary.LittleEndian.Uint64(value)))
+			}
+			if r.failed || len(value) > 0 {
+				return nil, errDamaged
+			} else if len(numbers) == 0 {
+				continue
+			}
+			if err := convert(series, numbers); err != nil {
+				return nil, err
+			}
+		}
+		stored.Table.settle()
+	}
+	if r.failed {
+		return nil, errDamaged
+	}
+	return stored, nil
+}
+
+// readEntries returns what takes the values of each of a file's entries.
+func (f *Format) readEntries(r *reader, stored *Stored) (converters []func(*Series, []float64) error, err error) {
+	unread := map[string][]int{} // a block may read one window twice
+	for i, entry := range f.Entries {
+		unread[entry.Name] = append(unread[entry.Name], i)
+	}
+	parts, _ := f.parts()
+	shared := map[int][]byte{}
+	for n := r.count(); n > 0; n-- {
+		old := Entry{Name: string(r.field()), Kind: string(r.field())}
+		for elements := r.count(); elements > 0; elements-- {
+			old.Elements = append(old.Elements, string(r.field()))
+		}
+		common, places := r.field(), unread[old.Name]
+		at := slices.IndexFunc(places, func(i int) bool { return f.Entries[i].Kind == old.Kind })
+		if r.failed {
+			return nil, errDamaged
+		} else if at < 0 {
+			return nil, fmt.Errorf("it is the state of another model: this one remembers no %s %q", old.Kind, old.Name)
+		}
+		i := places[at]
+		unread[old.Name], shared[i] = slices.Delete(places, at, at+1), common
+		converters = append(converters, converter(old.Elements, &f.Entries[i], parts[i]))
+	}
+	for i, entry := range f.Entries {
+		common, found := shared[i]
+		if !found {
+			stored.Lacking = append(stored.Lacking, entry.Name)
+		}
+		if entry.Kind == Learned {
+			stored.Learned = append(stored.Learned, common)
+		}
+	}
+	return converters, nil
+}
+
+// converter returns what gives a series a value that was stored over some elements.
+func converter(elements []string, entry *Entry, at part) func(*Series, []float64) error {
+	index := map[string]int{}
+	for i, element := range entry.Elements {
+		index[element] = i
+	}
+	return func(series *Series, numbers []float64) error {
+		if entry.Kind == Readings {
+			for _, x := range numbers {
+				series.Windows[at.window].Keep(x, entry.Length)
+			}
+			return nil
+		}
+		if len(numbers) != entry.Length {
+			return fmt.Errorf("it holds %d numbers for %q, which now has %d", len(numbers), entry.Name, entry.Length)
+		}
+		for i, x := range numbers {
+			var element string
+			switch {
+			case math.IsNaN(x):
+				continue
+			case entry.Kind == Category && x >= 0 && x < float64(len(elements)):
+				element = elements[int(x)]
+			case entry.Kind == Set && i < len(elements):
+				element = elements[i]
+			case entry.Kind == Category || entry.Kind == Set:
+				return fmt.Errorf("it holds an element that %q does not have", entry.Name)
+			default:
+				series.Cells[at.cell+i].Keep(x)
+				continue
+			}
+			if now, known := index[element]; !known {
+				return fmt.Errorf("it holds the element %q, which %q no longer has", element, entry.Name)
+			} else if entry.Kind == Set {
+				series.Cells[at.cell+now].Keep(x)
+			} else {
+				series.Cells[at.cell].Keep(float64(now))
+			}
+		}
+		return nil
+	}
+}

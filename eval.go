@@ -3,7 +3,6 @@ package fzr
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -18,8 +17,9 @@ import (
 )
 
 // ErrNoValue is matched by the error of a valid record in which some output has
-// no value. The other outputs are valid.
-var ErrNoValue = errors.New("no value")
+// no value. The other outputs are valid. Where an output relation or a query's
+// answers may be incomplete, the facts that were found come with this error.
+var ErrNoValue = runtime.ErrNoValue
 
 // Eval evaluates one record, as the first of its id.
 func (m *Model) Eval(in Record) (Record, error) {

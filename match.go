@@ -6,7 +6,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/patterns"
 )
 
-// ErrUnproved says that Match ran out of nodes, and may have missed embeddings.
+// ErrUnproved is matched where Match may have missed embeddings, for want of nodes or of a value.
 var ErrUnproved = patterns.ErrUnproved
 
 // Search says which embeddings of a patterns block are wanted.

@@ -2,7 +2,6 @@ package fzr
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"github.com/fzr-lang/fzr/compiler"
@@ -53,15 +52,13 @@ func (m *Model) query(literals []lang.Expr, forProofs bool) (*Query, error) {
 	return &Query{plan: plan, model: model}, err
 }
 
-// Answers returns the query's answers for a record, sorted.
+// Answers returns the query's answers for a record, sorted. If there may be
+// more, those that were found come with an error that matches ErrNoValue.
 func (q *Query) Answers(ctx context.Context, in Record) (answers []Answer, err error) {
 	machine := q.model.borrow(ctx)
 	defer q.model.giveBack(machine)
 	if err := q.model.run(machine, nil, in); err != nil {
 		return nil, err
-	}
-	if machine.Relation(q.plan.Answers).Unknown {
-		return nil, fmt.Errorf("the query has %w", ErrNoValue)
 	}
 	for _, fact := range data.FactsOf(machine.Facts(q.plan.Answers)) {
 		answer := Answer{Record{}, fact.Degree()}
@@ -70,7 +67,7 @@ func (q *Query) Answers(ctx context.Context, in Record) (answers []Answer, err e
 		}
 		answers = append(answers, answer)
 	}
-	return answers, nil
+	return answers, machine.Incomplete("the answers", q.plan.Answers)
 }
 
 // Explain proves the literals of at most so many answers, or else says which

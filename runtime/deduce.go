@@ -90,7 +90,7 @@ func (j *joiner) intern(args []facts.Value) []facts.Cell {
 }
 
 func deduceOperation(step *plan.Deduce) operation {
-	start, round := linkNests(step.Start), linkNests(step.Round)
+	start, round, doubts := linkNests(step.Start), linkNests(step.Round), linkNests(step.Doubts)
 	return func(m *Machine) error {
 		j := m.joiner
 		first := func() {
@@ -99,10 +99,14 @@ func deduceOperation(step *plan.Deduce) operation {
 			}
 			start(j)
 		}
-		if len(step.Round) == 0 {
-			return j.db.Deduce(&step.Task, m.frame, first, nil)
+		var again, last func()
+		if step.Round != nil {
+			again = func() { round(j) }
 		}
-		return j.db.Deduce(&step.Task, m.frame, first, func() { round(j) })
+		if step.Doubts != nil {
+			last = func() { doubts(j) }
+		}
+		return j.db.Derive(&step.Task, m.frame, first, again, last)
 	}
 }
 
@@ -113,7 +117,8 @@ func linkNests(nests []*plan.Nest) func(*joiner) {
 	}
 	return func(j *joiner) {
 		for i, nest := range nests {
-			if nest.Fresh == nil || j.db.Relations[nest.Fresh.Number].Grew() {
+			if (nest.Fresh == nil || j.db.Relations[nest.Fresh.Number].Grew()) &&
+				j.db.Complete(nest.Needs...) && (nest.Lacks == nil || !j.db.Complete(nest.Lacks.Number)) {
 				j.db.Rule = nest.Label
 				moves[i](j, 1)
 			}

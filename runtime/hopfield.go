@@ -86,7 +86,7 @@ func (n *Network) ground() (err error) {
 		return err
 	}
 	if n.Grounding == nil {
-		return fmt.Errorf("%s has no network, since something that it reads has no value", lang.Quote(n.Step.Variable.Name))
+		return fmt.Errorf("%s has %w, since %s", lang.Quote(n.Step.Variable.Name), ErrNoValue, n.machine.Database().Wanting(n.Step.Block.Task.Reads...))
 	}
 	return errGround
 }

@@ -111,6 +111,11 @@ func linkOne(m *plan.Move, next move) move {
 		return repeat(m, next)
 	case plan.Collect:
 		return collect(m)
+	case plan.Doubt:
+		if r := m.Head.Relation; r != nil {
+			return func(j *joiner, degree float64) { j.db.Doubt(degree, j.db.Wanting(r.Number)) }
+		}
+		return func(j *joiner, degree float64) { j.db.Doubt(degree, m.Cause) }
 	}
 	return evaluate(m, next)
 }

@@ -196,12 +196,13 @@ type tally struct {
 	outputs                               []*plan.Variable
 	proofs                                []plan.Slot // the attributes named proved
 	records, bad, clamped, unproved, full int
-	undecided                             []int // for each output
+	undecided, partial                    []int    // for each output
+	wanting                               []string // why each output relation was first incomplete
 	faults                                []error
 }
 
 func newTally(model *plan.Model) *tally {
-	t := &tally{outputs: model.Outputs, undecided: make([]int, len(model.Outputs))}
+	t := &tally{outputs: model.Outputs, undecided: make([]int, len(model.Outputs)), partial: make([]int, len(model.Outputs)), wanting: make([]string, len(model.Outputs))}
 	for _, v := range model.Variables {
 		for _, attribute := range v.Attributes {
 			if attribute.Name == "proved" {
@@ -230,7 +231,15 @@ func (t *tally) count(m *runtime.Machine, err error) {
 		t.unproved++
 	}
 	for i, v := range t.outputs {
-		if math.IsNaN(m.Frame()[v.Given]) {
+		if !math.IsNaN(m.Frame()[v.Given]) {
+			continue
+		}
+		if v.Kind == plan.Facts && v.Engine == "" {
+			t.wanting[i] = cmp.Or(t.wanting[i], m.Relation(v.Relations[0]).Wanting)
+		}
+		if m.HasFacts(v) {
+			t.partial[i]++
+		} else {
 			t.undecided[i]++
 		}
 	}
@@ -245,10 +254,12 @@ func (t *tally) add(batch *tally) {
 	t.unproved, t.full = t.unproved+batch.unproved, t.full+batch.full
 	for i, n := range batch.undecided {
 		t.undecided[i] += n
+		t.partial[i] += batch.partial[i]
+		t.wanting[i] = cmp.Or(t.wanting[i], batch.wanting[i])
 	}
 }
 
-// report prints the counts, and returns errReported if a record was bad.
+// report prints the counts, and returns errReported if a record was bad or a list is partial.
 func (t *tally) report() error {
 	say := func(n int, what string) {
 		if n > 0 {
@@ -268,10 +279,14 @@ func (t *tally) report() error {
 		if v.Default != nil {
 			what += ", so its default applied"
 		}
+		if t.wanting[i] != "" {
+			what += ", since " + t.wanting[i]
+		}
 		say(t.undecided[i], what)
+		say(t.partial[i], lang.Quote(v.Name)+" may be incomplete, since "+t.wanting[i])
 	}
 	switch {
-	case t.bad == 0:
+	case t.bad == 0 && !slices.ContainsFunc(t.partial, func(n int) bool { return n > 0 }):
 		return nil
 	case t.bad > mostRecordFaults:
 		say(t.bad, fmt.Sprintf("bad, and left without outputs; the first %d are named above", mostRecordFaults))

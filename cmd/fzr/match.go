@@ -117,7 +117,7 @@ func (m *matching) write(ctx context.Context) error {
 	if bad > mostRecordFaults {
 		fmt.Fprintf(os.Stderr, "fzr: %d records are bad; the first are named above\n", bad)
 	}
-	if bad > 0 {
+	if bad+unproved > 0 {
 		return errReported
 	}
 	return nil
@@ -173,7 +173,7 @@ func (w *matcher) search(r *patterns.Recogniser) {
 		request.Visit = func(formula int, at []patterns.Node) bool { return w.list(r, w.step.Planned[formula], at) }
 	}
 	if !r.Match(request) {
-		w.done.unproved = append(w.done.unproved, w.record.Fault(nil, patterns.ErrUnproved))
+		w.done.unproved = append(w.done.unproved, w.record.Fault(nil, patterns.ErrOutOfNodes))
 	}
 	for class, n := range r.Matcher.Counts {
 		if n > 0 && w.count {

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -88,10 +88,10 @@ func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation
 		return err
 	}
 	answers := worker.Relation(query.Answers)
-	if answers.Unknown {
-		return errors.New("a relation that the query reads has no value")
-	}
-	if count {
+	incomplete := worker.Incomplete("the answers", query.Answers)
+	if count && incomplete != nil {
+		return fmt.Errorf("%w; %d were found", incomplete, answers.Len())
+	} else if count {
 		_, err := fmt.Fprintln(out, answers.Len())
 		return err
 	}
@@ -118,7 +118,7 @@ func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation
 			return err
 		}
 	}
-	return writer.Write(rows)
+	return cmp.Or(writer.Write(rows), incomplete)
 }
 
 func (o *options) writeProofs(ctx context.Context, out io.Writer, e *evaluation, query *plan.Query) error {
@@ -139,5 +139,8 @@ func (o *options) writeProofs(ctx context.Context, out io.Writer, e *evaluation,
 	if err == nil && worker.Relation(query.Answers).Len() > mostProved {
 		notef("only the first %d of %d answers are proved", mostProved, worker.Relation(query.Answers).Len())
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return worker.Incomplete("the answers", query.Answers)
 }

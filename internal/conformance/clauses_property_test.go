@@ -44,6 +44,20 @@ func (p testProgram) given(w world) (list []fzr.Fact) {
 	return list
 }
 
+// planned is given, for a compiled model.
+func (p testProgram) planned(model *plan.Model, w world) (list []plan.Fact) {
+	for _, fact := range p.given(w) {
+		f := plan.Fact{Relation: model.Relation(fact.Relation), Degree: fact.Degree()}
+		for _, arg := range fact.Args {
+			text, _ := arg.(string)
+			number, isNumber := arg.(float64)
+			f.Args = append(f.Args, facts.Value{Text: text, Number: number, IsNumber: isNumber})
+		}
+		list = append(list, f)
+	}
+	return list
+}
+
 // deductionCase runs the naive evaluator on some records of a random program.
 func deductionCase(t *testing.T, seed int) (c gentest.Case, want [][]string) {
 	t.Helper()
@@ -52,16 +66,7 @@ func deductionCase(t *testing.T, seed int) (c gentest.Case, want [][]string) {
 	c.Model = compileSource(t, fmt.Sprint("program", seed), p.source())
 	for range 5 {
 		w := p.randomWorld(rng)
-		var given []plan.Fact
-		for _, fact := range p.given(w) {
-			f := plan.Fact{Relation: c.Model.Relation(fact.Relation), Degree: fact.Degree()}
-			for _, arg := range fact.Args {
-				text, _ := arg.(string)
-				number, isNumber := arg.(float64)
-				f.Args = append(f.Args, facts.Value{Text: text, Number: number, IsNumber: isNumber})
-			}
-			given = append(given, f)
-		}
+		given := p.planned(c.Model, w)
 		who := c.Model.Facts.OfText(fmt.Sprint(w.who))
 		c.Records, c.Facts = append(c.Records, []float64{float64(who), w.heat, math.NaN()}), append(c.Facts, given)
 		p.naive(w)

@@ -154,18 +154,18 @@ func (v *randomVariable) read(cells []float64) reading {
 	return result
 }
 
-func (c *randomCondition) degree(g *randomGroup, known map[*randomVariable]reading) float64 {
+func (c *randomCondition) degree(g *randomGroup, known map[*randomVariable]reading, negated bool) float64 {
 	if c.variable != nil {
 		return oracleHedges[c.hedge](known[c.variable].degrees[c.term])
 	}
-	x := c.parts[0].degree(g, known)
+	x := c.parts[0].degree(g, known, negated || c.op == "not")
 	if c.op == "not" {
 		return 1 - x
 	}
-	switch y := c.parts[1].degree(g, known); {
-	case c.op == "or" && math.IsNaN(x):
+	switch y := c.parts[1].degree(g, known, negated); {
+	case c.op == "or" && math.IsNaN(x) && (y >= 1 || y > 0 && !negated):
 		return y
-	case c.op == "or" && math.IsNaN(y):
+	case c.op == "or" && math.IsNaN(y) && (x >= 1 || x > 0 && !negated):
 		return x
 	case math.IsNaN(x + y):
 		return math.NaN()
@@ -180,7 +180,7 @@ func (v *randomVariable) fire(known map[*randomVariable]reading) (fired []firedR
 	for _, g := range v.groups {
 		var own []firedRule
 		for _, rule := range g.rules {
-			degree := rule.condition.degree(g, known)
+			degree := rule.condition.degree(g, known, false)
 			if rule.override && degree > 0.5+1e-12 {
 				return []firedRule{{rule, degree * rule.weight}}
 			}

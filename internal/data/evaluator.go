@@ -151,7 +151,7 @@ func OutputColumns(model *plan.Model) (names []string) {
 // WriteOutputs adds the outputs of the last run to a row of results.
 func (e *Evaluator) WriteOutputs(rows *Rows) {
 	for _, v := range e.Model.Outputs {
-		if cells := e.Cells(v); v.Kind == plan.Facts && !math.IsNaN(cells[0]) {
+		if cells := e.Cells(v); e.HasFacts(v) {
 			rows.Facts(e.Facts(v.Relations...))
 		} else {
 			rows.Value(v, cells)
@@ -164,7 +164,7 @@ func (e *Evaluator) PutOutputs(out map[string]any) {
 	for _, v := range e.Model.Outputs {
 		if x := e.Frame()[v.Value]; v.Kind == plan.Number && !math.IsNaN(x) { // the usual case, without a call
 			out[v.Name] = x
-		} else if v.Kind == plan.Facts && !math.IsNaN(x) {
+		} else if e.HasFacts(v) {
 			out[v.Name] = FactsOf(e.Facts(v.Relations...))
 		} else {
 			out[v.Name] = CellsValue(v, e.Cells(v))

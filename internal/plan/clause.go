@@ -94,7 +94,8 @@ type Formula struct {
 	Reads      []*Register // through their slots
 	Aggregates []*Aggregate
 	Guards     []Guard
-	Partial    bool // it is undefined for some ordinary numbers, as 1 / X is
+	Absent     []Slot // it can be undecided only where one of these has no value
+	Partial    bool   // it is undefined for some ordinary numbers, as 1 / X is
 }
 
 // Guard fails the record where its expression exceeds 0.
@@ -134,6 +135,7 @@ type Aggregate struct {
 	Value    *Formula
 	Distinct Atom      // without a Relation
 	Rows     []Counted // of a Sum: its atoms behind which there may be several given rows
+	Rising   bool      // it is an atom of which too low a degree still holds, so its relation may be incomplete
 	To       Slot
 }
 
@@ -251,6 +253,7 @@ type Deduce struct {
 	Relations []*Relation
 	Start     []*Nest // of the clauses that read none of the group
 	Round     []*Nest // of the others, once for each literal that does
+	Doubts    []*Nest // each finds a binding in which a clause is undecided, and so the group incomplete
 }
 
 // Reads implements Step.
@@ -279,6 +282,8 @@ type Nest struct {
 	Clause *Clause
 	Label  string    // names the clause in a fault
 	Fresh  *Relation // whose fresh rows it starts from, or nil
+	Needs  []int     // it runs only if these relations are complete,
+	Lacks  *Relation // and this one is not; or nil
 	Moves  []Move
 }
 
@@ -304,6 +309,7 @@ const (
 	Repeat            // once for each given row of the Literal, whose Key is the fact
 	Collect           // ends an Aggregate's Moves, with Value
 	Derive            // ends a clause's
+	Doubt             // ends the search for an undecided clause, with Cause or else what Head's relation wants
 )
 
 // Rows is the part of a relation that a Scan reads.

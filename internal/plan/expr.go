@@ -40,9 +40,10 @@ type (
 
 	// Join is `and` or `or` between conditions that may be unknown.
 	Join struct {
-		Or   bool
-		Norm fuzzy.Norm
-		X, Y Expr
+		Or    bool
+		Exact bool // a known side below 1 does not decide an `or`
+		Norm  fuzzy.Norm
+		X, Y  Expr
 	}
 
 	// Member is the degree of X in a shape.
@@ -122,10 +123,18 @@ func (e *Call) Eval(f []float64, arg float64) float64 {
 // Eval implements Expr.
 func (e *Join) Eval(f []float64, arg float64) float64 {
 	x, y := e.X.Eval(f, arg), e.Y.Eval(f, arg)
-	if e.Or {
-		return fuzzy.Either(e.Norm, x, y)
+	return e.Func()(e.Norm, x, y)
+}
+
+// Func returns the kernel's function that joins the two.
+func (e *Join) Func() func(n fuzzy.Norm, a, b float64) float64 {
+	switch {
+	case !e.Or:
+		return fuzzy.Both
+	case e.Exact:
+		return fuzzy.EitherExactly
 	}
-	return fuzzy.Both(e.Norm, x, y)
+	return fuzzy.Either
 }
 
 // Eval implements Expr.
@@ -195,7 +204,7 @@ func WithArg(e, arg Expr) Expr {
 		}
 		return &Call{e.Op, args}
 	case *Join:
-		return &Join{e.Or, e.Norm, of(e.X), of(e.Y)}
+		return &Join{e.Or, e.Exact, e.Norm, of(e.X), of(e.Y)}
 	case *Member:
 		return &Member{e.Shape, of(e.X)}
 	case *Inverse:

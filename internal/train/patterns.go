@@ -209,7 +209,7 @@ func (d *description) readExamples(ctx context.Context) (examples []*described, 
 			return
 		}
 		example := &described{}
-		if outcome == nil && !slices.ContainsFunc(d.relations, func(r *plan.Relation) bool { return m.Relation(r).Unknown }) {
+		if outcome == nil && !slices.ContainsFunc(d.relations, func(r *plan.Relation) bool { return m.Relation(r).Wanting != "" }) {
 			example.literals, outcome = d.conjunctionOf(m)
 		}
 		if outcome == nil && (math.IsNaN(target.Cells[row]) || len(example.literals) == 0) {

@@ -28,11 +28,7 @@ func (g *generator) expr(e plan.Expr, arg jen.Code) *jen.Statement {
 	case *plan.Call:
 		return g.apply(e, arg)
 	case *plan.Join:
-		join := fuzzy.Both
-		if e.Or {
-			join = fuzzy.Either
-		}
-		return g.function(join).Call(g.literal(e.Norm), of(e.X), of(e.Y))
+		return g.function(e.Func()).Call(g.literal(e.Norm), of(e.X), of(e.Y))
 	case *plan.Member:
 		return g.member(e.Shape, of(e.X))
 	case *plan.Inverse:

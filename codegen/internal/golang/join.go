@@ -15,9 +15,15 @@ import (
 
 // deduce runs a group of clauses, each as a method of nested loops.
 func (g *generator) deduce(step *plan.Deduce) jen.Code {
-	calls := func(nests []*plan.Nest, body ...jen.Code) jen.Code {
+	calls := func(verb string, nests []*plan.Nest, body ...jen.Code) jen.Code {
 		for _, nest := range nests {
-			call := jen.Id("w").Dot(g.nest("derive "+nest.Clause.Head.Relation.Name, nest)).Call()
+			call := jen.Id("w").Dot(g.nest(verb+nest.Clause.Head.Relation.Name, nest)).Call()
+			if nest.Needs != nil {
+				call = jen.If(complete(nest.Needs...)).Block(call)
+			}
+			if nest.Lacks != nil {
+				call = jen.If(jen.Op("!").Add(complete(nest.Lacks.Number))).Block(call)
+			}
 			if nest.Fresh != nil {
 				call = jen.If(database().Dot("Relations").Index(jen.Lit(nest.Fresh.Number)).Dot("Grew").Call()).Block(call)
 			}
@@ -29,11 +35,22 @@ func (g *generator) deduce(step *plan.Deduce) jen.Code {
 	if g.tracing() {
 		first = prover().Dot("Forget").Call(task)
 	}
-	start, round := calls(step.Start, first), jen.Code(jen.Nil())
+	start, round, doubts := calls("derive ", step.Start, first), jen.Code(jen.Nil()), jen.Code(jen.Nil())
 	if len(step.Round) > 0 {
-		round = calls(step.Round)
+		round = calls("derive ", step.Round)
 	}
-	return g.try(database().Dot("Deduce").Call(task, jen.Id("f").Index(jen.Op(":")), start, round))
+	if len(step.Doubts) > 0 {
+		doubts = calls("doubt ", step.Doubts)
+	}
+	return g.try(database().Dot("Derive").Call(task, jen.Id("f").Index(jen.Op(":")), start, round, doubts))
+}
+
+func complete(relations ...int) *jen.Statement {
+	return database().Dot("Complete").CallFunc(func(args *jen.Group) {
+		for _, number := range relations {
+			args.Lit(number)
+		}
+	})
 }
 
 // ask is a call that answers a question, and returns an error.
@@ -224,6 +241,12 @@ func (l *loops) moves(moves []plan.Move, degree jen.Code) []jen.Code {
 		return []jen.Code{l.collect(m, certain(degree))}
 	case plan.Derive:
 		return l.derive(degree)
+	case plan.Doubt:
+		wanting := jen.Lit(m.Cause)
+		if r := m.Head.Relation; r != nil {
+			wanting = jen.Id("db").Dot("Wanting").Call(jen.Lit(r.Number))
+		}
+		return []jen.Code{jen.Id("db").Dot("Doubt").Call(certain(degree), wanting)}
 	}
 	return then(l.transfer(m))
 }

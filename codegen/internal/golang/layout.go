@@ -61,7 +61,7 @@ func (g *generator) layOut() {
 				g.tabled = true
 			}
 		case *plan.Deduce:
-			for _, nest := range slices.Concat(step.Start, step.Round) {
+			for _, nest := range slices.Concat(step.Start, step.Round, step.Doubts) {
 				moveSlots(nest.Moves, pin)
 			}
 		case *plan.Ask:

@@ -146,7 +146,7 @@ func (g *generator) declareMatch(step *plan.Patterns, network jen.Code) {
 			jen.Id("Class").Add(class),
 			jen.Id("Variables").Index().String(),
 			jen.Id("Values").Index().Any().Add(comment("a string or a float64 for each variable, until the next embedding"))),
-		comment("%s says that %s ran out of nodes, and may have missed embeddings.", unproved, function).Line().
+		comment("%s is matched where %s may have missed embeddings, for want of nodes or of a value.", unproved, function).Line().
 			Var().Id(unproved).Op("=").Add(g.spelled("patterns.ErrUnproved")),
 		comment("%s streams the exact embeddings of the classes of %s, until yield returns false.", function, lang.Quote(v.Name)).Line().
 			Func().Id(function).Params(contextParam(), jen.Id("in").Id("Input"), jen.Id("search").Id(options), jen.Id("yield").Func().Params(jen.Id(embedding)).Bool()).Error().Block(

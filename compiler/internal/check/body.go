@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -204,9 +205,15 @@ func (c *Checker) atomDegree(e lang.Expr, in scope) Operand {
 	a := &plan.Aggregate{Syntax: e, Kind: plan.Best}
 	b := c.aggregateBody(e, in)
 	c.open(b, []lang.Expr{e}, []lang.Expr{e})
+	a.Rising = in.wants == lowerBound && isLoneAtom(b.literals)
 	result := c.gather(a, b, in)
 	result.isDegree = true
 	return result
+}
+
+// isLoneAtom reports whether an atom's arguments read no facts.
+func isLoneAtom(body []*plan.Literal) bool {
+	return !slices.ContainsFunc(body, func(l *plan.Literal) bool { return l.Formula != nil && l.Formula.Aggregates != nil })
 }
 
 func (c *Checker) aggregate(e *lang.Aggregate, in scope) Operand {
@@ -257,14 +264,14 @@ func (c *Checker) gather(a *plan.Aggregate, b *body, in scope) Operand {
 	if in.body != nil {
 		in.formula.Aggregates = append(in.formula.Aggregates, a)
 	} else {
-		for _, r := range c.ask(a, b) {
+		for _, r := range c.ask(a, b, in) {
 			result.Ring, absent = max(result.Ring, r.Ring), absent || r.MayBeAbsent
 		}
 	}
 	// What it reads of the record may have no value, and then neither has it.
-	lacking := slices.DeleteFunc(slices.Clone(b.reading.Absent), func(slot plan.Slot) bool { return c.gathered[slot] })
+	lacking := c.lacking(b.reading)
 	if c.gathered[a.To] = in.body != nil; len(lacking) > 0 {
-		result.Expr, result.Absent = plan.Apply(op.Add, a.To, absence(lacking)), lacking
+		result.Expr, result.Absent = plan.Apply(op.Add, a.To, plan.Absence(lacking)), lacking
 	}
 	if absent {
 		result.Absent = append(result.Absent, a.To)
@@ -273,7 +280,7 @@ func (c *Checker) gather(a *plan.Aggregate, b *body, in scope) Operand {
 }
 
 // ask emits an aggregate's step, and returns the relations that it reads.
-func (c *Checker) ask(a *plan.Aggregate, b *body) (read []*Relation) {
+func (c *Checker) ask(a *plan.Aggregate, b *body, in scope) (read []*Relation) {
 	if len(c.Faults) > b.faults || c.Faults.Full() {
 		return nil
 	}
@@ -291,6 +298,14 @@ func (c *Checker) ask(a *plan.Aggregate, b *body) (read []*Relation) {
 		formula.Atoms(func(l *plan.Literal) { c.Complete(c.numbered[l.Relation.Number], l.Syntax) })
 	}
 	moves, _ := a.Plan(plan.Order{Forks: maxForks})
-	c.Emit(&plan.Ask{Task: c.Task(nil, moves), Syntax: a.Syntax, Label: c.Model.Label(a.Syntax), Aggregate: a, Moves: moves})
+	task := c.Task(nil, moves)
+	switch {
+	case !slices.ContainsFunc(read, func(r *Relation) bool { return r.MayBeAbsent }):
+	case a.Rising:
+		task.Enough = math.SmallestNonzeroFloat64
+	case a.Kind == plan.Best && in.wants < everyFact && isLoneAtom(a.Body):
+		task.Enough = 1
+	}
+	c.Emit(&plan.Ask{Task: task, Syntax: a.Syntax, Label: c.Model.Label(a.Syntax), Aggregate: a, Moves: moves})
 	return read
 }

@@ -18,7 +18,7 @@ func (c *Checker) lowerRelation(r *Relation, use lang.Node) bool {
 	if r.Owner != nil {
 		owner := c.Variables[r.Owner.Name]
 		sound := c.Define(owner, use)
-		r.Ring, r.MayBeAbsent = owner.Ring, owner.MayBeAbsent
+		r.Ring, r.MayBeAbsent = owner.Ring, true // any search may spend its budget
 		return sound
 	}
 	return c.Once(&r.lowered, "relation "+lang.Quote(r.Name), "", use, func() {
@@ -140,7 +140,7 @@ func (b *body) finish() []*plan.Literal {
 }
 
 func (c *Checker) weight(b *body, e lang.Expr) *plan.Formula {
-	weight := c.formula(b, e, c.finiteNumber)
+	weight := c.formula(b, e, func(e lang.Expr, in scope) Operand { return c.finite(c.number(e, in), e, in) })
 	if constant, ok := weight.Value.(plan.Const); !ok {
 		outside := plan.Apply(op.Unequal, weight.Value, plan.Apply(op.Clamp, weight.Value, plan.Const(0), plan.Const(1)))
 		weight.Guards = append(weight.Guards, plan.Guard{Fails: outside, Cause: "has a weight outside 0..1"})
@@ -151,7 +151,7 @@ func (c *Checker) weight(b *body, e lang.Expr) *plan.Formula {
 }
 
 func (c *Checker) finiteNumber(e lang.Expr, in scope) Operand {
-	return c.finite(c.number(e, in), e, in)
+	return c.finite(c.number(e, in.exactly()), e, in)
 }
 
 // formula lowers an expression within a body.
@@ -161,7 +161,19 @@ func (c *Checker) formula(b *body, e lang.Expr, lower func(lang.Expr, scope) Ope
 	result := lower(e, in)
 	b.reading = b.reading.With(result)
 	in.formula.Value, in.formula.Partial = result.Expr, isPartial(e)
+	in.formula.Absent = c.lacking(result)
 	return in.formula
+}
+
+// lacking lists the slots for want of which an operand within a clause is unknown. That
+// leaves out the min or max of no facts, which is known not to exist.
+func (c *Checker) lacking(o Operand) (slots []plan.Slot) {
+	for _, slot := range o.Absent {
+		if !c.gathered[slot] {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
 }
 
 // isPartial reports whether an expression can be undefined short of overflow.

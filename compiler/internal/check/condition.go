@@ -45,13 +45,10 @@ func (c *Checker) connective(e *lang.Binary, in scope) Operand {
 	y := c.condition(e.Y, c.where(in, matters))
 	joined := plan.Apply(op.Norm(norm), x.Expr, y.Expr)
 	if len(x.Absent)+len(y.Absent) > 0 {
-		joined = &plan.Join{Or: e.Op == "or", Norm: norm, X: x.Expr, Y: y.Expr}
+		joined = &plan.Join{Or: e.Op == "or", Exact: in.wants > lowerBound, Norm: norm, X: x.Expr, Y: y.Expr}
 	}
 	result := merged(joined, x, y)
 	result.isDegree = true
-	if e.Op == "or" && (len(x.Absent) == 0 || len(y.Absent) == 0) {
-		result.Absent = nil
-	}
 	return result
 }
 

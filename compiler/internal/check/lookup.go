@@ -209,6 +209,22 @@ type scope struct {
 	position plan.Expr        // and what the owner's name stands for there
 	body     *body            // in a clause or an aggregate,
 	formula  *plan.Formula    // and what the expression becomes there
+	wants    knowledge
+}
+
+// A knowledge is how much must be known of a degree, where some of what gives it is unknown.
+type knowledge uint8
+
+const (
+	lowerBound  knowledge = iota // what is found holds, as in a condition
+	exactDegree                  // too low a degree would mislead, as under not or in arithmetic
+	everyFact                    // an atom stands for the list of its facts
+)
+
+// exactly returns the scope of an operand whose degree must be exact.
+func (in scope) exactly() scope {
+	in.wants = max(in.wants, exactDegree)
+	return in
 }
 
 func (c *Checker) topScope() scope { return scope{group: c.topGroup} }
@@ -275,15 +291,6 @@ func unknownIfAbsent(number Operand, degree plan.Expr) Operand {
 	return number
 }
 
-// absence is NaN where one of the slots has no value, and 0 elsewhere.
-func absence(slots []plan.Slot) plan.Expr {
-	sum := &plan.Linear{}
-	for _, slot := range slots {
-		sum.Terms = append(sum.Terms, plan.Scaled{Slot: slot})
-	}
-	return sum
-}
-
 // finite makes it a fault for a number to be undefined or infinite where it matters.
 func (c *Checker) finite(number Operand, syntax lang.Expr, in scope) Operand {
 	if constant, ok := number.Expr.(plan.Const); ok && math.IsNaN(float64(constant)) {
@@ -303,7 +310,7 @@ func (c *Checker) finite(number Operand, syntax lang.Expr, in scope) Operand {
 		c.checkFinite(number, in.guard, lang.Text(syntax), "is not finite")
 	}
 	if in.guard != nil {
-		number.Expr = otherwise(number.Expr, absence(number.Absent))
+		number.Expr = otherwise(number.Expr, plan.Absence(number.Absent))
 	}
 	return number
 }
@@ -318,7 +325,7 @@ func notFinite(number Operand, guard func() plan.Expr) plan.Expr {
 		fails = plan.Apply(op.Multiply, fails, guard())
 	}
 	if len(number.Absent) > 0 {
-		fails = plan.Apply(op.Add, fails, absence(number.Absent))
+		fails = plan.Apply(op.Add, fails, plan.Absence(number.Absent))
 	}
 	return fails
 }

@@ -30,8 +30,9 @@ func (c *Checker) number(e lang.Expr, in scope) Operand {
 	case *lang.Call:
 		return c.call(e, in)
 	case *lang.Is:
-		return c.is(e, in)
+		return c.is(e, in.exactly())
 	case *lang.Unary:
+		in = in.exactly()
 		if e.Op == "not" {
 			return hedged(c.condition(e.X, in), op.Not)
 		}
@@ -42,9 +43,9 @@ func (c *Checker) number(e lang.Expr, in scope) Operand {
 			return c.connective(e, in)
 		}
 		if lang.Precedence(e.Op) == lang.CompareLevel {
-			return c.comparison(e, in)
+			return c.comparison(e, in.exactly())
 		}
-		return c.arithmetic(e, in)
+		return c.arithmetic(e, in.exactly())
 	}
 	c.Faults.Errorf(e, "type", "expected a number, found %s", lang.Text(e))
 	return faulty
@@ -146,6 +147,7 @@ func (c *Checker) call(call *lang.Call, in scope) Operand {
 	if r, _ := c.Atom(call); r != nil && function == nil && (in.position == nil || shapeCall(call) == nil) {
 		return c.atomDegree(call, in)
 	}
+	in = in.exactly()
 	if shapeCall(call) != nil {
 		if in.position == nil {
 			c.Faults.Errorf(call, "type", "a %s is a term's shape, and not a number", call.Func.Text)

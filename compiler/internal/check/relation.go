@@ -20,7 +20,7 @@ type Relation struct {
 
 	lowered     Progress
 	completed   bool // the step that completes it is emitted
-	MayBeAbsent bool // it may have no value
+	MayBeAbsent bool // it may be incomplete
 }
 
 // HasClauses reports whether a clause, a fact or an engine adds to the relation.
@@ -175,7 +175,7 @@ func (c *Checker) defineRelations() {
 		for range v.Relations[0].Columns {
 			anyFact.Args = append(anyFact.Args, &lang.Name{Pos: v.Pos, Text: "_"})
 		}
-		best := c.atomDegree(anyFact, c.topScope())
+		best := c.atomDegree(anyFact, scope{group: c.topGroup, wants: everyFact})
 		v.Given, v.Ring = c.Store(v.Name, best.Expr), best.Ring
 		if v.Value, v.Crisp, v.Seen = v.Given, v.Given, v.Given; c.Model.Named[v.Name] == nil {
 			c.Model.Named[v.Name] = v

@@ -154,7 +154,7 @@ func (c *Checker) factors(r row, hedgeNow, keepBounds bool) (slots []plan.Slot, 
 		slots, weight = []plan.Slot{c.Store("", plan.Apply(op.IfFired, firing, r.firingHedge(firing)))}, 1
 	}
 	if r.option != nil && len(r.number.Absent) > 0 { // a number that lacks an operand fires nothing
-		lacking := plan.Apply(op.Multiply, missing(plan.WithArg(r.number.Expr, firingSoFar())), missing(absence(r.number.Absent)))
+		lacking := plan.Apply(op.Multiply, missing(plan.WithArg(r.number.Expr, firingSoFar())), missing(plan.Absence(r.number.Absent)))
 		slots = append(slots, c.Store("", plan.Apply(op.Not, lacking)))
 	}
 	if excess := len(slots) - maxFactors; excess > 0 {

@@ -144,16 +144,15 @@ const maxForks = 3
 // deduce emits the step of a group whose clauses are sound.
 func (c *Checker) deduce(group []*Relation) {
 	isMember, step := membership(group), &plan.Deduce{}
-	ring, absent := 0, false
+	ring := 0
 	for _, r := range group {
-		ring, absent = max(ring, r.Ring), absent || r.MayBeAbsent
-		atoms(r, func(l *plan.Literal, _ bool) {
-			ring, absent = max(ring, l.Relation.Ring), absent || c.numbered[l.Relation.Number].MayBeAbsent
-		})
+		ring = max(ring, r.Ring)
+		atoms(r, func(l *plan.Literal, _ bool) { ring = max(ring, l.Relation.Ring) })
 	}
+	doubts := plan.Doubts{Wanting: c.wanting, Incomplete: func(r *plan.Relation) bool { return c.numbered[r.Number].MayBeAbsent && !isMember(r) }}
 	var all []plan.Move
 	for _, r := range group {
-		r.completed, r.Ring, r.MayBeAbsent = true, ring, absent
+		r.completed, r.Ring = true, ring
 		step.Relations = append(step.Relations, r.Relation)
 		for _, clause := range r.Clauses {
 			order := func(fresh *plan.Literal) []plan.Move {
@@ -165,20 +164,37 @@ func (c *Checker) deduce(group []*Relation) {
 			if clause.Syntax != nil {
 				label = c.Model.Label(clause.Syntax)
 			}
+			needs := doubts.Needs(clause)
+			step.Doubts = append(step.Doubts, doubts.Nests(clause, label)...)
 			for _, l := range clause.Body {
 				if isMember(l.Relation) {
-					step.Round = append(step.Round, &plan.Nest{Clause: clause, Label: label, Fresh: l.Relation, Moves: order(l)})
+					step.Round = append(step.Round, &plan.Nest{Clause: clause, Label: label, Fresh: l.Relation, Needs: needs, Moves: order(l)})
 				}
 			}
 			if len(step.Round) == before {
-				step.Start = append(step.Start, &plan.Nest{Clause: clause, Label: label, Moves: order(nil)})
+				step.Start = append(step.Start, &plan.Nest{Clause: clause, Label: label, Needs: needs, Moves: order(nil)})
 			}
 		}
+	}
+	for _, nest := range step.Doubts {
+		all = append(all, nest.Moves...)
+	}
+	for _, r := range group {
+		r.MayBeAbsent = r.MayBeAbsent || step.Doubts != nil
 	}
 	if all != nil {
 		step.Task = c.Task(step.Relations, all)
 		c.Emit(step)
 	}
+}
+
+// wanting says that a clause lacks the value of one of some slots.
+func (c *Checker) wanting(label string, slots []plan.Slot) string {
+	names := make([]string, len(slots))
+	for i, slot := range slots {
+		names[i] = lang.Printable(strings.TrimSuffix(c.Model.Slots[slot], " seen"))
+	}
+	return label + " lacks a value for " + strings.Join(names, " or ")
 }
 
 // Task numbers a task, and lists what its moves read from outside.

@@ -30,7 +30,7 @@ type block struct {
 func Declare(c *check.Checker, v *check.Variable, syntax *lang.Engine) check.Engine {
 	n := &block{Checker: c, owner: v, choices: map[*check.Relation]int{}}
 	v.Kind = plan.Facts
-	n.step.Variable, n.step.Block.Search.Seed = v.Variable, 1
+	n.step.Variable, n.step.Block.Name, n.step.Block.Search.Seed = v.Variable, lang.Quote(v.Name), 1
 	if syntax.Args != nil {
 		c.Faults.Errorf(syntax.Name, "arguments", "hopfield takes no arguments").Hintf("its clauses read the model's relations and variables by name")
 	}

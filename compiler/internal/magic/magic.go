@@ -173,7 +173,8 @@ func (d *demands) pass(clause *plan.Clause, moves []plan.Move, p prefix) {
 				p.add(l, true)
 			}
 		default:
-			if !slices.ContainsFunc(l.Needs(), isFree) && isPlain(l) {
+			// A condition that may be unknown would make the demand incomplete, and so its answers.
+			if !slices.ContainsFunc(l.Needs(), isFree) && isPlain(l) && (l.Formula == nil || l.Formula.Absent == nil) {
 				p.add(l, false)
 			}
 		}

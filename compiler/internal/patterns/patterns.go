@@ -224,10 +224,21 @@ func (k *block) planTasks() {
 		library.Load.Reads = append(library.Load.Reads, r.Source)
 		library.Task.Reads = slices.Compact(append(library.Task.Reads, r.Source, r.Stored))
 	}
+	for i, r := range k.read {
+		if r.MayBeAbsent && (library.Whole || library.Mode != patterns.Exact || k.negates(int32(i))) {
+			library.Closed = append(library.Closed, r.Number)
+		}
+	}
 	for _, slot := range k.reading.Absent {
 		library.Slots.Needs, k.slots[int32(slot)] = append(library.Slots.Needs, int32(slot)), true
 	}
 	library.Task.Slots = slices.Sorted(maps.Keys(k.slots))
+}
+
+func (k *block) negates(relation int32) bool {
+	return slices.ContainsFunc(k.step.Conjunctions, func(c *plan.Conjunction) bool {
+		return slices.ContainsFunc(c.Literals, func(l patterns.Literal) bool { return l.Not && l.Relation == relation })
+	})
 }
 
 func (k *block) makeSlots() {
@@ -247,9 +258,9 @@ func (k *block) makeSlots() {
 	}
 	slots.Value, slots.Q, slots.R = int(v.Given), attribute("q"), attribute("r")
 	slots.Proved, slots.Certainty, slots.Degrees = attribute("proved"), attribute("certainty"), len(k.Model.Slots)
-	// A class that does not match has degree 0, though the variable may have no value.
+	// A class that does not match has degree 0, and none if the search ran out of nodes first.
 	for _, t := range v.AllTerms {
-		t.SetDegree(k.Slot(v.Name+" is "+t.Name), optional)
+		t.SetDegree(k.Slot(v.Name+" is "+t.Name), true)
 	}
 }
 

@@ -53,6 +53,7 @@ type Centre struct {
 type Proof struct {
 	Literal  string  `json:"literal"`
 	Degree   float64 `json:"degree"`
+	Unknown  bool    `json:"unknown,omitempty"` // it is not known to hold, nor to fail
 	Note     string  `json:"note,omitempty"`
 	Rule     string  `json:"rule,omitempty"` // that derives it or, under a failure, that it stopped
 	File     string  `json:"file,omitempty"` // if the rule is from a model that this one uses
@@ -195,7 +196,9 @@ func (p *page) proof(indent string, proof Proof, underFailure bool) {
 		p.derived[key] = true
 	}
 	text := proof.Literal
-	if proof.Degree == 0 {
+	if proof.Unknown {
+		text += " is unknown"
+	} else if proof.Degree == 0 {
 		text += " fails"
 	} else if proof.Degree < 1 {
 		text += " with " + spell.Degree(proof.Degree)

@@ -90,6 +90,8 @@ func (f *Formula) Explain(s *Subject) {
 		s.Finding.Summary += ", from " + f.Text
 	} else if lacking := s.Lacking(f.Reads); lacking != "" {
 		s.Finding.Summary += ": " + lacking
+	} else if wanting := s.wanting(f.Asks); wanting != "" {
+		s.Finding.Summary += ": " + wanting
 	} else {
 		s.Finding.Summary += ": no fact gives it one"
 	}
@@ -111,12 +113,14 @@ type Trace struct {
 type Facts interface {
 	// Name spells the text that a slot holds.
 	Name(slot int32) string
-	// Knows reports whether a relation has a value.
+	// Knows reports whether a relation has a value: all of its facts, or some at least.
 	Knows(relation int) bool
 	// List spells the strongest few facts of some relations.
 	List(relations []int, format func(float64) string) string
 	// Answer explains an atom or an aggregate that stands outside any clause.
 	Answer(ask int32) Proof
+	// Wanting says why a relation that such a question reads is incomplete, or returns "".
+	Wanting(ask int32) string
 }
 
 // NewTrace returns the trace of the evaluations in a frame.
@@ -263,6 +267,15 @@ func (s *Subject) Read(variables []int32) {
 	if s.Rest(variables...); names != nil {
 		s.Finding.Details = append(s.Finding.Details, "it reads "+strings.Join(names, ", "))
 	}
+}
+
+func (s *Subject) wanting(asks []int32) string {
+	for _, ask := range asks {
+		if wanting := s.Facts.Wanting(ask); wanting != "" {
+			return wanting
+		}
+	}
+	return ""
 }
 
 // Answer adds the proof or the result of some atoms and aggregates.

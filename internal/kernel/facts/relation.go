@@ -8,8 +8,9 @@ import (
 
 // Relation is a set of rows, each with a degree above 0.
 type Relation struct {
-	// Unknown says that the relation has no value. Whatever reads it has none either.
-	Unknown bool
+	// Wanting says why the relation may lack facts, and is "" if it is complete. The facts
+	// of an incomplete relation hold, but one that is not found is unknown, and not false.
+	Wanting string
 	// Denied lists the rows that the record gives as false.
 	Denied [][]Cell
 
@@ -34,7 +35,7 @@ type Relation struct {
 	promised    []float64
 }
 
-// Clear makes the relation empty and known.
+// Clear makes the relation empty and complete.
 func (r *Relation) Clear() {
 	r.rows.Reset(r.Arity())
 	r.waiting.Reset(r.Arity())
@@ -44,7 +45,7 @@ func (r *Relation) Clear() {
 		index.reset()
 	}
 	r.degrees, r.promised, r.best = r.degrees[:0], r.promised[:0], 0
-	r.Unknown, r.growing, r.fresh, r.seen = false, false, 0, 0
+	r.Wanting, r.growing, r.fresh, r.seen = "", false, 0, 0
 	r.changed, r.varies = r.db.tick(), true
 }
 

@@ -9,9 +9,12 @@ import (
 // facts that fills a slot.
 type Task struct {
 	Number  int
-	Reads   []int   // relations, all complete
+	Reads   []int   // relations, which earlier tasks derive
 	Slots   []int32 // of the frame
 	Derives []int   // relations
+	// Enough is the degree from which an atom's answer stands though its relation is
+	// incomplete. It is 0 for a question that needs all of the facts.
+	Enough float64
 }
 
 // lastRun is what a task read when it last ran.
@@ -21,13 +24,38 @@ type lastRun struct {
 	derived int
 }
 
-// Deduce runs a task, unless all that it reads is as it was the last time. Start
-// runs once. Round, if the task is recursive, joins the fresh rows, and runs
-// until there are none.
+// Deduce runs a task, unless all that it reads is as it was the last time. The work needs
+// all of the facts: if a relation that it reads is incomplete, so are those that it derives.
+func (db *Database) Deduce(t *Task, frame []float64, work func()) error {
+	return db.run(t, frame, func() {
+		if wanting := db.Wanting(t.Reads...); wanting != "" {
+			db.Lack(wanting, t.Derives...)
+		} else {
+			work()
+		}
+	})
+}
+
+// Derive is Deduce for clauses, which find what they can in incomplete relations too. Start
+// runs once. Round, if the task is recursive, joins the fresh rows, and runs until there
+// are none. Doubts, if a clause can be undecided, then looks for a binding in which one is.
 //
 // Facts enter in order of falling degree, as in Dijkstra's algorithm. No clause
 // raises a degree, so each fact enters once, with the degree that it keeps.
-func (db *Database) Deduce(t *Task, frame []float64, start, round func()) error {
+func (db *Database) Derive(t *Task, frame []float64, start, round, doubts func()) error {
+	return db.run(t, frame, func() {
+		if round == nil {
+			start()
+		} else {
+			db.recur(t, start, round)
+		}
+		if doubts != nil {
+			db.Lack(db.firstDoubt(doubts), t.Derives...)
+		}
+	})
+}
+
+func (db *Database) run(t *Task, frame []float64, work func()) error {
 	last := &db.runs[t.Number]
 	if db.stands(t, last, frame) {
 		db.derived += last.derived
@@ -39,23 +67,13 @@ func (db *Database) Deduce(t *Task, frame []float64, start, round func()) error 
 		return f.err
 	}
 	last.at = db.tick()
-	known := db.Knows(t)
 	for _, i := range t.Derives {
 		r := &db.Relations[i]
 		r.Clear()
-		r.Unknown, r.varies, r.growing = !known, varies, known && round != nil
-	}
-	if last.derived = 0; !known {
-		return nil
+		r.varies = varies
 	}
 	db.room = db.Limit - db.derived
-	err := db.Try(func() {
-		if round == nil {
-			start()
-		} else {
-			db.recur(t, start, round)
-		}
-	})
+	err := db.Try(work)
 	last.derived = db.Limit - db.derived - db.room
 	db.room, db.derived = math.MaxInt, db.derived+last.derived
 	if err != nil && !varies && (db.Context == nil || db.Context.Err() == nil) {
@@ -83,10 +101,15 @@ func (db *Database) Try(joins func()) (err error) {
 
 // Ask runs a task that answers with a number, which it leaves in a slot.
 func (db *Database) Ask(t *Task, frame []float64, slot int, answer func()) error {
-	if !db.Knows(t) {
-		frame[slot] = math.NaN()
-	}
-	return db.Deduce(t, frame, answer, nil)
+	return db.run(t, frame, func() {
+		complete := db.Complete(t.Reads...)
+		if complete || t.Enough > 0 {
+			answer()
+		}
+		if !complete && (t.Enough == 0 || frame[slot] < t.Enough) {
+			frame[slot] = math.NaN()
+		}
+	})
 }
 
 // A lastingFault follows from the store alone. It is kept, or a runaway
@@ -104,16 +127,6 @@ func (db *Database) varies(t *Task) bool {
 		}
 	}
 	return len(t.Slots) > 0
-}
-
-// Knows reports whether every relation that a task reads has a value.
-func (db *Database) Knows(t *Task) bool {
-	for _, i := range t.Reads {
-		if db.Relations[i].Unknown {
-			return false
-		}
-	}
-	return true
 }
 
 // stands reports whether a task's last result is still right, and notes the
@@ -134,6 +147,9 @@ func (db *Database) stands(t *Task, last *lastRun, frame []float64) bool {
 }
 
 func (db *Database) recur(t *Task, start, round func()) {
+	for _, i := range t.Derives {
+		db.Relations[i].growing = true
+	}
 	db.level = 1
 	start()
 	for {

@@ -139,12 +139,21 @@ func Both(n Norm, a, b float64) float64 {
 	return normFuncs[n](a, b)
 }
 
-// Either joins two conditions by an s-norm, or takes the one that is known.
-func Either(n Norm, a, b float64) float64 {
-	if math.IsNaN(a) || math.IsNaN(b) {
-		return value.Otherwise(a, b)
+// Either joins two conditions by an s-norm, or takes the one that is known if that holds at all.
+func Either(n Norm, a, b float64) float64 { return joinKnown(n, a, b, math.SmallestNonzeroFloat64) }
+
+// EitherExactly is Either where too low a degree would mislead, as under not. The
+// known condition decides only if it holds in full.
+func EitherExactly(n Norm, a, b float64) float64 { return joinKnown(n, a, b, 1) }
+
+func joinKnown(n Norm, a, b, enough float64) float64 {
+	if !math.IsNaN(a) && !math.IsNaN(b) {
+		return normFuncs[n](a, b)
 	}
-	return normFuncs[n](a, b)
+	if known := value.Otherwise(a, b); known >= enough {
+		return known
+	}
+	return math.NaN()
 }
 
 // Hedges leave an unknown degree unknown.

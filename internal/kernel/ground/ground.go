@@ -24,6 +24,7 @@ const None = -1
 
 // Block is the plan of a hopfield block.
 type Block struct {
+	Name       string // of its variable, as it is written
 	Task       facts.Task
 	Choices    []Choice
 	Statements []Statement
@@ -63,11 +64,11 @@ func (b *Block) Run(db *facts.Database, frame []float64, seed uint64, jobs int) 
 			db.Fail("was interrupted") // so that the database keeps nothing of it
 		}
 		b.store(db, frame, outcome)
-	}, nil)
+	})
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if !db.Knows(&b.Task) {
+	if !db.Complete(b.Task.Reads...) {
 		for _, slot := range b.Slots() {
 			frame[slot] = math.NaN()
 		}
@@ -81,7 +82,7 @@ func (b *Block) Slots() []int { return []int{b.Value, b.Cost, b.Energy, b.Solved
 // Ground returns a block's network in place of running it, or nil if something
 // that it reads has no value.
 func (b *Block) Ground(db *facts.Database, frame []float64) (g *Grounding, err error) {
-	err = db.Deduce(&b.Task, frame, func() { g = b.ground(db) }, nil)
+	err = db.Deduce(&b.Task, frame, func() { g = b.ground(db) })
 	return g, err
 }
 
@@ -90,9 +91,7 @@ func (b *Block) store(db *facts.Database, frame []float64, o *Outcome) {
 	frame[b.Solved], frame[b.Proved] = value.Truth(o.Solved()), value.Truth(o.Proved)
 	if frame[b.Value] = 1; !o.Solved() {
 		frame[b.Value] = math.NaN()
-		for _, choice := range b.Choices {
-			db.Relations[choice.Relation].Unknown = true
-		}
+		db.Lack("no solution was found for "+b.Name, b.Task.Derives...)
 		return
 	}
 	for atom, truth := range o.State {

@@ -49,7 +49,7 @@ type recognition struct {
 func (c *Cause) Explain(s *explain.Subject) {
 	n, finding := s.Evidence.(*Network), s.Finding
 	if s.Read(c.Reads); !s.Has(int32(n.Slots.Proved)) {
-		finding.Summary += ": something that its patterns read has none"
+		finding.Summary += ": " + n.Wanting(proof.Of(s.Trace).DB)
 		return
 	}
 	r := recognition{n.On(proof.Of(s.Trace).DB), c}
@@ -58,7 +58,9 @@ func (c *Cause) Explain(s *explain.Subject) {
 		found = r.embeddings(s.Frame[n.Slots.Degrees:])
 	}
 	found = leading(found)
-	switch {
+	switch wanting := proof.Of(s.Trace).DB.Wanting(n.Load.Reads...); {
+	case wanting != "":
+		finding.Summary += "; more may match, since " + wanting
 	case len(found) == 0 && n.Mode == Exact && r.Proved:
 		finding.Summary += ": no class matches"
 		found = leading(r.nearMisses())

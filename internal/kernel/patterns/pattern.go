@@ -126,6 +126,9 @@ func (p *Pattern) ceiling(o *Object) int {
 
 // Library is the classes of one block.
 type Library struct {
+	// Closed lists the database's relations in which one more fact could undo a match.
+	Closed []int
+
 	Name      string // of its variable, for a fault
 	Relations []Relation
 	Constants []Constant

@@ -3,6 +3,7 @@ package patterns
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -42,14 +43,14 @@ func (n *Network) On(db *facts.Database) *Recogniser {
 	return r
 }
 
-// load indexes the record's facts unless they are as before, and reports whether
-// all that the network reads has a value.
+// load indexes the record's facts unless they are as before, and reports whether they
+// can be searched: every variable has a value, and no match depends on a fact that may be lacking.
 func (r *Recogniser) load(db *facts.Database, frame []float64) (known bool, err error) {
 	n := r.network
-	if !db.Knows(&n.Load) || slices.ContainsFunc(n.Slots.Needs, func(slot int32) bool { return math.IsNaN(frame[slot]) }) {
+	if !db.Complete(n.Closed...) || slices.ContainsFunc(n.Slots.Needs, func(slot int32) bool { return math.IsNaN(frame[slot]) }) {
 		return false, nil
 	}
-	if err := db.Deduce(&n.Load, frame, func() { r.Object.Load(n, db, frame) }, nil); err != nil {
+	if err := db.Derive(&n.Load, frame, func() { r.Object.Load(n, db, frame) }, nil, nil); err != nil {
 		return false, err
 	}
 	r.Object.placeConstants(frame)
@@ -68,28 +69,30 @@ func (n *Network) Run(db *facts.Database, frame []float64) error {
 	}
 	if db.Context != nil {
 		if listener, ok := db.Context.Value(n).(Listener); ok {
-			return r.hand(listener, known)
+			return r.hand(db, listener, known)
 		}
-	}
-	if !known {
-		n.forget(frame)
 	}
 	interrupted := func() bool { return db.Context != nil && db.Context.Err() != nil }
-	err = db.Deduce(&n.Task, frame, func() {
-		for _, relation := range n.Task.Derives {
-			db.Relations[relation].Unknown = !known
-		}
-		if known {
-			r.recognise(db, frame)
-		}
-		if known && !r.Proved && interrupted() {
+	err = db.Derive(&n.Task, frame, func() {
+		if !known {
+			n.forget(frame)
+			db.Lack(n.Wanting(db), n.Task.Derives...)
+		} else if r.recognise(db, frame); !r.Proved && interrupted() {
 			db.Fail("is interrupted") // so that no later record takes over the result
 		}
-	}, nil)
+	}, nil, nil)
 	if err != nil && interrupted() {
 		return db.Context.Err()
 	}
 	return err
+}
+
+// Wanting says what a network lacks, where it could not search all of an object.
+func (n *Network) Wanting(db *facts.Database) string {
+	if wanting := db.Wanting(n.Load.Reads...); wanting != "" {
+		return wanting
+	}
+	return n.Name + " reads a variable that has no value"
 }
 
 // Match streams the object's embeddings, as the Matcher does.
@@ -130,7 +133,37 @@ func (r *Recogniser) recognise(db *facts.Database, frame []float64) {
 			degrees[class] = float64(r.Matcher.Counts[class])
 		}
 	}
-	r.decide(frame, r.winner(degrees))
+	winner := r.winner(degrees)
+	if !r.Proved || !db.Complete(n.Load.Reads...) {
+		winner = r.doubt(db, degrees, winner)
+	}
+	r.decide(frame, winner)
+}
+
+// doubt makes unknown the classes that a longer search or a lacking fact might yet match.
+// It returns the winner, unless one of those would go before an exact match.
+func (r *Recogniser) doubt(db *facts.Database, degrees []float64, winner int) int {
+	n, whole := r.network, db.Complete(r.network.Load.Reads...)
+	open := func(class int) {
+		if degrees[class] == 0 {
+			if degrees[class] = math.NaN(); n.Mode == Exact && class < winner {
+				winner = NoClass
+			}
+		}
+	}
+	if whole && n.Mode == Exact { // what the screen ruled out is decided
+		for _, formula := range r.Matcher.passed {
+			open(n.Formulas[formula].Class)
+		}
+		return winner
+	}
+	for class := range degrees {
+		open(class)
+	}
+	if !whole {
+		db.Lack(n.Wanting(db), n.Task.Derives...)
+	}
+	return winner
 }
 
 func (r *Recogniser) winner(degrees []float64) int {
@@ -161,38 +194,51 @@ func (r *Recogniser) decide(frame []float64, winner int) {
 }
 
 func (r *Recogniser) matchExactly() {
-	r.Proved = r.Match(Request{Limit: 1})
-	for i := 0; len(r.network.Task.Derives) > 0 && i < len(r.network.Formulas); i++ {
-		if formula := &r.network.Formulas[i]; formula.Head != nil && r.Matcher.Counts[formula.Class] > 0 {
-			r.Matcher.grant(r.network.exactNodes(0, &r.Object))
-			r.Matcher.project(i)
-			r.Proved = r.Proved && !r.Matcher.spent
+	n, m := r.network, r.Matcher
+	searched := r.Match(Request{Limit: 1})
+	r.Proved = searched
+	for i := 0; len(n.Task.Derives) > 0 && i < len(n.Formulas); i++ {
+		formula := &n.Formulas[i]
+		if formula.Head == nil {
+			continue
+		}
+		complete := searched || !slices.Contains(m.passed, int32(i))
+		if m.Counts[formula.Class] > 0 {
+			m.grant(n.exactNodes(0, &r.Object))
+			m.project(i)
+			complete = !m.spent
+		}
+		if !complete {
+			r.Proved = false
+			m.db.Lack("the search of "+n.Name+" ran out of nodes; raise its setting nodes", formula.Head.Relation)
 		}
 	}
 }
 
-// ErrUnproved says that a search ran out of nodes, and may have missed embeddings.
-var ErrUnproved = errors.New("the search ran out of nodes, so there may be more embeddings")
+// ErrUnproved says that embeddings may have been missed, for want of nodes or of a value.
+var ErrUnproved = errors.New("there may be more embeddings")
+
+// ErrOutOfNodes is the ErrUnproved of a search that spent its budget.
+var ErrOutOfNodes = fmt.Errorf("the search ran out of nodes, so %w", ErrUnproved)
 
 // Listener takes a record's object in place of its recognition.
 type Listener func(*Recogniser)
 
-// The ways in which an evaluation with a Listener ends.
-var (
-	ErrHeard   = errors.New("the object is handed over")
-	ErrUnknown = errors.New("there is no object, since something that the patterns read has no value")
-)
+// ErrHeard ends an evaluation with a Listener.
+var ErrHeard = errors.New("the object is handed over")
 
 // Listen returns a context under which an evaluation goes only as far as the network.
 func (n *Network) Listen(ctx context.Context, listener Listener) context.Context {
 	return context.WithValue(ctx, n, listener)
 }
 
-func (r *Recogniser) hand(listener Listener, known bool) error {
-	if !known {
-		return ErrUnknown
+func (r *Recogniser) hand(db *facts.Database, listener Listener, known bool) error {
+	if known {
+		listener(r)
 	}
-	listener(r)
+	if !known || !db.Complete(r.network.Load.Reads...) {
+		return fmt.Errorf("%w, since %s", ErrUnproved, r.network.Wanting(db))
+	}
 	return ErrHeard
 }
 
@@ -236,7 +282,7 @@ func (n *Network) Stream(
 	case ctx.Err() != nil:
 		return ctx.Err()
 	}
-	return ErrUnproved
+	return ErrOutOfNodes
 }
 
 // Refutation is why a literal cannot hold: the index of a Never in its library,

@@ -62,6 +62,8 @@ func (s *search) from(passed int, cells []facts.Cell) bool {
 		return s.enough == nil || s.enough(cells)
 	}
 	switch l := s.order[passed]; {
+	case !s.DB.Complete(l.Needs...):
+		return false
 	case l.Trials != nil:
 		cells = slices.Clone(cells)
 		return s.try(l.trialFor(cells).Number, cells) > 0 && s.from(passed+1, cells)

@@ -59,7 +59,8 @@ type Arg struct {
 type Literal struct {
 	Atom    Atom
 	Negated bool
-	Crisp   bool // it sees the facts of degree above 0.5, as certain
+	Crisp   bool  // it sees the facts of degree above 0.5, as certain
+	Needs   []int // it is unknown while one of these relations is incomplete
 
 	Text    string
 	Implied bool // the source does not spell it, as for the equation of a computed argument
@@ -88,6 +89,7 @@ type Ask struct {
 	Fold      Fold
 	IsAtom    bool    // then that ends its Body, after the equations of its arguments
 	Reads     []int32 // variables
+	Relations []int
 	Body      []Literal
 	Registers []string
 	Distinct  []int // the registers in which the solutions that count must differ; nil for all
@@ -224,7 +226,12 @@ func (p *Prover) Name(slot int32) string {
 }
 
 // Knows implements explain.Facts.
-func (p *Prover) Knows(relation int) bool { return !p.DB.Relations[relation].Unknown }
+func (p *Prover) Knows(relation int) bool {
+	return p.DB.Complete(relation) || p.DB.Relations[relation].Len() > 0
+}
+
+// Wanting implements explain.Facts.
+func (p *Prover) Wanting(ask int32) string { return p.DB.Wanting(p.Program.Asks[ask].Relations...) }
 
 // List implements explain.Facts.
 func (p *Prover) List(relations []int, format func(float64) string) string {
@@ -243,6 +250,9 @@ func (p *Prover) List(relations []int, format func(float64) string) string {
 	}
 	if total > len(texts) {
 		texts = append(texts, "and "+strconv.Itoa(total-len(texts))+" more")
+	}
+	if !p.DB.Complete(relations...) {
+		texts = append(texts, "and perhaps others")
 	}
 	return "[" + strings.Join(texts, ", ") + "]"
 }
@@ -281,6 +291,9 @@ func (p *Prover) result(fold *Fold) string {
 func (p *Prover) Query(answers, most int) (proofs []explain.Proof) {
 	rows := &p.DB.Relations[answers]
 	if rows.Len() == 0 {
+		if unknown := p.others("any answer", answers); unknown != nil {
+			return unknown
+		}
 		failure := p.newTree().refute(answers, make([]facts.Cell, rows.Arity()), -1)
 		if len(failure.Premises) == 0 {
 			return []explain.Proof{failure}
@@ -291,7 +304,15 @@ func (p *Prover) Query(answers, most int) (proofs []explain.Proof) {
 	for _, i := range rows.Sorted()[:min(rows.Len(), most)] {
 		proofs = append(proofs, p.newTree().prove(answers, rows.Row(int(i)), -1).Premises...)
 	}
-	return proofs
+	return append(proofs, p.others("any other answer", answers)...)
+}
+
+// others says what a relation wants, if it may have more facts than those found.
+func (p *Prover) others(what string, relation int) []explain.Proof {
+	if p.DB.Complete(relation) {
+		return nil
+	}
+	return []explain.Proof{p.newTree().unknown(explain.Proof{Literal: what}, relation)}
 }
 
 // Grounds proves what a row of a hidden relation was joined from, but for given facts.
@@ -321,6 +342,9 @@ func (d *Deduction) Explain(s *explain.Subject) {
 	}
 	for _, i := range p.strongest(relation, d.Proved) {
 		s.Finding.Proofs = append(s.Finding.Proofs, p.newTree().prove(relation, rows.Row(int(i)), 0))
+	}
+	if rows.Len() > 0 {
+		s.Finding.Proofs = append(s.Finding.Proofs, p.others("any other fact", relation)...)
 	}
 	if rows.Len() > d.Proved {
 		p.restOnAll(relation, map[int]bool{})

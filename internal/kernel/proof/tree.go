@@ -89,7 +89,9 @@ func (t *tree) premises(names []string, body []Literal, cells []facts.Cell, dept
 
 // literal explains one literal, whether it holds or not.
 func (t *tree) literal(names []string, l *Literal, cells []facts.Cell, depth int) explain.Proof {
-	if l.Trials != nil {
+	if l.Trials != nil && !t.DB.Complete(l.Needs...) {
+		return t.unknown(explain.Proof{Literal: l.Text}, l.Needs...)
+	} else if l.Trials != nil {
 		return t.condition(names, l, cells)
 	}
 	relation, wanted := l.Atom.Relation, l.Atom.wanted(cells)
@@ -102,6 +104,8 @@ func (t *tree) literal(names []string, l *Literal, cells []facts.Cell, depth int
 	}
 	proof := explain.Proof{Literal: "not " + t.Spell(relation, wanted), Degree: 1}
 	switch {
+	case !t.DB.Complete(relation) && (row == nil || t.DB.Relations[relation].DegreeOf(row...) < 1):
+		return t.unknown(proof, relation)
 	case row != nil:
 		proof.Premises = []explain.Proof{t.prove(relation, row, depth+1)}
 		proof.Degree = 1 - proof.Premises[0].Degree
@@ -126,6 +130,7 @@ func (t *tree) condition(names []string, l *Literal, cells []facts.Cell) explain
 	for _, variable := range l.Reads {
 		values = append(values, t.trace.Describe(variable, spell.Value))
 	}
+	proof.Unknown = proof.Degree == 0 && t.trace.Lacking(l.Reads) != ""
 	t.trace.Rest(l.Reads...)
 	for i := range l.Folds {
 		values = append(values, t.result(&l.Folds[i]))
@@ -135,14 +140,22 @@ func (t *tree) condition(names []string, l *Literal, cells []facts.Cell) explain
 	return proof
 }
 
+// unknown makes a proof say what some incomplete relations want.
+func (t *tree) unknown(proof explain.Proof, relations ...int) explain.Proof {
+	proof.Degree, proof.Unknown, proof.Note = 0, true, t.DB.Wanting(relations...)
+	for _, relation := range relations {
+		t.restOnAll(relation, t.untold)
+	}
+	return proof
+}
+
 // refute says why no fact has the wanted cells.
 func (t *tree) refute(relation int, wanted []facts.Cell, depth int) explain.Proof {
 	r := &t.Program.Relations[relation]
 	proof := explain.Proof{Literal: t.Spell(relation, wanted)}
 	switch {
-	case !t.Knows(relation):
-		proof.Note = "it has no value"
-		t.restOnAll(relation, t.untold)
+	case !t.DB.Complete(relation):
+		return t.unknown(proof, relation)
 	case r.Chosen:
 		proof.Note = "not chosen by " + t.chooser(r)
 	case len(r.Clauses) == 0:
@@ -195,6 +208,10 @@ const solutionsShown = 3
 func (p *Prover) Answer(number int32) explain.Proof {
 	ask := &p.Program.Asks[number]
 	p.trace.Rest(ask.Reads...)
+	if !p.trace.Has(ask.Fold.Slot) && !p.DB.Complete(ask.Relations...) {
+		p.trace.Rest(ask.Fold.Over...)
+		return p.newTree().unknown(explain.Proof{Literal: ask.Fold.Text}, ask.Relations...)
+	}
 	if p.trace.Lacking(ask.Reads) != "" || !p.trace.Has(ask.Fold.Slot) {
 		return explain.Proof{Literal: p.result(&ask.Fold), Degree: 1}
 	}

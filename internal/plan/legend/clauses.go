@@ -98,7 +98,7 @@ func writtenName(r *plan.Register) string {
 
 func (l *Legend) addAsk(step *plan.Ask) {
 	a := step.Aggregate
-	ask := proof.Ask{Fold: l.fold(a), IsAtom: a.Kind == plan.Best, Reads: l.reads(step.Syntax)}
+	ask := proof.Ask{Fold: l.fold(a), IsAtom: a.Kind == plan.Best, Reads: l.reads(step.Syntax), Relations: step.Task.Reads}
 	literals := a.Body
 	if a.Kind == plan.Min || a.Kind == plan.Max { // only a solution that gives the result counts
 		attains := *a.Value
@@ -177,6 +177,9 @@ func (b *body) atom(atom plan.Atom) (table proof.Atom) {
 func (b *body) literals(literals []*plan.Literal) (tables []proof.Literal) {
 	for _, literal := range literals {
 		table := proof.Literal{Atom: b.atom(literal.Atom), Negated: literal.Kind == plan.Absent, Crisp: literal.Crisp}
+		for _, r := range literal.NeedsAll() {
+			table.Needs = append(table.Needs, r.Number)
+		}
 		if literal.Relation == nil {
 			b.condition(literal, &table)
 		}

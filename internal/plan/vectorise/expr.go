@@ -81,7 +81,12 @@ func (b *builder) apply(o op.Op, args ...id) id {
 func (b *builder) join(e *plan.Join, x, y id) id {
 	instead := b.NoValue()
 	if e.Or {
-		instead = b.Otherwise(x, y)
+		known := b.Otherwise(x, y)
+		decides := b.Less(b.Zero(), known)
+		if e.Exact {
+			decides = b.AtMost(b.One(), known)
+		}
+		instead = b.Choose(decides, known, instead)
 	}
 	return b.Choose(b.Unknown(x, y), instead, b.apply(op.Norm(e.Norm), x, y))
 }

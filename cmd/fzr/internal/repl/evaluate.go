@@ -2,7 +2,6 @@ package repl
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -157,9 +156,6 @@ func (s *Session) query(literals []lang.Expr) error {
 		return err
 	}
 	answers, listed := t.Relation(query.Answers), 0
-	if answers.Unknown {
-		return errors.New("a relation that it reads has no value")
-	}
 	for fact := range t.Facts(query.Answers) {
 		if listed++; listed > mostListed {
 			s.say("and %d more; fzr query lists all", answers.Len()-mostListed)
@@ -178,10 +174,11 @@ func (s *Session) query(literals []lang.Expr) error {
 			s.say("%s", line)
 		}
 	}
-	if listed == 0 {
+	incomplete := t.Incomplete("the answers", query.Answers)
+	if listed == 0 && incomplete == nil {
 		s.say("no answers")
 	}
-	return nil
+	return incomplete
 }
 
 func (s *Session) prove(question string) error {

@@ -133,10 +133,27 @@ func (c *Checker) claim(syntax *lang.Claim) plan.Claim {
 	return claim
 }
 
+// askedIfMissing returns the atom or the aggregate that a claim expects to be unknown, or nil.
+func (c *Checker) askedIfMissing(e lang.Expr) lang.Expr {
+	is, ok := e.(*lang.Is)
+	if !ok || is.Term.Text != "missing" || is.Owner != nil || is.Power != nil || len(is.Hedges) > 0 {
+		return nil
+	}
+	_, isAggregate := is.Subject.(*lang.Aggregate)
+	if r, args := c.Atom(is.Subject); isAggregate || r != nil && len(args) == len(r.Columns) {
+		return is.Subject
+	}
+	return nil
+}
+
 func (c *Checker) lowerClaim(syntax *lang.Claim) plan.Claim {
 	claim := plan.Claim{Syntax: syntax, Within: defaultTolerance}
 	in := c.topScope()
 	in.local = true
+	if question := c.askedIfMissing(syntax.Fact); question != nil && syntax.Within == nil {
+		claim.Got, claim.Want = []plan.Expr{missing(c.number(question, in).Expr)}, []float64{1}
+		return claim
+	}
 	if name, want := lang.Assignment(syntax.Fact); name != nil && c.Variables[name.Text] != nil {
 		v := c.Variables[name.Text]
 		if _, isList := want.(*lang.List); isList && v.Kind == plan.Category {

@@ -126,6 +126,7 @@ func (m *matching) write(ctx context.Context) error {
 // A matcher is one goroutine's share of a matching.
 type matcher struct {
 	*matching
+	plain  context.Context // without the listener
 	worker *data.Evaluator
 	record *data.Record
 	done   matched
@@ -134,7 +135,7 @@ type matcher struct {
 }
 
 func (m *matching) newMatcher(ctx context.Context) *matcher {
-	w := &matcher{matching: m}
+	w := &matcher{matching: m, plain: ctx}
 	w.worker = m.newEvaluator(m.step.Network().Listen(ctx, w.search))
 	return w
 }
@@ -145,7 +146,14 @@ func (w *matcher) batch(batch data.Batch) matched {
 		if err := w.worker.Run(state); !errors.Is(err, patterns.ErrHeard) {
 			return err
 		}
-		return nil
+		if !w.stateful {
+			return nil
+		}
+		// The search ended that run, and only a whole one advances the state.
+		listening := w.worker.Options.Context
+		defer func() { w.worker.Options.Context = listening }()
+		w.worker.Options.Context = w.plain
+		return w.worker.Run(state)
 	}
 	for record := range batch.Records() {
 		if w.done.failure != nil || w.worker.Options.Context.Err() != nil {

@@ -60,9 +60,10 @@ function finding({ summary, details = [], reasons = [], moreReasons, proofs = []
 }
 
 function tree(proofs) {
-  return proofs.length > 0 && h("ul", { class: "proofs" }, proofs.map(({ literal, degree, note, rule, file, line, premises = [] }) =>
+  return proofs.length > 0 && h("ul", { class: "proofs" }, proofs.map(({ literal, degree, unknown, note, rule, file, line, premises = [] }) =>
     h("li", {},
       h("code", {}, literal),
+      unknown && " is unknown",
       degree > 0 && degree < 1 && h("span", { class: "figure" }, ` ${rounded(degree)}`),
       note && h("span", { class: "muted" }, ` ${note}`),
       rule && h("span", { class: "unmet" }, "by ", h("code", {}, rule), line > 0 && ` (${place(file, line)})`),

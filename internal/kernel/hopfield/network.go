@@ -50,6 +50,7 @@ type Constraint struct {
 
 // Network is a set of constraints on atoms. Its soft weights sum to less than Hard.
 type Network struct {
+	Rounded     bool // the weights only come near the costs, so they cannot prove one least
 	Atoms       int
 	Literals    []Literal
 	Constraints []Constraint
@@ -220,7 +221,7 @@ func (n *Network) Price(costs []float64) {
 		}
 	}
 	if total/least*parts > exact {
-		least, parts = total, rounded
+		least, parts, n.Rounded = total, rounded, true
 	}
 	for c, constraint := range n.Constraints {
 		if constraint.Weight != Hard {

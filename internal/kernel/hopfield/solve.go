@@ -66,7 +66,7 @@ func (n *Network) Solve(ctx context.Context, s Search) Result {
 		result.State[atom] = result.State[atom] && rest.connected(atom)
 	}
 	impose(forced, result.State)
-	result.Proved = refuted || result.Penalty == floor
+	result.Proved = refuted || result.Penalty == floor && !(n.Rounded && result.Solved() && result.Penalty.Soft > 0)
 	return result
 }
 

@@ -53,9 +53,9 @@ func OrEmpty[T any](list []T) []T {
 	return list
 }
 
-// Listed returns an output's facts, which are nil just where its cell has no value.
+// Listed returns an output's facts, which are nil just where its cell has no value and none was found.
 func Listed[T any](cell float64, list []T) []T {
-	if math.IsNaN(cell) {
+	if math.IsNaN(cell) && len(list) == 0 {
 		return nil
 	}
 	return OrEmpty(list)

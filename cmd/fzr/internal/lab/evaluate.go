@@ -121,7 +121,7 @@ func outputOf(machine *runtime.Machine, v *plan.Variable) output {
 		slices.SortStableFunc(o.Terms, func(a, b degree) int { return cmp.Compare(b.Degree, a.Degree) })
 		o.Terms, o.MoreTerms = o.Terms[:mostTerms], len(o.Terms)-mostTerms
 	}
-	if v.Kind == plan.Facts && o.Value != "" {
+	if v.Kind == plan.Facts && !math.IsNaN(machine.Cells(v)[0]) { // the value of a partial list says that it is one
 		o.Facts, o.MoreFacts = firstFacts(machine, v)
 	}
 	for _, attribute := range v.Attributes {

@@ -32,6 +32,7 @@ with 1 if any failed.`,
 			return opts.writeResults(cmd.Context(), append(args, "-"), func(out io.Writer) error {
 				session := repl.New(out, os.Stderr, opts.encoding)
 				session.Interruptible, session.Options, session.Train = interactive, opts.replOptions, opts.replTrain
+				session.HasFolder = opts.facts != ""
 				for _, path := range args {
 					if err := session.Open(path); err != nil {
 						return wrongCallIfAbsent(err)

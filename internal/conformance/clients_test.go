@@ -317,9 +317,6 @@ func (s *suite) converse(t *testing.T, records []*record, entry func(*record) st
 	require.Len(t, answers, len(records)+1, stderr)
 	for _, fault := range badEntry.FindAllStringSubmatch(stderr, -1) {
 		line, _ := strconv.Atoi(fault[1]) // the pattern admits only digits
-		if _, lacking, ok := strings.Cut(fault[2], "still to set: "); ok {
-			fault[2] = lacking + " is missing" // the REPL's words for it, since more may be typed
-		}
 		answers[(line-1)/entries] = answer{refusal: fault[2]}
 	}
 	return answers[:len(records)]

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -152,7 +153,15 @@ func label(target *dataset.Target, field *data.Field) (float64, error) {
 	if x, err := field.Number(); err == nil && x != math.Floor(x) {
 		return 0, errors.New("is " + text + ", and a fraction is no class; give the output a range to learn a number")
 	}
-	return float64(target.Class(strings.Clone(text))), nil
+	return float64(target.Class(strings.Clone(text))), checkSpellable(text)
+}
+
+// checkSpellable refuses a name that the trained model's source could not hold.
+func checkSpellable(name string) error {
+	if strings.ContainsRune(name, utf8.RuneError) {
+		return fmt.Errorf("is %q, which was decoded wrongly; mend it, or name the file's encoding, as in --encoding windows-1252", name)
+	}
+	return nil
 }
 
 // add puts the bound record in the set, with its targets.

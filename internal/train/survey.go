@@ -46,6 +46,13 @@ func (s Source) Draft(ctx context.Context, options Options) (*plan.Model, *datas
 	if err != nil {
 		return nil, nil, err
 	}
+	for _, v := range draft.Variables {
+		for _, name := range append([]string{v.Name}, v.Elements...) {
+			if err := checkSpellable(name); err != nil {
+				return nil, nil, fmt.Errorf("a heading or a cell of %s %w", cmp.Or(s.name, s.Path), err)
+			}
+		}
+	}
 	set, err := s.Read(ctx, draft)
 	return draft, set, err
 }

@@ -58,11 +58,12 @@ func (s *Session) prepare(program *runtime.Program) (t trial, err error) {
 		return t, err
 	}
 	t.Options.Context = s.ctx
+	record, err := bind(program.Model, s.given)
 	t.unsupplied = slices.DeleteFunc(t.unsupplied, func(r *plan.Relation) bool {
 		_, listed := s.given[r.Name]
-		return listed || s.given[data.FactsColumn.Name] != nil
+		hasFact := slices.ContainsFunc(record.Facts, func(f plan.Fact) bool { return f.Relation == r })
+		return listed || hasFact || !s.HasFolder && s.given[data.FactsColumn.Name] != nil
 	})
-	record, err := bind(program.Model, s.given)
 	t.SetRecord(record)
 	t.state = s.restore(t.Machine)
 	return t, err
@@ -80,7 +81,7 @@ func unsupplied(relations []*plan.Relation) error {
 		return nil
 	}
 	name := relations[0].Name
-	return fmt.Errorf("nothing supplies the facts of %s; add a fact, start with --facts, or type a record that lists them, such as {%q: []}", lang.Quote(name), name)
+	return fmt.Errorf("nothing supplies the input relation %s; add a fact, start with --facts, or type a record that lists them, such as {%q: []}", lang.Quote(name), name)
 }
 
 func (t trial) run() error {
@@ -100,7 +101,10 @@ func stillToSet(inputs []*plan.Variable) error {
 	if len(inputs) == 0 {
 		return nil
 	}
-	return errors.New("still to set: " + strings.Join(names(inputs), ", "))
+	if len(inputs) == 1 {
+		return errors.New(names(inputs)[0] + " is missing")
+	}
+	return errors.New(strings.Join(names(inputs), ", ") + " are missing")
 }
 
 func (s *Session) isInput(name string) bool {

@@ -35,6 +35,8 @@ type Session struct {
 	Options func(context.Context, *plan.Model) (runtime.Options, []*plan.Relation, error)
 	// Train, if set, fits a model to a data file. The target's column may be "".
 	Train func(ctx context.Context, model *plan.Model, path, column string) (*train.Result, error)
+	// HasFolder says that Options reads a folder, so a record's list "facts" supplies only the relations that it names.
+	HasFolder bool
 	// Interruptible makes Ctrl-C stop the entry that is being carried out.
 	Interruptible bool
 

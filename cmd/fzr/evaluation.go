@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -60,14 +61,13 @@ func (o *options) openEvaluation(ctx context.Context, args []string, decimal dec
 	if err != nil {
 		return nil, err
 	}
-	needsRecords := len(model.Inputs) > 0 || o.facts == "" && slices.ContainsFunc(model.Relations, model.AwaitsFacts)
-	if len(args) == 1 && needsRecords && stdinHasData() {
-		args = append(args, "-")
+	if len(args) == 1 && len(model.Inputs) > 0 && stdinHasData() {
+		args = append(args, "-") // so that an empty pipe is an error
 	}
 	return o.problemOf(ctx, model, args[1:], decimal)
 }
 
-// problemOf takes [DATA] [name=value…] for a compiled model, and reads stdin only if told to.
+// problemOf takes [DATA] [name=value…] for a compiled model.
 func (o *options) problemOf(ctx context.Context, model *plan.Model, args []string, decimal decimalFlag) (*evaluation, error) {
 	e, err := o.evaluationOf(ctx, model, args, decimal)
 	if err != nil {
@@ -98,17 +98,46 @@ func (o *options) evaluationOf(ctx context.Context, model *plan.Model, args []st
 	if e.options, folder, err = o.readFacts(ctx, model, decimal); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(model.Inputs, func(v *plan.Variable) bool { return !v.Optional }); i >= 0 && len(args) == 0 {
-		return nil, usagef("name a data file, or give the inputs as %s=…", model.Inputs[i].Name)
+	if path == "" && stdinHasData() && recordCouldMatter(model, wanted.Arguments) {
+		if err := e.openPipe(ctx, wanted, folder); err != nil {
+			return nil, err
+		}
 	}
-	e.reading = append([]string{model.File.Source.Path, path}, folder.Paths...)
-	if e.reader, e.notes, err = e.binder.Open(ctx, path, wanted, folder); err != nil {
+	if e.reader != nil {
+		path = "-"
+	} else if i := slices.IndexFunc(model.Inputs, func(v *plan.Variable) bool { return !v.Optional }); i >= 0 && len(args) == 0 {
+		return nil, usagef("%s is missing; name a data file, or give the inputs as %[1]s=…", model.Inputs[i].Name)
+	} else if e.reader, e.notes, err = e.binder.Open(ctx, path, wanted, folder); err != nil {
 		return nil, wrongCallIfAbsent(err)
 	}
+	e.reading = append([]string{model.File.Source.Path, path}, folder.Paths...)
 	for _, note := range folder.Notes() {
 		notef("%s", note)
 	}
 	return e, nil
+}
+
+// recordCouldMatter reports whether a model reads anything that the arguments do not give.
+func recordCouldMatter(model *plan.Model, arguments []data.Field) bool {
+	isGiven := func(column string) bool {
+		return slices.ContainsFunc(arguments, func(f data.Field) bool { return f.Name == column })
+	}
+	return slices.ContainsFunc(model.Inputs, func(v *plan.Variable) bool { return !v.Implied && !isGiven(v.Column) }) ||
+		slices.ContainsFunc(model.InputRelations(), func(r *plan.Relation) bool { return r.Stored != nil })
+}
+
+// openPipe reads records from a stdin that the call does not name. An empty one leaves no reader.
+func (e *evaluation) openPipe(ctx context.Context, wanted data.Options, folder *data.Folder) (err error) {
+	const patience, cure = 3 * time.Second, "if it holds no records, close it with < " + os.DevNull
+	defer time.AfterFunc(patience, func() { notef("waiting for stdin; %s", cure) }).Stop()
+	e.reader, e.notes, err = e.binder.Open(ctx, "-", wanted, folder)
+	if errors.Is(err, data.ErrEmpty) {
+		return nil
+	} else if err == nil && !e.binder.Heeds(e.reader) {
+		e.reader.Close()
+		return errors.New("stdin has no column for an input or a list of facts; " + cure)
+	}
+	return err
 }
 
 // checkTrained refuses a data file at once, where each record would fail alike.
@@ -168,16 +197,14 @@ func (e *evaluation) only(worker *data.Evaluator, run func(runtime.State) error)
 
 // registerFacts adds the flags of a command that evaluates models with relations.
 func (o *options) registerFacts(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.facts, "facts", "", "a folder of facts for all records: NAME.csv or NAME.facts for each relation")
+	cmd.Flags().StringVar(&o.facts, "facts", "", "a folder of facts for all records: a file such as NAME.csv or NAME.facts for each relation")
 	cmd.Flags().IntVar(&o.maxFacts, "max-facts", facts.DefaultLimit, "how many facts one record may derive")
 	_ = cmd.MarkFlagDirname("facts") // the flag exists
 }
 
 // readFacts reads --facts for a model, and returns the options of its machines.
 func (o *options) readFacts(ctx context.Context, model *plan.Model, decimal decimalFlag) (runtime.Options, *data.Folder, error) {
-	reading := o.dataOptions(decimal, nil)
-	reading.Renames = nil // they are for the data file
-	folder, err := data.ReadFolder(ctx, o.facts, model, reading)
+	folder, err := data.ReadFolder(ctx, o.facts, model, o.dataOptions(decimal, nil))
 	if err != nil {
 		return runtime.Options{}, nil, wrongCallIfAbsent(err)
 	}

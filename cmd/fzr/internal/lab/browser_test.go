@@ -174,9 +174,10 @@ input relation member(user)
 output y over (no, yes) { default: no }
 if member(who) and size is large and not wave is missing then y is yes
 `))
+	b.shows("#fault", "nothing supplies the input relation member")
+	b.retype("[data-input=facts] textarea", "//")
 	b.shows("#fault", "who is missing")
 	b.retype("[data-input=who] input", "ann")
-	b.shows("#notes", "Nothing supplies member")
 	b.retype("[data-input=wave] textarea", "[1,2]")
 	b.retype("[data-input=size] input", "triangle(8,9,10)")
 	b.retype("[data-input=facts] textarea", "member(ann)")

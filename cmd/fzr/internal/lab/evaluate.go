@@ -178,9 +178,6 @@ func (b *loadedModel) notes(machine *runtime.Machine) (notes []string) {
 	if machine.Clamped() {
 		notes = append(notes, "An input lies outside its range, and terms see it clamped.")
 	}
-	if len(b.lacking) > 0 && len(machine.Given) == 0 {
-		notes = append(notes, fmt.Sprintf("Nothing supplies %s, so it is taken as empty. Type its facts, or start the lab with --facts.", lang.Quote(b.lacking[0].Name)))
-	}
 	return notes
 }
 

@@ -352,7 +352,7 @@ func TestTypedFacts(t *testing.T) {
 	} {
 		assert.Contains(t, v.values(choice{Facts: &facts}), want)
 	}
-	assert.Contains(t, ask[result](v, "evaluate", trial{}).Notes[0], "Nothing supplies p")
+	assert.Contains(t, ask[result](v, "evaluate", trial{}).Fault, "nothing supplies the input relation p")
 }
 
 func TestRulesAndPictures(t *testing.T) {

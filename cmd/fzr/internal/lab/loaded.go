@@ -27,7 +27,7 @@ type loadedModel struct {
 	*runtime.Program
 	options   runtime.Options
 	binder    *data.Binder
-	lacking   []*plan.Relation // that only a record can supply
+	folder    *data.Folder
 	sources   []source
 	dataFault error
 	hasData   bool
@@ -49,6 +49,7 @@ type row struct {
 	facts      []plan.Fact
 	fault      error
 	factsFault error // remains when the inputs of a bad record are mended
+	bare       bool  // it is the lab's own, and so says nothing of facts
 }
 
 func (s *Server) read(seen stamps) (*loadedModel, error) {
@@ -63,7 +64,7 @@ func (s *Server) read(seen stamps) (*loadedModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &loadedModel{Program: runtime.NewProgram(model), options: options, binder: data.NewBinder(model), lacking: folder.Lacking}
+	b := &loadedModel{Program: runtime.NewProgram(model), options: options, binder: data.NewBinder(model), folder: folder}
 	for _, rule := range model.Rules {
 		b.rules = append(b.rules, firing{Rule: lang.Text(rule.Syntax), File: model.FileOf(rule.Syntax.Pos), Line: rule.Syntax.Line()})
 	}
@@ -80,12 +81,12 @@ func (s *Server) read(seen stamps) (*loadedModel, error) {
 
 // addOwnSources puts the tests first, unless the model runs without any record.
 func (b *loadedModel) addOwnSources() {
-	none := source{name: "no record", rows: []row{{}}}
+	none := source{name: "no record", rows: []row{{bare: true}}}
 	switch {
 	case len(b.Model.Inputs) > 0:
 		b.sources = append(b.sources, b.tests()...)
 		b.sources = append(b.sources, source{name: "middle values", rows: []row{b.middle()}}) // a slider spans the other sources
-	case len(b.lacking) > 0:
+	case len(b.folder.Lacking) > 0:
 		b.sources = slices.Concat(b.sources, b.tests(), []source{none})
 	default: // a test's facts would join those that it has
 		b.sources = slices.Concat(b.sources, []source{none}, b.tests())
@@ -190,7 +191,9 @@ func (b *loadedModel) middle() row {
 			input.SetElement(cells, len(cells)/2)
 		}
 	}
-	return b.rowOf(record)
+	r := b.rowOf(record)
+	r.bare = true
+	return r
 }
 
 // A rowIndex names a row of a source.
@@ -255,11 +258,30 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 			return nil, nil, err
 		}
 	}
+	if r.bare {
+		if err := b.checkSupply(r.facts, c.Facts != nil); err != nil {
+			return nil, nil, err
+		}
+	}
 	state, err := states.Of(r.id)
 	if err != nil {
 		return nil, nil, err
 	}
 	return machine, state, b.bind(machine, r, c.Edits)
+}
+
+// checkSupply holds typed facts to the rule of a record's list: it supplies all relations, unless there is a folder.
+func (b *loadedModel) checkSupply(facts []plan.Fact, typed bool) error {
+	for _, r := range b.folder.Lacking {
+		switch {
+		case slices.ContainsFunc(facts, func(f plan.Fact) bool { return f.Relation == r }):
+		case b.folder.Dir != "":
+			return b.folder.Unsupplied(r)
+		case !typed:
+			return fmt.Errorf("nothing supplies the input relation %s; type its facts, or // if there are none, or start the lab with --facts", lang.Quote(r.Name))
+		}
+	}
+	return nil
 }
 
 func (b *loadedModel) machine(ctx context.Context) *runtime.Machine {

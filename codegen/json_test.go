@@ -61,6 +61,7 @@ func main() {
 	refusal(read[heating.Input]("null")) // a record is a JSON object such as {"name": 1}
 	refusal(read[heating.Input]("{\"temp\": 1, \"Temp\": 2}")) // "temp" and "Temp" both match temp
 
+	refusal(read[heating.Input]("{\"tmep\": 1}")) // there is no column "temp", and "tmep" looks meant for it; rename that, or give "temp" as null
 	refusal(read[loan.Input]("{\"income\": 3000, \"job\": \"permanent\", \"bankrupt\": \"no\"}")) // payments is missing
 	show(loan.Eval(loan.Input{Income: 3000, Bankrupt: loan.BankruptNo})) // {"risk":null,"verdict":null} job is missing <nil>
 	job := loan.JobNone

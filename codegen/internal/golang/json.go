@@ -2,6 +2,7 @@ package golang
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 	"golang.org/x/text/unicode/norm"
@@ -25,6 +26,9 @@ func (g *generator) declareJSON(file *jen.File, typeName, receiver string, varia
 		members = g.function(record.Opened).Call(members, jen.List(parents...))
 	}
 	read, write := any(record.Read), any(record.Write)
+	if slices.ContainsFunc(variables, func(v *plan.Variable) bool { return v.Optional && v.Syntax.Role == lang.Input }) {
+		read = record.ReadOptional
+	}
 	if len(relations) > 0 {
 		read, write, lists = record.ReadInput, record.WriteInput, append(lists, jen.Id(receiver).Dot("fzrRelations").Call())
 	}

@@ -7,21 +7,38 @@ import (
 	"unicode"
 )
 
-// ElementKey is Key, except that it tells A- from A, -1 from 1 and 1-2 from 12,
-// and that 1.0 is 1, as a column of floats has it.
+// ElementKey is the same for texts that differ only in case or spacing.
 func ElementKey(text string) string {
-	if whole, ok := strings.CutSuffix(text, ".0"); ok && IsNumber(whole) {
-		text = whole
-	}
 	var key strings.Builder
-	words := strings.FieldsFunc(text, IsSpacing)
+	words := Words(text)
 	for i, word := range words {
 		if i > 0 && unicode.IsDigit(rune(word[0])) && unicode.IsDigit(rune(words[i-1][len(words[i-1])-1])) {
-			key.WriteByte(' ')
+			key.WriteByte(' ') // 1 2 is not 12
 		}
-		key.WriteString(Key(word))
+		key.WriteString(strings.ToLower(strings.ToUpper(word)))
 	}
-	return fmt.Sprint(strings.HasPrefix(text, "-"), key.String(), strings.HasSuffix(text, "-"))
+	return key.String()
+}
+
+// WordKey is the same for texts with the same words, in any case.
+func WordKey(text string) string {
+	return strings.ToLower(strings.ToUpper(strings.Join(Words(text), " ")))
+}
+
+// Words parts an element at its spacing. A hyphen is spacing only before a word's letter:
+// in A-, -1, L-1 and 1-2 it is a sign. 1.0 is 1, as a column of floats has it.
+func Words(text string) []string {
+	if whole, ok := strings.CutSuffix(text, ".0"); ok && whole != "" && strings.Trim(strings.TrimPrefix(whole, "-"), "0123456789") == "" {
+		text = whole
+	}
+	runes := []rune(strings.Map(narrow, strings.ReplaceAll(text, "−", "-")))
+	for i, r := range runes {
+		joins := r == '-' && i > 0 && i+1 < len(runes) && unicode.In(runes[i-1], unicode.L, unicode.M, unicode.N) && unicode.IsLetter(runes[i+1])
+		if joins || r != '-' && IsSpacing(r) {
+			runes[i] = ' '
+		}
+	}
+	return strings.Fields(string(runes))
 }
 
 // IsNumber reports whether a text has digits, and reads as a number.
@@ -39,14 +56,17 @@ func Element(text string, elements []string) (int, error) {
 	if index := slices.Index(elements, text); index >= 0 {
 		return index, nil
 	}
-	key := ElementKey(text)
-	spells := func(element string) bool { return ElementKey(element) == key }
-	index := slices.IndexFunc(elements, spells)
-	if index < 0 {
-		return 0, fmt.Errorf("cannot be %.60q", text)
+	err := fmt.Errorf("cannot be %.60q", text)
+	for _, keyOf := range []func(string) string{ElementKey, WordKey} {
+		key := keyOf(text)
+		spells := func(element string) bool { return keyOf(element) == key }
+		index := slices.IndexFunc(elements, spells)
+		if index < 0 {
+			break
+		} else if !slices.ContainsFunc(elements[index+1:], spells) {
+			return index, nil
+		}
+		err = fmt.Errorf("is %.60q, which could be more than one of its elements; spell it as the model does", text)
 	}
-	if slices.ContainsFunc(elements[index+1:], spells) {
-		return 0, fmt.Errorf("is %.60q, which could be more than one of its elements; spell it as the model does", text)
-	}
-	return index, nil
+	return 0, err
 }

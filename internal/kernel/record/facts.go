@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 )
 
 // A Relation is the facts of one relation in an Input or an Output.
@@ -65,9 +67,19 @@ func TextArg(text *string) Codec {
 // NumberArg is the JSON of a fact's number.
 func NumberArg(x *float64) Codec {
 	return Codec{func(source string) (err error) {
-		*x, err = Number(Text(source))
+		if *x, err = Number(Text(source)); err == nil {
+			err = CheckWhole(Text(source), *x)
+		}
 		return err
 	}, Float(x).Write}
+}
+
+// CheckWhole refuses a fact's number that was rounded in reading, and so could merge with another.
+func CheckWhole(text string, x float64) error {
+	if value.Rounded(strings.TrimSpace(text), x) {
+		return fmt.Errorf("is %s, %s; if it is an id, make the column one of text", strings.TrimSpace(text), value.TooLarge)
+	}
+	return nil
 }
 
 // Facts is the JSON of one list in which each fact names its relation. Nil slices are no value.
@@ -91,24 +103,52 @@ func Facts(relations ...Relation) Codec {
 	}}
 }
 
-// ReadInput is Read for a record that has facts too, in the list "facts" or in a list
-// for each relation. A relation that it does not list stays nil.
+// ReadInput is ReadOptional for a record that has facts too, in the list "facts" or in a
+// list for each relation. A relation that it does not list stays nil.
 func ReadInput(members []Member, fields []Field, relations []Relation) error {
-	if err := Read(members, append(fields, Field{Variable: "facts", Column: "facts", Exact: takesFacts(fields), Value: Facts(relations...)})); err != nil {
+	mixed := Field{Variable: "facts", Column: "facts", Exact: takesFacts(fields), Value: Facts(relations...)}
+	if err := Read(members, []Field{mixed}); err != nil {
 		return err
 	}
 	for _, m := range members {
-		i := slices.IndexFunc(relations, func(r Relation) bool { return r.Name == m.Name })
-		if i < 0 {
-			i = slices.IndexFunc(relations, func(r Relation) bool { return Key(r.Name) == Key(m.Name) })
-		}
-		if text := strings.TrimSpace(Text(m.Source)); i >= 0 && m.Name != "facts" && (m.Source == "null" || strings.HasPrefix(text, "[")) {
-			if err := relations[i].readList(text); err != nil {
+		named, resembled := meaning(m.Name, relations)
+		text := strings.TrimSpace(Text(m.Source))
+		switch isList := strings.HasPrefix(text, "["); {
+		case Key(m.Name) == "facts" || named == nil && resembled == "":
+		case named != nil && (isList || m.Source == "null"):
+			if err := named.readList(text); err != nil {
 				return err
 			}
+		case text == "" || Key(m.Name) == "id" || slices.ContainsFunc(fields, func(f Field) bool { return Key(f.Column) == Key(m.Name) }):
+		case named != nil:
+			return named.misshapen()
+		case isList:
+			return fmt.Errorf("%.60q may mean %s, whose facts would be passed over; rename it either way", m.Name, resembled)
 		}
 	}
-	return nil
+	return ReadOptional(members, fields)
+}
+
+// meaning returns the relation that a name stands for, or else the name of the list that it may misspell.
+func meaning(name string, relations []Relation) (named *Relation, resembled string) {
+	loose := 0
+	for i := range relations {
+		switch r := &relations[i]; {
+		case r.Name == name:
+			return r, ""
+		case Key(r.Name) == Key(name):
+			named, resembled, loose = r, r.Name, loose+1
+		case Resembles(name, r.Name):
+			resembled = r.Name
+		}
+	}
+	if loose > 1 {
+		named = nil
+	}
+	if name != "facts" && Resembles(name, "facts") {
+		resembled = "facts"
+	}
+	return named, resembled
 }
 
 // takesFacts reports whether an input's column is "facts" in another spelling.
@@ -180,6 +220,8 @@ func readMixed(text string, relations []Relation) error {
 			if err := relations[i].readByPlaces(source, fact[1:]); err != nil {
 				return fmt.Errorf("have a fault: %w", err)
 			}
+		} else if _, resembled := meaning(name, relations); resembled != "" {
+			return fmt.Errorf("have a fault: there is no input relation %.60q; did you mean %s?", name, resembled)
 		}
 	}
 	return nil
@@ -190,12 +232,12 @@ func (r Relation) readList(text string) (err error) {
 	r.Facts.Supply()
 	list := sources(text)
 	if list == nil && text != "" {
-		return fmt.Errorf("%s is a JSON list, with an object or a list of values for each fact", r.Signature)
+		return r.misshapen()
 	}
 	for i := 0; i < len(list) && err == nil; i++ {
 		switch source := list[i]; source[0] {
 		case '[':
-			err = r.readByPlaces(source, sources(source))
+			err = r.readByPlaces(source, r.unnamed(sources(source)))
 		case '{':
 			err = r.readByNames(source)
 		default:
@@ -205,59 +247,87 @@ func (r Relation) readList(text string) (err error) {
 	return err
 }
 
-func (r Relation) readByPlaces(source string, args []string) error {
-	var qualifiers []Member
-	if n := len(args); n > 0 && args[n-1][0] == '{' {
-		args, qualifiers = args[:n-1], Members([]byte(args[n-1]))
+func (r Relation) misshapen() error {
+	return fmt.Errorf("%s is a JSON list, with an object or a list of values for each fact", r.Signature)
+}
+
+// unnamed drops the relation's own name from before a whole fact, where an output has it.
+func (r Relation) unnamed(args []string) []string {
+	if n := len(r.Columns); len(args) > n && args[n][0] != '{' && Text(args[0]) == r.Name {
+		return args[1:]
 	}
-	if len(qualifiers) > 1 || len(qualifiers) == 1 && qualifiers[0].Name != "degree" && qualifiers[0].Name != "not" {
-		return fmt.Errorf(`%.60q may end only in {"degree": 0.8} or {"not": true}`, source)
+	return args
+}
+
+func (r Relation) readByPlaces(source string, args []string) error {
+	var degree, not string
+	if n := len(args); n > 0 && args[n-1][0] == '{' {
+		for i, m := range Members([]byte(args[n-1])) {
+			switch {
+			case i == 0 && m.Name == "degree":
+				degree = m.Source
+			case i == 0 && m.Name == "not" && (m.Source == "true" || m.Source == "false"):
+				not = m.Source
+			default:
+				return fmt.Errorf(`a fact ends in {"degree": 0.8} or {"not": true}, and not in %.60q`, args[n-1])
+			}
+		}
+		args = args[:n-1]
 	}
 	if len(args) != len(r.Columns) {
 		return fmt.Errorf("%.60q does not fit %s", source, r.Signature)
 	}
-	return r.add(source, args, qualifiers)
+	return r.add(source, args, degree, not)
 }
 
 func (r Relation) readByNames(source string) error {
-	members, args := Members([]byte(source)), make([]string, len(r.Columns))
-	for i, column := range r.Columns {
-		at := slices.IndexFunc(members, func(m Member) bool { return m.Name == column })
+	keys := append(slices.Clone(r.Columns), "degree", "not")
+	found := make([]string, len(keys))
+	for _, m := range Members([]byte(source)) {
+		at := slices.Index(r.Columns, m.Name)
 		if at < 0 {
-			at = slices.IndexFunc(members, func(m Member) bool { return Key(m.Name) == Key(column) })
+			at = slices.IndexFunc(keys, func(key string) bool { return Key(key) == Key(m.Name) })
 		}
-		if args[i] = "null"; at >= 0 {
-			args[i] = members[at].Source
-			members = slices.Delete(members, at, at+1)
+		switch {
+		case m.Source == "null":
+		case at < 0:
+			if err := CheckSpare(m.Name, Text(m.Source), r.Columns); err != nil {
+				return err
+			}
+		case found[at] != "" && Text(found[at]) != Text(m.Source):
+			return fmt.Errorf("%.60q has two values for %s", source, keys[at])
+		default:
+			found[at] = m.Source
 		}
 	}
-	return r.add(source, args, slices.DeleteFunc(members, func(m Member) bool { return m.Source == "null" }))
+	n := len(r.Columns)
+	return r.add(source, found[:n], found[n], found[n+1])
 }
 
-// add makes a fact of a source for each column, and of the members that are no columns.
-func (r Relation) add(source string, args []string, others []Member) (err error) {
-	fact, degree, denied := r.Facts.Add(), 1.0, false
+// add makes a fact of the sources of its columns, its degree and its "not". Those that it lacks are "".
+func (r Relation) add(source string, args []string, graded, not string) (err error) {
+	fact, degree := r.Facts.Add(), 1.0
 	for i, arg := range args {
-		if arg == "null" || arg[0] == '[' || arg[0] == '{' {
+		if arg == "" || arg == "null" || arg[0] == '[' || arg[0] == '{' {
 			return fmt.Errorf("%.60q has no value for %s of %s", source, r.Columns[i], r.Signature)
 		}
 		if err := fact.Args[i].Read(arg); err != nil {
 			return fmt.Errorf("%s of %s %w", r.Columns[i], r.Name, err)
 		}
 	}
-	for _, m := range others {
-		switch Key(m.Name) {
-		case "degree":
-			if degree, err = Number(Text(m.Source)); err != nil || degree < 0 || degree > 1 {
-				return fmt.Errorf("the degree in %.60q is no number in 0..1", source)
-			}
-		case "not":
-			if denied = m.Source == "true"; !denied && m.Source != "false" {
-				return fmt.Errorf(`"not" in %.60q is neither true nor false`, source)
-			}
+	if graded != "" {
+		if degree, err = Number(Text(graded)); err != nil {
+			return fmt.Errorf("the degree %w", err)
+		} else if degree < 0 || degree > 1 {
+			return fmt.Errorf("the degree is %v, outside 0..1", degree)
 		}
 	}
+	denied, isFlag := Flag(Text(not))
 	switch {
+	case not != "" && !isFlag:
+		return fmt.Errorf(`"not" is true or false, and not %.60q`, Text(not))
+	case denied && 0 < degree && degree < 1:
+		return errors.New(`a fact has a degree or "not", and this has both`)
 	case fact.Degree != nil:
 		*fact.Degree = degree
 	case denied:

@@ -224,7 +224,7 @@ func Signal(samples *[]float64, clock bool) Codec {
 				return fmt.Errorf("has a sample that %w", err)
 			}
 		}
-		return nil
+		return PassMidnight(*samples, clock)
 	}, func() any {
 		if len(*samples) == 0 {
 			return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -80,6 +81,13 @@ func Truth(text string) (degree float64, ok bool) {
 	return value.Truth(yes), yes || word == "false" || word == "no"
 }
 
+// Flag reads whether a fact is denied: such a word, or 1 or 0.
+func Flag(text string) (truth, ok bool) {
+	degree, ok := Truth(text)
+	text = strings.TrimSpace(text)
+	return degree == 1 || text == "1", ok || text == "0" || text == "1"
+}
+
 // Sample reads a sample that is no number: NaN for a gap, or a clock's date or time of
 // day, in seconds. For any other text it returns the error that says why it is no number.
 func Sample(text string, clock bool, notNumber error) (float64, error) {
@@ -99,4 +107,27 @@ func Sample(text string, clock bool, notNumber error) (float64, error) {
 		}
 	}
 	return 0, fmt.Errorf("%w, nor a time such as 2024-05-31 14:30:00", notNumber)
+}
+
+// PassMidnight moves a clock's times of day to the next day where they fall back by more than half of one.
+func PassMidnight(times []float64, clock bool) error {
+	const day, firstMidnight = 24 * 60 * 60, -62167219200 // a time of day has the year 0
+	isUndated := func(t float64) bool { return firstMidnight <= t && t < firstMidnight+day }
+	if !clock || slices.IsSorted(times) || !slices.ContainsFunc(times, isUndated) {
+		return nil
+	}
+	passed, days := slices.Clone(times), 0.0
+	for i := 1; i < len(times); i++ {
+		if times[i-1]-times[i] > day/2 {
+			days++
+		}
+		passed[i] += days * day
+	}
+	switch {
+	case slices.IsSorted(passed) && isUndated(slices.Max(times)):
+		copy(times, passed)
+	case slices.Max(times)-slices.Min(times) >= day/2:
+		return errors.New("has times of day out of order, which may lie on both sides of midnight; sort the rows, or give each time its date")
+	}
+	return nil
 }

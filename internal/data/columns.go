@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -27,18 +28,7 @@ type Column struct {
 var idColumn = Column{Name: "id", Variable: "id", Silent: true}
 
 // nameKey is the same for names that differ only in case, spaces, "_" and "-".
-func nameKey(name string) string {
-	return strings.Map(func(r rune) rune {
-		if isSpacing(r) {
-			return -1
-		}
-		return unicode.ToLower(unicode.ToUpper(r))
-	}, norm.NFKC.String(name))
-}
-
-func isSpacing(r rune) bool {
-	return r == '_' || r == '-' || unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)
-}
+func nameKey(name string) string { return notation.Key(norm.NFKC.String(name)) }
 
 // A matcher finds columns among a file's names.
 type matcher struct {
@@ -184,7 +174,7 @@ func (r *Reader) CheckColumns() (notes []error, err error) {
 			if absent++; absent > most { // each note takes a search of the header
 				continue
 			}
-			if at := slices.IndexFunc(unused, func(name string) bool { return resembles(name, column.Name) }); at >= 0 && column.Input {
+			if at := slices.IndexFunc(unused, func(name string) bool { return notation.Resembles(name, column.Name) }); at >= 0 && column.Input {
 				faults = append(faults, r.fault(r.headerLine, 0, fmt.Errorf("there is no column %s, and %s looks meant for it; say --column %s, or give %s= for no value",
 					shown(column.Name), shown(unused[at]), shown(column.Variable+"="+unused[at]), column.Variable)))
 				continue
@@ -270,34 +260,4 @@ func (o Options) idleRenames() (notes []error) {
 		}
 	}
 	return notes
-}
-
-// resembles reports whether a name could be a slip for another: by case or spacing, a plural, or
-// one letter. Short names and the marks of a series are exempt, as rate and date or flow_a and flow_b are.
-func resembles(name, other string) bool {
-	a, b := []rune(nameKey(name)), []rune(nameKey(other))
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	size, start := len(a), 0
-	for start < size && a[start] == b[start] {
-		start++
-	}
-	for a, b = a[start:], b[start:]; len(a) > 0 && a[len(a)-1] == b[len(b)-1]; {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	atEnd := start+len(a) == size
-	switch {
-	case len(b) == 0:
-		return true
-	case len(b) > 2 || size < 3 || strings.ContainsFunc(string(a)+string(b), unicode.IsDigit):
-		return false
-	case len(a) == 0 && atEnd && (string(b) == "s" || string(b) == "es"):
-		return true
-	case len(a) == 2:
-		return a[0] == b[1] && a[1] == b[0]
-	case len(b) == 2 || strings.ContainsFunc(name+other, isSpacing) && (atEnd || start == 0):
-		return false
-	}
-	return size >= 5 && start > 0 && (len(a) == 0 || !atEnd)
 }

@@ -9,9 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -141,7 +140,7 @@ func qualifyBy(fact *plan.Fact, key string, field *Field) (err error) {
 		fact.Degree, err = factDegree(field)
 		return err
 	}
-	denied, isTruth := truthOf(field)
+	denied, isTruth := notation.Flag(field.Text)
 	switch {
 	case !isTruth:
 		return fmt.Errorf(`"not" is true or false, and not %s`, shown(field.Text))
@@ -153,28 +152,12 @@ func qualifyBy(fact *plan.Fact, key string, field *Field) (err error) {
 	return nil
 }
 
-func truthOf(field *Field) (truth, ok bool) {
-	text := strings.ToLower(trim(field.Text))
-	degree, ok := truths[text]
-	return degree == 1 || text == "1", ok || text == "0" || text == "1"
-}
-
-// checkSpare refuses a member that is no column, if to pass over it could turn a doubtful or a false fact into a certain one.
 func checkSpare(field *Field, of *plan.Relation) error {
-	key := nameKey(field.Name)
-	if len(key) > len("degreeoftruth") {
-		return nil
+	columns := make([]string, len(of.Columns))
+	for i, column := range of.Columns {
+		columns[i] = column.Name
 	}
-	if _, err := field.LikelyNumber(); err == nil && !hasColumn(of, "degree") && (key == "deg" || strings.HasPrefix(key, "degree") || levenshtein.ComputeDistance(key, "degree") <= 2) {
-		return fmt.Errorf("%s may mean degree, without which every fact counts as 1; rename it either way", shown(field.Name))
-	}
-	_, isTruth := truthOf(field)
-	isWord := isTruth && !isDigits(trim(field.Text)) // a lot or a net may well be 1
-	meansNot := slices.Contains([]string{"nto", "ont", "nott", "noot", "nnot", "isnot", "negate", "negated"}, key)
-	if !hasColumn(of, "not") && (isTruth && meansNot || isWord && levenshtein.ComputeDistance(key, "not") <= 1) {
-		return fmt.Errorf("%s may mean not, without which the fact holds; rename it either way", shown(field.Name))
-	}
-	return nil
+	return notation.CheckSpare(field.Name, narrow(field.Text), columns)
 }
 
 func hasColumn(r *plan.Relation, key string) bool {

@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -153,7 +154,7 @@ func looksMeantFor(file, relation string, lacksFile bool) bool {
 		}
 	}
 	bare := strings.TrimRightFunc(stem, func(r rune) bool { return !unicode.IsLetter(r) })
-	return resembles(stem, relation) || SameName(bare, relation) || SameName(bare, relation+"copy") || SameName(bare, "copyof"+relation)
+	return notation.Resembles(stem, relation) || SameName(bare, relation) || SameName(bare, relation+"copy") || SameName(bare, "copyof"+relation)
 }
 
 // ReadFolder reads a file for each input relation that a model needs. With no
@@ -210,7 +211,9 @@ func (t *factTable) add(degree float64) { t.store.Tables[t.Stored.Number].Add(de
 
 func factValue(r *plan.Relation, column int, field *Field) (v facts.Value, err error) {
 	if v.IsNumber = r.Columns[column].IsNumber; v.IsNumber {
-		v.Number, err = field.Number()
+		if v.Number, err = field.Number(); err == nil {
+			err = notation.CheckWhole(field.Text, v.Number)
+		}
 	} else if v.Text = field.Text; field.undecoded() {
 		err = errEncoding
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -105,7 +106,7 @@ func (b *Binder) meaning(name string) meaning {
 		meant.named = b.relations[r.Name]
 	} else {
 		for _, other := range append(slices.Sorted(maps.Keys(b.relations)), FactsColumn.Name) {
-			if resembles(name, other) {
+			if notation.Resembles(name, other) {
 				meant.resembled = other
 			}
 		}

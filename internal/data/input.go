@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/fzr-lang/fzr/compiler"
+	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -51,34 +51,14 @@ func (in *input) fault(err error) error {
 	return fmt.Errorf("%s %w", lang.Quote(in.Name), err)
 }
 
-// elementKey is the same for texts that differ only in case or spacing.
-func elementKey(text string) string {
-	var key strings.Builder
-	words := elementWords(text)
-	for i, word := range words {
-		if i > 0 && unicode.IsDigit(rune(word[0])) && unicode.IsDigit(rune(words[i-1][len(words[i-1])-1])) {
-			key.WriteByte(' ') // 1 2 is not 12
-		}
-		key.WriteString(strings.ToLower(strings.ToUpper(word)))
-	}
-	return key.String()
-}
+// composed gives a text the one form that the kernel, which has no tables of Unicode, expects.
+func composed(text string) string { return norm.NFC.String(narrow(text)) }
 
-// elementWords parts a text at its spacing. A hyphen is spacing only before a word's letter:
-// in A-, -1, L-1 and 1-2 it is a sign. 1.0 is 1, as a column of floats has it.
-func elementWords(text string) []string {
-	if whole, ok := strings.CutSuffix(text, ".0"); ok && isDigits(strings.TrimPrefix(whole, "-")) && whole != "" {
-		text = whole
-	}
-	runes := []rune(norm.NFC.String(narrow(strings.ReplaceAll(text, "−", "-"))))
-	for i, r := range runes {
-		joins := r == '-' && i > 0 && i+1 < len(runes) && unicode.In(runes[i-1], unicode.L, unicode.M, unicode.N) && unicode.IsLetter(runes[i+1])
-		if joins || r != '-' && isSpacing(r) {
-			runes[i] = ' '
-		}
-	}
-	return strings.Fields(string(runes))
-}
+func elementKey(text string) string { return notation.ElementKey(composed(text)) }
+
+func wordKey(text string) string { return notation.WordKey(composed(text)) }
+
+func elementWords(text string) []string { return notation.Words(composed(text)) }
 
 func (in *input) column() Column {
 	numeric := in.Kind == plan.Number || in.Kind == plan.FuzzyNumber || in.Kind == plan.Signal
@@ -252,9 +232,6 @@ func Text(record *plan.Record, input *plan.Variable) string {
 	return ""
 }
 
-// truths are the words that an input on 0..1 takes.
-var truths = map[string]float64{"true": 1, "false": 0, "yes": 1, "no": 0}
-
 func (in *input) fill(cells []float64, field *Field) (err error) {
 	if field == nil || field.Empty() {
 		for i := range cells {
@@ -264,7 +241,7 @@ func (in *input) fill(cells []float64, field *Field) (err error) {
 	}
 	if in.Kind == plan.Number {
 		if cells[0], err = field.Number(); err != nil && in.Low == 0 && in.High == 1 {
-			if degree, isTruth := truths[strings.ToLower(trim(field.Text))]; isTruth {
+			if degree, isTruth := notation.Truth(field.Text); isTruth {
 				cells[0], err = degree, nil
 			}
 		}
@@ -323,7 +300,7 @@ func (in *input) fillElement(cells []float64, text string) error {
 func (in *input) fillList(cells []float64, list string) error {
 	numbers := make([]float64, 0, 16)
 	for item := range strings.SplitSeq(list, ",") {
-		x, _, err := parseNumber(trim(item))
+		x, _, err := notation.ParseNumber(trim(item))
 		if err != nil {
 			return fmt.Errorf("lists %s, which is not a number", shown(trim(item)))
 		}

@@ -8,24 +8,23 @@ import (
 	"iter"
 	"maps"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 )
 
 // Number reads the field. Its error is the rest of a sentence about the field.
 func (f *Field) Number() (float64, error) {
-	if x, ok := parseShort(f.Text); ok && (f.decimal.mark == '.' || ambiguousMark(f.Text) == 0) {
+	if x, ok := parseShort(f.Text); ok && (f.decimal.mark == '.' || notation.AmbiguousMark(f.Text) == 0) {
 		return x, nil
 	}
-	text, unit := cutUnit(narrow(trim(f.Text)))
+	text, unit := notation.CutUnit(narrow(trim(f.Text)))
 	// JSON's own numbers never group thousands.
-	if mark := ambiguousMark(text); mark != 0 && mark != f.decimal.mark && f.JSON != text {
+	if mark := notation.AmbiguousMark(text); mark != 0 && mark != f.decimal.mark && f.JSON != text {
 		whole := strings.Replace(text, string(mark), "", 1)
 		if !f.decimal.stated {
 			return 0, fmt.Errorf("is %s, which could be %s or %s; say which mark is decimal with --decimal point or --decimal comma",
@@ -33,7 +32,7 @@ func (f *Field) Number() (float64, error) {
 		}
 		text = whole
 	}
-	x, mark, err := parseNumber(text)
+	x, mark, err := notation.ParseNumber(text)
 	switch {
 	case err == nil && mark == ',' && f.decimal.guessed:
 		return 0, fmt.Errorf("is %s, so the point may have grouped thousands in the rows above too; say which mark is decimal with --decimal point or --decimal comma", shown(text))
@@ -61,100 +60,17 @@ func narrow(text string) string {
 	return width.Fold.String(text)
 }
 
-func isNumber(text string) bool {
-	if !strings.ContainsAny(text, "0123456789") {
-		return false
-	}
-	text, _ = cutUnit(trim(text))
-	_, _, err := parseNumber(text)
-	return err == nil
-}
-
-// ambiguousMark returns the mark in a number such as 1,234, and otherwise 0.
-func ambiguousMark(text string) byte {
-	at := len(text) - len(",234")
-	if at < 1 || text[at] != '.' && text[at] != ',' {
-		return 0
-	}
-	whole := strings.TrimLeft(text[:at], "+-−")
-	if whole == "" || len(whole) > 3 || whole[0] == '0' || !isDigits(whole) || !isDigits(text[at+1:]) {
-		return 0
-	}
-	return text[at]
-}
-
 func isDigits(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
-}
-
-// parseNumber takes a lone mark as decimal. It also returns the decimal mark that
-// the text shows or implies, if any.
-func parseNumber(text string) (x float64, mark byte, err error) {
-	plain := text
-	if comma := strings.IndexByte(text, ','); comma >= 0 {
-		plain, mark = text[:comma]+"."+text[comma+1:], ','
-	} else if strings.IndexByte(text, '.') >= 0 {
-		mark = '.'
-	}
-	if x, err = strconv.ParseFloat(plain, 64); errors.Is(err, strconv.ErrSyntax) {
-		return parseTypeset(text)
-	}
-	if strings.IndexByte(text, '_') >= 0 { // Go reads 1_2 as 12
-		return 0, 0, strconv.ErrSyntax
-	}
-	return x, mark, err
-}
-
-var typeset = sync.OnceValue(func() *regexp.Regexp {
-	const space = `['’ \x{a0}\x{2009}\x{202f}]`
-	return regexp.MustCompile(`^[-+−]?(?:` +
-		`[1-9]\d{0,2}(?:,\d\d,\d{3}|,\d{3})(?:,\d{3})*(?:\.\d*)?()|` + // 1,234.5 and 1,23,456
-		`[1-9]\d{0,2}(?:\.\d{3})+(?:,\d*)?()|` + // 1.234,5
-		`(?:[1-9]\d{0,2}(?:` + space + `\d{3})+|\d+)(?:([.,])\d*)?` + // 1 234,5
-		`)$`)
-})
-
-// parseTypeset reads a number with grouped thousands or a typographer's minus.
-func parseTypeset(text string) (x float64, mark byte, err error) {
-	const longest = 100
-	if len(text) > longest || strings.ContainsFunc(text, unicode.IsLetter) {
-		return 0, 0, strconv.ErrSyntax
-	}
-	switch match := typeset().FindStringSubmatchIndex(text); {
-	case match == nil:
-		return 0, 0, strconv.ErrSyntax
-	case match[2] >= 0 && (strings.Count(text, ",") > 1 || strings.Contains(text, ".")):
-		mark = '.'
-	case match[4] >= 0 && (strings.Count(text, ".") > 1 || strings.Contains(text, ",")):
-		mark = ','
-	case match[6] >= 0:
-		mark = text[match[6]]
-	case match[2] >= 0:
-		mark = ','
-	case match[4] >= 0:
-		mark = '.'
-	}
-	x, err = strconv.ParseFloat(strings.Map(func(r rune) rune {
-		switch {
-		case r == rune(mark):
-			return '.'
-		case r == '-' || r == '−':
-			return '-'
-		case '0' <= r && r <= '9':
-			return r
-		}
-		return -1
-	}, text), 64)
-	return x, mark, err
 }
 
 // LikelyNumber is Number, except that it takes the mark in 1,234 or 1.234 as decimal,
 // and 5% as 5, unless it is told otherwise.
 func (f *Field) LikelyNumber() (float64, error) {
 	likely := *f
-	text, _ := cutUnit(narrow(trim(f.Text)))
+	text, _ := notation.CutUnit(narrow(trim(f.Text)))
 	if !likely.decimal.stated {
-		likely.decimal.mark = ambiguousMark(text)
+		likely.decimal.mark = notation.AmbiguousMark(text)
 	}
 	likely.decimal.percent = cmp.Or(likely.decimal.percent, 100)
 	return likely.Number()
@@ -162,23 +78,6 @@ func (f *Field) LikelyNumber() (float64, error) {
 
 // Percent is the number that a cell of 100% stands for: 100, 1, or 0 if that is not known.
 type Percent int
-
-// cutUnit takes a percent sign or a currency sign from a number, as a spreadsheet
-// shows them. The unit is 0 if there is neither.
-func cutUnit(text string) (number string, unit rune) {
-	if number, isPercent := strings.CutSuffix(text, "%"); isPercent {
-		return trim(number), '%'
-	}
-	unsigned := strings.TrimLeft(text, "+-−")
-	if first, size := utf8.DecodeRuneInString(unsigned); isCurrency(first) {
-		number, unit = unsigned[size:], first
-	} else if last, size := utf8.DecodeLastRuneInString(unsigned); isCurrency(last) {
-		number, unit = unsigned[:len(unsigned)-size], last
-	} else {
-		return text, 0
-	}
-	return text[:len(text)-len(unsigned)] + trim(number), unit
-}
 
 func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }
 
@@ -196,7 +95,7 @@ func (r *Reader) settleCurrencies(rows []span) {
 			continue
 		}
 		for field := range record.numbers(row) {
-			if _, unit := cutUnit(narrow(trim(field.Text))); isCurrency(unit) && r.decimal.currencies[field.Name] == 0 {
+			if _, unit := notation.CutUnit(narrow(trim(field.Text))); isCurrency(unit) && r.decimal.currencies[field.Name] == 0 {
 				known := map[string]rune{strings.Clone(field.Name): unit}
 				maps.Copy(known, r.decimal.currencies)
 				r.decimal.currencies = known
@@ -270,8 +169,8 @@ func (r *Reader) firstGrouping(rows []span) int {
 			continue
 		}
 		for field := range record.numbers(row) {
-			text, _ := cutUnit(trim(field.Text))
-			if _, mark, err := parseNumber(text); err == nil && mark != r.decimal.mark && strings.IndexByte(text, r.decimal.mark) >= 0 {
+			text, _ := notation.CutUnit(trim(field.Text))
+			if _, mark, err := notation.ParseNumber(text); err == nil && mark != r.decimal.mark && strings.IndexByte(text, r.decimal.mark) >= 0 {
 				return i
 			}
 		}
@@ -327,10 +226,10 @@ func (r *Record) decimalMarks(from span) (decimalMark, ambiguous byte) {
 		return 0, 0
 	}
 	for field := range r.numbers(from) {
-		text, _ := cutUnit(trim(field.Text))
-		if mark := ambiguousMark(text); mark != 0 {
+		text, _ := notation.CutUnit(trim(field.Text))
+		if mark := notation.AmbiguousMark(text); mark != 0 {
 			ambiguous = mark
-		} else if _, mark, err := parseNumber(text); err == nil && mark != 0 {
+		} else if _, mark, err := notation.ParseNumber(text); err == nil && mark != 0 {
 			return mark, 0
 		}
 	}

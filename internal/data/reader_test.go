@@ -19,6 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 )
 
 var flowAndLevel = []Column{
@@ -317,9 +319,9 @@ func TestAbsentInputsGetFewNotes(t *testing.T) {
 
 func TestSlipsAndOtherNames(t *testing.T) {
 	for _, pair := range [][2]string{{"edge", "edges"}, {"edge", "egde"}, {"suspended", "Suspendd"}, {"temperature", "temperiture"}} {
-		assert.True(t, resembles(pair[0], pair[1]), pair)
+		assert.True(t, notation.Resembles(pair[0], pair[1]), pair)
 	}
 	for _, pair := range [][2]string{{"rate", "date"}, {"flow_a", "flow_b"}, {"sensor1", "sensor2"}, {"plan", "plant"}, {"weight", "height"}, {"x", ""}} {
-		assert.False(t, resembles(pair[0], pair[1]), pair)
+		assert.False(t, notation.Resembles(pair[0], pair[1]), pair)
 	}
 }

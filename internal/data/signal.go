@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/fzr-lang/fzr/internal/kernel/process"
+	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 )
 
@@ -21,7 +21,7 @@ import (
 func (f *Field) Samples(clock bool) ([]float64, error) {
 	switch {
 	case f != nil && slices.ContainsFunc(f.samples, value.IsFinite):
-		return f.samples, passMidnight(f.samples, clock)
+		return f.samples, notation.PassMidnight(f.samples, clock)
 	case f == nil || f.Empty() || f.samples != nil:
 		return nil, nil
 	}
@@ -44,30 +44,7 @@ func (f *Field) Samples(clock bool) ([]float64, error) {
 		}
 		samples = append(samples, x)
 	}
-	return samples, passMidnight(samples, clock)
-}
-
-// passMidnight moves a clock's times of day to the next day where they fall back by more than half of one.
-func passMidnight(times []float64, clock bool) error {
-	const day, firstMidnight = 24 * 60 * 60, -62167219200 // a time of day has the year 0
-	isUndated := func(t float64) bool { return firstMidnight <= t && t < firstMidnight+day }
-	if !clock || slices.IsSorted(times) || !slices.ContainsFunc(times, isUndated) {
-		return nil
-	}
-	passed, days := slices.Clone(times), 0.0
-	for i := 1; i < len(times); i++ {
-		if times[i-1]-times[i] > day/2 {
-			days++
-		}
-		passed[i] += days * day
-	}
-	switch {
-	case slices.IsSorted(passed) && isUndated(slices.Max(times)):
-		copy(times, passed)
-	case slices.Max(times)-slices.Min(times) >= day/2:
-		return errors.New("has times of day out of order, which may lie on both sides of midnight; sort the rows, or give each time its date")
-	}
-	return nil
+	return samples, notation.PassMidnight(samples, clock)
 }
 
 // asList spells the samples of long form as JSON.
@@ -93,27 +70,7 @@ func (f *Field) sample(clock bool) (float64, error) {
 	if err == nil {
 		return x, nil
 	}
-	text := trim(f.Text)
-	switch gap := text == "" || strings.EqualFold(text, "null") || text == "NA"; {
-	case !clock && gap:
-		return math.NaN(), nil
-	case gap:
-		return 0, errors.New("is empty, and every sample needs its time")
-	case clock:
-		return seconds(text, err)
-	}
-	return 0, err
-}
-
-// seconds reads a date or a time of day, or else returns the error.
-func seconds(text string, notNumber error) (float64, error) {
-	text = strings.Replace(text, " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly, time.TimeOnly} {
-		if moment, err := time.Parse(layout, text); err == nil {
-			return float64(moment.Unix()) + float64(moment.Nanosecond())/1e9, nil
-		}
-	}
-	return 0, fmt.Errorf("%w, nor a time such as 2024-05-31 14:30:00", notNumber)
+	return notation.Sample(f.Text, clock, err)
 }
 
 // Curve reads the field as a signal, and puts that on the cells' even steps. The

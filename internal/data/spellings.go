@@ -6,11 +6,6 @@ import (
 	"unicode"
 )
 
-// wordKey is the same for texts with the same words, in any case.
-func wordKey(text string) string {
-	return strings.ToLower(strings.ToUpper(strings.Join(elementWords(text), " ")))
-}
-
 // Spellings settles on one spelling for the texts that stand for one element, as Yes and yes
 // do, or 1 and 1.0: that of the model, or else the first. Texts whose case tells them apart keep it.
 func Spellings(declared, texts []string) map[string]string {

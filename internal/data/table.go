@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 )
 
 // A table is the syntax of CSV and its relatives.
@@ -277,7 +279,7 @@ func (m *matcher) isData(names []string) bool {
 	var numbers []float64
 	filled, whole := 0, true
 	for _, name := range names {
-		if x, _, err := parseNumber(name); err == nil && isNumber(name) {
+		if x, _, err := notation.ParseNumber(name); err == nil && notation.IsNumber(name) {
 			numbers, whole = append(numbers, x), whole && isDigits(name)
 		}
 		if name != "" {
@@ -399,7 +401,7 @@ func (r *Reader) fits(row, header heading) bool {
 	for place, name := range header.names[:min(len(header.names), len(cells))] {
 		cell := cells[place]
 		for _, i := range r.columns.named(name) {
-			if r.columns.columns[i].Numeric && !cell.Empty() && !isNumber(cell.Text) || slices.Contains(r.columns.named(cell.Text), i) {
+			if r.columns.columns[i].Numeric && !cell.Empty() && !notation.IsNumber(cell.Text) || slices.Contains(r.columns.named(cell.Text), i) {
 				return false
 			}
 		}
@@ -439,7 +441,7 @@ func (r *Reader) heading(row span, separators string) (best heading, err error) 
 			if !cell.Empty() {
 				this.filled++
 			}
-			if isNumber(cell.Text) {
+			if notation.IsNumber(cell.Text) {
 				this.numbers++
 			}
 		}

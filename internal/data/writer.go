@@ -10,6 +10,8 @@ import (
 
 	"github.com/rivo/uniseg"
 	"github.com/tidwall/gjson"
+
+	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 )
 
 // Format is a way of writing results.
@@ -176,7 +178,7 @@ func unguarded(text string) string {
 
 func isFormula(text string) bool {
 	text = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return len(text) > 1 && strings.IndexAny(text, "=+-@＝＋－＠") == 0 && !isNumber(text)
+	return len(text) > 1 && strings.IndexAny(text, "=+-@＝＋－＠") == 0 && !notation.IsNumber(text)
 }
 
 func appendJSONString(out []byte, text string) []byte {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
+	"github.com/fzr-lang/fzr/internal/kernel/record"
 )
 
 // Kind is what a variable's cells hold. NaN in them means no value.
@@ -90,8 +91,7 @@ func (v *Variable) SetNumbers(cells []float64, numbers ...float64) error {
 		return errors.New("is NaN")
 	case !v.Kind.IsList() && (n != 1 || !v.Kind.IsNumeric()):
 		return errors.New("takes " + kinds[v.Kind].takes)
-	case v.Kind == FuzzyNumber && 1 <= n && n <= 4:
-		cells[0], cells[1], cells[2], cells[3] = numbers[0], numbers[(n-1)/2], numbers[n/2], numbers[n-1]
+	case v.Kind == FuzzyNumber && record.SetCorners(cells, numbers):
 	case n == len(cells):
 		copy(cells, numbers)
 	default:

@@ -38,7 +38,7 @@ func decide(w http.ResponseWriter, r *http.Request) {
 }
 
 // readApplication returns one JSON object that has only the model's names. An Input
-// passes over any others, so a misspelt score would count as no score.
+// would pass over a member such as "rating", and the client would never learn of it.
 func readApplication(from io.Reader) ([]byte, error) {
 	body, err := io.ReadAll(from)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -76,7 +77,7 @@ func NumberArg(x *float64) Codec {
 
 // CheckWhole refuses a fact's number that was rounded in reading, and so could merge with another.
 func CheckWhole(text string, x float64) error {
-	if value.Rounded(strings.TrimSpace(text), x) {
+	if math.Abs(x) >= value.MaxWhole && value.Rounded(strings.TrimSpace(text), x) {
 		return fmt.Errorf("is %s, %s; if it is an id, make the column one of text", strings.TrimSpace(text), value.TooLarge)
 	}
 	return nil

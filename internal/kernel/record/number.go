@@ -30,8 +30,8 @@ func Number(text string) (float64, error) {
 // CutUnit takes a percent sign or a currency sign from a number. The unit is 0 if there is neither.
 func CutUnit(text string) (number string, unit rune) {
 	rest := strings.TrimLeft(text, "+-−")
-	if last, size := utf8.DecodeLastRuneInString(text); last == '%' || unicode.Is(unicode.Sc, last) {
-		return strings.TrimSpace(text[:len(text)-size]), last
+	if last, size := utf8.DecodeLastRuneInString(rest); last == '%' || unicode.Is(unicode.Sc, last) {
+		return text[:len(text)-len(rest)] + strings.TrimSpace(rest[:len(rest)-size]), last
 	} else if first, size := utf8.DecodeRuneInString(rest); unicode.Is(unicode.Sc, first) {
 		return text[:len(text)-len(rest)] + strings.TrimSpace(rest[size:]), first
 	}

@@ -88,6 +88,7 @@ type dataFlags struct {
 	*options
 	targets []string // each COLUMN or OUTPUT=COLUMN
 	decimal decimalFlag
+	maxData int
 	faults  int // bad records so far
 }
 
@@ -95,6 +96,7 @@ const targetUsage = "the `COLUMN` that the output should equal, or VARIABLE=COLU
 
 func (f *dataFlags) register(cmd *cobra.Command, targetUsage string) {
 	cmd.Flags().StringArrayVar(&f.targets, "target", nil, targetUsage)
+	cmd.Flags().IntVar(&f.maxData, "max-data", train.DefaultMaxSize, "how many `MB` the records may take in memory")
 	f.decimal.register(cmd)
 }
 
@@ -105,7 +107,7 @@ func (f *dataFlags) registerFolder(cmd *cobra.Command) {
 // source reads a file as the flags say, and tells stderr what it finds.
 func (f *dataFlags) source(path string) train.Source {
 	return train.Source{
-		Path: path, Reading: f.dataOptions(f.decimal, nil), Targets: f.targets, Jobs: f.jobs,
+		Path: path, Reading: f.dataOptions(f.decimal, nil), Targets: f.targets, Jobs: f.jobs, MaxSize: f.maxData,
 		Note: notef, Fault: f.printFault,
 		Facts: func(ctx context.Context, model *plan.Model) (*data.Folder, error) {
 			_, folder, err := f.readFacts(ctx, model, f.decimal)

@@ -20,7 +20,6 @@ const module = "github.com/fzr-lang/fzr"
 // belongs to the longest folder that holds it. docs/architecture.md has the same table.
 var layers = map[string]string{
 	"internal/kernel":      "",
-	"internal/safefile":    "internal/kernel",
 	"lang":                 "internal/kernel/spell",
 	"internal/plan":        "internal/kernel lang",
 	"stdlib":               "internal/kernel lang internal/plan",
@@ -31,7 +30,7 @@ var layers = map[string]string{
 	"internal/data":        "internal/kernel lang internal/plan stdlib runtime compiler parser",
 	"internal/convert":     "internal/kernel lang internal/plan stdlib parser compiler",
 	"internal/lint":        "internal/kernel lang internal/plan stdlib runtime compiler",
-	"internal/train":       "internal/kernel lang internal/plan stdlib runtime compiler internal/data internal/safefile",
+	"internal/train":       "internal/kernel lang internal/plan stdlib runtime compiler internal/data",
 	".":                    "internal lang stdlib parser compiler runtime codegen",
 	"cmd":                  ". internal lang stdlib parser compiler runtime codegen",
 	"internal/conformance": ". internal lang stdlib parser compiler runtime codegen",

@@ -21,6 +21,7 @@ import (
 //	memory                      a side file in `fzr resonance memory 1`
 //	stream, warmup              `fzr resonance stream 1`, after and during the warm-up
 //	state                       `fzr state 1`, with numbers and categories by id
+//	named                       `fzr state 2`, likewise
 func TestReleasedFilesAnswerTheSame(t *testing.T) {
 	t.Parallel()
 	paths, err := filepath.Glob("testdata/released/*.fzr")

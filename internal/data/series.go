@@ -17,9 +17,13 @@ type series struct {
 	resumed int // the line where the id first stood, if another has come between
 }
 
+// maxIDsSize limits the bytes that a table in long form keeps of its ids.
+const maxIDsSize = 1 << 30
+
 // longForm finds the series of a table.
 type longForm struct {
 	firstLines map[string]int // of each id so far
+	size       int            // of that, in bytes
 	cells      []Field
 }
 
@@ -90,6 +94,9 @@ func (r *Reader) nextSeries() (Batch, error) {
 			}
 			current, started = id, true
 		}
+		if r.long.size > maxIDsSize {
+			return Batch{}, r.fault(row.line, 0, fmt.Errorf("the ids of a table in long form are limited to %d MB; split the file, or give the signals as lists", maxIDsSize>>20))
+		}
 		if size += len(row.text) + 1; size > MaxRecordSize {
 			return Batch{}, r.fault(row.line, 0, fmt.Errorf("the rows of one id are limited to %d MB", MaxRecordSize>>20))
 		}
@@ -112,7 +119,8 @@ func (r *Reader) newSeries(rows []span) series {
 		if id, ok := r.idOf(row); ok {
 			first, resumed := r.long.firstLines[id]
 			if !resumed {
-				r.long.firstLines[strings.Clone(id)] = row.line
+				const mapBytes = 56
+				r.long.firstLines[strings.Clone(id)], r.long.size = row.line, r.long.size+mapBytes+len(id)
 			}
 			return series{rows, first}
 		}

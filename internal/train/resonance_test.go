@@ -111,7 +111,7 @@ func main() {
 	var steady, stopped m0.State
 	must(stopped.Load("interpreted.state"))
 	for i := 0; i < 100; i++ {
-		in := m0.Input{X: float64(i % 7), Y: float64(i % 5), Z: 1}
+		in := m0.Input{X: float64(i % 7), Y: float64(i % 5), Z: m0.Some(1.0)}
 		want, _ := steady.Step(in)
 		if i >= 50 {
 			must(stopped.Save("generated.state"))

@@ -22,6 +22,7 @@ type Source struct {
 	Reading data.Options     // but for its columns
 	Targets []string         // each COLUMN or VARIABLE=COLUMN; by default, those named like variables
 	Jobs    int
+	MaxSize int // the megabytes that a file's records may take; 0 for DefaultMaxSize
 
 	// Facts reads the facts that all records share. It may be nil.
 	Facts func(context.Context, *plan.Model) (*data.Folder, error)
@@ -31,6 +32,9 @@ type Source struct {
 
 	name string // in messages, if that is not the path
 }
+
+// DefaultMaxSize is the usual limit on the records of a file, in megabytes.
+const DefaultMaxSize = 1024
 
 func (s Source) notef(format string, args ...any) {
 	if s.Note != nil {
@@ -194,13 +198,16 @@ func (s Source) readFile(ctx context.Context, b *builder, folder *data.Folder) (
 			return p
 		}
 	}
-	set := b.start(reader.Name)
+	set, size, limit := b.start(reader.Name), int64(0), cmp.Or(s.MaxSize, DefaultMaxSize)
 	err = data.Process(ctx, reader, max(1, s.Jobs), newWorker, func(p part) error {
 		for _, fault := range p.faults {
 			if bad++; s.Fault == nil {
 				return fault
 			}
 			s.Fault(fault)
+		}
+		if size += p.set.Size(); size>>20 >= int64(limit) {
+			return fmt.Errorf("%s: the records held in memory are limited to %d MB, which %d have filled; take a sample, or raise --max-data", reader.Name, limit, set.Len())
 		}
 		set.Append(p.set)
 		return checkClasses(set)

@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/internal/data"
+	"github.com/fzr-lang/fzr/internal/kernel/safefile"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/safefile"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/lang"
 )

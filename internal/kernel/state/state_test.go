@@ -2,6 +2,7 @@ package state
 
 import (
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
@@ -54,6 +55,21 @@ func TestATableCountsTheReadingsThatItHolds(t *testing.T) {
 			}
 		}
 		assert.True(t, least < ids && ids < 2*least, "%d ids of %d readings", ids, readings)
+	}
+}
+
+func TestAWindowOfAnotherLengthKeepsTheLatestReadings(t *testing.T) {
+	format := func(length int) *Format { return &Format{[]Entry{{Name: "w", Kind: Readings, Length: length}}} }
+	series := format(3).NewSeries()
+	for x := range 5 {
+		series.Windows[0].Keep(float64(x), 3)
+	}
+	for length, want := range map[int]string{2: "[3 4]", 4: "[NaN 2 3 4]"} {
+		into, got := format(length).NewSeries(), make([]float64, length)
+		_, _, err := format(length).DecodeOne(format(3).EncodeOne("", *series, nil), *into)
+		require.NoError(t, err)
+		into.Windows[0].Recall(got)
+		assert.Equal(t, want, fmt.Sprint(got))
 	}
 }
 

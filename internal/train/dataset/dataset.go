@@ -57,6 +57,31 @@ func NewTarget(v *plan.Variable) *Target {
 // Len is the number of rows.
 func (d *Data) Len() int { return len(d.Lines) }
 
+// Size is about how many bytes the rows take.
+func (d *Data) Size() int64 {
+	const word, record, entry, arg = 8, 64, 320, 24 // an entry has its share of a small map
+	size := word * (len(d.Cells) + len(d.Lines))
+	for _, t := range d.Targets {
+		size += word * len(t.Cells)
+	}
+	for _, id := range d.IDs {
+		size += 2*word + len(id)
+	}
+	for _, extra := range d.Extras {
+		size += record
+		for _, name := range extra.Names {
+			size += entry + len(name)
+		}
+		for _, signal := range extra.Signals {
+			size += entry + word*len(signal)
+		}
+		for _, fact := range extra.Facts {
+			size += record + arg*len(fact.Args)
+		}
+	}
+	return int64(size)
+}
+
 // Row returns a row's input cells.
 func (d *Data) Row(row int) []float64 { return d.Cells[row*d.Width:][:d.Width] }
 

@@ -252,7 +252,7 @@ func (k *block) makeSlots() {
 	attribute := func(name string) int {
 		slot := k.Slot(v.Name + " " + name)
 		if name != "certainty" || k.step.Library.Mode == patterns.Cells {
-			v.Attributes = append(v.Attributes, plan.Attribute{Name: name, Slot: slot, IsDegree: true, Optional: optional})
+			v.Attributes = append(v.Attributes, plan.Attribute{Name: name, Slot: slot, IsDegree: true, Optional: optional || name != "proved"})
 		}
 		return int(slot)
 	}

@@ -196,11 +196,12 @@ func (p *page) proof(indent string, proof Proof, underFailure bool) {
 		p.derived[key] = true
 	}
 	text := proof.Literal
-	if proof.Unknown {
+	switch {
+	case proof.Unknown:
 		text += " is unknown"
-	} else if proof.Degree == 0 {
+	case proof.Degree == 0:
 		text += " fails"
-	} else if proof.Degree < 1 {
+	case proof.Degree < 1:
 		text += " with " + spell.Degree(proof.Degree)
 	}
 	if proof.Note != "" {

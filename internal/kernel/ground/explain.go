@@ -17,10 +17,11 @@ const atomsAsExamples = 3
 
 // Cause explains a block. Its evidence is the latest Outcome.
 type Cause struct {
-	Solved  int32   // a slot
-	Reads   []int32 // variables
-	Written []Written
-	File    *Numbered // in place of those, where the block is a DIMACS file
+	Solved    int32   // a slot
+	Reads     []int32 // variables
+	Relations []int   // that ground it
+	Written   []Written
+	File      *Numbered // in place of those, where the block is a DIMACS file
 }
 
 // Written is a Statement in the source.
@@ -41,7 +42,7 @@ type Numbered struct {
 // Explain says which clauses the state violates, and what each chosen atom is needed for.
 func (c *Cause) Explain(s *explain.Subject) {
 	if s.Read(c.Reads); !s.Has(c.Solved) {
-		s.Finding.Summary += ": something that its clauses read has none"
+		s.Finding.Summary += ": " + proof.Of(s.Trace).DB.Wanting(c.Relations...)
 		return
 	}
 	o, p := s.Evidence.(*Outcome), proof.Of(s.Trace)

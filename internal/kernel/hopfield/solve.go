@@ -66,7 +66,8 @@ func (n *Network) Solve(ctx context.Context, s Search) Result {
 		result.State[atom] = result.State[atom] && rest.connected(atom)
 	}
 	impose(forced, result.State)
-	result.Proved = refuted || result.Penalty == floor && !(n.Rounded && result.Solved() && result.Penalty.Soft > 0)
+	inexact := n.Rounded && result.Solved() && result.Penalty.Soft > 0
+	result.Proved = refuted || result.Penalty == floor && !inexact
 	return result
 }
 

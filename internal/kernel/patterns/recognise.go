@@ -181,7 +181,11 @@ func (r *Recogniser) decide(frame []float64, winner int) {
 	n, slots := r.network, &r.network.Slots
 	class, q, share, certainty := float64(winner), 1.0, 1.0, 1.0
 	if winner == NoClass {
-		class, q, share, certainty = math.NaN(), 0, 0, 0
+		none := 0.0
+		if slices.ContainsFunc(frame[slots.Degrees:][:n.Classes], math.IsNaN) { // a class may yet match
+			none = math.NaN()
+		}
+		class, q, share, certainty = math.NaN(), none, none, none
 	} else if found := &r.Findings[winner]; n.Mode != Exact {
 		if n.Mode == Fuzzy {
 			r.widen(found)

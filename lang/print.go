@@ -71,10 +71,10 @@ func (p *printer) paragraph(list []Statement, widths []int) {
 	if widths == nil {
 		widths = []int{termWidth(list)}
 	}
-	texts := make([]string, len(list))
+	texts, trailing := make([]string, len(list)), make([]string, len(list))
 	for i, statement := range list {
 		one := printer{indent: p.indent, widths: widths}
-		one.statement(statement)
+		trailing[i] = one.statement(statement)
 		texts[i] = one.out.String()
 	}
 	commentColumn := 0
@@ -87,15 +87,15 @@ func (p *printer) paragraph(list []Statement, widths []int) {
 			continue
 		}
 		p.write(p.indent, texts[i])
-		if notes.Trailing == "" || strings.Contains(texts[i], "\n") {
+		if trailing[i] == "" || strings.Contains(texts[i], "\n") {
 			commentColumn = 0
 		} else if commentColumn == 0 {
-			for j := i; j < len(list) && list[j].Layout().Trailing != "" && !strings.Contains(texts[j], "\n"); j++ {
+			for j := i; j < len(list) && trailing[j] != "" && !strings.Contains(texts[j], "\n"); j++ {
 				commentColumn = max(commentColumn, uniseg.StringWidth(texts[j]))
 			}
 		}
-		if notes.Trailing != "" {
-			p.write(padding(texts[i], commentColumn), " ", notes.Trailing)
+		if trailing[i] != "" {
+			p.write(padding(texts[i], commentColumn), " ", trailing[i])
 		}
 		p.write("\n")
 	}
@@ -114,22 +114,31 @@ func termWidth(list []Statement) (width int) {
 	return width
 }
 
-func (p *printer) statement(statement Statement) {
+// statement returns the comments that must end its line. They include those that found
+// no place within it, since that is how they will be read back.
+func (p *printer) statement(statement Statement) (trailing string) {
 	p.inner = statement.Layout().Inner
 	body := p.heading(statement)
+	var left strings.Builder
 	for _, comment := range p.inner {
-		p.write(" ", blockComment(comment.Text))
+		left.WriteString(" " + blockComment(comment.Text))
 	}
 	p.inner = nil
 	if body != nil {
+		p.write(left.String())
 		p.block(body)
+		left.Reset()
 	}
+	return strings.Trim(left.String()+" "+statement.Layout().Trailing, " ")
 }
 
-// blockComment rewrites a line comment so that code can follow it.
+// blockComment rewrites a comment so that code can follow it on the same line.
 func blockComment(text string) string {
 	if words, ok := strings.CutPrefix(text, "//"); ok {
 		return "/*" + strings.ReplaceAll(words, "*/", "* /") + " */"
+	}
+	if strings.Contains(text, "\n") {
+		return strings.Join(strings.Fields(text), " ")
 	}
 	return text
 }
@@ -263,8 +272,27 @@ func (p *printer) variable(v *Variable) {
 	}
 	if v.Value != nil {
 		p.write(" =")
-		p.operand(" ", v.Value)
+		if v.Body != nil && endsInAggregate(v.Value) { // the braces would become its own
+			p.operand(" ", &Paren{Pos: v.Value.Position(), X: v.Value})
+		} else {
+			p.operand(" ", v.Value)
+		}
 	}
+}
+
+// endsInAggregate reports whether an expression's last word is a name such as sum.
+func endsInAggregate(e Expr) bool {
+	switch e := e.(type) {
+	case *Binary:
+		return endsInAggregate(e.Y)
+	case *Unary:
+		return endsInAggregate(e.X)
+	case *Is:
+		return e.Owner == nil && e.Power == nil && endsInAggregate(e.Term)
+	case *Name:
+		return IsAggregate(e.Text)
+	}
+	return false
 }
 
 func (p *printer) rule(r *Rule) {

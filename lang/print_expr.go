@@ -158,6 +158,7 @@ func (p *printer) operand(space string, e Expr) {
 func (p *printer) gap(space string, next Node) {
 	at := next.Position()
 	broken := !p.flat && p.last.Source != nil && at.Source == p.last.Source && at.Line() > p.last.EndLine()
+	lineEnded := false
 	for len(p.inner) > 0 && p.inner[0].Start < at.Start {
 		comment := p.inner[0]
 		p.inner = p.inner[1:]
@@ -165,10 +166,11 @@ func (p *printer) gap(space string, next Node) {
 		case !broken:
 			p.write(" ", blockComment(comment.Text))
 			space = " "
-		case comment.Line() > p.last.EndLine():
+		case lineEnded || comment.Line() > p.last.EndLine():
 			p.write("\n", p.indent, indentUnit, comment.Text)
 		default:
 			p.write(" ", comment.Text)
+			lineEnded = strings.HasPrefix(comment.Text, "//") || strings.Contains(comment.Text, "\n")
 		}
 	}
 	if broken {

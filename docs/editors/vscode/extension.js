@@ -3,13 +3,10 @@ const { LanguageClient } = require("vscode-languageclient/node");
 
 let client;
 
-exports.activate = (context) => {
+exports.activate = () => {
   const server = { command: workspace.getConfiguration("fzr").get("path"), args: ["lsp"] };
-  const watcher = workspace.createFileSystemWatcher("**/*.{fzr,fll,fis,fcl}");
-  context.subscriptions.push(watcher);
   client = new LanguageClient("fzr", "fzr", server, {
     documentSelector: [{ language: "fzr" }],
-    synchronize: { fileEvents: watcher },
   });
   return client.start();
 };

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf16"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
@@ -22,6 +24,7 @@ import (
 type document struct {
 	buffer
 	workspace *workspace
+	read      atomic.Pointer[[]string] // the paths of the models that it uses, once they are known
 
 	// Each is worked out once, when it is first needed.
 	source func() *lang.Source
@@ -37,7 +40,12 @@ func newDocument(b buffer, w *workspace) *document {
 	d.source = sync.OnceValue(func() *lang.Source { return lang.NewSource(b.path, plainText(b.text)) })
 	d.syntax = sync.OnceValues(func() (*lang.File, lang.Diagnostics) {
 		file, faults := d.parse()
-		faults = append(faults, diagnosticsOf(parser.Resolve(file, w.open))...)
+		var read []string
+		faults = append(faults, diagnosticsOf(parser.Resolve(file, func(from, used string) (*lang.File, error) {
+			read = append(read, parser.Beside(from, used))
+			return w.open(from, used)
+		}))...)
+		d.read.Store(&read)
 		compiler.Qualify(file)
 		return file, faults
 	})
@@ -51,6 +59,14 @@ func newDocument(b buffer, w *workspace) *document {
 		return diagnosticsOf(err)
 	})
 	return d
+}
+
+// mayRead reports whether a change to a file can change the document's analysis. It does not wait for that.
+func (d *document) mayRead(path string) bool {
+	if read := d.read.Load(); read != nil {
+		return slices.Contains(*read, path)
+	}
+	return strings.Contains(d.text, "use")
 }
 
 func (d *document) parse() (*lang.File, lang.Diagnostics) {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/parser"
 )
 
 // These are the parts of version 3.17 of the protocol that the server reads and writes.
@@ -63,19 +64,43 @@ type params struct {
 type greeting struct {
 	Capabilities abilities `json:"capabilities"`
 	Root         string    `json:"rootUri"`
-	Folders      []struct {
-		URI string `json:"uri"`
-	} `json:"workspaceFolders"`
+	Folders      []folder  `json:"workspaceFolders"`
 }
 
-func (g greeting) folders() (paths []string) {
-	for _, folder := range g.Folders {
+func (g greeting) folders() []string {
+	if len(g.Folders) == 0 && g.Root != "" {
+		return []string{pathOf(g.Root)}
+	}
+	return pathsOf(g.Folders)
+}
+
+type folder struct {
+	URI string `json:"uri"`
+}
+
+func pathsOf(folders []folder) (paths []string) {
+	for _, folder := range folders {
 		paths = append(paths, pathOf(folder.URI))
 	}
-	if paths == nil && g.Root != "" {
-		paths = append(paths, pathOf(g.Root))
-	}
 	return paths
+}
+
+type folderChange struct {
+	Event struct {
+		Added   []folder `json:"added"`
+		Removed []folder `json:"removed"`
+	} `json:"event"`
+}
+
+// watching asks the editor to tell of each change on disk to a model, or to a trained memory beside one.
+func watching() map[string]any {
+	watchers := []map[string]string{{"globPattern": "**/*.art"}}
+	for _, format := range parser.Formats {
+		watchers = append(watchers, map[string]string{"globPattern": "**/*" + format.Extension})
+	}
+	return map[string]any{"registrations": []map[string]any{
+		{"id": "models", "method": "workspace/didChangeWatchedFiles", "registerOptions": map[string]any{"watchers": watchers}},
+	}}
 }
 
 // abilities are the editor's capabilities.
@@ -95,6 +120,9 @@ type abilities struct {
 		WorkspaceEdit struct {
 			Versioned bool `json:"documentChanges"`
 		} `json:"workspaceEdit"`
+		Watchers struct {
+			Dynamic bool `json:"dynamicRegistration"`
+		} `json:"didChangeWatchedFiles"`
 	} `json:"workspace"`
 }
 
@@ -115,6 +143,7 @@ func capabilities(editor abilities) map[string]any {
 		"documentSymbolProvider":     true,
 		"documentFormattingProvider": true,
 		"renameProvider":             rename,
+		"workspace":                  map[string]any{"workspaceFolders": map[string]any{"supported": true, "changeNotifications": true}},
 	}
 }
 
@@ -166,6 +195,9 @@ type message struct {
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`
 	Params json.RawMessage `json:"params"`
+	// One of these makes it the editor's answer to a request of the server's.
+	Result json.RawMessage `json:"result"`
+	Error  json.RawMessage `json:"error"`
 }
 
 // A refusal is an error with the protocol's code for it.

@@ -74,6 +74,7 @@ func (s *server) listen(ctx context.Context, in *bufio.Reader) error {
 				return ErrNoShutdown
 			}
 			return nil
+		case m.Method == "" && (m.Result != nil || m.Error != nil): // the server waits for no answer
 		case m.Method == "":
 			s.reply(m.ID, nil, refuse(invalidRequest, "the message has no method"))
 		case m.ID != nil:
@@ -105,6 +106,14 @@ func decode[P any](m message) (p P, err error) {
 
 func (s *server) notification(m message) error {
 	switch m.Method {
+	case "initialized":
+		if s.editor.Workspace.Watchers.Dynamic {
+			s.send(map[string]any{"id": "watch", "method": "client/registerCapability", "params": watching()})
+		}
+	case "workspace/didChangeWorkspaceFolders":
+		p, err := decode[folderChange](m)
+		s.files = s.files.within(pathsOf(p.Event.Added), pathsOf(p.Event.Removed))
+		return err
 	case "$/cancelRequest":
 		p, err := decode[message](m)
 		if cancel, isRunning := s.cancels.Load(string(p.ID)); isRunning {
@@ -147,7 +156,7 @@ func (s *server) update(method string, p params) error {
 		s.open[uri] = newDocument(b, s.files)
 		s.checker.add(s.open[uri])
 	}
-	s.checkUsers(b.path, map[string]bool{uri: true})
+	s.checkUsers(b.path)
 	return nil
 }
 
@@ -161,13 +170,11 @@ func (s *server) current(uri string) *document {
 	return s.open[uri]
 }
 
-// checkUsers checks the open models that use one which has changed.
-func (s *server) checkUsers(path string, done map[string]bool) {
+// checkUsers checks the open models that use one which has changed, directly or not.
+func (s *server) checkUsers(path string) {
 	for uri, d := range s.open {
-		if !done[uri] && d.mayUse(path) {
-			done[uri] = true
+		if d.path != path && d.mayRead(path) {
 			s.checker.add(s.current(uri))
-			s.checkUsers(d.path, done)
 		}
 	}
 }

@@ -44,6 +44,12 @@ func (w *workspace) without(path string) *workspace {
 	return next
 }
 
+// within is the workspace after the editor has added and removed folders.
+func (w *workspace) within(added, removed []string) *workspace {
+	kept := slices.DeleteFunc(slices.Clone(w.folders), func(folder string) bool { return slices.Contains(removed, folder) })
+	return &workspace{append(kept, added...), w.buffers}
+}
+
 func (w *workspace) uriOf(path string) string {
 	if b, isOpen := w.buffers[path]; isOpen {
 		return b.uri

@@ -13,7 +13,24 @@ type Node interface{ Position() Pos }
 type File struct {
 	Source     *Source
 	Statements []Statement
+	Warnings   Diagnostics       // where tools would read its text in different ways
 	Side       map[string][]byte // files that training has made and not yet written beside it, by name
+}
+
+// AllWarnings lists the file's, and those of the models that it uses.
+func (f *File) AllWarnings() Diagnostics {
+	all := slices.Clone(f.Warnings)
+	for use := range f.Uses() {
+		if use.Model == nil {
+			continue
+		}
+		for _, warning := range use.Model.AllWarnings() {
+			if !slices.Contains(all, warning) {
+				all = append(all, warning)
+			}
+		}
+	}
+	return all
 }
 
 // Statement is what takes a line of its own, or a place between braces.

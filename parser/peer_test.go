@@ -80,7 +80,7 @@ func TestFuzzyliteAgreesWithExports(t *testing.T) {
 	dir, compared := t.TempDir(), map[string]int{}
 	for _, model := range peerModels(t, "fuzzylite", 60) {
 		native, err := write(t, model, ".fll")
-		if err != nil || sampled.MatchString(native) {
+		if err != nil || sampled.MatchString(native) || model.Name == "tsukamoto_tsukamoto" { // see peerFaults
 			continue
 		}
 		c := gentest.Case{Records: randomRecords(model, 6, 0), Series: true}

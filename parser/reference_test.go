@@ -109,10 +109,11 @@ func (r reference) differences(results []gentest.Result) map[string]int {
 }
 
 // peerFaults counts the rows, by output, in which a reference is itself wrong. The
-// next two tests account for each.
+// next three tests account for each.
 var peerFaults = map[string]map[string]int{
 	"mamdani_Laundry": {"Detergent": 9},
 	"takagi-sugeno_octave_sugeno_tip_calculator": {"AverageTip": 69, "GenerousTip": 97},
+	"tsukamoto_tsukamoto":                        {"Concaves": 200, "ZSShapes": 99},
 }
 
 func TestReferences(t *testing.T) {
@@ -122,7 +123,11 @@ func TestReferences(t *testing.T) {
 		cases = append(cases, gentest.Case{Model: r.model, Records: r.records})
 	}
 	for i, results := range gentest.Both(t, cases) {
-		assert.Equal(t, peerFaults[list[i].model.Name], list[i].differences(results), list[i].name)
+		faults := peerFaults[list[i].model.Name]
+		if list[i].name == "fuzzylite/fis/tsukamoto_tsukamoto.fis" { // another model of that name
+			faults = map[string]int{"C": 99}
+		}
+		assert.Equal(t, faults, list[i].differences(results), list[i].name)
 	}
 }
 
@@ -160,6 +165,22 @@ func TestFuzzyliteTakesOnlyTheFirstPlateau(t *testing.T) {
 			length := func(p [2]float64) float64 { return p[1] - p[0] }
 			assert.InDelta(t, middle(first), r.want[i][0], 1e-3)
 			assert.InDelta(t, (middle(first)*length(first)+middle(second)*length(second))/(length(first)+length(second)), result.Cells[0], 1e-9)
+		}
+	}
+}
+
+// fuzzylite 6 misses the inverses of these shapes, and its later releases take the true ones.
+func TestMonotoneShapesAreInverted(t *testing.T) {
+	for _, term := range []string{"Ramp 0 1", "SShape 0 1", "ZShape 0 1", "Concave 0.9 1", "Concave 0.6 0.4", "Sigmoid 0.5 -30"} {
+		for _, height := range []string{"", " 0.8"} {
+			model := load(t, "m.fll", "InputVariable: w\nterm: up Ramp 0 1\nOutputVariable: y\nrange: 0 1\ndefuzzifier: WeightedAverage\n"+
+				"term: t "+term+height+"\nRuleBlock:\nrule: if w is up then y is t\n")
+			shape := load(t, "m.fll", "InputVariable: x\nterm: t "+term+height+"\nOutputVariable: y\ndefuzzifier: WeightedSum\n"+
+				"term: one Constant 1\nRuleBlock:\nrule: if x is t then y is one\n")
+			for _, degree := range []float64{0.01, 0.3, 0.45, 0.6, 0.79} {
+				place := gentest.Interpreted(gentest.Case{Model: model, Records: [][]float64{{degree}}})[0].Cells
+				assert.InDelta(t, degree, gentest.Interpreted(gentest.Case{Model: shape, Records: [][]float64{place}})[0].Cells[0], 1e-9, term+height)
+			}
 		}
 	}
 }

@@ -43,7 +43,7 @@ can never fire, and gaps: inputs for which an output has no value.`,
 }
 
 func (o *options) check(path string) lang.Diagnostics {
-	model, err := o.load(path)
+	model, err := o.loadQuietly(path)
 	if err != nil {
 		return diagnosticsOf(path, err)
 	}

@@ -155,7 +155,7 @@ func viewNames(model *plan.Model) (names []string) {
 func (o *options) modelIn(args []string) *plan.Model {
 	if len(args) > 0 {
 		if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() {
-			if model, err := o.load(args[0]); err == nil {
+			if model, err := o.loadQuietly(args[0]); err == nil {
 				return model
 			}
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,13 +14,23 @@ import (
 	"github.com/fzr-lang/fzr/parser"
 )
 
-// load reads and compiles a model in any format.
+// load reads and compiles a model in any format, and says where its text is ambiguous.
 func (o *options) load(path string) (*plan.Model, error) {
+	model, err := o.loadQuietly(path)
+	if err == nil {
+		for _, warning := range model.File.AllWarnings() {
+			fmt.Fprintln(os.Stderr, warning)
+		}
+	}
+	return model, err
+}
+
+func (o *options) loadQuietly(path string) (*plan.Model, error) {
 	// Most of what a load allocates stays live, so collecting at the usual pace would take a third of the time.
 	if usual := debug.SetGCPercent(200); usual != 200 { // or else another load will restore it
 		defer debug.SetGCPercent(usual)
 	}
-	file, err := parser.Load(path, o.encoding)
+	file, err := o.parse(path)
 	if err != nil {
 		return nil, wrongCallIfAbsent(err)
 	}

@@ -8,11 +8,13 @@ package lint
 import (
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
+	"slices"
 )
 
 // Check returns a model's warnings in source order, the same ones every time.
 func Check(model *plan.Model) lang.Diagnostics {
 	l := &linter{model: model, usage: usageOf(model)}
+	l.findings = slices.Clone(model.File.Warnings)
 	l.findGaps() // first, so that many lesser findings do not crowd them out
 	l.findDeadRules()
 	l.findRepeats()

@@ -50,7 +50,7 @@ func (r *reader) file(maxSAT bool) *lang.Diagnostic {
 		if fault := r.readHeader(); fault != nil {
 			return fault
 		}
-	} else if r.word == "" {
+	} else if !maxSAT && strings.TrimSpace(r.source.Text) == "" { // WCNF needs no header, so its empty problem is an empty file
 		return lang.Errorf(r, "syntax", "the file has neither a header nor a clause")
 	}
 	text := r.source.Text

@@ -57,7 +57,7 @@ func TestFilesAsTheyAreWritten(t *testing.T) {
 
 func TestFaultsNameTheirPlace(t *testing.T) {
 	for _, c := range [][3]string{
-		{"a.cnf", "c only\n", "2:1: error: the file has neither"},
+		{"a.cnf", "\n", "2:1: error: the file has neither"},
 		{"a.cnf", "p cnf 2 3\n1 0\n2 0\n", "1:1: error: the header declares 3 clauses, but the file has 2"},
 		{"a.cnf", "p cnf 2 1\n1 0\n2 0\n", "3:1: error: the file goes on"},
 		{"a.cnf", "p cnf 2 1\n1 2", "2:1: error: the last clause does not end in 0"},

@@ -29,6 +29,7 @@ func (r *reader) finish() {
 		fuzzylite.Interpret(r.System, r.extras)
 	} else {
 		r.interpret()
+		r.Warnings = append(r.Warnings, r.twoReadings...)
 	}
 	for _, v := range r.Variables {
 		estimateRange(v)

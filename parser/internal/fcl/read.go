@@ -30,6 +30,7 @@ type reader struct {
 	names        system.Names
 	scope        *scope // of the function block being read
 	accumulation map[*system.Block]*lang.Name
+	twoReadings  lang.Diagnostics // which do not arise in fuzzylite's dialect
 }
 
 var (
@@ -97,10 +98,11 @@ func opens(word, end string) bool {
 		slices.Contains([]string{"VAR_INPUT", "VAR_OUTPUT", "FUZZIFY", "DEFUZZIFY", "RULEBLOCK", "END_FUNCTION_BLOCK"}, word)
 }
 
-// title reads the name that may follow a keyword on its line, and nil if none does.
-func (r *reader) title(keyword *lang.Name, next ...string) *lang.Name {
+// title reads the name that may follow a keyword, and nil if none does. It runs to the
+// end of the line on which it starts.
+func (r *reader) title(next ...string) *lang.Name {
 	var title *lang.Name
-	for word := r.in.PeekWord(); word != "" && r.in.Here().Line() == keyword.Line(); word = r.in.PeekWord() {
+	for word := r.in.PeekWord(); word != "" && (title == nil || r.in.Here().Line() == title.Line()); word = r.in.PeekWord() {
 		if slices.Contains(next, strings.ToUpper(word)) || opens(word, "") {
 			break
 		}
@@ -118,7 +120,7 @@ func (r *reader) functionBlock(keyword *lang.Name) lang.Statement {
 		panic(lang.Errorf(keyword, "syntax", "expected FUNCTION_BLOCK, found %.40q", keyword.Text))
 	}
 	r.scope = &scope{name: "block", variables: map[string]*system.Variable{}}
-	if title := r.title(keyword, "VAR"); title != nil {
+	if title := r.title("VAR", "OPTION"); title != nil {
 		r.scope.name = title.Text
 		r.Title(title.Text)
 	}
@@ -146,7 +148,7 @@ func (r *reader) section(keyword *lang.Name) lang.Statement {
 		r.Anchor(r.in.Since(keyword.Pos), v)
 		r.items(v, "END_"+word, func(keyword *lang.Name) lang.Statement { return r.variableItem(v, keyword) })
 	case "RULEBLOCK":
-		block := &system.Block{Notes: lang.Notes{Pos: keyword.Pos}, Name: r.title(keyword, "AND", "OR", "ACT", "ACCU", "RULE", "END_RULEBLOCK")}
+		block := &system.Block{Notes: lang.Notes{Pos: keyword.Pos}, Name: r.title("AND", "OR", "ACT", "ACCU", "ENABLED", "RULE", "END_RULEBLOCK")}
 		r.Blocks = append(r.Blocks, block)
 		r.Anchor(r.in.Since(keyword.Pos), block)
 		r.items(block, "END_RULEBLOCK", func(keyword *lang.Name) lang.Statement { return r.blockItem(block, keyword) })
@@ -271,7 +273,9 @@ func (r *reader) blockItem(b *system.Block, keyword *lang.Name) lang.Statement {
 			r.in.Word("the rule's number")
 			r.in.Expect(":")
 		}
+		fromLeft := *r.in
 		rules := r.in.Rule()
+		r.compareReadings(rules[0], fromLeft)
 		b.Rules = append(b.Rules, rules...)
 		return rules[0]
 	case "AND":
@@ -291,16 +295,45 @@ func (r *reader) blockItem(b *system.Block, keyword *lang.Name) lang.Statement {
 	return b
 }
 
+// compareReadings notes a rule that jFuzzyLogic reads otherwise, given a scanner at its start.
+func (r *reader) compareReadings(rule *lang.Rule, in system.Scanner) {
+	if !(&system.Block{Rules: []*lang.Rule{rule}}).Uses("or") {
+		return
+	}
+	in.FromLeft, in.Comments = true, nil
+	if ours, theirs := bracketed(rule.Condition), bracketed(in.Rule()[0].Condition); ours != theirs {
+		r.twoReadings.Add(lang.Warnf(rule.Condition, "ambiguous", "fzr reads this as %q, as the standard does, and jFuzzyLogic as %q", ours, theirs)).
+			Hintf("add the brackets that are meant")
+	}
+}
+
+// bracketed spells a condition with brackets wherever `and` and `or` meet.
+func bracketed(condition lang.Expr) string {
+	return lang.Text(system.Rewrite(condition, func(e lang.Expr) lang.Expr {
+		joint, ok := e.(*lang.Binary)
+		if !ok {
+			return e
+		}
+		return lang.MapOperands(e, func(side lang.Expr) lang.Expr {
+			if inner, ok := side.(*lang.Binary); ok && inner.Op != joint.Op {
+				return &lang.Paren{X: side}
+			}
+			return side
+		})
+	}))
+}
+
 // term reads `name := membership`.
 func (r *reader) term(v *system.Variable) *lang.Term {
 	name := r.in.Word("the term's name")
 	r.assignment()
 	value := r.membership(v)
 	if earlier := v.Term(name.Text); earlier != nil && !r.FromFuzzylite { // in jFuzzyLogic the last one counts
+		r.WarnOfRepeat(v, name, earlier, "last")
 		earlier.Value = value
 		return earlier
 	}
-	return v.AddTerm(name, value)
+	return r.AddFirstTerm(v, name, value)
 }
 
 func (r *reader) membership(v *system.Variable) lang.Expr {

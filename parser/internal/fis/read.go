@@ -190,7 +190,7 @@ func vector(in *system.Scanner) (numbers []lang.Expr) {
 			Hintf("part numbers with spaces, and write decimals with a point"))
 	}
 	for !in.Accept("]") {
-		numbers = system.Append(numbers, in.Number())
+		numbers = system.Append(numbers, element(in))
 		in.Accept(",")
 	}
 	return numbers
@@ -222,6 +222,9 @@ func (r *reader) finish() {
 	if r.promised != nil && float64(r.ruleLines) < r.promised.Value {
 		r.Faults.Errorf(r.promised, "syntax", "the file holds only %d of these rules", r.ruleLines).
 			Hintf("if it is not cut short, write NumRules=%d", r.ruleLines)
+	} else if r.promised != nil && float64(r.ruleLines) > r.promised.Value {
+		r.Warnings.Add(lang.Warnf(r.promised, "ambiguous", "the file holds %d rules, and fzr reads them all, though other tools may stop at this count", r.ruleLines)).
+			Hintf("write NumRules=%d", r.ruleLines)
 	}
 	for _, v := range r.outputs {
 		v.Aggregate, v.Defuzzify = r.aggregate, r.defuzzifier()
@@ -334,8 +337,9 @@ func (r *reader) rule(in *system.Scanner) lang.Statement {
 	if rule.Pos = in.Since(start); rule.Weight.Value == 1 {
 		rule.Weight = nil
 	}
-	if len(conditions) == 0 && op == "and" && len(r.inputs) > 0 {
-		conditions = append(conditions, r.phrase(r.inputs[0], system.Number(start, anyTerm)))
+	if len(conditions) == 0 {
+		r.Warnings.Add(lang.Warnf(rule, "ambiguous", "this rule has no condition, so it never fires")).
+			Hintf("give it a term's number, or remove it")
 	}
 	if len(conditions) == 0 || len(conclusions) == 0 {
 		return r.block

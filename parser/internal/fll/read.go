@@ -84,7 +84,7 @@ func (r *reader) variableLine(v *system.Variable, key *lang.Name, in *system.Sca
 	case "term":
 		rest := in.Rest()
 		name := fuzzylite.ValidName(in.Take(strings.IndexAny(rest+" ", " \t")))
-		return v.AddTerm(name, fuzzylite.ReadTerm(in.Word("a kind of term, such as Triangle"), in))
+		return r.AddFirstTerm(v, name, fuzzylite.ReadTerm(in.Word("a kind of term, such as Triangle"), in))
 	case "range":
 		v.SetRange(in.Number(), in.Number())
 	case "lock-range":

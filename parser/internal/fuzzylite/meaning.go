@@ -163,14 +163,14 @@ func levelSet(v *system.Variable, value lang.Expr) lang.Expr {
 		Hintf("a weighted average defuzzifies numbers"))
 }
 
-// inverses are the numbers that fuzzylite concludes for monotone shapes with the
-// parameters a and b, where they are not the true inverses that fzr would take.
+// inverses are the places at which monotone shapes with the parameters a and b have the
+// firing degree. Unlike fzr's own shapes, fuzzylite's do not hold them to the range.
 // c and d are the ends of the range at which the shape is 1 and 0.
 var inverses = map[string]system.Template{
 	"sigmoid": "when(gt(firing(), 0.999999), c, when(lt(firing(), 0.000001), d, a + log(firing()/(1 - firing()))/b))",
-	"s_shape": "when(lt(firing(), 8/9), a + (b - a)*sqrt(firing()/2), b + (b - a)*sqrt((1 - firing())/2))",
-	"z_shape": "when(gt(firing(), 1/9), a + (b - a)*sqrt((1 - firing())/2), b + (b - a)*sqrt(firing()/2))",
-	"concave": "when(le(a, b), min(firing(), b), max(firing(), b))",
+	"s_shape": "when(lt(firing(), 0.5), a + (b - a)*sqrt(firing()/2), b - (b - a)*sqrt((1 - firing())/2))",
+	"z_shape": "when(gt(firing(), 0.5), a + (b - a)*sqrt((1 - firing())/2), b - (b - a)*sqrt(firing()/2))",
+	"concave": "when(lt(firing(), 1), a + (b - a)*(2 - 1/firing()), b)",
 }
 
 // concludedNumber is what a term stands for under a weighted defuzzifier.
@@ -182,9 +182,9 @@ func concludedNumber(v *system.Variable, value lang.Expr, takagiSugeno bool) lan
 	call := system.CallOf(value, shape.Name, shape.Params...)
 	switch {
 	case takagiSugeno:
-	case shape.Name == "ramp": // its height is ignored
-		return call
-	case shape.Name == "sigmoid" || inverses[shape.Name] != "" && shape.Height == 1:
+	case shape.Name == "ramp":
+		return value
+	case inverses[shape.Name] != "":
 		return inverse(value, v, shape)
 	}
 	// For any other shape it takes the degree that the firing has in it.
@@ -214,5 +214,11 @@ func inverse(at lang.Node, v *system.Variable, shape system.Shape) lang.Expr {
 	if shape.Params[1] < 0 {
 		top, foot = foot, top
 	}
-	return inverses[shape.Name].Fill(at, system.CallOf(at, "", shape.Params[0], shape.Params[1], top, foot).Args...)
+	formula := inverses[shape.Name].Fill(at, system.CallOf(at, "", shape.Params[0], shape.Params[1], top, foot).Args...)
+	return system.Rewrite(formula, func(e lang.Expr) lang.Expr {
+		if call, ok := e.(*lang.Call); ok && call.Func.Text == "firing" && shape.Height != 1 {
+			return system.Template("min(1, a/b)").Fill(at, call, system.Number(at, shape.Height))
+		}
+		return e
+	})
 }

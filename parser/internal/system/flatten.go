@@ -282,6 +282,10 @@ func (f *flattener) variable(compiled *plan.Variable) {
 	case v.Role == lang.Internal:
 		f.Warnings.Add(lang.Warnf(v, "unsupported", "%s becomes an output, since this format hides no variable", lang.Quote(v.Name.Text)))
 	}
+	if compiled.Infer != nil && compiled.Infer.RuleBase.Crisp != nil {
+		f.Warnings.Add(lang.Warnf(v, "unsupported", "where crisp rules disagree on %s, this format averages them", lang.Quote(v.Name.Text))).
+			Hintf("fzr refuses such a record, unless defuzzify is set")
+	}
 	v.Low, v.High, v.column, v.Aggregate = compiled.Low, compiled.High, compiled.Column, "max"
 	if syntax.Range != nil {
 		v.Outside = "clamp"

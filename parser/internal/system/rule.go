@@ -41,6 +41,9 @@ func (s *Scanner) Rule() (rules []*lang.Rule) {
 }
 
 func (s *Scanner) condition() lang.Expr {
+	if s.FromLeft {
+		return s.chain(s.factor, Binary, "and", "or")
+	}
 	return s.chain(func() lang.Expr { return s.chain(s.factor, Binary, "and") }, Binary, "or")
 }
 

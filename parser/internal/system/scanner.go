@@ -24,6 +24,8 @@ type Scanner struct {
 	// without comments.
 	Comment  func(text string) (size int, words string)
 	Comments []lang.Comment
+	// FromLeft joins a rule's conditions in their order, with no precedence of `and`.
+	FromLeft bool
 
 	source           *lang.Source
 	at, end          int

@@ -196,6 +196,22 @@ func (v *Variable) AddTerm(name *lang.Name, value lang.Expr) *lang.Term {
 	return term
 }
 
+// AddFirstTerm is AddTerm where rules find a term by its name, and so never a second of that name.
+func (s *System) AddFirstTerm(v *Variable, name *lang.Name, value lang.Expr) *lang.Term {
+	earlier := v.Term(name.Text)
+	if earlier == nil {
+		return v.AddTerm(name, value)
+	}
+	s.WarnOfRepeat(v, name, earlier, "first")
+	return earlier
+}
+
+// WarnOfRepeat reports a second term of one name, and which of the two counts.
+func (s *System) WarnOfRepeat(v *Variable, name *lang.Name, earlier *lang.Term, which string) {
+	s.Warnings.Add(lang.Warnf(name, "ambiguous", "%s has the term %s twice, here and on line %d, and only the %s counts", v.Name.Text, name.Text, earlier.Line(), which)).
+		See(earlier).Hintf("rename or remove one")
+}
+
 // Names holds the names in use, each with the last number that was added to it.
 type Names map[string]int
 

@@ -20,7 +20,7 @@ func (s *System) File() (*lang.File, error) {
 		v.widenSpikes()
 	}
 	s.checkOperators()
-	file := &lang.File{Source: s.source}
+	file := &lang.File{Source: s.source, Warnings: s.Warnings}
 	paragraph := func(statements ...lang.Statement) {
 		if len(statements) > 0 {
 			statements[0].Layout().Spaced = true
@@ -151,7 +151,7 @@ func (v *Variable) declaration(concluded map[string]int) *lang.Variable {
 		}
 	}
 	if concludesNumber {
-		set.word("defuzzify", v.Defuzzify, WeightedAverage)
+		set.word("defuzzify", v.Defuzzify, "") // stated, so that crisp rules are averaged as in other tools
 	} else if hasSets {
 		set.word("defuzzify", v.Defuzzify, Centroid)
 	}

@@ -211,7 +211,7 @@ func (a *assembler) weighOperation(base *fuzzy.RuleBase, byTable operation) oper
 			sum /= weight
 		}
 		fired := weight >= fuzzy.Underflow
-		if m.tracing || fired && !value.IsFinite(sum) {
+		if m.tracing || fired && !value.IsFinite(sum) || weight >= 2 && base.Crisp != nil { // two crisp rules may have fired
 			return byTable(m)
 		}
 		if m.frame[base.Value], m.frame[base.ByTerms] = sum, 1; !fired {

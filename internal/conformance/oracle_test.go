@@ -142,6 +142,9 @@ func (v *randomVariable) read(cells []float64) reading {
 			degree = math.NaN()
 		case v.elements == 0:
 			degree = v.terms[i].at(min(max(cells[0], v.low), v.high))
+			if v.terms[i].shape == "rectangle" {
+				degree = v.terms[i].at(cells[0])
+			}
 		case v.terms == nil:
 			degree = truth(cells[0] == float64(i))
 		default:

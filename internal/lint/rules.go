@@ -44,7 +44,7 @@ func (l *linter) causeOfDeath(rule *plan.Rule, unconcluded map[*plan.Term]bool, 
 		if s.variable == nil {
 			continue
 		}
-		if condition.Term != nil && clamped[s.variable] && !s.unclamp() {
+		if t := condition.Term; t != nil && clamped[s.variable] && (t.AsGiven && !s.isAdmitted() || !t.AsGiven && !s.unclamp()) {
 			return outsideRange(condition.Term)
 		}
 		for _, earlier := range spans {
@@ -92,6 +92,16 @@ func (l *linter) spanOf(condition plan.Condition) span {
 		s.low = number
 	}
 	return s
+}
+
+// isAdmitted reports whether a number in the span may pass its variable's range, or be its default.
+func (s *span) isAdmitted() bool {
+	v := s.variable
+	slack := (v.High - v.Low) / 10 * (1 + value.Tie)
+	if math.IsInf(slack, 0) || setting(v.Syntax.Body, "outside") == "error" {
+		slack = 0
+	}
+	return v.Default != nil || s.low <= v.High+slack && s.high >= v.Low-slack
 }
 
 // unclamp widens a term's span to the numbers that are clamped into it, and

@@ -134,10 +134,19 @@ type Term struct {
 
 	Shape   fuzzy.Shape // nil unless it is a fixed set on a range
 	Corners []float64   // of that set
+	AsGiven bool        // the set is crisp, and so sees the number before any clamp
 
 	Lower, Upper fuzzy.Shape // the bounds of a type-2 set, whose Shape is midway
 	Degrees      []float64   // by element, of a discrete set
 	Syntax       lang.Expr   // nil for an element or a bare name
+}
+
+// Sees is the slot of the number that the term is applied to.
+func (t *Term) Sees() Slot {
+	if t.AsGiven {
+		return t.Variable.Crisp
+	}
+	return t.Variable.Seen
 }
 
 // Rule is a rule as written, or one cell of a table.

@@ -49,7 +49,7 @@ func unrolledSize(step *plan.Infer) (nodes int) {
 			}
 		}
 	}
-	return nodes + int(step.RuleBase.Graded)
+	return nodes + int(step.RuleBase.Graded) + 8*len(step.RuleBase.Crisp)
 }
 
 func (g *generator) conclude(step *plan.Infer) []jen.Code {
@@ -82,7 +82,7 @@ func (g *generator) conclude(step *plan.Infer) []jen.Code {
 
 // withoutFormulas drops the options of a rule base whose matrix stands for them.
 func withoutFormulas(base *fuzzy.RuleBase) *fuzzy.RuleBase {
-	if weighted, ok := base.Defuzzifier.(*fuzzy.Weighted); !ok || weighted.Factors == nil || base.Overrides != nil {
+	if weighted, ok := base.Defuzzifier.(*fuzzy.Weighted); !ok || weighted.Factors == nil || base.Overrides != nil || base.Crisp != nil {
 		return base
 	}
 	lean := *base
@@ -102,7 +102,7 @@ func (g *generator) eachRule(step *plan.Infer, wanted func(plan.Slot) bool, more
 			code = append(code, g.ruleComment(int(table.FirstRow)+i))
 			if more != nil {
 				term := termLines(concludedTerm(step, int(table.FirstRow)+i))
-				code = append(code, jen.Id(more.firing).Op("=").Add(firing), term.Add(more.code(base.Options[row[0]])))
+				code = append(code, jen.Id(more.firing).Op("=").Add(firing), term.Add(more.code(base.Options[row[0]], int(table.FirstRow)+i)))
 				firing = jen.Id(more.firing)
 			}
 			if slot := plan.Slot(base.Degrees + row[0]); row[0] < base.Graded && wanted(slot) {
@@ -123,7 +123,7 @@ func (g *generator) eachRule(step *plan.Infer, wanted func(plan.Slot) bool, more
 
 type perRule struct {
 	firing string
-	code   func(fuzzy.Option) jen.Code
+	code   func(option fuzzy.Option, row int) jen.Code
 }
 
 func (g *generator) ruleComment(row int) *jen.Statement {
@@ -168,10 +168,20 @@ func (g *generator) weighted(step *plan.Infer, how *fuzzy.Weighted) []jen.Code {
 	if isOrdinary != nil {
 		ordinary = jen.Id(g.names.private(name + " cannot overflow"))
 	}
-	each.code = func(option fuzzy.Option) jen.Code {
+	code := []jen.Code{jen.Line().Var().List(firing, total, weight).Float64(), only(isOrdinary != nil, jen.Add(ordinary).Op(":=").Add(isOrdinary))}
+	crisp, agreed := step.RuleBase.Crisp, ""
+	if crisp != nil {
+		agreed = g.names.private(name + " agreed")
+		code = append(code, jen.Id(agreed).Op(":=").Add(g.literal(fuzzy.Agreement{})))
+	}
+	each.code = func(option fuzzy.Option, row int) jen.Code {
 		concluded := option.Number.(plan.Expr)
 		add := jen.List(total, weight).Op("=").List(
 			jen.Add(total).Op("+").Add(product(firing, g.factor(concluded, firing))), jen.Add(weight).Op("+").Add(firing))
+		if crisp != nil && crisp[row] != "" {
+			agree := jen.Id(agreed).Dot("Add").Call(jen.Lit(step.RuleBase.Name), jen.Lit(crisp[row]), g.factor(concluded, firing))
+			return jen.If(jen.Add(firing).Op(">").Lit(0)).Block(add, jen.If(jen.Add(firing).Op(">=").Lit(1)).Block(g.try(agree)))
+		}
 		if linear, _ := concluded.(*plan.Linear); mayOverflow[linear] { // a processor predicts this branch, and not one on the firing alone
 			return jen.If(jen.Add(ordinary).Op("||").Add(firing).Op(">").Lit(0)).Block(add)
 		}
@@ -180,7 +190,6 @@ func (g *generator) weighted(step *plan.Infer, how *fuzzy.Weighted) []jen.Code {
 		}
 		return jen.If(jen.Add(firing).Op(">").Lit(0)).Block(add)
 	}
-	code := []jen.Code{jen.Line().Var().List(firing, total, weight).Float64(), only(isOrdinary != nil, jen.Add(ordinary).Op(":=").Add(isOrdinary))}
 	code = append(code, g.eachRule(step, func(slot plan.Slot) bool { return g.read[slot] }, each)[1:]...)
 	quotient := jen.Add(total)
 	if how.Average {

@@ -24,6 +24,7 @@ type inference struct {
 	interval bool // its rules or terms are type-2
 	options  []*option
 	chosen   []choice // by writer
+	rows     []row    // of all its tables
 }
 
 func (p *inference) weighted() bool {
@@ -50,6 +51,7 @@ func (c *Checker) conclude(v *Variable) {
 	v.Infer = &plan.Infer{Variable: v.Variable, RuleBase: p.plan}
 	if !c.namesOnly {
 		c.buildTables(p)
+		c.labelCrispRows(p)
 	}
 	c.choosePass(p)
 

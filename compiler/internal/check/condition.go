@@ -54,6 +54,7 @@ func (c *Checker) connective(e *lang.Binary, in scope) Operand {
 
 func (c *Checker) comparison(e *lang.Binary, in scope) Operand {
 	var x, y Operand
+	in.position = in.given
 	switch kind := c.categoryOf(e.X, e.Y); {
 	case c.isText(e.X, in) || c.isText(e.Y, in):
 		if e.Op != "=" && e.Op != "!=" {
@@ -134,10 +135,11 @@ func (c *Checker) borrowedDegree(e *lang.Is, in scope) Operand {
 		c.Faults.Errorf(e.Term, "type", "only a term with a fixed shape can be borrowed")
 		return faulty
 	}
+	given := number.Expr
 	if t.Used = true; v.Syntax.Range != nil && v.outside != "extend" {
 		number.Expr = plan.Apply(op.Clamp, number.Expr, plan.Const(v.Low), plan.Const(v.High))
 	}
-	return c.membership(t, number, in)
+	return c.membership(t, number, given, in)
 }
 
 // hedges lists what a phrase does to its term, in the order of doing.

@@ -28,6 +28,12 @@ func (c *Checker) Define(v *Variable, use lang.Node) bool {
 		default:
 			c.conclude(v)
 		}
+		v.crisp = c.isCrispVariable(v)
+		for _, t := range v.AllTerms {
+			if t.set.Shape == nil && t.syntax != nil { // a formula, which may read other variables
+				t.crisp = c.isCrisp(t.syntax)
+			}
+		}
 		for _, name := range []string{"defuzzify", "aggregate", "pass"} {
 			if setting := v.Settings[name]; setting != nil && (v.Syntax.Role == lang.Input || v.Syntax.Value != nil) {
 				c.Faults.Errorf(setting.Name, "setting", "%s applies to a variable that rules conclude", name)

@@ -41,7 +41,7 @@ func (c *Checker) shapeInterval(t *Term) {
 	bound := func(side string, syntax lang.Expr) *Term {
 		b := &Term{Term: &plan.Term{Pos: t.Pos, Name: t.Name + "\n" + side, Variable: v.Variable}, owner: v, syntax: syntax, Element: -1}
 		if c.shapeTerm(b); b.set.Shape == nil {
-			b.set = c.formulaSet(b)
+			b.set, b.crisp = c.formulaSet(b), c.isCrisp(syntax)
 		}
 		v.termOf[b.Name] = b
 		return b

@@ -206,7 +206,8 @@ type scope struct {
 	local    bool             // it reads Arg or runs after the plan, and can add no step
 	firing   bool             // Arg is a rule's firing
 	owner    *Variable        // in a term's formula,
-	position plan.Expr        // and what the owner's name stands for there
+	position plan.Expr        // what the owner's name stands for there,
+	given    plan.Expr        // and in its comparisons and crisp shapes
 	body     *body            // in a clause or an aggregate,
 	formula  *plan.Formula    // and what the expression becomes there
 	wants    knowledge

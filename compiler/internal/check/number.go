@@ -153,7 +153,11 @@ func (c *Checker) call(call *lang.Call, in scope) Operand {
 			c.Faults.Errorf(call, "type", "a %s is a term's shape, and not a number", call.Func.Text)
 			return faulty
 		}
-		return Operand{Expr: &plan.Member{Shape: c.shape(call).Shape, X: in.position}, isDegree: true}
+		set := c.shape(call)
+		if isCrispSet(set) {
+			in.position = in.given
+		}
+		return Operand{Expr: &plan.Member{Shape: set.Shape, X: in.position}, isDegree: true}
 	}
 	if function == nil && stdlib.IsEngine(call.Func.Text) {
 		c.Faults.Errorf(call.Func, "type", "%s defines a variable of its own", call.Func.Text).Hintf("write var part = %s, and read that here", lang.Text(call))

@@ -1,14 +1,12 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fzr-lang/fzr/compiler/internal/ruleindex"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
-	"github.com/fzr-lang/fzr/lang"
 )
 
 // maxFactors bounds a table's width, so that one long rule does not pad them all.
@@ -44,7 +42,7 @@ func (c *Checker) buildTables(p *inference) {
 		if key.override {
 			p.plan.Overrides = append(p.plan.Overrides, c.table(p, tables[key], nil))
 			for _, r := range tables[key] {
-				p.plan.Labels = append(p.plan.Labels, fmt.Sprintf("%s (%s)", lang.Text(r.conclusion), c.Model.Cite(r.rule.Syntax)))
+				p.plan.Labels = append(p.plan.Labels, c.label(r))
 			}
 		}
 	}
@@ -87,7 +85,7 @@ func (c *Checker) table(p *inference, rows []row, activation fuzzy.Activation) f
 	}
 	p.plan.RowCount += len(rows)
 	for _, r := range rows {
-		p.Infer.Rows = append(p.Infer.Rows, plan.Row{Rule: r.rule.Rule, Conclusion: r.conclusion})
+		p.rows, p.Infer.Rows = append(p.rows, r), append(p.Infer.Rows, plan.Row{Rule: r.rule.Rule, Conclusion: r.conclusion})
 		p.Ring = max(p.Ring, r.rule.Ring)
 	}
 	return table

@@ -22,6 +22,7 @@ type Term struct {
 	Element int       // its index, or -1
 	degrees []float64
 	set     stdlib.Set
+	crisp   bool // its shape or formula is
 
 	// Of a set that Tsukamoto's rules can conclude.
 	monotone fuzzy.Monotone
@@ -70,8 +71,10 @@ func (c *Checker) shapeEach(v *Variable) {
 		if v.concluded() && v.Kind == plan.Number && t.set.Shape == nil {
 			c.Skip(t.syntax) // no rule may conclude it
 		}
+		t.AsGiven = t.set.Shape != nil && c.seesGiven(t)
 		if t.lower != nil {
 			t.Lower, t.Upper = t.lower.set.Shape, t.upper.set.Shape
+			t.lower.AsGiven, t.upper.AsGiven = t.AsGiven, t.AsGiven
 		}
 	}
 }
@@ -112,12 +115,13 @@ func (c *Checker) shapeTerm(t *Term) {
 	}
 	if call := shapeCall(body); call != nil {
 		t.set = c.shape(call)
+		t.crisp = isCrispSet(t.set)
 		t.monotone, _ = t.set.Shape.(fuzzy.Monotone)
 		if t.height != 1 {
 			t.set.Shape = fuzzy.Scaled{Height: t.height, Shape: t.set.Shape}
 		}
 	} else if v.Kind == plan.FuzzyNumber || v.concluded() && describes(t.syntax, v) {
-		t.set = c.formulaSet(t)
+		t.set, t.crisp = c.formulaSet(t), c.isCrisp(t.syntax)
 	}
 }
 
@@ -160,7 +164,7 @@ func (c *Checker) formulaSet(t *Term) stdlib.Set {
 	v := t.owner
 	set := stdlib.Set{Probes: []float64{}, Rough: true, Low: math.Inf(-1), High: math.Inf(1)}
 	in := c.topScope()
-	in.local, in.owner, in.position = true, v, plan.Arg{}
+	in.local, in.owner, in.position, in.given = true, v, plan.Arg{}, plan.Arg{}
 	formula := c.number(t.syntax, in).Expr
 	set.Shape = plan.ShapeExpr{Expr: plan.Apply(op.Unit, formula)}
 	fixed := true
@@ -244,21 +248,33 @@ func (c *Checker) degreeAtValue(t *Term) Operand {
 		result.Expr = &plan.Height{Set: v.Value, Term: t.row()}
 	case v.Kind == plan.FuzzyNumber:
 		term := &fuzzy.Possibility{Term: t.set.Shape, Turns: defuzzify.Turns(t.set, v.Low, v.High)}
-		return unknownIfAbsent(result, &plan.Possibility{Term: term, Corners: v.corners})
+		corners := v.corners
+		if t.AsGiven {
+			corners = v.Value
+			term.Turns = slices.Sorted(slices.Values(slices.Concat(term.Turns, t.set.Corners)))
+		}
+		return unknownIfAbsent(result, &plan.Possibility{Term: term, Corners: corners})
 	case v.concluded() && t.set.Shape == nil: // a number, and no set
 		return unknownIfAbsent(result, plan.Const(0))
 	default:
-		return c.membership(t, result, c.topScope())
+		return c.membership(t, result, v.Crisp, c.topScope())
 	}
 	return result
 }
 
-// membership is the degree of a number in a term on a range.
-func (c *Checker) membership(t *Term, number Operand, in scope) Operand {
+// membership is the degree of a number in a term on a range. What is crisp in the term
+// sees the number as it was given, before any clamp.
+func (c *Checker) membership(t *Term, number Operand, given plan.Expr, in scope) Operand {
+	if t.owner.outside == "saturate" {
+		given = number.Expr
+	}
+	if t.AsGiven {
+		number.Expr = given
+	}
 	if t.set.Shape != nil {
 		return unknownIfAbsent(number, &plan.Member{Shape: t.set.Shape, X: number.Expr})
 	}
-	in.owner, in.position, in.group = t.owner, number.Expr, c.topGroup
+	in.owner, in.position, in.given, in.group = t.owner, number.Expr, given, c.topGroup
 	formula := c.number(t.syntax, in)
 	formula = c.finite(merged(formula.Expr, formula, number), t.syntax, in)
 	return unknownIfAbsent(formula, plan.Apply(op.Unit, formula.Expr))

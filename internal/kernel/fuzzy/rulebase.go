@@ -27,6 +27,7 @@ type RuleBase struct {
 	Lower       []Rules  // for type-2 rules, whose Rules give the upper firing
 	Overrides   []Rules  // their rows come first
 	Labels      []string // of the overrides' rows
+	Crisp       []string // by row, the label of a crisp rule, which must agree with the others; mostly nil
 	RowCount    int
 	Options     []Option
 	Aggregate   Norm
@@ -108,6 +109,11 @@ func (p *RuleBase) Infer(f []float64, w *Work) error {
 			result, byTerms = value.Otherwise(option.Number.Eval(f, fired[0].Degree), math.Inf(1)), false
 		}
 	}
+	if p.Crisp != nil && len(fired) > 1 {
+		if err := p.checkCrisp(f, fired); err != nil {
+			return err
+		}
+	}
 	if byTerms {
 		result = p.Defuzzifier.Defuzzify(p, f, w)
 	}
@@ -142,6 +148,41 @@ func (p *RuleBase) grade(f []float64, fired []Firing) {
 			degrees[i] = join(degrees[i], firing.Degree)
 		}
 	}
+}
+
+func (p *RuleBase) checkCrisp(f []float64, fired []Firing) error {
+	var agreed Agreement
+	for _, firing := range fired {
+		if label := p.Crisp[firing.Row]; label != "" && firing.Degree >= 1 {
+			if err := agreed.Add(p.Name, label, p.Options[firing.Option].Number.Eval(f, firing.Degree)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Agreement is the number that a variable's crisp rules have concluded so far. Its zero value has none.
+type Agreement struct {
+	label  string
+	number float64
+}
+
+// Add takes a crisp rule that fired fully, and fails if its number differs by more than rounding.
+func (a *Agreement) Add(variable, label string, number float64) error {
+	if a.label == "" {
+		a.label, a.number = label, number
+		return nil
+	}
+	return a.compare(variable, label, number)
+}
+
+func (a *Agreement) compare(variable, label string, number float64) error {
+	if !(math.Abs(number-a.number) > value.Tie*math.Abs(number)) {
+		return nil
+	}
+	const cure = "make their conditions exclusive, make one an override, or set defuzzify to combine them"
+	return &value.Fault{Variable: variable, Cause: fmt.Sprintf("has crisp rules that disagree: %s, and %s; %s", a.label, label, cure)}
 }
 
 func (p *RuleBase) checkAgreement(f []float64, fired []Firing) error {

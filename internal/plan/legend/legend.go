@@ -89,6 +89,9 @@ func Describe(v *plan.Variable) explain.Variable {
 		Given: int32(v.Given), Value: int32(v.Value), Crisp: int32(v.Crisp), Seen: int32(v.Seen),
 		Kind: v.Kind.Written(),
 	}
+	if len(v.Terms) > 0 && !slices.ContainsFunc(v.Terms, func(t *plan.Term) bool { return !t.AsGiven }) {
+		entry.Seen = entry.Crisp
+	}
 	if v.Implied {
 		entry.Shown = explain.IfGiven
 	}

@@ -240,9 +240,36 @@ func (b *builder) weighted(base *fuzzy.RuleBase, how *fuzzy.Weighted) id {
 	if how.Average {
 		sum = b.Div(sum, weight)
 	}
+	if base.Crisp != nil {
+		b.refuseDisagreement(base)
+	}
 	unfired := b.Less(weight, b.Constant(fuzzy.Underflow))
 	b.refuseOutside(b.Choose(unfired, b.Zero(), sum), -math.MaxFloat64, math.MaxFloat64, false)
 	return b.Choose(unfired, b.NoValue(), sum)
+}
+
+// refuseDisagreement leaves to the scalar code each record whose crisp rules differ at all.
+func (b *builder) refuseDisagreement(base *fuzzy.RuleBase) {
+	first, spread := b.Take(), b.Take()
+	b.Scope(func() []id {
+		firstSoFar, spreadSoFar := b.NoValue(), b.Zero()
+		for i, r := range b.rules(base) {
+			if base.Crisp[int(base.Rules[0].FirstRow)+i] == "" {
+				continue
+			}
+			b.Scope(func() []id {
+				firing := b.firing(r)
+				number := b.Choose(b.AtMost(b.One(), firing), b.expr(base.Options[r.option].Number.(plan.Expr), firing), b.NoValue())
+				distance := b.Otherwise(b.Abs(b.Sub(number, firstSoFar)), b.Zero())
+				b.Emit(&vector.Add{To: spread, X: spreadSoFar, Y: distance}, 0)
+				b.Emit(&vector.Add{To: first, X: b.Otherwise(firstSoFar, number), Y: b.Zero()}, 0)
+				return nil
+			})
+			firstSoFar, spreadSoFar = first, spread
+		}
+		return nil
+	})
+	b.refuseOutside(spread, 0, 0, false)
 }
 
 func (b *builder) weighLinear(rules []rule, how *fuzzy.Weighted, sum, weight id) {

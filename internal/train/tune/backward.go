@@ -49,7 +49,7 @@ func newTape(model, part *plan.Model, s *space, index map[*parameter]int) *tape 
 		v := model.Named[l.variable.Name]
 		for _, shape := range l.shapes {
 			if nudges := nudgesOf(shape, index); nudges != nil {
-				term := tapedTerm{irTerm(v, shape.term).Degree, v.Seen, nudges}
+				term := tapedTerm{irTerm(v, shape.term).Degree, irTerm(v, shape.term).Sees(), nudges}
 				t.terms, t.live[term.degree] = append(t.terms, term), true
 			}
 		}

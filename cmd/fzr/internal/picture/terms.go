@@ -195,7 +195,7 @@ const leastDegree = 0.005
 
 // bounds are those of a term's degree in the record, which differ only if it is type-2.
 func (s scene) bounds(t *plan.Term) (lower, upper float64) {
-	switch x := s.Frame()[t.Variable.Seen]; {
+	switch x := s.Frame()[t.Sees()]; {
 	case !s.Record || math.IsNaN(s.Degree(t)):
 		return 0, 0
 	case t.Lower != nil && t.Variable.Kind == plan.Number:

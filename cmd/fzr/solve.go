@@ -43,6 +43,9 @@ func solveCommand(opts *options) *cobra.Command {
 The search ends when nothing better can exist, after its flips, at the time limit
 or on Ctrl-C, and then writes the best state that it has found.
 
+MODEL may be a .cnf or .wcnf file, also with .gz, .xz or .bz2 after that, or - to read
+one from stdin.
+
 For a .cnf or .wcnf file it writes the competitions' s, o and v lines, and exits with
 10 (satisfiable), 20 (proved unsatisfiable), 30 (proved optimal) or 0 (unknown).
 For any other model it exits with 1 if that state violates a hard clause.`,

@@ -53,7 +53,7 @@ func (c *Checker) number(e lang.Expr, in scope) Operand {
 
 // exactNumber reports a whole number that has lost digits.
 func (c *Checker) exactNumber(n *lang.Number) float64 {
-	if value.Rounded(n.Text, n.Value) {
+	if n.Text != "" && value.Rounded(n.Text, n.Value) { // an imported number has no text
 		c.Faults.Errorf(n, "value", "%s is %s", n.Text, value.TooLarge).
 			Hintf("keep an id as text; write a measure with an exponent, as in %s", strconv.FormatFloat(n.Value, 'e', -1, 64))
 	}

@@ -31,6 +31,7 @@ admit(U) :- member(U), not suspended(U)
 const recordsByHand = `package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"testing"
@@ -38,6 +39,7 @@ import (
 	loan "generated/m0"
 	heating "generated/m1"
 	club "generated/m2"
+	groups "generated/m3"
 )
 
 func show(record any, err error) {
@@ -74,6 +76,9 @@ func main() {
 	reused := club.Input{Member: ann}
 	show(&reused, json.Unmarshal([]byte("{\"suspended\": [\"bob\"]}"), &reused)) // {"suspended":[["bob"]]} <nil> <nil>
 	refusal(read[club.Input]("{\"member\": [\"caf\xe9\"]}")) // user of member is not UTF-8 text
+
+	unset := groups.GroupSearch{Classes: make([]groups.Group, 1)}
+	fmt.Println(groups.MatchGroup(context.Background(), groups.Input{}.OrEmpty(), unset, nil)) // the search names a class that the block does not have
 }
 `
 
@@ -82,7 +87,7 @@ func TestRecordsByHand(t *testing.T) {
 	sources := t.TempDir()
 	gentest.Write(t, filepath.Join(sources, "heating.fzr"), []byte(heating))
 	gentest.Write(t, filepath.Join(sources, "club.fzr"), []byte(club))
-	dir := gentest.Module(t, example(t, "loan"), load(t, filepath.Join(sources, "heating.fzr")), load(t, filepath.Join(sources, "club.fzr")))
+	dir := gentest.Module(t, example(t, "loan"), load(t, filepath.Join(sources, "heating.fzr")), load(t, filepath.Join(sources, "club.fzr")), example(t, "groups"))
 	gentest.Write(t, filepath.Join(dir, "main.go"), []byte(recordsByHand))
 	var want strings.Builder
 	for line := range strings.Lines(recordsByHand) {

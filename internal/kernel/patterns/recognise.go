@@ -259,6 +259,11 @@ func (n *Network) Stream(
 	ctx context.Context, evaluate func(context.Context) error, request Request, variables []Variables,
 	yield func(class int, names []string, values []any) bool,
 ) error {
+	for _, class := range request.Classes {
+		if class < 0 || class >= n.Classes {
+			return errors.New("the search names a class that the block does not have")
+		}
+	}
 	proved := false
 	err := evaluate(n.Listen(ctx, func(r *Recogniser) {
 		var values []any

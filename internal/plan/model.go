@@ -38,7 +38,6 @@ type Model struct {
 	Facts     *facts.Store // its constants and the source's facts; nil if it has no use for them
 	// How many a database and an interpreter must have room for.
 	Tasks, Folds, Registers int
-	ReadsNegatedFacts       bool // some engine tells a denied fact from an absent one
 
 	Slots        []string // what each holds, in the model's words; "" for scratch
 	One          Slot     // holds 1 and pads the rows of tables; -1 if none needs it

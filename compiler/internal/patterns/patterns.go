@@ -156,7 +156,6 @@ func (k *block) checkSettings(settings map[string]*lang.Setting) {
 		k.Faults.Errorf(settings["find"], "setting", "find: whole asks for an exact match").
 			Hintf("to compare whole objects by degree, leave it out: the default rank, similarity, counts the object's other facts")
 	}
-	k.Model.ReadsNegatedFacts = k.Model.ReadsNegatedFacts || library.Mode != patterns.Exact
 }
 
 func (k *block) Plan() {

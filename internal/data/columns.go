@@ -158,7 +158,7 @@ func (m *matcher) lacking(column int, names []string) error {
 // CheckColumns returns an error for the required columns that the file lacks, and
 // a note for each other one.
 func (r *Reader) CheckColumns() (notes []error, err error) {
-	const most = 10
+	const most, mostCompared = 10, 200_000 // messages, and pairs of names to search for a slip
 	list, _ := r.syntax.(*objects)
 	if list != nil && list.sampled == 0 {
 		return nil, nil
@@ -171,12 +171,14 @@ func (r *Reader) CheckColumns() (notes []error, err error) {
 			continue
 		}
 		if !column.Required {
-			if absent++; absent > most { // each note takes a search of the header
+			if absent++; absent > most && absent*len(unused) > mostCompared {
 				continue
 			}
 			if at := slices.IndexFunc(unused, func(name string) bool { return notation.Resembles(name, column.Name) }); at >= 0 && column.Input {
 				faults = append(faults, r.fault(r.headerLine, 0, fmt.Errorf("there is no column %s, and %s looks meant for it; say --column %s, or give %s= for no value",
 					shown(column.Name), shown(unused[at]), shown(column.Variable+"="+unused[at]), column.Variable)))
+				continue
+			} else if absent > most {
 				continue
 			}
 		}

@@ -249,11 +249,12 @@ func (r *Rows) Argument(v facts.Value) {
 }
 
 func (r *Rows) appendArgument(v facts.Value) {
-	if v.IsNumber {
+	switch {
+	case v.IsNumber:
 		r.appendNumber(v.Number)
-	} else if v.Text == "" && (r.writer.Format == CSV || r.writer.Format == TSV) {
+	case v.Text == "" && (r.writer.Format == CSV || r.writer.Format == TSV):
 		r.text = append(r.text, `""`...) // an empty cell is no value
-	} else {
+	default:
 		r.appendText(v.Text)
 	}
 }

@@ -15,6 +15,10 @@ func ElementKey(text string) string {
 		if i > 0 && unicode.IsDigit(rune(word[0])) && unicode.IsDigit(rune(words[i-1][len(words[i-1])-1])) {
 			key.WriteByte(' ') // 1 2 is not 12
 		}
+		if len(word) >= 2 && len(word) <= 3 && word[0] == 'm' && 'A' <= word[1] && word[1] <= 'Z' {
+			key.WriteByte('M') // milli is not mega
+			word = word[1:]
+		}
 		key.WriteString(strings.ToLower(strings.ToUpper(word)))
 	}
 	return key.String()

@@ -80,8 +80,8 @@ func CheckSpare(name, text string, columns []string) error {
 		return fmt.Errorf("%q may mean degree, without which every fact counts as 1; rename it either way", name)
 	}
 	_, isTruth := Flag(text)
-	_, isWord := Truth(text) // a lot or a net may well be 1
-	meansNot := slices.Contains([]string{"nto", "ont", "nott", "noot", "nnot", "isnot", "negate", "negated"}, key)
+	_, isWord := Truth(text)                                                                                       // a lot or a net may well be 1
+	meansNot := slices.Contains([]string{"nto", "ont", "nott", "noot", "nnot", "isnot", "negate", "negated"}, key) //nolint:misspell // slips are the point
 	if lacks("not") && (isTruth && meansNot || isWord && within(key, "not", 1)) {
 		return fmt.Errorf("%q may mean not, without which the fact holds; rename it either way", name)
 	}

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"io"
 	"math"
 
 	"github.com/fzr-lang/fzr/internal/kernel/resonance"
@@ -64,6 +65,11 @@ func (m *Machine) remember(s State) {
 // Save returns the stored form of what the machine has learned, and of the state of each id.
 func (m *Machine) Save(states *States) []byte {
 	return m.remembered.Format.Encode(states, resonance.SaveStreams(m.streams()))
+}
+
+// SaveTo writes what Save returns.
+func (m *Machine) SaveTo(out io.Writer, states *States) error {
+	return m.remembered.Format.Write(out, states, resonance.SaveStreams(m.streams()))
 }
 
 // Restore goes on from what Save returned, and names what the model remembers and that

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -69,6 +70,11 @@ func (e *evaluation) resume(ctx context.Context, path string) error {
 // stream rows count at once, so it is saved every second and however the work ends.
 // A file of results is written whole or not at all, and then the state is too.
 func (o *options) keeping(ctx context.Context, e *evaluation, flags stateFlags, work func() error) error {
+	if len(e.Model.Memories) > 0 && e.Model.Facts == nil && e.Model.Learners() == nil {
+		// Only the state grows, so the heap need not double once that is near its limit.
+		const slack = 512
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1)>>20-slack, int64(flags.limit))<<20 + slack<<20)
+	}
 	switch e.maxState = flags.limit; {
 	case flags.limit < 1:
 		return usagef("--max-state is more than 0")
@@ -132,13 +138,25 @@ func (k *keeper) save() error {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	if k.unsaved && k.err == nil {
-		err := safefile.Write(k.path, k.worker.Save(k.worker.States))
+		err := k.write()
 		if safefile.IsBusy(err) { // a slow reader only puts it off
 			return err
 		}
 		k.unsaved, k.err = false, err
 	}
 	return k.err
+}
+
+func (k *keeper) write() error {
+	file, err := safefile.Create(k.path)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := k.worker.SaveTo(file, k.worker.States); err != nil {
+		return err
+	}
+	return file.Commit()
 }
 
 // processKeeping is data.Process for an evaluation. Where the state is kept, a batch

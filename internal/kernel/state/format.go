@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"math"
 	"slices"
 )
@@ -56,6 +57,14 @@ type Stored struct {
 
 // Encode returns the stored form. The same content always gives the same bytes.
 func (f *Format) Encode(table *Table, learned [][]byte) []byte {
+	var data bytes.Buffer
+	_ = f.Write(&data, table, learned) // a buffer takes all
+	return data.Bytes()
+}
+
+// Write is Encode in pieces, so that a large state is not held twice.
+func (f *Format) Write(out io.Writer, table *Table, learned [][]byte) error {
+	const piece = 64 << 10
 	data := binary.AppendUvarint([]byte(header), uint64(len(f.Entries)))
 	for _, entry := range f.Entries {
 		data = appendText(appendText(data, entry.Name), entry.Kind)
@@ -69,25 +78,31 @@ func (f *Format) Encode(table *Table, learned [][]byte) []byte {
 		}
 		data = appendText(data, shared)
 	}
-	ids, room := make([]string, 0, len(table.rows)), crc32.Size
-	for id, row := range table.rows {
-		if series := table.at(row); !series.isEmpty() {
-			ids, room = append(ids, id), room+len(id)+2*(1+len(f.Entries))+8*len(series.Cells)
-			for _, window := range series.Windows {
-				room += 8 * len(window)
-			}
-		}
+	ids := make([]string, 0, len(table.rows))
+	for id := range table.rows {
+		ids = append(ids, id)
 	}
 	slices.Sort(ids)
-	data = slices.Grow(data, room)
 	parts, _ := f.parts()
+	sum := uint32(0)
 	for _, id := range ids {
+		series := table.at(table.rows[id])
+		if series.isEmpty() {
+			continue
+		}
 		data = appendText(data, id)
 		for i := range f.Entries {
-			data = appendValue(data, &f.Entries[i], parts[i], table.at(table.rows[id]))
+			data = appendValue(data, &f.Entries[i], parts[i], series)
+		}
+		if len(data) >= piece {
+			if _, err := out.Write(data); err != nil {
+				return err
+			}
+			sum, data = crc32.Update(sum, crc32.IEEETable, data), data[:0]
 		}
 	}
-	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
+	_, err := out.Write(binary.LittleEndian.AppendUint32(data, crc32.Update(sum, crc32.IEEETable, data)))
+	return err
 }
 
 func appendText(data []byte, text string) []byte {

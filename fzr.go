@@ -98,6 +98,9 @@ func compile(file *lang.File, err error) (*Model, error) {
 func newModel(program *runtime.Program, options Options) (*Model, error) {
 	m := &Model{program: program, binder: data.NewBinder(program.Model), options: options, machineOptions: runtime.Options{MaxFacts: options.MaxFacts}}
 	m.binder.Skip = data.NoteSkipped(m.notef)
+	for _, warning := range program.Model.File.AllWarnings() {
+		m.notef("%v", warning)
+	}
 	m.machines.New = func() any { return m.newMachine() }
 	if m.options.Facts = slices.Clone(options.Facts); options.Facts != nil {
 		m.binder.Required, m.binder.ByName = data.Unmentioned(m.binder.Required, options.Facts), true

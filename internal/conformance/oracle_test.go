@@ -170,6 +170,8 @@ func (c *randomCondition) degree(g *randomGroup, known map[*randomVariable]readi
 		return y
 	case c.op == "or" && math.IsNaN(y) && (x >= 1 || x > 0 && !negated):
 		return x
+	case c.op == "and" && (x == 0 || y == 0):
+		return 0
 	case math.IsNaN(x + y):
 		return math.NaN()
 	case c.op == "or":

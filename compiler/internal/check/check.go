@@ -49,7 +49,8 @@ type Checker struct {
 	numbered    []*Relation        // with those that have no name of their own
 	gathered    map[plan.Slot]bool // the results of aggregates within clauses
 	lineages    map[lineageKey]*lineage
-	defining    []string // the chain of names whose definitions are under way
+	defining    []string                // the chain of names whose definitions are under way
+	exactSlots  map[plan.Slot]plan.Slot // for a variable that may hold only a lower bound, its exact degree
 	topGroup    *group
 	faultyRules []*rule                    // rules with a faulty conclusion
 	conditions  map[conditionKey]condition // rules share them
@@ -60,7 +61,8 @@ type Checker struct {
 func New(engines Engines) *Checker {
 	return &Checker{
 		Model: &plan.Model{One: -1, Named: map[string]*plan.Variable{}}, Variables: map[string]*Variable{}, Relations: map[string]*Relation{},
-		engines: engines, gathered: map[plan.Slot]bool{}, lineages: map[lineageKey]*lineage{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
+		engines: engines, gathered: map[plan.Slot]bool{}, exactSlots: map[plan.Slot]plan.Slot{},
+		lineages: map[lineageKey]*lineage{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
 	}
 }
 

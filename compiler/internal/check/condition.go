@@ -52,6 +52,22 @@ func (c *Checker) connective(e *lang.Binary, in scope) Operand {
 	return result
 }
 
+// exactJoin restates a condition, which may give only the least that an `or` can be,
+// for the readers that must know its degree exactly.
+func (c *Checker) exactJoin(e plan.Expr) (exact plan.Expr, differs bool) {
+	switch e := e.(type) {
+	case plan.Slot:
+		if slot, ok := c.exactSlots[e]; ok {
+			return slot, true
+		}
+	case *plan.Join:
+		x, xDiffers := c.exactJoin(e.X)
+		y, yDiffers := c.exactJoin(e.Y)
+		return &plan.Join{Or: e.Or, Exact: e.Or, Norm: e.Norm, X: x, Y: y}, e.Or && !e.Exact || xDiffers || yDiffers
+	}
+	return e, false
+}
+
 func (c *Checker) comparison(e *lang.Binary, in scope) Operand {
 	var x, y Operand
 	in.position = in.given

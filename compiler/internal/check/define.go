@@ -66,6 +66,9 @@ func (c *Checker) compute(v *Variable) {
 	}
 	v.Given, v.Ring = c.Store(v.Name, result.Expr), result.Ring
 	v.MayBeAbsent, v.isDegree = len(result.Absent) > 0, result.isDegree
+	if exact, differs := c.exactJoin(result.Expr); differs {
+		c.exactSlots[v.Given] = c.Store(v.Name+" exactly", exact)
+	}
 	if constant, ok := result.Expr.(plan.Const); ok && !value.IsFinite(float64(constant)) {
 		c.Faults.Errorf(v.Syntax.Value, "value", "this is not a finite number")
 	} else if ok {

@@ -86,6 +86,9 @@ func (c *Checker) named(name *lang.Name, in scope) Operand {
 		return faulty
 	}
 	result := v.Read(v.Crisp)
+	if exact, ok := c.exactSlots[v.Crisp]; ok && in.wants > lowerBound {
+		result.Expr, result.Absent = exact, []plan.Slot{exact}
+	}
 	if v.constant != nil {
 		result.Expr = v.constant
 	}

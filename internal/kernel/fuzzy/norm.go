@@ -131,8 +131,11 @@ var normFuncs = [...]func(a, b float64) float64{
 // Func returns the function that n names.
 func (n Norm) Func() func(a, b float64) float64 { return normFuncs[n] }
 
-// Both joins two conditions by a t-norm, and is unknown where either is.
+// Both joins two conditions by a t-norm, and is unknown where one is, unless the other is 0.
 func Both(n Norm, a, b float64) float64 {
+	if a == 0 && math.IsNaN(b) || b == 0 && math.IsNaN(a) {
+		return 0
+	}
 	if math.IsNaN(a) || math.IsNaN(b) {
 		return math.NaN()
 	}

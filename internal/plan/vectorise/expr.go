@@ -87,6 +87,8 @@ func (b *builder) join(e *plan.Join, x, y id) id {
 			decides = b.AtMost(b.One(), known)
 		}
 		instead = b.Choose(decides, known, instead)
+	} else {
+		instead = b.Choose(b.Equal(b.Otherwise(x, y), b.Zero()), b.Zero(), instead)
 	}
 	return b.Choose(b.Unknown(x, y), instead, b.apply(op.Norm(e.Norm), x, y))
 }

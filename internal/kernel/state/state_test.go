@@ -23,12 +23,13 @@ func TestCopiesOfAWindowGoTheirOwnWays(t *testing.T) {
 	var given [3][]float64
 	for range 2000 {
 		i, j, x := random.IntN(3), random.IntN(12), random.Float64()
-		if j < 3 {
+		switch {
+		case j < 3:
 			windows[i], given[i] = windows[j], slices.Clone(given[j])
-		} else if j == 3 && given[i] != nil {
+		case j == 3 && given[i] != nil:
 			windows[i].Keep(math.NaN(), length)
 			given[i] = append(given[i], given[i][len(given[i])-1])
-		} else {
+		default:
 			windows[i].Keep(x, length)
 			given[i] = append(given[i], x)
 		}

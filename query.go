@@ -132,7 +132,9 @@ func (m *Model) share(given []Fact) error {
 		for _, arg := range fact.Args {
 			row = append(row, store.Intern(arg))
 		}
-		store.Tables[fact.Relation.Stored.Number].Add(fact.Degree, row...)
+		table := &store.Tables[fact.Relation.Stored.Number]
+		table.Add(fact.Degree, row...)
+		table.From(facts.Origin{Rest: fact.Rest})
 	}
 	m.machineOptions.Facts = store
 	return nil

@@ -99,6 +99,7 @@ func (e *evaluation) writeRows(ctx context.Context, out io.Writer, layout data.L
 		worker := e.newEvaluator(ctx)
 		return func(batch data.Batch) result {
 			rows, tally := spare.Get().(*data.Rows), newTally(e.Model)
+			rows.Turn = batch.Turn
 			records := batch.Records()
 			if e.outputsOnly {
 				records = worker.RunAhead(batch)

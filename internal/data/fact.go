@@ -3,9 +3,7 @@ package data
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -78,7 +76,7 @@ func (b *Binder) factByPlaces(c *cursor, whole cursor, r, of *plan.Relation) (fa
 // factByNames reads an object with a member for each column, and perhaps "degree" or "not".
 func (b *Binder) factByNames(object gjson.Result, of *plan.Relation) (fact plan.Fact, err error) {
 	keys := factKeys(of)
-	members := make([]Field, len(keys))
+	members, rest := make([]Field, len(keys)), uint64(0)
 	object.ForEach(func(key, value gjson.Result) bool {
 		field := jsonField(value.Raw)
 		at := slices.Index(keys, key.Str)
@@ -88,7 +86,9 @@ func (b *Binder) factByNames(object gjson.Result, of *plan.Relation) (fact plan.
 		switch field.Name = key.Str; {
 		case value.Type == gjson.Null:
 		case at < 0:
-			err = checkSpare(&field, of)
+			if err = checkSpare(&field, of); b.model.Counts(of) {
+				rest += notation.Digest(key.Str, field.Text)
+			}
 		case members[at].JSON != "" && members[at].Text != field.Text:
 			err = fmt.Errorf("%s has two values for %s", shown(object.Raw), lang.Quote(keys[at]))
 		default:
@@ -110,7 +110,7 @@ func (b *Binder) factByNames(object gjson.Result, of *plan.Relation) (fact plan.
 		}
 		b.values = append(b.values, v)
 	}
-	fact = plan.Fact{Relation: of, Args: b.values[start:], Degree: 1}
+	fact = plan.Fact{Relation: of, Args: b.values[start:], Degree: 1, Rest: rest}
 	for i := len(of.Columns); i < len(keys) && err == nil; i++ {
 		if members[i].JSON != "" {
 			err = qualifyBy(&fact, keys[i], &members[i])
@@ -196,50 +196,6 @@ func qualify(fact *plan.Fact, object gjson.Result) (err error) {
 		return err == nil
 	})
 	return err
-}
-
-// Facts adds a list of facts, shaped as a record's are except in a table.
-func (r *Rows) Facts(list iter.Seq[plan.Fact]) {
-	if r.writer.Format == Table {
-		r.next()
-		r.appendText(spellFacts(list))
-		return
-	}
-	json := Rows{writer: &Writer{Layout: Layout{Format: JSONLines}}, text: []byte{'['}}
-	for fact := range list {
-		if len(json.text) > 1 {
-			json.text = append(json.text, ',')
-		}
-		json.text = appendJSONString(append(json.text, '['), fact.Relation.Name)
-		for _, arg := range fact.Args {
-			json.text = append(json.text, ',')
-			json.appendArgument(arg)
-		}
-		if fact.Degree < 1 {
-			json.text = append(json.text, `,{"degree":`...)
-			json.appendNumber(fact.Degree)
-			json.text = append(json.text, '}')
-		}
-		json.text = append(json.text, ']')
-	}
-	if r.next(); r.writer.Format == JSONLines {
-		r.text = append(append(r.text, json.text...), ']')
-	} else {
-		r.appendText(string(append(json.text, ']')))
-	}
-}
-
-// spellFacts writes facts as a model does, since a table is for people.
-func spellFacts(list iter.Seq[plan.Fact]) string {
-	var atoms []string
-	for fact := range list {
-		atom := fact.Atom()
-		if fact.Degree < 1 {
-			atom += fmt.Sprintf(" with %.6g", fact.Degree)
-		}
-		atoms = append(atoms, atom)
-	}
-	return "[" + strings.Join(atoms, ", ") + "]"
 }
 
 // Argument adds a fact's text or number.

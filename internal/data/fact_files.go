@@ -62,7 +62,7 @@ func (f *Folder) Facts(model *plan.Model) (list []plan.Fact) {
 			if row < len(own) && own[row] == table.Degrees[row] {
 				continue
 			}
-			fact := plan.Fact{Relation: r, Degree: table.Degrees[row]}
+			fact := plan.Fact{Relation: r, Degree: table.Degrees[row], Rest: table.Origin(row).Rest}
 			for _, cell := range table.Cells[row*table.Arity:][:table.Arity] {
 				fact.Args = append(fact.Args, f.Store.Value(cell))
 			}
@@ -207,13 +207,25 @@ func (t *factTable) set(column int, field *Field) error {
 	return err
 }
 
-func (t *factTable) add(degree float64) { t.store.Tables[t.Stored.Number].Add(degree, t.row...) }
+func (t *factTable) add(degree float64, origin facts.Origin) {
+	table := &t.store.Tables[t.Stored.Number]
+	table.Add(degree, t.row...)
+	table.From(origin)
+}
+
+// rest digests the fields of a row that are none of its reader's columns.
+func (r *Record) rest() (digest uint64) {
+	for i := range r.Fields {
+		if !slices.Contains(r.places[:len(r.reader.options.Columns)], i) {
+			digest += notation.Digest(r.Fields[i].Name, r.Fields[i].Text)
+		}
+	}
+	return digest
+}
 
 func factValue(r *plan.Relation, column int, field *Field) (v facts.Value, err error) {
 	if v.IsNumber = r.Columns[column].IsNumber; v.IsNumber {
-		if v.Number, err = field.Number(); err == nil {
-			err = notation.CheckWhole(field.Text, v.Number)
-		}
+		v.Number, err = field.Number()
 	} else if v.Text = field.Text; field.undecoded() {
 		err = errEncoding
 	}
@@ -280,7 +292,7 @@ func (t *factTable) readTabs(ctx context.Context, path string, options Options) 
 		if more && strings.Trim(rest, "\t") != "" {
 			return r.fault(line.line, len(t.row)+1, t.misfit(line.text))
 		}
-		t.add(1)
+		t.add(1, facts.Origin{File: path, Line: line.line})
 	}
 }
 
@@ -382,6 +394,10 @@ func (t *factTable) take(record *Record) (err error) {
 			}
 		}
 	}
-	t.add(fact.Degree)
+	origin := facts.Origin{File: record.reader.Name, Line: record.Line}
+	if t.store.Tables[t.Stored.Number].Counted {
+		origin.Rest = record.rest()
+	}
+	t.add(fact.Degree, origin)
 	return nil
 }

@@ -215,7 +215,8 @@ type Fact struct {
 	degree float64
 	graded bool
 	denied bool
-	none   bool // it only says that its relation is supplied
+	rest   uint64 // as in a plan.Fact
+	none   bool   // it only says that its relation is supplied
 }
 
 // NoFacts returns the entry for a list of facts that says that a relation may be empty.
@@ -275,7 +276,7 @@ func FactsOf(all iter.Seq[plan.Fact]) []Fact {
 				args[i] = arg.Number
 			}
 		}
-		list = append(list, Fact{Relation: fact.Relation.Name, Args: args, denied: fact.Denied}.With(fact.Degree))
+		list = append(list, Fact{Relation: fact.Relation.Name, Args: args, denied: fact.Denied, rest: fact.Rest}.With(fact.Degree))
 	}
 	return list
 }
@@ -301,13 +302,15 @@ func (b *Binder) AppendFacts(list []plan.Fact, given []Fact) ([]plan.Fact, error
 		values = values[len(values):]
 		for j, arg := range fact.Args {
 			v, fits := argument(arg, r.Columns[j])
-			if !fits {
+			if given := reflect.ValueOf(arg); !fits && r.Columns[j].IsNumber && (given.CanInt() || given.CanUint()) {
+				return nil, fmt.Errorf("fact %d has %v for %s, %w", i, arg, lang.Quote(r.Columns[j].Name), notation.ErrRounded)
+			} else if !fits {
 				return nil, fmt.Errorf("fact %d has the %T %[2]v for %s, in %s", i, arg, lang.Quote(r.Columns[j].Name), r.Signature())
 			}
 			values = append(values, v)
 		}
 		if r.Stored != nil {
-			list = append(list, plan.Fact{Relation: r, Args: values, Degree: fact.Degree(), Denied: fact.denied && fact.Degree() == 0})
+			list = append(list, plan.Fact{Relation: r, Args: values, Degree: fact.Degree(), Denied: fact.denied && fact.Degree() == 0, Rest: fact.rest})
 		}
 	}
 	return list, nil

@@ -127,15 +127,17 @@ func (in *input) setValue(to *plan.Record, given any) error {
 	return in.setField(to, &field)
 }
 
-// asNumber converts any Go number.
+// asNumber converts any Go number that a float holds exactly.
 func asNumber(given any) (float64, bool) {
 	switch x := reflect.ValueOf(given); {
 	case x.CanFloat():
 		return x.Float(), true
 	case x.CanInt():
-		return float64(x.Int()), true
+		whole := float64(x.Int())
+		return whole, whole < 1<<63 && int64(whole) == x.Int()
 	case x.CanUint():
-		return float64(x.Uint()), true
+		whole := float64(x.Uint())
+		return whole, whole < 1<<64 && uint64(whole) == x.Uint()
 	}
 	return 0, false
 }

@@ -49,7 +49,7 @@ func (f *Field) Number() (float64, error) {
 	case unit != 0 && unit != cmp.Or(f.decimal.currencies[f.Name], unit):
 		return 0, fmt.Errorf("is %s, and its column began in %c; convert them to one currency", shown(trim(f.Text)), f.decimal.currencies[f.Name])
 	}
-	return x, nil
+	return x, notation.CheckWhole(text, x, mark)
 }
 
 // narrow replaces full-width digits and signs.

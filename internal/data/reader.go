@@ -139,6 +139,9 @@ func (r *Reader) NumberRecords() { r.numbered = r.Name != "" && r.places[len(r.p
 
 // Batch is a run of records. Any one goroutine may read it.
 type Batch struct {
+	// Turn, within Process, waits until the results of all earlier batches are delivered.
+	Turn func() error
+
 	reader  *Reader
 	spans   []span
 	lines   span // after the spans: a record on each line

@@ -24,6 +24,9 @@ type Rows struct {
 	// Dropped is a field that Copy found no column for, since no JSON record had
 	// its name when the header was written.
 	Dropped string
+	// Turn waits until all earlier rows are written. With it, a long list is written as it is added.
+	Turn func() error
+	err  error // of such a write
 }
 
 // NewRows returns no rows.

@@ -67,7 +67,7 @@ func (f *Field) asList() *Field {
 // sample reads one number, or NaN for a gap.
 func (f *Field) sample(clock bool) (float64, error) {
 	x, err := f.Number()
-	if err == nil {
+	if err == nil || errors.Is(err, notation.ErrRounded) {
 		return x, nil
 	}
 	return notation.Sample(f.Text, clock, err)
@@ -103,6 +103,7 @@ func Process[Result any](ctx context.Context, r *Reader, jobs int, newWorker fun
 	type task struct {
 		batch  Batch
 		result chan Result
+		turn   chan struct{} // closed once all earlier results are delivered
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -113,9 +114,16 @@ func Process[Result any](ctx context.Context, r *Reader, jobs int, newWorker fun
 		defer close(queued)
 		defer close(ordered)
 		for {
-			next := task{result: make(chan Result, 1)}
+			next := task{result: make(chan Result, 1), turn: make(chan struct{})}
 			if next.batch, ending = r.Next(); ending != nil {
 				return
+			}
+			next.batch.Turn = func() error {
+				select {
+				case <-next.turn:
+				case <-ctx.Done():
+				}
+				return ctx.Err()
 			}
 			select {
 			case ordered <- next:
@@ -140,6 +148,7 @@ func Process[Result any](ctx context.Context, r *Reader, jobs int, newWorker fun
 	defer func() { runtime.KeepAlive(ballast) }()
 	batches := 0
 	for task := range ordered {
+		close(task.turn)
 		if batches++; batches == 2 {
 			ballast = make([]byte, 12<<20)
 		}

@@ -44,6 +44,7 @@ type Writer struct {
 	taken  map[string]bool // the keys of Columns
 	labels []string        // Columns, as JSON writes them
 	header []byte          // until it is written
+	midRow bool            // a table's last row is not yet ended
 	widths []int           // of a table's columns, so far
 }
 
@@ -89,15 +90,22 @@ func (w *Writer) keptName(name string) string {
 
 // Write writes the rows, after the header if they are the first, and empties them.
 func (w *Writer) Write(rows *Rows) error {
-	text := rows.text
+	err := rows.err
+	if err == nil {
+		err = w.write(rows.text)
+	}
+	*rows = Rows{writer: w, text: rows.text[:0]}
+	return err
+}
+
+func (w *Writer) write(text []byte) error {
 	if w.header != nil {
 		text, w.header = append(w.header, text...), nil
 	}
 	if w.Format == Table {
-		text = w.align(text)
+		text = w.alignPart(text)
 	}
 	_, err := w.out.Write(text)
-	*rows = Rows{writer: w, text: rows.text[:0]}
 	return err
 }
 

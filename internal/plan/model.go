@@ -71,6 +71,11 @@ func (m *Model) InputRelations() []*Relation {
 	return slices.DeleteFunc(slices.Clone(m.Relations), func(r *Relation) bool { return r.Role != lang.Input })
 }
 
+// Counts reports whether a sum or a count takes the rows of an input relation.
+func (m *Model) Counts(r *Relation) bool {
+	return r.Role == lang.Input && r.Stored != nil && m.Facts.Tables[r.Stored.Number].Counted
+}
+
 // AwaitsFacts reports whether the model reads an input relation of which its
 // source holds no fact. To take that for empty unasked would let `not revoked(U)`
 // admit everyone.

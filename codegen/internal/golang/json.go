@@ -129,6 +129,9 @@ func (g *generator) jsonRelation(r *plan.Relation, slice jen.Code) jen.Code {
 	if r.Role == lang.Input {
 		degree = jen.List(jen.Id("Given").Op(":").Add(at("Degree")), jen.Id("Not").Op(":").Add(at("Not")))
 	}
+	if g.model.Counts(r) {
+		degree = jen.List(degree, jen.Id("Rest").Op(":").Add(at("rest")))
+	}
 	fact := typeOf[record.Fact](g)
 	way := jen.Func().Params(jen.Id("fact").Op("*").Id(t.name)).Add(fact).Block(
 		jen.Return(jen.Add(fact).Values(jen.Id("Args").Op(":").Index().Add(typeOf[record.Codec](g)).Values(args...), degree)))

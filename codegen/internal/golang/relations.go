@@ -64,6 +64,9 @@ func (g *generator) declareFacts(file *jen.File) {
 		if fields = append(fields, degree); r.Role == lang.Input {
 			fields = append(fields, jen.Id("Not").Bool().Add(comment("the fact is known to be false")))
 		}
+		if g.model.Counts(r) {
+			fields = append(fields, jen.Id("rest").Uint64().Add(comment("tells apart rows of JSON that differ only in other members")))
+		}
 		file.Add(comment("%s is a fact of %s.", t.name, r.Signature()))
 		file.Type().Id(t.name).Struct(fields...).Line()
 	}
@@ -172,6 +175,9 @@ func (g *generator) give(r *plan.Relation) jen.Code {
 		args = append(args, database().Dot(intern).Call(field))
 	}
 	each, give := jen.For(jen.Id("i").Op(":=").Range().Id("in").Dot(t.field)), database().Dot("Give").Call(args...)
+	if g.model.Counts(r) {
+		give = database().Dot("GiveRow").Call(append([]jen.Code{jen.Id("fact").Dot("rest")}, args...)...)
+	}
 	denied := jen.Id("fact").Dot("Not")
 	both := jen.Add(denied).Op("&&").Op("!").Add(database()).Dot("Deny").Call(slices.Delete(slices.Clone(args), 1, 2)...)
 	return jen.Add(g.requireSupply(r)).Add(each.Clone()).Block(append(body, jen.If(jen.Op("!").Add(denied)).Block(give))...).Line().Add(each).Block(

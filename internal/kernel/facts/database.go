@@ -103,7 +103,7 @@ func (db *Database) Begin() {
 				r.ledger.reset(table.Arity)
 			}
 			for j, degree := range table.Degrees {
-				db.GiveRow(table.origin(j).Rest, i, degree, table.Cells[j*table.Arity:][:table.Arity]...)
+				db.GiveRow(table.Origin(j).Rest, i, degree, table.Cells[j*table.Arity:][:table.Arity]...)
 			}
 			r.given, r.varies = false, false
 			if lineage := &db.Relations[table.Lineage]; table.Lineage != 0 {

@@ -29,7 +29,8 @@ func (t *Table) From(origin Origin) {
 	}
 }
 
-func (t *Table) origin(row int) Origin {
+// Origin returns that of a row.
+func (t *Table) Origin(row int) Origin {
 	if row < len(t.Origins) {
 		return t.Origins[row]
 	}
@@ -210,7 +211,7 @@ func (r *Relation) refuse(fact []Cell, a, b rowID) {
 	describe := func(id rowID) string {
 		l, table := &db.Relations[id.relation].ledger, &db.store.Tables[id.relation]
 		place := fmt.Sprintf("row %d of the record's %s", id.ordinal-len(table.Degrees)+1, table.Name)
-		if origin := table.origin(id.ordinal); origin.Line > 0 {
+		if origin := table.Origin(id.ordinal); origin.Line > 0 {
 			place = spell.Line(origin.File, origin.Line)
 		} else if id.ordinal < len(table.Degrees) {
 			place = fmt.Sprintf("row %d of the shared %s", id.ordinal+1, table.Name)

@@ -4,11 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"hash/fnv"
 	"slices"
 	"strings"
-
-	"github.com/fzr-lang/fzr/internal/kernel/value"
 )
 
 // A Relation is the facts of one relation in an Input or an Output.
@@ -33,6 +31,17 @@ type Fact struct {
 	Degree *float64  // of an output
 	Given  **float64 // the degree of an input, or nil for 1
 	Not    *bool     // of an input
+	Rest   *uint64   // takes the Digest of the other members, where a count must tell
+}
+
+// Digest stands for a column that a relation leaves out. Those of a row are added up, so their order is of no account.
+func Digest(name, text string) uint64 {
+	if text = strings.TrimSpace(text); text == "" {
+		return 0
+	}
+	hash := fnv.New64a()
+	hash.Write([]byte(text + "\x00" + name))
+	return (hash.Sum64() ^ hash.Sum64()>>32) * 0x9E3779B97F4A7C15 // or the sums of like texts would often be equal
 }
 
 // ListOf returns a List, given the way into one of the slice's structs.
@@ -68,19 +77,9 @@ func TextArg(text *string) Codec {
 // NumberArg is the JSON of a fact's number.
 func NumberArg(x *float64) Codec {
 	return Codec{func(source string) (err error) {
-		if *x, err = Number(Text(source)); err == nil {
-			err = CheckWhole(Text(source), *x)
-		}
+		*x, err = Number(Text(source))
 		return err
 	}, Float(x).Write}
-}
-
-// CheckWhole refuses a fact's number that was rounded in reading, and so could merge with another.
-func CheckWhole(text string, x float64) error {
-	if math.Abs(x) >= value.MaxWhole && value.Rounded(strings.TrimSpace(text), x) {
-		return fmt.Errorf("is %s, %s; if it is an id, make the column one of text", strings.TrimSpace(text), value.TooLarge)
-	}
-	return nil
 }
 
 // Facts is the JSON of one list in which each fact names its relation. Nil slices are no value.
@@ -186,9 +185,26 @@ func (r Relation) appendTo(list []any, head ...any) []any {
 		} else if fact.Degree != nil && *fact.Degree != 1 {
 			row = append(row, map[string]any{"degree": *fact.Degree})
 		}
-		list = append(list, row)
+		if fact.Rest == nil || *fact.Rest == 0 || len(head) > 0 {
+			list = append(list, row)
+		} else {
+			list = append(list, r.object(row, *fact.Rest))
+		}
 	}
 	return list
+}
+
+// object writes a row by its columns' names, with a member that keeps it apart from those that it differed from.
+func (r Relation) object(row []any, rest uint64) map[string]any {
+	object := map[string]any{}
+	if len(row) > len(r.Columns) {
+		object = row[len(r.Columns)].(map[string]any)
+	}
+	for i, column := range r.Columns {
+		object[column] = row[i]
+	}
+	object["other members"] = fmt.Sprintf("%016x", rest)
+	return object
 }
 
 // sources lists the items of a JSON list, and is nil for any other text.
@@ -283,7 +299,7 @@ func (r Relation) readByPlaces(source string, args []string) error {
 
 func (r Relation) readByNames(source string) error {
 	keys := append(slices.Clone(r.Columns), "degree", "not")
-	found := make([]string, len(keys))
+	found, rest := make([]string, len(keys)), uint64(0)
 	for _, m := range Members([]byte(source)) {
 		at := slices.Index(r.Columns, m.Name)
 		if at < 0 {
@@ -295,6 +311,7 @@ func (r Relation) readByNames(source string) error {
 			if err := CheckSpare(m.Name, Text(m.Source), r.Columns); err != nil {
 				return err
 			}
+			rest += Digest(m.Name, Text(m.Source))
 		case found[at] != "" && Text(found[at]) != Text(m.Source):
 			return fmt.Errorf("%.60q has two values for %s", source, keys[at])
 		default:
@@ -302,7 +319,11 @@ func (r Relation) readByNames(source string) error {
 		}
 	}
 	n := len(r.Columns)
-	return r.add(source, found[:n], found[n], found[n+1])
+	err := r.add(source, found[:n], found[n], found[n+1])
+	if fact := r.Facts.At(r.Facts.Len() - 1); fact.Rest != nil {
+		*fact.Rest = rest
+	}
+	return err
 }
 
 // add makes a fact of the sources of its columns, its degree and its "not". Those that it lacks are "".

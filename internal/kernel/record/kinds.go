@@ -1,9 +1,11 @@
 package record
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -20,6 +22,8 @@ func Float(x *float64) Codec {
 	}, func() any {
 		if math.IsNaN(*x) {
 			return nil
+		} else if size := math.Abs(*x); value.MaxWhole < size && size < 1e21 { // package json would end it in zeros
+			return json.Number(strconv.FormatFloat(*x, 'f', 0, 64))
 		}
 		return *x + 0 // which is never -0
 	}}
@@ -217,7 +221,9 @@ func Signal(samples *[]float64, clock bool) Codec {
 		for _, item := range texts {
 			item = strings.Trim(strings.TrimSpace(item), `"`)
 			x, err := Number(item)
-			if err != nil {
+			if errors.Is(err, ErrRounded) {
+				err = nil
+			} else if err != nil {
 				x, err = Sample(item, clock, err)
 			}
 			if *samples = append(*samples, x); err != nil {

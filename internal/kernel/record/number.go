@@ -19,12 +19,35 @@ import (
 // Number reads a number as people write it, where the point is known to be decimal.
 func Number(text string) (float64, error) {
 	plain, unit := CutUnit(strings.Map(narrow, strings.TrimSpace(text)))
-	if x, _, err := ParseNumber(plain); err != nil || !value.IsFinite(x) {
+	if x, mark, err := ParseNumber(plain); err != nil || !value.IsFinite(x) {
 		return 0, fmt.Errorf("is %.60q, which is not a number", text)
 	} else if unit != '%' && AmbiguousMark(plain) != ',' {
-		return x, nil
+		return x, CheckWhole(plain, x, mark)
 	}
 	return 0, fmt.Errorf("is %.60q, which could be either of two numbers", text)
+}
+
+// ErrRounded ends the error of a whole number that a float cannot hold. A signal takes it as it is rounded.
+var ErrRounded = errors.New(value.TooLarge + "; keep ids in a text column, and write a measure with an exponent")
+
+// CheckWhole refuses a whole number that ParseNumber has rounded.
+func CheckWhole(text string, x float64, mark byte) error {
+	if math.Abs(x) < value.MaxWhole {
+		return nil
+	}
+	plain := strings.Map(func(r rune) rune {
+		switch {
+		case r == rune(mark):
+			return '.'
+		case unicode.IsDigit(r) || unicode.IsLetter(r):
+			return r
+		}
+		return -1
+	}, text)
+	if value.Rounded(plain, x) {
+		return fmt.Errorf("is %.60q, %w", text, ErrRounded)
+	}
+	return nil
 }
 
 // CutUnit takes a percent sign or a currency sign from a number. The unit is 0 if there is neither.

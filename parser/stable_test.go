@@ -47,9 +47,8 @@ func TestLayoutIsStable(t *testing.T) {
 				}
 				once := string(lang.Format(file))
 				again, err := parser.Parse(lang.NewSource("m.fzr", once))
-				if !assert.NoError(t, err, "%s\nbecame\n%s", messy, once) || !assert.Equal(t, once, string(lang.Format(again)), messy) {
-					break
-				}
+				require.NoError(t, err, "%s\nbecame\n%s", messy, once)
+				require.Equal(t, once, string(lang.Format(again)), messy)
 				require.Equal(t, strings.Count(messy, "§"), strings.Count(once, "§"), messy)
 				text, tried = messy, tried+1
 			}

@@ -40,7 +40,7 @@ func elementLength(text string) int {
 			continue
 		case c == ']' || c == ',' && depth == 0:
 			return end
-		case depth == 0 && 0 < end && end < i && !strings.Contains("+-*/^", text[end-1:end]) && !continues(text[i:]):
+		case depth == 0 && 0 < end && end < i && !strings.ContainsAny(text[end-1:end], "+-*/^") && !continues(text[i:]):
 			return end
 		case c == '(':
 			depth++
@@ -54,7 +54,7 @@ func elementLength(text string) int {
 
 // continues reports whether text after a blank starts with an operator, and not with a sign.
 func continues(text string) bool {
-	return strings.Contains("*/^", text[:1]) || strings.HasPrefix(text, "+ ") || strings.HasPrefix(text, "- ")
+	return strings.ContainsAny(text[:1], "*/^") || strings.HasPrefix(text, "+ ") || strings.HasPrefix(text, "- ")
 }
 
 func evaluate(e lang.Expr) float64 {
@@ -69,7 +69,7 @@ func evaluate(e lang.Expr) float64 {
 		return -evaluate(e.X)
 	case *lang.Binary:
 		tower, ok := e.Y.(*lang.Binary)
-		if strings.Contains("+-*/^", e.Op) && (!ok || e.Op != "^" || tower.Op != "^") { // MATLAB reads a^b^c from the left
+		if strings.ContainsAny(e.Op, "+-*/^") && (!ok || e.Op != "^" || tower.Op != "^") { // MATLAB reads a^b^c from the left
 			return op.Operator(e.Op).Row().Func.Binary(evaluate(e.X), evaluate(e.Y))
 		}
 	case *lang.Call:

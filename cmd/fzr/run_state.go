@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
@@ -27,6 +28,18 @@ type stateFlags struct {
 func (f *stateFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.path, "state", "", "go on from the state in this `FILE`, and keep it there")
 	cmd.Flags().IntVar(&f.limit, "max-state", state.DefaultLimit, "how many `MB` the state of all ids may take")
+}
+
+// limitHeap is for a model in which only the state grows. It keeps Go from doubling
+// a heap that is near the limit, and leaves room to read the file.
+func (f *stateFlags) limitHeap() {
+	room := int64(512 << 20)
+	if info, err := os.Stat(f.path); err == nil {
+		room += info.Size()
+	}
+	if int64(f.limit) < (debug.SetMemoryLimit(-1)-room)>>20 {
+		debug.SetMemoryLimit(int64(f.limit)<<20 + room)
+	}
 }
 
 // A keeper holds the file of --state in step with the rows that are written.
@@ -71,9 +84,7 @@ func (e *evaluation) resume(ctx context.Context, path string) error {
 // A file of results is written whole or not at all, and then the state is too.
 func (o *options) keeping(ctx context.Context, e *evaluation, flags stateFlags, work func() error) error {
 	if len(e.Model.Memories) > 0 && e.Model.Facts == nil && e.Model.Learners() == nil {
-		// Only the state grows, so the heap need not double once that is near its limit.
-		const slack = 512
-		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1)>>20-slack, int64(flags.limit))<<20 + slack<<20)
+		flags.limitHeap()
 	}
 	switch e.maxState = flags.limit; {
 	case flags.limit < 1:

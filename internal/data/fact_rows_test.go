@@ -1,6 +1,7 @@
 package data
 
 import (
+	"crypto/sha256"
 	"errors"
 	"strconv"
 	"strings"
@@ -16,7 +17,10 @@ import (
 func TestALongListIsWrittenAsItGoes(t *testing.T) {
 	relation := &plan.Relation{Name: "r"}
 	list := func(yield func(plan.Fact) bool) {
-		for i := 0; i < 100_000 && yield(plan.Fact{Relation: relation, Args: []facts.Value{{Text: `a "b", ` + strconv.Itoa(i)}}, Degree: 0.5}); i++ {
+		for i := range 100_000 {
+			if !yield(plan.Fact{Relation: relation, Args: []facts.Value{{Text: `a "b", ` + strconv.Itoa(i)}}, Degree: 0.5}) {
+				return
+			}
 		}
 	}
 	write := func(format Format, turn func() error) (early int, text string, err error) {
@@ -37,11 +41,11 @@ func TestALongListIsWrittenAsItGoes(t *testing.T) {
 		_, whole, _ := write(format, nil)
 		early, streamed, err := write(format, func() error { return nil })
 		require.NoError(t, err)
-		assert.True(t, whole == streamed, "format %d", format)
+		assert.Equal(t, sha256.Sum256([]byte(whole)), sha256.Sum256([]byte(streamed)), "format %d", format)
 		assert.Less(t, len(whole)-early, spillSize+100)
 	}
 	stop := errors.New("stop")
 	_, text, err := write(CSV, func() error { return stop })
-	assert.ErrorIs(t, err, stop)
+	require.ErrorIs(t, err, stop)
 	assert.Empty(t, text)
 }

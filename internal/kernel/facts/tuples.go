@@ -193,7 +193,6 @@ func (r *Relation) InOrder(yield func(entries []Cell) bool) {
 	var split func(count int, row func(int) uint32, column int) bool
 	split = func(count int, row func(int) uint32, column int) bool {
 		for _, group := range r.groups(count, row, column) {
-			group := group
 			if len(entries)+len(group)*size > pieceCells && !flush() {
 				return false
 			}

@@ -100,18 +100,19 @@ func (m *Model) Claims() iter.Seq[Claim] {
 
 // Variable is an input, an output or a step between them.
 type Variable struct {
-	lang.Pos  // of its name
-	Name      string
-	Column    string // in data files
-	Syntax    *lang.Variable
-	Kind      Kind
-	Elements  []string
-	Low, High float64 // infinite where there is no range
-	Terms     []*Term // a category's are its elements
-	Optional  bool    // as an input it may be absent, perhaps to take its default
-	Default   lang.Expr
-	Ring      int    // 0 for what no rule precedes
-	Infer     *Infer // nil unless rules conclude it
+	lang.Pos   // of its name
+	Name       string
+	Column     string // in data files
+	Syntax     *lang.Variable
+	Kind       Kind
+	Elements   []string
+	Low, High  float64 // infinite where there is no range
+	Terms      []*Term // a category's are its elements
+	Optional   bool    // as an input it may be absent, perhaps to take its default
+	RefusesFar bool    // a number far outside its range is a fault
+	Default    lang.Expr
+	Ring       int    // 0 for what no rule precedes
+	Infer      *Infer // nil unless rules conclude it
 
 	Engine     string // the name of the one that defines it, or ""
 	Open       bool   // a category whose elements an engine may yet find in the data

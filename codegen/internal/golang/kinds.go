@@ -112,6 +112,8 @@ func (g *generator) numberField(v *plan.Variable) *field {
 	codec := g.codecOf(record.Float)
 	if v.Syntax.Role == lang.Input && v.Low == 0 && v.High == 1 {
 		codec = g.codecOf(record.Degree)
+	} else if max(-v.Low, v.High) < value.MaxWhole/2 && (v.Infer != nil || v.RefusesFar) {
+		codec = g.codecOf(record.Bounded)
 	}
 	return &field{
 		codec:  codec,

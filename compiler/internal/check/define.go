@@ -108,12 +108,14 @@ func (c *Checker) admit(v *Variable, number plan.Slot) plan.Slot {
 		return number
 	}
 	check.Low, check.High = max(v.Low, check.Low), min(v.High, check.High)
+	check.Text = lang.FormatNumber(v.Low) + ".." + lang.FormatNumber(v.High)
 	switch {
 	case v.outside == "saturate":
 		check.Slack = math.MaxFloat64
 	case v.outside == "clamp" && v.ranged():
 		check.Slack = (v.High - v.Low) / 10 * (1 + value.Tie)
 	}
+	v.RefusesFar = v.outside != "saturate"
 	seen := c.Slot(v.Name + " seen")
 	c.Emit(&plan.Admit{From: number, To: seen, Range: check})
 	return seen
@@ -128,7 +130,7 @@ func (c *Checker) settleCells(v *Variable) {
 		case plan.Category:
 			check.Low, check.High, check.Category = 0, float64(len(v.Elements)-1), true
 		case plan.Set:
-			check.Name, check.Low, check.High = fmt.Sprintf("%s.%s", name, lang.Quote(v.Elements[i])), 0, 1
+			check.Name, check.Low, check.High, check.Text = fmt.Sprintf("%s.%s", name, lang.Quote(v.Elements[i])), 0, 1, "0..1"
 		default:
 		}
 		cell := v.Given + plan.Slot(i)

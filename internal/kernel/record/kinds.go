@@ -12,20 +12,34 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 )
 
-// Float is the JSON of a number. NaN is no value.
-func Float(x *float64) Codec {
+// Bounded is the JSON of a number whose range holds no whole number that a float rounds. NaN is no value.
+func Bounded(x *float64) Codec {
 	return Codec{func(source string) (err error) {
 		if *x = math.NaN(); strings.TrimSpace(Text(source)) != "" {
-			*x, err = Number(Text(source))
+			*x, _, err = nearest(Text(source))
 		}
 		return err
 	}, func() any {
 		if math.IsNaN(*x) {
 			return nil
-		} else if size := math.Abs(*x); value.MaxWhole < size && size < 1e21 { // package json would end it in zeros
-			return json.Number(strconv.FormatFloat(*x, 'f', 0, 64))
 		}
 		return *x + 0 // which is never -0
+	}}
+}
+
+// Float is the JSON of any number. A whole one is exact, or refused.
+func Float(x *float64) Codec {
+	return Codec{func(source string) error {
+		err := Bounded(x).Read(source)
+		if math.Abs(*x) >= value.MaxWhole {
+			*x, err = Number(Text(source))
+		}
+		return err
+	}, func() any {
+		if size := math.Abs(*x); value.MaxWhole < size && size < 1e21 { // package json would end it in zeros
+			return json.Number(strconv.FormatFloat(*x, 'f', 0, 64))
+		}
+		return Bounded(x).Write()
 	}}
 }
 

@@ -18,13 +18,22 @@ import (
 
 // Number reads a number as people write it, where the point is known to be decimal.
 func Number(text string) (float64, error) {
+	x, mark, err := nearest(text)
+	if err != nil {
+		return 0, err
+	}
+	return x, CheckWhole(strings.Map(narrow, strings.TrimSpace(text)), x, mark)
+}
+
+// nearest reads a number as people write it, and returns its decimal mark too.
+func nearest(text string) (float64, byte, error) {
 	plain, unit := CutUnit(strings.Map(narrow, strings.TrimSpace(text)))
 	if x, mark, err := ParseNumber(plain); err != nil || !value.IsFinite(x) {
-		return 0, fmt.Errorf("is %.60q, which is not a number", text)
+		return 0, 0, fmt.Errorf("is %.60q, which is not a number", text)
 	} else if unit != '%' && AmbiguousMark(plain) != ',' {
-		return x, CheckWhole(plain, x, mark)
+		return x, mark, nil
 	}
-	return 0, fmt.Errorf("is %.60q, which could be either of two numbers", text)
+	return 0, 0, fmt.Errorf("is %.60q, which could be either of two numbers", text)
 }
 
 // ErrRounded ends the error of a whole number that a float cannot hold. A signal takes it as it is rounded.

@@ -4,7 +4,7 @@
 //
 // A kind's JSON is one function in kinds.go that returns a Codec, so that a package gets
 // only those of its own kinds. An error about a value is the rest of a sentence about it.
-// Every package holds what Read, Write and Float need, so that code is kept short.
+// Every package holds what Read, Write and Bounded need, so that code is kept short.
 package record
 
 import (

@@ -110,6 +110,7 @@ func (f *Fault) Error() string { return f.Variable + " " + f.Cause }
 type Range struct {
 	Name      string
 	Low, High float64
+	Text      string  // Low..High, for messages
 	Slack     float64 // how far outside a number may lie
 	Optional  bool    // no value is no fault
 	Category  bool    // the number is an element's index
@@ -127,18 +128,7 @@ func (r *Range) Admit(x float64) (float64, error) {
 	case math.IsInf(x, 0):
 		return x, &Fault{r.Name, "is not finite"}
 	case x < r.Low-r.Slack || x > r.High+r.Slack:
-		return x, &Fault{r.Name, fmt.Sprintf("is %v, outside its range %v..%v", x, end(r.Low), end(r.High))}
+		return x, &Fault{r.Name, fmt.Sprintf("is %v, outside its range %s", x, r.Text)}
 	}
 	return Clamp(x, r.Low, r.High), nil
-}
-
-// end spells an end of a range, where the largest number stands for no end.
-func end(x float64) string {
-	switch {
-	case x >= math.MaxFloat64:
-		return "inf"
-	case x <= -math.MaxFloat64:
-		return "-inf"
-	}
-	return fmt.Sprint(x)
 }

@@ -369,7 +369,7 @@ func TestRulesAndPictures(t *testing.T) {
 }
 
 func TestLongListsAreCutAndCounted(t *testing.T) {
-	model := "input relation p(a)\noutput relation q(a)\nq(A) :- p(A)\ninput x\noutput y\noutput z = x\n"
+	model := "input relation p(a)\noutput relation q(a)\nq(A) :- p(A)\ninput x\noutput y { defuzzify: weighted_average }\noutput z = x\n"
 	var facts string
 	for i := range mostFacts + 2 {
 		facts += fmt.Sprintf("p(%d)\n", i)

@@ -232,7 +232,7 @@ func (p *printer) heading(statement Statement) *Block {
 		p.write("use ", strconv.Quote(s.Path.Value), " as ", s.Alias.spelling())
 		return s.Body
 	case *Test:
-		p.write("test ", strconv.Quote(s.Name))
+		p.write(s.Keyword(), " ", strconv.Quote(s.Name))
 		return s.Body
 	case *Given:
 		p.write("given")
@@ -322,6 +322,10 @@ func (p *printer) expect(e *Expect) {
 			p.write(",")
 		}
 		p.operand(" ", claim.Fact)
+		if claim.Along != nil {
+			p.write(" ", claim.Trend, " with ")
+			p.expr(claim.Along, 0)
+		}
 		if claim.Within != nil {
 			p.write(" within ")
 			p.expr(claim.Within, 0)

@@ -171,14 +171,23 @@ type TableRow struct {
 	Cells []Expr // each a *Name or a *Number, or nil for `-`
 }
 
-// Test is `test "Name" { … }`, with Given and Expect statements.
+// Test is `test "Name" { … }`, with Given and Expect statements. A promise is a test of all records.
 type Test struct {
 	Notes
-	Name string
-	Body *Block
+	Promise bool
+	Name    string
+	Body    *Block
 }
 
-// Given starts a record of a test.
+// Keyword is "test" or "promise".
+func (t *Test) Keyword() string {
+	if t.Promise {
+		return "promise"
+	}
+	return "test"
+}
+
+// Given starts a record of a test, or lists the conditions of a promise.
 type Given struct {
 	Notes
 	Values []Expr // equations and facts, which may be a *With
@@ -193,6 +202,8 @@ type Expect struct {
 // Claim is one item of an Expect.
 type Claim struct {
 	Fact   Expr
+	Trend  string  // "rises" or "falls", in `Fact rises with Along`; or ""
+	Along  *Name   // nil without a Trend
 	Within *Number // nil means the default tolerance
 }
 

@@ -270,7 +270,7 @@ func (c *cutter) endsStatement(in scope, tokens []lexer.Token, open int) bool {
 
 // startsInMidLine reports whether next begins a statement, though no comma or line end comes first.
 func startsInMidLine(in scope, last, next *lexer.Token) bool {
-	if in == testBody && (next.Value == "given" || next.Value == "expect") {
+	if in&(testBody|promiseBody) != 0 && (next.Value == "given" || next.Value == "expect") {
 		return nesting(*last) < 0 || last.Type != symbolToken && last.Value != "given" && last.Value != "expect" && lang.Keyword(last.Value) == ""
 	}
 	return in == groupBody && next.Value == "if" && last.Value != "override"

@@ -21,6 +21,7 @@ const (
 	tableBody
 	useBody
 	testBody
+	promiseBody
 )
 
 // A form is one kind of statement.
@@ -59,6 +60,9 @@ var forms = []form{
 	{topLevel, []string{"test"}, nil, parse[testSyntax], `a test reads: test "title" { … }`},
 	{testBody, []string{"given"}, nil, parse[givenSyntax], "it reads: given x = 1, y = 2"},
 	{testBody, []string{"expect"}, nil, parse[expectSyntax], "it reads: expect z = 3 within 0.01"},
+	{topLevel, []string{"promise"}, notClause, parse[testSyntax], `a promise reads: promise "title" { … }`},
+	{promiseBody, []string{"given"}, nil, parse[givenSyntax], "it reads: given x > 1, y is low"},
+	{promiseBody, []string{"expect"}, nil, parse[expectSyntax], "it reads: expect z <= 3, or: expect z rises with x within 0.01"},
 
 	{topLevel, []string{"use"}, notClause, parse[useSyntax], `it reads: use "./brakes.fis" as brakes`},
 	{useBody, nil, nil, parse[bindingSyntax], "between these braces the used model's inputs get their values, as in: speed = knots * 1.852"},
@@ -351,11 +355,15 @@ func (s bindingSyntax) build(*reader) parsed {
 // Tests.
 
 type testSyntax struct {
-	Title title `parser:"'test' @@"`
+	Promise bool  `parser:"('test' | @'promise')"`
+	Title   title `parser:"@@"`
 }
 
 func (s testSyntax) build(*reader) parsed {
-	test := &lang.Test{Name: s.Title.(*lang.String).Value}
+	test := &lang.Test{Promise: s.Promise, Name: s.Title.(*lang.String).Value}
+	if s.Promise {
+		return parsed{statement: test, body: &test.Body, scope: promiseBody, needsBody: true}
+	}
 	return parsed{statement: test, body: &test.Body, scope: testBody, needsBody: true}
 }
 
@@ -373,13 +381,17 @@ type expectSyntax struct {
 
 type claimSyntax struct {
 	Fact   lang.Expr `parser:"@@"`
+	Trend  string    `parser:"(@('rises' | 'falls') 'with'"`
+	Along  reference `parser:" @@)?"`
 	Within number    `parser:"('within' @@)?"`
 }
 
 func (s expectSyntax) build(*reader) parsed {
 	expect := &lang.Expect{}
 	for _, claim := range s.Claims {
-		expect.Claims = append(expect.Claims, &lang.Claim{Fact: claim.Fact, Within: as[*lang.Number](claim.Within)})
+		expect.Claims = append(expect.Claims, &lang.Claim{
+			Fact: claim.Fact, Trend: claim.Trend, Along: as[*lang.Name](claim.Along), Within: as[*lang.Number](claim.Within),
+		})
 	}
 	return parsed{statement: expect}
 }

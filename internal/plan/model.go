@@ -33,6 +33,8 @@ type Model struct {
 	Named      map[string]*Variable
 	Rules      []*Rule
 	Tests      []*Test
+	Promises   []*Promise
+	Promised   Promised
 
 	Relations []*Relation
 	Facts     *facts.Store // its constants and the source's facts; nil if it has no use for them
@@ -194,6 +196,8 @@ type Claim struct {
 	Got    []Expr
 	Want   []float64
 	Within float64
+
+	IsTruth bool // it is no equation, and Got is 1 where it holds
 }
 
 // Record is what a model is given for one evaluation. The binder in internal/data

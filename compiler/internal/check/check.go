@@ -9,7 +9,7 @@
 //	expressions  operand, number (with functions), condition, category, text
 //	rules        rule (with its conditions), table, conclude, option, interval, rows, weighted
 //	clauses      relation, column, clause, body, aggregate, lineage, stratum, query
-//	tests        test_block
+//	tests        test_block, promise
 //	names        lookup (with its hints), record
 //
 // A new statement is collected in [Checker.Declare]. One that means several rules or clauses
@@ -112,6 +112,7 @@ func (c *Checker) DefineAll() {
 	if c.Planning() {
 		c.setDetailsAside()
 	}
+	c.compilePromises(c.Model.File.Statements)
 	c.finishRecord()
 }
 

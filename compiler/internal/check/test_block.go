@@ -14,7 +14,7 @@ const defaultTolerance = 1e-9
 
 func (c *Checker) compileTests(statements []lang.Statement) {
 	for _, statement := range statements {
-		if test, ok := statement.(*lang.Test); ok {
+		if test, ok := statement.(*lang.Test); ok && !test.Promise {
 			c.Model.Tests = append(c.Model.Tests, c.test(test))
 		}
 	}
@@ -119,6 +119,10 @@ func (c *Checker) giveFact(e lang.Expr, record *plan.TestRecord) {
 
 // claim keeps the questions that only a test asks out of the model's steps.
 func (c *Checker) claim(syntax *lang.Claim) plan.Claim {
+	if syntax.Along != nil || c.continuous(syntax.Fact) != nil {
+		c.Faults.Errorf(syntax.Fact, "test", "this claim is about many records, and a test checks one").Hintf("write promise in place of test")
+		return plan.Claim{Syntax: syntax}
+	}
 	before := len(c.Model.Steps)
 	claim := c.lowerClaim(syntax)
 	steps := slices.Clone(c.Model.Steps[before:])
@@ -152,6 +156,7 @@ func (c *Checker) lowerClaim(syntax *lang.Claim) plan.Claim {
 	in.local = true
 	if question := c.askedIfMissing(syntax.Fact); question != nil && syntax.Within == nil {
 		claim.Got, claim.Want = []plan.Expr{missing(c.number(question, in).Expr)}, []float64{1}
+		claim.IsTruth = true
 		return claim
 	}
 	if name, want := lang.Assignment(syntax.Fact); name != nil && c.Variables[name.Text] != nil {
@@ -183,6 +188,7 @@ func (c *Checker) lowerClaim(syntax *lang.Claim) plan.Claim {
 	}
 	if claim.Got == nil {
 		claim.Got, claim.Want = []plan.Expr{when(c.condition(syntax.Fact, in).Expr, plan.Const(1), plan.Const(0))}, []float64{1}
+		claim.IsTruth = true
 	}
 	return claim
 }

@@ -30,7 +30,7 @@ type flattener struct {
 	top     *Block       // the rules outside groups
 	pending []string     // comments that wait for something to stand above
 	direct  map[directKey]*lang.Term
-	tested  bool
+	leftOut []string // "test" and "promise", once each has been warned of
 }
 
 // directKey tells apart the numbers that rules spell out for a variable.
@@ -115,10 +115,10 @@ func (f *flattener) statements(list []lang.Statement, block *Block) {
 		case *lang.Table:
 			f.table(statement, block)
 		case *lang.Test:
-			if !f.tested {
-				f.Warnings.Add(lang.Warnf(statement, "unsupported", "tests are left out, since only .fzr has them"))
+			if kind := statement.Keyword(); !slices.Contains(f.leftOut, kind) {
+				f.Warnings.Add(lang.Warnf(statement, "unsupported", "%ss are left out, since only .fzr has them", kind))
+				f.leftOut = append(f.leftOut, kind)
 			}
-			f.tested = true
 		}
 	}
 }

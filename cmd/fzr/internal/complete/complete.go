@@ -45,6 +45,9 @@ func At(place parser.Cursor, names *compiler.Names) []Item {
 	case *lang.Use:
 		return c.inUse(c.modules[within.Alias.Text])
 	case *lang.Test:
+		if within.Promise {
+			return c.inPromise()
+		}
 		return c.inTest()
 	}
 	if len(c.words) == 0 {
@@ -224,6 +227,24 @@ func (c completer) inTest() []Item {
 		return c.expression("with")
 	}
 	return c.expression("within")
+}
+
+func (c completer) inPromise() []Item {
+	switch last := c.back(1); {
+	case len(c.words) == 0:
+		return plain(Keyword, c.keywords...)
+	case len(c.words) == 1:
+		return completer{c.model, c.modules, []string{"expect"}, c.keywords}.expression()
+	case c.words[0] == "given":
+		return c.expression()
+	case (last == "rises" || last == "falls") && c.variable(1) == nil:
+		return plain(Keyword, "with")
+	case last == "with":
+		return c.inputs()
+	case last == "is" && c.variable(2) != nil && c.variable(2).Kind == plan.Number:
+		return append(c.expression(), plain(Keyword, "continuous")...)
+	}
+	return c.expression("within", "rises", "falls")
 }
 
 func (c completer) statement() []Item {

@@ -84,7 +84,7 @@ func symbolsOf(statement lang.Statement) (list []documentSymbol) {
 	case *lang.Table:
 		list = append(list, newSymbol(lang.Text(s), arrayKind, s, s.Body))
 	case *lang.Test:
-		list = append(list, newSymbol("test "+strconv.Quote(s.Name), functionKind, s, s.Body))
+		list = append(list, newSymbol(s.Keyword()+" "+strconv.Quote(s.Name), functionKind, s, s.Body))
 	}
 	return list
 }

@@ -66,8 +66,10 @@ func (m *Model) run(machine *data.Evaluator, state runtime.State, in Record) err
 }
 
 func (m *Model) stepFloats(machine *data.Evaluator, state runtime.State, in, out []float64) error {
-	if m.notFloats != nil {
-		return m.notFloats
+	if m.notFloats != nil || len(m.binder.Required) > 0 {
+		if err := m.floatsError(); err != nil {
+			return err
+		}
 	}
 	cells := machine.Inputs()
 	if len(in) != len(cells) || len(out) != len(m.outputCells) {
@@ -84,6 +86,14 @@ func (m *Model) stepFloats(machine *data.Evaluator, state runtime.State, in, out
 		return err
 	}
 	return m.firstWithoutValue(machine)
+}
+
+// floatsError says why floats cannot hold a record, or returns nil.
+func (m *Model) floatsError() error {
+	if lacking := m.binder.Lacking(); m.notFloats == nil && len(lacking) > 0 {
+		return data.Unsupplied(lacking[0])
+	}
+	return m.notFloats
 }
 
 func (m *Model) firstWithoutValue(machine *data.Evaluator) error {
@@ -141,8 +151,10 @@ func (m *Model) ExplainContext(ctx context.Context, in Record) (Explanation, err
 // cores. It returns the fault of the first faulty record if there is one, and
 // otherwise the first error that matches ErrNoValue.
 func (m *Model) EvalBatch(in, out []float64) error {
-	if m.notFloats != nil {
-		return m.notFloats
+	if m.notFloats != nil || len(m.binder.Required) > 0 {
+		if err := m.floatsError(); err != nil {
+			return err
+		}
 	}
 	inputs, outputs := m.program.Model.InputCells(), len(m.outputCells)
 	rows := (len(in) + len(out)) / max(1, inputs+outputs)

@@ -102,15 +102,12 @@ func newModel(program *runtime.Program, options Options) (*Model, error) {
 		m.notef("%v", warning)
 	}
 	m.machines.New = func() any { return m.newMachine() }
-	if m.options.Facts = slices.Clone(options.Facts); options.Facts != nil {
-		m.binder.Required, m.binder.ByName = data.Unmentioned(m.binder.Required, options.Facts), true
-		if err := m.share(options.Facts); err != nil {
-			return nil, err
-		}
+	if options.Store != nil {
+		m.binder.Store, m.binder.ByName, m.machineOptions.Facts = options.Store.facts, true, options.Store.facts
+		m.binder.Required = m.binder.Lacking()
 	}
 	if len(m.binder.Required) > 0 {
-		m.notFloats = data.Unsupplied(m.binder.Required[0])
-		m.binder.Unlisted = m.notFloats
+		m.binder.Unlisted = data.Unsupplied(m.binder.Required[0])
 	}
 	for _, v := range slices.Concat(program.Model.Inputs, program.Model.Outputs) {
 		if !v.Kind.InCells() {

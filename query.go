@@ -2,11 +2,11 @@ package fzr
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/data"
-	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
@@ -106,6 +106,8 @@ type Options struct {
 	// for each goroutine, and not for each record. Unless they are nil, each record
 	// must name every input relation that they and the source leave out.
 	Facts []Fact
+	// Store is Facts that may change. Only one of the two can be set.
+	Store *Store
 	// MaxFacts is how many facts one record may derive; 0 means 50 million.
 	MaxFacts int
 	// Note hears what fzr run would say on stderr of a file or of JSON: that an optional
@@ -114,28 +116,17 @@ type Options struct {
 }
 
 // With returns the model with these options, in place of any that it has.
-func (m *Model) With(options Options) (*Model, error) {
-	return newModel(m.program, options)
-}
-
-// share stores the facts that all records have.
-func (m *Model) share(given []Fact) error {
-	model := m.program.Model
-	resolved, err := m.binder.AppendFacts(nil, given)
-	if err != nil || model.Facts == nil {
-		return err
-	}
-	store := model.Facts.Extended()
-	var row []facts.Cell
-	for _, fact := range resolved {
-		row = row[:0]
-		for _, arg := range fact.Args {
-			row = append(row, store.Intern(arg))
+func (m *Model) With(options Options) (_ *Model, err error) {
+	switch {
+	case options.Store != nil && options.Facts != nil:
+		return nil, errors.New("the options have both Facts and a Store; add the facts to the store")
+	case options.Store != nil && options.Store.model != m.program.Model:
+		return nil, errors.New("the store is another model's; give its Facts to this model's NewStore")
+	case options.Facts != nil:
+		if options.Store, err = m.NewStore(options.Facts...); err != nil {
+			return nil, err
 		}
-		table := &store.Tables[fact.Relation.Stored.Number]
-		table.Add(fact.Degree, row...)
-		table.From(facts.Origin{Rest: fact.Rest})
+		options.Facts = nil
 	}
-	m.machineOptions.Facts = store
-	return nil
+	return newModel(m.program, options)
 }

@@ -78,7 +78,7 @@ func (m *Model) Inputs() []Variable {
 	list := describe(m.program.Model.Inputs)
 	for _, r := range m.program.Model.InputRelations() {
 		list = append(list, Variable{
-			Name: r.Name, Kind: Facts, Column: r.Name, Relations: describeRelations(r), Optional: !slices.Contains(m.binder.Required, r),
+			Name: r.Name, Kind: Facts, Column: r.Name, Relations: describeRelations(r), Optional: !slices.Contains(m.binder.Lacking(), r),
 		})
 	}
 	return list
@@ -160,7 +160,7 @@ func (m *Model) open(ctx context.Context, binder *data.Binder, path string, how 
 		return nil, err
 	}
 	options.Columns = binder.Columns()
-	reader, notes, err := binder.Open(ctx, cmp.Or(path, "."), options, &data.Folder{Lacking: binder.Required, Shared: binder.ByName})
+	reader, notes, err := binder.Open(ctx, cmp.Or(path, "."), options, &data.Folder{Lacking: binder.Lacking(), Shared: binder.ByName})
 	for _, note := range notes {
 		m.notef("%v", note)
 	}
@@ -170,6 +170,15 @@ func (m *Model) open(ctx context.Context, binder *data.Binder, path string, how 
 // ReadFacts reads a folder of facts for [Options], as --facts does. Each input
 // relation that the model reads and has no facts of must have its file there.
 func (m *Model) ReadFacts(ctx context.Context, dir string, how Reading) ([]Fact, error) {
+	folder, err := m.readFolder(ctx, dir, how)
+	if err != nil {
+		return nil, err
+	}
+	list := data.FactsOf(slices.Values(folder.Facts(m.program.Model)))
+	return data.Supplying(list, data.NewBinder(m.program.Model).Required), nil
+}
+
+func (m *Model) readFolder(ctx context.Context, dir string, how Reading) (*data.Folder, error) {
 	options, err := how.options()
 	if err != nil {
 		return nil, err
@@ -183,8 +192,7 @@ func (m *Model) ReadFacts(ctx context.Context, dir string, how Reading) ([]Fact,
 	for _, note := range folder.Notes() {
 		m.notef("%s", note)
 	}
-	list := data.FactsOf(slices.Values(folder.Facts(m.program.Model)))
-	return data.Supplying(list, data.NewBinder(m.program.Model).Required), nil
+	return folder, nil
 }
 
 // ParseJSON reads one JSON object as fzr run does, for a Session, a Query or Explain.

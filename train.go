@@ -114,7 +114,7 @@ func sourceOf(records []Record) train.Source {
 }
 
 func (m *Model) sharedFacts(context.Context, *plan.Model) (*data.Folder, error) {
-	return &data.Folder{Store: cmp.Or(m.machineOptions.Facts, m.program.Model.Facts), Lacking: m.binder.Required, Shared: m.binder.ByName}, nil
+	return &data.Folder{Store: m.machineOptions.Facts, Lacking: m.binder.Lacking(), Shared: m.binder.ByName}, nil
 }
 
 // learn runs a training. The notes on its data begin the summary.

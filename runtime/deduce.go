@@ -55,15 +55,15 @@ func (m *Machine) values(list []facts.Value, row []facts.Cell) []facts.Value {
 // begin is the first operation of a model that has facts. It fills the database.
 func begin(m *Machine) error {
 	j, model := m.joiner, m.Model
-	if store := cmp.Or(m.Options.Facts, model.Facts); j == nil || store != m.store {
-		j = &joiner{db: facts.NewDatabase(store, model.Tasks, model.Folds), frame: m.frame, cells: make([]facts.Cell, model.Registers)}
-		m.joiner, m.store = j, store
+	if j == nil {
+		j = &joiner{db: facts.NewDatabase(model.Facts, model.Tasks, model.Folds), frame: m.frame, cells: make([]facts.Cell, model.Registers)}
+		m.joiner = j
 	}
 	if m.tracing && j.recorded == nil { // what stands was deduced without a record
-		j.db, j.prover, j.recorded = facts.NewDatabase(m.store, model.Tasks, model.Folds), nil, m.legend().Clauses
+		j.db, j.prover, j.recorded = facts.NewDatabase(model.Facts, model.Tasks, model.Folds), nil, m.legend().Clauses
 		m.view()
 	}
-	j.db.Context, j.db.Limit = m.Options.Context, cmp.Or(m.Options.MaxFacts, facts.DefaultLimit)
+	j.db.Store, j.db.Context, j.db.Limit = m.Options.Facts, m.Options.Context, cmp.Or(m.Options.MaxFacts, facts.DefaultLimit)
 	j.db.Begin()
 	for _, input := range model.Inputs {
 		if input.Kind == plan.Name && !math.IsNaN(m.frame[input.Given]) {

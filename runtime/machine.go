@@ -24,9 +24,8 @@ type Machine struct {
 	// it is from one Run to the next.
 	Given []plan.Fact
 
-	names     []string     // by input cell
-	joiner    *joiner      // nil until a model with facts has run
-	store     *facts.Store // that its database reads
+	names     []string // by input cell
+	joiner    *joiner  // nil until a model with facts has run
 	frame     []float64
 	registers []float64 // start with the frame
 	fuzzy     fuzzy.Work
@@ -41,7 +40,7 @@ type Machine struct {
 // Options are how a machine works. Each zero value is the default.
 type Options struct {
 	Context  context.Context // ends long work with its error
-	Facts    *facts.Store    // for all records: the model's Facts, Extended
+	Facts    *facts.Store    // for all records
 	MaxFacts int             // that one record may derive
 	Jobs     int             // threads that one record may use
 	Seed     *uint64         // replaces the model's

@@ -46,6 +46,8 @@ type Binder struct {
 	// Required are the relations of which each record must list the facts, if only as an
 	// empty list. At first they are all that the model reads and has no facts of.
 	Required []*plan.Relation
+	// Store, if set, holds shared facts. What it supplies is required no longer.
+	Store *facts.Store
 	// ByName says that a list "facts" supplies only the relations that it names. It is for a model
 	// whose records share other facts, where one that is left out is most likely forgotten.
 	ByName bool
@@ -99,6 +101,7 @@ func (b *Binder) Row(to *plan.Record, row *Record) (err error) {
 	if row.Err != nil {
 		return row.Err
 	}
+	b.heedStore()
 	for i := range b.inputs {
 		in, field := &b.inputs[i], row.Field(i)
 		if field == nil && !in.Optional {
@@ -218,6 +221,7 @@ func (b *Binder) checkArguments(arguments []Field) error {
 // under its exact name or its column, which may lead into nested maps. Any other name is an
 // error, except "id", "facts" and a relation's, or a misspelt optional input would pass as absent.
 func (b *Binder) Map(to *plan.Record, values map[string]any) (err error) {
+	b.heedStore()
 	if to.Facts = to.Facts[:0]; len(b.Required) == 0 && b.plainNumbers(to.Cells, values) {
 		return nil
 	}

@@ -22,7 +22,7 @@ import (
 // Folder is the facts that all records share.
 type Folder struct {
 	Dir     string           // "" for none
-	Store   *facts.Store     // the model's own facts, and then the files'
+	Store   *facts.Store     // may be nil without a Dir
 	Paths   []string         // that were read
 	Skipped []string         // the files of facts that are for no input relation
 	Shared  bool             // a program has given Store some facts, in place of a folder
@@ -52,24 +52,11 @@ func (f *Folder) Notes() (notes []string) {
 }
 
 // Facts lists those that the files add to the model's own.
-func (f *Folder) Facts(model *plan.Model) (list []plan.Fact) {
-	for _, r := range model.InputRelations() {
-		if r.Stored == nil {
-			continue
-		}
-		table, own := f.Store.Tables[r.Stored.Number], model.Facts.Tables[r.Stored.Number].Degrees
-		for row := range table.Degrees {
-			if row < len(own) && own[row] == table.Degrees[row] {
-				continue
-			}
-			fact := plan.Fact{Relation: r, Degree: table.Degrees[row], Rest: table.Origin(row).Rest}
-			for _, cell := range table.Cells[row*table.Arity:][:table.Arity] {
-				fact.Args = append(fact.Args, f.Store.Value(cell))
-			}
-			list = append(list, fact)
-		}
+func (f *Folder) Facts(model *plan.Model) []plan.Fact {
+	if f.Store == nil {
+		return nil
 	}
-	return list
+	return slices.Collect(StoredFacts(model, f.Store, f.Store.Snapshot()))
 }
 
 // splitFile parts a file's name into its stem and its ending, in small letters and less any ".gz".
@@ -161,15 +148,13 @@ func looksMeantFor(file, relation string, lacksFile bool) bool {
 // folder, it only finds what is lacking.
 func ReadFolder(ctx context.Context, dir string, model *plan.Model, options Options) (*Folder, error) {
 	options.Renames, options.NoHeader = nil, false // they are for the data file
-	folder, paths := &Folder{Dir: dir, Store: model.Facts}, map[*plan.Relation]string{}
+	folder, paths := &Folder{Dir: dir}, map[*plan.Relation]string{}
 	if dir != "" {
 		var err error
 		if paths, err = folder.find(model); err != nil {
 			return nil, err
 		}
-	}
-	if len(paths) > 0 {
-		folder.Store = model.Facts.Extended()
+		folder.Store = NewStore(model)
 	}
 	for _, r := range model.InputRelations() {
 		path := paths[r]
@@ -179,11 +164,17 @@ func ReadFolder(ctx context.Context, dir string, model *plan.Model, options Opti
 		if path == "" || r.Stored == nil {
 			continue
 		}
-		read, t := (*factTable).readRecords, &factTable{Relation: r, store: folder.Store, row: make([]facts.Cell, len(r.Columns))}
+		read, t := (*factTable).readRecords, &factTable{Relation: r, shelf: folder.Store.Shelf(r.Name), counted: model.Counts(r), row: make([]facts.Value, len(r.Columns))}
 		if _, ending := splitFile(path); ending == ".facts" {
 			read = (*factTable).readTabs
 		}
-		if err := read(t, ctx, path, options); err != nil {
+		var err error
+		folder.Store.Update(func(c *facts.Change) {
+			c.Supply(t.shelf)
+			t.change = c
+			err = read(t, ctx, path, options)
+		})
+		if err != nil {
 			return nil, err
 		}
 		folder.Paths = append(folder.Paths, path)
@@ -194,23 +185,20 @@ func ReadFolder(ctx context.Context, dir string, model *plan.Model, options Opti
 // A factTable takes one relation's rows into a store.
 type factTable struct {
 	*plan.Relation
-	store *facts.Store
-	row   []facts.Cell
+	change  *facts.Change
+	shelf   int
+	counted bool
+	row     []facts.Value
 }
 
 // set reads one cell of the coming row. Its error is a sentence.
-func (t *factTable) set(column int, field *Field) error {
-	v, err := factValue(t.Relation, column, field)
-	if err == nil {
-		t.row[column] = t.store.Intern(v)
-	}
+func (t *factTable) set(column int, field *Field) (err error) {
+	t.row[column], err = factValue(t.Relation, column, field)
 	return err
 }
 
 func (t *factTable) add(degree float64, origin facts.Origin) {
-	table := &t.store.Tables[t.Stored.Number]
-	table.Add(degree, t.row...)
-	table.From(origin)
+	t.change.Add(t.shelf, degree, origin, t.row...)
 }
 
 // rest digests the fields of a row that are none of its reader's columns.
@@ -395,7 +383,7 @@ func (t *factTable) take(record *Record) (err error) {
 		}
 	}
 	origin := facts.Origin{File: record.reader.Name, Line: record.Line}
-	if t.store.Tables[t.Stored.Number].Counted {
+	if t.counted {
 		origin.Rest = record.rest()
 	}
 	t.add(fact.Degree, origin)

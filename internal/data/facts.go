@@ -283,37 +283,56 @@ func FactsOf(all iter.Seq[plan.Fact]) []Fact {
 
 // AppendFacts checks facts against the model, and appends those that it needs. They stay valid.
 func (b *Binder) AppendFacts(list []plan.Fact, given []Fact) ([]plan.Fact, error) {
+	var values []facts.Value
+	err := b.EachFact(given, func(fact plan.Fact, none bool) error {
+		if !none {
+			values = append(values[len(values):], fact.Args...)
+			fact.Args = values
+			list = append(list, fact)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return list, nil
+}
+
+// EachFact is AppendFacts for a visitor, which also hears of NoFacts. A fact's Args are valid
+// until the next. Several goroutines may call it at once.
+func (b *Binder) EachFact(given []Fact, visit func(fact plan.Fact, none bool) error) error {
 	var r *plan.Relation
 	var values []facts.Value
 	for i, fact := range given {
 		if r == nil || r.Name != fact.Relation {
 			if r = b.relations[fact.Relation]; r == nil {
-				return nil, b.noRelation(fact.Relation)
+				return b.noRelation(fact.Relation)
 			}
 		}
-		if fact.none {
-			continue
-		} else if len(fact.Args) != len(r.Columns) {
-			return nil, fmt.Errorf("fact %d has %d arguments, and its relation reads %s", i, len(fact.Args), r.Signature())
+		if !fact.none && len(fact.Args) != len(r.Columns) {
+			return fmt.Errorf("fact %d has %d arguments, and its relation reads %s", i, len(fact.Args), r.Signature())
 		}
 		if degree := fact.Degree(); !(0 <= degree && degree <= 1) {
-			return nil, fmt.Errorf("fact %d, of %s, has a degree outside 0..1", i, lang.Quote(r.Name))
+			return fmt.Errorf("fact %d, of %s, has a degree outside 0..1", i, lang.Quote(r.Name))
 		}
-		values = values[len(values):]
+		values = slices.Grow(values[:0], len(fact.Args))
 		for j, arg := range fact.Args {
 			v, fits := argument(arg, r.Columns[j])
 			if given := reflect.ValueOf(arg); !fits && r.Columns[j].IsNumber && (given.CanInt() || given.CanUint()) {
-				return nil, fmt.Errorf("fact %d has %v for %s, %w", i, arg, lang.Quote(r.Columns[j].Name), notation.ErrRounded)
+				return fmt.Errorf("fact %d has %v for %s, %w", i, arg, lang.Quote(r.Columns[j].Name), notation.ErrRounded)
 			} else if !fits {
-				return nil, fmt.Errorf("fact %d has the %T %[2]v for %s, in %s", i, arg, lang.Quote(r.Columns[j].Name), r.Signature())
+				return fmt.Errorf("fact %d has the %T %[2]v for %s, in %s", i, arg, lang.Quote(r.Columns[j].Name), r.Signature())
 			}
 			values = append(values, v)
 		}
-		if r.Stored != nil {
-			list = append(list, plan.Fact{Relation: r, Args: values, Degree: fact.Degree(), Denied: fact.denied && fact.Degree() == 0, Rest: fact.rest})
+		if r.Stored == nil {
+			continue
+		}
+		if err := visit(plan.Fact{Relation: r, Args: values, Degree: fact.Degree(), Denied: fact.denied && fact.Degree() == 0, Rest: fact.rest}, fact.none); err != nil {
+			return err
 		}
 	}
-	return list, nil
+	return nil
 }
 
 func (b *Binder) noRelation(name string) error {

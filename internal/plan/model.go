@@ -37,7 +37,7 @@ type Model struct {
 	Promised   Promised
 
 	Relations []*Relation
-	Facts     *facts.Store // its constants and the source's facts; nil if it has no use for them
+	Facts     *facts.Schema // its constants and the source's facts; nil if it has no use for them
 	// How many a database and an interpreter must have room for.
 	Tasks, Folds, Registers int
 

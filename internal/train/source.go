@@ -128,7 +128,7 @@ func (s Source) readValid(ctx context.Context, model *plan.Model) (set *dataset.
 	}
 	binder := data.NewBinder(model)
 	b := &builder{model: model, binder: binder, columns: binder.Columns(), targets: targets}
-	folder := &data.Folder{Store: model.Facts, Lacking: binder.Required}
+	folder := &data.Folder{Lacking: binder.Required}
 	if s.Facts != nil {
 		if folder, err = s.Facts(ctx, model); err != nil {
 			return nil, 0, err

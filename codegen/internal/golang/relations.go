@@ -126,23 +126,23 @@ func (g *generator) list(r *plan.Relation) jen.Code {
 }
 
 func (g *generator) newDatabase() jen.Code {
-	return database().Op("=").Add(g.function(facts.NewDatabase)).Call(jen.Id("fzrStore"), jen.Lit(g.model.Tasks), jen.Lit(g.model.Folds))
+	return database().Op("=").Add(g.function(facts.NewDatabase)).Call(jen.Id("fzrSchema"), jen.Lit(g.model.Tasks), jen.Lit(g.model.Folds))
 }
 
-func (g *generator) declareStore() {
-	store := g.model.Facts
-	constants := make([]facts.Value, store.Len())
+func (g *generator) declareSchema() {
+	schema := g.model.Facts
+	constants := make([]facts.Value, schema.Len())
 	for i := range constants {
-		constants[i] = store.Value(facts.Cell(i + 1))
+		constants[i] = schema.Value(facts.Cell(i + 1))
 	}
-	g.tables = append(g.tables, comment("fzrStore holds the model's constants, as the cells from 1 on, and its own facts.").Line().
-		Var().Id("fzrStore").Op("=").Add(g.function(facts.NewStore)).Call(g.literal(constants), g.literal(store.Tables)))
+	g.tables = append(g.tables, comment("fzrSchema holds the model's constants, as the cells from 1 on, and its own facts.").Line().
+		Var().Id("fzrSchema").Op("=").Add(g.function(facts.NewSchema)).Call(g.literal(constants), g.literal(schema.Tables)))
 }
 
 // begin fills the database with the Input's facts.
 func (g *generator) begin() (code []jen.Code) {
 	if !g.tracing() { // a tracer has its database from the start
-		g.declareStore()
+		g.declareSchema()
 		code = append(code, jen.If(database().Op("==").Nil()).Block(g.newDatabase()))
 	}
 	code = append(code,

@@ -56,7 +56,9 @@ func (c *Checker) storeFacts(r *Relation, plain []*source) {
 		r.Stored, r.Clauses = twin.Relation, slices.Insert(r.Clauses, 0, c.copyClause(twin.Relation, r.Relation, false))
 	}
 	table := &c.Facts().Tables[r.Stored.Number]
-	table.Symmetric = r.Symmetric
+	if table.Symmetric = r.Symmetric; r.Role == lang.Input {
+		table.Input = r.Name
+	}
 	row := make([]facts.Cell, len(r.Columns))
 	for _, s := range plain {
 		for i, arg := range s.args {

@@ -43,10 +43,10 @@ func (s *source) parts() []lang.Expr {
 	return parts
 }
 
-// Facts returns the model's store, which only a model that needs one has.
-func (c *Checker) Facts() *facts.Store {
+// Facts returns the model's schema, which only a model that needs one has.
+func (c *Checker) Facts() *facts.Schema {
 	if c.Model.Facts == nil {
-		c.Model.Facts = &facts.Store{}
+		c.Model.Facts = &facts.Schema{}
 	}
 	return c.Model.Facts
 }

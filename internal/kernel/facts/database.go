@@ -36,12 +36,14 @@ const patience = 1 << 16
 type Database struct {
 	Symbols
 	Relations []Relation
+	Store     *Store // may be nil
 	Limit     int
 	Context   context.Context // may be nil
 	Rule      string          // the clause being run, for a fault to name
 	Kept      map[int]any     // by task, what an engine keeps from one record to the next
 
-	store  *Store
+	schema *Schema
+	stated []int // the relations that can be given facts
 	clock  uint64
 	task   uint64    // when the running one began, or 0
 	runs   []lastRun // by task
@@ -57,24 +59,33 @@ type Database struct {
 	level    float64 // in a recursion, the highest degree that can still come
 	agenda   agenda
 
+	snapshot *Snapshot // of the Store, for this record
+	pairing  mirror
+	settled  int // how many cells the first record left since a fresh start
+	found    []int
+	wanted   [MaxArity]Cell
+
 	scratch Tuples
 	key     [MaxArity]Cell
 	entry   [MaxArity + 1]Cell
 }
 
-// NewDatabase returns a database over a store, with room for a model's tasks and folds.
-func NewDatabase(store *Store, tasks, folds int) *Database {
+// NewDatabase returns a database with room for a model's tasks and folds.
+func NewDatabase(schema *Schema, tasks, folds int) *Database {
 	db := &Database{
-		Relations: make([]Relation, len(store.Tables)), Limit: DefaultLimit, Kept: map[int]any{},
-		store: store, runs: make([]lastRun, tasks), folds: make([]Fold, folds), broken: true,
+		Relations: make([]Relation, len(schema.Tables)), Limit: DefaultLimit, Kept: map[int]any{},
+		schema: schema, runs: make([]lastRun, tasks), folds: make([]Fold, folds), broken: true,
 	}
 	for i := range db.Relations {
-		r, table := &db.Relations[i], &store.Tables[i]
+		r, table := &db.Relations[i], &schema.Tables[i]
 		r.db, r.number, r.surcharge = db, uint32(i), table.Surcharge
 		if table.Arity > 2 { // such rows have no compact form
 			r.surcharge = max(r.surcharge, table.Arity-1)
 		}
 		r.rows.Reset(table.Arity)
+		if table.Input != "" || table.Counted || len(table.Degrees) > 0 {
+			db.stated = append(db.stated, i)
+		}
 		if table.Lineage != 0 {
 			r.ledger.lane, db.lanes = len(db.lanes), append(db.lanes, i)
 		}
@@ -87,29 +98,51 @@ func (db *Database) tick() uint64 {
 	return db.clock
 }
 
-// Begin starts a record, with the store's facts alone. Earlier cells lose their meaning.
+// Begin starts a record, with the facts of the model and of the store's latest
+// snapshot alone. Earlier cells lose their meaning.
 func (db *Database) Begin() {
-	db.room, db.level = math.MaxInt, 0
-	afresh := db.broken || db.littered()
-	if afresh {
-		db.extend(&db.store.Symbols)
-		clear(db.runs)
-		db.agenda, db.broken = agenda{}, false
+	db.room, db.level, db.derived = math.MaxInt, 0, 0
+	if db.settled == 0 {
+		db.settled = db.Len()
 	}
-	db.derived = 0
-	for i := len(db.Relations) - 1; i >= 0; i-- { // so a lineage is cleared before it is filled
-		if r, table := &db.Relations[i], &db.store.Tables[i]; afresh || r.given {
-			if r.Clear(); table.Counted {
-				r.ledger.reset(table.Arity)
-			}
-			for j, degree := range table.Degrees {
-				db.GiveRow(table.Origin(j).Rest, i, degree, table.Cells[j*table.Arity:][:table.Arity]...)
-			}
-			r.given, r.varies = false, false
-			if lineage := &db.Relations[table.Lineage]; table.Lineage != 0 {
-				lineage.given, lineage.varies = false, false
-			}
+	afresh := !db.follows() || db.broken || db.littered()
+	if afresh {
+		if db.extend(&db.schema.Symbols); db.snapshot != nil {
+			db.reflect()
 		}
+		clear(db.runs)
+		db.agenda, db.broken, db.settled = agenda{}, false, 0
+		for i := range db.Relations {
+			db.Relations[i].Clear()
+			db.Relations[i].given, db.Relations[i].varies = false, false
+		}
+	}
+	for _, i := range db.stated {
+		if r := &db.Relations[i]; r.reshelve() || afresh || r.given {
+			db.restock(r)
+		}
+	}
+}
+
+// restock takes a relation back to the facts of the model and the store.
+func (db *Database) restock(r *Relation) {
+	table := &db.schema.Tables[r.number]
+	lineage := &db.Relations[table.Lineage]
+	if r.Clear(); table.Counted {
+		r.ledger.reset(table.Arity)
+	}
+	if table.Lineage != 0 {
+		lineage.Clear()
+	}
+	r.given = true // so that no row counts as a record's first
+	for j, degree := range table.Degrees {
+		db.GiveRow(table.Origin(j).Rest, int(r.number), degree, table.Cells[j*table.Arity:][:table.Arity]...)
+	}
+	if r.partial = r.shelf != nil && r.shelf.len() > 0; r.partial && (table.Counted || table.Arity == 0) {
+		r.fetchAll()
+	}
+	if r.given, r.varies = false, false; table.Lineage != 0 {
+		lineage.given, lineage.varies = false, false
 	}
 }
 
@@ -117,9 +150,12 @@ func (db *Database) Begin() {
 // would have to be deduced again without them.
 func (db *Database) littered() bool {
 	const tolerated = 4096
-	litter := db.Len() - db.store.Len() - tolerated
+	litter := db.Len() - db.schema.Len() - tolerated
+	if db.snapshot != nil { // it may have fetched much, and kept little
+		litter -= 2 * db.settled
+	}
 	for i := 0; i < len(db.Relations) && litter > 0; i++ {
-		litter -= 2 * db.Relations[i].Len() * db.Relations[i].Arity()
+		litter -= 2 * db.Relations[i].rows.count * db.Relations[i].Arity()
 	}
 	return litter > 0
 }
@@ -140,8 +176,11 @@ func (db *Database) add(r *Relation, degree float64, row []Cell) {
 // absence. It follows every Give, and reports false if the fact is given too.
 func (db *Database) Deny(relation int, row ...Cell) bool {
 	r := &db.Relations[relation]
+	if r.shelf != nil && !r.given {
+		r.overlay()
+	}
 	r.given, r.varies, r.changed, r.Denied = true, true, db.tick(), append(r.Denied, slices.Clone(row))
-	return !r.has(row)
+	return r.DegreeOf(row...) == 0
 }
 
 // Name returns what a slot holds for an input that is a name: its cell, or NaN
@@ -198,15 +237,15 @@ func (db *Database) heed() {
 	}
 }
 
-// Store holds the facts that all records share: the model's own, and those of
-// files. Any number of databases can read one that no longer changes.
-type Store struct {
+// Schema holds a model's constants, and a table for each of its relations.
+type Schema struct {
 	Symbols
-	Tables []Table // by relation
+	Tables []Table
 }
 
-// Table lists the stored facts of one relation, perhaps with repeats.
+// Table lists the facts that a model states of one relation, perhaps with repeats.
 type Table struct {
+	Input     string // the name of the input relation whose facts it takes, if any
 	Arity     int
 	Symmetric bool
 	Surcharge int // how many more facts each derived row counts as
@@ -220,24 +259,31 @@ type Table struct {
 	Origins []Origin // of its first rows, if it is Counted
 }
 
-// NewStore returns a store whose cells stand for the constants, from 1 on.
-func NewStore(constants []Value, tables []Table) *Store {
-	s := &Store{Tables: tables}
+// NewSchema returns a schema whose cells stand for the constants, from 1 on.
+func NewSchema(constants []Value, tables []Table) *Schema {
+	s := &Schema{Tables: tables}
 	for _, constant := range constants {
 		s.Intern(constant)
 	}
 	return s
 }
 
-// Extended returns a store that starts with the facts of s, and can take more.
-func (s *Store) Extended() *Store {
-	larger := &Store{Tables: slices.Clone(s.Tables)}
-	larger.extend(&s.Symbols)
-	for i := range larger.Tables {
-		table := &larger.Tables[i]
-		table.Cells, table.Degrees, table.Origins = slices.Clip(table.Cells), slices.Clip(table.Degrees), slices.Clip(table.Origins)
+// States reports whether the model itself has a fact.
+func (s *Schema) States(relation int, values ...Value) bool {
+	table := &s.Tables[relation]
+	if len(table.Degrees) == 0 {
+		return false
 	}
-	return larger
+	row := make([]Cell, len(values))
+	for i, v := range values {
+		row[i] = s.own(v)
+	}
+	for i := range table.Degrees {
+		if stated := table.Cells[i*table.Arity:][:table.Arity]; slices.Equal(stated, row) || table.Symmetric && stated[0] == row[1] && stated[1] == row[0] {
+			return true
+		}
+	}
+	return false
 }
 
 // Add lists a fact.

@@ -15,7 +15,7 @@ import (
 // that lie close and far apart, more rows than a chunk holds, and reuse.
 func TestRelationIsASet(t *testing.T) {
 	const cells = 50_000
-	store := &facts.Store{Tables: []facts.Table{{Arity: 0}, {Arity: 1}, {Arity: 2}, {Arity: 3}}}
+	store := &facts.Schema{Tables: []facts.Table{{Arity: 0}, {Arity: 1}, {Arity: 2}, {Arity: 3}}}
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, i := range rng.Perm(cells) {
 		store.OfNumber(float64(i))
@@ -64,7 +64,7 @@ func TestRelationIsASet(t *testing.T) {
 }
 
 func TestOldCellsAreForgotten(t *testing.T) {
-	db := facts.NewDatabase(&facts.Store{Tables: []facts.Table{{Arity: 1}}}, 0, 0)
+	db := facts.NewDatabase(&facts.Schema{Tables: []facts.Table{{Arity: 1}}}, 0, 0)
 	for i := range 100_000 {
 		db.Begin()
 		db.Give(0, 1, db.OfText(fmt.Sprint("user", i)))
@@ -75,7 +75,7 @@ func TestOldCellsAreForgotten(t *testing.T) {
 
 func TestAJoinThatDerivesNothingEnds(t *testing.T) {
 	const rows = 10_000
-	db := facts.NewDatabase(&facts.Store{Tables: []facts.Table{{Arity: 1}}}, 0, 0)
+	db := facts.NewDatabase(&facts.Schema{Tables: []facts.Table{{Arity: 1}}}, 0, 0)
 	db.Begin()
 	for i := range rows {
 		db.Give(0, 1, db.OfNumber(float64(i)))

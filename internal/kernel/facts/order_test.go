@@ -8,7 +8,7 @@ import (
 
 func TestPiecesAreTheSortedList(t *testing.T) {
 	rng := rand.New(rand.NewSource(1))
-	db := NewDatabase(NewStore(nil, []Table{{Arity: 2}}), 0, 0)
+	db := NewDatabase(NewSchema(nil, []Table{{Arity: 2}}), 0, 0)
 	db.Begin()
 	for i := 0; i < 900_000; i++ { // one first cell has more rows than a piece holds
 		first := 50.0

@@ -25,7 +25,12 @@ type Relation struct {
 	ledger    ledger // if its table is Counted
 	changed   uint64 // on the database's clock
 	varies    bool   // the record has a part in it, for all that is known
-	given     bool   // it differs from the store's table
+	given     bool   // it has facts of the record
+
+	shelf          *shelf // its rows in the store, or nil
+	shelfNumber    int    // counted from 1
+	partial        bool   // those are not among its own rows, and are fetched by key
+	fetchedDegrees []float64
 
 	// While its recursion runs, a join sees the rows before seen. Those from
 	// fresh on are new in this round.
@@ -40,7 +45,7 @@ func (r *Relation) Clear() {
 	r.rows.Reset(r.Arity())
 	r.waiting.Reset(r.Arity())
 	r.pairs.reset()
-	r.Denied = r.Denied[:0]
+	r.Denied, r.partial, r.fetchedDegrees = r.Denied[:0], false, r.fetchedDegrees[:0]
 	for _, index := range r.indexes {
 		index.reset()
 	}
@@ -53,7 +58,20 @@ func (r *Relation) Clear() {
 func (r *Relation) Arity() int { return r.rows.width }
 
 // Len is the number of rows.
-func (r *Relation) Len() int { return r.rows.count }
+func (r *Relation) Len() int {
+	if r.partial {
+		r.fetchAll()
+	}
+	return r.rows.count
+}
+
+// Extent is at least Len, and copies nothing from the store.
+func (r *Relation) Extent() int {
+	if r.partial {
+		return r.rows.count + 2*r.shelf.len()
+	}
+	return r.rows.count
+}
 
 // Row returns the cells of a row, which must not be changed.
 func (r *Relation) Row(i int) []Cell { return r.rows.Row(i) }
@@ -65,15 +83,31 @@ func (r *Relation) Degree(i int) float64 { return r.Weaken(1, i) }
 func (r *Relation) Weaken(degree float64, i int) float64 {
 	if i < len(r.degrees) && r.degrees[i] < degree {
 		return r.degrees[i]
+	} else if i >= fetchedRow && r.fetchedDegrees[i-fetchedRow] < degree {
+		return r.fetchedDegrees[i-fetchedRow]
 	}
 	return degree
 }
 
 // Best is the highest degree of any row, or 0.
-func (r *Relation) Best() float64 { return r.best }
+func (r *Relation) Best() float64 {
+	if r.partial && len(r.shelf.degrees) == 0 {
+		return 1
+	} else if r.partial {
+		r.fetchAll()
+	}
+	return r.best
+}
 
 // DegreeOf returns the degree of a fact, which is 0 if it is absent.
 func (r *Relation) DegreeOf(row ...Cell) float64 {
+	if r.partial {
+		return max(r.ownDegree(row), r.storedBest(r.shelf.all(), row))
+	}
+	return r.ownDegree(row)
+}
+
+func (r *Relation) ownDegree(row []Cell) float64 {
 	switch {
 	case !r.has(row):
 		return 0
@@ -135,8 +169,8 @@ func (r *Relation) insert(row []Cell) bool {
 // added gives the newest row its degree.
 func (r *Relation) added(degree float64) {
 	if degree < 1 || len(r.degrees) > 0 {
-		r.db.Charge(degreeCharge * (r.Len() - len(r.degrees)))
-		for len(r.degrees) < r.Len()-1 {
+		r.db.Charge(degreeCharge * (r.rows.count - len(r.degrees)))
+		for len(r.degrees) < r.rows.count-1 {
 			r.degrees = append(r.degrees, 1)
 		}
 		r.degrees = append(r.degrees, degree)
@@ -151,7 +185,12 @@ func (r *Relation) added(degree float64) {
 }
 
 // All returns the span of rows that a join may read.
-func (r *Relation) All() (from, to int) { return r.span(0, r.visible()) }
+func (r *Relation) All() (from, to int) {
+	if r.partial {
+		r.fetchAll()
+	}
+	return r.span(0, r.visible())
+}
 
 // Fresh returns the span of rows that are new in this round.
 func (r *Relation) Fresh() (from, to int) { return r.span(r.fresh, r.seen) }
@@ -174,7 +213,7 @@ func (r *Relation) visible() int {
 	if r.growing {
 		return r.seen
 	}
-	return r.Len()
+	return r.rows.count
 }
 
 // MaxArity is the most columns that a relation can have: an index names its key
@@ -191,6 +230,7 @@ type Index struct {
 	groups  [][]Cell
 	best    []float64 // by group
 	entered int       // rows
+	fetched fetched
 }
 
 // Index returns the index on a set of columns, with all rows that a join may read.
@@ -211,6 +251,10 @@ func (r *Relation) Index(columns uint64) *Index {
 func (x *Index) reset() {
 	x.keys.Reset(bits.OnesCount64(x.columns))
 	x.groups, x.best, x.entered = x.groups[:0], x.best[:0], 0
+	if f := &x.fetched; x.of.shelf != nil {
+		f.keys.Reset(x.keys.width)
+		f.ends, f.entries = f.ends[:0], f.entries[:0]
+	}
 }
 
 func (x *Index) catchUp() {
@@ -237,6 +281,9 @@ func (x *Index) catchUp() {
 
 // Group returns the entries of the rows that have this key.
 func (x *Index) Group(key ...Cell) []Cell {
+	if x.of.partial {
+		return x.fetch(key)
+	}
 	g := x.keys.Find(key)
 	if g < 0 {
 		return nil
@@ -245,25 +292,36 @@ func (x *Index) Group(key ...Cell) []Cell {
 	return x.groups[g]
 }
 
-// Size returns how many rows have this key.
-func (x *Index) Size(key ...Cell) int {
-	if g := x.keys.Find(key); g >= 0 {
-		return len(x.groups[g]) / (1 + x.of.Arity() - len(key))
+// Size returns about how many rows have this key.
+func (x *Index) Size(key ...Cell) (size int) {
+	if x.of.partial {
+		size = x.of.storedSize(x.columns, key)
 	}
-	return 0
+	if g := x.keys.Find(key); g >= 0 {
+		size += len(x.groups[g]) / (1 + x.of.Arity() - len(key))
+	}
+	return size
 }
 
 // Best returns the highest degree among the rows that have this key, or 0.
-func (x *Index) Best(key ...Cell) float64 {
-	if g := x.keys.Find(key); g >= 0 {
+func (x *Index) Best(key ...Cell) (best float64) {
+	if x.of.partial {
+		best = x.of.storedBest(x.columns, key)
+	}
+	if g := x.keys.Find(key); g >= 0 && x.best[g] > best {
 		return x.best[g]
 	}
-	return 0
+	return best
 }
 
 // All returns the span of the distinct keys, which Row and Weaken then read as a
 // relation's rows are read.
-func (x *Index) All() (from, to int) { return x.of.span(0, x.keys.Len()) }
+func (x *Index) All() (from, to int) {
+	if x.of.partial {
+		x.of.fetchAll()
+	}
+	return x.of.span(0, x.keys.Len())
+}
 
 // Row returns a key.
 func (x *Index) Row(i int) []Cell { return x.keys.Row(i) }

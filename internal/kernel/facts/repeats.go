@@ -21,14 +21,6 @@ type Origin struct {
 	Rest uint64 // a digest of the columns that the relation leaves out
 }
 
-// From gives the table's newest row its origin.
-func (t *Table) From(origin Origin) {
-	if t.Counted {
-		t.Origins = append(roomy(t.Origins), make([]Origin, len(t.Degrees)-len(t.Origins))...)
-		t.Origins[len(t.Origins)-1] = origin
-	}
-}
-
 // Origin returns that of a row.
 func (t *Table) Origin(row int) Origin {
 	if row < len(t.Origins) {
@@ -72,7 +64,11 @@ func (l *ledger) enter(row []Cell) int {
 
 // GiveRow is Give for a row that may have had more columns, of which rest is a digest.
 func (db *Database) GiveRow(rest uint64, relation int, degree float64, row ...Cell) {
-	r, table := &db.Relations[relation], &db.store.Tables[relation]
+	r, table := &db.Relations[relation], &db.schema.Tables[relation]
+	if r.shelf != nil && !r.given {
+		r.overlay()
+		r.given = true
+	}
 	if db.add(r, degree, row); table.Symmetric {
 		db.add(r, degree, []Cell{row[1], row[0]})
 	}
@@ -110,7 +106,7 @@ const (
 
 // Repeated returns how many rows give a fact of a relation whose equal rows each count, and otherwise 1.
 func (r *Relation) Repeated(fact []Cell) int {
-	if r.ledger.further == nil || !r.db.store.Tables[r.number].Repeats {
+	if r.ledger.further == nil || !r.db.schema.Tables[r.number].Repeats {
 		return 1
 	}
 	return 1 + len(r.ledger.further[r.ledger.facts.Find(fact)])
@@ -139,7 +135,7 @@ func (r *Relation) Times(merging Merging, fact ...Cell) int {
 		return 1
 	default:
 		i := l.facts.Find(fact)
-		if l.further[i] == nil || db.store.Tables[r.number].Repeats {
+		if l.further[i] == nil || db.schema.Tables[r.number].Repeats {
 			db.spend(len(l.further[i]))
 			return 1 + len(l.further[i])
 		}
@@ -169,7 +165,7 @@ func (r *Relation) times(merging Merging, fact []Cell, ways [][]rowID) int {
 	for _, way := range ways {
 		key = key[:0]
 		for _, id := range way {
-			if merging&EachCounts != 0 || r.db.store.Tables[id.relation].Repeats {
+			if merging&EachCounts != 0 || r.db.schema.Tables[id.relation].Repeats {
 				key = fmt.Append(key, id)
 			}
 		}
@@ -196,7 +192,7 @@ func (db *Database) clash(merging Merging, first, second []rowID) (a, b rowID, f
 			}
 			rows := db.Relations[a.relation].ledger.rows
 			x, y := rows[a.ordinal], rows[b.ordinal]
-			same := x.fact == y.fact || db.store.Tables[a.relation].Symmetric && merging&OtherFacts == 0
+			same := x.fact == y.fact || db.schema.Tables[a.relation].Symmetric && merging&OtherFacts == 0
 			if same && (x.rest != y.rest || merging&EqualRows != 0) || !same && merging&(OtherFacts|Amounts) != 0 {
 				return a, b, true
 			}
@@ -209,11 +205,15 @@ func (r *Relation) refuse(fact []Cell, a, b rowID) {
 	db := r.db
 	merged := db.atom(int(r.number), fact)
 	describe := func(id rowID) string {
-		l, table := &db.Relations[id.relation].ledger, &db.store.Tables[id.relation]
-		place := fmt.Sprintf("row %d of the record's %s", id.ordinal-len(table.Degrees)+1, table.Name)
-		if origin := table.Origin(id.ordinal); origin.Line > 0 {
+		l, table := &db.Relations[id.relation].ledger, &db.schema.Tables[id.relation]
+		origin, shared := db.Relations[id.relation].sharedOrigin(id.ordinal - len(table.Degrees))
+		if shared += len(table.Degrees); id.ordinal < len(table.Degrees) {
+			origin = table.Origin(id.ordinal)
+		}
+		place := fmt.Sprintf("row %d of the record's %s", id.ordinal-shared+1, table.Name)
+		if origin.Line > 0 {
 			place = spell.Line(origin.File, origin.Line)
-		} else if id.ordinal < len(table.Degrees) {
+		} else if id.ordinal < shared {
 			place = fmt.Sprintf("row %d of the shared %s", id.ordinal+1, table.Name)
 		}
 		if own := db.atom(id.relation, l.facts.Row(int(l.rows[id.ordinal].fact))); own != merged {
@@ -221,7 +221,7 @@ func (r *Relation) refuse(fact []Cell, a, b rowID) {
 		}
 		return place
 	}
-	names := slices.Compact([]string{db.store.Tables[a.relation].Name, db.store.Tables[b.relation].Name})
+	names := slices.Compact([]string{db.schema.Tables[a.relation].Name, db.schema.Tables[b.relation].Name})
 	db.Fail(fmt.Sprintf("would merge %s and %s into one %s; write `repeats` after the declaration of %s to count each row, "+
 		"or `distinct` to count them once, or keep a column that tells them apart", describe(a), describe(b), merged, strings.Join(names, " and ")))
 }
@@ -235,5 +235,5 @@ func (db *Database) atom(relation int, row []Cell) string {
 			args[i] = fmt.Sprintf("%.60s", spell.Text(v.Text))
 		}
 	}
-	return spell.Atom(db.store.Tables[relation].Name, args)
+	return spell.Atom(db.schema.Tables[relation].Name, args)
 }

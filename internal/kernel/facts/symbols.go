@@ -32,12 +32,19 @@ type Symbols struct {
 	ofText   map[string]Cell
 	ofNumber map[uint64]Cell
 	base     *Symbols // holds the first cells, and is only read
+	mirror   *mirror  // nil unless there is a store
 }
 
 // extend empties s down to the cells of base.
 func (s *Symbols) extend(base *Symbols) {
+	const reused = 1 << 14
 	n := base.Len()
-	*s = Symbols{texts: base.texts[:n:n], numbers: base.numbers[:n:n], base: base}
+	texts, numbers := base.texts[:n:n], base.numbers[:n:n]
+	if s.base == base && n < s.Len() && s.Len() <= reused {
+		clear(s.texts[n:])
+		texts, numbers = s.texts[:n], s.numbers[:n]
+	}
+	*s = Symbols{texts: texts, numbers: numbers, base: base}
 }
 
 // Len is the number of cells, and the highest.
@@ -67,10 +74,8 @@ func (s *Symbols) Intern(v Value) Cell {
 
 // OfText returns a text's cell.
 func (s *Symbols) OfText(text string) Cell {
-	for layer := s; layer != nil; layer = layer.base {
-		if c := layer.ofText[text]; c != 0 {
-			return c
-		}
+	if c := s.find(Value{Text: text}); c != 0 {
+		return c
 	}
 	if s.ofText == nil {
 		s.ofText = map[string]Cell{}
@@ -82,13 +87,26 @@ func (s *Symbols) OfText(text string) Cell {
 }
 
 // FindNumber returns a number's cell, or 0 if it has none.
-func (s *Symbols) FindNumber(x float64) Cell {
-	for layer := s; layer != nil; layer = layer.base {
-		if c := layer.ofNumber[math.Float64bits(unsigned(x))]; c != 0 {
-			return c
+func (s *Symbols) FindNumber(x float64) Cell { return s.find(Value{Number: x, IsNumber: true}) }
+
+func (s *Symbols) find(v Value) Cell {
+	c := s.own(v)
+	if c == 0 && s.mirror != nil {
+		return s.stored(v)
+	}
+	return c
+}
+
+// own returns the cell of a value that did not come from a store, or 0.
+func (s *Symbols) own(v Value) (c Cell) {
+	for layer := s; layer != nil && c == 0; layer = layer.base {
+		if v.IsNumber {
+			c = layer.ofNumber[math.Float64bits(unsigned(v.Number))]
+		} else {
+			c = layer.ofText[v.Text]
 		}
 	}
-	return 0
+	return c
 }
 
 // OfNumber returns the cell of a number that is not NaN.

@@ -29,7 +29,7 @@ func (p *Prover) attempt(body []Literal, cells []facts.Cell, enough func(solutio
 	s := &search{Prover: p, order: ordered(body, cells), enough: enough, then: cells, patience: leastPatience}
 	for _, l := range s.order {
 		if l.Trials == nil {
-			s.patience += patiencePerFact * p.DB.Relations[l.Atom.Relation].Len()
+			s.patience += patiencePerFact * p.DB.Relations[l.Atom.Relation].Extent()
 		}
 	}
 	// A fault only ends the search where it stands.
@@ -71,8 +71,9 @@ func (s *search) from(passed int, cells []facts.Cell) bool {
 		_, degree := s.best(&l.Atom, cells)
 		return l.accepts(degree) && s.from(passed+1, cells)
 	default:
-		rows := &s.DB.Relations[l.Atom.Relation]
-		return s.some(&l.Atom, cells, func(row int, bound []facts.Cell) bool { return l.accepts(rows.Degree(row)) && s.from(passed+1, bound) })
+		return s.some(&l.Atom, cells, func(_ []facts.Cell, degree float64, bound []facts.Cell) bool {
+			return l.accepts(degree) && s.from(passed+1, bound)
+		})
 	}
 }
 
@@ -96,9 +97,9 @@ func (p *Prover) best(atom *Atom, cells []facts.Cell) (row []facts.Cell, degree 
 		}
 		return row, degree
 	}
-	p.some(atom, cells, func(i int, _ []facts.Cell) bool {
-		if rows.Degree(i) > degree {
-			row, degree = rows.Row(i), rows.Degree(i)
+	p.some(atom, cells, func(other []facts.Cell, its float64, _ []facts.Cell) bool {
+		if its > degree {
+			row, degree = slices.Clone(other), its
 		}
 		return degree == 1
 	})
@@ -106,17 +107,23 @@ func (p *Prover) best(atom *Atom, cells []facts.Cell) (row []facts.Cell, degree 
 }
 
 // some reports whether any row that fits an atom will do, with the cells that it binds.
-func (p *Prover) some(atom *Atom, cells []facts.Cell, willDo func(row int, bound []facts.Cell) bool) bool {
+func (p *Prover) some(atom *Atom, cells []facts.Cell, willDo func(row []facts.Cell, degree float64, bound []facts.Cell) bool) bool {
 	var key []facts.Cell
 	var columns uint64
-	for column, cell := range atom.wanted(cells) {
+	row := atom.wanted(cells)
+	for column, cell := range row {
 		if cell != 0 {
 			key, columns = append(key, cell), columns|1<<column
 		}
 	}
 	rows, bound := &p.DB.Relations[atom.Relation], make([]facts.Cell, len(cells))
 	for group := rows.Index(columns).Group(key...); len(group) > 0; group = group[1+rows.Arity()-len(key):] {
-		if copy(bound, cells); atom.unify(rows.Row(int(group[0])), bound) && willDo(int(group[0]), bound) {
+		for column, place := 0, 1; column < len(row); column++ {
+			if columns>>column&1 == 0 {
+				row[column], place = group[place], place+1
+			}
+		}
+		if copy(bound, cells); atom.unify(row, bound) && willDo(row, rows.Degree(int(group[0])), bound) {
 			return true
 		}
 	}

@@ -1,0 +1,295 @@
+package facts
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// A database reads a store's rows key by key, as its joins ask for them, and gives
+// their values cells of its own. Only what needs all of a relation copies it.
+
+// A mirror pairs a database's cells with those of a snapshot. Each value that both have is paired.
+type mirror struct {
+	*Snapshot
+	theirs []Cell   // by our cell; 0 or past the end if the store lacks the value
+	ours   []uint64 // a hash table of their cell in the upper half, and ours in the lower
+	paired int
+}
+
+func (m *mirror) slot(theirs Cell) *uint64 {
+	i := homeOf(theirs*0x9E3779B1, m.ours)
+	for m.ours[i] != 0 && Cell(m.ours[i]>>32) != theirs {
+		i = after(i, m.ours)
+	}
+	return &m.ours[i]
+}
+
+func (m *mirror) pair(ours, theirs Cell) {
+	if m.paired++; 2*m.paired > len(m.ours) {
+		old := m.ours
+		m.ours = make([]uint64, 2*len(old))
+		for _, pair := range old {
+			if pair != 0 {
+				*m.slot(Cell(pair >> 32)) = pair
+			}
+		}
+	}
+	for int(ours) >= len(m.theirs) {
+		m.theirs = append(roomy(m.theirs), 0)
+	}
+	m.theirs[ours], *m.slot(theirs) = theirs, uint64(theirs)<<32|uint64(ours)
+}
+
+// fromStore returns our cell for one of the store's.
+func (s *Symbols) fromStore(theirs Cell) Cell {
+	if pair := *s.mirror.slot(theirs); pair != 0 {
+		return Cell(pair)
+	}
+	v, _ := valueAt(s.mirror.text, theirs)
+	if !v.IsNumber {
+		v.Number = math.NaN()
+	}
+	ours := s.add(v.Text, v.Number)
+	s.mirror.pair(ours, theirs)
+	return ours
+}
+
+// stored returns our cell for a value that the store has, or 0.
+func (s *Symbols) stored(v Value) Cell {
+	if theirs := s.mirror.lexicon.find(s.mirror.text, v); theirs != 0 {
+		return s.fromStore(theirs)
+	}
+	return 0
+}
+
+// follows moves on to the store's latest snapshot. It reports false where it is
+// cheaper, or necessary, to start afresh.
+func (db *Database) follows() bool {
+	const mostNewText = 1 << 16
+	var latest *Snapshot
+	if db.Store != nil {
+		latest = db.Store.Snapshot()
+	}
+	known := db.snapshot
+	if latest == known {
+		return true
+	}
+	db.snapshot, db.fault = latest, lastingFault{}
+	if known == nil || latest == nil || known.lexicon != latest.lexicon || len(latest.text)-len(known.text) > mostNewText {
+		return false
+	}
+	db.mirror.Snapshot = latest
+	for theirs := Cell(len(known.text)); int(theirs) < len(latest.text); {
+		v, next := valueAt(latest.text, theirs)
+		if ours := db.own(v); ours != 0 {
+			db.mirror.pair(ours, theirs)
+		}
+		theirs = next
+	}
+	return true
+}
+
+// reflect pairs the model's constants, and finds the shelf of each input relation.
+func (db *Database) reflect() {
+	m := &db.pairing
+	if len(m.ours) == 0 || len(m.ours) > 8*m.paired+64 {
+		m.ours = make([]uint64, 64)
+	}
+	clear(m.ours)
+	m.Snapshot, m.theirs, m.paired, db.mirror = db.snapshot, m.theirs[:0], 0, m
+	for ours := Cell(1); int(ours) <= db.Len(); ours++ {
+		if theirs := m.lexicon.find(m.text, db.Value(ours)); theirs != 0 {
+			m.pair(ours, theirs)
+		}
+	}
+	for _, i := range db.stated {
+		if input := db.schema.Tables[i].Input; input != "" {
+			db.Relations[i].shelfNumber = 1 + db.Store.Shelf(input)
+		}
+	}
+}
+
+// reshelve takes the relation's shelf in the database's snapshot, and reports whether its rows have changed.
+func (r *Relation) reshelve() bool {
+	known := r.shelf
+	if r.db.snapshot == nil || r.shelfNumber == 0 {
+		r.shelf = nil
+		return known != nil
+	}
+	r.shelf = &r.db.snapshot.shelves[r.shelfNumber-1]
+	return known == nil || known.count != r.shelf.count || known.removed != r.shelf.removed
+}
+
+// fetchAll copies the store's rows, which changes nothing that a join could tell.
+func (r *Relation) fetchAll() {
+	db, h := r.db, r.shelf
+	level, room, changed, varies, given := db.level, db.room, r.changed, r.varies, r.given
+	r.partial, r.given, db.level, db.room = false, true, 0, math.MaxInt
+	row := make([]Cell, h.Arity)
+	for i := 0; i < h.count; i++ {
+		if h.has(i) {
+			for column, cell := range h.row(i) {
+				row[column] = db.fromStore(cell)
+			}
+			db.GiveRow(h.origin(i).Rest, int(r.number), h.degree(i), row...)
+		}
+	}
+	for _, index := range r.indexes {
+		index.catchUp()
+	}
+	db.level, db.room, r.changed, r.varies, r.given = level, room, changed, varies, given
+}
+
+// overlay prepares for a record's first fact. Unless the store has many, the record's
+// come after them, as all facts are in the order of their giving.
+func (r *Relation) overlay() {
+	const many = 10_000
+	if r.shelf.len() > many && !r.db.schema.Tables[r.number].Counted {
+		r.db.restock(r)
+	} else if r.partial {
+		r.fetchAll()
+	}
+}
+
+// toStore spreads a key over a row in the store's cells. It returns nil if no stored row can have it.
+func (r *Relation) toStore(columns uint64, key []Cell) []Cell {
+	row, theirs := r.db.wanted[:r.Arity()], r.db.mirror.theirs
+	for _, cell := range key {
+		if int(cell) >= len(theirs) || theirs[cell] == 0 {
+			return nil
+		}
+		row[bits.TrailingZeros64(columns)], columns = theirs[cell], columns&(columns-1)
+	}
+	return row
+}
+
+// storedRows visits the store's rows that have a key, the newest first, while visit returns true.
+func (r *Relation) storedRows(columns uint64, key []Cell, visit func(i int, reversed bool) bool) {
+	h, wanted := r.shelf, r.toStore(columns, key)
+	if wanted == nil {
+		return
+	}
+	if h.Symmetric {
+		for at := h.index(columns>>1 | columns&1<<1).first([]Cell{wanted[1], wanted[0]}); at.next(h); {
+			if !visit(at.row, true) {
+				return
+			}
+		}
+	}
+	for at := h.index(columns).first(wanted); at.next(h) && visit(at.row, false); {
+	}
+}
+
+// storedBest is the highest degree among the store's rows that have a key.
+func (r *Relation) storedBest(columns uint64, key []Cell) (best float64) {
+	r.storedRows(columns, key, func(i int, _ bool) bool {
+		best = max(best, r.shelf.degree(i))
+		return best < 1
+	})
+	return best
+}
+
+// storedSize is about how many of the store's rows have a key.
+func (r *Relation) storedSize(columns uint64, key []Cell) int {
+	wanted := r.toStore(columns, key)
+	if wanted == nil {
+		return 0
+	}
+	at := r.shelf.index(columns).first(wanted)
+	return int(at.links[at.at].size)
+}
+
+// Fetched entries have no row of their own. One that is not certain is numbered from
+// fetchedRow on, by its place among the relation's fetched degrees.
+const (
+	certainRow = 1<<30 - 1
+	fetchedRow = 1 << 30
+)
+
+// fetched holds the groups that an index has read from the store.
+type fetched struct {
+	keys    Tuples
+	ends    []int
+	entries []Cell
+}
+
+// fetch is Group for a relation that is partial.
+func (x *Index) fetch(key []Cell) []Cell {
+	r, f := x.of, &x.fetched
+	g, isNew := f.keys.Intern(key)
+	start := 0
+	if g > 0 {
+		start = f.ends[g-1]
+	}
+	if !isNew {
+		r.db.spend((f.ends[g] - start) >> 1)
+		return f.entries[start:f.ends[g]]
+	}
+	db, found := r.db, r.db.found[:0]
+	r.storedRows(x.columns, key, func(i int, reversed bool) bool {
+		if reversed {
+			i = ^i
+		}
+		found = append(found, i)
+		return true
+	})
+	var own []Cell
+	if g := x.keys.Find(key); g >= 0 {
+		own = x.groups[g]
+	}
+	size := 1 + r.Arity() - len(key)
+	mayRepeat := len(found)+len(own) > 1
+	if mayRepeat {
+		db.scratch.Reset(size - 1)
+	}
+	enter := func(degree float64, cells []Cell) {
+		at, isNew := len(f.entries), true
+		if mayRepeat {
+			at, isNew = db.scratch.Intern(cells)
+			at = start + at*size
+		}
+		if isNew {
+			f.entries = append(append(f.entries, 0), cells...)
+		} else if degree <= r.Degree(int(f.entries[at])) {
+			return
+		}
+		if f.entries[at] = certainRow; degree < 1 {
+			f.entries[at], r.fetchedDegrees = Cell(fetchedRow+len(r.fetchedDegrees)), append(r.fetchedDegrees, degree)
+		}
+	}
+	for ; len(own) > 0; own = own[size:] {
+		enter(r.Degree(int(own[0])), own[1:size])
+	}
+	slices.Reverse(found)
+	for _, i := range found {
+		flip, cells := 0, db.entry[:0]
+		if i < 0 {
+			i, flip = ^i, 1
+		}
+		for column, row := 0, r.shelf.row(i); column < len(row); column++ {
+			if x.columns>>column&1 == 0 {
+				cells = append(cells, db.fromStore(row[column^flip]))
+			}
+		}
+		enter(r.shelf.degree(i), cells)
+	}
+	db.found, f.ends = found, append(f.ends, len(f.entries))
+	db.spend(len(found))
+	return f.entries[start:]
+}
+
+// sharedOrigin says where a Counted relation's row comes from, if it is the store's.
+func (r *Relation) sharedOrigin(ordinal int) (origin Origin, shared int) {
+	if r.shelf == nil {
+		return Origin{}, 0
+	}
+	for i := 0; i < r.shelf.count; i++ {
+		if r.shelf.has(i) {
+			if ordinal--; ordinal == -1 {
+				origin = r.shelf.origin(i)
+			}
+		}
+	}
+	return origin, r.shelf.len()
+}

@@ -43,7 +43,7 @@ type Database struct {
 	Kept      map[int]any     // by task, what an engine keeps from one record to the next
 
 	schema *Schema
-	stated []int // the relations that can be given facts
+	stated []int // the relations that the model or a store has facts of
 	clock  uint64
 	task   uint64    // when the running one began, or 0
 	runs   []lastRun // by task
@@ -51,6 +51,7 @@ type Database struct {
 	folds  []Fold
 	lanes  []int // the Counted relations that have a lineage
 	broken bool  // a task stopped half-way
+	gave   bool  // the record has facts
 
 	room     int     // facts that may still be derived
 	derived  int     // by the tasks whose results stand
@@ -122,6 +123,12 @@ func (db *Database) Begin() {
 			db.restock(r)
 		}
 	}
+	for i := 0; i < len(db.Relations) && db.gave; i++ {
+		if db.Relations[i].given {
+			db.restock(&db.Relations[i])
+		}
+	}
+	db.gave = false
 }
 
 // restock takes a relation back to the facts of the model and the store.
@@ -167,7 +174,7 @@ func (db *Database) Give(relation int, degree float64, row ...Cell) {
 
 func (db *Database) add(r *Relation, degree float64, row []Cell) {
 	if degree > 0 {
-		r.given, r.varies, r.changed = true, true, db.tick()
+		db.gave, r.given, r.varies, r.changed = true, true, true, db.tick()
 		r.Add(degree, row...)
 	}
 }

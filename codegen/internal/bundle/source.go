@@ -134,15 +134,22 @@ func assemblyOf(name string) map[string]string {
 
 const includeFlags = "#include \"textflag.h\"\n"
 
-// resolveAssertions resolves the T in x.(T), which the checker passes over where
-// x comes from the standard library.
+// resolveAssertions resolves the T in x.(T) and in a field's atomic.Pointer[T], which the
+// checker passes over where the rest comes from the standard library.
 func resolveAssertions(file *ast.File, pkg *types.Package, info *types.Info) {
+	resolve := func(e ast.Expr) {
+		for part := range ast.Preorder(e) {
+			if name, ok := part.(*ast.Ident); ok && info.Uses[name] == nil {
+				info.Uses[name] = pkg.Scope().Lookup(name.Name)
+			}
+		}
+	}
 	for node := range ast.Preorder(file) {
 		if assertion, ok := node.(*ast.TypeAssertExpr); ok && assertion.Type != nil {
-			for part := range ast.Preorder(assertion.Type) {
-				if name, ok := part.(*ast.Ident); ok && info.Uses[name] == nil {
-					info.Uses[name] = pkg.Scope().Lookup(name.Name)
-				}
+			resolve(assertion.Type)
+		} else if field, ok := node.(*ast.Field); ok {
+			if generic, ok := field.Type.(*ast.IndexExpr); ok {
+				resolve(generic.Index)
 			}
 		}
 	}

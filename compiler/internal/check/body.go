@@ -192,11 +192,16 @@ func (c *Checker) CheckSingles(parts ...lang.Expr) {
 
 // Unbound reports a logic variable that nothing binds.
 func (c *Checker) Unbound(r *plan.Register) {
+	if slices.ContainsFunc(c.Faults, func(d *lang.Diagnostic) bool {
+		return d.Code == "unsafe" && strings.HasSuffix(d.Message, "does not bind "+r.Name)
+	}) {
+		return // a side of an `or` is to blame
+	}
 	fault := c.Faults.Errorf(r, "unsafe", "no positive literal binds %s", r.Name)
 	if r.Name == "_" {
 		fault.Hintf("_ stands only as an argument in a body")
 	} else {
-		fault.Hintf("bind it in a plain atom of the body (for alternatives, write a clause for each); or write %q for a constant, or _ after not for any value", r.Name)
+		fault.Hintf("bind it in a plain atom of the body (within braces, name alternatives with a clause); or write %q for a constant, or _ after not for any value", r.Name)
 	}
 }
 

@@ -8,7 +8,7 @@
 //	variables    declare, setting, define, term, literal, bound
 //	expressions  operand, number (with functions), condition, category, text
 //	rules        rule (with its conditions), table, conclude, option, interval, rows, weighted
-//	clauses      relation, column, clause, body, aggregate, lineage, stratum, query
+//	clauses      relation, column, clause, alternatives, body, aggregate, lineage, stratum, query
 //	tests        test_block, promise
 //	names        lookup (with its hints), record
 //
@@ -88,6 +88,9 @@ func (c *Checker) Declare(file *lang.File, statements []lang.Statement) {
 	c.collectClauses(statements)
 	c.declareEngines()
 	c.inheritElements()
+	for _, r := range c.numbered {
+		c.splitAlternatives(r)
+	}
 	c.inferColumns()
 	for _, r := range c.numbered {
 		c.checkName(r)

@@ -247,6 +247,7 @@ func (c *Checker) Query(literals []lang.Expr, forProofs bool) *plan.Query {
 	}
 	answers := c.newRelation(&plan.Relation{Pos: at, Name: "the query", Columns: columns, Hidden: true})
 	c.addSource(answers, s)
+	c.splitAlternatives(answers)
 	if c.HasArity(answers, literals[0], len(columns)) && c.LowerAll(answers, at) && len(c.Faults) == 0 {
 		if !forProofs {
 			answers = c.narrowed(answers)
@@ -267,7 +268,7 @@ func (c *Checker) narrowed(answers *Relation) *Relation {
 	if slices.ContainsFunc(c.strata(top), func(group []*Relation) bool { return unstratifiedLiteral(group) != nil }) {
 		top = c.numbered[magic.Rewrite(program{c}, answers.Relation, false).Number]
 	}
-	if clause := top.Clauses[0]; len(clause.Body) == 1 && clause.Body[0].Kind == plan.Present && slices.Equal(clause.Head.Args, clause.Body[0].Args) {
+	if clause := top.Clauses[0]; len(top.Clauses) == 1 && len(clause.Body) == 1 && clause.Body[0].Kind == plan.Present && slices.Equal(clause.Head.Args, clause.Body[0].Args) {
 		return c.numbered[clause.Body[0].Relation.Number] // no need for a copy
 	}
 	return top

@@ -182,6 +182,11 @@ func (w *matcher) search(r *patterns.Recogniser) {
 	}
 	if !r.Match(request) {
 		w.done.unproved = append(w.done.unproved, w.record.Fault(nil, patterns.ErrOutOfNodes))
+		if w.count { // a part of a count would pass for the whole
+			w.startRow()
+			rows.End()
+			return
+		}
 	}
 	for class, n := range r.Matcher.Counts {
 		if n > 0 && w.count {

@@ -60,6 +60,9 @@ func (c *Checker) exactJoin(e plan.Expr) (exact plan.Expr, differs bool) {
 		if slot, ok := c.exactSlots[e]; ok {
 			return slot, true
 		}
+		if ask := c.risingAsk(e); ask != nil {
+			return c.askAgain(ask, plan.Best, 1), true
+		}
 	case *plan.Join:
 		x, xDiffers := c.exactJoin(e.X)
 		y, yDiffers := c.exactJoin(e.Y)

@@ -39,6 +39,7 @@ func (c *Checker) Define(v *Variable, use lang.Node) bool {
 				c.Faults.Errorf(setting.Name, "setting", "%s applies to a variable that rules conclude", name)
 			}
 		}
+		c.refuseUndecided(v)
 		if v.Kind == plan.Number {
 			c.settleNumber(v)
 		} else {
@@ -93,6 +94,9 @@ func (c *Checker) settleNumber(v *Variable) {
 		}
 	}
 	v.Crisp = v.Value
+	if exact, ok := c.exactSlots[v.Given]; ok && v.Value != v.Given {
+		c.exactSlots[v.Value] = c.Store("", when(missing(v.Given), v.Value, exact))
+	}
 }
 
 // admit checks a number against the variable's range, and returns the slot that

@@ -257,7 +257,10 @@ func (c *Checker) degreeAtValue(t *Term) Operand {
 	case v.concluded() && t.set.Shape == nil: // a number, and no set
 		return unknownIfAbsent(result, plan.Const(0))
 	default:
-		return c.membership(t, result, v.Crisp, c.topScope())
+		result = c.membership(t, result, v.Crisp, c.topScope())
+		if exact, ok := c.exactSlots[v.Crisp]; ok { // a term cannot be read at a lower bound
+			result.Expr, result.Absent = when(missing(exact), unknown, result.Expr), append(slices.Clip(result.Absent), exact)
+		}
 	}
 	return result
 }

@@ -67,9 +67,10 @@ func (b *Binder) mixedList(record *Record) *Field {
 	return nil
 }
 
-// listedIn returns the relation that a field is named for, if it holds a list. Go writes an empty one as null.
+// listedIn returns the relation that a field is named for, if it holds a list. A null supplies
+// nothing, since that is what a failed look-up gives.
 func (b *Binder) listedIn(field *Field) *plan.Relation {
-	if field.JSON != "null" && !strings.HasPrefix(trim(field.Text), "[") {
+	if !strings.HasPrefix(trim(field.Text), "[") {
 		return nil
 	}
 	return b.headed(field.Name)
@@ -132,7 +133,7 @@ func (b *Binder) RowFacts(list []plan.Fact, record *Record) (_ []plan.Fact, err 
 		} else if err := b.checkUnlisted(record, i); err != nil {
 			return nil, record.Fault(field, err)
 		}
-		if field == mixed || r != nil && !field.Empty() {
+		if field == mixed || r != nil {
 			var at int
 			if list, at, err = b.readList(list, field, r); err != nil && at > 0 {
 				return nil, record.faultAt(field.offset+at, err)

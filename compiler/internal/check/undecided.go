@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -18,6 +19,7 @@ type doubting struct {
 	*Checker
 	writers map[plan.Slot]plan.Step
 	known   map[plan.Slot]plan.Expr
+	sources []string // the atoms, aggregates and blocks that may be undecided
 }
 
 // refuseUndecided fails a record in which a variable's value rests on passing over
@@ -27,7 +29,7 @@ func (c *Checker) refuseUndecided(v *Variable) {
 		!slices.ContainsFunc(c.numbered, func(r *Relation) bool { return r.MayBeAbsent }) {
 		return
 	}
-	d := doubting{c, map[plan.Slot]plan.Step{}, map[plan.Slot]plan.Expr{}}
+	d := &doubting{Checker: c, writers: map[plan.Slot]plan.Step{}, known: map[plan.Slot]plan.Expr{}}
 	for _, step := range c.Model.Steps {
 		plan.Writes(step, func(slot plan.Slot) { d.writers[slot] = step })
 	}
@@ -41,14 +43,28 @@ func (c *Checker) refuseUndecided(v *Variable) {
 	if fails != nil {
 		c.Emit(&plan.Check{Fails: fails, Fault: value.Fault{
 			Variable: lang.Quote(v.Name),
-			Cause:    "cannot be decided, since it reads facts that may be incomplete; give the inputs that clauses read, or raise a search's budget",
+			Cause:    "cannot be decided while " + d.suspects() + " is unknown; give the inputs that it needs, or raise its search's budget",
 		}})
+	}
+}
+
+func (d *doubting) suspects() string {
+	const most = 3
+	if len(d.sources) > most {
+		d.sources = append(d.sources[:most], "another")
+	}
+	return strings.Join(d.sources, " or ")
+}
+
+func (d *doubting) suspect(syntax string) {
+	if !slices.Contains(d.sources, syntax) {
+		d.sources = append(d.sources, syntax)
 	}
 }
 
 // outranked finds a value that an undecided rule would replace: an override, or a rule for an
 // element that wins a tie. A rule that fires on `is missing` is the model's own answer to that.
-func (d doubting) outranked(v *Variable) plan.Expr {
+func (d *doubting) outranked(v *Variable) plan.Expr {
 	var found, overridden, answered plan.Expr
 	for _, overrides := range []bool{true, false} {
 		for _, w := range v.writers {
@@ -84,7 +100,7 @@ func fires(r *rule) plan.Expr {
 }
 
 // rule finds a rule of which one condition is undecided, and none is 0.
-func (d doubting) rule(r *rule) plan.Expr {
+func (d *doubting) rule(r *rule) plan.Expr {
 	var undecided, possible plan.Expr = nil, plan.Const(1)
 	for _, condition := range r.Conditions {
 		var degree plan.Expr = condition.Degree
@@ -99,12 +115,12 @@ func (d doubting) rule(r *rule) plan.Expr {
 	return both(undecided, possible)
 }
 
-func (d doubting) expr(e plan.Expr) (found plan.Expr) {
+func (d *doubting) expr(e plan.Expr) (found plan.Expr) {
 	plan.Reads(e, func(slot plan.Slot) { found = either(found, d.slot(slot)) })
 	return both(found, missing(e))
 }
 
-func (d doubting) slot(slot plan.Slot) plan.Expr {
+func (d *doubting) slot(slot plan.Slot) plan.Expr {
 	found, done := d.known[slot]
 	if done {
 		return found
@@ -116,10 +132,13 @@ func (d doubting) slot(slot plan.Slot) plan.Expr {
 	case *plan.Admit:
 		found = d.slot(step.From)
 	case *plan.Ask:
-		if kind := step.Aggregate.Kind; d.mayLackFacts(step) && (kind == plan.Min || kind == plan.Max) {
-			found = missing(d.askAgain(step, plan.Count, 0)) // of no facts, those have no value anyway
-		} else if d.mayLackFacts(step) {
-			found = missing(slot)
+		if !d.mayLackFacts(step) {
+			break
+		}
+		d.suspect(lang.Text(step.Syntax))
+		found = missing(slot)
+		if kind := step.Aggregate.Kind; kind == plan.Min || kind == plan.Max { // of no facts, those have no value anyway
+			found = missing(d.askAgain(step, plan.Count, 0))
 		}
 	case *plan.Infer:
 		for _, w := range d.Variables[step.Variable.Name].writers {
@@ -135,6 +154,7 @@ func (d doubting) slot(slot plan.Slot) plan.Expr {
 		step.Reads(func(slot plan.Slot) { found = either(found, d.slot(slot)) })
 		for _, a := range step.Defines().Attributes {
 			if a.Name == "proved" {
+				d.suspect(lang.Quote(step.Defines().Name))
 				found = plan.Apply(op.Equal, otherwise(a.Slot, plan.Const(0)), plan.Const(0))
 			}
 		}

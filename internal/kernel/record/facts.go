@@ -115,7 +115,7 @@ func ReadInput(members []Member, fields []Field, relations []Relation) error {
 		text := strings.TrimSpace(Text(m.Source))
 		switch isList := strings.HasPrefix(text, "["); {
 		case Key(m.Name) == "facts" || named == nil && resembled == "":
-		case named != nil && (isList || m.Source == "null"):
+		case named != nil && isList:
 			if err := named.readList(text); err != nil {
 				return err
 			}
@@ -244,11 +244,11 @@ func readMixed(text string, relations []Relation) error {
 	return nil
 }
 
-// readList reads facts that are all of r. The empty text, for null, has none.
+// readList reads facts that are all of r.
 func (r Relation) readList(text string) (err error) {
 	r.Facts.Supply()
 	list := sources(text)
-	if list == nil && text != "" {
+	if list == nil {
 		return r.misshapen()
 	}
 	for i := 0; i < len(list) && err == nil; i++ {

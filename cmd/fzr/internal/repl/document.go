@@ -126,6 +126,9 @@ func (s *Session) Open(path string) error {
 		if _, err := compiler.Compile(source.Syntax); err != nil { // while positions are still the file's
 			return err
 		}
+		for _, warning := range source.Syntax.AllWarnings() {
+			fmt.Fprintln(s.faults, warning)
+		}
 		text = string(lang.Format(source.Syntax))
 	}
 	s.origin = origin{path, source.Content, text}

@@ -86,9 +86,8 @@ func (b *Binder) factByNames(object gjson.Result, of *plan.Relation) (fact plan.
 		switch field.Name = key.Str; {
 		case value.Type == gjson.Null:
 		case at < 0:
-			if err = checkSpare(&field, of); b.model.Counts(of) {
-				rest += notation.Digest(key.Str, field.Text)
-			}
+			err = checkSpare(&field, of)
+			rest += notation.Digest(key.Str, field.Text)
 		case members[at].JSON != "" && members[at].Text != field.Text:
 			err = fmt.Errorf("%s has two values for %s", shown(object.Raw), lang.Quote(keys[at]))
 		default:

@@ -164,7 +164,7 @@ func ReadFolder(ctx context.Context, dir string, model *plan.Model, options Opti
 		if path == "" || r.Stored == nil {
 			continue
 		}
-		read, t := (*factTable).readRecords, &factTable{Relation: r, shelf: folder.Store.Shelf(r.Name), counted: model.Counts(r), row: make([]facts.Value, len(r.Columns))}
+		read, t := (*factTable).readRecords, &factTable{Relation: r, shelf: folder.Store.Shelf(r.Name), row: make([]facts.Value, len(r.Columns))}
 		if _, ending := splitFile(path); ending == ".facts" {
 			read = (*factTable).readTabs
 		}
@@ -185,10 +185,9 @@ func ReadFolder(ctx context.Context, dir string, model *plan.Model, options Opti
 // A factTable takes one relation's rows into a store.
 type factTable struct {
 	*plan.Relation
-	change  *facts.Change
-	shelf   int
-	counted bool
-	row     []facts.Value
+	change *facts.Change
+	shelf  int
+	row    []facts.Value
 }
 
 // set reads one cell of the coming row. Its error is a sentence.
@@ -382,10 +381,7 @@ func (t *factTable) take(record *Record) (err error) {
 			}
 		}
 	}
-	origin := facts.Origin{File: record.reader.Name, Line: record.Line}
-	if t.counted {
-		origin.Rest = record.rest()
-	}
-	t.add(fact.Degree, origin)
+	// Even where the model counts no rows, a later query may.
+	t.add(fact.Degree, facts.Origin{File: record.reader.Name, Line: record.Line, Rest: record.rest()})
 	return nil
 }

@@ -376,9 +376,11 @@ func (b *Binder) mapFacts(list []plan.Fact, values map[string]any) (_ []plan.Fac
 		if r.Role != lang.Input {
 			continue
 		}
-		if given, listed := values[r.Name]; listed && r.Name != FactsColumn.Name {
+		given, listed := values[r.Name]
+		if listed = listed && r.Name != FactsColumn.Name; listed {
 			read(given, r)
-		} else if err == nil && slices.Contains(b.Required, r) && (mixed == nil || b.ByName && !mentions(typed, r) && !hasFactOf(list, r)) {
+		}
+		if err == nil && (!listed || given == nil) && slices.Contains(b.Required, r) && (mixed == nil || b.ByName && !mentions(typed, r) && !hasFactOf(list, r)) {
 			err = Unsupplied(r)
 		}
 	}

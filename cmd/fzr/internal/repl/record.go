@@ -60,9 +60,8 @@ func (s *Session) prepare(program *runtime.Program) (t trial, err error) {
 	t.Options.Context = s.ctx
 	record, err := bind(program.Model, s.given)
 	t.unsupplied = slices.DeleteFunc(t.unsupplied, func(r *plan.Relation) bool {
-		_, listed := s.given[r.Name]
 		hasFact := slices.ContainsFunc(record.Facts, func(f plan.Fact) bool { return f.Relation == r })
-		return listed || hasFact || !s.HasFolder && s.given[data.FactsColumn.Name] != nil
+		return s.given[r.Name] != nil || hasFact || !s.HasFolder && s.given[data.FactsColumn.Name] != nil
 	})
 	t.SetRecord(record)
 	t.state = s.restore(t.Machine)

@@ -19,6 +19,7 @@ import (
 //
 //   - any Go number for a number, or a bool for one on 0..1;
 //   - a string for an element or a name;
+//   - a time.Time for a time, or a string as a data file has it;
 //   - a []float64 for the degrees of a set, the corners of a fuzzy number or the
 //     samples of a signal;
 //   - a sorted []Fact for an output that holds facts;
@@ -41,6 +42,7 @@ const (
 	Set         Kind = "set"      // []float64: a degree for each of the Elements
 	FuzzyNumber Kind = "fuzzy"    // []float64: four corners
 	Name        Kind = "name"     // string
+	Time        Kind = "time"     // time.Time; as a float, the seconds since 1970
 	Facts       Kind = "facts"    // []Fact, of the Relations
 	Signal      Kind = "signal"   // []float64: any number of samples
 	Curve       Kind = "curve"    // []float64: a value for each of the Cells
@@ -89,8 +91,12 @@ func (m *Model) Outputs() []Variable { return describe(m.program.Model.Outputs) 
 
 func describe(variables []*plan.Variable) (list []Variable) {
 	for _, v := range variables {
+		kind := Kind(v.Kind.String())
+		if v.Time != nil {
+			kind = Time
+		}
 		list = append(list, Variable{
-			Name: v.Name, Kind: Kind(v.Kind.String()), Column: v.Column, Low: v.Low, High: v.High, Elements: slices.Clone(v.Elements),
+			Name: v.Name, Kind: kind, Column: v.Column, Low: v.Low, High: v.High, Elements: slices.Clone(v.Elements),
 			Relations: describeRelations(v.Relations...), Optional: v.Optional && v.Syntax.Role == lang.Input, Cells: v.Cells(),
 		})
 	}

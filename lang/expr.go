@@ -12,6 +12,8 @@ type (
 		Pos
 		Text string
 		Dot  int // in a used model's member, such as g.path, the place of the last dot; otherwise 0
+
+		Builtin bool // it is a used model's call of a function, which no relation of its user hides
 	}
 
 	// Number is a literal, with its sign. Text is its spelling, if it was typed.
@@ -60,6 +62,14 @@ type (
 		Args []Expr
 	}
 
+	// In is `X in (Items)`, or `X not in (Items)`.
+	In struct {
+		Pos
+		X     Expr
+		Not   bool
+		Items []Expr
+	}
+
 	// Attribute is `Of.Name`.
 	Attribute struct {
 		Pos
@@ -86,6 +96,7 @@ func (*Unary) isExpr()     {}
 func (*Binary) isExpr()    {}
 func (*Call) isExpr()      {}
 func (*Attribute) isExpr() {}
+func (*In) isExpr()        {}
 func (*Is) isExpr()        {}
 
 // Levels of binding, loosest first.

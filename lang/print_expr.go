@@ -41,6 +41,11 @@ func (p *printer) expr(e Expr, level int) {
 		p.binary(e, " ")
 	case *Is:
 		p.is(e)
+	case *In:
+		if p.expr(e.X, SumLevel); e.Not {
+			p.write(" not")
+		}
+		p.bracketed(" in (", Pos{Source: e.Source, Start: e.X.Position().End}, e.Items, ")")
 	case *Aggregate:
 		p.aggregate(e)
 	case *With:
@@ -58,7 +63,7 @@ func levelOf(e Expr) int {
 	switch e := e.(type) {
 	case *Binary:
 		return Precedence(e.Op)
-	case *Is:
+	case *Is, *In:
 		return CompareLevel
 	case *Unary:
 		if e.Op == "not" {

@@ -21,6 +21,9 @@ func operands(e Expr, one func(*Expr), many func(*[]Expr)) {
 		one(&e.Y)
 	case *Is:
 		one(&e.Subject)
+	case *In:
+		one(&e.X)
+		many(&e.Items)
 	case *With:
 		one(&e.Fact)
 		one(&e.Degree)

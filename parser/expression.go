@@ -28,11 +28,15 @@ func (r *reader) climb(level int) lang.Expr {
 	for {
 		op := operator(*r.Peek())
 		binding := lang.Precedence(op)
+		if r.startsIn() {
+			op, binding = "in", lang.CompareLevel
+		}
 		if binding < level {
 			r.depth--
 			return left
 		}
-		at := r.at(*r.Next())
+		first := *r.Next()
+		at := r.at(first)
 		if r.operators++; r.operators > maxOperators {
 			panic(lang.Errorf(at, "limit", "this expression has more than %d operators", maxOperators).
 				Hintf("name its parts with var"))
@@ -48,12 +52,37 @@ func (r *reader) climb(level int) lang.Expr {
 			left = r.is(left)
 			continue
 		}
+		if op == "in" {
+			left = r.among(left, first.Value != "in")
+			continue
+		}
 		if op != "^" {
 			binding++
 		}
 		right := r.climb(binding)
 		left = r.binaries.add(lang.Binary{Pos: left.Position().To(right.Position()), Op: op, X: left, Y: right})
 	}
+}
+
+// startsIn reports `in (` or `not in` after an operand. Anywhere else, in is a name.
+func (r *reader) startsIn() bool {
+	token := *r.Peek()
+	return token.Value == "in" && r.second().Value == "(" || operator(token) == "not" && r.second().Value == "in"
+}
+
+// among reads the rest of `x in (a, b)` after its first word.
+func (r *reader) among(x lang.Expr, not bool) lang.Expr {
+	if not {
+		r.Next()
+	}
+	if r.Peek().Value != "(" {
+		panic(r.expected(`"("`, *r.Peek()))
+	}
+	items, end := r.items(")")
+	if len(items) == 0 {
+		panic(lang.Errorf(end, "syntax", "in needs at least one value"))
+	}
+	return &lang.In{Pos: x.Position().To(end), X: x, Not: not, Items: items}
 }
 
 func operator(token lexer.Token) string {
@@ -278,7 +307,7 @@ func (r *reader) number() *lang.Number {
 		panic(noMatch{})
 	}
 	r.Next()
-	value, err := strconv.ParseFloat(token.Value, 64)
+	value, err := numberValue(token.Value)
 	if err != nil {
 		panic(lang.Errorf(r.at(token), "syntax", "this number is too large").Hintf("numbers reach to 1.7e308"))
 	}
@@ -287,6 +316,18 @@ func (r *reader) number() *lang.Number {
 		return negated(literal, r.at(sign))
 	}
 	return literal
+}
+
+// numberValue reads a number, or a duration as its seconds.
+func numberValue(text string) (float64, error) {
+	digits := strings.TrimRight(text, "mshd")
+	x, err := strconv.ParseFloat(digits, 64)
+	if milliseconds := units[text[len(digits):]]; milliseconds != 0 {
+		if x = x * milliseconds / 1000; math.IsInf(x, 0) {
+			err = strconv.ErrRange
+		}
+	}
+	return x, err
 }
 
 func negated(n *lang.Number, sign lang.Pos) *lang.Number {

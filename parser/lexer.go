@@ -24,6 +24,9 @@ var symbols = []string{
 	"[", "]", "{", "}", ".", ":", "=", "<", ">", "+", "-", "*", "/", "%", "^",
 }
 
+// units has the milliseconds in each unit of a duration.
+var units = map[string]float64{"ms": 1, "s": 1e3, "m": 60e3, "h": 3600e3, "d": 86400e3}
+
 // habits maps what people bring from other languages to fzr's spelling.
 var habits = map[string]string{
 	"==": "=", "<>": "!=", "&&": "and", "||": "or", "&": "and", "|": "or", "!": "not", "#": "//",
@@ -135,6 +138,9 @@ func (s *scanner) number(rest string) (lexer.TokenType, int) {
 	}
 	if next, _ := utf8.DecodeRuneInString(rest[end:]); lang.IsNameRune(next, true) {
 		word := rest[:end+nameLength(rest[end:])]
+		if units[word[end:]] != 0 {
+			return numberToken, len(word)
+		}
 		s.fault(len(word), "%s is neither a number nor a name", word).
 			Hintf("write %s*%s for a product, or `%s` for a name", rest[:end], word[end:], word)
 		return faultyToken, len(word)

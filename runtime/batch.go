@@ -135,7 +135,7 @@ func (m *Machine) twin() *Machine {
 			twin.blocks[i] = l.fork()
 		}
 	}
-	twin.Given, twin.names, twin.Options, twin.signals.samples = m.Given, m.names, m.Options, m.signals.samples
+	twin.Given, twin.texts, twin.Options, twin.signals.samples = m.Given, slices.Clone(m.texts), m.Options, m.signals.samples
 	twin.Options.Frozen = true
 	return twin
 }

@@ -40,6 +40,9 @@ func (m *Machine) runTest(record plan.TestRecord, state State) error {
 				return err
 			}
 		}
+		for _, step := range claim.Operations {
+			_ = operateOperation(step)(m) // in a claim, an error is no value
+		}
 	}
 	return nil
 }

@@ -11,14 +11,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 )
 
-// SetName gives an input declared `: name` its text. The empty text is no value.
-func (m *Machine) SetName(v *plan.Variable, text string) {
-	m.names[v.Given], m.frame[v.Given] = text, 0
-}
-
-// Name returns the text that SetName gave an input.
-func (m *Machine) Name(v *plan.Variable) string { return m.names[v.Given] }
-
 // Database returns the relations as the last Run left them.
 func (m *Machine) Database() *facts.Database { return m.joiner.db }
 
@@ -56,7 +48,7 @@ func (m *Machine) values(list []facts.Value, row []facts.Cell) []facts.Value {
 func begin(m *Machine) error {
 	j, model := m.joiner, m.Model
 	if j == nil {
-		j = &joiner{db: facts.NewDatabase(model.Facts, model.Tasks, model.Folds), frame: m.frame, cells: make([]facts.Cell, model.Registers)}
+		j = &joiner{db: facts.NewDatabase(model.Facts, model.Tasks, model.Folds), machine: m, frame: m.frame, cells: make([]facts.Cell, model.Registers)}
 		m.joiner = j
 	}
 	if m.tracing && j.recorded == nil { // what stands was deduced without a record
@@ -67,7 +59,7 @@ func begin(m *Machine) error {
 	j.db.Begin()
 	for _, input := range model.Inputs {
 		if input.Kind == plan.Name && !math.IsNaN(m.frame[input.Given]) {
-			m.frame[input.Given] = j.db.Name(m.names[input.Given])
+			m.frame[input.Given] = j.db.Name(m.texts[input.Given])
 		}
 	}
 	for _, fact := range m.Given {

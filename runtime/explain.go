@@ -64,6 +64,7 @@ func (m *Machine) runTraced(state State) error {
 func (m *Machine) view() *explain.Trace {
 	if m.trace == nil {
 		m.trace = explain.NewTrace(&m.legend().Model, m.frame)
+		m.trace.Texts = m.texts
 	}
 	if j := m.joiner; j != nil && j.prover == nil {
 		j.prover = proof.New(&m.legend().Program, j.db, m.trace, j.trials(m.legend().Trials))

@@ -12,11 +12,12 @@ import (
 
 // A joiner is what a machine's joins work in.
 type joiner struct {
-	db    *facts.Database
-	frame []float64
-	cells []facts.Cell // by register
-	row   [facts.MaxArity]facts.Cell
-	fold  *facts.Fold // of the innermost aggregate
+	db      *facts.Database
+	machine *Machine
+	frame   []float64
+	cells   []facts.Cell // by register
+	row     [facts.MaxArity]facts.Cell
+	fold    *facts.Fold // of the innermost aggregate
 
 	prover   *proof.Prover        // nil until something is described
 	recorded map[*plan.Clause]int // their numbers, once an explanation is asked for
@@ -105,6 +106,8 @@ func linkOne(m *plan.Move, next move) move {
 		return compare(m.Literal, next)
 	case plan.Copy, plan.Load, plan.Intern, plan.Lookup:
 		return transfer(m, next)
+	case plan.Work:
+		return operate(m.Operation, next)
 	case plan.Gather:
 		return gather(m, next)
 	case plan.Repeat:

@@ -24,7 +24,8 @@ type Machine struct {
 	// it is from one Run to the next.
 	Given []plan.Fact
 
-	names     []string // by input cell
+	texts     []string // by slot, in a model that has any
+	parts     []string // of a concat
 	joiner    *joiner  // nil until a model with facts has run
 	frame     []float64
 	registers []float64 // start with the frame
@@ -49,7 +50,10 @@ type Options struct {
 
 // NewMachine returns a machine for one goroutine.
 func (p *Program) NewMachine() *Machine {
-	m := &Machine{Program: p, names: make([]string, p.inputCells)}
+	m := &Machine{Program: p}
+	if len(p.Model.Texts)+len(p.besideCells) > 0 {
+		m.texts = make([]string, len(p.Model.Slots))
+	}
 	p.assembler.equip(m)
 	for _, newBlock := range p.newBlocks {
 		b := newBlock()
@@ -71,7 +75,7 @@ func (m *Machine) SetRecord(record plan.Record) {
 	m.Given = record.Facts
 	for _, input := range m.besideCells {
 		if input.Kind == plan.Name {
-			m.SetName(input, record.Names[input])
+			m.SetName(input, record.Name(input))
 		} else {
 			m.SetSignal(input, record.Signals[input])
 		}
@@ -84,7 +88,7 @@ func (m *Machine) InputRecord() plan.Record {
 	record := plan.Record{Cells: m.Inputs(), Facts: m.Given}
 	for _, input := range m.besideCells {
 		if input.Kind == plan.Name {
-			record.SetName(input, m.Name(input))
+			record.SetName(input, m.texts[input.Given])
 		} else {
 			record.SetSignal(input, m.Signal(input))
 		}

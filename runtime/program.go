@@ -113,6 +113,8 @@ func (a *assembler) operationFor(step plan.Step) operation {
 			return byTape
 		}
 		return byTable
+	case *plan.Operate:
+		return operateOperation(step)
 	case *plan.Deduce:
 		return deduceOperation(step)
 	case *plan.Ask:

@@ -3,6 +3,7 @@ package stdlib
 import (
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan/op"
+	"math"
 )
 
 // Norm joins two degrees.
@@ -106,24 +107,36 @@ func threshold(keeps fuzzy.Threshold) func([]float64) fuzzy.Activation {
 	}
 }
 
+// Constants are the numbers that have names, unless a model gives those another meaning.
+var Constants = map[string]float64{"pi": math.Pi, "true": 1, "false": 0}
+
 // Function is what an expression may call.
 type Function struct {
 	Builtin
-	Op      op.Op
-	Special bool // the compiler gives the meaning, and there is no Op
+	Op       op.Op
+	Special  bool // the compiler gives the meaning, and there is no Op
+	Reserved bool // no relation hides it, as one does the other functions
 }
 
 // Functions are three special forms, and the rows of package op that are documented.
 var Functions = func() Table[Function] {
 	table := Table[Function]{
-		{Builtin: builtin("when(condition, yes, no)", "yes where the condition exceeds 0.5, otherwise no"), Special: true},
-		{Builtin: builtin("previous(variable, first)", "the variable's latest value in earlier records of the same id, or first"), Special: true},
-		{Builtin: builtin("firing()", "in a conclusion, the degree to which its rule fired"), Special: true},
+		{Builtin: builtin("when(condition, yes, no)", "yes where the condition exceeds 0.5, otherwise no"), Special: true, Reserved: true},
+		{Builtin: builtin("previous(variable, first)", "the variable's latest value in earlier records of the same id, or first"), Special: true, Reserved: true},
+		{Builtin: builtin("firing()", "in a conclusion, the degree to which its rule fired"), Special: true, Reserved: true},
 	}
-	for _, o := range op.All() {
-		if row := o.Row(); row.Doc != "" {
-			table = append(table, Function{Builtin: builtin(row.Name, row.Doc), Op: o})
-		}
+	for _, o := range op.Functions() {
+		table = append(table, Function{Builtin: builtin(o.Row().Name, o.Row().Doc), Op: o, Reserved: o <= op.LastReserved})
 	}
 	return table
 }()
+
+// Overload returns the function of a name that takes so many arguments, or else the first of that name, or nil.
+func Overload(name string, args int) *Function {
+	for i := range Functions {
+		if f := &Functions[i]; f.Name == name && f.Takes(args) {
+			return f
+		}
+	}
+	return Functions.Find(name)
+}

@@ -93,7 +93,7 @@ func Sections() []Section {
 		SNorms.section("S-norms", "For `or:` in a group of rules, and `aggregate:` on a variable."),
 		Defuzzifiers.section("Defuzzifiers", "For `defuzzify:` on a variable."),
 		Activations.section("Activations", "For `activation:` in a group of rules. They choose among its rules that fire, overrides aside."),
-		Functions.section("Functions", "For expressions, with `+ - * / % ^` and the constant `pi`."),
+		Functions.section("Functions", "For expressions, with `+ - * / % ^` and the constants `pi`, `true` and `false`. [Text and time](text.md) has examples."),
 	}
 }
 

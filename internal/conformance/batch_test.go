@@ -167,7 +167,7 @@ func builtinModels() (sources []string) {
 	const inputs = "input x -2..2 { low, high }\ninput y -2..2 { a = gauss(0, 0.05), b = bell(0, 1, 4), c = points(-1, 0, 0, 0.2, 0, 0.9, 1, 0.9, 1, 0.5) }\n"
 	add := func(format string, args ...any) { sources = append(sources, inputs+fmt.Sprintf(format, args...)) }
 	for _, f := range stdlib.Functions {
-		if !f.Special {
+		if !f.Special && f.Op.Row().Typed == nil {
 			add("output z = %s(%s)", f.Name, strings.Join([]string{"x", "y", "1"}[:f.Op.Arity()], ", "))
 		}
 	}

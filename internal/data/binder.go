@@ -253,7 +253,7 @@ func (b *Binder) Map(to *plan.Record, values map[string]any) (err error) {
 func (b *Binder) plainNumbers(cells []float64, values map[string]any) bool {
 	for _, input := range b.model.Inputs {
 		x, ok := values[input.Name].(float64)
-		if !ok || input.Kind != plan.Number || math.IsNaN(x) {
+		if !ok || input.Kind != plan.Number || input.Time != nil || math.IsNaN(x) {
 			return false
 		}
 		cells[input.Given] = x

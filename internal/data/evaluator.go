@@ -153,8 +153,12 @@ func (e *Evaluator) WriteOutputs(rows *Rows) {
 	for _, v := range e.Model.Outputs {
 		if cells := e.Cells(v); e.HasFacts(v) {
 			rows.Facts(e.Facts(v.Relations...))
-		} else {
+		} else if v.Kind != plan.Name {
 			rows.Value(v, cells)
+		} else if math.IsNaN(cells[0]) || e.Text(v) == "" { // which reads back as no value
+			rows.Null()
+		} else {
+			rows.Text(e.Text(v))
 		}
 	}
 }
@@ -162,8 +166,10 @@ func (e *Evaluator) WriteOutputs(rows *Rows) {
 // PutOutputs is WriteOutputs for a Go map.
 func (e *Evaluator) PutOutputs(out map[string]any) {
 	for _, v := range e.Model.Outputs {
-		if x := e.Frame()[v.Value]; v.Kind == plan.Number && !math.IsNaN(x) { // the usual case, without a call
+		if x := e.Frame()[v.Value]; v.Kind == plan.Number && v.Time == nil && !math.IsNaN(x) { // the usual case, without a call
 			out[v.Name] = x
+		} else if v.Kind == plan.Name && !math.IsNaN(x) {
+			out[v.Name] = e.Text(v)
 		} else if e.HasFacts(v) {
 			out[v.Name] = FactsOf(e.Facts(v.Relations...))
 		} else {

@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -61,7 +63,7 @@ func wordKey(text string) string { return notation.WordKey(composed(text)) }
 func elementWords(text string) []string { return notation.Words(composed(text)) }
 
 func (in *input) column() Column {
-	numeric := in.Kind == plan.Number || in.Kind == plan.FuzzyNumber || in.Kind == plan.Signal
+	numeric := in.Kind == plan.Number && in.Time == nil || in.Kind == plan.FuzzyNumber || in.Kind == plan.Signal
 	return Column{
 		Name: in.Column, Variable: in.Name, Input: true, Required: !in.Optional, Numeric: numeric,
 		Signal: in.Kind == plan.Signal, Clock: in.IsClock, Silent: in.Implied,
@@ -90,12 +92,21 @@ func (in *input) setValue(to *plan.Record, given any) error {
 	switch given := given.(type) {
 	case nil:
 		return in.setField(to, nil)
+	case time.Time:
+		if in.Time != nil {
+			to.Cells[in.Given] = clock.Seconds(given)
+			return nil
+		}
 	case float64:
-		if in.Kind == plan.Number && !math.IsNaN(given) {
+		if in.Kind == plan.Number && in.Time == nil && !math.IsNaN(given) {
 			to.Cells[in.Given] = given
 			return nil
 		}
 	case string:
+		if in.Kind == plan.Name && isASCII(given) && trim(given) != "" {
+			to.SetName(in.Variable, given)
+			return nil
+		}
 		if index, exact := in.exact[given]; exact {
 			in.SetElement(to.CellsOf(in.Variable), index)
 			return nil
@@ -117,7 +128,7 @@ func (in *input) setValue(to *plan.Record, given any) error {
 	}
 	// A small whole number may be a name or an element. A large one may have lost digits.
 	x, isNumber := asNumber(given)
-	if isLabel := (in.Kind == plan.Name || in.Elements != nil) && x == math.Trunc(x) && math.Abs(x) < 1<<53; isNumber && !isLabel {
+	if isLabel := (in.Kind == plan.Name || in.Elements != nil) && x == math.Trunc(x) && math.Abs(x) < 1<<53; isNumber && !isLabel && in.Time == nil {
 		return in.SetNumbers(to.CellsOf(in.Variable), x)
 	}
 	field, isJSON := fieldOf(given)
@@ -191,7 +202,7 @@ func Value(record *plan.Record, input *plan.Variable) any {
 	case math.IsNaN(cells[0]):
 		return nil
 	case input.Kind == plan.Name:
-		return strings.Clone(record.Names[input]) // or it would hold on to its whole batch
+		return strings.Clone(record.Name(input)) // or it would hold on to its whole batch
 	case input.Kind == plan.Signal:
 		return record.Signals[input]
 	default:
@@ -204,6 +215,8 @@ func CellsValue(v *plan.Variable, cells []float64) any {
 	switch {
 	case math.IsNaN(cells[0]):
 		return nil
+	case v.Time != nil:
+		return clock.Time(cells[0])
 	case v.Kind == plan.Number:
 		return cells[0]
 	case v.Kind == plan.Category:
@@ -217,6 +230,8 @@ func Text(record *plan.Record, input *plan.Variable) string {
 	switch given := Value(record, input).(type) {
 	case string:
 		return given
+	case time.Time:
+		return given.Format(time.RFC3339Nano)
 	case float64:
 		return lang.FormatNumber(given)
 	case []float64:
@@ -240,6 +255,10 @@ func (in *input) fill(cells []float64, field *Field) (err error) {
 			cells[i] = math.NaN()
 		}
 		return nil
+	}
+	if in.Time != nil {
+		cells[0], err = in.Time.Parse(field.Text)
+		return err
 	}
 	if in.Kind == plan.Number {
 		if cells[0], err = field.Number(); err != nil && in.Low == 0 && in.High == 1 {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -180,6 +181,8 @@ func (r *Rows) Number(x float64) {
 // Value adds a variable's cells.
 func (r *Rows) Value(v *plan.Variable, cells []float64) {
 	switch {
+	case v.Time != nil && !math.IsNaN(cells[0]):
+		r.Text(clock.Format(cells[0]))
 	case v.Kind == plan.Number || math.IsNaN(cells[0]):
 		r.Number(cells[0])
 	case v.Kind == plan.Category:

@@ -93,6 +93,7 @@ type Formula struct {
 	Value      Expr
 	Reads      []*Register // through their slots
 	Aggregates []*Aggregate
+	Operations []*Operate // run after the Aggregates
 	Guards     []Guard
 	Absent     []Slot // it can be undecided only where one of these has no value
 	Partial    bool   // it is undefined for some ordinary numbers, as 1 / X is
@@ -102,6 +103,11 @@ type Formula struct {
 type Guard struct {
 	Fails Expr
 	Cause string
+}
+
+// MayFail reports whether the formula can be a record's fault. It may be nil.
+func (f *Formula) MayFail() bool {
+	return f != nil && (len(f.Guards) > 0 || slices.ContainsFunc(f.Operations, func(step *Operate) bool { return step.Subject != "" }))
 }
 
 // Needs lists the registers that the formula depends on.
@@ -302,6 +308,7 @@ const (
 	Intern            // Register takes the cell for what its slot holds
 	Lookup            // the same, but 0 for a number that no fact can hold
 	Compute           // Register's slot takes Value, if that is finite
+	Work              // the Operation is done
 	Filter            // with the degree Value
 	Require           // the record fails with Cause if Value exceeds 0
 	Gather            // Aggregate's slot takes its result, by Moves
@@ -340,6 +347,7 @@ type Move struct {
 	Value     Expr
 	Cause     string
 	Merging   facts.Merging
+	Operation *Operate
 	Aggregate *Aggregate
 	Moves     []Move
 	Rivals    []Move // the Scans with which the two ways of a Fork start

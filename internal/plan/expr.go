@@ -184,6 +184,10 @@ func Walk(e Expr, visit func(Expr)) {
 		below(e.X)
 	case *Inverse:
 		below(e.X)
+	case TextSlot:
+		visit(Slot(e))
+	case TextCell:
+		visit(Slot(e))
 	case *Height:
 		cells(e.Set, len(e.Term))
 	case *Possibility:

@@ -26,7 +26,7 @@ type Order struct {
 // body would have ruled its numbers out.
 func (c *Clause) Plan(order Order) ([]Move, *Register) {
 	p := newPlanner(c.Body, order, c.Head.Registers(), c.Weight)
-	if !slices.ContainsFunc(c.Body, func(l *Literal) bool { return l.Formula != nil && len(l.Formula.Guards) > 0 }) && c.Weight == nil {
+	if !slices.ContainsFunc(c.Body, func(l *Literal) bool { return l.Formula.MayFail() }) && c.Weight == nil {
 		p.head = c.Head // no fault can hide among the solutions that are skipped
 	}
 	p.finish = func(p *planner) {
@@ -325,6 +325,9 @@ func (p *planner) prepare(f *Formula) Expr {
 	}
 	for _, aggregate := range f.Aggregates {
 		p.gather(aggregate)
+	}
+	for _, step := range f.Operations {
+		p.add(Move{Op: Work, Operation: step})
 	}
 	for _, guard := range f.Guards {
 		p.add(Move{Op: Require, Value: guard.Fails, Cause: guard.Cause})

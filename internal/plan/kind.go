@@ -19,7 +19,7 @@ const (
 	Category                // one cell: the index of an element
 	Set                     // a degree for each element
 	FuzzyNumber             // the four corners of a trapezoid
-	Name                    // one cell: that of a text, in the record's database
+	Name                    // one cell, beside which lies a text; with facts, its cell in the record's database
 	Facts                   // one cell, which says only that there is a value: the facts of its Relations
 	Signal                  // one cell: the number of samples, which lie beside the frame
 	Curve                   // a value for each of its Points

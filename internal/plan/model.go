@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
@@ -42,6 +43,7 @@ type Model struct {
 	Tasks, Folds, Registers int
 
 	Slots        []string // what each holds, in the model's words; "" for scratch
+	Texts        []Slot   // beside which a step leaves a text
 	One          Slot     // holds 1 and pads the rows of tables; -1 if none needs it
 	Unbounded    bool     // a condition may leave 0..1, since it is a plain sum of degrees
 	Memories     []Memory
@@ -113,8 +115,9 @@ type Variable struct {
 	Optional   bool    // as an input it may be absent, perhaps to take its default
 	RefusesFar bool    // a number far outside its range is a fault
 	Default    lang.Expr
-	Ring       int    // 0 for what no rule precedes
-	Infer      *Infer // nil unless rules conclude it
+	Time       *clock.Reading // nil unless it is a number that is declared a time
+	Ring       int            // 0 for what no rule precedes
+	Infer      *Infer         // nil unless rules conclude it
 
 	Engine     string // the name of the one that defines it, or ""
 	Open       bool   // a category whose elements an engine may yet find in the data
@@ -191,11 +194,12 @@ type TestRecord struct {
 
 // Claim holds if each of Got lies Within of its Want.
 type Claim struct {
-	Syntax *lang.Claim
-	Asks   []*Ask // fill slots that Got reads
-	Got    []Expr
-	Want   []float64
-	Within float64
+	Syntax     *lang.Claim
+	Asks       []*Ask     // fill slots that Got reads
+	Operations []*Operate // and then these do
+	Got        []Expr
+	Want       []float64
+	Within     float64
 
 	IsTruth bool // it is no equation, and Got is 1 where it holds
 }
@@ -204,7 +208,7 @@ type Claim struct {
 // makes it from any origin, the compiler makes those of tests, and a machine takes it.
 type Record struct {
 	Cells   []float64               // each input's start at its Given slot, and NaN is no value
-	Names   map[*Variable]string    // the text of each input declared `: name`
+	Names   []string                // the text of each input declared `: name`, at its Given slot; nil if none has had one
 	Signals map[*Variable][]float64 // the samples of each signal, with NaN for a gap
 	Facts   []Fact                  // all of input relations
 }
@@ -220,11 +224,19 @@ func (r *Record) CellsOf(input *Variable) []float64 { return r.Cells[input.Given
 // SetName gives an input declared `: name` its text. The empty text is no value.
 func (r *Record) SetName(input *Variable, text string) {
 	if r.Names == nil {
-		r.Names = map[*Variable]string{}
+		r.Names = make([]string, len(r.Cells))
 	}
-	if r.Names[input], r.Cells[input.Given] = text, 0; text == "" {
+	if r.Names[input.Given], r.Cells[input.Given] = text, 0; text == "" {
 		r.Cells[input.Given] = math.NaN()
 	}
+}
+
+// Name returns what SetName gave an input.
+func (r *Record) Name(input *Variable) string {
+	if r.Names == nil {
+		return ""
+	}
+	return r.Names[input.Given]
 }
 
 // SetSignal gives a signal its samples, which it does not copy. Without any it has no value.
@@ -239,7 +251,7 @@ func (r *Record) SetSignal(input *Variable, samples []float64) {
 
 // Clone returns a copy that stays as it is when the record is filled again.
 func (r *Record) Clone() Record {
-	clone := Record{slices.Clone(r.Cells), maps.Clone(r.Names), maps.Clone(r.Signals), slices.Clone(r.Facts)}
+	clone := Record{slices.Clone(r.Cells), slices.Clone(r.Names), maps.Clone(r.Signals), slices.Clone(r.Facts)}
 	for i := range clone.Facts {
 		clone.Facts[i].Args = slices.Clone(clone.Facts[i].Args)
 	}

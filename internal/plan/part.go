@@ -100,7 +100,7 @@ func (p *pruning) finish() (*Model, []Step) {
 		}
 		Writes(step, fill)
 	}
-	if len(p.read) == 0 && StepsOf[FactStep](&part) == nil && !slices.ContainsFunc(p.Inputs, func(v *Variable) bool { return v.Kind == Name }) {
+	if len(p.read) == 0 && StepsOf[FactStep](&part) == nil {
 		part.Facts, part.Relations = nil, nil
 	}
 	return &part, known
@@ -109,7 +109,7 @@ func (p *pruning) finish() (*Model, []Step) {
 // isArithmeticOn reports an assignment or a check that reads only some slots.
 func isArithmeticOn(slots []bool, step Step) (is bool) {
 	switch step.(type) {
-	case *Assign, *Admit, *Check:
+	case *Assign, *Admit, *Check, *Operate:
 		is = true
 		step.Reads(func(slot Slot) { is = is && slots[slot] })
 	}

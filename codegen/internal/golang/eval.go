@@ -90,6 +90,11 @@ func (g *generator) declareWork(body []jen.Code) []jen.Code {
 
 func (g *generator) workFields() []jen.Code {
 	fields := []jen.Code{jen.Id("frame").Index(jen.Lit(len(g.model.Slots))).Float64()}
+	if g.tracing() && g.texts != nil {
+		fields = append(fields, jen.Id("texts").Index(jen.Lit(len(g.model.Slots))).String())
+	} else if slices.ContainsFunc(g.texts, func(slot plan.Slot) bool { return g.pinned[slot] }) {
+		fields = append(fields, jen.Id("texts").Index(jen.Lit(len(g.texts))).String())
+	}
 	if g.tabled {
 		fields = append(fields, jen.Id("fuzzy").Add(typeOf[fuzzy.Work](g)))
 	}
@@ -145,6 +150,9 @@ func (g *generator) evaluation(failRecord func(err jen.Code) jen.Code) (body []j
 		for i := range input.Cells() {
 			body = append(body, g.set(input.Given+plan.Slot(i), g.cell("in", input, i)))
 		}
+		if input.Kind == plan.Name && g.pinned[input.Given] {
+			body = append(body, g.text(input.Given).Op("=").Add(g.fieldOf("in", input)))
+		}
 	}
 	body = append(body, g.recall()...)
 	if len(g.parts) == 1 {
@@ -197,6 +205,10 @@ func (g *generator) steps(steps []plan.Step) (code []jen.Code) {
 			code = append(code, g.admit(step)...)
 		case *plan.Check:
 			code = append(code, g.terms.linesIn(step.Fails).If(jen.Parens(g.expr(step.Fails, nil)).Op(">").Lit(0)).Block(g.fail(g.literal(&step.Fault))))
+		case *plan.Operate:
+			if g.read[step.To] || step.Subject != "" {
+				code = append(code, g.operate(step, g.fail)...)
+			}
 		case *plan.Infer:
 			code = append(code, g.conclude(step)...)
 		case *plan.Deduce:

@@ -88,6 +88,9 @@ func (g *generator) declareTracer(file *jen.File) {
 		jen.Id("w").Op(":=").New(jen.Id(g.work)),
 		trace().Op("=").Add(g.function(explain.NewTrace)).Call(jen.Op("&").Id("fzrLegend"), jen.Id("w").Dot("frame").Index(jen.Op(":"))),
 	}
+	if g.texts != nil {
+		prepare = append(prepare, trace().Dot("Texts").Op("=").Id("w").Dot("texts").Index(jen.Op(":")))
+	}
 	if g.deduces() {
 		fields = append(fields, jen.Id("prover").Op("*").Add(typeOf[proof.Prover](g)))
 		prepare = append(prepare, g.newDatabase(),

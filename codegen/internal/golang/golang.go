@@ -74,9 +74,12 @@ type generator struct {
 	names   *namer
 	kernels *bundle.Bundle
 	layout
-	slotWords []string // what each slot holds
-	slotNames []string // their identifiers, each made when it is first needed
-	constants []bool   // the slots whose names are declared as indexes of the frame
+	slotWords []string             // what each slot holds
+	slotNames []string             // their identifiers, each made when it is first needed
+	constants []bool               // the slots whose names are declared as indexes of the frame
+	texts     []plan.Slot          // that a text lies beside
+	textNames map[plan.Slot]string // the identifiers of those texts that are local
+	inClaim   map[plan.Slot]bool   // the slots that are local to a test
 	terms     termIndex
 	fields    map[*plan.Variable]*field
 	factTypes map[*plan.Relation]*factType
@@ -96,6 +99,7 @@ func newGenerator(model *plan.Model, options Options) *generator {
 	g := &generator{
 		Options: options, model: model, kernels: bundle.New(options.Batch), work: "fzrWork",
 		terms: indexTerms(model), fields: map[*plan.Variable]*field{}, factTypes: map[*plan.Relation]*factType{}, shared: map[any]string{},
+		texts: textSlots(model), textNames: map[plan.Slot]string{}, inClaim: map[plan.Slot]bool{},
 	}
 	reserved := []string{"Input", "Output", "State", "Eval", "EvalBatch", "ErrNoValue", "Explain"}
 	reserved = slices.AppendSeq(reserved, maps.Values(bundle.PublicNames))

@@ -231,6 +231,8 @@ func (l *loops) moves(moves []plan.Move, degree jen.Code) []jen.Code {
 		return []jen.Code{l.terms.linesIn(m.Value).Add(slot).Op("=").Add(l.value(m.Value)), jen.If(l.function(value.IsFinite).Call(slot)).Block(rest(degree)...)}
 	case plan.Require:
 		return then(jen.If(jen.Parens(l.value(m.Value)).Op(">").Lit(0)).Block(jen.Id("db").Dot("Fail").Call(jen.Lit(m.Cause))))
+	case plan.Work:
+		return then(l.operate(m.Operation)...)
 	case plan.Gather:
 		return then(l.gather(m)...)
 	case plan.Repeat:
@@ -388,6 +390,10 @@ func moveSlots(moves []plan.Move, visit func(plan.Slot)) {
 		}
 		if m.Register != nil && m.Register.Slot >= 0 {
 			visit(m.Register.Slot)
+		}
+		if m.Op == plan.Work {
+			m.Operation.Reads(visit)
+			visit(m.Operation.To)
 		}
 		if m.Op == plan.Gather {
 			visit(m.Aggregate.To)

@@ -7,8 +7,10 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/process"
 	"github.com/fzr-lang/fzr/internal/kernel/record"
+	"github.com/fzr-lang/fzr/internal/kernel/text"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -42,6 +44,9 @@ func (g *generator) newField(v *plan.Variable) *field {
 func (g *generator) plainField(v *plan.Variable) *field {
 	switch v.Kind {
 	case plan.Number:
+		if v.Time != nil {
+			return g.timeField(v)
+		}
 		return g.numberField(v)
 	case plan.Category:
 		return g.categoryField(v)
@@ -76,7 +81,7 @@ func cellNames(v *plan.Variable) func(i int) string {
 
 // needsOptional reports whether an input may be absent, and its kind's zero value is a real one.
 func needsOptional(v *plan.Variable) bool {
-	return v.Syntax.Role == lang.Input && v.Optional && (v.Kind == plan.Number || v.Kind.IsList())
+	return v.Syntax.Role == lang.Input && v.Optional && (v.Kind == plan.Number && v.Time == nil || v.Kind.IsList())
 }
 
 func (g *generator) optionalField(v *plan.Variable, of *field) *field {
@@ -171,15 +176,35 @@ func (g *generator) signalField(v *plan.Variable) *field {
 
 func (g *generator) nameField(v *plan.Variable) *field {
 	return &field{
-		goType: jen.String(), note: "empty means absent", codec: g.codecOf(record.Name),
-		read: func(field *jen.Statement, _ int) jen.Code { return database().Dot("Name").Call(field) },
-		given: func(test plan.TestRecord) jen.Code {
-			if cell := test.Cells[v.Given]; cell > 0 {
-				return jen.Lit(g.model.Facts.Text(uint32(cell)))
+		goType: jen.String(), note: "empty means absent", codec: g.codecOf(record.Name), absent: jen.Lit(""),
+		read: func(field *jen.Statement, _ int) jen.Code {
+			if g.deduces() && !g.inTest {
+				return database().Dot("Name").Call(field)
 			}
-			return jen.Lit("")
+			return g.function(text.Presence).Call(field)
 		},
+		build: func(func(int) jen.Code) jen.Code { return g.text(v.Value) },
+		given: func(test plan.TestRecord) jen.Code { return jen.Lit(test.Name(v)) },
 	}
+}
+
+func (g *generator) timeField(v *plan.Variable) *field {
+	fromSeconds := func(x jen.Code) jen.Code { return g.function(clock.Time).Call(x) }
+	return &field{
+		goType: jen.Qual("time", "Time"), note: "the zero time means absent", absent: jen.Qual("time", "Time").Values(),
+		codec: func(field *jen.Statement) jen.Code { return g.codecOf(record.Time, g.timeReading(v.Time))(field) },
+		read:  func(field *jen.Statement, _ int) jen.Code { return g.function(clock.Seconds).Call(field) },
+		build: func(cell func(int) jen.Code) jen.Code { return fromSeconds(cell(0)) },
+		given: func(test plan.TestRecord) jen.Code { return fromSeconds(number(test.Cells[v.Given])) },
+	}
+}
+
+// timeReading spells how times are read, with one table for each zone.
+func (g *generator) timeReading(r *clock.Reading) jen.Code {
+	if r.Zone != nil && g.shared[r.Zone] == "" {
+		g.table("zone "+r.Zone.Name, r.Zone)
+	}
+	return g.literal(*r)
 }
 
 // factsField is a slice for an output relation, and a struct of slices for an engine's variable.

@@ -54,6 +54,14 @@ func (g *generator) layOut() {
 			pinSets(step.Value)
 		case *plan.Check:
 			pinSets(step.Fails)
+		case *plan.Operate:
+			for _, arg := range step.Args {
+				pinSets(arg)
+			}
+			pinSets(step.Matters)
+			if len(g.parts) > 1 {
+				pin(step.To)
+			}
 		case *plan.Infer:
 			if !g.unrolled[step] {
 				step.Reads(pin)
@@ -88,17 +96,25 @@ func (g *generator) layOut() {
 		for _, ask := range claim.Asks {
 			moveSlots(ask.Moves, pin)
 		}
+		for _, step := range claim.Operations {
+			g.inClaim[step.To], g.read[step.To] = true, true
+			step.Reads(func(slot plan.Slot) {
+				if !g.inClaim[slot] && (!isOutput[slot] || !readsOnlyFields(step)) {
+					pin(slot)
+				}
+			})
+		}
 		for _, got := range claim.Got {
 			pinSets(got)
 			plan.Reads(got, func(slot plan.Slot) {
-				if !isOutput[slot] {
+				if !isOutput[slot] && !g.inClaim[slot] {
 					pin(slot)
 				}
 			})
 		}
 	}
 	for slot := range g.pinned {
-		if len(g.parts) > 1 && g.read[slot] {
+		if len(g.parts) > 1 && g.read[slot] && !g.inClaim[plan.Slot(slot)] {
 			pin(plan.Slot(slot))
 		}
 	}
@@ -134,6 +150,8 @@ func stepSize(step plan.Step) (nodes int) {
 		plan.Walk(step.Value, count)
 	case *plan.Check:
 		plan.Walk(step.Fails, count)
+	case *plan.Operate:
+		nodes = 10
 	}
 	return nodes + 4
 }
@@ -147,7 +165,7 @@ func (g *generator) name(slot plan.Slot) string {
 }
 
 func (g *generator) ref(slot plan.Slot) *jen.Statement {
-	if g.inTest && !g.pinned[slot] {
+	if g.inTest && !g.pinned[slot] && !g.inClaim[slot] {
 		return g.outputCell(slot)
 	}
 	if g.pinned[slot] {

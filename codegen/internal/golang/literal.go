@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
 	goruntime "runtime"
 	"strconv"
 	"strings"
@@ -72,7 +73,7 @@ func (g *generator) tableFor(key any, words string, value any, about ...jen.Code
 // isStatic reports whether a value is spelled without a call, a closure or a variable.
 func (g *generator) isStatic(v reflect.Value) bool {
 	switch v.Interface().(type) {
-	case plan.ShapeExpr, plan.Expr:
+	case plan.ShapeExpr, plan.Expr, *regexp.Regexp:
 		return false
 	}
 	switch v.Kind() {
@@ -112,6 +113,8 @@ func (g *generator) literal(value any) *jen.Statement { return g.spell(reflect.V
 
 func (g *generator) spell(v reflect.Value, typed bool) *jen.Statement {
 	switch value := v.Interface().(type) {
+	case *regexp.Regexp:
+		return jen.Qual("regexp", "MustCompile").Call(jen.Lit(value.String()))
 	case plan.ShapeExpr:
 		return typeOf[fuzzy.ShapeFunc](g).Call(jen.Func().Params(jen.Id("x").Float64()).Float64().
 			Block(g.terms.linesIn(value.Expr).Return(g.expr(value.Expr, jen.Id("x")))))

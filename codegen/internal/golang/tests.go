@@ -61,16 +61,21 @@ func (g *generator) testRecord(record plan.TestRecord) []jen.Code {
 	}
 	var checks []jen.Code
 	result, readsFrame := "_", false
+	note := func(slot plan.Slot) {
+		if readsFrame = readsFrame || g.pinned[slot]; !g.pinned[slot] && !g.inClaim[slot] {
+			result = "out"
+		}
+	}
 	for _, claim := range record.Claims {
 		for _, ask := range claim.Asks {
 			checks = append(checks, jen.If(jen.Err().Op(":=").Add(g.ask(ask)), jen.Err().Op("!=").Nil()).Block(jen.Id("t").Dot("Fatal").Call(jen.Err())))
 		}
+		for _, step := range claim.Operations {
+			step.Reads(note)
+			checks = append(checks, g.operate(step, nil)...)
+		}
 		for i, got := range claim.Got {
-			plan.Reads(got, func(slot plan.Slot) {
-				if readsFrame = readsFrame || g.pinned[slot]; !g.pinned[slot] {
-					result = "out"
-				}
-			})
+			plan.Reads(got, note)
 			checks = append(checks, jen.Id("fzrExpect").
 				Call(jen.Id("t"), jen.Lit(lang.Text(claim.Syntax.Fact)), g.expr(got, nil), number(claim.Want[i]), number(claim.Within)))
 		}

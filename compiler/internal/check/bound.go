@@ -18,6 +18,16 @@ func (c *Checker) bind(v *Variable) {
 		return
 	}
 	cells := c.boundCells(v, to)
+	if v.Kind == plan.Name {
+		text := cells[0]
+		if _, isText := text.Expr.(plan.TextSlot); to == nil {
+			text = c.pick(v.Syntax.Names[0], c.topScope(), Operand{Expr: text.Absent[0], Absent: text.Absent}, faultyText)
+		} else if _, isConst := text.Expr.(plan.TextConst); !isText && !isConst {
+			text = faultyText
+		}
+		c.computeName(v, text)
+		return
+	}
 	v.Given = c.cells(v.Variable, "")
 	for i, cell := range cells {
 		c.Emit(&plan.Assign{To: v.Given + plan.Slot(i), Value: cell.Expr})
@@ -41,7 +51,7 @@ func (c *Checker) boundCells(v *Variable, to lang.Expr) (cells []Operand) {
 	case v.Kind == plan.Number:
 		return same(c.number(to, c.topScope()))
 	case v.Kind == plan.Name:
-		return same(c.text(to, c.topScope()))
+		return same(c.comparedText(to, c.topScope()))
 	case source != nil && source.Kind == v.Kind && slices.Equal(source.Elements, v.Elements):
 		for i := range plan.Slot(v.Cells()) {
 			cells = append(cells, source.Read(source.Value+i))

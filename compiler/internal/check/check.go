@@ -6,7 +6,7 @@
 // Each file lowers one thing:
 //
 //	variables    declare, setting, define, term, literal, bound
-//	expressions  operand, number (with functions), condition, category, text
+//	expressions  operand, number, function, condition, category, text, time
 //	rules        rule (with its conditions), table, conclude, option, interval, rows, weighted
 //	clauses      relation, column, clause, alternatives, body, aggregate, lineage, stratum, query
 //	tests        test_block, promise
@@ -30,6 +30,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
+	"github.com/fzr-lang/fzr/internal/kernel/text"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
@@ -52,9 +54,13 @@ type Checker struct {
 	defining    []string                // the chain of names whose definitions are under way
 	exactSlots  map[plan.Slot]plan.Slot // for a variable that may hold only a lower bound, its exact degree
 	topGroup    *group
-	faultyRules []*rule                    // rules with a faulty conclusion
-	conditions  map[conditionKey]condition // rules share them
-	queued      []func()                   // checks that serve only the record
+	faultyRules []*rule                     // rules with a faulty conclusion
+	conditions  map[conditionKey]condition  // rules share them
+	operations  map[plan.Slot]*plan.Operate // by the slots that they fill
+	operated    map[string]plan.Slot        // the results that any expression may share
+	prepared    map[string]*text.Pattern
+	zones       map[string]*clock.Zone
+	queued      []func() // checks that serve only the record
 }
 
 // New returns a checker that knows the given engines.
@@ -63,6 +69,7 @@ func New(engines Engines) *Checker {
 		Model: &plan.Model{One: -1, Named: map[string]*plan.Variable{}}, Variables: map[string]*Variable{}, Relations: map[string]*Relation{},
 		engines: engines, gathered: map[plan.Slot]bool{}, exactSlots: map[plan.Slot]plan.Slot{},
 		lineages: map[lineageKey]*lineage{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
+		operations: map[plan.Slot]*plan.Operate{}, operated: map[string]plan.Slot{}, prepared: map[string]*text.Pattern{}, zones: map[string]*clock.Zone{},
 	}
 }
 
@@ -200,11 +207,18 @@ func (c *Checker) setDetailsAside() {
 		for _, ask := range claim.Asks {
 			ask.Reads(need)
 		}
+		for _, step := range claim.Operations {
+			step.Reads(need)
+		}
 	}
 	steps := m.Steps
 	m.Steps = nil
 	for _, step := range slices.Backward(steps) {
 		if assign, ok := step.(*plan.Assign); ok && !needed[assign.To] {
+			m.Details = append(m.Details, step)
+			continue
+		}
+		if operate, ok := step.(*plan.Operate); ok && !needed[operate.To] && operate.Subject == "" {
 			m.Details = append(m.Details, step)
 			continue
 		}

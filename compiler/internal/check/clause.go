@@ -162,7 +162,7 @@ func (c *Checker) formula(b *body, e lang.Expr, lower func(lang.Expr, scope) Ope
 	in.local, in.body, in.formula = true, b, &plan.Formula{}
 	result := lower(e, in)
 	b.reading = b.reading.With(result)
-	in.formula.Value, in.formula.Partial = result.Expr, isPartial(e)
+	in.formula.Value, in.formula.Partial = result.Expr, c.isPartial(e)
 	in.formula.Absent = c.lacking(result)
 	return in.formula
 }
@@ -179,14 +179,14 @@ func (c *Checker) lacking(o Operand) (slots []plan.Slot) {
 }
 
 // isPartial reports whether an expression can be undefined short of overflow.
-func isPartial(e lang.Expr) (partial bool) {
+func (c *Checker) isPartial(e lang.Expr) (partial bool) {
 	lang.Inspect(e, func(e lang.Expr) bool {
 		switch e := e.(type) {
 		case *lang.Binary:
 			_, byConstant := e.Y.(*lang.Number)
 			partial = partial || (e.Op == "/" || e.Op == "%") && !byConstant || e.Op == "^" && lang.Text(e.Y) != "2"
 		case *lang.Call:
-			f := stdlib.Functions.Find(e.Func.Text)
+			f := c.function(e)
 			partial = partial || f != nil && !f.Special && !f.Op.Row().Total
 		}
 		return true
@@ -226,7 +226,7 @@ func (c *Checker) WantsRelation(literal lang.Expr) bool {
 	if len(args) > 0 {
 		return stdlib.Functions.Find(name.Text) == nil
 	}
-	return name != nil && c.Variables[name.Text] == nil
+	return name != nil && c.Variables[name.Text] == nil && name.Text != "true" && name.Text != "false"
 }
 
 // relates lowers a comparison that can bind a logic variable, or that needs only
@@ -287,7 +287,7 @@ func (c *Checker) equation(b *body, target *plan.Register, e lang.Expr, lower fu
 
 // computed gives an argument that is an expression a register, and an equation.
 func (c *Checker) computed(b *body, e lang.Expr, isNumber bool) plan.Argument {
-	lower := c.text
+	lower := c.cell
 	if isNumber {
 		lower = c.finiteNumber
 	}

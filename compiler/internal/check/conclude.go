@@ -72,7 +72,9 @@ func (c *Checker) conclude(v *Variable) {
 	v.Given = c.Slot(v.Name)
 	p.plan.Value, p.plan.ByTerms = int32(v.Given), int32(c.Slot(v.Name+" by terms"))
 	c.Emit(v.Infer)
-	if v.Kind != plan.Number {
+	if v.Kind == plan.Name {
+		c.pickConcluded(p)
+	} else if v.Kind != plan.Number {
 		c.planDiscrete(p)
 	}
 }

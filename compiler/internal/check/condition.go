@@ -79,13 +79,18 @@ func (c *Checker) comparison(e *lang.Binary, in scope) Operand {
 		if e.Op != "=" && e.Op != "!=" {
 			c.Faults.Errorf(e, "type", "texts have no order here").Hintf(NumbersHint)
 		}
-		x, y = c.text(e.X, in), c.text(e.Y, in)
+		if x = c.sameText(e.X, e.Y, in); e.Op == "!=" {
+			return hedged(x, op.Not)
+		}
+		x.isDegree = true
+		return x
 	case kind != nil:
 		if e.Op != "=" && e.Op != "!=" {
 			c.Faults.Errorf(e, "type", "the elements of %s have no order", lang.Quote(kind.Name)).Hintf("compare them with = or !=")
 		}
 		x, y = c.category(e.X, kind, in), c.category(e.Y, kind, in)
 	default:
+		in = c.besideTime(e, in)
 		x, y = c.finiteNumber(e.X, in), c.finiteNumber(e.Y, in)
 	}
 	result := merged(plan.Apply(op.Operator(e.Op), x.Expr, y.Expr), x, y)

@@ -66,6 +66,8 @@ func (c *Checker) isCrisp(e lang.Expr) bool {
 	switch e := lang.Unparen(e).(type) {
 	case *lang.Number:
 		return e.Value == 0 || e.Value == 1
+	case *lang.In:
+		return true
 	case *lang.Unary:
 		return e.Op == "not" && c.isCrisp(e.X)
 	case *lang.Binary:
@@ -75,8 +77,11 @@ func (c *Checker) isCrisp(e lang.Expr) bool {
 		if v := c.Variables[e.Text]; v != nil {
 			return v.crisp
 		}
-		return c.Relations[e.Text] != nil
+		return c.Relations[e.Text] != nil || e.Text == "true" || e.Text == "false"
 	case *lang.Call:
+		if f := c.function(e); f != nil && !f.Special && f.Op.Row().Condition {
+			return true
+		}
 		if shape := stdlib.Shapes.Find(e.Func.Text); shape != nil && c.Relations[e.Func.Text] == nil {
 			return shape.Name == "rectangle" || shape.Name == "singleton"
 		}

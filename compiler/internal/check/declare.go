@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -82,7 +83,7 @@ func (c *Checker) declareUniverse(v *Variable) {
 			Hintf("use var to compute it, or { default: … } for when it is absent")
 	}
 	if declaration.Type != nil {
-		c.declareName(v)
+		c.declareType(v)
 		return
 	}
 	if span := declaration.Range; span != nil {
@@ -122,18 +123,24 @@ func isTerm(s lang.Statement) bool {
 	return ok
 }
 
-func (c *Checker) declareName(v *Variable) {
+func (c *Checker) declareType(v *Variable) {
 	declaration := v.Syntax
 	switch {
+	case declaration.Type.Text == "time":
+		if v.Time = new(clock.Reading); declaration.Range != nil || declaration.Over != nil || declaration.Fuzzy {
+			c.Faults.Errorf(v, "declaration", "a time has no range or elements")
+		}
 	case declaration.Type.Text != "name":
 		c.Faults.Errorf(declaration.Type, "declaration", "a variable cannot be a %s", lang.Quote(declaration.Type.Text)).
-			Hintf("write 0..1 for true or false, over (a, b) for a choice, : name for any text, and nothing for a number")
-	case !declaration.IsGiven() || declaration.Range != nil || declaration.Over != nil || declaration.Fuzzy ||
+			Hintf("write 0..1 for true or false, over (a, b) for a choice, : name for any text, : time for a time, and nothing for a number")
+	case declaration.Range != nil || declaration.Over != nil || declaration.Fuzzy ||
 		slices.ContainsFunc(declaration.Body.Items(), isTerm):
-		c.Faults.Errorf(v, "declaration", "a name is an input, without a range, elements or terms")
+		c.Faults.Errorf(v, "declaration", "a name has no range, elements or terms")
 	default:
+		if _, byEngine := declaration.Value.(*lang.Engine); byEngine {
+			c.Faults.Errorf(v, "declaration", "an engine gives no name")
+		}
 		v.Kind = plan.Name
-		c.Facts()
 	}
 }
 

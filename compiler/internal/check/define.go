@@ -59,7 +59,12 @@ func (c *Checker) compute(v *Variable) {
 	case plan.Category:
 		result = c.category(v.Syntax.Value, v, c.topScope())
 	case plan.Number:
-		result = c.number(v.Syntax.Value, c.topScope())
+		in := c.topScope()
+		in.times = v.Time
+		result = c.number(v.Syntax.Value, in)
+	case plan.Name:
+		c.computeName(v, c.text(v.Syntax.Value, c.topScope()))
+		return
 	default:
 		c.Faults.Errorf(v.Syntax.Value, "type", "%s is a set of degrees, which only rules can conclude", lang.Quote(v.Name))
 		v.Given = c.cells(v.Variable, "")
@@ -82,7 +87,9 @@ func (c *Checker) compute(v *Variable) {
 
 // settleNumber applies the range and then the default, which may lie outside it.
 func (c *Checker) settleNumber(v *Variable) {
-	v.Seen = c.admit(v, v.Given)
+	if v.Seen = c.admit(v, v.Given); v.Time != nil {
+		c.checkTime(v)
+	}
 	settled := v.Given
 	if v.Infer != nil && v.outside == "saturate" {
 		settled = v.Seen
@@ -171,12 +178,11 @@ func (c *Checker) settleCells(v *Variable) {
 func (c *Checker) withDefault(v *Variable, given plan.Slot) plan.Slot {
 	if v.Default == nil {
 		return given
+	} else if v.Kind == plan.Name {
+		return c.nameOrDefault(v, given)
 	}
 	choices := lang.Operands(v.Default, "or")
 	usesPrevious := lang.Text(choices[0]) == "previous" && v.termOf["previous"] == nil
-	if usesPrevious && v.Kind == plan.Name {
-		c.Faults.Errorf(v.Default, "setting", "previous does not keep a name")
-	}
 	if usesPrevious {
 		choices = choices[1:]
 	}

@@ -146,6 +146,10 @@ func (c *Checker) Filter(condition lang.Expr, literals []lang.Expr) (*plan.Formu
 	c.findNumbers(b, literals)
 	c.open(b, []lang.Expr{condition}, nil)
 	formula := c.formula(b, condition, c.condition)
+	if formula.Operations != nil {
+		c.Faults.Errorf(condition, "clause", "a pattern cannot compute with texts or zones, or list many values").
+			Hintf("define a relation outside the block, or a variable")
+	}
 	return formula, b.reading
 }
 

@@ -23,7 +23,9 @@ func (c *Checker) literal(v *Variable, e lang.Expr) []float64 {
 		if _, isName := e.(*lang.Name); !isName && !c.isConstant(nil, e) || tree.Spelling(e) == "" {
 			c.Faults.Errorf(e, "type", "%s takes a name, or a text in double quotes", lang.Quote(v.Name))
 		}
-		return []float64{float64(c.Facts().OfText(tree.Spelling(e)))}
+		return []float64{0}
+	case v.Time != nil && isQuoted(e):
+		return []float64{c.timeConstant(e, v.Time)}
 	case v.Kind == plan.Set && isList:
 		return c.degreeList(v, e)
 	case v.Kind == plan.FuzzyNumber:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler/internal/tree"
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -89,7 +90,7 @@ func (c *Checker) element(v *Variable, e lang.Expr) *Term {
 // Atom returns the relation that an expression applies, or nil if it is no atom.
 func (c *Checker) Atom(e lang.Expr) (*Relation, []lang.Expr) {
 	name, args := lang.Atom(e)
-	if name == nil {
+	if name == nil || name.Builtin {
 		return nil, nil
 	}
 	if _, isName := lang.Unparen(e).(*lang.Name); isName && c.Variables[name.Text] != nil {
@@ -142,6 +143,8 @@ func hintNumber(fault *lang.Diagnostic, v *Variable) {
 	switch {
 	case v.Kind == plan.Facts && len(v.Relations) > 0:
 		fault.Hintf("read %[1]s.solved or %[1]s.cost, or what it chose, as in count { %s }", name, anyFact(v.Relations[0]))
+	case v.Kind == plan.Name:
+		fault.Hintf("compare it, or read it with number(%s)", name)
 	case v.Kind == plan.Signal, v.Kind == plan.Curve:
 		fault.Hintf("only process(…) reads a series of numbers; let that make a class or a number of it")
 	case v.Open && v.Engine != "":
@@ -210,6 +213,7 @@ type scope struct {
 	given    plan.Expr        // and in its comparisons and crisp shapes
 	body     *body            // in a clause or an aggregate,
 	formula  *plan.Formula    // and what the expression becomes there
+	times    *clock.Reading   // beside a time, how a text in quotes is read as one
 	wants    knowledge
 }
 

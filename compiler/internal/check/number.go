@@ -29,6 +29,12 @@ func (c *Checker) number(e lang.Expr, in scope) Operand {
 		return faulty
 	case *lang.Call:
 		return c.call(e, in)
+	case *lang.In:
+		return c.among(e, in.exactly())
+	case *lang.String:
+		if in.times != nil {
+			return Operand{Expr: plan.Const(c.timeConstant(e, in.times))}
+		}
 	case *lang.Is:
 		return c.is(e, in.exactly())
 	case *lang.Unary:
@@ -45,7 +51,7 @@ func (c *Checker) number(e lang.Expr, in scope) Operand {
 		if lang.Precedence(e.Op) == lang.CompareLevel {
 			return c.comparison(e, in.exactly())
 		}
-		return c.arithmetic(e, in.exactly())
+		return c.arithmetic(e, c.besideTime(e, in).exactly())
 	}
 	c.Faults.Errorf(e, "type", "expected a number, found %s", lang.Text(e))
 	return faulty
@@ -77,9 +83,9 @@ func (c *Checker) named(name *lang.Name, in scope) Operand {
 	if r, _ := c.Atom(name); r != nil && len(r.Columns) == 0 {
 		return c.atomDegree(name, in)
 	}
-	if name.Text == "pi" && c.Variables["pi"] == nil {
+	if constant, ok := stdlib.Constants[name.Text]; ok && c.Variables[name.Text] == nil {
 		c.Record.Note(name, symbol.Pi)
-		return Operand{Expr: plan.Const(math.Pi)}
+		return Operand{Expr: plan.Const(constant), isDegree: name.Text != "pi"}
 	}
 	v := c.Lookup(name)
 	if v == nil || !c.isNumeric(v, name) || !c.Define(v, name) {
@@ -146,7 +152,7 @@ func power(base, exponent plan.Expr) plan.Expr {
 }
 
 func (c *Checker) call(call *lang.Call, in scope) Operand {
-	function := stdlib.Functions.Find(call.Func.Text)
+	function := c.function(call)
 	if r, _ := c.Atom(call); r != nil && function == nil && (in.position == nil || shapeCall(call) == nil) {
 		return c.atomDegree(call, in)
 	}
@@ -178,6 +184,19 @@ func (c *Checker) call(call *lang.Call, in scope) Operand {
 			c.hintMember(fault, call.Func.Text)
 		}
 		return faulty
+	}
+	if !function.Special && function.Op.GivesText() {
+		c.text(call, in)
+		c.Faults.Errorf(call, "type", "%s is a text, and not a number", lang.Text(call)).Hintf("compare it, or read it with number(…)")
+		return faulty
+	}
+	if !function.Reserved {
+		c.noteBuiltin(call)
+		if row := function.Op.Row(); row.Typed != nil {
+			return c.typedCall(function, call, in)
+		} else if row.Zoned && (len(call.Args) == 1 || len(call.Args) == 2) {
+			return c.calendar(function.Op, call, in)
+		}
 	}
 	if !c.takes(function.Builtin, call) {
 		return faulty

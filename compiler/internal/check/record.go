@@ -8,7 +8,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // Names are recorded where they are looked up: in Lookup, LookupTerm, element, HasArity
@@ -125,12 +124,12 @@ func (c *Checker) guessNames() {
 				c.FindTerm(c.FindVariable(cmp.Or(e.Owner, owner)), e.Term)
 			}
 		case *lang.Call:
-			if r := c.Relations[e.Func.Text]; r != nil && stdlib.Functions.Find(r.Name) == nil {
+			if r := c.Relations[e.Func.Text]; r != nil && c.function(e) == nil {
 				c.Record.Refer(e.Func, r.Relation)
 			}
 			c.Record.Note(e.Func, nil)
 			for _, arg := range e.Args { // those of an atom are constants
-				if stdlib.Functions.Find(e.Func.Text) == nil && c.Relations[e.Func.Text] != nil && c.isConstant(nil, arg) {
+				if c.function(e) == nil && c.Relations[e.Func.Text] != nil && c.isConstant(nil, arg) {
 					seen[arg] = true
 				}
 			}

@@ -256,7 +256,7 @@ func (c *Checker) givesNumber(b *body, e lang.Expr) bool {
 		v := c.Variables[e.Text]
 		return v == nil && e.Text == "pi" || v != nil && v.Kind.IsNumeric()
 	}
-	return c.categoryOf(e) == nil
+	return c.categoryOf(e) == nil && !c.isText(e, scope{body: b})
 }
 
 // isConstant reports whether an argument stands for itself.

@@ -37,6 +37,8 @@ func (c *Checker) VariableSetting(v *Variable, setting *lang.Setting) {
 		} else {
 			v.pass = c.Choice(setting, setting.Value, "set", "degree", "value", "degree or 0")
 		}
+	case "zone", "dates":
+		c.timeSetting(v, setting)
 	case "fixed":
 		c.fixedSetting(v, setting)
 	case "column":
@@ -53,7 +55,7 @@ func (c *Checker) VariableSetting(v *Variable, setting *lang.Setting) {
 		}
 	default:
 		c.Faults.Errorf(setting.Name, "setting", "a variable has no setting %s", setting.Name.Text).
-			Suggest(setting.Name.Text, []string{"outside", "default", "defuzzify", "aggregate", "pass", "column", "fixed"})
+			Suggest(setting.Name.Text, []string{"outside", "default", "defuzzify", "aggregate", "pass", "column", "fixed", "zone", "dates"})
 	}
 }
 
@@ -182,7 +184,11 @@ func (c *Checker) chooseOptions(p *inference) {
 			known[key], p.options = o, append(p.options, o)
 		} else if o.term == nil {
 			_, number := lang.Assignment(o.first)
-			c.Skip(number)
+			if p.Kind == plan.Name {
+				c.ForNames(func() { c.text(number, c.topScope()) })
+			} else {
+				c.Skip(number)
+			}
 		}
 		return known[key]
 	}
@@ -254,6 +260,9 @@ func (c *Checker) readConclusion(p *inference, w writer) (chosen choice) {
 	switch _, number := lang.Assignment(w.conclusion); {
 	case namesTerm:
 		o.term = c.LookupTerm(p.Variable, is.Term)
+	case p.Kind == plan.Name:
+		o.text, o.imply = "= "+lang.Text(number), fuzzy.ByMin
+		return choice{option: o}
 	case p.Kind == plan.Number:
 		o.text, o.isNumber = "= "+lang.Text(number), true
 		return choice{option: o}

@@ -206,6 +206,9 @@ func (c *Checker) Task(derives []*plan.Relation, moves []plan.Move) facts.Task {
 			relations[move.Literal.Relation.Number] = true
 		case plan.Load, plan.Compute:
 			own = append(own, move.Register.Slot)
+		case plan.Work:
+			own = append(own, move.Operation.To)
+			move.Operation.Reads(func(slot plan.Slot) { slots[int32(slot)] = true })
 		case plan.Gather:
 			own = append(own, move.Aggregate.To)
 		default:

@@ -79,8 +79,8 @@ func (c *Checker) give(e lang.Expr, record *plan.TestRecord) {
 	case v.Kind == plan.Signal:
 		record.SetSignal(v.Variable, c.Samples(v.Variable, given))
 	case v.Kind == plan.Name:
+		c.literal(v, given)
 		record.SetName(v.Variable, tree.Spelling(given))
-		fallthrough // a generated test finds the text by its cell
 	default:
 		copy(cells[v.Given:], c.literal(v, given))
 	}
@@ -130,6 +130,8 @@ func (c *Checker) claim(syntax *lang.Claim) plan.Claim {
 	for _, step := range steps {
 		if ask, ok := step.(*plan.Ask); ok {
 			claim.Asks = append(claim.Asks, ask)
+		} else if operate, ok := step.(*plan.Operate); ok {
+			claim.Operations = append(claim.Operations, operate)
 		} else {
 			c.Emit(step)
 		}
@@ -175,8 +177,12 @@ func (c *Checker) lowerClaim(syntax *lang.Claim) plan.Claim {
 	}
 	if equation, ok := syntax.Fact.(*lang.Binary); ok && equation.Op == "=" && claim.Got == nil && c.categoryOf(equation.X, equation.Y) == nil &&
 		!c.isText(equation.X, in) && !c.isText(equation.Y, in) {
+		in := c.besideTime(equation, in)
 		difference := &plan.Call{Op: op.Subtract, Args: []plan.Expr{c.number(equation.X, in).Expr, c.number(equation.Y, in).Expr}}
 		claim.Got, claim.Want = []plan.Expr{difference}, []float64{0}
+		if in.times != nil {
+			claim.Within = 1e-6 // a time is exact to the microsecond
+		}
 		if want, ok := difference.Args[1].(plan.Const); ok {
 			claim.Got[0], claim.Want[0] = difference.Args[0], float64(want)
 		}

@@ -2,12 +2,12 @@ package link
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/fzr-lang/fzr/compiler/internal/tree"
 	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // A renamer moves a module's statements into the scope of the model that uses it.
@@ -81,8 +81,10 @@ func (r *renamer) word(name *lang.Name, meaning *symbol.Symbol) lang.Expr {
 		*name = *r.qualified(name)
 	case meaning.Kind == symbol.Logic && r.outer.has(name.Text):
 		name.Text += "ʹ" // a prime that counts as a letter
+	case meaning == symbol.Function:
+		name.Builtin = true
 	case meaning == symbol.Pi && r.outer.has(name.Text):
-		return &lang.Number{Pos: name.Pos, Value: math.Pi}
+		return &lang.Number{Pos: name.Pos, Value: stdlib.Constants[name.Text]}
 	case meaning == symbol.Constant && r.outer.variables[name.Text] != nil:
 		return &lang.String{Pos: name.Pos, Value: name.Text}
 	}

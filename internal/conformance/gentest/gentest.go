@@ -29,6 +29,7 @@ import (
 // Case is a model and the input cells of some records. The cell of a name is
 // that of one of the model's constants.
 type Case struct {
+	Names   [][]string // of each record, by cell; without them a name's cell is that of a constant of the model
 	Model   *plan.Model
 	Records [][]float64
 	Facts   [][]plan.Fact                  // of each record, if the model has input relations
@@ -61,10 +62,12 @@ type fact struct {
 }
 
 func (c Case) record(i int) plan.Record {
-	r := plan.Record{Cells: c.Records[i], Names: map[*plan.Variable]string{}}
+	r := plan.Record{Cells: c.Records[i], Names: make([]string, len(c.Records[i]))}
 	for _, input := range c.Model.Inputs {
-		if cell := r.Cells[input.Given]; input.Kind == plan.Name && !math.IsNaN(cell) {
-			r.Names[input] = c.Model.Facts.Text(facts.Cell(cell))
+		if cell := r.Cells[input.Given]; input.Kind == plan.Name && !math.IsNaN(cell) && c.Names != nil {
+			r.Names[input.Given] = c.Names[i][input.Given]
+		} else if input.Kind == plan.Name && !math.IsNaN(cell) {
+			r.Names[input.Given] = c.Model.Facts.Text(facts.Cell(cell))
 		}
 	}
 	if c.Signals != nil {
@@ -96,7 +99,7 @@ func (c Case) driverRecords() (list []record) {
 			case math.IsNaN(cell):
 				r.Names = append(r.Names, "")
 			default:
-				r.Names = append(r.Names, c.Model.Facts.Text(facts.Cell(cell)))
+				r.Names = append(r.Names, c.record(i).Names[input.Given])
 			}
 		}
 		for _, given := range c.record(i).Facts {
@@ -234,6 +237,9 @@ func Interpreted(c Case) (results []Result) {
 					}
 				}
 			}
+			if output.Kind == plan.Name && result.Fault == "" && !math.IsNaN(machine.Cells(output)[0]) && machine.Text(output) != "" {
+				result.Facts = append(result.Facts, machine.Text(output))
+			}
 			for _, cell := range machine.Cells(output)[:cellsOf(output)] {
 				if result.Fault != "" {
 					cell = math.NaN()
@@ -252,7 +258,7 @@ func Interpreted(c Case) (results []Result) {
 }
 
 func cellsOf(output *plan.Variable) int {
-	if output.Kind == plan.Facts {
+	if output.Kind == plan.Facts || output.Kind == plan.Name {
 		return 0
 	}
 	return output.Cells()
@@ -326,6 +332,7 @@ func AddExplainTests(t testing.TB, dir string, models ...*plan.Model) {
 		for _, test := range model.Tests {
 			c := Case{Model: model, Series: true, Explain: true}
 			for _, r := range test.Records {
+				c.Names = append(c.Names, r.Names)
 				c.Records, c.Facts, c.Signals = append(c.Records, r.Cells), append(c.Facts, r.Facts), append(c.Signals, r.Signals)
 			}
 			cases = append(cases, c)

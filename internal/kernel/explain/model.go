@@ -20,6 +20,7 @@ type Variable struct {
 	Quoted   string // as it is written
 	Ring     int
 	Kind     Kind
+	Speller  Speller // of a number that is not written as one, or nil
 	Shown    Shown
 	Elements []string // as they are written
 	Terms    []Term
@@ -33,6 +34,9 @@ type Variable struct {
 	Recalls   []Recall // what it reads of the record before
 	Cause     Cause    // nil for an input
 }
+
+// Speller writes a number as what it stands for, such as a time.
+type Speller interface{ Spell(x float64) string }
 
 // Recall is a variable's previous value.
 type Recall struct {
@@ -55,7 +59,7 @@ const (
 	AsElement
 	AsList
 	AsFuzzyNumber
-	AsName
+	AsName // the Trace keeps its text
 	AsFacts
 	AsRelation // which has no slots
 	AsSignal   // the Trace keeps its description
@@ -103,16 +107,15 @@ func (f *Formula) Explain(s *Subject) {
 type Trace struct {
 	Model *Model
 	Frame []float64
-	Kept  []any // by variable, what its step left for its Cause
-	Facts Facts // nil if the model has none
+	Kept  []any    // by variable, what its step left for its Cause
+	Texts []string // by slot, where a name lies beside it
+	Facts Facts    // nil if the model has none
 
 	rests []int32 // of the finding that is being made
 }
 
 // Facts is the record's database.
 type Facts interface {
-	// Name spells the text that a slot holds.
-	Name(slot int32) string
 	// Knows reports whether a relation has a value: all of its facts, or some at least.
 	Knows(relation int) bool
 	// List spells the strongest few facts of some relations.
@@ -149,7 +152,9 @@ func (t *Trace) describe(v *Variable, evidence any, format func(float64) string)
 	case !t.hasValue(v):
 		return name + " has no value"
 	case v.Kind == AsName:
-		return name + " = " + t.Facts.Name(v.Value)
+		return name + " = " + spell.Text(t.Texts[v.Value])
+	case v.Speller != nil:
+		return name + " = " + v.Speller.Spell(cells[0])
 	case v.Kind == AsSignal:
 		return name + " = " + evidence.(string)
 	case v.Kind == AsFacts, v.Kind == AsRelation:

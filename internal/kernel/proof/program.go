@@ -220,11 +220,6 @@ func (p *Prover) Spell(relation int, row []facts.Cell) string {
 	return spell.Atom(p.Program.Relations[relation].Name, args)
 }
 
-// Name implements explain.Facts.
-func (p *Prover) Name(slot int32) string {
-	return Constant(p.DB.Value(facts.Cell(p.trace.Frame[slot])))
-}
-
 // Knows implements explain.Facts.
 func (p *Prover) Knows(relation int) bool {
 	return p.DB.Complete(relation) || p.DB.Relations[relation].Len() > 0

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
 	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -91,6 +92,9 @@ func Describe(v *plan.Variable) explain.Variable {
 	}
 	if len(v.Terms) > 0 && !slices.ContainsFunc(v.Terms, func(t *plan.Term) bool { return !t.AsGiven }) {
 		entry.Seen = entry.Crisp
+	}
+	if v.Time != nil {
+		entry.Speller = clock.Speller{}
 	}
 	if v.Implied {
 		entry.Shown = explain.IfGiven

@@ -70,6 +70,14 @@ type Row struct {
 	Go    string // a Go operator, or the function of package math or of a kernel that Func is
 	Total bool   // finite arguments give it a value, short of overflow
 
+	// Typed stands in place of Func where arguments or the result are no numbers: a kernel's
+	// function of strings and floats, whose last argument may point to a prepared constant.
+	Typed     any
+	Twin      string // the Go of the row that stands for this one where the last argument is a constant
+	Condition bool   // it gives 1 or 0
+	Costly    bool   // it is worth skipping where it does not matter
+	Zoned     bool   // a second argument may name a zone
+
 	// Vector computes it on columns, with the same roundings as Func. Without it a
 	// batch calls Func for each record.
 	Vector func(b *column.Builder, x, y, z column.ID) column.ID
@@ -96,13 +104,19 @@ func (o Op) Arity() int {
 	return 3
 }
 
-// All lists the operations.
-func All() []Op {
-	all := make([]Op, len(table))
-	for i := range all {
-		all[i] = Op(i)
+// All lists the operations on numbers.
+func All() []Op { return where(func(row *Row) bool { return row.Typed == nil }) }
+
+// Functions lists the operations that a model calls by name.
+func Functions() []Op { return where(func(row *Row) bool { return row.Doc != "" }) }
+
+func where(wanted func(*Row) bool) (list []Op) {
+	for i := range table {
+		if wanted(&table[i]) {
+			list = append(list, Op(i))
+		}
 	}
-	return all
+	return list
 }
 
 // Norm returns the operation that a t-norm or an s-norm is.

@@ -29,6 +29,7 @@ const (
 var (
 	Constant = &Symbol{} // stands for itself, unless a variable takes its name
 	Pi       = &Symbol{} // likewise
+	Function = &Symbol{} // a built-in that a relation of its name would hide
 	Class    = &Symbol{} // the head of a pattern
 )
 

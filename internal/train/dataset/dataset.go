@@ -335,7 +335,7 @@ func (f Feeder) Give(m *runtime.Machine, row int) {
 	for i, input := range m.Model.Inputs {
 		switch input.Kind {
 		case plan.Name:
-			m.SetName(input, extra.Names[f.sources[i]])
+			m.SetName(input, extra.Name(f.sources[i]))
 		case plan.Signal:
 			m.SetSignal(input, extra.Signals[f.sources[i]])
 		}

@@ -73,7 +73,7 @@ func evaluate(e lang.Expr) float64 {
 			return op.Operator(e.Op).Row().Func.Binary(evaluate(e.X), evaluate(e.Y))
 		}
 	case *lang.Call:
-		if f := stdlib.Functions.Find(e.Func.Text); f != nil && !f.Special && f.Op.Arity() == 1 && len(e.Args) == 1 {
+		if f := stdlib.Functions.Find(e.Func.Text); f != nil && !f.Special && f.Reserved && f.Op.Arity() == 1 && len(e.Args) == 1 {
 			return f.Op.Row().Func.Unary(evaluate(e.Args[0]))
 		}
 	}

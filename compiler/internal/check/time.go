@@ -1,0 +1,104 @@
+package check
+
+import (
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // for a machine without zone files
+
+	"github.com/fzr-lang/fzr/compiler/internal/tree"
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/op"
+	"github.com/fzr-lang/fzr/lang"
+)
+
+// timeSetting applies zone or dates.
+func (c *Checker) timeSetting(v *Variable, setting *lang.Setting) {
+	switch name := setting.Name.Text; {
+	case v.Time == nil || !v.Syntax.IsGiven():
+		c.Faults.Errorf(setting.Name, "setting", "%s applies to an input that is declared : time", name)
+	case name == "zone":
+		v.Time.Zone = c.zone(setting.Value)
+	case c.Choice(setting, setting.Value, "day_first", "month_first") == "day_first":
+		v.Time.Order = clock.DayFirst
+	default:
+		v.Time.Order = clock.MonthFirst
+	}
+}
+
+// zone reads the name of one, or an offset. It returns nil for UTC, and after a fault.
+func (c *Checker) zone(e lang.Expr) *clock.Zone {
+	const hint = `write a name such as "Europe/Paris" or "UTC", or an offset such as "+05:30"`
+	name := tree.Spelling(e)
+	if !isQuoted(e) {
+		c.Faults.Errorf(e, "type", "a zone is a constant in double quotes").Hintf(hint)
+		return nil
+	}
+	if east, ok := clock.Offset(name); ok {
+		return &clock.Zone{Name: name, Offsets: []int32{int32(east)}}
+	}
+	if c.zones[name] == nil && name != "UTC" {
+		location, err := time.LoadLocation(name)
+		isMachines := slices.Contains([]string{"", "Local", "localtime", "posixrules"}, name) || strings.HasPrefix(name, "right/")
+		if err != nil || isMachines {
+			c.Faults.Errorf(e, "value", "there is no zone %.60q", name).Hintf(hint)
+			return nil
+		}
+		c.zones[name] = clock.NewZone(name, location)
+	}
+	return c.zones[name]
+}
+
+// timeConstant reads a text as a time.
+func (c *Checker) timeConstant(e lang.Expr, reading *clock.Reading) float64 {
+	x, err := reading.Parse(tree.Spelling(e))
+	if err != nil {
+		c.Faults.Errorf(e, "value", "this %v", err)
+	}
+	return x
+}
+
+// besideTime returns the scope of an operator's sides. Where one reads a time, a text in quotes is a time too.
+func (c *Checker) besideTime(e *lang.Binary, in scope) scope {
+	if !isQuoted(e.X) && !isQuoted(e.Y) {
+		return in
+	}
+	lang.Inspect(e, func(e lang.Expr) bool {
+		if name, ok := e.(*lang.Name); ok && in.times == nil {
+			if v := c.Variables[name.Text]; v != nil && in.body.logicName(e) == "" {
+				in.times = v.Time
+			} else if in.body.holdsNumber(in.body.logicName(e)) {
+				in.times = &clock.Reading{}
+			}
+		}
+		_, isCall := e.(*lang.Call)
+		return !isCall
+	})
+	return in
+}
+
+// calendar lowers hour(time, zone) and its like.
+func (c *Checker) calendar(part op.Op, call *lang.Call, in scope) Operand {
+	in.times = &clock.Reading{}
+	if len(call.Args) > 1 {
+		in.times.Zone = c.zone(call.Args[1])
+	}
+	at := c.number(call.Args[0], in)
+	if zone := in.times.Zone; zone != nil {
+		name := &lang.Name{Pos: call.Pos, Text: lang.Text(call.Args[0]) + " in " + zone.Name}
+		at = c.operate(&plan.Operate{Op: op.Local, Prepared: zone}, name, in, at)
+	}
+	result := merged(plan.Apply(part, at.Expr), at)
+	result.risky = true
+	return result
+}
+
+// checkTime refuses a time that has no spelling.
+func (c *Checker) checkTime(v *Variable) {
+	c.Emit(&plan.Check{
+		Fails: plan.Apply(op.Add, plan.Apply(op.AtMost, v.Given, plan.Const(clock.Earliest)), plan.Apply(op.Greater, v.Given, plan.Const(clock.Latest))),
+		Fault: value.Fault{Variable: lang.Quote(v.Name), Cause: "lies outside the years 1 to 9999"},
+	})
+}

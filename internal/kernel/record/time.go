@@ -1,0 +1,25 @@
+package record
+
+import (
+	"strings"
+	"time"
+
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
+)
+
+// Time is the JSON of a time. The zero time is no value.
+func Time(t *time.Time, reading clock.Reading) Codec {
+	return Codec{func(source string) error {
+		if *t = (time.Time{}); strings.TrimSpace(Text(source)) == "" {
+			return nil
+		}
+		x, err := reading.Parse(Text(source))
+		*t = clock.Time(x)
+		return err
+	}, func() any {
+		if t.IsZero() {
+			return nil
+		}
+		return t.UTC().Format(time.RFC3339Nano)
+	}}
+}

@@ -176,7 +176,7 @@ func TestAnUnsuppliedRelationIsRefused(t *testing.T) {
 	bob, none := fzr.NewFact("member", "bob"), fzr.NoFacts("suspended")
 	const refusal = "nothing supplies the input relation suspended"
 	model := parsed(t, source, fzr.Options{Facts: []fzr.Fact{bob}})
-	for _, in := range []fzr.Record{nil, {"facts": []fzr.Fact{}}, {"facts": []fzr.Fact{bob}}, {"member": []any{"ann"}}} {
+	for _, in := range []fzr.Record{nil, {"facts": []fzr.Fact{}}, {"facts": []fzr.Fact{bob}}, {"member": []any{"ann"}}, {"suspended": nil}} {
 		_, err := model.Eval(in)
 		require.ErrorContains(t, err, refusal)
 	}
@@ -190,7 +190,7 @@ func TestAnUnsuppliedRelationIsRefused(t *testing.T) {
 
 	listed, err := model.ParseJSON([]byte(`{"suspended": []}`))
 	require.NoError(t, err)
-	for _, in := range []fzr.Record{{"facts": []fzr.Fact{none}}, {"suspended": nil}, {"facts": []fzr.Fact{fzr.NewFact("suspended", "cy")}}, listed} {
+	for _, in := range []fzr.Record{{"facts": []fzr.Fact{none}}, {"suspended": []any{}}, {"facts": []fzr.Fact{fzr.NewFact("suspended", "cy")}}, listed} {
 		out, err := model.Eval(in)
 		assert.Equal(t, fzr.Record{"n": 1.0}, out, err)
 	}

@@ -161,7 +161,7 @@ func (d *doubting) slot(slot plan.Slot) plan.Expr {
 		found = both(found, missing(slot))
 	}
 	if found != nil {
-		found = d.Store("", found)
+		found = d.Store("undecided", found)
 	}
 	d.known[slot] = found
 	return found
@@ -176,7 +176,7 @@ func (c *Checker) mayLackFacts(step *plan.Ask) (may bool) {
 
 // askAgain folds a step's body in another way. Enough is as in facts.Task.
 func (c *Checker) askAgain(step *plan.Ask, kind plan.AggregateKind, enough float64) plan.Slot {
-	a := &plan.Aggregate{Syntax: step.Syntax, Kind: kind, Body: step.Aggregate.Body, Number: c.Model.Folds, To: c.Slot("")}
+	a := &plan.Aggregate{Syntax: step.Syntax, Kind: kind, Body: step.Aggregate.Body, Number: c.Model.Folds, To: c.Slot(lang.Text(step.Syntax) + " for certain")}
 	c.Model.Folds++
 	moves, _ := a.Plan(plan.Order{Forks: maxForks})
 	task := c.Task(nil, moves)

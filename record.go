@@ -69,7 +69,7 @@ type Relation struct {
 	Columns []Column
 }
 
-// Column is one place in a relation's facts. Its Kind is Number or Name.
+// Column is one place in a relation's facts. Its Kind is Number, Time or Name.
 type Column struct {
 	Name string // "" unless the relation is declared
 	Kind Kind
@@ -107,7 +107,9 @@ func describeRelations(relations ...*plan.Relation) (list []Relation) {
 	for _, r := range relations {
 		columns := make([]Column, len(r.Columns))
 		for i, column := range r.Columns {
-			if columns[i] = (Column{column.Name, Name}); column.IsNumber {
+			if columns[i] = (Column{column.Name, Name}); column.IsTime {
+				columns[i].Kind = Time
+			} else if column.IsNumber {
 				columns[i].Kind = Number
 			}
 		}

@@ -103,8 +103,8 @@ func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation
 	}
 	rows, written := writer.NewRows(), 0
 	for fact := range worker.Facts(query.Answers) {
-		for _, arg := range fact.Args {
-			rows.Argument(arg)
+		for i, arg := range fact.Args {
+			rows.Argument(fact.Relation.Columns[i].Shown(arg))
 		}
 		rows.Number(fact.Degree)
 		rows.End()

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -211,7 +212,9 @@ func (r *Record) rest() (digest uint64) {
 }
 
 func factValue(r *plan.Relation, column int, field *Field) (v facts.Value, err error) {
-	if v.IsNumber = r.Columns[column].IsNumber; v.IsNumber {
+	if v.IsNumber = r.Columns[column].IsNumber; r.Columns[column].IsTime {
+		v.Number, err = clock.Reading{}.Parse(field.Text)
+	} else if v.IsNumber {
 		v.Number, err = field.Number()
 	} else if v.Text = field.Text; field.undecoded() {
 		err = errEncoding
@@ -266,7 +269,7 @@ func (t *factTable) readTabs(ctx context.Context, path string, options Options) 
 			}
 			field.Text, rest, more = strings.Cut(rest, "\t")
 			err := t.set(column, &field)
-			if t.Columns[column].IsNumber && options.Decimal == 0 && strings.Trim(field.Text, "0123456789") != "" {
+			if t.Columns[column].IsNumber && !t.Columns[column].IsTime && options.Decimal == 0 && strings.Trim(field.Text, "0123456789") != "" {
 				if _, plain := strconv.ParseFloat(trim(field.Text), 64); plain != nil {
 					err = fmt.Errorf("%s of %s is %s, and a .facts file holds plain numbers such as 1.5, unless --decimal names their mark",
 						lang.Quote(t.Columns[column].Name), lang.Quote(t.Name), shown(field.Text))
@@ -309,7 +312,7 @@ func (t *factTable) readRecords(ctx context.Context, path string, options Option
 	for i, key := range factKeys(t.Relation) {
 		column := Column{Name: key, Variable: key, Numeric: key == "degree", Silent: true}
 		if i < len(t.row) {
-			column.Required, column.Numeric, column.Silent = true, t.Columns[i].IsNumber, false
+			column.Required, column.Numeric, column.Silent = true, t.Columns[i].IsNumber && !t.Columns[i].IsTime, false
 		}
 		options.Columns = append(options.Columns, column)
 	}

@@ -47,9 +47,9 @@ func (r *Rows) Facts(list iter.Seq[plan.Fact]) {
 
 func (r *Rows) appendFact(fact plan.Fact) {
 	r.text = appendJSONString(append(r.text, '['), fact.Relation.Name)
-	for _, arg := range fact.Args {
+	for i, arg := range fact.Args {
 		r.text = append(r.text, ',')
-		r.appendArgument(arg)
+		r.appendArgument(fact.Relation.Columns[i].Shown(arg))
 	}
 	if fact.Degree < 1 {
 		r.text = append(r.text, `,{"degree":`...)

@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	notation "github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
@@ -273,7 +275,9 @@ func FactsOf(all iter.Seq[plan.Fact]) []Fact {
 	for fact := range all {
 		args := make([]any, len(fact.Args))
 		for i, arg := range fact.Args {
-			if args[i] = arg.Text; arg.IsNumber {
+			if args[i] = arg.Text; fact.Relation.Columns[i].IsTime {
+				args[i] = clock.Time(arg.Number)
+			} else if arg.IsNumber {
 				args[i] = arg.Number
 			}
 		}
@@ -341,6 +345,13 @@ func (b *Binder) noRelation(name string) error {
 }
 
 func argument(arg any, column plan.Column) (facts.Value, bool) {
+	if column.IsTime {
+		if t, ok := arg.(time.Time); ok {
+			return facts.Value{Number: clock.Seconds(t), IsNumber: true}, !t.IsZero()
+		}
+		x, err := clock.Reading{}.Parse(FieldOf(arg).Text)
+		return facts.Value{Number: x, IsNumber: true}, err == nil
+	}
 	if given := reflect.ValueOf(arg); given.Kind() == reflect.String {
 		return facts.Value{Text: given.String()}, !column.IsNumber
 	}

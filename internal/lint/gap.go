@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -236,6 +237,8 @@ func (s *search) record(axes []*axis) string {
 		switch {
 		case math.IsNaN(cells[0]):
 			text = ""
+		case a.Time != nil:
+			text = clock.Format(cells[0])
 		case a.Kind == plan.Category:
 			text = a.Elements[int(cells[0])]
 		case a.Kind == plan.Set:

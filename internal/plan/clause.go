@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
@@ -205,6 +206,15 @@ type Relation struct {
 type Column struct {
 	Name     string // "" unless the relation is declared
 	IsNumber bool
+	IsTime   bool // its numbers are read and written as times
+}
+
+// Shown returns a value of the column as results write it: a time as its text.
+func (c Column) Shown(v facts.Value) facts.Value {
+	if c.IsTime {
+		return facts.Value{Text: clock.Format(v.Number)}
+	}
+	return v
 }
 
 // Signature spells the relation as a declaration would.
@@ -214,7 +224,9 @@ func (r *Relation) Signature() string {
 		if columns[i] = string(rune('a' + i%26)); column.Name != "" {
 			columns[i] = lang.Quote(column.Name)
 		}
-		if column.IsNumber {
+		if column.IsTime {
+			columns[i] += ": time"
+		} else if column.IsNumber {
 			columns[i] += ": number"
 		}
 	}
@@ -237,7 +249,7 @@ type Fact struct {
 func (f Fact) Atom() string {
 	args := make([]string, len(f.Args))
 	for i, arg := range f.Args {
-		args[i] = Constant(arg)
+		args[i] = Constant(f.Relation.Columns[i].Shown(arg))
 	}
 	return f.Relation.Spell(args)
 }

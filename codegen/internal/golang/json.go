@@ -120,7 +120,9 @@ func (g *generator) jsonRelation(r *plan.Relation, slice jen.Code) jen.Code {
 	var args []jen.Code
 	for i, column := range r.Columns {
 		codec := any(record.TextArg)
-		if column.IsNumber {
+		if column.IsTime {
+			codec = record.TimeArg
+		} else if column.IsNumber {
 			codec = record.NumberArg
 		}
 		names, args = append(names, column.Name), append(args, g.function(codec).Call(at(t.columns[i])))

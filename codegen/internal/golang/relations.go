@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -55,7 +56,7 @@ func (g *generator) declareFacts(file *jen.File) {
 		}
 		var fields []jen.Code
 		for i, column := range r.Columns {
-			fields = append(fields, jen.Id(t.columns[i]).Id(map[bool]string{false: "string", true: "float64"}[column.IsNumber]))
+			fields = append(fields, jen.Id(t.columns[i]).Add(columnType(column)))
 		}
 		degree := jen.Id("Degree").Float64()
 		if r.Role == lang.Input {
@@ -70,6 +71,24 @@ func (g *generator) declareFacts(file *jen.File) {
 		file.Add(comment("%s is a fact of %s.", t.name, r.Signature()))
 		file.Type().Id(t.name).Struct(fields...).Line()
 	}
+}
+
+func columnType(column plan.Column) jen.Code {
+	switch {
+	case column.IsTime:
+		return jen.Qual("time", "Time")
+	case column.IsNumber:
+		return jen.Float64()
+	}
+	return jen.String()
+}
+
+// ifTime converts a value of a column of times, to or from its seconds.
+func (g *generator) ifTime(column plan.Column, convert any, x *jen.Statement) *jen.Statement {
+	if column.IsTime {
+		return g.function(convert).Call(x)
+	}
+	return x
 }
 
 func (g *generator) relationFields(relations []*plan.Relation) (fields []jen.Code) {
@@ -107,7 +126,7 @@ func (g *generator) list(r *plan.Relation) jen.Code {
 		var fields []jen.Code
 		for i, column := range r.Columns {
 			read := map[bool]string{false: "Text", true: "Number"}[column.IsNumber]
-			fields = append(fields, database().Dot(read).Call(jen.Id("entries").Index(jen.Lit(1+i))))
+			fields = append(fields, g.ifTime(column, clock.Time, database().Dot(read).Call(jen.Id("entries").Index(jen.Lit(1+i)))))
 		}
 		fields = append(fields, jen.Id("r").Dot("Degree").Call(jen.Int().Call(jen.Id("entries").Index(jen.Lit(0)))))
 		g.helpers = append(g.helpers, g.method(t.lister).Params().Index().Id(t.name).Block(
@@ -168,9 +187,9 @@ func (g *generator) give(r *plan.Relation) jen.Code {
 	}
 	args := []jen.Code{jen.Lit(r.Stored.Number), jen.Id("degree")}
 	for i, column := range r.Columns {
-		field, intern := jen.Id("fact").Dot(t.columns[i]), "OfText"
+		field, intern := g.ifTime(column, clock.Seconds, jen.Id("fact").Dot(t.columns[i])), "OfText"
 		if column.IsNumber {
-			body, intern = append(body, jen.If(jen.Op("!").Add(g.function(value.IsFinite)).Call(field)).Block(refuse("has a number that is not finite"))), "OfNumber"
+			body, intern = append(body, jen.If(jen.Op("!").Add(g.function(value.IsFinite)).Call(field)).Block(refuse(map[bool]string{false: "has a number that is not finite", true: "has no time"}[column.IsTime]))), "OfNumber"
 		}
 		args = append(args, database().Dot(intern).Call(field))
 	}
@@ -192,7 +211,7 @@ func (g *generator) givenFacts(given []plan.Fact) (code []jen.Code) {
 		var fields []jen.Code
 		for i, arg := range fact.Args {
 			if field := jen.Id(t.columns[i]).Op(":"); arg.IsNumber {
-				fields = append(fields, field.Add(number(arg.Number)))
+				fields = append(fields, field.Add(g.ifTime(fact.Relation.Columns[i], clock.Time, number(arg.Number))))
 			} else {
 				fields = append(fields, field.Lit(arg.Text))
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -44,7 +45,9 @@ func (g *generator) atom(r *plan.Relation) jen.Code {
 	var args []jen.Code
 	for i, column := range r.Columns {
 		speller := any(spell.Text)
-		if column.IsNumber {
+		if column.IsTime {
+			speller = record.QuotedTime
+		} else if column.IsNumber {
 			speller = spell.Number
 		}
 		args = append(args, g.function(speller).Call(jen.Id("fact").Dot(g.factTypes[r].columns[i])))

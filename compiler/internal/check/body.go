@@ -19,6 +19,7 @@ type body struct {
 	logic     Logic
 	own       map[string]*plan.Register
 	numbers   map[string]bool // those of its own that hold numbers
+	times     map[string]bool // and those that a column of times binds
 	typed     map[string]bool // those that an atom or an equation gives a type
 	registers []*plan.Register
 	shared    []*plan.Register // the outer bodies' that it reads
@@ -74,7 +75,7 @@ func (c *Checker) newBody(parts []lang.Expr, arguments ...lang.Expr) *body {
 }
 
 func bodyIn(outer *body, logic Logic) *body {
-	return &body{outer: outer, logic: logic, own: map[string]*plan.Register{}, numbers: map[string]bool{}, typed: map[string]bool{}}
+	return &body{outer: outer, logic: logic, own: map[string]*plan.Register{}, numbers: map[string]bool{}, times: map[string]bool{}, typed: map[string]bool{}}
 }
 
 // logicName returns the logic variable that an expression is, or "". The body may be nil.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/compiler/internal/tree"
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -103,9 +104,12 @@ func (c *Checker) declareColumn(r *Relation, i int, column lang.Column) {
 		c.Faults.Errorf(column.Name, "redeclared", "%s already has a column %s", lang.Quote(r.Name), lang.Quote(column.Name.Text))
 	}
 	r.Columns[i] = plan.Column{Name: column.Name.Text, IsNumber: column.Type != nil && column.Type.Text == "number"}
+	if column.Type != nil && column.Type.Text == "time" {
+		r.Columns[i].IsNumber, r.Columns[i].IsTime = true, true
+	}
 	if column.Type != nil && !r.Columns[i].IsNumber && column.Type.Text != "name" {
 		c.Faults.Errorf(column.Type, "type", "a column cannot be a %s", lang.Quote(column.Type.Text)).
-			Hintf("write : number for numbers, and nothing for text")
+			Hintf("write : number for numbers, : time for times, and nothing for text")
 	}
 }
 
@@ -207,6 +211,7 @@ func (c *Checker) inferColumns() {
 		c.findNumbers(b, tree.Conjuncts(s.Body))
 		for i, arg := range s.args {
 			if _, isLiteral := arg.(*lang.Number); !s.of.Columns[i].IsNumber && !isLiteral && !c.isConstant(b, arg) && c.givesNumber(b, arg) {
+				s.of.Columns[i].IsTime = b.times[b.logicName(arg)] && !s.of.Symmetric
 				if s.of.Columns[i].IsNumber = true; s.of.Symmetric {
 					s.of.Columns[1-i].IsNumber = true
 				}
@@ -223,6 +228,7 @@ func (c *Checker) findNumbers(b *body, literals []lang.Expr) {
 		for i := 0; r != nil && i < min(len(args), len(r.Columns)); i++ {
 			if name := b.logicName(args[i]); name != "" && b.outer.holder(name) == nil {
 				b.typed[name], b.numbers[name] = true, b.numbers[name] || r.Columns[i].IsNumber
+				b.times[name] = b.times[name] || r.Columns[i].IsTime
 			}
 		}
 	}
@@ -274,6 +280,9 @@ func (c *Checker) isConstant(b *body, arg lang.Expr) bool {
 func (c *Checker) ConstantIn(r *Relation, column int, arg lang.Expr) facts.Value {
 	if c.Record.Note(arg, symbol.Constant); !r.Columns[column].IsNumber {
 		return facts.Value{Text: tree.Spelling(arg)}
+	}
+	if r.Columns[column].IsTime && isQuoted(arg) {
+		return facts.Value{Number: c.timeConstant(arg, &clock.Reading{}), IsNumber: true}
 	}
 	number, ok := arg.(*lang.Number)
 	if ok && value.IsFinite(number.Value) {

@@ -242,7 +242,7 @@ func (c *Checker) Query(literals []lang.Expr, forProofs bool) *plan.Query {
 		lang.Inspect(literal, func(e lang.Expr) bool {
 			if name, ok := e.(*lang.Name); ok && b.logic[name.Text] && !strings.HasPrefix(name.Text, "_") && !slices.Contains(query.Names, name.Text) {
 				query.Names, s.args = append(query.Names, name.Text), append(s.args, name)
-				columns = append(columns, plan.Column{Name: name.Text, IsNumber: b.numbers[name.Text]})
+				columns = append(columns, plan.Column{Name: name.Text, IsNumber: b.numbers[name.Text], IsTime: b.times[name.Text]})
 			}
 			_, isAggregate := e.(*lang.Aggregate)
 			return !isAggregate

@@ -69,7 +69,7 @@ func (c *Checker) besideTime(e *lang.Binary, in scope) scope {
 		if name, ok := e.(*lang.Name); ok && in.times == nil {
 			if v := c.Variables[name.Text]; v != nil && in.body.logicName(e) == "" {
 				in.times = v.Time
-			} else if in.body.holdsNumber(in.body.logicName(e)) {
+			} else if in.body.holdsNumber(in.body.logicName(e)) && in.body.logicName(e) != "" {
 				in.times = &clock.Reading{}
 			}
 		}

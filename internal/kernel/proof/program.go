@@ -25,11 +25,12 @@ type Program struct {
 
 // Relation is where a relation's facts come from.
 type Relation struct {
-	Name    string // as it is written
-	Hidden  bool   // no model can name it
-	Clauses []int
-	Chosen  bool    // by an engine, whose variable is all that it Reads
-	Reads   []int32 // variables that its clauses read, not counting other clauses
+	Name     string            // as it is written
+	Hidden   bool              // no model can name it
+	Spellers []explain.Speller // by column, if one holds times
+	Clauses  []int
+	Chosen   bool    // by an engine, whose variable is all that it Reads
+	Reads    []int32 // variables that its clauses read, not counting other clauses
 }
 
 // Clause is a Horn clause.
@@ -211,9 +212,11 @@ func Constant(v facts.Value) string {
 
 // Spell writes an atom, with _ for a cell that is 0.
 func (p *Prover) Spell(relation int, row []facts.Cell) string {
-	args := make([]string, len(row))
+	args, spellers := make([]string, len(row)), p.Program.Relations[relation].Spellers
 	for i, cell := range row {
-		if args[i] = "_"; cell != 0 {
+		if args[i] = "_"; cell != 0 && i < len(spellers) && spellers[i] != nil {
+			args[i] = spell.Text(spellers[i].Spell(p.DB.Number(cell)))
+		} else if cell != 0 {
 			args[i] = Constant(p.DB.Value(cell))
 		}
 	}

@@ -23,3 +23,15 @@ func Time(t *time.Time, reading clock.Reading) Codec {
 		return t.UTC().Format(time.RFC3339Nano)
 	}}
 }
+
+// TimeArg is the JSON of a fact's time, which it cannot lack.
+func TimeArg(t *time.Time) Codec {
+	return Codec{func(source string) error {
+		x, err := clock.Reading{}.Parse(Text(source))
+		*t = clock.Time(x)
+		return err
+	}, Time(t, clock.Reading{}).Write}
+}
+
+// QuotedTime spells a time as a model does.
+func QuotedTime(t time.Time) string { return `"` + clock.Format(clock.Seconds(t)) + `"` }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
+	"github.com/fzr-lang/fzr/internal/kernel/explain"
 	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
@@ -43,6 +45,11 @@ func Bound(clause *plan.Clause, moves []plan.Move) (list []Binding) {
 
 func (l *Legend) addRelation(r *plan.Relation) {
 	entry := proof.Relation{Name: lang.Quote(r.Name), Hidden: r.Hidden, Chosen: r.Owner != nil}
+	for i, column := range r.Columns {
+		if column.IsTime {
+			entry.Spellers = append(append(entry.Spellers, make([]explain.Speller, i-len(entry.Spellers))...), clock.Speller{})
+		}
+	}
 	if entry.Chosen {
 		entry.Reads = []int32{l.Variables[r.Owner]}
 	}

@@ -288,6 +288,8 @@ func (s *System) FormulaText(style Style, formula lang.Expr) string {
 			}
 		case *lang.Call:
 			call(e, e.Func.Text, e.Args...)
+		case *lang.In, *lang.String:
+			s.Unsupported(e, "this format's formulas have no texts or lists of values")
 		case *lang.Unary:
 			if e.Op == "not" {
 				call(e, e.Op)

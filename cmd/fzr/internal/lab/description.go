@@ -56,7 +56,9 @@ func (b *loadedModel) describe() *description {
 		if input.Implied && input.IsClock {
 			c.Doc = "The time of each sample. Without it, they are evenly spaced."
 		}
-		if input.Kind.IsNumeric() {
+		if input.Time != nil {
+			c.Kind = "time"
+		} else if input.Kind.IsNumeric() {
 			c.Slider = new(b.slider(i))
 		}
 		o.Controls = append(o.Controls, c)

@@ -69,7 +69,7 @@ func (s scene) token(p *place) string {
 			count += s.Relation(r).Len()
 		}
 		return only(count > 0 || v != nil, counted(count, "fact"))
-	case v.Kind == plan.Number:
+	case v.Kind == plan.Number && v.Time == nil:
 		return rounded(s.Cells(v)[0], 4)
 	case v.Kind == plan.Signal:
 		return counted(len(s.Signal(v)), "sample")

@@ -21,7 +21,7 @@ func (s *Session) evaluate(list []lang.Expr) error {
 	for _, e := range list {
 		var extra []lang.Statement
 		name, isName := e.(*lang.Name)
-		if isName && s.model.Named[name.Text] == nil && name.Text != "pi" && s.model.Relation(name.Text) == nil {
+		if isName && s.model.Named[name.Text] == nil && !slices.Contains([]string{"pi", "true", "false"}, name.Text) && s.model.Relation(name.Text) == nil {
 			return lang.Diagnostics{lang.Errorf(name, "undefined", "there is no variable or command %s", lang.Quote(name.Text)).
 				Suggest(name.Text, slices.Concat(names(s.model.Variables), commandNames()))}
 		}
@@ -163,7 +163,7 @@ func (s *Session) query(literals []lang.Expr) error {
 		}
 		var values []string
 		for i, name := range query.Names {
-			values = append(values, name+" = "+plan.Constant(fact.Args[i]))
+			values = append(values, name+" = "+plan.Constant(fact.Relation.Columns[i].Shown(fact.Args[i])))
 		}
 		switch line := strings.Join(values, ", "); {
 		case line == "":

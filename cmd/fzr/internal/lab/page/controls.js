@@ -69,6 +69,7 @@ function text(tag, attributes) {
 const kinds = {
   number, fuzzy, category, set,
   name: text("input"),
+  time: text("input", { placeholder: "2027-01-04T10:00:00Z" }),
   signal: text("textarea", { rows: 3, placeholder: "[0.1, 0.4, 0.2]" }),
   facts: text("textarea", { rows: 9, wrap: "off", placeholder: "one fact on each line" }),
 };

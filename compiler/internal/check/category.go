@@ -31,7 +31,7 @@ func (c *Checker) categoryOf(list ...lang.Expr) *Variable {
 	return nil
 }
 
-// inheritElements makes a category of each plain variable that is computed from one, and likewise a name.
+// inheritElements makes a category of each plain variable that is computed from one, and likewise a name or a time.
 func (c *Checker) inheritElements() {
 	seen := map[*Variable]bool{}
 	var inherit func(v *Variable)
@@ -54,6 +54,7 @@ func (c *Checker) inheritElements() {
 			if c.isText(v.Syntax.Value, scope{}) || isQuoted(v.Syntax.Value) {
 				v.Kind = plan.Name
 			}
+			v.Time = c.timeOf(v.Syntax.Value)
 			return
 		}
 		v.Kind, v.Open = plan.Category, source.Open

@@ -87,7 +87,7 @@ func (c *Checker) compute(v *Variable) {
 
 // settleNumber applies the range and then the default, which may lie outside it.
 func (c *Checker) settleNumber(v *Variable) {
-	if v.Seen = c.admit(v, v.Given); v.Time != nil {
+	if v.Seen = c.admit(v, v.Given); v.Time != nil && v.Syntax.Role != lang.Input {
 		c.checkTime(v)
 	}
 	settled := v.Given

@@ -116,7 +116,9 @@ func (c *Checker) operate(step *plan.Operate, syntax lang.Expr, in scope, args .
 				step.Needs = append(step.Needs, arg.Expr)
 			}
 		default:
-			step.Needs = append(step.Needs, arg.Expr)
+			if len(arg.Absent) > 0 || arg.risky || in.local {
+				step.Needs = append(step.Needs, arg.Expr)
+			}
 		}
 		plan.Walk(arg.Expr, func(e plan.Expr) {
 			if e == (plan.Arg{}) {

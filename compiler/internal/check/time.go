@@ -60,6 +60,57 @@ func (c *Checker) timeConstant(e lang.Expr, reading *clock.Reading) float64 {
 	return x
 }
 
+// timeOf returns how a time is read that an expression moves or chooses, or nil if it gives no time.
+func (c *Checker) timeOf(e lang.Expr) *clock.Reading {
+	switch e := lang.Unparen(e).(type) {
+	case *lang.Name:
+		if v := c.Variables[e.Text]; v != nil {
+			return v.Time
+		}
+	case *lang.Binary:
+		if e.Op != "+" && e.Op != "-" || isQuoted(e.X) || isQuoted(e.Y) {
+			return nil
+		}
+		if x, y := c.timeOf(e.X), c.timeOf(e.Y); y == nil && c.readsNoTime(e.Y) {
+			return x
+		} else if x == nil && e.Op == "+" && c.readsNoTime(e.X) {
+			return y
+		}
+	case *lang.Call:
+		if name := e.Func.Text; name == "when" && len(e.Args) == 3 {
+			return c.timeOfAll(e.Args[1:])
+		} else if name == "min" || name == "max" || name == "previous" {
+			return c.timeOfAll(e.Args)
+		}
+	}
+	return nil
+}
+
+func (c *Checker) timeOfAll(list []lang.Expr) (reading *clock.Reading) {
+	for _, e := range list {
+		if reading = c.timeOf(e); reading == nil {
+			return nil
+		}
+	}
+	return reading
+}
+
+// readsNoTime tells a plain duration from what may be a time in seconds, as previous(at, 0) is.
+func (c *Checker) readsNoTime(e lang.Expr) bool {
+	none := true
+	lang.Inspect(e, func(e lang.Expr) bool {
+		switch e := e.(type) {
+		case *lang.Name:
+			v := c.Variables[e.Text]
+			none = none && (v == nil || v.Syntax.IsGiven() && v.Time == nil)
+		case *lang.Aggregate:
+			none = false
+		}
+		return none
+	})
+	return none
+}
+
 // besideTime returns the scope of an operator's sides. Where one reads a time, a text in quotes is a time too.
 func (c *Checker) besideTime(e *lang.Binary, in scope) scope {
 	if !isQuoted(e.X) && !isQuoted(e.Y) {

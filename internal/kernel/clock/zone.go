@@ -3,14 +3,16 @@ package clock
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 )
 
 // Zone is a time zone as a table, so that it needs no zone files and is the same on every machine.
 type Zone struct {
 	Name    string
-	Changes []int64 // the times at which the offset changes, in order
-	Offsets []int32 // in seconds east of UTC: before each change, and after the last
+	Changes []int64  // the times at which the offset changes, in order
+	Offsets []int32  // in seconds east of UTC: before each change, and after the last
+	Passed  []uint16 // how many changes lie before each stretch of time from 1970 on, as far as they go
 }
 
 // A table ends with 28 years, among which is every calendar that a later year can have.
@@ -18,6 +20,9 @@ const (
 	cycleYear = 2101
 	tableEnd  = 5017593600 // when 2129 begins
 )
+
+// stretch is about half a year, so that few changes lie in one.
+const stretch = 1 << 24
 
 // NewZone tabulates a location.
 func NewZone(name string, location *time.Location) *Zone {
@@ -36,6 +41,10 @@ func NewZone(name string, location *time.Location) *Zone {
 			z.Changes, z.Offsets = append(z.Changes, t), append(z.Offsets, offsetAt(t))
 		}
 	}
+	for t := int64(0); len(z.Changes) > 0 && t <= z.Changes[len(z.Changes)-1]; t += stretch {
+		passed, _ := slices.BinarySearch(z.Changes, t)
+		z.Passed = append(z.Passed, uint16(passed))
+	}
 	return z
 }
 
@@ -44,15 +53,16 @@ func (z *Zone) offset(x float64) float64 {
 	if t >= tableEnd {
 		t = withinTable(t)
 	}
-	low, high := 0, len(z.Changes)
-	for low < high {
-		if middle := int(uint(low+high) / 2); z.Changes[middle] <= t {
-			low = middle + 1
-		} else {
-			high = middle
+	passed := 0
+	if t >= 0 {
+		if passed = len(z.Changes); t/stretch < int64(len(z.Passed)) {
+			passed = int(z.Passed[t/stretch])
 		}
 	}
-	return float64(z.Offsets[low])
+	for passed < len(z.Changes) && z.Changes[passed] <= t {
+		passed++
+	}
+	return float64(z.Offsets[passed])
 }
 
 // withinTable moves a time to a year that has the same calendar.

@@ -21,10 +21,11 @@ func RoundTo(x, digits float64) float64 {
 	} else if size < 1e13 {
 		scaled = float64(scaled * (1 + 0x1p-51))
 	}
+	whole := math.Trunc(scaled + math.Copysign(0.49999999999999994, scaled)) // math.Round, in a few instructions
 	if digits < 0 {
-		return float64(math.Round(scaled) * scale)
+		return float64(whole * scale)
 	}
-	return math.Round(scaled) / scale
+	return whole / scale
 }
 
 // WholeQuotient is x / y without its fraction, so that x % y is what is left over.

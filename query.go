@@ -27,7 +27,8 @@ type Answer struct {
 	Degree float64
 }
 
-// Query prepares a question, which is written like a clause's body: "path(a, X)".
+// Query prepares a question, which is written like a clause's body: "path(a, X)". It
+// may also be the name of one of the model's Queries.
 // An input declared `: name` serves as a parameter. Only the facts that the
 // question's constants lead to are deduced. Its error is a Diagnostics.
 func (m *Model) Query(question string) (*Query, error) {
@@ -54,24 +55,50 @@ func (m *Model) query(literals []lang.Expr, forProofs bool) (*Query, error) {
 
 // Answers returns the query's answers for a record, sorted. If there may be
 // more, those that were found come with an error that matches ErrNoValue.
-func (q *Query) Answers(ctx context.Context, in Record) (answers []Answer, err error) {
+func (q *Query) Answers(ctx context.Context, in Record) ([]Answer, error) { return q.First(ctx, in, 0) }
+
+// ErrMoreAnswers is matched by the error of a query that has more answers than its limit.
+var ErrMoreAnswers = errors.New("there are more answers than the limit")
+
+// Queries lists the names of the model's named queries.
+func (m *Model) Queries() (names []string) {
+	for _, q := range m.program.Model.Queries() {
+		names = append(names, q.Name)
+	}
+	return names
+}
+
+// First is Answers, but returns at most so many unless that is 0. If there are more, the
+// first come with an error that matches ErrMoreAnswers.
+func (q *Query) First(ctx context.Context, in Record, limit int) (answers []Answer, err error) {
 	machine := q.model.borrow(ctx)
 	defer q.model.giveBack(machine)
 	if err := q.model.run(machine, nil, in); err != nil {
 		return nil, err
 	}
-	for _, fact := range data.FactsOf(machine.Facts(q.plan.Answers)) {
+	err = machine.Incomplete("the answers", q.plan.Answers)
+	if limit > 0 && machine.Relation(q.plan.Answers).Len() > limit {
+		err = errors.Join(ErrMoreAnswers, err)
+	}
+	first := func(yield func(plan.Fact) bool) {
+		for fact := range machine.Facts(q.plan.Answers) {
+			if limit--; !yield(fact) || limit == 0 {
+				return
+			}
+		}
+	}
+	for _, fact := range data.FactsOf(first) {
 		answer := Answer{Record{}, fact.Degree()}
 		for i, name := range q.plan.Names {
 			answer.Values[name] = fact.Args[i]
 		}
 		answers = append(answers, answer)
 	}
-	return answers, machine.Incomplete("the answers", q.plan.Answers)
+	return answers, err
 }
 
 // Explain proves the literals of at most so many answers, or else says which
-// literal fails. It deduces all that the query's relations hold.
+// literal fails.
 func (q *Query) Explain(ctx context.Context, in Record, most int) ([]Proof, error) {
 	whole, err := q.proofs()
 	if err != nil {

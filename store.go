@@ -2,8 +2,6 @@ package fzr
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/data"
@@ -56,50 +54,21 @@ func (m *Model) storeOf(store *facts.Store) *Store {
 
 // Apply makes all of a change, or after an error none of it.
 func (s *Store) Apply(change Change) error {
-	if err := s.Check(change); err != nil {
-		return err
-	}
-	s.facts.Update(func(c *facts.Change) {
-		var last *plan.Relation
-		var shelf int
-		shelfOf := func(r *plan.Relation) int {
-			if r != last {
-				last, shelf = r, s.facts.Shelf(r.Name)
-			}
-			return shelf
-		}
-		// The change is checked, so neither list has an error.
-		_ = s.binder.EachFact(change.Remove, func(fact plan.Fact, _ bool) error {
-			c.Remove(shelfOf(fact.Relation), fact.Args...)
-			return nil
-		})
-		_ = s.binder.EachFact(change.Add, func(fact plan.Fact, none bool) error {
-			if none {
-				c.Supply(shelfOf(fact.Relation))
-			} else {
-				c.Add(shelfOf(fact.Relation), fact.Degree, facts.Origin{Rest: fact.Rest}, fact.Args...)
-			}
-			return nil
-		})
-	})
-	return nil
+	return s.facts.Apply(s.list(change.Remove), s.list(change.Add))
 }
 
 // Check returns the error that Apply would, and changes nothing. It does not depend on
 // what the store holds, so a change can be checked, written to disk, and then applied.
 func (s *Store) Check(change Change) error {
-	err := s.binder.EachFact(change.Remove, func(fact plan.Fact, none bool) error {
-		if none {
-			return errors.New("NoFacts cannot be removed")
-		} else if s.model.Facts.States(fact.Relation.Stored.Number, fact.Args...) {
-			return fmt.Errorf("%s cannot be removed, since the model states it", fact.Atom())
-		}
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("among the facts to remove: %w", err)
+	return s.facts.Check(s.list(change.Remove), s.list(change.Add))
+}
+
+func (s *Store) list(given []Fact) facts.List {
+	return func(visit func(facts.Given) error) error {
+		return s.binder.EachFact(given, func(fact plan.Fact, none bool) error {
+			return visit(facts.Given{Relation: fact.Relation.Stored.Number, Values: fact.Args, Degree: fact.Degree, Rest: fact.Rest, None: none})
+		})
 	}
-	return s.binder.EachFact(change.Add, func(plan.Fact, bool) error { return nil })
 }
 
 // Len is the number of rows.

@@ -4,13 +4,13 @@
 //  1. link makes one list of statements of a model and those that it uses.
 //  2. check declares every variable, term and relation, and each engine declares its block.
 //  3. check defines each variable when it is first needed: by a formula, by rules, or by an
-//     engine. Each relation is deduced when it is first read. So the steps come out in
+//     engine. As much of a relation is deduced as is read, when it is read. So the steps come out in
 //     dependency order.
 //  4. check lowers the tests, and sets aside the steps that only an explanation needs.
 //
 // The engines are hopfield, patterns, process and resonance. Each sees only what check
 // exports. The other packages see only the plan: defuzzify and ruleindex make the tables of
-// fuzzy rules, and magic narrows clauses to a query.
+// fuzzy rules, and magic narrows clauses to what is asked of them.
 //
 // A fault is recorded and the work goes on, so one run reports them all. [Query] plans a
 // question in place of the outputs. [Resolve] runs the same checks, and keeps what each
@@ -50,7 +50,7 @@ func Compile(file *lang.File) (*plan.Model, error) {
 }
 
 // Query plans a question about a model that compiles. The plan reads only the
-// inputs and relations that the question needs and, unless it is for proofs,
+// inputs and relations that the question needs, and
 // deduces only the facts that its constants can lead to. Its error is a lang.Diagnostics.
 func Query(file *lang.File, literals []lang.Expr, forProofs bool) (*plan.Query, error) {
 	c := check.New(engines)

@@ -36,6 +36,11 @@ func (m *Machine) runTest(record plan.TestRecord, state State) error {
 	m.Observe()
 	for _, claim := range record.Claims {
 		for _, ask := range claim.Asks {
+			for _, step := range ask.Deduces {
+				if err := deduceOperation(step)(m); err != nil {
+					return err
+				}
+			}
 			if err := askOperation(ask)(m); err != nil {
 				return err
 			}

@@ -349,6 +349,7 @@ func collect(m *plan.Move) move {
 
 func derive(clause *plan.Clause, bound []legend.Binding) move {
 	relation, args, certain := clause.Head.Relation.Number, argumentsOf(clause.Head.Args), clause.Certain
+	written := clause.Recorded()
 	return func(j *joiner, degree float64) {
 		if certain {
 			degree = 1
@@ -358,8 +359,8 @@ func derive(clause *plan.Clause, bound []legend.Binding) move {
 		} else {
 			r.Add(degree, j.fill(args)...)
 		}
-		if j.recorded != nil {
-			j.record(clause, bound, degree, j.fill(args))
+		if j.recorded != nil && written != nil {
+			j.record(written, bound, degree, j.fill(args))
 		}
 	}
 }

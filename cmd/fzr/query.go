@@ -27,21 +27,26 @@ const querySlack = 50
 
 func queryCommand(opts *options) *cobra.Command {
 	var count, explain bool
+	var limit int
 	var decimal decimalFlag
 	cmd := &cobra.Command{
 		Use:   "query MODEL QUESTION [DATA] [name=value…]",
 		Short: "Answer a question about a model's relations",
 		Long: `Answer a question about a model's relations.
 
-QUESTION is written like the body of a clause. Each answer is a row of its logic
-variables and its degree. Only the facts that its constants lead to are deduced,
-and only the inputs that it needs are read. DATA holds at most one record.`,
+QUESTION is written like the body of a clause, or is the name of a query in the
+model. Each answer is a row of its logic variables and its degree. Only the facts
+that its constants lead to are deduced, and only the inputs that it needs are read.
+DATA holds at most one record.`,
 		Example: `  fzr query reach.fzr 'path(a, X)' --facts network
   fzr query access.fzr 'may(ann, edit, budget)' --facts company --explain`,
 		Args: cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if explain && opts.format == "csv" {
 				return usagef("--explain writes text, or JSON with --format jsonl")
+			}
+			if limit < 0 {
+				return usagef("--limit is a number of answers, or 0 for all")
 			}
 			query, err := opts.planQuery(args[0], args[1], explain)
 			if err != nil {
@@ -57,13 +62,14 @@ and only the inputs that it needs are read. DATA holds at most one record.`,
 				if explain {
 					return opts.writeProofs(cmd.Context(), out, e, query)
 				}
-				return opts.writeAnswers(cmd.Context(), out, e, query, count)
+				return opts.writeAnswers(cmd.Context(), out, e, query, count, limit)
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&count, "count", false, "write just the number of answers")
 	cmd.Flags().BoolVar(&explain, "explain", false, fmt.Sprintf("prove the first %d answers, or say which literal fails", mostProved))
-	cmd.MarkFlagsMutuallyExclusive("count", "explain")
+	cmd.Flags().IntVar(&limit, "limit", 0, "write at most so many answers, the first in their order")
+	cmd.MarkFlagsMutuallyExclusive("count", "explain", "limit")
 	decimal.register(cmd)
 	opts.registerFacts(cmd)
 	return cmd
@@ -81,7 +87,7 @@ func (o *options) planQuery(path, question string, forProofs bool) (*plan.Query,
 	return compiler.Query(model.File, literals, forProofs)
 }
 
-func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation, query *plan.Query, count bool) error {
+func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation, query *plan.Query, count bool, limit int) error {
 	const rowsAtOnce = 4096
 	worker := e.newEvaluator(ctx)
 	if err := e.only(worker, worker.Run); err != nil {
@@ -103,6 +109,10 @@ func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation
 	}
 	rows, written := writer.NewRows(), 0
 	for fact := range worker.Facts(query.Answers) {
+		if limit > 0 && written == limit {
+			notef("only the first %d of %d answers are written", limit, answers.Len())
+			break
+		}
 		for i, arg := range fact.Args {
 			rows.Argument(fact.Relation.Columns[i].Shown(arg))
 		}

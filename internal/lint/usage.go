@@ -257,8 +257,11 @@ func (l *linter) readRelations() map[string]bool {
 	note := func(literal *plan.Literal) { read[literal.Relation.Name] = true }
 	asked := func(ask *plan.Ask) { (&plan.Formula{Aggregates: []*plan.Aggregate{ask.Aggregate}}).Atoms(note) }
 	for _, r := range l.model.Relations {
+		if r.IsQuery {
+			read[r.Name] = true
+		}
 		for _, clause := range r.Clauses {
-			if clause.Syntax != nil {
+			if clause.Syntax != nil && !r.Narrowed {
 				clause.Atoms(func(literal *plan.Literal, _ bool) { note(literal) })
 			}
 		}

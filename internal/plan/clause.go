@@ -19,6 +19,17 @@ type Clause struct {
 	Weight    *Formula // nil means 1
 	Certain   bool     // its head has degree 1 wherever the body holds at all
 	Registers []*Register
+	Written   *Clause // that it is a copy of, but for the versions that it reads; or nil
+}
+
+// Recorded returns the clause that proofs show for this one's facts, or nil if they show none.
+func (c *Clause) Recorded() *Clause {
+	if c.Head.Relation.Narrowed {
+		return nil
+	} else if c.Written != nil {
+		return c.Written
+	}
+	return c
 }
 
 // Register holds a logic variable's cell while a join runs.
@@ -182,18 +193,21 @@ func (f *Formula) Atoms(visit func(*Literal)) {
 
 // Relation is a set of facts, each with a degree.
 type Relation struct {
-	lang.Pos  // of its declaration, or else of its first clause
-	Name      string
-	Number    int       // among the model's Relations, and a database's
-	Role      lang.Role // "" unless it is declared
-	Doc       []string
-	Columns   []Column
-	Symmetric bool
-	Strict    bool
-	Repeats   bool // a sum or a count takes each of its equal rows
-	Distinct  bool // it takes them as one, and that is no fault
-	Hidden    bool // the compiler made it, and no model can name it
-	Ring      int
+	lang.Pos   // of its declaration, or else of its first clause
+	Name       string
+	Number     int       // among the model's Relations, and a database's
+	Role       lang.Role // "" unless it is declared
+	Doc        []string
+	Columns    []Column
+	Symmetric  bool
+	Strict     bool
+	Repeats    bool // a sum or a count takes each of its equal rows
+	Distinct   bool // it takes them as one, and that is no fault
+	Hidden     bool // the compiler made it, and no model can name it
+	Narrowed   bool // it is hidden, and holds what is asked of another relation, or the answers
+	IsQuery    bool
+	QuerySteps []Step // deduce a query, after those of the model's that they need
+	Ring       int
 
 	// Stored takes the facts that are given. It is the relation itself unless that
 	// has clauses too, and nil if no facts can be given.
@@ -284,10 +298,16 @@ type Ask struct {
 	Label     string // names it in a fault
 	Aggregate *Aggregate
 	Moves     []Move
+	Deduces   []*Deduce // in a test, what it needs and the model does not
 }
 
 // Reads implements Step.
-func (s *Ask) Reads(visit func(Slot)) { taskReads(&s.Task, visit) }
+func (s *Ask) Reads(visit func(Slot)) {
+	for _, step := range s.Deduces {
+		step.Reads(visit)
+	}
+	taskReads(&s.Task, visit)
+}
 
 func taskReads(t *facts.Task, visit func(Slot)) {
 	for _, slot := range t.Slots {

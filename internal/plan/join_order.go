@@ -13,6 +13,7 @@ type Order struct {
 	Growing func(*Relation) bool // in the clause's own recursion; may be nil
 	Fresh   *Literal             // reads only fresh rows, and comes first; may be nil
 	Forks   int                  // how many times a path through the plan may fork
+	Demand  bool                 // the order decides what is asked of derived relations
 }
 
 // Plan orders a clause's body into moves. If some register can never be bound,
@@ -232,7 +233,26 @@ func (p *planner) urgency(l *Literal) int {
 	if !p.isGrowing(l) {
 		urgency++
 	}
+	if p.Demand {
+		urgency += p.cheapness(l)
+	}
 	return urgency
+}
+
+// cheapness guesses which end of a body leads to the fewest facts, where no facts are known.
+// Given facts mostly lead from a thing in their first column to the few that it belongs to,
+// as member(user, group) and parent(item, folder) do. The other way they fan out, and it is
+// better to deduce from a known end.
+func (p *planner) cheapness(l *Literal) int {
+	const narrow, derived = 64, 2
+	isKnown := func(arg Argument) bool { return arg.Register != nil && p.isBound(arg.Register) }
+	switch given := len(l.Relation.Clauses) == 0; {
+	case given && isKnown(l.Args[0]):
+		return narrow
+	case !given && slices.ContainsFunc(l.Args, isKnown):
+		return derived
+	}
+	return 0
 }
 
 // probes reports whether an atom would bind nothing that matters.

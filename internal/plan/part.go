@@ -12,6 +12,8 @@ type Wanted struct {
 	Relations []*Relation
 	// Known reports a step whose slots the caller will fill. It may be nil.
 	Known func(Step) bool
+	// FewestInputs leaves out the inputs that are not needed, with their checks.
+	FewestInputs bool
 }
 
 // Part returns the model with only the steps that are needed for what is wanted,
@@ -28,7 +30,7 @@ func (m *Model) Part(wanted Wanted) (part *Model, known []Step) {
 	for grew := true; grew; grew = p.followMemories() {
 		p.takeNeeded(wanted.Known)
 	}
-	return p.finish()
+	return p.finish(wanted.FewestInputs)
 }
 
 type pruning struct {
@@ -75,11 +77,16 @@ func (p *pruning) followMemories() (grew bool) {
 	return grew
 }
 
-func (p *pruning) finish() (*Model, []Step) {
+func (p *pruning) finish(fewestInputs bool) (*Model, []Step) {
 	part, filled := *p.Model, make([]bool, len(p.Slots))
 	fill := func(slot Slot) { filled[slot] = true }
-	for cell := range Slot(p.InputCells()) {
-		fill(cell)
+	part.Inputs = slices.DeleteFunc(slices.Clone(p.Inputs), func(v *Variable) bool {
+		return fewestInputs && !slices.Contains(p.needed[v.Given:][:v.Cells()], true)
+	})
+	for _, input := range part.Inputs {
+		for cell := range Slot(input.Cells()) {
+			fill(input.Given + cell)
+		}
 	}
 	part.Steps, part.Details, part.Memories = nil, nil, nil
 	for _, memory := range p.Memories {

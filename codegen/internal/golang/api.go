@@ -48,6 +48,9 @@ func (g *generator) modelFile() *jen.File {
 	file.Type().Id("Output").Struct(g.structFields(g.model.Outputs)...).Line()
 	g.declareEval(file)
 	g.declareOrEmpty(file)
+	if g.hasStore() {
+		g.declareStore(file)
+	}
 	if g.Batch {
 		g.declareBatch(file)
 	}

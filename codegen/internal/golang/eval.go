@@ -101,6 +101,9 @@ func (g *generator) workFields() []jen.Code {
 	if g.deduces() {
 		fields = append(fields, jen.Id("db").Op("*").Add(typeOf[facts.Database](g)))
 	}
+	if g.hasStore() {
+		fields = append(fields, jen.Id("store").Op("*").Add(typeOf[facts.Store](g)))
+	}
 	return fields
 }
 

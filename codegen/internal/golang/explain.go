@@ -63,6 +63,9 @@ func (g *generator) explainFile() *jen.File {
 		explains.ofState, explains.about = true, "is Step, giving the reasons instead of the outputs."
 	}
 	g.declareEntry(file, explains)
+	if g.hasStore() {
+		t.declareExplainOnStore(file)
+	}
 	t.declareTracer(file)
 	file.Add(t.slotConstants()).Line()
 	for _, declaration := range slices.Concat(t.helpers, t.tables) {
@@ -121,7 +124,7 @@ func cellAt(b legend.Binding) *jen.Statement { return jen.Id("cells").Index(jen.
 
 // recordDerivation tells the prover of the fact that the loops have come to.
 func (l *loops) recordDerivation(degree jen.Code) jen.Code {
-	args := append([]jen.Code{jen.Lit(l.legend.Clauses[l.clause]), certain(degree)}, l.arguments(l.clause.Head.Args)...)
+	args := append([]jen.Code{jen.Lit(l.legend.Clauses[l.clause.Recorded()]), certain(degree)}, l.arguments(l.clause.Head.Args)...)
 	record, bound := prover().Dot("Record").Call(args...), legend.Bound(l.clause, l.passed)
 	if bound == nil {
 		return record

@@ -74,24 +74,26 @@ type generator struct {
 	names   *namer
 	kernels *bundle.Bundle
 	layout
-	slotWords []string             // what each slot holds
-	slotNames []string             // their identifiers, each made when it is first needed
-	constants []bool               // the slots whose names are declared as indexes of the frame
-	texts     []plan.Slot          // that a text lies beside
-	textNames map[plan.Slot]string // the identifiers of those texts that are local
-	inClaim   map[plan.Slot]bool   // the slots that are local to a test
-	terms     termIndex
-	fields    map[*plan.Variable]*field
-	factTypes map[*plan.Relation]*factType
-	shared    map[any]string // the variables that hold tables and engines, by what they are for
-	helpers   []jen.Code     // functions that follow Eval
-	tables    []jen.Code     // declarations for their own file
+	slotWords  []string             // what each slot holds
+	slotNames  []string             // their identifiers, each made when it is first needed
+	constants  []bool               // the slots whose names are declared as indexes of the frame
+	texts      []plan.Slot          // that a text lies beside
+	textNames  map[plan.Slot]string // the identifiers of those texts that are local
+	inClaim    map[plan.Slot]bool   // the slots that are local to a test
+	terms      termIndex
+	storeNames storeNames
+	fields     map[*plan.Variable]*field
+	factTypes  map[*plan.Relation]*factType
+	shared     map[any]string // the variables that hold tables and engines, by what they are for
+	helpers    []jen.Code     // functions that follow Eval
+	tables     []jen.Code     // declarations for their own file
 
 	fail   func(err jen.Code) jen.Code // leaves the function being written
 	work   string                      // the type that owns the frame
 	legend *legend.Legend              // nil unless Explain is being written
 	term   *plan.Term                  // whose degree is being written, or nil
 	inTest bool
+	asking bool        // a named query is being written
 	infer  *plan.Infer // being written
 }
 
@@ -111,6 +113,7 @@ func newGenerator(model *plan.Model, options Options) *generator {
 	}
 	g.names = newNamer(reserved...)
 	g.nameAPI()
+	g.nameStore()
 	g.slotWords, g.slotNames, g.constants = g.describeSlots(), make([]string, len(model.Slots)), make([]bool, len(model.Slots))
 	g.layOut()
 	return g

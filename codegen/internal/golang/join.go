@@ -63,6 +63,9 @@ func (g *generator) ask(step *plan.Ask) jen.Code {
 
 func (g *generator) nest(words string, nest *plan.Nest) string {
 	heading := comment("%s, from the facts that it already has", lang.Quote(nest.Clause.Head.Relation.Name))
+	if head := nest.Clause.Head.Relation; head.Narrowed && nest.Clause.Syntax == nil {
+		heading = comment("what is asked of %s", lang.Quote(head.Name))
+	}
 	if syntax := nest.Clause.Syntax; syntax != nil {
 		heading = doc(syntax.Layout().Doc...).Add(comment("%s", lang.Text(syntax)))
 	}
@@ -259,7 +262,7 @@ func (l *loops) addFact(degree jen.Code) []jen.Code {
 		add = "AddPair"
 	}
 	code := []jen.Code{l.rows(head.Relation).Dot(add).Call(append([]jen.Code{certain(degree)}, l.arguments(head.Args)...)...)}
-	if l.tracing() {
+	if l.tracing() && l.clause.Recorded() != nil {
 		code = append(code, l.recordDerivation(degree))
 	}
 	return code

@@ -95,6 +95,11 @@ func (g *generator) layOut() {
 	for claim := range g.model.Claims() {
 		for _, ask := range claim.Asks {
 			moveSlots(ask.Moves, pin)
+			for _, step := range ask.Deduces {
+				for _, nest := range slices.Concat(step.Start, step.Round, step.Doubts) {
+					moveSlots(nest.Moves, pin)
+				}
+			}
 		}
 		for _, step := range claim.Operations {
 			g.inClaim[step.To], g.read[step.To] = true, true

@@ -160,16 +160,23 @@ func (g *generator) declareSchema() {
 
 // begin fills the database with the Input's facts.
 func (g *generator) begin() (code []jen.Code) {
-	if !g.tracing() { // a tracer has its database from the start
+	if !g.tracing() && !g.asking {
 		g.declareSchema()
+	}
+	if !g.tracing() { // a tracer has its database from the start
 		code = append(code, jen.If(database().Op("==").Nil()).Block(g.newDatabase()))
 	}
 	code = append(code,
 		jen.List(database().Dot("Context"), database().Dot("Limit")).Op("=").List(jen.Id("ctx"), jen.Id("MaxFacts")),
+		only(g.hasStore(), database().Dot("Store").Op("=").Id("w").Dot("store")),
 		database().Dot("Begin").Call(),
 	)
 	for _, r := range g.model.InputRelations() {
-		code = append(code, g.give(r))
+		if !g.asking {
+			code = append(code, g.give(r))
+		} else if g.model.ReadsFacts(r) {
+			code = append(code, g.requireSupply(r))
+		}
 	}
 	return code
 }

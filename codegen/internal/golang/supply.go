@@ -22,9 +22,14 @@ func (g *generator) awaitsFacts() bool {
 
 func (g *generator) requireSupply(r *plan.Relation) jen.Code {
 	t := g.factTypes[r]
-	return only(g.model.AwaitsFacts(r), jen.If(jen.Id("in").Dot(t.field).Op("==").Nil()).Block(g.fail(g.literal(&value.Fault{
+	lacking, cause := jen.Op("!").Add(database()).Dot("Supplied").Call(jen.Lit(r.Stored.Number)), "is not supplied; if it has no facts, add an empty list to the store"
+	if !g.asking {
+		lacking = jen.Id("in").Dot(t.field).Op("==").Nil().Op("&&").Add(lacking)
+		cause = fmt.Sprintf("is not supplied; if it has no facts, give Input.%s or \"facts\" an empty list, or call Input.OrEmpty", t.field)
+	}
+	return only(g.model.AwaitsFacts(r), jen.If(lacking).Block(g.fail(g.literal(&value.Fault{
 		Variable: lang.Quote(r.Name),
-		Cause:    fmt.Sprintf("is not supplied; if it has no facts, give Input.%s or \"facts\" an empty list, or call Input.OrEmpty", t.field),
+		Cause:    cause,
 	}))).Line())
 }
 

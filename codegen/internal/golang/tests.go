@@ -67,7 +67,11 @@ func (g *generator) testRecord(record plan.TestRecord) []jen.Code {
 		}
 	}
 	for _, claim := range record.Claims {
+		g.fail = func(err jen.Code) jen.Code { return jen.Id("t").Dot("Fatal").Call(err) }
 		for _, ask := range claim.Asks {
+			for _, step := range ask.Deduces {
+				checks, readsFrame = append(checks, g.deduce(step)), true
+			}
 			checks = append(checks, jen.If(jen.Err().Op(":=").Add(g.ask(ask)), jen.Err().Op("!=").Nil()).Block(jen.Id("t").Dot("Fatal").Call(jen.Err())))
 		}
 		for _, step := range claim.Operations {

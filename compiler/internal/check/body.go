@@ -297,13 +297,15 @@ func (c *Checker) ask(a *plan.Aggregate, b *body, in scope) (read []*Relation) {
 	c.CheckSingles(a.Syntax)
 	formula := &plan.Formula{Aggregates: []*plan.Aggregate{a}}
 	formula.Atoms(func(l *plan.Literal) {
-		read = append(read, c.numbered[l.Relation.Number])
-		c.Complete(c.numbered[l.Relation.Number], l.Syntax)
+		read, c.numbered[l.Relation.Number].isRead = append(read, c.numbered[l.Relation.Number]), true
+		c.settle(c.numbered[l.Relation.Number], l.Syntax)
 	})
+	narrowed := a
 	if c.traceFormula(formula); c.Planning() {
-		formula.Atoms(func(l *plan.Literal) { c.Complete(c.numbered[l.Relation.Number], l.Syntax) })
+		formula.Atoms(func(l *plan.Literal) { c.settle(c.numbered[l.Relation.Number], l.Syntax) })
+		narrowed = c.narrowAggregate(a)
 	}
-	moves, _ := a.Plan(plan.Order{Forks: maxForks})
+	moves, _ := narrowed.Plan(plan.Order{Forks: maxForks})
 	task := c.Task(nil, moves)
 	switch {
 	case !slices.ContainsFunc(read, func(r *Relation) bool { return r.MayBeAbsent }):

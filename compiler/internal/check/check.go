@@ -8,7 +8,7 @@
 //	variables    declare, setting, define, term, literal, bound
 //	expressions  operand, number, function, condition, category, text, time
 //	rules        rule (with its conditions), table, conclude, option, interval, rows, weighted
-//	clauses      relation, column, clause, alternatives, body, aggregate, lineage, stratum, query
+//	clauses      relation, column, clause, alternatives, body, aggregate, lineage, stratum, demand
 //	tests        test_block, promise
 //	names        lookup (with its hints), record
 //
@@ -60,7 +60,11 @@ type Checker struct {
 	operated    map[string]plan.Slot        // the results that any expression may share
 	prepared    map[string]*text.Pattern
 	zones       map[string]*clock.Zone
-	queued      []func() // checks that serve only the record
+	asked       map[string][]*plan.Relation // by an aggregate's text, what its atoms read
+	versions    int                         // how many relations are Narrowed
+	asking      bool                        // a question is planned, and no output
+	unexplained bool                        // no proof will look at what is being planned
+	queued      []func()                    // checks that serve only the record
 }
 
 // New returns a checker that knows the given engines.
@@ -68,7 +72,7 @@ func New(engines Engines) *Checker {
 	return &Checker{
 		Model: &plan.Model{One: -1, Named: map[string]*plan.Variable{}}, Variables: map[string]*Variable{}, Relations: map[string]*Relation{},
 		engines: engines, gathered: map[plan.Slot]bool{}, exactSlots: map[plan.Slot]plan.Slot{},
-		lineages: map[lineageKey]*lineage{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
+		asked: map[string][]*plan.Relation{}, lineages: map[lineageKey]*lineage{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
 		operations: map[plan.Slot]*plan.Operate{}, operated: map[string]plan.Slot{}, prepared: map[string]*text.Pattern{}, zones: map[string]*clock.Zone{},
 	}
 }
@@ -118,7 +122,9 @@ func (c *Checker) DefineAll() {
 		c.lowerConditions(r)
 	}
 	c.finishVariables()
+	c.planQueries()
 	c.compileTests(c.Model.File.Statements)
+	c.deduceUnread()
 	if c.Planning() {
 		c.setDetailsAside()
 	}
@@ -208,6 +214,11 @@ func (c *Checker) setDetailsAside() {
 			ask.Reads(need)
 		}
 		for _, step := range claim.Operations {
+			step.Reads(need)
+		}
+	}
+	for _, query := range m.Queries() {
+		for _, step := range query.QuerySteps {
 			step.Reads(need)
 		}
 	}

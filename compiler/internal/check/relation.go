@@ -20,8 +20,11 @@ type Relation struct {
 	stated  []*source // the facts in its table
 
 	lowered     Progress
-	completed   bool // the step that completes it is emitted
-	MayBeAbsent bool // it may be incomplete
+	isRead      bool           // from outside its recursion
+	group       []*Relation    // its recursion, once it is settled
+	narrowed    []*plan.Clause // run in place of its own, if any
+	completed   bool           // the step that completes it is emitted
+	MayBeAbsent bool           // it may be incomplete
 }
 
 // HasClauses reports whether a clause, a fact or an engine adds to the relation.
@@ -166,10 +169,12 @@ func (c *Checker) checkName(r *Relation) {
 	}
 }
 
-// defineRelations completes every relation, and gives each that is an output its cell.
+// defineRelations checks every relation, and gives each that is an output its cell.
 func (c *Checker) defineRelations() {
 	for _, r := range c.numbered {
-		c.Complete(r, r)
+		if !r.Narrowed {
+			c.settle(r, r)
+		}
 	}
 	for _, v := range c.Model.Outputs {
 		if v.Kind != plan.Facts || v.Engine != "" {

@@ -5,26 +5,53 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/compiler/internal/magic"
 	"github.com/fzr-lang/fzr/compiler/internal/tree"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// Complete emits the steps that deduce a relation and all that it reads, unless
+// Complete emits the steps that deduce all of a relation and of those that it reads, unless
 // that is done.
 func (c *Checker) Complete(r *Relation, use lang.Node) {
-	if !c.LowerAll(r, use) {
-		return
+	if c.settle(r, use) {
+		for _, group := range c.strata(isCompleted, r) {
+			c.deduce(group)
+		}
 	}
-	for _, group := range c.strata(r) {
+}
+
+// settle lowers a relation and all that it reads, checks their recursion, and finds their rings
+// and whether they may be incomplete. It reports false on a cycle through a variable.
+func (c *Checker) settle(top *Relation, use lang.Node) bool {
+	if !c.LowerAll(top, use) {
+		return false
+	}
+	for _, group := range c.strata(isSettled, top) {
 		if l := unstratifiedLiteral(group); l != nil {
 			c.unstratified(group, l)
 		}
-		c.deduce(group)
+		ring, lacks := 0, false
+		for _, r := range group {
+			ring, lacks = max(ring, r.Ring), lacks || r.MayBeAbsent || slices.ContainsFunc(r.Clauses, (*plan.Clause).MayLackValue)
+			atoms(r, func(l *plan.Literal, _ bool) {
+				ring, lacks = max(ring, l.Relation.Ring), lacks || c.numbered[l.Relation.Number].MayBeAbsent
+			})
+		}
+		for _, r := range group {
+			r.group, r.Ring, r.MayBeAbsent = group, ring, lacks
+		}
+		for _, r := range group {
+			atoms(r, func(l *plan.Literal, _ bool) {
+				read := c.numbered[l.Relation.Number]
+				read.isRead = read.isRead || read.group[0] != group[0]
+			})
+		}
 	}
+	return true
 }
+
+func isSettled(r *Relation) bool { return r.group != nil }
 
 // LowerAll lowers a relation and all that it reads. It reports false on a cycle
 // through a variable.
@@ -33,7 +60,7 @@ func (c *Checker) LowerAll(first *Relation, use lang.Node) bool {
 	var clauses []*plan.Clause
 	for pending := []*Relation{first}; len(pending) > 0; pending = pending[1:] {
 		r := pending[0]
-		if r.completed {
+		if isSettled(r) {
 			continue
 		}
 		if !c.lowerRelation(r, uses[r]) {
@@ -52,15 +79,23 @@ func (c *Checker) LowerAll(first *Relation, use lang.Node) bool {
 	return true
 }
 
+// running returns the clauses that deduce a relation.
+func (r *Relation) running() []*plan.Clause {
+	if r.narrowed != nil {
+		return r.narrowed
+	}
+	return r.Clauses
+}
+
 func atoms(r *Relation, visit func(l *plan.Literal, complete bool)) {
-	for _, clause := range r.Clauses {
+	for _, clause := range r.running() {
 		clause.Atoms(visit)
 	}
 }
 
-// strata groups the incomplete relations that one depends on by their recursion,
+// strata groups by their recursion the relations that some depend on and that are not done,
 // with each group after those that it reads. It is Tarjan's algorithm.
-func (c *Checker) strata(top *Relation) (groups [][]*Relation) {
+func (c *Checker) strata(done func(*Relation) bool, tops ...*Relation) (groups [][]*Relation) {
 	const grouped = 1 << 30
 	var stack []*Relation
 	depths := map[*Relation]int{}
@@ -68,7 +103,7 @@ func (c *Checker) strata(top *Relation) (groups [][]*Relation) {
 	visit = func(r *Relation) int {
 		if depth, seen := depths[r]; seen {
 			return depth
-		} else if r.completed {
+		} else if done(r) {
 			return grouped
 		}
 		depth := len(stack)
@@ -83,7 +118,9 @@ func (c *Checker) strata(top *Relation) (groups [][]*Relation) {
 		}
 		return lowest
 	}
-	visit(top)
+	for _, top := range tops {
+		visit(top)
+	}
 	return groups
 }
 
@@ -144,17 +181,12 @@ const maxForks = 3
 // deduce emits the step of a group whose clauses are sound.
 func (c *Checker) deduce(group []*Relation) {
 	isMember, step := membership(group), &plan.Deduce{}
-	ring := 0
-	for _, r := range group {
-		ring = max(ring, r.Ring)
-		atoms(r, func(l *plan.Literal, _ bool) { ring = max(ring, l.Relation.Ring) })
-	}
 	doubts := plan.Doubts{Wanting: c.wanting, Incomplete: func(r *plan.Relation) bool { return c.numbered[r.Number].MayBeAbsent && !isMember(r) }}
 	var all []plan.Move
 	for _, r := range group {
-		r.completed, r.Ring = true, ring
+		r.completed = true
 		step.Relations = append(step.Relations, r.Relation)
-		for _, clause := range r.Clauses {
+		for _, clause := range r.running() {
 			order := func(fresh *plan.Literal) []plan.Move {
 				moves, _ := clause.Plan(plan.Order{Growing: isMember, Fresh: fresh, Forks: maxForks}) // it is safe
 				all = append(all, moves...)
@@ -233,6 +265,7 @@ func (c *Checker) Task(derives []*plan.Relation, moves []plan.Move) facts.Task {
 // Query plans a question in place of all that DefineAll plans.
 func (c *Checker) Query(literals []lang.Expr, forProofs bool) *plan.Query {
 	query := &plan.Query{Model: c.Model}
+	c.asking, c.unexplained, literals = true, !forProofs, c.spellOut(literals)
 	at := literals[0].Position().To(literals[len(literals)-1].Position())
 	s := &source{statement: &lang.Clause{Notes: lang.Notes{Pos: at}, Tail: lang.Tail{Body: literals}}, Tail: lang.Tail{Body: literals}}
 	b := c.newBody(literals)
@@ -251,11 +284,11 @@ func (c *Checker) Query(literals []lang.Expr, forProofs bool) *plan.Query {
 	answers := c.newRelation(&plan.Relation{Pos: at, Name: "the query", Columns: columns, Hidden: true})
 	c.addSource(answers, s)
 	c.splitAlternatives(answers)
-	if c.HasArity(answers, literals[0], len(columns)) && c.LowerAll(answers, at) && len(c.Faults) == 0 {
+	if c.HasArity(answers, literals[0], len(columns)) && c.settle(answers, at) && len(c.Faults) == 0 {
 		if !forProofs {
-			answers = c.narrowed(answers)
+			answers = c.uncopied(answers)
 		}
-		c.Complete(answers, at)
+		c.demand(answers)
 	}
 	c.linkMemories()
 	for _, input := range c.Model.Inputs {
@@ -265,16 +298,32 @@ func (c *Checker) Query(literals []lang.Expr, forProofs bool) *plan.Query {
 	return query
 }
 
-// narrowed returns a relation with the same facts as a query's, at less cost.
-func (c *Checker) narrowed(answers *Relation) *Relation {
-	top := c.numbered[magic.Rewrite(program{c}, answers.Relation, true).Number]
-	if slices.ContainsFunc(c.strata(top), func(group []*Relation) bool { return unstratifiedLiteral(group) != nil }) {
-		top = c.numbered[magic.Rewrite(program{c}, answers.Relation, false).Number]
+// spellOut gives the bare name of a named query its variables.
+func (c *Checker) spellOut(literals []lang.Expr) []lang.Expr {
+	name, isName := literals[0].(*lang.Name)
+	if !isName || len(literals) > 1 || c.Relations[name.Text] == nil || !c.Relations[name.Text].IsQuery {
+		return literals
 	}
-	if clause := top.Clauses[0]; len(top.Clauses) == 1 && len(clause.Body) == 1 && clause.Body[0].Kind == plan.Present && slices.Equal(clause.Head.Args, clause.Body[0].Args) {
-		return c.numbered[clause.Body[0].Relation.Number] // no need for a copy
+	atom := &lang.Call{Pos: name.Pos, Func: name}
+	for _, column := range c.Relations[name.Text].Columns {
+		text := column.Name
+		if !lang.IsLogicVariable(text) {
+			text = "The " + text
+		}
+		atom.Args = append(atom.Args, &lang.Name{Pos: name.Pos, Text: text})
 	}
-	return top
+	if atom.Args == nil {
+		return literals
+	}
+	return []lang.Expr{atom}
+}
+
+// uncopied returns the relation that a query only copies, or else the query's own.
+func (c *Checker) uncopied(answers *Relation) *Relation {
+	if clause := answers.Clauses[0]; len(answers.Clauses) == 1 && len(clause.Body) == 1 && clause.Body[0].Kind == plan.Present && slices.Equal(clause.Head.Args, clause.Body[0].Args) {
+		return c.numbered[clause.Body[0].Relation.Number]
+	}
+	return answers
 }
 
 // program lets package magic add to the model.
@@ -287,5 +336,3 @@ func (p program) Hidden(of *plan.Relation, columns []plan.Column) *plan.Relation
 }
 
 func (p program) Copy(from, to *plan.Relation) *plan.Clause { return p.copyClause(from, to, false) }
-
-func (p program) IsComplete(r *plan.Relation) bool { return p.numbered[r.Number].completed }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"math"
-	"slices"
 
 	"github.com/fzr-lang/fzr/compiler/internal/tree"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -118,22 +117,20 @@ func (c *Checker) giveFact(e lang.Expr, record *plan.TestRecord) {
 }
 
 // claim keeps the questions that only a test asks out of the model's steps.
-func (c *Checker) claim(syntax *lang.Claim) plan.Claim {
+func (c *Checker) claim(syntax *lang.Claim) (claim plan.Claim) {
 	if syntax.Along != nil || c.continuous(syntax.Fact) != nil {
 		c.Faults.Errorf(syntax.Fact, "test", "this claim is about many records, and a test checks one").Hintf("write promise in place of test")
 		return plan.Claim{Syntax: syntax}
 	}
-	before := len(c.Model.Steps)
-	claim := c.lowerClaim(syntax)
-	steps := slices.Clone(c.Model.Steps[before:])
-	c.Model.Steps = c.Model.Steps[:before]
-	for _, step := range steps {
-		if ask, ok := step.(*plan.Ask); ok {
-			claim.Asks = append(claim.Asks, ask)
-		} else if operate, ok := step.(*plan.Operate); ok {
-			claim.Operations = append(claim.Operations, operate)
-		} else {
-			c.Emit(step)
+	var deduces []*plan.Deduce
+	for _, step := range c.aside(func() { claim = c.lowerClaim(syntax) }) {
+		switch step := step.(type) {
+		case *plan.Deduce:
+			deduces = append(deduces, step)
+		case *plan.Ask:
+			claim.Asks, step.Deduces, deduces = append(claim.Asks, step), deduces, nil
+		case *plan.Operate:
+			claim.Operations = append(claim.Operations, step)
 		}
 	}
 	return claim

@@ -1,4 +1,4 @@
-// Package magic rewrites clauses so that they derive only what a query can ask for. It is
+// Package magic rewrites clauses so that they derive only what can be asked of them. It is
 // the magic-set method: a relation gets a version for each set of columns that is known
 // when it is read, and each clause of that version starts with a guard, the values that
 // have been asked for in those columns.
@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/lang"
 )
 
 // Program is the clauses' surroundings.
@@ -17,11 +18,12 @@ type Program interface {
 	Hidden(of *plan.Relation, columns []plan.Column) *plan.Relation
 	// Copy makes the clause by which one relation has another's facts.
 	Copy(from, to *plan.Relation) *plan.Clause
-	// IsComplete reports whether the plan deduces all of a relation anyway.
+	// IsComplete reports whether the plan deduces all of a relation anyway, or must.
 	IsComplete(r *plan.Relation) bool
 }
 
-type demands struct {
+// A Rewriter makes the versions that some clauses and aggregates read.
+type Rewriter struct {
 	Program
 	versions  map[string]version
 	expanding map[*plan.Relation]bool
@@ -32,17 +34,32 @@ type demands struct {
 
 type version struct {
 	answers *plan.Relation
-	asked   *plan.Relation // nil where the clauses need to be told nothing more
+	asked   *plan.Relation
 }
 
-// maxVersions bounds the rewriting. Past it, relations are deduced in full.
-const maxVersions = 1000
+// maxSingles bounds the versions that serve one atom each.
+const maxSingles = 100
 
-// Rewrite returns a relation with the same facts as a query's, at less cost. With everywhere,
-// the result may not be stratified.
-func Rewrite(p Program, query *plan.Relation, everywhere bool) *plan.Relation {
-	d := &demands{Program: p, versions: map[string]version{}, expanding: map[*plan.Relation]bool{}, everywhere: everywhere}
-	return d.version(query, nil, nil, false).answers
+// New returns a rewriter. With everywhere, what it makes may not be stratified.
+func New(p Program, everywhere bool) *Rewriter {
+	return &Rewriter{Program: p, versions: map[string]version{}, expanding: map[*plan.Relation]bool{}, everywhere: everywhere}
+}
+
+// Clause returns a clause that gives the same facts as another, at less cost.
+func (d *Rewriter) Clause(written *plan.Clause) *plan.Clause {
+	clause := copyClause(written)
+	clause.Written = written
+	moves, _ := clause.Plan(plan.Order{Demand: true}) // it is safe
+	d.pass(clause.Syntax, moves, prefix{})
+	return clause
+}
+
+// Aggregate is Clause for an aggregate that stands in a statement by itself.
+func (d *Rewriter) Aggregate(written *plan.Aggregate) *plan.Aggregate {
+	a := CopyAggregate(written)
+	moves, _ := a.Plan(plan.Order{Demand: true})
+	d.pass(nil, moves[len(moves)-1].Moves, prefix{})
+	return a
 }
 
 func pick[T any](list []T, columns []int) (picked []T) {
@@ -54,13 +71,10 @@ func pick[T any](list []T, columns []int) (picked []T) {
 
 // version returns r's version for an atom with some known arguments. Where those
 // can have only a single value, the atom may get a version to itself.
-func (d *demands) version(r *plan.Relation, args []plan.Argument, known []int, single bool) version {
-	if v, ok := d.versions[fmt.Sprint(r.Number, []int{})]; ok {
-		return v
-	}
+func (d *Rewriter) version(r *plan.Relation, args []plan.Argument, known []int, single bool) version {
 	walks := single && isWalk(r, known)
 	recurs := slices.ContainsFunc(r.Clauses, func(clause *plan.Clause) bool { return recursion(clause) >= 0 })
-	single = single && (walks || !recurs) && !d.expanding[r] && len(d.versions) < maxVersions/10
+	single = single && (walks || !recurs) && !d.expanding[r] && len(d.versions) < maxSingles
 	key := fmt.Sprint(r.Number, known)
 	if asked := (plan.Atom{Args: pick(args, known)}); single && len(asked.Registers()) == 0 {
 		key += fmt.Sprint(asked.Args)
@@ -69,13 +83,8 @@ func (d *demands) version(r *plan.Relation, args []plan.Argument, known []int, s
 	}
 	if v, ok := d.versions[key]; ok {
 		return v
-	} else if len(d.versions) >= maxVersions {
-		return version{answers: r}
 	}
-	v := version{answers: d.Hidden(r, r.Columns)}
-	if len(known) > 0 {
-		v.asked = d.Hidden(r, pick(r.Columns, known))
-	}
+	v := version{d.Hidden(r, r.Columns), d.Hidden(r, pick(r.Columns, known))}
 	d.versions[key] = v
 	if !d.expanding[r] {
 		d.expanding[r] = true
@@ -93,19 +102,17 @@ func (d *demands) version(r *plan.Relation, args []plan.Argument, known []int, s
 }
 
 // guard adds a clause to a relation, and lets it run only for what has been asked.
-func (d *demands) guard(clause *plan.Clause, asked *plan.Relation, args []plan.Argument, single bool, to *plan.Relation) {
+func (d *Rewriter) guard(clause *plan.Clause, asked *plan.Relation, args []plan.Argument, single bool, to *plan.Relation) {
 	var p prefix
-	if asked != nil {
-		p.add(&plan.Literal{Atom: plan.Atom{Relation: asked, Args: args}}, single)
-	}
-	moves, _ := clause.Plan(plan.Order{Bound: p.bound}) // it is safe
-	d.pass(clause, moves, p)
+	p.add(&plan.Literal{Atom: plan.Atom{Relation: asked, Args: args}}, single)
+	moves, _ := clause.Plan(plan.Order{Bound: p.bound, Demand: true}) // it is safe
+	d.pass(clause.Syntax, moves, p)
 	clause.Head.Relation, clause.Body = to, slices.Concat(p.literals, clause.Body)
 	to.Clauses = append(to.Clauses, clause)
 }
 
 // walk makes the version of a relation that isWalk, for a single start.
-func (d *demands) walk(r *plan.Relation, v version, known []int) {
+func (d *Rewriter) walk(r *plan.Relation, v version, known []int) {
 	reached := d.Hidden(r, v.asked.Columns)
 	start := d.Copy(v.asked, reached)
 	reached.Clauses = []*plan.Clause{start}
@@ -142,12 +149,12 @@ func (p *prefix) add(l *plan.Literal, single bool) {
 }
 
 // pass points a body's atoms at their versions, and adds the clauses that ask those.
-func (d *demands) pass(clause *plan.Clause, moves []plan.Move, p prefix) {
+func (d *Rewriter) pass(syntax lang.Statement, moves []plan.Move, p prefix) {
 	isFree := func(r *plan.Register) bool { return r != nil && !slices.Contains(p.bound, r) }
 	for i, move := range moves {
 		l := move.Literal
 		if move.Op == plan.Gather && d.everywhere {
-			d.pass(clause, move.Moves, p)
+			d.pass(syntax, move.Moves, p)
 		}
 		if l == nil || i+1 < len(moves) && moves[i+1].Literal == l {
 			continue
@@ -160,7 +167,7 @@ func (d *demands) pass(clause *plan.Clause, moves []plan.Move, p prefix) {
 			}
 		}
 		if l.Relation != nil && (d.everywhere || l.Kind == plan.Present) {
-			d.redirect(clause, l, known, single && len(known) > 0, p.literals)
+			d.redirect(syntax, l, known, single && len(known) > 0, p.literals)
 		}
 		switch l.Kind {
 		case plan.Present, plan.Same:
@@ -185,18 +192,16 @@ func isPlain(l *plan.Literal) bool {
 	return l.Formula == nil || !l.Formula.Partial && len(l.Formula.Aggregates) == 0
 }
 
-func (d *demands) redirect(clause *plan.Clause, l *plan.Literal, known []int, single bool, prefix []*plan.Literal) {
+func (d *Rewriter) redirect(syntax lang.Statement, l *plan.Literal, known []int, single bool, prefix []*plan.Literal) {
 	r := l.Relation
-	if d.IsComplete(r) || len(r.Clauses) == 0 {
+	if len(known) == 0 || len(r.Clauses) == 0 || d.IsComplete(r) {
 		return
 	}
 	v := d.version(r, l.Args, known, single)
-	if l.Relation = v.answers; v.asked == nil {
-		return
-	}
+	l.Relation = v.answers
 	head := plan.Atom{Relation: v.asked, Args: pick(l.Args, known)}
 	if len(prefix) == 0 || prefix[0].Relation != head.Relation || !slices.Equal(prefix[0].Args, head.Args) {
-		v.asked.Clauses = append(v.asked.Clauses, &plan.Clause{Syntax: clause.Syntax, Head: head, Body: slices.Clone(prefix), Certain: true})
+		v.asked.Clauses = append(v.asked.Clauses, &plan.Clause{Syntax: syntax, Head: head, Body: slices.Clone(prefix), Certain: true})
 	}
 }
 
@@ -266,14 +271,18 @@ func copyFormula(original *plan.Formula) *plan.Formula {
 	}
 	f := *original
 	f.Aggregates = nil
-	for _, original := range original.Aggregates {
-		a := *original
-		a.Body, a.Value = copyBody(a.Body), copyFormula(a.Value)
-		a.Rows = slices.Clone(a.Rows)
-		for i, rows := range a.Rows {
-			a.Rows[i].Literal = copyBody([]*plan.Literal{rows.Literal})[0]
-		}
-		f.Aggregates = append(f.Aggregates, &a)
+	for _, a := range original.Aggregates {
+		f.Aggregates = append(f.Aggregates, CopyAggregate(a))
 	}
 	return &f
+}
+
+// CopyAggregate copies one down to its literals, which can then be changed.
+func CopyAggregate(original *plan.Aggregate) *plan.Aggregate {
+	a := *original
+	a.Body, a.Value, a.Rows = copyBody(a.Body), copyFormula(a.Value), slices.Clone(a.Rows)
+	for i, rows := range a.Rows {
+		a.Rows[i].Literal = copyBody([]*plan.Literal{rows.Literal})[0]
+	}
+	return &a
 }

@@ -39,6 +39,7 @@ type Database struct {
 	Store     *Store // may be nil
 	Limit     int
 	Context   context.Context // may be nil
+	Records   uint64          // how many have begun
 	Rule      string          // the clause being run, for a fault to name
 	Kept      map[int]any     // by task, what an engine keeps from one record to the next
 
@@ -103,7 +104,7 @@ func (db *Database) tick() uint64 {
 // snapshot alone. Earlier cells lose their meaning.
 func (db *Database) Begin() {
 	db.room, db.level, db.derived = math.MaxInt, 0, 0
-	if db.settled == 0 {
+	if db.Records++; db.settled == 0 {
 		db.settled = db.Len()
 	}
 	afresh := !db.follows() || db.broken || db.littered()

@@ -15,6 +15,8 @@ import (
 // It has cells of its own, and knows relations by name. Any plan of the model can therefore
 // read it, and a database's cells stay few however many texts the store has.
 type Store struct {
+	schema  *Schema
+	shelfOf []int // by relation
 	writing sync.Mutex
 	current atomic.Pointer[Snapshot]
 }
@@ -47,9 +49,10 @@ type rack struct {
 
 // NewStore returns an empty store for a model's input relations.
 func NewStore(schema *Schema) *Store {
-	s, empty := &Store{}, &Snapshot{lexicon: newLexicon()}
+	s, empty := &Store{schema: schema, shelfOf: make([]int, len(schema.Tables))}, &Snapshot{lexicon: newLexicon()}
 	for i := range schema.Tables {
 		if table := &schema.Tables[i]; table.Input != "" {
+			s.shelfOf[i] = len(empty.shelves)
 			empty.shelves = append(empty.shelves, shelf{rack: &rack{Table: table, store: s}})
 		}
 	}

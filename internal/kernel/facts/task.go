@@ -84,6 +84,7 @@ func (db *Database) run(t *Task, frame []float64, work func()) error {
 
 // Try runs joins, and returns the fault or the context's error that ends them.
 func (db *Database) Try(joins func()) (err error) {
+	outer := db.task
 	defer func() {
 		if cause := recover(); cause != nil {
 			stop, ok := cause.(halt)
@@ -92,7 +93,7 @@ func (db *Database) Try(joins func()) (err error) {
 			}
 			db.broken, err = true, stop.err
 		}
-		db.task = 0
+		db.task = outer
 	}()
 	db.task, db.work, db.patience = db.tick(), 0, 0
 	joins()

@@ -26,7 +26,7 @@ type search struct {
 
 // attempt searches a body from some cells.
 func (p *Prover) attempt(body []Literal, cells []facts.Cell, enough func(solution []facts.Cell) bool) *search {
-	s := &search{Prover: p, order: ordered(body, cells), enough: enough, then: cells, patience: leastPatience}
+	s := &search{Prover: p, order: ordered(body, cells, nil), enough: enough, then: cells, patience: leastPatience}
 	for _, l := range s.order {
 		if l.Trials == nil {
 			s.patience += patiencePerFact * p.DB.Relations[l.Atom.Relation].Extent()
@@ -66,12 +66,13 @@ func (s *search) from(passed int, cells []facts.Cell) bool {
 		return false
 	case l.Trials != nil:
 		cells = slices.Clone(cells)
-		return s.try(l.trialFor(cells).Number, cells) > 0 && s.from(passed+1, cells)
+		return s.decide(l, cells) > 0 && s.from(passed+1, cells)
 	case l.Atom.isBound(cells):
 		_, degree := s.best(&l.Atom, cells)
 		return l.accepts(degree) && s.from(passed+1, cells)
 	default:
-		return s.some(&l.Atom, cells, func(_ []facts.Cell, degree float64, bound []facts.Cell) bool {
+		s.deduce(l.Atom.Relation, l.Atom.wanted(cells))
+		return s.someKnown(&l.Atom, cells, func(_ []facts.Cell, degree float64, bound []facts.Cell) bool {
 			return l.accepts(degree) && s.from(passed+1, bound)
 		})
 	}
@@ -90,6 +91,12 @@ func (l *Literal) accepts(degree float64) bool {
 
 // best returns the first of an atom's facts of the highest degree, or nil.
 func (p *Prover) best(atom *Atom, cells []facts.Cell) (row []facts.Cell, degree float64) {
+	p.deduce(atom.Relation, atom.wanted(cells))
+	return p.bestKnown(atom, cells)
+}
+
+// bestKnown is best among the facts that are deduced so far.
+func (p *Prover) bestKnown(atom *Atom, cells []facts.Cell) (row []facts.Cell, degree float64) {
 	rows := &p.DB.Relations[atom.Relation]
 	if wanted := atom.wanted(cells); !slices.Contains(wanted, 0) {
 		if degree = rows.DegreeOf(wanted...); degree > 0 {
@@ -97,7 +104,7 @@ func (p *Prover) best(atom *Atom, cells []facts.Cell) (row []facts.Cell, degree 
 		}
 		return row, degree
 	}
-	p.some(atom, cells, func(other []facts.Cell, its float64, _ []facts.Cell) bool {
+	p.someKnown(atom, cells, func(other []facts.Cell, its float64, _ []facts.Cell) bool {
 		if its > degree {
 			row, degree = slices.Clone(other), its
 		}
@@ -106,8 +113,8 @@ func (p *Prover) best(atom *Atom, cells []facts.Cell) (row []facts.Cell, degree 
 	return row, degree
 }
 
-// some reports whether any row that fits an atom will do, with the cells that it binds.
-func (p *Prover) some(atom *Atom, cells []facts.Cell, willDo func(row []facts.Cell, degree float64, bound []facts.Cell) bool) bool {
+// someKnown reports whether any row so far that fits an atom will do, with the cells that it binds.
+func (p *Prover) someKnown(atom *Atom, cells []facts.Cell, willDo func(row []facts.Cell, degree float64, bound []facts.Cell) bool) bool {
 	var key []facts.Cell
 	var columns uint64
 	row := atom.wanted(cells)
@@ -146,13 +153,14 @@ func (l *Literal) trialFor(cells []facts.Cell) *Trial {
 
 // ordered puts first what can be checked at once, and then the atom that is tied
 // most closely to what is known, since that is the failure that a reader can use.
-func ordered(body []Literal, cells []facts.Cell) (order []*Literal) {
+// With a program, it goes by what is cheapest to deduce.
+func ordered(body []Literal, cells []facts.Cell, program *Program) (order []*Literal) {
 	known := slices.Clone(cells) // any cell but 0 stands for a value
 	for range body {
 		var next *Literal
 		highest := 0
 		for i := range body {
-			if urgency := body[i].urgency(known); urgency > highest && !slices.Contains(order, &body[i]) {
+			if urgency := body[i].urgency(known, program); urgency > highest && !slices.Contains(order, &body[i]) {
 				next, highest = &body[i], urgency
 			}
 		}
@@ -167,9 +175,12 @@ func ordered(body []Literal, cells []facts.Cell) (order []*Literal) {
 }
 
 // urgency is 0 for a literal that cannot be decided yet.
-func (l *Literal) urgency(known []facts.Cell) int {
+func (l *Literal) urgency(known []facts.Cell, program *Program) int {
+	const narrow = 64 // as in a plan's demands, a given fact leads from its first column to few others
 	const partial, scan, fold, probe, filter = 1, 2, 1000, 1001, 1002
 	switch isAtom := l.Trials == nil; {
+	case isAtom && l.Atom.isBound(known) && program != nil && program.Relations[l.Atom.Relation].OnDemand:
+		return fold - 1
 	case isAtom && l.Atom.isBound(known):
 		return probe
 	case l.Negated, !isAtom && l.trialFor(known) == nil:
@@ -188,6 +199,13 @@ func (l *Literal) urgency(known []facts.Cell) int {
 		} else if arg.in(known) != 0 {
 			urgency += 4
 		}
+	}
+	switch first := l.Atom.Args[0]; {
+	case program == nil:
+	case program.Relations[l.Atom.Relation].OnDemand:
+		urgency++
+	case first.Register > 0 && first.in(known) != 0:
+		urgency += narrow
 	}
 	return urgency
 }

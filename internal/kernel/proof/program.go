@@ -29,6 +29,7 @@ type Relation struct {
 	Hidden   bool              // no model can name it
 	Spellers []explain.Speller // by column, if one holds times
 	Clauses  []int
+	OnDemand bool    // the evaluation leaves it for the prover to deduce
 	Chosen   bool    // by an engine, whose variable is all that it Reads
 	Reads    []int32 // variables that its clauses read, not counting other clauses
 }
@@ -40,7 +41,8 @@ type Clause struct {
 	Body      []Literal
 	Registers []string // its logic variables; "" for one that has no name
 	Weighted  bool
-	Reads     []int32 // variables that its weight and its computed arguments read
+	Weight    *Literal // if its relation is deduced on demand
+	Reads     []int32  // variables that its weight and its computed arguments read
 }
 
 // Atom is a relation with arguments.
@@ -69,6 +71,7 @@ type Literal struct {
 	Partial bool    // it is undefined for some ordinary numbers
 	Reads   []int32 // variables
 	Folds   []Fold
+	Goals   []Atom // in those, and deduced on demand
 }
 
 // Trial is one way to decide a condition. The first needs all of its registers,
@@ -140,6 +143,9 @@ type Prover struct {
 	trace   *explain.Trace
 	try     func(trial int, cells []facts.Cell) float64
 	records []record // by relation
+
+	solved    map[string]bool // the goals whose facts are all in the database
+	solvedFor uint64          // the database's Records then
 }
 
 // A record keeps each fact's first derivation of the highest degree. Its premises

@@ -120,7 +120,7 @@ func (t *tree) literal(names []string, l *Literal, cells []facts.Cell, depth int
 // condition explains a literal that is no atom, by the values that it saw.
 func (t *tree) condition(names []string, l *Literal, cells []facts.Cell) explain.Proof {
 	proof := explain.Proof{Literal: l.Text}
-	_ = t.DB.Try(func() { proof.Degree = t.try(l.trialFor(cells).Number, slices.Clone(cells)) }) // a fault leaves it at 0
+	proof.Degree = t.degreeOf(l, slices.Clone(cells))
 	var values []string
 	for _, register := range l.Trials[0].Needs {
 		if cells[register] != 0 && names[register] != "" {

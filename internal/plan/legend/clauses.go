@@ -44,7 +44,11 @@ func Bound(clause *plan.Clause, moves []plan.Move) (list []Binding) {
 }
 
 func (l *Legend) addRelation(r *plan.Relation) {
-	entry := proof.Relation{Name: lang.Quote(r.Name), Hidden: r.Hidden, Chosen: r.Owner != nil}
+	entry := proof.Relation{Name: lang.Quote(r.Name), Hidden: r.Hidden, Chosen: r.Owner != nil, OnDemand: l.isOnDemand(r)}
+	if r.Narrowed {
+		l.Program.Relations = append(l.Program.Relations, entry)
+		return
+	}
 	for i, column := range r.Columns {
 		if column.IsTime {
 			entry.Spellers = append(append(entry.Spellers, make([]explain.Speller, i-len(entry.Spellers))...), clock.Speller{})
@@ -79,6 +83,9 @@ func (l *Legend) clause(clause *plan.Clause) proof.Clause {
 	}
 	b := l.newBody(clause.Registers, clause.Body, wanted)
 	table.Head, table.Body = b.atom(clause.Head), b.literals(clause.Body)
+	if table.Weighted && l.isOnDemand(clause.Head.Relation) {
+		table.Weight = &b.literals([]*plan.Literal{{Syntax: clause.Syntax.(*lang.Clause).Weight, Kind: plan.Graded, Formula: clause.Weight}})[0]
+	}
 	for i, literal := range table.Body {
 		if literal.Implied {
 			table.Reads = union(union(table.Reads, literal.Reads), l.over(clause.Body[i].Formula))
@@ -105,7 +112,9 @@ func writtenName(r *plan.Register) string {
 
 func (l *Legend) addAsk(step *plan.Ask) {
 	a := step.Aggregate
-	ask := proof.Ask{Fold: l.fold(a), IsAtom: a.Kind == plan.Best, Reads: l.reads(step.Syntax), Relations: step.Task.Reads}
+	ask := proof.Ask{Fold: l.fold(a), IsAtom: a.Kind == plan.Best, Reads: l.reads(step.Syntax)}
+	(&plan.Formula{Aggregates: []*plan.Aggregate{a}}).Atoms(func(atom *plan.Literal) { ask.Relations = union(ask.Relations, []int{atom.Relation.Number}) })
+	slices.Sort(ask.Relations)
 	literals := a.Body
 	if a.Kind == plan.Min || a.Kind == plan.Max { // only a solution that gives the result counts
 		attains := *a.Value
@@ -200,6 +209,11 @@ func (b *body) condition(literal *plan.Literal, table *proof.Literal) {
 	table.Implied = literal.Kind == plan.Equation && writtenName(literal.Args[0].Register) == ""
 	if formula := literal.Formula; formula != nil {
 		table.Partial = formula.Partial
+		formula.Atoms(func(atom *plan.Literal) {
+			if b.isOnDemand(atom.Relation) {
+				table.Goals = append(table.Goals, b.atom(atom.Atom))
+			}
+		})
 		for _, a := range formula.Aggregates {
 			table.Folds = append(table.Folds, b.fold(a))
 		}

@@ -32,6 +32,7 @@ type Legend struct {
 
 	plan    *plan.Model
 	holders map[*plan.Relation]int32 // the variable that lists each one's facts
+	derived map[int]bool             // by the steps
 	asks    map[string]int32         // by their text
 }
 
@@ -39,7 +40,12 @@ type Legend struct {
 func Of(model *plan.Model) *Legend {
 	l := &Legend{
 		plan: model, Variables: map[*plan.Variable]int32{}, Clauses: map[*plan.Clause]int{},
-		holders: map[*plan.Relation]int32{}, asks: map[string]int32{},
+		holders: map[*plan.Relation]int32{}, asks: map[string]int32{}, derived: map[int]bool{},
+	}
+	for _, step := range plan.StepsOf[plan.FactStep](model) {
+		for _, number := range step.FactTask().Derives {
+			l.derived[number] = true
+		}
 	}
 	variables := slices.Concat(model.Inputs, model.Variables, model.Outputs)
 	for _, v := range variables {
@@ -111,10 +117,15 @@ func Describe(v *plan.Variable) explain.Variable {
 	return entry
 }
 
+// isOnDemand reports a relation of which no step deduces all.
+func (l *Legend) isOnDemand(r *plan.Relation) bool {
+	return r.Clauses != nil && !r.Narrowed && !l.derived[r.Number]
+}
+
 // listRelation makes a variable of a relation that none holds, for the engines and
 // aggregates that read all of it.
 func (l *Legend) listRelation(r *plan.Relation) {
-	if _, held := l.holders[r]; held || r.Hidden {
+	if _, held := l.holders[r]; held || r.Hidden || l.isOnDemand(r) {
 		return
 	}
 	entry := explain.Variable{Name: r.Name, Quoted: lang.Quote(r.Name), Ring: r.Ring, Kind: explain.AsRelation, Shown: explain.IfNeeded, Relations: []int{r.Number}}

@@ -129,7 +129,10 @@ func (s *Session) isQuestion(list []lang.Expr) bool {
 	return slices.ContainsFunc(list, func(e lang.Expr) bool {
 		return slices.ContainsFunc(lang.Operands(e, "and"), func(literal lang.Expr) bool {
 			name, args := lang.Atom(literal)
-			return name != nil && s.model.Relation(name.Text) != nil && slices.ContainsFunc(args, s.isUnknown)
+			if name == nil || s.model.Relation(name.Text) == nil {
+				return false
+			}
+			return slices.ContainsFunc(args, s.isUnknown) || len(args) == 0 && s.model.Relation(name.Text).IsQuery
 		})
 	})
 }

@@ -1,0 +1,228 @@
+package proof
+
+import (
+	"container/heap"
+	"encoding/binary"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+)
+
+// An evaluation leaves out the relations of which it needs only a part, and joins narrower
+// versions of their clauses. A proof must show the clauses as written, and looks at other
+// facts than the evaluation did. So the prover deduces each atom of such a relation when it
+// first comes to it, from the top down, and keeps a table of each goal's answers.
+
+// A goal is an atom with some known cells.
+type goal struct {
+	relation int
+	answers  facts.Tuples
+	degrees  []float64
+	waiting  []derivative
+}
+
+// A derivative is a clause that has come so far towards a goal.
+type derivative struct {
+	goal   *goal
+	clause int
+	left   []*Literal // in the order of their deciding
+	cells  []facts.Cell
+	vague  []int // computed registers, which no goal is told, since it might compute more without end
+	degree float64
+	turn   int
+}
+
+// derivatives has the highest degree first, and then the oldest, so that proofs are short.
+type derivatives struct{ list []derivative }
+
+func (d *derivatives) Len() int      { return len(d.list) }
+func (d *derivatives) Swap(i, j int) { d.list[i], d.list[j] = d.list[j], d.list[i] }
+func (d *derivatives) Push(x any)    { d.list = append(d.list, x.(derivative)) }
+
+func (d *derivatives) Less(i, j int) bool {
+	a, b := &d.list[i], &d.list[j]
+	return a.degree > b.degree || a.degree == b.degree && a.turn < b.turn
+}
+
+func (d *derivatives) Pop() any {
+	last := d.list[len(d.list)-1]
+	d.list = d.list[:len(d.list)-1]
+	return last
+}
+
+// A solver finds all answers of a goal, and of the goals that it leads to.
+type solver struct {
+	*Prover
+	goals   map[string]*goal
+	opened  []*goal
+	pending derivatives
+	turns   int
+}
+
+func goalKey(relation int, wanted []facts.Cell) string {
+	key := binary.AppendUvarint(nil, uint64(relation))
+	for _, cell := range wanted {
+		key = binary.AppendUvarint(key, uint64(cell))
+	}
+	return string(key)
+}
+
+// deduce gives a relation all its facts that have the wanted cells, if the evaluation did not.
+func (p *Prover) deduce(relation int, wanted []facts.Cell) {
+	if !p.Program.Relations[relation].OnDemand {
+		return
+	}
+	if p.solved == nil || p.solvedFor != p.DB.Records {
+		p.solved, p.solvedFor = map[string]bool{}, p.DB.Records
+		for i := range p.Program.Relations {
+			if p.Program.Relations[i].OnDemand {
+				p.DB.Relations[i].Clear()
+				p.Forget(&facts.Task{Derives: []int{i}})
+			}
+		}
+	}
+	if p.solved[goalKey(relation, wanted)] {
+		return
+	}
+	s := &solver{Prover: p, goals: map[string]*goal{}}
+	s.open(relation, wanted)
+	for steps := 1; s.pending.Len() > 0; steps++ {
+		if s.turns > p.DB.Limit/recordCharge || steps%1024 == 0 && p.DB.Context != nil && p.DB.Context.Err() != nil {
+			p.DB.Lack("it has too many facts to explain; raise the limit with --max-facts (MaxFacts in Go)", relation)
+			break
+		}
+		s.advance(heap.Pop(&s.pending).(derivative))
+	}
+	for _, g := range s.opened {
+		for i, degree := range g.degrees {
+			p.DB.Relations[g.relation].Add(degree, g.answers.Row(i)...)
+		}
+	}
+	for key, g := range s.goals {
+		p.solved[key] = s.pending.Len() == 0 || g == s.opened[0]
+	}
+}
+
+func (s *solver) open(relation int, wanted []facts.Cell) *goal {
+	key := goalKey(relation, wanted)
+	if s.goals[key] != nil {
+		return s.goals[key]
+	}
+	g := &goal{relation: relation}
+	g.answers.Reset(len(wanted))
+	s.goals[key], s.opened = g, append(s.opened, g)
+	for _, number := range s.Program.Relations[relation].Clauses {
+		clause := &s.Program.Clauses[number]
+		if cells := make([]facts.Cell, len(clause.Registers)); clause.Head.unify(wanted, cells) {
+			s.push(derivative{goal: g, clause: number, left: ordered(clause.Body, cells, s.Program), cells: cells, degree: 1})
+		}
+	}
+	return g
+}
+
+func (s *solver) push(d derivative) {
+	s.turns++
+	d.turn = s.turns
+	heap.Push(&s.pending, d)
+}
+
+// pass takes a derivative past its next literal, if that holds with a fact or a condition of some degree.
+func (s *solver) pass(d derivative, degree float64, cells []facts.Cell) {
+	l := d.left[0]
+	switch {
+	case !l.accepts(degree):
+		return
+	case l.Crisp:
+		degree = 1
+	case l.Negated:
+		degree = 1 - degree
+	}
+	d.left, d.cells, d.degree = d.left[1:], cells, min(d.degree, degree)
+	s.push(d)
+}
+
+func (s *solver) advance(d derivative) {
+	if len(d.left) == 0 {
+		s.conclude(d)
+		return
+	}
+	l := d.left[0]
+	if l.Trials != nil {
+		cells := slices.Clone(d.cells)
+		if trial := l.trialFor(cells); len(l.Atom.Args) == 1 && trial != &l.Trials[0] && len(trial.Needs) > 0 {
+			d.vague = append(slices.Clip(d.vague), l.Atom.Args[0].Register)
+		}
+		s.pass(d, s.degreeOf(l, cells), cells)
+		return
+	}
+	relation, wanted := l.Atom.Relation, l.Atom.wanted(d.cells)
+	for column, arg := range l.Atom.Args {
+		if slices.Contains(d.vague, arg.Register) {
+			wanted[column] = 0
+		}
+	}
+	switch {
+	case !l.Negated && s.Program.Relations[relation].OnDemand && !s.solved[goalKey(relation, wanted)]:
+		g := s.open(relation, wanted)
+		g.waiting = append(g.waiting, d)
+		for i, degree := range g.degrees {
+			s.offer(d, g.answers.Row(i), degree)
+		}
+	case l.Negated:
+		_, degree := s.best(&l.Atom, d.cells)
+		s.pass(d, degree, d.cells)
+	case l.Atom.isBound(d.cells):
+		_, degree := s.bestKnown(&l.Atom, d.cells)
+		s.pass(d, degree, d.cells)
+	default:
+		s.someKnown(&l.Atom, d.cells, func(_ []facts.Cell, degree float64, bound []facts.Cell) bool {
+			s.pass(d, degree, slices.Clone(bound))
+			return false
+		})
+	}
+}
+
+func (s *solver) offer(d derivative, row []facts.Cell, degree float64) {
+	if cells := slices.Clone(d.cells); d.left[0].Atom.unify(row, cells) {
+		s.pass(d, degree, cells)
+	}
+}
+
+func (s *solver) conclude(d derivative) {
+	clause, g := &s.Program.Clauses[d.clause], d.goal
+	if clause.Weight != nil {
+		d.degree *= s.degreeOf(clause.Weight, slices.Clone(d.cells))
+	}
+	if d.degree == 0 {
+		return
+	}
+	row := clause.Head.wanted(d.cells)
+	i, isNew := g.answers.Intern(row)
+	if isNew {
+		g.degrees = append(g.degrees, 0)
+	}
+	if d.degree <= g.degrees[i] {
+		return
+	}
+	g.degrees[i] = d.degree
+	if cells, isBest := s.Record(d.clause, d.degree, row...); isBest {
+		copy(cells, d.cells)
+	}
+	for _, waiting := range g.waiting {
+		s.offer(waiting, row, d.degree)
+	}
+}
+
+// decide runs the first trial of a condition that fits some cells, with the facts that it reads in place.
+func (p *Prover) decide(l *Literal, cells []facts.Cell) float64 {
+	for i := range l.Goals {
+		p.deduce(l.Goals[i].Relation, l.Goals[i].wanted(cells))
+	}
+	return p.try(l.trialFor(cells).Number, cells)
+}
+
+// degreeOf is decide, and 0 after a fault.
+func (p *Prover) degreeOf(l *Literal, cells []facts.Cell) (degree float64) {
+	_ = p.DB.Try(func() { degree = p.decide(l, cells) })
+	return degree
+}

@@ -18,6 +18,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -218,6 +219,11 @@ func (s *suite) inGo(t *testing.T, records []*record, eval func(*fzr.Model, *fzr
 	session := model.NewSession()
 	for _, r := range records {
 		if out, err := eval(model, session, r); err == nil || errors.Is(err, fzr.ErrNoValue) {
+			for name, value := range out {
+				if at, isTime := value.(time.Time); isTime {
+					out[name] = at.Format(time.RFC3339Nano)
+				}
+			}
 			answers = append(answers, answer{exact: out})
 		} else {
 			answers = append(answers, answer{refusal: err.Error()})

@@ -15,7 +15,7 @@ import (
 )
 
 func TestALongListIsWrittenAsItGoes(t *testing.T) {
-	relation := &plan.Relation{Name: "r"}
+	relation := &plan.Relation{Name: "r", Columns: make([]plan.Column, 1)}
 	list := func(yield func(plan.Fact) bool) {
 		for i := range 100_000 {
 			if !yield(plan.Fact{Relation: relation, Args: []facts.Value{{Text: `a "b", ` + strconv.Itoa(i)}}, Degree: 0.5}) {

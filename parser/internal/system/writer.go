@@ -117,10 +117,13 @@ func (s *System) Spell(at lang.Node, list Spellings, native string) string {
 // reserved are the words that the tools for .fll and .fcl take for their own.
 var reserved = func() map[string]bool {
 	words := map[string]bool{}
-	for _, word := range slices.Concat(stdlib.Hedges.Names(), stdlib.Functions.Names(), strings.Fields(
+	for _, word := range slices.Concat(stdlib.Hedges.Names(), strings.Fields(
 		"if is then and or with rule term range var end_var fuzzify defuzzify ruleblock var_input var_output function_block function "+
 			"end_function_block end_ruleblock inf nan gt ge eq neq le lt pow fmod fabs")) {
 		words[word] = true
+	}
+	for _, f := range stdlib.Functions {
+		words[f.Name] = words[f.Name] || f.Reserved // the tools lack the others
 	}
 	return words
 }()

@@ -14,7 +14,7 @@ var outputView = view{
 	name: "output", about: "what the record's rules conclude, and the value that comes of it", needsRecord: true,
 	draw: drawOutput, table: tabulateOutput,
 	ofVariable: func(_ *net, v *plan.Variable) bool {
-		return v.Infer != nil || v.Kind == plan.Category && len(v.Terms) > 0 && (v.Engine == "patterns" || v.Engine == "process")
+		return v.Infer != nil && v.Kind != plan.Name || v.Kind == plan.Category && len(v.Terms) > 0 && (v.Engine == "patterns" || v.Engine == "process")
 	},
 }
 

@@ -177,6 +177,9 @@ func (c *Checker) among(e *lang.In, in scope) (result Operand) {
 		}
 	}
 	switch isText := c.isText(e.X, in); {
+	case unfolded(e) > maxUnfolded:
+		c.Faults.Errorf(e.X, "limit", "this is too much to compare with each of %d values", len(e.Items)).Hintf("name it with var")
+		return faulty
 	case isText && len(e.Items) > 1 && (in.formula == nil || len(e.Items) > fewItems) && !slices.ContainsFunc(e.Items, func(item lang.Expr) bool { return !c.isTextConstant(in.body, item) }):
 		result = c.inTexts(e.X, e.Items, in)
 	case !isText && len(numbers) == len(e.Items) && c.categoryOf(e.X) == nil && in.position == nil && !in.firing:
@@ -188,6 +191,21 @@ func (c *Checker) among(e *lang.In, in scope) (result Operand) {
 		return hedged(result, op.Not)
 	}
 	return result
+}
+
+// maxUnfolded bounds the size of an `in` that repeats its left side for each value.
+const maxUnfolded = 4e6
+
+func unfolded(e lang.Expr) (nodes float64) {
+	lang.Inspect(e, func(e lang.Expr) bool {
+		nodes++
+		list, isList := e.(*lang.In)
+		if isList {
+			nodes += float64(len(list.Items)) * unfolded(list.X)
+		}
+		return !isList
+	})
+	return nodes
 }
 
 func (c *Checker) inTexts(x lang.Expr, constants []lang.Expr, in scope) Operand {

@@ -71,9 +71,9 @@ func (c *Checker) timeOf(e lang.Expr) *clock.Reading {
 		if e.Op != "+" && e.Op != "-" || isQuoted(e.X) || isQuoted(e.Y) {
 			return nil
 		}
-		if x, y := c.timeOf(e.X), c.timeOf(e.Y); y == nil && c.readsNoTime(e.Y) {
+		if x, y := c.timeOf(e.X), c.timeOf(e.Y); x != nil && c.readsNoTime(e.Y) {
 			return x
-		} else if x == nil && e.Op == "+" && c.readsNoTime(e.X) {
+		} else if y != nil && e.Op == "+" && c.readsNoTime(e.X) {
 			return y
 		}
 	case *lang.Call:

@@ -75,10 +75,12 @@ func (r Reading) parse(text string) (float64, error) {
 	hour, minute, second, half := number(parts[5]), number(parts[6]), number(parts[7]), parts[9]
 	if half != "" && hour > 12 || hour > 23 || minute > 59 || second > 60 { // 60 is a leap second
 		return 0, errors.New("which is no time of day")
-	} else if half == "am" {
+	}
+	if half != "" {
 		hour %= 12
-	} else if half == "pm" {
-		hour = hour%12 + 12
+	}
+	if half == "pm" {
+		hour += 12
 	}
 	midnight := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	if midnight.Day() != day || int(midnight.Month()) != month {

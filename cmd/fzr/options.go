@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/tabular"
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 )
@@ -29,6 +30,7 @@ type options struct {
 	renames      []data.Rename
 	percent      int
 	noHeader     bool
+	sheet        string
 
 	// Of the commands that call registerFacts.
 	facts    string
@@ -46,6 +48,7 @@ func (o *options) register(root *cobra.Command) {
 	flags.StringVar(&o.encodingName, "encoding", "", "of files without a byte-order mark, such as windows-1252 (default UTF-8)")
 	flags.StringArrayVar(&o.columns, "column", nil, "read an input, a target or the id from another column, as `NAME=COLUMN`")
 	flags.BoolVar(&o.noHeader, "no-header", false, "a table's first row is a record, and its columns are named 1, 2, 3…")
+	flags.StringVar(&o.sheet, "sheet", "", "the sheet of a workbook to read, where several hold something")
 	flags.IntVar(&o.percent, "percent", 0, "the number that a cell of 100% stands for: 100 or 1")
 }
 
@@ -82,7 +85,10 @@ func (o *options) validate() (err error) {
 
 // dataOptions say how to read a data file for some columns.
 func (o *options) dataOptions(decimal decimalFlag, columns []data.Column) data.Options {
-	return data.Options{Encoding: o.encoding, Decimal: byte(decimal), Percent: data.Percent(o.percent), Renames: o.renames, NoHeader: o.noHeader, Columns: columns}
+	return data.Options{
+		Encoding: o.encoding, Decimal: byte(decimal), Percent: data.Percent(o.percent), Renames: o.renames, NoHeader: o.noHeader,
+		Columns: columns, Convert: tabular.Converter(o.sheet),
+	}
 }
 
 // A choiceFlag takes one of some words, and stores its index.

@@ -70,7 +70,7 @@ func splitFile(file string) (stem, ending string) {
 }
 
 var (
-	factEndings  = []string{".facts", ".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson"}
+	factEndings  = []string{".facts", ".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx"}
 	otherEndings = []string{".fzr", ".dl", ".go", ".py", ".sh", ".sql", ".md", ".png", ".svg"} // of files that hold no data
 )
 

@@ -26,6 +26,7 @@ type Options struct {
 	Encoding  encoding.Encoding // where there is no byte-order mark; nil for UTF-8
 	Decimal   byte              // '.' or ','; 0 to go by the file
 	Percent   Percent
+	Convert   Converter // nil refuses binary files
 	Renames   []Rename
 	NoHeader  bool     // a table's first row is a record, and its columns are named 1, 2, 3…
 	Flatten   bool     // open every JSON object within a record, and not only those that Columns reach into
@@ -88,9 +89,14 @@ func openFile(ctx context.Context, path string, options Options) (*Reader, error
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	r := newReader(name, options)
-	r.stream = newStream(ctx, file, options.Encoding, isLive(file))
+	text, enc := converted(file, options.Convert), encoding.Encoding(nil)
+	if text == nil {
+		text, enc = io.NopCloser(file), options.Encoding
+	}
+	r.stream = newStream(ctx, text, enc, isLive(file))
 	r.close = func() {
 		cancel()
+		text.Close()
 		if file != os.Stdin {
 			file.Close()
 		}

@@ -101,6 +101,9 @@ func decoded(r io.Reader, enc encoding.Encoding) (io.Reader, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
+	if err := refuseBinary(buffered); err != nil {
+		return nil, err
+	}
 	if r = buffered; string(magic) == "\x1f\x8b" {
 		if r, err = gzip.NewReader(buffered); err != nil {
 			return nil, err

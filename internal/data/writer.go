@@ -139,12 +139,16 @@ func appendCell(out []byte, text string) []byte {
 	if isPlain(text) {
 		return append(out, text...)
 	}
-	text = guarded(text)
 	// Some spreadsheets split at semicolons and tabs, whatever the file's separator.
 	if !strings.ContainsAny(text, ",;\t\"\n\r") && text == trim(text) && !isFence(text) {
-		return append(out, text...)
+		return append(out, guarded(text)...)
 	}
-	return append(append(append(out, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+	return AppendQuoted(out, text)
+}
+
+// AppendQuoted appends a text as a cell of a table, which reads back as just that text.
+func AppendQuoted(row []byte, text string) []byte {
+	return append(append(append(row, '"'), strings.ReplaceAll(guarded(text), `"`, `""`)...), '"')
 }
 
 // isPlain reports the usual text, which no format needs to quote or escape.

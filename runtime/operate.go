@@ -23,10 +23,7 @@ func (m *Machine) Text(v *plan.Variable) string { return m.texts[v.Value] }
 // operateOperation does the work that does not matter too while an explanation is recorded, which may show it.
 func operateOperation(step *plan.Operate) operation {
 	apply, needs, givesText := applier(step), step.Needs, step.Op.GivesText()
-	if step.Op == op.Pick {
-		needs = nil
-	}
-	if len(needs) == 0 && step.Matters == nil && !givesText && !step.Op.MayFail() {
+	if step.Op == op.Pick || len(needs) == 0 && step.Matters == nil && !givesText && !step.Op.MayFail() {
 		return apply
 	}
 	return func(m *Machine) error {
@@ -85,15 +82,22 @@ func (a *textArg) of(m *Machine) string {
 	return m.texts[a.slot]
 }
 
-// picker needs only the text that it picks.
+// picker needs only the text that it picks. It does all of its step's work.
 func picker(step *plan.Operate) operation {
 	index, texts, to := step.Args[0], textArgs(step.Args[1:]), step.To
+	slot, isSlot := index.(plan.Slot)
 	return func(m *Machine) error {
-		i := index.Eval(m.frame, 0)
-		if math.IsNaN(i) || math.IsNaN(step.Args[1+int(i)].Eval(m.frame, 0)) {
-			m.frame[to], m.texts[to] = math.NaN(), ""
-		} else {
-			m.texts[to] = texts[int(i)].of(m)
+		f := m.frame
+		i := f[slot]
+		if !isSlot {
+			i = index.Eval(f, 0)
+		}
+		if math.IsNaN(i) || texts[int(i)].slot >= 0 && math.IsNaN(f[texts[int(i)].slot]) {
+			f[to], m.texts[to] = math.NaN(), ""
+			return nil
+		}
+		if f[to], m.texts[to] = 0, texts[int(i)].of(m); step.Cell && m.joiner != nil {
+			f[to] = float64(m.joiner.db.Built(m.texts[to]))
 		}
 		return nil
 	}

@@ -252,8 +252,11 @@ func (b *Binder) Map(to *plan.Record, values map[string]any) (err error) {
 // plainNumbers is the short way for a map that is just a float64 for each input.
 func (b *Binder) plainNumbers(cells []float64, values map[string]any) bool {
 	for _, input := range b.model.Inputs {
+		if input.Kind != plan.Number || input.Time != nil {
+			return false
+		}
 		x, ok := values[input.Name].(float64)
-		if !ok || input.Kind != plan.Number || input.Time != nil || math.IsNaN(x) {
+		if !ok || math.IsNaN(x) {
 			return false
 		}
 		cells[input.Given] = x

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
@@ -114,6 +115,9 @@ func (c *Checker) admit(v *Variable, number plan.Slot) plan.Slot {
 		return number
 	}
 	check := value.Range{Name: lang.Quote(v.Name), Low: -math.MaxFloat64, High: math.MaxFloat64, Optional: v.MayBeAbsent}
+	if v.Time != nil {
+		check.Low, check.High, check.Text = clock.Earliest, clock.Latest, "of the years 1 to 9999"
+	}
 	if unbounded {
 		c.Emit(&plan.Admit{From: number, To: number, Range: check})
 		return number

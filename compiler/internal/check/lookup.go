@@ -301,6 +301,7 @@ func (c *Checker) finite(number Operand, syntax lang.Expr, in scope) Operand {
 	if constant, ok := number.Expr.(plan.Const); ok && math.IsNaN(float64(constant)) {
 		c.Faults.Errorf(syntax, "value", "this is not a number")
 	}
+	number.risky = number.risky && !c.isLapse(syntax, in)
 	if _, ok := number.Expr.(plan.Const); ok || !number.risky || in.local && in.formula == nil {
 		return number
 	}

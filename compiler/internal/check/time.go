@@ -142,8 +142,24 @@ func (c *Checker) calendar(part op.Op, call *lang.Call, in scope) Operand {
 		at = c.operate(&plan.Operate{Op: op.Local, Prepared: zone}, name, in, at)
 	}
 	result := merged(plan.Apply(part, at.Expr), at)
-	result.risky = true
+	result.risky = !c.isInputTime(call.Args[0], in)
 	return result
+}
+
+// isInputTime reports an input that is a time. That lies within the calendar, and so needs no more checks.
+func (c *Checker) isInputTime(e lang.Expr, in scope) bool {
+	name, ok := lang.Unparen(e).(*lang.Name)
+	if !ok || in.body.logicName(e) != "" || in.owner != nil {
+		return false
+	}
+	v := c.Variables[name.Text]
+	return v != nil && v.Time != nil && v.Syntax.Role == lang.Input && v.Default == nil
+}
+
+// isLapse reports the difference of two such times, which is finite.
+func (c *Checker) isLapse(e lang.Expr, in scope) bool {
+	difference, ok := lang.Unparen(e).(*lang.Binary)
+	return ok && difference.Op == "-" && c.isInputTime(difference.X, in) && c.isInputTime(difference.Y, in)
 }
 
 // checkTime refuses a time that has no spelling.

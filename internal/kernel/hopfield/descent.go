@@ -23,16 +23,17 @@ type temper struct {
 	period            int     // local minima from one easing to the next
 	kicks             int     // the percentage of local minima left by a forced flip
 	eager             bool    // soft weights rise even while hard constraints are violated
+	wishful           bool    // the first state follows the soft constraints too
 }
 
 // These complemented each other best on covering, packing, rostering, circuit and random problems.
 var tempers = []temper{
 	{first: 10, step: 0.3, most: 20, period: 1000, kicks: 30, eager: true},
-	{first: 3, step: 0.1, most: 6, even: 1, period: 30, kicks: 100},
+	{first: 3, step: 0.1, most: 6, even: 1, period: 30, kicks: 100, wishful: true},
 	{first: 3, step: 0.1, most: 30, steep: true, period: 10, kicks: 10},
-	{first: 3, step: 0.3, most: 6, even: 1, period: 100, eager: true},
+	{first: 3, step: 0.3, most: 6, even: 1, period: 100, eager: true, wishful: true},
 	{first: 10, step: 0.3, most: 12, period: 30, kicks: 30},
-	{first: 10, step: 0.1, most: 40, steep: true, period: 300, kicks: 30},
+	{first: 10, step: 0.1, most: 40, steep: true, period: 300, kicks: 30, wishful: true},
 }
 
 const (
@@ -46,7 +47,7 @@ func newDescent(w *wiring) *descent {
 	costs := make([]float64, 0, w.softCount)
 	for c, constraint := range w.Constraints {
 		if constraint.Weight != Hard {
-			costs = append(costs, w.strength(int32(c)))
+			costs = append(costs, w.strength(int32(c))*w.grain(int32(c)))
 		}
 	}
 	if slices.Sort(costs); len(costs) > 0 {
@@ -59,10 +60,13 @@ func newDescent(w *wiring) *descent {
 }
 
 // relax looks first for any solution, with the soft weights 0, since their pull
-// can keep tight constraints from ever being met.
-func (d *descent) relax(r *run, t temper) {
+// can keep tight constraints from ever being met. It sets out from a state, unless that is nil.
+func (d *descent) relax(r *run, t temper, from []bool) {
 	d.temper, d.raised, d.minima, d.unsaved = t, d.raised[:0], 0, d.unsaved[:0]
-	d.decimate(d.state, &r.random)
+	if d.toil = 0; from == nil {
+		d.decimate(d.state, &r.random, t.wishful)
+	}
+	copy(d.state, from)
 	d.reset()
 	copy(r.state, d.state)
 	d.weigh(true)
@@ -84,9 +88,11 @@ func (d *descent) weigh(hard bool) {
 
 func (d *descent) descend(r *run, done func() bool) {
 	for allowed := r.allowance(256); allowed > 0 && !done(); allowed = r.allowance(256) {
-		for ; allowed > 0 && !done(); allowed-- {
+		for ; allowed > 0 && !done() && d.toil < 1<<14; allowed-- {
 			d.advance(r)
 		}
+		const toilOfAFlip = 16
+		r.spent, d.toil = r.spent+d.toil/toilOfAFlip, 0
 	}
 	d.save(r)
 }
@@ -158,7 +164,7 @@ func (d *descent) weights(c int32) ladder {
 		return ladder{hardStep, hardStep, greatestWeight}
 	}
 	const level = 8
-	cost := d.strength(c)
+	cost := d.strength(c) * d.grain(c)
 	share := cost / (d.medianCost + cost/level)
 	if d.steep {
 		share = cost / d.meanCost

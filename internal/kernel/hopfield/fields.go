@@ -13,15 +13,16 @@ type fields struct {
 	hard     []int32 // the violated constraints
 	soft     []int32
 	clock    int64
+	toil     int64 // literals of weighted sums that flips have visited
 }
 
 // A tension is the changing part of a constraint.
 type tension struct {
-	short  int32 // Need, less the literals that hold
-	atoms  int32 // the exclusive or of their atoms, which names the last one of a clause
-	weight int32
+	short  int64 // Need, less the sizes that hold
+	reach  int64 // of a count or a sum, the greatest size; 0 for a clause
+	atoms  int32 // the exclusive or of the atoms that hold it up, which names the last one of a clause
+	weight int32 // for each grain
 	place  int32 // in its list, while it is violated
-	reach  int32 // of a count, the most times that it lists a literal; 0 for a clause
 }
 
 type neuron struct {
@@ -47,15 +48,14 @@ func (f *fields) reset() {
 	clear(f.queued)
 	for c, constraint := range f.Constraints {
 		t := tension{short: constraint.Need}
-		for literals := f.Of(c); len(literals) > 0; {
-			literal, times := literals[0], repeats(literals)
-			literals = literals[times:]
+		for i, end := f.span(c); i < end; i++ {
+			literal, size := f.Literals[i], f.sizeAt(i)
 			if literal.holds(f.state) {
-				t.short -= int32(times)
+				t.short -= size
 				t.atoms ^= int32(literal.Atom())
 			}
 			if constraint.Need > 1 {
-				t.reach = max(t.reach, int32(times))
+				t.reach = max(t.reach, size)
 			}
 		}
 		f.tensions[c] = t
@@ -64,12 +64,12 @@ func (f *fields) reset() {
 }
 
 // account records that a constraint's shortfall has changed.
-func (f *fields) account(c, before, after int32) {
+func (f *fields) account(c int32, before, after int64) {
 	weight, list := f.Constraints[c].Weight, &f.soft
 	if weight == Hard {
 		list = &f.hard
 	}
-	f.penalty.charge(weight, max(0, after)-max(0, before))
+	f.penalty.charge(&f.Constraints[c], before, after)
 	switch {
 	case before <= 0 && after > 0:
 		f.tensions[c].place = int32(len(*list))
@@ -89,22 +89,46 @@ func (f *fields) credit(atom int32, amount int64) {
 	}
 }
 
-// relief is how many units a constraint would miss less, were so many more literals to hold.
-func relief(short, more int32) int64 { return int64(max(0, short) - max(0, short-more)) }
+// relief is how many units a constraint would miss less, were so many more to hold.
+func relief(short, more int64) int64 { return max(0, short) - max(0, short-more) }
 
 // shift changes the gains of a constraint's atoms from what one shortfall and
 // weight give them to what another does.
-func (f *fields) shift(c int32, from, to tension) {
-	for literals := f.Of(int(c)); len(literals) > 0; {
-		literal, more := literals[0], int32(1)
-		if to.reach > 1 {
-			more = int32(repeats(literals))
+func (f *fields) shift(c int32, from, to *tension) {
+	if to.reach > 1 {
+		f.shiftSum(c, from, to)
+		return
+	}
+	gain := func(more int64) int64 {
+		return int64(to.weight)*relief(to.short, more) - int64(from.weight)*relief(from.short, more)
+	}
+	failing, holding := gain(1), gain(-1)
+	for _, literal := range f.Of(int(c)) {
+		if literal.holds(f.state) {
+			f.credit(int32(literal.Atom()), holding)
+		} else {
+			f.credit(int32(literal.Atom()), failing)
 		}
-		literals = literals[more:]
+	}
+}
+
+// shiftSum rounds each gain by itself, so that a later shift takes back just what this one gives.
+func (f *fields) shiftSum(c int32, from, to *tension) {
+	const greatestGain = 1 << 44
+	before, after := float64(from.weight)/f.grain(c), float64(to.weight)/f.grain(c)
+	gain := func(weight float64, units int64) int64 {
+		return int64(max(-greatestGain, min(weight*float64(units), greatestGain)))
+	}
+	start, end := f.span(int(c))
+	for i := start; i < end; i++ {
+		literal, more := f.Literals[i], f.Sizes[i]
 		if literal.holds(f.state) {
 			more = -more
 		}
-		f.credit(int32(literal.Atom()), int64(to.weight)*relief(to.short, more)-int64(from.weight)*relief(from.short, more))
+		f.credit(int32(literal.Atom()), gain(after, relief(to.short, more))-gain(before, relief(from.short, more)))
+	}
+	if f.Constraints[c].Weighted {
+		f.toil += int64(end - start)
 	}
 }
 
@@ -116,29 +140,27 @@ func (f *fields) reweigh(c, weight int32) {
 	case t.reach == 0 && t.short == 0:
 		f.credit(t.atoms, int64(before.weight-weight))
 	case t.short > -t.reach:
-		f.shift(c, before, *t)
+		f.shift(c, &before, t)
 	}
 }
 
 func (f *fields) flip(atom int32) {
 	gain, made := f.neurons[atom].gain, Is(int(atom), !f.state[atom])
-	f.spread(atom, f.with(made), -1)
-	f.spread(atom, f.with(made.Not()), 1)
+	f.spread(made, -1)
+	f.spread(made.Not(), 1)
 	f.state[atom] = !f.state[atom]
 	f.clock++
 	f.neurons[atom] = neuron{flipped: f.clock}
 	f.credit(atom, -gain)
 }
 
-// spread changes the shortfall of an atom's constraints. It leaves that atom's own gain wrong.
-func (f *fields) spread(atom int32, constraints []int32, by int32) {
-	for i := 0; i < len(constraints); i++ {
-		c := constraints[i]
+// spread changes the shortfall of a literal's constraints. It leaves its atom's own gain wrong.
+func (f *fields) spread(changed Literal, by int64) {
+	atom := int32(changed.Atom())
+	for i, c := range f.with(changed) {
 		t := &f.tensions[c]
 		if t.reach > 0 {
-			times := repeats(constraints[i:])
-			f.recount(c, by*int32(times))
-			i += times - 1
+			f.recount(c, by*f.share(changed, i))
 			continue
 		}
 		before, holder := t.short, t.atoms
@@ -147,24 +169,24 @@ func (f *fields) spread(atom int32, constraints []int32, by int32) {
 		switch max(before, t.short) {
 		case 1:
 			for _, literal := range f.Of(int(c)) {
-				f.credit(int32(literal.Atom()), int64(by*t.weight))
+				f.credit(int32(literal.Atom()), by*int64(t.weight))
 			}
 			f.account(c, before, t.short)
 		case 0:
 			if by > 0 {
 				holder = t.atoms
 			}
-			f.credit(holder, int64(-by*t.weight))
+			f.credit(holder, -by*int64(t.weight))
 		}
 	}
 }
 
-func (f *fields) recount(c, by int32) {
+func (f *fields) recount(c int32, by int64) {
 	t := &f.tensions[c]
 	before := *t
 	t.short += by
 	if max(before.short, t.short) > -t.reach && min(before.short, t.short) < t.reach {
-		f.shift(c, before, *t)
+		f.shift(c, &before, t)
 	}
 	f.account(c, before.short, t.short)
 }

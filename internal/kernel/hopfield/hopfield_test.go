@@ -176,7 +176,7 @@ func TestGainsFollowFlipsAndWeights(t *testing.T) {
 	f.reset()
 	weighted := func() (sum int64) {
 		for c, t := range f.tensions {
-			sum += int64(t.weight) * int64(n.Missed(c, f.state))
+			sum += int64(t.weight) * n.Missed(c, f.state)
 		}
 		return sum
 	}
@@ -231,7 +231,7 @@ func TestResultsDependOnNeitherJobsNorScale(t *testing.T) {
 	}
 }
 
-func TestOnlyPropagationRefutes(t *testing.T) {
+func TestContradictionsAreProved(t *testing.T) {
 	horn := build(2, []rule{{[]Literal{0}, 1, 0}, {[]Literal{1, 2}, 1, 0}, {[]Literal{3}, 1, 0}}, 1)
 	result := horn.Solve(context.Background(), Search{Flips: Endless})
 	assert.True(t, result.Proved)
@@ -239,7 +239,7 @@ func TestOnlyPropagationRefutes(t *testing.T) {
 
 	square := build(2, []rule{{[]Literal{0, 2}, 1, 0}, {[]Literal{0, 3}, 1, 0}, {[]Literal{1, 2}, 1, 0}, {[]Literal{1, 3}, 1, 0}}, 1)
 	result = square.Solve(context.Background(), Search{})
-	assert.False(t, result.Proved || result.Solved())
+	assert.True(t, result.Impossible())
 }
 
 func TestAnInterruptedSearchKeepsItsBest(t *testing.T) {

@@ -4,12 +4,14 @@
 // factored form, which gives the same fields as Wan Abdullah's synaptic weights
 // and stays small however long a clause is; Synapses multiplies them out.
 //
-// A search is a series of independent runs, each with a seed and a length that
-// follow from its number, and its result is that of taking the runs in order.
-// So it does not matter how many of them go on at once.
+// A search is a series of runs, each with a seed and a length that follow from
+// its number, and its result is that of taking the runs in order. So it does not
+// matter how many of them go on at once. Most runs relax the network. The others
+// are the turns of a prover, whose complete search raises a bound on the cost.
 package hopfield
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -39,13 +41,19 @@ func (l Literal) holds(state []bool) bool { return state[l.Atom()] == l.Positive
 // Hard is the weight of a constraint that must hold.
 const Hard = math.MaxUint64
 
-// Constraint asks that Need of its literals hold, and costs its Weight for each
-// one short. A clause needs one. A literal that satisfies a count by itself is
-// listed Need times.
+// Constraint asks that the sizes of its literals that hold sum to Need, and costs
+// its Weight for each unit short. A clause needs one. No size exceeds Need.
 type Constraint struct {
-	End    int32 // of its literals, which start where the last constraint's end
-	Need   int32
-	Weight uint64
+	End      int32 // of its literals, which start where the last constraint's end
+	Weighted bool  // it is no count: some size is neither 1 nor Need
+	Need     int64
+	Weight   uint64
+}
+
+// Term is a literal with its size in a constraint.
+type Term struct {
+	Literal Literal
+	Size    int64
 }
 
 // Network is a set of constraints on atoms. Its soft weights sum to less than Hard.
@@ -53,48 +61,83 @@ type Network struct {
 	Rounded     bool // the weights only come near the costs, so they cannot prove one least
 	Atoms       int
 	Literals    []Literal
+	Sizes       []int64 // of the literals; nil where each is 1
 	Constraints []Constraint
 	Costs       []float64 // of each constraint, where the weights only stand for them
+	Measures    []Measure // in the order of their constraints
+	Start       []Literal // hold in an earlier plan, from which a search sets out
 }
 
-// Add appends a constraint, and reports false for one that always holds.
+// Add appends a clause or a count, and reports false for one that always holds.
 func (n *Network) Add(literals []Literal, need int, weight uint64) bool {
+	if need != 1 {
+		terms := make([]Term, len(literals))
+		for i, literal := range literals {
+			terms[i] = Term{literal, 1}
+		}
+		return n.AddSum(terms, int64(need), weight)
+	}
 	start := len(n.Literals)
 	n.Literals = append(n.Literals, literals...)
-	added := n.Literals[start:]
-	slices.Sort(added)
-
-	kept := added[:0] // of an atom and its negation, exactly one holds
-	for _, literal := range added {
-		if last := len(kept) - 1; last >= 0 && kept[last] == literal.Not() {
-			kept, need = kept[:last], need-1
-		} else {
-			kept = append(kept, literal)
+	slices.Sort(n.Literals[start:])
+	added := slices.Compact(n.Literals[start:])
+	n.Literals = n.Literals[:start]
+	for i := 1; i < len(added); i++ {
+		if added[i] == added[i-1].Not() {
+			return false
 		}
 	}
-	n.Literals = n.Literals[:start]
-	if need <= 0 || weight == 0 {
+	if weight == 0 {
 		return false
 	}
-	for len(kept) > 0 {
-		literal, times := kept[0], repeats(kept)
-		for i := 0; i < min(times, need); i++ {
-			n.Literals = append(n.Literals, literal)
-		}
-		kept = kept[times:]
+	n.Literals = n.Literals[:start+len(added)]
+	for n.Sizes != nil && len(n.Sizes) < len(n.Literals) {
+		n.Sizes = append(n.Sizes, 1)
 	}
-	n.Constraints = append(n.Constraints, Constraint{int32(len(n.Literals)), int32(need), weight})
+	n.Constraints = append(n.Constraints, Constraint{End: int32(len(n.Literals)), Need: 1, Weight: weight})
 	return true
 }
 
-// repeats counts how often a sorted list holds its first item.
-func repeats[T comparable](list []T) int {
-	times := 1
-	for times < len(list) && list[times] == list[0] {
-		times++
+// AddSum is Add for literals of any positive sizes. It overwrites the terms.
+func (n *Network) AddSum(terms []Term, need int64, weight uint64) bool {
+	slices.SortFunc(terms, func(a, b Term) int { return cmp.Compare(a.Literal, b.Literal) })
+	kept := terms[:0]
+	for _, t := range terms {
+		if last := len(kept) - 1; last >= 0 && kept[last].Literal == t.Literal {
+			kept[last].Size = min(kept[last].Size+t.Size, greatestSize)
+		} else {
+			kept = append(kept, t)
+		}
 	}
-	return times
+	for i := 1; i < len(kept); i++ {
+		if a, b := &kept[i-1], &kept[i]; a.Literal == b.Literal.Not() { // exactly one of them holds
+			sure := min(a.Size, b.Size)
+			a.Size, b.Size, need = a.Size-sure, b.Size-sure, max(0, need-sure)
+		}
+	}
+	if need <= 0 || weight == 0 {
+		return false
+	}
+	weighted := false
+	for _, t := range kept {
+		size := min(t.Size, need)
+		if size == 0 {
+			continue
+		}
+		n.Literals, weighted = append(n.Literals, t.Literal), weighted || size != 1 && size != need
+		if size > 1 || n.Sizes != nil {
+			for len(n.Sizes) < len(n.Literals) {
+				n.Sizes = append(n.Sizes, 1)
+			}
+			n.Sizes[len(n.Sizes)-1] = size
+		}
+	}
+	n.Constraints = append(n.Constraints, Constraint{int32(len(n.Literals)), weighted, need, weight})
+	return true
 }
+
+// greatestSize is where sums of sizes level off. Every Need is far below it.
+const greatestSize = 1 << 61
 
 // Of returns a constraint's literals, in order of their atoms.
 func (n *Network) Of(c int) []Literal {
@@ -104,23 +147,55 @@ func (n *Network) Of(c int) []Literal {
 	return n.Literals[n.Constraints[c-1].End:n.Constraints[c].End]
 }
 
-func (n *Network) held(c int, state []bool) (count int32) {
-	for _, literal := range n.Of(c) {
-		if literal.holds(state) {
-			count++
-		}
+// span returns the places of a constraint's literals.
+func (n *Network) span(c int) (start, end int32) {
+	if c > 0 {
+		start = n.Constraints[c-1].End
 	}
-	return count
+	return start, n.Constraints[c].End
 }
 
-// Missed is how many more of a constraint's literals would have to hold.
-func (n *Network) Missed(c int, state []bool) int {
-	return int(max(0, n.Constraints[c].Need-n.held(c, state)))
+func (n *Network) sizeAt(place int32) int64 {
+	if n.Sizes == nil {
+		return 1
+	}
+	return n.Sizes[place]
 }
+
+// terms appends a constraint's literals and sizes to a list.
+func (n *Network) terms(list []Term, c int) []Term {
+	for i, end := n.span(c); i < end; i++ {
+		list = append(list, Term{n.Literals[i], n.sizeAt(i)})
+	}
+	return list
+}
+
+// Spare is how far a constraint's literals would exceed its need if all held.
+func (n *Network) Spare(c int) int64 {
+	spare := -n.Constraints[c].Need
+	for i, end := n.span(c); i < end; i++ {
+		spare += n.sizeAt(i)
+	}
+	return spare
+}
+
+// short is a constraint's Need, less the sizes of the literals that hold.
+func (n *Network) short(c int, state []bool) int64 {
+	short := n.Constraints[c].Need
+	for i, end := n.span(c); i < end; i++ {
+		if n.Literals[i].holds(state) {
+			short -= n.sizeAt(i)
+		}
+	}
+	return short
+}
+
+// Missed is how many units a constraint is short of.
+func (n *Network) Missed(c int, state []bool) int64 { return max(0, n.short(c, state)) }
 
 // Penalty is what a state violates.
 type Penalty struct {
-	Hard int64  // units missed of hard constraints
+	Hard int64  // units missed of hard clauses and counts, and one for each weighted sum
 	Soft uint64 // the weight of the soft ones
 }
 
@@ -128,19 +203,22 @@ func (p Penalty) below(q Penalty) bool {
 	return p.Hard < q.Hard || p.Hard == q.Hard && p.Soft < q.Soft
 }
 
-// charge adds units of a constraint, or takes them away.
-func (p *Penalty) charge(weight uint64, units int32) {
-	if weight == Hard {
-		p.Hard += int64(units)
-	} else {
-		p.Soft += weight * uint64(units)
+// charge records that a constraint's shortfall has changed.
+func (p *Penalty) charge(c *Constraint, before, after int64) {
+	switch before, after = max(0, before), max(0, after); {
+	case c.Weight != Hard:
+		p.Soft += c.Weight * uint64(after-before)
+	case c.Weighted || c.Need > math.MaxInt32:
+		p.Hard += min(after, 1) - min(before, 1)
+	default:
+		p.Hard += after - before
 	}
 }
 
 // Penalty sums what a state violates.
 func (n *Network) Penalty(state []bool) (p Penalty) {
-	for c, constraint := range n.Constraints {
-		p.charge(constraint.Weight, int32(n.Missed(c, state)))
+	for c := range n.Constraints {
+		p.charge(&n.Constraints[c], 0, n.short(c, state))
 	}
 	return p
 }
@@ -151,8 +229,11 @@ type wiring struct {
 	*Network
 	starts      []int32 // in occurrences, for each literal
 	occurrences []int32
-	unit        uint64 // the greatest common divisor of the soft weights
-	softTotal   uint64 // in units
+	shares      []int64   // the size at each occurrence; nil where each is 1
+	grains      []float64 // the mean size in each constraint; nil where none is weighted
+	counted     bool      // some constraint is no clause
+	unit        uint64    // the greatest common divisor of the soft weights
+	softTotal   uint64    // in units
 	softCount   int
 }
 
@@ -164,10 +245,19 @@ func wire(n *Network) *wiring {
 	for i := 1; i < len(w.starts); i++ {
 		w.starts[i] += w.starts[i-1]
 	}
+	if n.Sizes != nil {
+		w.shares = make([]int64, len(n.Sizes))
+	}
 	for c := len(n.Constraints) - 1; c >= 0; c-- {
-		for _, literal := range n.Of(c) {
+		for i, end := n.span(c); i < end; i++ {
+			literal := n.Literals[i]
 			w.starts[literal]--
-			w.occurrences[w.starts[literal]] = int32(c)
+			if w.occurrences[w.starts[literal]] = int32(c); n.Sizes != nil {
+				w.shares[w.starts[literal]] = n.Sizes[i]
+			}
+		}
+		if w.counted = w.counted || n.Constraints[c].Need > 1; n.Constraints[c].Weighted {
+			w.measureGrain(c)
 		}
 		if constraint := n.Constraints[c]; constraint.Weight != Hard {
 			w.unit = gcd(w.unit, constraint.Weight)
@@ -179,6 +269,36 @@ func wire(n *Network) *wiring {
 	return w
 }
 
+// measureGrain leaves out the literals that meet the constraint alone.
+func (w *wiring) measureGrain(c int) {
+	if w.grains == nil {
+		w.grains = make([]float64, len(w.Constraints))
+	}
+	sum, count := 0.0, 0.0
+	for i, end := w.span(c); i < end; i++ {
+		if w.Sizes[i] < w.Constraints[c].Need {
+			sum, count = sum+float64(w.Sizes[i]), count+1
+		}
+	}
+	w.grains[c] = sum / count
+}
+
+// grain is how many units of a constraint one flip usually makes.
+func (w *wiring) grain(c int32) float64 {
+	if w.Constraints[c].Weighted {
+		return w.grains[c]
+	}
+	return 1
+}
+
+// share is a literal's size in the ith constraint that holds it.
+func (w *wiring) share(literal Literal, i int) int64 {
+	if w.shares == nil {
+		return 1
+	}
+	return w.shares[int(w.starts[literal])+i]
+}
+
 func gcd(a, b uint64) uint64 {
 	for b != 0 {
 		a, b = b, a%b
@@ -186,7 +306,7 @@ func gcd(a, b uint64) uint64 {
 	return a
 }
 
-// with lists the constraints that hold a literal, once for each time they do.
+// with lists the constraints that hold a literal.
 func (w *wiring) with(literal Literal) []int32 {
 	return w.occurrences[w.starts[literal]:w.starts[literal+1]]
 }
@@ -200,127 +320,4 @@ func (w *wiring) strength(c int32) float64 {
 		return float64(weight / w.unit)
 	}
 	return 1 + float64(w.softTotal)
-}
-
-// Price sets the costs of the constraints, of which the hard ones' are ignored.
-// The soft weights become whole numbers in the same proportions, so that sums
-// are exact and a search does not depend on the scale of the costs.
-func (n *Network) Price(costs []float64) {
-	n.Costs = costs
-	const exact, rounded = 1 << 52, 1 << 40 // the most that the weights sum to
-	least, total := math.Inf(1), 0.0
-	for c, constraint := range n.Constraints {
-		if constraint.Weight != Hard {
-			least, total = min(least, costs[c]), total+float64(costs[c]*float64(constraint.Need))
-		}
-	}
-	parts := 1.0 // into which the least cost must be cut
-	for c, constraint := range n.Constraints {
-		if constraint.Weight != Hard && total/least*parts <= exact {
-			parts *= denominator(costs[c] / least * parts)
-		}
-	}
-	if total/least*parts > exact {
-		least, parts, n.Rounded = total, rounded, true
-	}
-	for c, constraint := range n.Constraints {
-		if constraint.Weight != Hard {
-			n.Constraints[c].Weight = uint64(max(1, math.Round(costs[c]/least*parts)))
-		}
-	}
-}
-
-// denominator is that of the simplest fraction that is x but for rounding.
-func denominator(x float64) float64 {
-	const rounding = 2e-15
-	before, q := 0.0, 1.0
-	for rest := x; ; { // along x's continued fraction
-		multiple := float64(x * q)
-		if rest -= math.Floor(rest); rest == 0 || math.Abs(multiple-math.Round(multiple)) <= rounding*multiple {
-			return q
-		}
-		rest = 1 / rest
-		before, q = q, float64(math.Floor(rest)*q)+before
-	}
-}
-
-// CostOf is what each missed unit of a soft constraint costs.
-func (n *Network) CostOf(c int) float64 {
-	if n.Costs != nil {
-		return n.Costs[c]
-	}
-	return float64(n.Constraints[c].Weight)
-}
-
-// Unit is the cost that a soft weight of 1 stands for.
-func (n *Network) Unit() float64 {
-	unit, greatest := 1.0, uint64(0)
-	for c, constraint := range n.Constraints {
-		if constraint.Weight != Hard && constraint.Weight > greatest {
-			unit, greatest = n.CostOf(c)/float64(constraint.Weight), constraint.Weight
-		}
-	}
-	return unit
-}
-
-// Cost sums the soft constraints that a state violates.
-func (n *Network) Cost(state []bool) (cost float64) {
-	for c, constraint := range n.Constraints {
-		if constraint.Weight != Hard {
-			cost += float64(n.CostOf(c) * float64(n.Missed(c, state)))
-		}
-	}
-	return cost
-}
-
-// HardWeight is what a hard constraint weighs in the energy: 1 more than all soft costs together.
-func (n *Network) HardWeight() float64 {
-	weight := 1.0
-	for c, constraint := range n.Constraints {
-		if constraint.Weight != Hard {
-			weight += float64(n.CostOf(c) * float64(constraint.Need))
-		}
-	}
-	return weight
-}
-
-// weigher gives each constraint's weight in the energy.
-func (n *Network) weigher() func(c int) float64 {
-	hard := n.HardWeight()
-	return func(c int) float64 {
-		if n.Constraints[c].Weight == Hard {
-			return hard
-		}
-		return n.CostOf(c)
-	}
-}
-
-// Energy is the Lyapunov function H: the weight that a state violates, less the
-// mean of that over all states.
-func (n *Network) Energy(state []bool) (energy float64) {
-	weight := n.weigher()
-	for c := range n.Constraints {
-		energy += float64(weight(c) * (float64(n.Missed(c, state)) - n.meanMissed(c)))
-	}
-	return energy
-}
-
-// meanMissed is 2⁻ᵏ for a clause of k literals, and a binomial tail for a count.
-func (n *Network) meanMissed(c int) (mean float64) {
-	literals, need := n.Of(c), int(n.Constraints[c].Need)
-	exponent, members := 0, 0
-	for len(literals) > 0 {
-		times := repeats(literals)
-		literals, exponent = literals[times:], exponent-1
-		if times < need {
-			members++
-		}
-	}
-	ways := 1.0 // times 2 to the exponent, the chance that just so many members hold
-	for held := 0; held < need && held <= members; held++ {
-		mean += float64(float64(need-held) * math.Ldexp(ways, exponent))
-		fraction, scale := math.Frexp(ways * float64(members-held) / float64(held+1))
-		ways, exponent = fraction, exponent+scale
-	}
-	return mean
 }

@@ -4,7 +4,9 @@ package hopfield
 type propagation struct {
 	*wiring
 	assumed  []bool  // for each literal
-	slack    []int32 // how many more of a constraint's literals may fail
+	slack    []int64 // how much more of a constraint's sizes may fail
+	reach    []int64 // the greatest size of a literal that may still be open; nil where each is 1
+	wishes   []int32 // soft constraints that would force something, if they were hard
 	trail    []Literal
 	drawn    int // the consequences of the trail are known up to here
 	conflict bool
@@ -12,10 +14,15 @@ type propagation struct {
 
 // propagate draws what the hard constraints force by themselves.
 func propagate(w *wiring) *propagation {
-	p := &propagation{wiring: w, assumed: make([]bool, 2*w.Atoms), slack: make([]int32, len(w.Constraints))}
+	p := &propagation{wiring: w, assumed: make([]bool, 2*w.Atoms), slack: make([]int64, len(w.Constraints))}
+	if w.Sizes != nil {
+		p.reach = make([]int64, len(w.Constraints))
+	}
 	for c, constraint := range w.Constraints {
-		p.slack[c] = int32(len(w.Of(c))) - constraint.Need
-		p.enforce(c)
+		if p.slack[c] = w.Spare(c); p.reach != nil {
+			p.reach[c] = constraint.Need
+		}
+		p.check(c)
 	}
 	p.draw()
 	return p
@@ -32,24 +39,42 @@ func (p *propagation) assume(literal Literal) {
 	}
 }
 
-func (p *propagation) enforce(c int) {
-	switch {
-	case p.slack[c] > 0 || p.Constraints[c].Weight != Hard:
+func (p *propagation) check(c int) {
+	switch hard := p.Constraints[c].Weight == Hard; {
 	case p.slack[c] < 0:
-		p.conflict = true
-	default:
-		for _, literal := range p.Of(c) {
-			p.assume(literal)
+		p.conflict = p.conflict || hard
+	case hard:
+		p.enforce(c)
+	case p.slack[c] == 0:
+		p.wishes = append(p.wishes, int32(c))
+	}
+}
+
+// enforce assumes the literals that a constraint cannot spare.
+func (p *propagation) enforce(c int) {
+	slack, reach := p.slack[c], int64(0)
+	if slack < 0 || slack > 0 && (p.reach == nil || slack >= p.reach[c]) {
+		return
+	}
+	for i, end := p.span(c); i < end; i++ {
+		if size := p.sizeAt(i); size > slack {
+			p.assume(p.Literals[i])
+		} else if p.open(p.Literals[i]) {
+			reach = max(reach, size)
 		}
+	}
+	if p.reach != nil {
+		p.reach[c] = reach
 	}
 }
 
 // draw goes on past a conflict, so that it also serves to make a first state.
 func (p *propagation) draw() {
 	for ; p.drawn < len(p.trail); p.drawn++ {
-		for _, c := range p.with(p.trail[p.drawn].Not()) {
-			p.slack[c]--
-			p.enforce(int(c))
+		failed := p.trail[p.drawn].Not()
+		for i, c := range p.with(failed) {
+			p.slack[c] -= p.share(failed, i)
+			p.check(int(c))
 		}
 	}
 }
@@ -72,40 +97,49 @@ func impose(literals []Literal, state []bool) {
 
 // remainder is the network that is left to search. No atom that is known occurs in it.
 func (p *propagation) remainder() *Network {
-	rest := &Network{Atoms: p.Atoms, Literals: make([]Literal, 0, len(p.Literals)), Constraints: make([]Constraint, 0, len(p.Constraints))}
-	var open []Literal
+	rest := &Network{Atoms: p.Atoms, Start: p.Start, Literals: make([]Literal, 0, len(p.Literals)), Constraints: make([]Constraint, 0, len(p.Constraints))}
+	var open []Term
 	for c, constraint := range p.Constraints {
 		open = open[:0]
-		for _, literal := range p.Of(c) {
-			if p.assumed[literal] {
-				constraint.Need--
+		for i, end := p.span(c); i < end; i++ {
+			if literal := p.Literals[i]; p.assumed[literal] {
+				constraint.Need -= p.sizeAt(i)
 			} else if p.open(literal) {
-				open = append(open, literal)
+				open = append(open, Term{literal, p.sizeAt(i)})
 			}
 		}
-		rest.Add(open, int(constraint.Need), constraint.Weight)
+		rest.AddSum(open, constraint.Need, constraint.Weight)
 	}
 	return rest
 }
 
 // floor is a penalty that no state goes below.
 func (n *Network) floor() (p Penalty) {
-	for c, constraint := range n.Constraints {
-		p.charge(constraint.Weight, max(0, constraint.Need-int32(len(n.Of(c)))))
+	for c := range n.Constraints {
+		p.charge(&n.Constraints[c], 0, -n.Spare(c))
 	}
 	return p
 }
 
 // decimate makes a first state that violates little: it sets the atoms in random
-// order, each time with all that follows.
-func (w *wiring) decimate(state []bool, random *Random) {
+// order, each time with all that follows. If wishful, what follows from the soft
+// constraints comes next, before any further guess.
+func (w *wiring) decimate(state []bool, random *Random, wishful bool) {
 	order := make([]int32, w.Atoms)
 	for i := range order {
 		j := random.Below(i + 1)
 		order[i], order[j] = order[j], int32(i)
 	}
 	p := propagate(w)
+	for i := 0; wishful && i < len(p.wishes); i++ {
+		j := random.Below(i + 1)
+		p.wishes[i], p.wishes[j] = p.wishes[j], p.wishes[i]
+	}
 	for _, atom := range order {
+		for ; wishful && len(p.wishes) > 0; p.wishes = p.wishes[1:] {
+			p.enforce(int(p.wishes[0]))
+			p.draw()
+		}
 		p.assume(Is(int(atom), random.Below(2) == 0))
 		p.draw()
 	}

@@ -6,7 +6,7 @@ import "math"
 type settling struct {
 	*wiring
 	state []bool
-	short []int32 // each constraint's Need, less the literals that hold
+	short []int64 // each constraint's Need, less the literals that hold
 }
 
 func (s *settling) relax(r *run, fuzzy bool) {
@@ -19,8 +19,8 @@ func (s *settling) relax(r *run, fuzzy bool) {
 			}
 			blend.round(s.state)
 		}
-		for c, constraint := range s.Constraints {
-			s.short[c] = constraint.Need - s.held(c, s.state)
+		for c := range s.Constraints {
+			s.short[c] = s.Network.short(c, s.state)
 		}
 		for moved := true; moved; moved = s.sweep() && r.allowance(1) > 0 {
 			r.spent += int64(s.Atoms)
@@ -47,17 +47,23 @@ func (s *settling) sweep() (moved bool) {
 }
 
 func (s *settling) exchange(made Literal) (mended, broken Penalty) {
-	for _, c := range s.with(made) {
-		if s.short[c]--; s.short[c] >= 0 {
-			mended.charge(s.Constraints[c].Weight, 1)
-		}
-	}
-	for _, c := range s.with(made.Not()) {
-		if s.short[c]++; s.short[c] > 0 {
-			broken.charge(s.Constraints[c].Weight, 1)
-		}
-	}
+	s.move(made, -1, &mended)
+	s.move(made.Not(), 1, &broken)
 	return mended, broken
+}
+
+// move changes the shortfall of a literal's constraints, and adds up the units that it changes.
+func (s *settling) move(literal Literal, by int64, p *Penalty) {
+	for i, c := range s.with(literal) {
+		before := s.short[c]
+		s.short[c] += by * s.share(literal, i)
+		units := by * (max(0, s.short[c]) - max(0, before))
+		if weight := s.Constraints[c].Weight; weight == Hard {
+			p.Hard = min(p.Hard+units, greatestSize)
+		} else {
+			p.Soft += weight * uint64(units)
+		}
+	}
 }
 
 // Memberships start as c-means gives them for the states ±1 and the centres ±4.
@@ -108,8 +114,8 @@ func (b *Blend) start(state []bool) {
 	}
 	for c := range b.mass {
 		b.mass[c] = 0
-		for _, literal := range b.Of(c) {
-			b.mass[c] += b.truth(literal)
+		for i, end := b.span(c); i < end; i++ {
+			b.mass[c] += float64(float64(b.sizeAt(i)) * b.truth(b.Literals[i]))
 		}
 	}
 }
@@ -130,11 +136,11 @@ func (b *Blend) sweep() (moved bool) {
 		}
 		b.Memberships[atom] = up / (up + down)
 		change := b.Memberships[atom] - before
-		for _, c := range b.with(literal) {
-			b.mass[c] += change
+		for i, c := range b.with(literal) {
+			b.mass[c] += float64(change * float64(b.share(literal, i)))
 		}
-		for _, c := range b.with(literal.Not()) {
-			b.mass[c] -= change
+		for i, c := range b.with(literal.Not()) {
+			b.mass[c] -= float64(change * float64(b.share(literal.Not(), i)))
 		}
 		moved = moved || math.Abs(change) >= leastMove
 	}
@@ -143,19 +149,20 @@ func (b *Blend) sweep() (moved bool) {
 
 // pull is how strongly the constraints ask for a literal.
 func (b *Blend) pull(literal Literal) (sum float64) {
-	for _, c := range b.with(literal) {
-		falsity := b.falsityWithout(c, literal)
-		sum += float64(b.strength(c) * falsity * falsity)
+	for i, c := range b.with(literal) {
+		size := float64(b.share(literal, i))
+		falsity := b.falsityWithout(c, literal, size)
+		sum += float64(b.strength(c) * size * falsity * falsity)
 	}
 	return sum
 }
 
 // falsityWithout is how far a constraint fails if one literal does. For a count
 // that is what the others' memberships leave wanting.
-func (b *Blend) falsityWithout(c int32, literal Literal) float64 {
+func (b *Blend) falsityWithout(c int32, literal Literal, size float64) float64 {
 	const negligible = 1e-162 // its square is 0
 	if need := b.Constraints[c].Need; need > 1 {
-		return min(max(0, float64(need)-b.mass[c]+b.truth(literal)), 1)
+		return min(max(0, (float64(need)-b.mass[c])/size+b.truth(literal)), 1)
 	}
 	falsity := 1.0
 	for _, other := range b.Of(int(c)) {

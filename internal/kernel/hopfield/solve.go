@@ -3,8 +3,6 @@ package hopfield
 import (
 	"context"
 	"math"
-	"sync"
-	"sync/atomic"
 )
 
 // Method is a way to relax.
@@ -38,6 +36,7 @@ type Result struct {
 	State   []bool
 	Penalty Penalty
 	Flips   int64
+	Bound   uint64 // no solution has a lower soft penalty
 	// Proved says that no state is better: that none satisfies the hard
 	// constraints, or, where this one does, that none costs less.
 	Proved bool
@@ -46,58 +45,39 @@ type Result struct {
 // Solved reports that no hard constraint is violated.
 func (r *Result) Solved() bool { return r.Penalty.Hard == 0 }
 
+// Impossible reports a proof that no state meets the hard constraints.
+func (r *Result) Impossible() bool { return r.Proved && !r.Solved() }
+
 // Solve searches until nothing better can exist, the flips are spent or the
 // context ends. Only in the last case does the result depend on Jobs.
 func (n *Network) Solve(ctx context.Context, s Search) Result {
 	rest, forced, refuted := simplify(n)
-	floor := rest.floor()
-	if refuted { // a short search still shows what is at fault
-		floor.Hard = max(floor.Hard, 1)
-		s.Flips = min(rest.defaultFlips(), 100_000)
-	} else if s.Flips == 0 {
+	if s.Flips == 0 {
 		s.Flips = rest.defaultFlips()
 	}
-	if !refuted && rest.softCount > 0 {
-		floor = rest.raised(floor)
+	c := newContest(ctx, rest, s)
+	if !refuted {
+		c.hold(rest.turns(s.Method, true))
+		refuted = c.refuted
+	}
+	if refuted { // a short search still finds a state that comes near
+		c.floor.Hard, c.unspent = max(c.floor.Hard, 1), min(rest.defaultFlips(), 100_000)
+		c.started, c.guide, c.result.Flips = 0, nil, 0
+		c.bound.Store(c.floor.Soft)
+		c.hold(rest.turns(s.Method, false))
 	}
 
-	result := newContest(ctx, rest, s, floor).hold()
+	result := c.result
 	for atom := range result.State {
-		result.State[atom] = result.State[atom] && rest.connected(atom)
+		if !rest.connected(atom) {
+			result.State[atom] = c.first[atom]
+		}
 	}
 	impose(forced, result.State)
-	inexact := n.Rounded && result.Solved() && result.Penalty.Soft > 0
-	result.Proved = refuted || result.Penalty == floor && !inexact
+	result.Bound = c.bound.Load()
+	inexact := n.Rounded && n.Cost(result.State) > 0
+	result.Proved = refuted || c.reaches(result.Penalty) && !inexact
 	return result
-}
-
-// raised is the least penalty of a solution, where the network is so small that
-// trying every state is quicker than a search that cannot know when to stop.
-// Otherwise it is the floor as given.
-func (w *wiring) raised(floor Penalty) Penalty {
-	const mostAtoms, mostWork = 10, 1 << 17
-	if size := w.size(); size > mostAtoms || len(w.Literals)+len(w.Constraints) > mostWork>>size {
-		return floor
-	}
-	var free []int
-	for atom := 0; atom < w.Atoms; atom++ {
-		if w.connected(atom) {
-			free = append(free, atom)
-		}
-	}
-	least, state := unmatched, make([]bool, w.Atoms)
-	for bits := 0; bits < 1<<len(free) && floor.below(least); bits++ {
-		for i, atom := range free {
-			state[atom] = bits>>i&1 == 1
-		}
-		if p := w.Penalty(state); p.below(least) {
-			least = p
-		}
-	}
-	if least.Hard > 0 {
-		return floor
-	}
-	return least
 }
 
 // size counts the atoms that there is anything to decide about.
@@ -118,32 +98,62 @@ func (w *wiring) defaultFlips() int64 {
 	if w.softCount == 0 {
 		return 3*few*few*few + 4000*atoms
 	}
+	if w.grains != nil { // few items can be packed in very many ways
+		few = 250
+	}
 	return 40*few*few + 500*atoms
 }
 
 // A turn is a kind of run.
 type turn struct {
-	relax  func(*worker, *run)
-	length int64 // in the first round, in flips for each atom
+	relax  func(*worker, *run) // nil for the prover's
+	length int64               // in the first round, in flips for each atom
 }
 
-// turns lists the runs of one round.
-func (w *wiring) turns(method Method) []turn {
+// turns lists the runs of one round. Without proving, none of them needs the prover.
+func (w *wiring) turns(method Method, proving bool) []turn {
+	prove := func(length int64) []turn {
+		if proving {
+			return []turn{{nil, length}}
+		}
+		return nil
+	}
 	if method != Focused {
-		return []turn{{func(k *worker, r *run) { k.settle(r, method == Fuzzy) }, 200}}
+		return append([]turn{{func(k *worker, r *run) { k.settle(r, method == Fuzzy) }, 200}}, prove(100)...)
 	}
 	var descents []turn
 	for i := range tempers {
 		t := tempers[i]
-		descents = append(descents, turn{func(k *worker, r *run) { k.descend(r, t) }, 50})
+		descents = append(descents, turn{func(k *worker, r *run) { k.descend(r, t, nil) }, 50})
 	}
 	if w.softCount == 0 { // the first temper's long memory serves costs
 		descents = append(descents[1:], descents[0])
 	}
-	if !w.walkable() {
+	if !proving {
 		return descents
 	}
-	// Walks excel on long clauses. Many short ones are a sign of structure, where weights do.
+	resume := []turn{{(*worker).resume, 50}}
+	var round []turn
+	if w.Start != nil {
+		round = resume
+	}
+	join := func(parts ...[]turn) []turn {
+		for _, part := range parts {
+			round = append(round[:len(round):len(round)], part...)
+		}
+		return round
+	}
+	exchange := []turn{{(*worker).exchange, 200}}
+	switch {
+	case w.grains != nil:
+		glance := []turn{{descents[0].relax, 10}}
+		return join(glance, prove(100), exchange, exchange, descents[1:2], prove(50), exchange, resume, descents[2:3])
+	case w.softCount > 0:
+		return join(descents[:1], prove(120), descents[1:4], prove(120), descents[4:], resume)
+	case !w.walkable():
+		return join(descents[:1], prove(150), descents[1:4], prove(150), descents[4:])
+	}
+	// Walks excel on long clauses. Many short ones are a sign of structure, where weights and learning do.
 	short := 0
 	for c := range w.Constraints {
 		if len(w.Of(c)) < 3 {
@@ -151,9 +161,14 @@ func (w *wiring) turns(method Method) []turn {
 		}
 	}
 	if short > len(w.Constraints)/10 {
-		return append(descents, turn{(*worker).wander, 200})
+		return join(descents[:1], prove(200), descents[1:], prove(200), []turn{{(*worker).wander, 200}})
 	}
-	return append([]turn{{(*worker).wander, 3000}, {(*worker).wander, 3000}}, descents...)
+	const longWalk = 1000 // atoms, from which a first walk keeps the prover waiting too long
+	if w.Atoms > longWalk {
+		join(prove(30))
+	}
+	walk := []turn{{(*worker).wander, 3000}}
+	return join(walk, prove(600), walk, descents)
 }
 
 // A worker keeps the memory of its runs for the next.
@@ -170,15 +185,26 @@ func (k *worker) wander(r *run) {
 	k.walk.relax(r)
 }
 
-func (k *worker) descend(r *run, t temper) {
+func (k *worker) descend(r *run, t temper, from []bool) {
 	if k.descent == nil {
 		k.descent = newDescent(k.wiring)
 	}
-	k.descent.relax(r, t)
+	k.descent.relax(r, t, from)
 }
 
+// resume descends from the best state that the prover has heard of, or else from the earlier plan.
+func (k *worker) resume(r *run) {
+	from := r.first
+	if g := r.guidance(); g.state != nil {
+		from = g.state
+	}
+	k.descend(r, tempers[r.number/int64(len(r.round))%int64(len(tempers))], from)
+}
+
+func (k *worker) exchange(r *run) { newAnnealing(k.wiring, r).relax() }
+
 func (k *worker) settle(r *run, fuzzy bool) {
-	s := settling{k.wiring, make([]bool, k.Atoms), make([]int32, len(k.Constraints))}
+	s := settling{k.wiring, make([]bool, k.Atoms), make([]int64, len(k.Constraints))}
 	s.relax(r, fuzzy)
 }
 
@@ -208,150 +234,5 @@ func (r *Random) Below(n int) int { return int(r.next() >> 32 * uint64(n) >> 32)
 func (r *Random) Scatter(state []bool) {
 	for atom := range state {
 		state[atom] = r.Below(2) == 0
-	}
-}
-
-// A contest hands out runs, and judges them in the order of their numbers.
-type contest struct {
-	*wiring
-	Search
-	ctx     context.Context
-	floor   Penalty
-	round   []turn
-	atoms   int64
-	decided atomic.Int64 // the first run known to reach the floor; later ones are void
-
-	mutex   sync.Mutex
-	started int64
-	unspent int64
-	waiting []*run // not yet judged
-	heard   Penalty
-	result  Result
-}
-
-// A run is one restart.
-type run struct {
-	*contest
-	number int64
-	turn   turn
-	random Random
-	length int64
-	spent  int64
-	best   Penalty
-	state  []bool    // that has the best penalty
-	news   []Penalty // improvements that wait for the earlier runs to end
-	ended  bool
-}
-
-var unmatched = Penalty{Hard: Endless}
-
-// newContest starts from the state with every atom false. After propagation
-// that is the least model of a Horn program, which so needs no search.
-func newContest(ctx context.Context, w *wiring, s Search, floor Penalty) *contest {
-	c := &contest{wiring: w, Search: s, ctx: ctx, floor: floor, atoms: w.size(), unspent: s.Flips, heard: unmatched}
-	c.decided.Store(Endless)
-	c.result.State = make([]bool, w.Atoms)
-	c.result.Penalty = w.Penalty(c.result.State)
-	c.announce(c.result.Penalty)
-	return c
-}
-
-func (c *contest) hold() Result {
-	if !c.floor.below(c.result.Penalty) {
-		return c.result
-	}
-	c.round = c.turns(c.Method)
-	const affordable = 1 << 21 // constraints and atoms in the workers' memory, once there are two
-	const worthAJob = 256      // literals
-	jobs := min(c.Jobs, max(2, affordable/(len(c.Constraints)+c.Atoms)), 1+len(c.Literals)/worthAJob)
-	var others sync.WaitGroup
-	for job := 1; job < jobs; job++ {
-		others.Add(1)
-		go func() {
-			defer others.Done()
-			c.work()
-		}()
-	}
-	c.work()
-	others.Wait()
-	return c.result
-}
-
-func (c *contest) work() {
-	k := &worker{wiring: c.wiring}
-	for r := c.next(); r != nil; r = c.next() {
-		r.state = make([]bool, c.Atoms)
-		r.turn.relax(k, r)
-		c.mutex.Lock()
-		r.ended = true
-		c.judge()
-		c.mutex.Unlock()
-	}
-}
-
-// next starts a run, or returns nil. Each round is twice as long as the last.
-func (c *contest) next() *run {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.unspent <= 0 || c.decided.Load() < c.started || c.ctx.Err() != nil {
-		return nil
-	}
-	const lastDoubling = 20
-	turns := int64(len(c.round))
-	r := &run{contest: c, number: c.started, turn: c.round[c.started%turns], best: unmatched}
-	r.random = NewRandom(c.Seed, uint64(r.number))
-	r.length = min(c.unspent, r.turn.length*max(c.atoms, 1)<<min(r.number/turns, lastDoubling))
-	c.unspent -= r.length
-	c.started++
-	c.waiting = append(c.waiting, r)
-	return r
-}
-
-// judge passes on the news of the earliest runs, and takes the results of those that have ended.
-func (c *contest) judge() {
-	for len(c.waiting) > 0 {
-		r := c.waiting[0]
-		for _, p := range r.news {
-			c.announce(p)
-		}
-		if r.news = r.news[:0]; !r.ended {
-			return
-		}
-		if c.floor.below(c.result.Penalty) {
-			c.result.Flips += r.spent
-			if r.best.below(c.result.Penalty) {
-				c.result.Penalty, c.result.State = r.best, r.state
-			}
-		}
-		c.waiting[0], c.waiting = nil, c.waiting[1:]
-	}
-}
-
-func (c *contest) announce(p Penalty) {
-	if c.Improved != nil && p.below(c.heard) {
-		c.heard = p
-		c.Improved(p)
-	}
-}
-
-// allowance is how many flips a run may make before it asks again.
-func (r *run) allowance(wanted int) int {
-	if r.decided.Load() <= r.number || r.ctx.Err() != nil {
-		return 0
-	}
-	return int(max(0, min(int64(wanted), r.length-r.spent)))
-}
-
-// improve records the penalty of the run's state.
-func (r *run) improve(p Penalty) {
-	r.best = p
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if !r.floor.below(p) {
-		r.decided.Store(min(r.decided.Load(), r.number))
-	}
-	if r.Improved != nil && p.below(r.heard) {
-		r.news = append(r.news, p)
-		r.judge()
 	}
 }

@@ -24,9 +24,6 @@ const (
 	Hebb                     // strengthens the synapses for each assignment that satisfies a constraint
 )
 
-// distinct lists a constraint's literals once each.
-func (n *Network) distinct(c int) []Literal { return slices.Compact(slices.Clone(n.Of(c))) }
-
 // MostTerms limits the work of multiplying a network out.
 const MostTerms = 5_000_000
 
@@ -34,7 +31,7 @@ const MostTerms = 5_000_000
 // it would leave out for having more atoms than order.
 func (n *Network) Expansion(order int) (terms float64, factored int) {
 	for c := range n.Constraints {
-		if k := len(n.distinct(c)); k <= order {
+		if k := len(n.Of(c)); k <= order {
 			terms += math.Ldexp(1, k) - 1
 		} else {
 			factored++
@@ -52,7 +49,7 @@ func (n *Network) Synapses(learning Learning, order int) []Synapse {
 	var atoms []int
 	weight := n.weigher()
 	for c, constraint := range n.Constraints {
-		literals := n.distinct(c)
+		literals := n.Of(c)
 		if len(literals) > order {
 			continue
 		}
@@ -106,12 +103,12 @@ func compared(literals []Literal) []float64 {
 // over the assignments, each once for every unit that it meets. The sums share
 // their work as a Walsh-Hadamard transform.
 func (n *Network) rehearsed(c int, literals []Literal) []float64 {
-	terms := []float64{0} // at first, how many literals hold in each assignment
-	for rest := n.Of(c); len(rest) > 0; rest = rest[repeats(rest):] {
-		times, half := float64(repeats(rest)), len(terms)
+	terms := []float64{0} // at first, the sizes that hold in each assignment
+	for _, t := range n.terms(nil, c) {
+		times, half := float64(t.Size), len(terms)
 		terms = append(terms, terms...)
 		holding := terms[:half]
-		if rest[0].Positive() {
+		if t.Literal.Positive() {
 			holding = terms[half:]
 		}
 		for i := range holding {

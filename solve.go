@@ -28,6 +28,9 @@ type Solution struct {
 	Proved bool    // no state is better; if it is not solved, none is
 	Cost   float64 // the weight of the soft clauses that it violates
 	Facts  []Fact  // its true atoms, if it is solved
+	Bound  float64 // no solution costs less
+	// Conflict names hard statements that cannot all hold, with their facts, if it is proved and not solved.
+	Conflict []Proof
 }
 
 // Solve relaxes a hopfield block for one record. The search ends when nothing better can
@@ -64,5 +67,12 @@ func (m *Model) Solve(ctx context.Context, in Record, how Solving) (Solution, er
 		search.Improved = func(p hopfield.Penalty) { how.Improved(p.Hard, network.Unit()*float64(p.Soft)) }
 	}
 	result := network.Solve(ctx, search)
-	return Solution{result.Solved(), result.Proved, network.Cost(result.State), data.FactsOf(slices.Values(network.TrueAtoms(&result)))}, nil
+	solution := Solution{
+		Solved: result.Solved(), Proved: result.Proved, Cost: network.Cost(result.State), Bound: network.Least(&result),
+		Facts: data.FactsOf(slices.Values(network.TrueAtoms(&result))),
+	}
+	if result.Impossible() {
+		solution.Conflict = network.Report(&result).Proofs
+	}
+	return solution, nil
 }

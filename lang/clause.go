@@ -47,6 +47,7 @@ func (c *Clause) Parts() []Expr {
 // Choose is `choose Atoms`, and its Tail.
 type Choose struct {
 	Notes
+	Keep  bool // it is spelled `keep`, and names the atoms of an earlier plan
 	Atoms []Expr
 	Tail
 }

@@ -194,7 +194,11 @@ func (p *printer) heading(statement Statement) *Block {
 	case *Clause:
 		p.clause(s)
 	case *Choose:
-		p.write("choose")
+		if s.Keep {
+			p.write("keep")
+		} else {
+			p.write("choose")
+		}
 		commaList(p, " ", s.Atoms)
 		p.tail(" :-", s.Tail)
 	case *Bound:

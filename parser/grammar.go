@@ -68,6 +68,7 @@ var forms = []form{
 	{useBody, nil, nil, parse[bindingSyntax], "between these braces the used model's inputs get their values, as in: speed = knots * 1.852"},
 
 	{engineBody, []string{"choose"}, secondIsName, parse[chooseSyntax], "it reads: choose paint(N, C) :- node(N), colour(C)"},
+	{engineBody, []string{"keep"}, keeps, parse[chooseSyntax], "it reads: keep on(T, M) :- was(T, M) cost 2"},
 	{engineBody, []string{"exactly", "at most", "at least"}, hasSecond, parse[boundSyntax], "a count reads: exactly 1 { paint(N, _) } :- node(N)"},
 	{engineBody, []string{"never"}, secondIsName, parse[constraintSyntax], clauseUsage},
 
@@ -289,12 +290,13 @@ func (s constraintSyntax) build(*reader) parsed {
 }
 
 type chooseSyntax struct {
-	Atoms literals `parser:"'choose' @@"`
+	Keep  bool     `parser:"('choose' | @'keep')"`
+	Atoms literals `parser:"@@"`
 	tailSyntax
 }
 
 func (s chooseSyntax) build(*reader) parsed {
-	return parsed{statement: &lang.Choose{Atoms: s.Atoms.(*lang.List).Items, Tail: s.tail(s.Body)}}
+	return parsed{statement: &lang.Choose{Keep: s.Keep, Atoms: s.Atoms.(*lang.List).Items, Tail: s.tail(s.Body)}}
 }
 
 type boundSyntax struct {
@@ -407,6 +409,11 @@ func hasSecond(tokens []lexer.Token) bool    { return !tokens[1].EOF() }
 func secondIsName(tokens []lexer.Token) bool { return tokens[1].Type == nameToken }
 func isConstraint(tokens []lexer.Token) bool { return tokens[0].Value == ":-" }
 func notClause(tokens []lexer.Token) bool    { return !isClause(tokens) }
+
+// keeps tests that `keep` is not itself an atom.
+func keeps(tokens []lexer.Token) bool {
+	return secondIsName(tokens) && !slices.Contains([]string{"or", "OR", "cost", "with", "WITH"}, tokens[1].Value)
+}
 
 func secondIs(word string) func([]lexer.Token) bool {
 	return func(tokens []lexer.Token) bool { return tokens[1].Value == word }

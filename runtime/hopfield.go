@@ -147,14 +147,21 @@ func (n *Network) OrderWithin(order int, terms float64) int {
 // UsualOrder is the length up to which a constraint's weights are worth reading.
 const UsualOrder = 8
 
-// Verdict says what a search has shown, and no more.
-func (n *Network) Verdict(result *hopfield.Result) string { return ground.Verdict(n.Grounding, result) }
+// Report says what a search has shown, with the statements that conflict or that its state violates.
+func (n *Network) Report(result *hopfield.Result) Finding {
+	found := n.cause().Report(proof.Of(n.machine.view()), &ground.Outcome{Grounding: n.Grounding, Result: *result})
+	found.Summary = lang.Quote(n.Step.Variable.Name) + ": " + found.Summary
+	return found
+}
 
 // Violations lists the clauses that a state violates, the heaviest first. A
 // reason's degree is its weight in the energy.
 func (n *Network) Violations(state []bool) []Reason {
-	cause := n.machine.legend().Variable(n.Step.Variable).Cause.(*ground.Cause)
-	return cause.Violations(proof.Of(n.machine.view()), n.Grounding, state)
+	return n.cause().Violations(proof.Of(n.machine.view()), n.Grounding, state)
+}
+
+func (n *Network) cause() *ground.Cause {
+	return n.machine.legend().Variable(n.Step.Variable).Cause.(*ground.Cause)
 }
 
 // Preground returns the model as it is best generated: each hopfield block that

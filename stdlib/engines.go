@@ -38,9 +38,10 @@ var Engines = Table[Engine]{
 			{"flips", "the most steps of a search, over all its restarts", nil},
 		},
 		Attributes: []Builtin{
-			builtin("solved", "1 if no hard statement is violated"),
+			builtin("solved", "1 if no hard statement is violated, 0 if one must be, and no value if the search could not tell"),
 			builtin("proved", "1 if no better state can exist"),
 			builtin("cost", "the sum of the violated soft statements"),
+			builtin("bound", "a cost that no solution goes below"),
 			builtin("energy", "the energy of the state"),
 		},
 	},

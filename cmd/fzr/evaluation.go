@@ -223,13 +223,14 @@ type tally struct {
 	outputs                               []*plan.Variable
 	proofs                                []plan.Slot // the attributes named proved
 	records, bad, clamped, unproved, full int
-	undecided, partial                    []int    // for each output
+	undecided, impossible, partial        []int    // for each output
 	wanting                               []string // why each output relation was first incomplete
 	faults                                []error
 }
 
 func newTally(model *plan.Model) *tally {
-	t := &tally{outputs: model.Outputs, undecided: make([]int, len(model.Outputs)), partial: make([]int, len(model.Outputs)), wanting: make([]string, len(model.Outputs))}
+	t := &tally{outputs: model.Outputs, undecided: make([]int, len(model.Outputs)), partial: make([]int, len(model.Outputs)),
+		impossible: make([]int, len(model.Outputs)), wanting: make([]string, len(model.Outputs))}
 	for _, v := range model.Variables {
 		for _, attribute := range v.Attributes {
 			if attribute.Name == "proved" {
@@ -266,6 +267,8 @@ func (t *tally) count(m *runtime.Machine, err error) {
 		}
 		if m.HasFacts(v) {
 			t.partial[i]++
+		} else if slices.ContainsFunc(v.Attributes, func(a plan.Attribute) bool { return a.Name == "solved" && m.Frame()[a.Slot] == 0 }) {
+			t.impossible[i]++
 		} else {
 			t.undecided[i]++
 		}
@@ -282,6 +285,7 @@ func (t *tally) add(batch *tally) {
 	for i, n := range batch.undecided {
 		t.undecided[i] += n
 		t.partial[i] += batch.partial[i]
+		t.impossible[i] += batch.impossible[i]
 		t.wanting[i] = cmp.Or(t.wanting[i], batch.wanting[i])
 	}
 }
@@ -297,6 +301,7 @@ func (t *tally) report() error {
 	say(t.unproved, "a search spent its budget, so its result is the best found and unproved; the block's settings can raise it")
 	say(t.full, "a memory was full, so the nearest category learned a new pattern; raise the block's max_categories")
 	for i, v := range t.outputs {
+		say(t.impossible[i], "no solution exists for "+lang.Quote(v.Name)+"; fzr explain names the conflict")
 		what := lang.Quote(v.Name) + " could not be computed"
 		if engine := stdlib.Engines.Find(v.Engine); engine != nil && engine.Undecided != "" {
 			what = fmt.Sprintf(engine.Undecided, lang.Quote(v.Name))

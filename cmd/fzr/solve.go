@@ -18,7 +18,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
-	"github.com/fzr-lang/fzr/internal/kernel/value"
+	"github.com/fzr-lang/fzr/internal/kernel/ground"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -40,8 +40,9 @@ func solveCommand(opts *options) *cobra.Command {
 		Short: "Relax a Hopfield network, and report each improvement",
 		Long: `Relax a Hopfield network, and report each improvement.
 
-The search ends when nothing better can exist, after its flips, at the time limit
-or on Ctrl-C, and then writes the best state that it has found.
+The search ends when the best state is proved, after its flips, at the time limit
+or on Ctrl-C, and then writes the best state that it has found. Where there is no
+solution, it names statements that conflict.
 
 MODEL may be a .cnf or .wcnf file, also with .gz, .xz or .bz2 after that, or - to read
 one from stdin.
@@ -146,7 +147,7 @@ func (s *solving) solve(cmd *cobra.Command, network *runtime.Network, start time
 		}
 	}
 	result := network.Solve(ctx, search)
-	fmt.Fprint(os.Stderr, runtime.Explanation{{Summary: lang.Quote(step.Variable.Name) + ": " + network.Verdict(&result), Reasons: network.Violations(result.State)}})
+	fmt.Fprint(os.Stderr, runtime.Explanation{network.Report(&result)})
 	if err := s.writeState(out, network, &result); err != nil || result.Solved() {
 		return err
 	}
@@ -167,17 +168,17 @@ func (s *solving) writeState(out io.Writer, network *runtime.Network, result *ho
 			return nil
 		})
 	}
-	layout.Columns = []string{v.Column, v.Name + ".cost", v.Name + ".energy", v.Name + ".solved", v.Name + ".proved"}
+	layout.Columns = []string{v.Column, v.Name + ".cost", v.Name + ".energy", v.Name + ".solved", v.Name + ".proved", v.Name + ".bound"}
 	return writeTable(out, layout, func(rows *data.Rows) error {
 		if result.Solved() {
 			rows.Facts(slices.Values(atoms))
 		} else {
 			rows.Null()
 		}
-		rows.Number(network.Cost(result.State))
-		rows.Number(network.Energy(result.State))
-		rows.Number(value.Truth(result.Solved()))
-		rows.Number(value.Truth(result.Proved))
+		a := (&ground.Outcome{Grounding: network.Grounding, Result: *result}).Attributes()
+		for _, number := range []float64{a.Cost, a.Energy, a.Solved, a.Proved, a.Bound} {
+			rows.Number(number)
+		}
 		rows.End()
 		return nil
 	})
@@ -207,7 +208,11 @@ func compete(ctx context.Context, network *runtime.Network, search hopfield.Sear
 	case weighted && result.Proved:
 		status, code = "OPTIMUM FOUND", 30
 	}
-	answer := []byte("s " + status + "\n")
+	var answer []byte
+	if weighted && !result.Proved && result.Bound > 0 {
+		answer = fmt.Appendln(answer, "c no solution costs less than", result.Bound)
+	}
+	answer = append(answer, "s "+status+"\n"...)
 	if result.Solved() && weighted {
 		answer = appendBits(answer, result.State)
 	} else if result.Solved() {

@@ -42,7 +42,8 @@ type part struct {
 	ground.Part
 	of      *check.Relation
 	args    []lang.Expr
-	members *join // nil where it is one atom for each grounding
+	weight  lang.Expr // nil, a number or one of the members' variables
+	members *join     // nil where it is one atom for each grounding
 }
 
 func (n *block) constrain(syntax lang.Statement, heads []lang.Expr, tail lang.Tail) {
@@ -63,8 +64,8 @@ func (n *block) constrain(syntax lang.Statement, heads []lang.Expr, tail lang.Ta
 	for _, literal := range tree.Conjuncts(tail.Body) {
 		k.add(literal, tail.Cost != nil)
 	}
-	if k.cost = k.amount(tail.Cost); bound != nil {
-		k.limit = k.amount(bound.Limit)
+	if k.cost = k.amount(&k.rows, tail.Cost); bound != nil {
+		k.limit = k.amount(&k.rows, bound.Limit)
 		k.count(bound.Counted)
 	}
 	if len(n.Faults) == faults {
@@ -116,7 +117,7 @@ func (k *constraint) add(literal lang.Expr, costs bool) {
 		k.parts = append(k.parts, k.part(atom, &k.rows, true))
 	case isCall && slices.ContainsFunc(call.Args, tree.IsBlank): // any such atom satisfies it
 		k.note(&k.rows, atom)
-		k.addMembers(atom, nil)
+		k.addMembers(atom, nil, nil)
 	default:
 		p := k.part(atom, &k.rows, false)
 		p.Positive, k.parts = true, append(k.parts, p)
@@ -177,15 +178,15 @@ func (k *constraint) named(j *join, e lang.Expr) *lang.Name {
 	return name
 }
 
-// amount takes a cost or a limit, which may be nil.
-func (k *constraint) amount(e lang.Expr) lang.Expr {
+// amount takes a cost, a limit or a weight, which may be nil.
+func (k *constraint) amount(j *join, e lang.Expr) lang.Expr {
 	if _, isNumber := e.(*lang.Number); isNumber || e == nil {
 		return e
 	}
 	if name, ok := e.(*lang.Name); ok && (tree.IsBlank(e) || !k.logic[name.Text] && name.Text != "pi") {
 		k.Lookup(name) // or it would be taken for a text
 	}
-	return k.named(&k.rows, e)
+	return k.named(j, e)
 }
 
 // part takes a chosen atom into a join. If it binds, its variables range over what can be chosen.
@@ -205,25 +206,46 @@ func (k *constraint) part(atom lang.Expr, j *join, binds bool) *part {
 }
 
 // addMembers adds a part that stands for every atom that matches and meets the conditions.
-func (k *constraint) addMembers(atom lang.Expr, conditions []lang.Expr) *part {
+// With a weight, an atom is a member once for each way in which they hold, as in a sum.
+func (k *constraint) addMembers(atom lang.Expr, conditions []lang.Expr, weight lang.Expr) *part {
 	members := &join{}
-	k.require(members, conditions...)
+	for _, condition := range conditions {
+		if call, isCall := condition.(*lang.Call); isCall && weight != nil {
+			named := *call
+			named.Args, condition = k.nameBlanks(call.Args), &named
+			if r, _ := k.Atom(call); r != nil && r.Repeats {
+				times := &lang.Aggregate{Pos: call.Pos, Func: &lang.Name{Pos: call.Pos, Text: "count"}, Body: []lang.Expr{&named}}
+				weight = &lang.Binary{Pos: weight.Position(), Op: "*", X: weight, Y: times}
+			}
+		}
+		if k.require(members, condition); weight != nil {
+			k.note(members, condition)
+		}
+	}
 	p := k.part(atom, members, true)
-	if p.Positive, k.parts = true, append(k.parts, p); members.body != nil {
+	p.weight = k.amount(members, weight)
+	if p.Positive, k.parts = true, append(k.parts, p); members.body != nil || members.variables != nil {
 		p.members = members
 	}
 	return p
 }
 
-// count takes the braces of a bound: chosen atoms, and conditions on them.
+// count takes the braces of a bound: chosen atoms, conditions on them, and before a colon what each weighs.
 func (k *constraint) count(braces *lang.Aggregate) {
 	const reads = "it reads: at most 5 { works(P, D), weekend(D) } :- person(P)"
 	var atoms, conditions []lang.Expr
-	for i, item := range slices.Concat(braces.Values, tree.Conjuncts(braces.Body)) {
+	var weight lang.Expr
+	values := braces.Values
+	if len(values) == 1 {
+		if atom, _ := tree.Unnegated(values[0]); k.chosenRelation(atom) == nil {
+			weight, values = values[0], nil
+		}
+	}
+	for i, item := range slices.Concat(values, tree.Conjuncts(braces.Body)) {
 		switch atom, positive := tree.Unnegated(item); {
 		case k.chosenRelation(atom) != nil && positive:
 			atoms = append(atoms, atom)
-		case k.chosenRelation(atom) != nil || i < len(braces.Values):
+		case k.chosenRelation(atom) != nil || i < len(values):
 			k.Faults.Errorf(item, "clause", "a bound counts chosen atoms that are true, and %s is not one", lang.Text(item)).Hintf(reads)
 			return
 		default:
@@ -244,7 +266,7 @@ func (k *constraint) count(braces *lang.Aggregate) {
 			}
 		}
 		earlier.variables = append(earlier.variables, own.variables...)
-		k.addMembers(atom, conditions).Counted = true
+		k.addMembers(atom, conditions, weight).Counted = true
 	}
 }
 
@@ -271,15 +293,22 @@ func (j *join) number() int {
 	return j.relation.Number
 }
 
-// guardAmounts makes a fault of a cost or a bound with no value. Like any unknown
-// condition it would fire nothing, and so drop the constraint without a word.
+// guardAmounts makes a fault of a cost, a bound or a weight with no value. Like any
+// unknown condition it would fire nothing, and so drop the constraint without a word.
 func (k *constraint) guardAmounts() {
-	if k.rows.relation == nil {
+	k.rows.guard(k.cost, k.limit)
+	for _, p := range k.parts {
+		p.members.guard(p.weight)
+	}
+}
+
+func (j *join) guard(amounts ...lang.Expr) {
+	if j.number() == ground.None {
 		return
 	}
-	for _, clause := range k.rows.relation.Clauses {
+	for _, clause := range j.relation.Clauses {
 		for _, l := range clause.Body {
-			if equation, ok := l.Syntax.(*lang.Binary); ok && l.Kind == plan.Equation && (equation.X == k.cost || equation.X == k.limit) {
+			if equation, ok := l.Syntax.(*lang.Binary); ok && l.Kind == plan.Equation && slices.Contains(amounts, equation.X) {
 				guard := plan.Guard{Fails: plan.Apply(op.Missing, l.Formula.Value), Cause: "needs " + lang.Text(equation.Y) + ", which has no value"}
 				l.Formula.Guards, l.Formula.Partial = append(l.Formula.Guards, guard), true
 			}
@@ -289,7 +318,8 @@ func (k *constraint) guardAmounts() {
 
 // plan needs the types of the columns.
 func (k *constraint) plan() ground.Statement {
-	s := ground.Statement{Label: k.Model.Label(k.syntax), Relation: k.rows.number(), Cost: k.planAmount(k.cost), Limit: k.planAmount(k.limit)}
+	s := ground.Statement{Label: k.Model.Label(k.syntax), Relation: k.rows.number(), Cost: k.planAmount(&k.rows, k.cost), Limit: k.planAmount(&k.rows, k.limit)}
+	_, s.Keep = k.syntax.(*lang.Choose)
 	if cost, ok := k.cost.(*lang.Number); ok && cost.Value < 0 {
 		k.Faults.Errorf(cost, "value", "a cost cannot be negative").Hintf("to reward something, put a cost on its opposite")
 	}
@@ -310,6 +340,7 @@ func (k *constraint) plan() ground.Statement {
 			k.CheckColumn(p.of, i, k.written(arg), j.relation.Columns[column].IsNumber)
 			p.Args = append(p.Args, ground.Arg{Column: column})
 		}
+		p.Weight = k.planAmount(j, p.weight)
 		s.Parts = append(s.Parts, p.Part)
 	}
 	return s
@@ -323,18 +354,18 @@ func (k *constraint) written(e lang.Expr) lang.Expr {
 	return e
 }
 
-func (k *constraint) planAmount(e lang.Expr) *ground.Arg {
+func (k *constraint) planAmount(j *join, e lang.Expr) *ground.Arg {
 	switch e := e.(type) {
 	case *lang.Number:
 		if !value.IsFinite(e.Value) {
-			k.Faults.Errorf(e, "value", "a cost or a bound is a finite number").Hintf("a constraint without a cost is hard")
+			k.Faults.Errorf(e, "value", "a cost, a bound or a weight is a finite number").Hintf("a constraint without a cost is hard")
 			return nil
 		}
 		return &ground.Arg{Constant: k.Facts().OfNumber(e.Value)}
 	case *lang.Name:
-		column := k.rows.column(e.Text)
-		if !k.rows.relation.Columns[column].IsNumber {
-			k.Faults.Errorf(e, "type", "%s is text, and a cost or a bound is a number", lang.Text(k.written(e))).Hintf(check.NumbersHint)
+		column := j.column(e.Text)
+		if !j.relation.Columns[column].IsNumber {
+			k.Faults.Errorf(e, "type", "%s is text, and a cost, a bound or a weight is a number", lang.Text(k.written(e))).Hintf(check.NumbersHint)
 		}
 		return &ground.Arg{Column: column}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler/internal/check"
+	"github.com/fzr-lang/fzr/compiler/internal/tree"
 	"github.com/fzr-lang/fzr/internal/kernel/ground"
 	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -38,7 +39,9 @@ func Declare(c *check.Checker, v *check.Variable, syntax *lang.Engine) check.Eng
 	for _, statement := range syntax.Body.Items() {
 		switch statement := statement.(type) {
 		case *lang.Choose:
-			n.declareChoice(statement)
+			if !statement.Keep {
+				n.declareChoice(statement)
+			}
 		case *lang.Numbered:
 			n.declareNumbered(statement)
 		}
@@ -50,7 +53,9 @@ func Declare(c *check.Checker, v *check.Variable, syntax *lang.Engine) check.Eng
 	for _, statement := range syntax.Body.Items() {
 		switch statement := statement.(type) {
 		case *lang.Choose:
-			n.checkConditions(statement.Body)
+			if n.checkConditions(statement.Body); statement.Keep {
+				n.keep(statement)
+			}
 		case *lang.Clause:
 			n.constrain(statement, statement.Heads, statement.Tail)
 		case *lang.Bound:
@@ -92,6 +97,18 @@ func (n *block) declareChoice(choice *lang.Choose) {
 	}
 	if len(choice.Body) > 0 {
 		n.statements = append(n.statements, slices.Concat(choice.Atoms, choice.Body))
+	}
+}
+
+// keep makes a clause of each atom, which the grounder also puts in the first state.
+func (n *block) keep(keep *lang.Choose) {
+	for _, atom := range keep.Atoms {
+		if _, args := lang.Atom(atom); n.chosenRelation(atom) == nil || slices.ContainsFunc(args, tree.IsBlank) {
+			n.Faults.Errorf(atom, "clause", "keep takes a chosen atom with all its arguments, and %s is not one", lang.Text(atom)).
+				Hintf("it reads: keep on(T, M) :- was(T, M) cost 2")
+			continue
+		}
+		n.constrain(keep, []lang.Expr{atom}, keep.Tail)
 	}
 }
 
@@ -201,6 +218,8 @@ func (n *block) Plan() {
 	}
 	v.Given, v.Ring, v.MayBeAbsent = c.Slot(v.Name), v.Ring+1, true
 	b.Value, b.Cost, b.Energy = int(v.Given), attribute("cost", false), attribute("energy", false)
-	b.Solved, b.Proved = attribute("solved", true), attribute("proved", true)
+	b.Proved = attribute("proved", true)
+	absent = true // where a search has not decided, and where there is no solution
+	b.Solved, b.Bound = attribute("solved", true), attribute("bound", false)
 	c.Emit(&n.step)
 }

@@ -17,7 +17,7 @@ const atomsAsExamples = 3
 
 // Cause explains a block. Its evidence is the latest Outcome.
 type Cause struct {
-	Solved    int32   // a slot
+	Proved    int32   // a slot
 	Reads     []int32 // variables
 	Relations []int   // that ground it
 	Written   []Written
@@ -41,13 +41,13 @@ type Numbered struct {
 
 // Explain says which clauses the state violates, and what each chosen atom is needed for.
 func (c *Cause) Explain(s *explain.Subject) {
-	if s.Read(c.Reads); !s.Has(c.Solved) {
+	if s.Read(c.Reads); !s.Has(c.Proved) {
 		s.Finding.Summary += ": " + proof.Of(s.Trace).DB.Wanting(c.Relations...)
 		return
 	}
 	o, p := s.Evidence.(*Outcome), proof.Of(s.Trace)
-	s.Finding.Summary += ": " + Verdict(o.Grounding, &o.Result)
-	s.Finding.Reasons = c.Violations(p, o.Grounding, o.State)
+	found := c.Report(p, o)
+	s.Finding.Summary, s.Finding.Reasons, s.Finding.Proofs = s.Finding.Summary+": "+found.Summary, found.Reasons, found.Proofs
 	if !o.Solved() || c.File != nil {
 		return
 	}
@@ -66,20 +66,23 @@ func (c *Cause) Explain(s *explain.Subject) {
 	}
 }
 
-// Verdict says what a search has shown, and no more.
-func Verdict(g *Grounding, result *hopfield.Result) string {
-	cost := spell.Value(g.Cost(result.State))
-	switch {
-	case !result.Solved() && result.Proved:
-		return "its hard clauses contradict each other; the best state found violates these"
-	case !result.Solved():
-		return "no state was found that meets its hard clauses, though one may exist; the best violates these"
-	case result.Penalty.Soft == 0:
-		return "it violates no clause"
-	case result.Proved:
-		return "it costs " + cost + ", the least possible, for violating these"
+// Report says what a search has shown, and no more, with the statements that conflict or that its state violates.
+func (c *Cause) Report(p *proof.Prover, o *Outcome) explain.Finding {
+	if o.Impossible() {
+		return explain.Finding{Summary: "no solution exists, since these cannot all hold", Proofs: c.Conflict(p, o.Grounding)}
 	}
-	return "it costs " + cost + ", the least found, for violating these"
+	found, cost := explain.Finding{Reasons: c.Violations(p, o.Grounding, o.State)}, o.Cost(o.State)
+	switch {
+	case !o.Solved():
+		found.Summary = "no state was found that meets its hard clauses, though one may exist; the best violates these"
+	case cost == 0:
+		found.Summary = "it violates no clause"
+	case o.Proved:
+		found.Summary = "it costs " + spell.Value(cost) + ", the least possible, for violating these"
+	default:
+		found.Summary = "it costs " + spell.Value(cost) + ", the least found, and none costs less than " + spell.Value(o.Least(&o.Result)) + "; it violates these"
+	}
+	return found
 }
 
 // need finds the heaviest constraint that would suffer if a true atom alone were false.
@@ -89,11 +92,11 @@ func (c *Cause) need(p *proof.Prover, g *Grounding, state []bool, atom int) expl
 		if !slices.Contains(g.Of(i), hopfield.Is(atom, true)) {
 			continue
 		}
-		with := g.Missed(i, state)
+		with := g.Shortfall(i, state)
 		state[atom] = false
-		more, cost := g.Missed(i, state)-with, math.MaxFloat64
+		more, cost := g.Shortfall(i, state)-with, math.MaxFloat64
 		if state[atom] = true; g.Constraints[i].Weight != hopfield.Hard {
-			cost = g.CostOf(i) * float64(more)
+			cost = g.CostOf(i) * more
 		}
 		if more > 0 && cost > loss {
 			heaviest, loss = i, cost
@@ -110,7 +113,7 @@ func (c *Cause) need(p *proof.Prover, g *Grounding, state []bool, atom int) expl
 	proof.Note += c.bindings(g, origin)
 	c.Written[origin.Statement].Source.Cite(&proof)
 	if relation := g.block.Statements[origin.Statement].Relation; relation != None {
-		proof.Premises = p.Grounds(relation, g.db.Relations[relation].Row(int(origin.Row)))
+		proof.Premises = p.Grounds(relation, g.row(origin))
 	}
 	return proof
 }
@@ -123,24 +126,24 @@ func (c *Cause) Violations(p *proof.Prover, g *Grounding, state []bool) (reasons
 		reasons = c.File.violations(state, hard)
 	}
 	for i, origin := range g.Origins {
-		missed := g.Missed(i, state)
+		missed := g.Shortfall(i, state)
 		if missed == 0 {
 			continue
 		}
 		written := &c.Written[origin.Statement]
 		weight, how := g.CostOf(i), "violated"
 		if g.Constraints[i].Weight == hopfield.Hard {
-			weight, how = hard, "hard, and violated"
+			weight, how = hard*g.UnitOf(i), "hard, and violated"
 		}
 		switch {
 		case written.IsBound:
-			how += fmt.Sprint(" by ", missed)
+			how += " by " + spell.Value(missed*g.UnitOf(i))
 		case len(g.Of(i)) > 0:
-			how += " by " + offenders(p, g, i)
+			how += " by " + few(g.Of(i), func(l hopfield.Literal) string { return spellLiteral(p, g, l.Not()) })
 		default:
 			how += " in every state, since choose offers no atom that could meet it"
 		}
-		reason := written.Source.Reason(weight * float64(missed))
+		reason := written.Source.Reason(weight * missed)
 		reason.Unmet = how + c.bindings(g, origin)
 		reasons = append(reasons, reason)
 	}
@@ -148,27 +151,11 @@ func (c *Cause) Violations(p *proof.Prover, g *Grounding, state []bool) (reasons
 	return reasons
 }
 
-// offenders lists the first few of what holds in place of a clause's literals.
-func offenders(p *proof.Prover, g *Grounding, constraint int) string {
-	const shown = 6
-	var texts []string
-	for i, literal := range g.Of(constraint) {
-		if i == shown {
-			texts = append(texts, "…")
-			break
-		}
-		if texts = append(texts, p.Spell(g.Atom(literal.Atom()))); literal.Positive() {
-			texts[i] = "not " + texts[i]
-		}
-	}
-	return strings.Join(texts, ", ")
-}
-
 func (c *Cause) bindings(g *Grounding, origin Origin) string {
 	var texts []string
 	for column, name := range c.Written[origin.Statement].Variables {
-		if row := g.db.Relations[g.block.Statements[origin.Statement].Relation].Row(int(origin.Row)); name != "" {
-			texts = append(texts, name+" = "+proof.Constant(g.db.Value(row[column])))
+		if name != "" {
+			texts = append(texts, name+" = "+proof.Constant(g.db.Value(g.row(origin)[column])))
 		}
 	}
 	if texts == nil {

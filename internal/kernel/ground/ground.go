@@ -7,12 +7,14 @@
 package ground
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"runtime"
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
@@ -31,7 +33,7 @@ type Block struct {
 	Grounded   *hopfield.Network // in place of the statements, where they are ground already
 	Search     hopfield.Search
 
-	Value, Cost, Energy, Solved, Proved int // slots
+	Value, Cost, Bound, Energy, Solved, Proved int // slots
 }
 
 // Choice is a relation that the network decides.
@@ -49,22 +51,34 @@ type Outcome struct {
 // Run grounds and relaxes a block, and stores its facts and attributes. The
 // outcome is nil where the last one still stands, or the block has no value
 // because something that it reads has none. With no jobs, it uses every core.
+//
+// The search ends a little before the deadline of the database's context, with the
+// best state so far, which leaves the rest of the model time to use that.
 func (b *Block) Run(db *facts.Database, frame []float64, seed uint64, jobs int) (outcome *Outcome, err error) {
-	ctx, search := db.Context, b.Search
-	if ctx == nil {
-		ctx = context.Background()
-	}
+	ctx, search := contextOf(db), b.Search
 	if search.Seed, search.Jobs = seed, jobs; jobs == 0 {
 		search.Jobs = runtime.GOMAXPROCS(0)
 	}
+	hurried := false
 	err = db.Deduce(&b.Task, frame, func() {
-		g := b.ground(db)
-		outcome = &Outcome{g, g.Solve(ctx, search)}
-		if ctx.Err() != nil {
+		start := time.Now()
+		g, early := b.ground(db), ctx
+		if deadline, is := ctx.Deadline(); is {
+			const usualReserve = 20 * time.Millisecond
+			left := time.Until(deadline)
+			var stop func()
+			early, stop = context.WithTimeout(ctx, left-max(left/10, min(left/2, usualReserve+time.Since(start))))
+			defer stop()
+		}
+		outcome = &Outcome{g, g.Solve(early, search)}
+		if hurried = early.Err() != nil; ctx.Err() != nil {
 			db.Fail("was interrupted") // so that the database keeps nothing of it
 		}
 		b.store(db, frame, outcome)
 	})
+	if hurried {
+		db.Forget(&b.Task)
+	}
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -76,8 +90,15 @@ func (b *Block) Run(db *facts.Database, frame []float64, seed uint64, jobs int) 
 	return outcome, err
 }
 
+func contextOf(db *facts.Database) context.Context {
+	if db.Context == nil {
+		return context.Background()
+	}
+	return db.Context
+}
+
 // Slots lists those that the block writes.
-func (b *Block) Slots() []int { return []int{b.Value, b.Cost, b.Energy, b.Solved, b.Proved} }
+func (b *Block) Slots() []int { return []int{b.Value, b.Cost, b.Bound, b.Energy, b.Solved, b.Proved} }
 
 // Ground returns a block's network in place of running it, or nil if something
 // that it reads has no value.
@@ -86,12 +107,29 @@ func (b *Block) Ground(db *facts.Database, frame []float64) (g *Grounding, err e
 	return g, err
 }
 
+// Attributes are what a search has shown, with NaN for no value.
+type Attributes struct{ Cost, Bound, Energy, Solved, Proved float64 }
+
+// Attributes leaves Solved unknown where a search has neither found a plan nor shown that there is none.
+func (o *Outcome) Attributes() Attributes {
+	a := Attributes{o.Cost(o.State), o.Least(&o.Result), o.Energy(o.State), value.Truth(o.Solved()), value.Truth(o.Proved)}
+	if o.Impossible() {
+		a.Bound = math.NaN()
+	} else if !o.Solved() {
+		a.Solved = math.NaN()
+	}
+	return a
+}
+
 func (b *Block) store(db *facts.Database, frame []float64, o *Outcome) {
-	frame[b.Cost], frame[b.Energy] = o.Cost(o.State), o.Energy(o.State)
-	frame[b.Solved], frame[b.Proved] = value.Truth(o.Solved()), value.Truth(o.Proved)
+	a := o.Attributes()
+	frame[b.Cost], frame[b.Bound], frame[b.Energy], frame[b.Solved], frame[b.Proved] = a.Cost, a.Bound, a.Energy, a.Solved, a.Proved
 	if frame[b.Value] = 1; !o.Solved() {
-		frame[b.Value] = math.NaN()
-		db.Lack("no solution was found for "+b.Name, b.Task.Derives...)
+		why := "no solution was found for "
+		if frame[b.Value] = math.NaN(); o.Proved {
+			why = "no solution exists for "
+		}
+		db.Lack(why+b.Name, b.Task.Derives...)
 		return
 	}
 	for atom, truth := range o.State {
@@ -102,13 +140,18 @@ func (b *Block) store(db *facts.Database, frame []float64, o *Outcome) {
 	}
 }
 
-// Statement is a clause or a bound on a count.
+// Statement is a clause, a bound on a count or a sum, or an atom to keep.
 type Statement struct {
 	Label           string // names it in a fault
 	Relation        int    // has a row for each grounding; None for a statement that is ground
 	Parts           []Part
 	Cost, Limit     *Arg // nil for a hard statement, and for a clause
 	AtLeast, AtMost bool
+	Keep            bool // its atom is true in the first state; it is a clause only if it has a cost
+}
+
+func (s *Statement) weighted() bool {
+	return slices.ContainsFunc(s.Parts, func(p Part) bool { return p.Weight != nil })
 }
 
 // Part is a chosen atom in a statement.
@@ -117,6 +160,7 @@ type Part struct {
 	Args     []Arg
 	Counted  bool // or else the statement holds wherever the atom is as Positive says
 	Positive bool
+	Weight   *Arg // of a counted atom, in the same row as Args; nil in a plain count
 	// Members is None where the atom is one for each grounding. Otherwise Args read
 	// the rows of this relation, each of which starts with its grounding's.
 	Members int
@@ -149,7 +193,17 @@ type Grounding struct {
 }
 
 // Origin is the statement that a constraint comes from, and its relation's row.
-type Origin struct{ Statement, Row int32 }
+type Origin struct {
+	Statement, Row int32
+	AtMost         bool // it is the upper half of a bound
+}
+
+func (g *Grounding) row(origin Origin) []facts.Cell {
+	if relation := g.block.Statements[origin.Statement].Relation; relation != None {
+		return g.db.Relations[relation].Row(int(origin.Row))
+	}
+	return nil
+}
 
 // Atom returns an atom's relation and cells.
 func (g *Grounding) Atom(atom int) (relation int, row []facts.Cell) {
@@ -164,14 +218,19 @@ func (g *Grounding) Atom(atom int) (relation int, row []facts.Cell) {
 // A grounder has the scratch space for making a Grounding.
 type grounder struct {
 	*Grounding
-	costs              []float64
-	total              float64
-	rows               facts.Tuples
-	cells              []facts.Cell
-	escapes, counted   []hopfield.Literal
-	literals           []hopfield.Literal
-	escaping, counting [][]hopfield.Literal // the members, by row
+	costs           []float64
+	total, units    float64 // of the soft constraints
+	rows            facts.Tuples
+	cells           []facts.Cell
+	escapes         []hopfield.Literal
+	members, signed []member
+	terms           []hopfield.Term
+	escaping        [][]hopfield.Literal // by row
+	counting        [][]member
 }
+
+// greatestTotal limits costs and weights, since the energy holds their products.
+const greatestTotal = 1e150
 
 func (b *Block) ground(db *facts.Database) *Grounding {
 	g := &Grounding{Network: b.Grounded, block: b, db: db, domains: make([]facts.Tuples, len(b.Choices))}
@@ -203,13 +262,13 @@ func (g *grounder) statement(i int) {
 	g.db.Rule = s.Label
 	if s.Relation == None {
 		g.gather(s, nil, 1)
-		g.instance(s, Origin{int32(i), 0}, nil)
+		g.instance(s, Origin{Statement: int32(i)}, nil)
 		return
 	}
 	relation := &g.db.Relations[s.Relation]
 	g.gather(s, relation, relation.Len())
 	for _, row := range relation.Sorted() {
-		g.instance(s, Origin{int32(i), int32(row)}, relation.Row(int(row)))
+		g.instance(s, Origin{Statement: int32(i), Row: int32(row)}, relation.Row(int(row)))
 	}
 }
 
@@ -222,20 +281,19 @@ func (g *grounder) gather(s *Statement, relation *facts.Relation, rows int) {
 			continue
 		}
 		if g.escaping == nil {
-			g.escaping, g.counting = make([][]hopfield.Literal, rows), make([][]hopfield.Literal, rows)
+			g.escaping, g.counting = make([][]hopfield.Literal, rows), make([][]member, rows)
 			g.index(relation)
 		}
-		lists, members := g.escaping, &g.db.Relations[part.Members]
-		if part.Counted {
-			lists = g.counting
-		}
+		members := &g.db.Relations[part.Members]
 		for i := 0; i < members.Len(); i++ {
-			member, row := members.Row(i), 0
+			cells, row := members.Row(i), 0
 			if relation != nil {
-				row = g.rows.Find(member[:relation.Arity()])
+				row = g.rows.Find(cells[:relation.Arity()])
 			}
-			if literal, exists := g.literal(part, member); exists {
-				lists[row] = append(lists[row], literal)
+			if literal, exists := g.literal(part, cells); exists && part.Counted {
+				g.counting[row] = append(g.counting[row], g.member(part, literal, cells))
+			} else if exists {
+				g.escaping[row] = append(g.escaping[row], literal)
 			}
 		}
 	}
@@ -260,10 +318,17 @@ func (g *grounder) literal(part *Part, row []facts.Cell) (hopfield.Literal, bool
 	return hopfield.Is(g.firsts[part.Choice]+place, part.Positive), place >= 0
 }
 
+func (g *grounder) member(part *Part, literal hopfield.Literal, row []facts.Cell) member {
+	if part.Weight == nil {
+		return member{literal, 1}
+	}
+	return member{literal, g.db.Number(part.Weight.in(row))}
+}
+
 func (g *grounder) instance(s *Statement, origin Origin, row []facts.Cell) {
-	g.escapes, g.counted = g.escapes[:0], g.counted[:0]
+	g.escapes, g.members = g.escapes[:0], g.members[:0]
 	if g.escaping != nil {
-		g.escapes, g.counted = append(g.escapes, g.escaping[origin.Row]...), append(g.counted, g.counting[origin.Row]...)
+		g.escapes, g.members = append(g.escapes, g.escaping[origin.Row]...), append(g.members, g.counting[origin.Row]...)
 	}
 	for p := range s.Parts {
 		part := &s.Parts[p]
@@ -272,29 +337,42 @@ func (g *grounder) instance(s *Statement, origin Origin, row []facts.Cell) {
 		}
 		switch literal, exists := g.literal(part, row); {
 		case exists && part.Counted:
-			g.counted = append(g.counted, literal)
+			g.members = append(g.members, g.member(part, literal, row))
 		case exists:
 			g.escapes = append(g.escapes, literal)
 		case !part.Positive:
 			return
 		}
 	}
+	if s.Keep {
+		if g.Start = append(g.Start, g.escapes...); s.Cost == nil {
+			return
+		}
+	}
 	cost := g.cost(s, row)
-	if s.Limit == nil {
+	if g.terms = g.terms[:0]; s.Limit == nil {
 		g.add(origin, 1, cost)
 		return
 	}
-	slices.Sort(g.counted)
-	g.counted = slices.Compact(g.counted)
-	limit := g.limit(s, row)
-	if s.AtLeast {
-		g.add(origin, math.Ceil(limit), cost)
-	}
-	if s.AtMost { // is to say that enough of them are false
-		for i, literal := range g.counted {
-			g.counted[i] = literal.Not()
+	slices.SortFunc(g.members, func(a, b member) int {
+		if a.literal != b.literal {
+			return cmp.Compare(a.literal, b.literal)
 		}
-		g.add(origin, float64(len(g.counted))-math.Floor(limit), cost)
+		return cmp.Compare(a.weight, b.weight)
+	})
+	limit := g.db.Number(s.Limit.in(row))
+	least, most := limit, limit
+	if !s.weighted() {
+		g.members, least, most = slices.Compact(g.members), math.Ceil(nearlyWhole(limit)), math.Floor(nearlyWhole(limit))
+		if s.AtLeast && s.AtMost && least != most {
+			g.db.Fail(fmt.Sprintf("asks for exactly %v, which is not a whole number", limit))
+		}
+	}
+	if s.AtLeast {
+		g.weigh(origin, 1, least, cost)
+	}
+	if origin.AtMost = true; s.AtMost {
+		g.weigh(origin, -1, most, cost)
 	}
 }
 
@@ -310,42 +388,37 @@ func (g *grounder) cost(s *Statement, row []facts.Cell) float64 {
 	return cost
 }
 
-// limit takes a bound that is whole but for rounding, such as 0.1 * 30, as whole.
-func (g *grounder) limit(s *Statement, row []facts.Cell) float64 {
-	limit := g.db.Number(s.Limit.in(row))
-	if whole := math.Round(limit); math.Abs(limit-whole) <= value.Tie*math.Abs(limit) {
-		return whole
-	}
-	if s.AtLeast && s.AtMost {
-		g.db.Fail(fmt.Sprintf("asks for exactly %v, which is not a whole number", limit))
-	}
-	return limit
-}
-
-// add asks that so many of the counted literals hold, or else one of the escapes.
-func (g *grounder) add(origin Origin, need, cost float64) {
+// add asks that the sizes of the terms that hold come to a need, or else that an escape holds.
+// It reports false where that is always so.
+func (g *grounder) add(origin Origin, need, cost float64) (added bool) {
 	if need <= 0 || cost == 0 {
-		return
+		return false
 	}
-	const mostLiterals, greatestTotal = 1 << 29, 1e150 // the energy holds products of costs and sizes
-	limit := min(g.db.Limit, mostLiterals)
-	if float64(len(g.Literals)+len(g.counted))+need*float64(max(1, len(g.escapes))) > float64(limit) {
+	const mostLiterals, beyondReach, mostUnits = 1 << 29, 1 << 53, 1 << 60
+	if limit := min(g.db.Limit, mostLiterals); len(g.Literals)+len(g.terms)+len(g.escapes) > limit {
 		g.db.Fail(fmt.Sprintf("grounds beyond the limit of %d literals; narrow it, or raise the limit with --max-facts (MaxFacts in Go)", limit))
-	}
-	g.literals = append(g.literals[:0], g.counted...)
-	for _, escape := range g.escapes {
-		for i := 0; i < int(need); i++ {
-			g.literals = append(g.literals, escape)
-		}
 	}
 	weight := uint64(1)
 	if math.IsInf(cost, 1) {
-		weight, cost = hopfield.Hard, 0
+		weight, cost, need = hopfield.Hard, 0, min(need, beyondReach)
+	} else {
+		g.total, g.units = g.total+float64(cost*need), g.units+need
 	}
-	if g.total += cost; g.total > greatestTotal {
+	if g.total > greatestTotal {
 		g.db.Fail(fmt.Sprintf("takes the sum of the costs beyond %v", greatestTotal))
+	} else if g.units > mostUnits || need*float64(len(g.escapes)) > mostUnits {
+		g.db.Fail("has weights that overflow; give them fewer digits")
 	}
-	if g.Add(g.literals, int(need), weight) {
+	if need == 1 && len(g.terms) == 0 {
+		added = g.Add(g.escapes, 1, weight)
+	} else {
+		for _, escape := range g.escapes {
+			g.terms = append(g.terms, hopfield.Term{Literal: escape, Size: int64(need)})
+		}
+		added = g.AddSum(g.terms, int64(need), weight)
+	}
+	if added {
 		g.costs, g.Origins = append(g.costs, cost), append(g.Origins, origin)
 	}
+	return added
 }

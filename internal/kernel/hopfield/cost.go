@@ -154,12 +154,12 @@ func (n *Network) HardWeight() float64 {
 	return weight
 }
 
-// weigher gives each constraint's weight in the energy.
+// weigher gives the weight in the energy of a unit of each constraint.
 func (n *Network) weigher() func(c int) float64 {
 	hard := n.HardWeight()
 	return func(c int) float64 {
 		if n.Constraints[c].Weight == Hard {
-			return hard
+			return hard * n.UnitOf(c)
 		}
 		return n.CostOf(c)
 	}

@@ -75,8 +75,9 @@ func (n *Network) Solve(ctx context.Context, s Search) Result {
 	}
 	impose(forced, result.State)
 	result.Bound = c.bound.Load()
-	inexact := n.Rounded && n.Cost(result.State) > 0
-	result.Proved = refuted || c.reaches(result.Penalty) && !inexact
+	if result.Proved = refuted || c.reaches(result.Penalty); n.Rounded && !refuted {
+		result.Proved = result.Solved() && n.Cost(result.State) == 0
+	}
 	return result
 }
 

@@ -56,7 +56,7 @@ func (l *Legend) argumentAsks(block lang.Expr) []int32 {
 }
 
 func (l *Legend) hopfield(step *plan.Hopfield) explain.Cause {
-	cause := &ground.Cause{Solved: int32(step.Block.Solved), Reads: l.sources(step.Block.Task.Reads), Relations: step.Block.Task.Reads}
+	cause := &ground.Cause{Proved: int32(step.Block.Proved), Reads: l.sources(step.Block.Task.Reads), Relations: step.Block.Task.Reads}
 	for _, source := range step.Sources {
 		_, isBound := source.Syntax.(*lang.Bound)
 		cause.Written = append(cause.Written, ground.Written{Source: l.source(source.Syntax), Variables: source.Variables, IsBound: isBound})

@@ -141,6 +141,7 @@ func (s *Set) addBlock(block *lang.Engine) {
 			s.Add(statement.Cost)
 		case *lang.Choose:
 			s.Add(slices.Concat(statement.Atoms, statement.Body)...)
+			s.Add(statement.Cost)
 		case *lang.Bound:
 			s.Add(statement.Body...)
 			s.Add(statement.Limit, statement.Counted, statement.Cost)

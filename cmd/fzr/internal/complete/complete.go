@@ -339,7 +339,7 @@ func (c completer) phraseStart() int {
 
 func (c completer) awaitsOperand() bool {
 	last := c.back(1)
-	if lang.Keyword(last) != "" || last == "cost" || len(c.words) == 1 && slices.Contains([]string{"expect", "choose", "never", "exactly"}, last) {
+	if lang.Keyword(last) != "" || last == "cost" || len(c.words) == 1 && slices.Contains([]string{"expect", "choose", "keep", "never", "exactly"}, last) {
 		return true
 	}
 	end, _ := utf8.DecodeLastRuneInString(last)

@@ -196,8 +196,11 @@ func (m *simulator) spell(c int) string {
 			body, all = append(body, name), append(all, "not "+name)
 		}
 	}
-	switch need := int(m.Network().Constraints[c].Need); {
-	case need > 1 && heads == nil && len(slices.Compact(slices.Clone(body))) == len(body):
+	network := m.Network()
+	switch need := int(network.Constraints[c].Need); {
+	case network.Spare(c) != int64(len(all)-need):
+		return fmt.Sprintf("at least %g by weight { %s }", float64(need)*network.UnitOf(c), joinFew(all, ", "))
+	case need > 1 && heads == nil:
 		return fmt.Sprintf("at most %d { %s }", len(body)-need, joinFew(body, ", "))
 	case need > 1:
 		return fmt.Sprintf("at least %d { %s }", need, joinFew(all, ", "))

@@ -60,7 +60,9 @@ func definedAtoms(statement lang.Statement) []lang.Expr {
 	case *lang.Clause:
 		return s.Heads
 	case *lang.Choose:
-		return s.Atoms
+		if !s.Keep {
+			return s.Atoms
+		}
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/ground"
@@ -42,6 +43,7 @@ type Network struct {
 	*ground.Grounding
 	Step    *plan.Hopfield
 	machine *Machine
+	traced  func() (*Network, error) // grounds it again, with a record of the derivations; may be nil
 }
 
 var errGround = errors.New("the block is ground")
@@ -51,7 +53,19 @@ var errGround = errors.New("the block is ground")
 func (m *Machine) Ground(step *plan.Hopfield, state State) (*Network, error) {
 	twin := m.twin()
 	copy(twin.Inputs(), m.Inputs())
-	return twin.network(step, func() error { return twin.Run(state) })
+	twin.Given = slices.Clone(m.Given) // the machine may go on to another record
+	for i, fact := range twin.Given {
+		twin.Given[i].Args = slices.Clone(fact.Args)
+	}
+	n, err := twin.network(step, func() error { return twin.Run(state) })
+	if n != nil {
+		n.traced = func() (*Network, error) {
+			again := twin.twin()
+			copy(again.Inputs(), twin.Inputs())
+			return again.network(step, func() error { return again.runTraced(state) })
+		}
+	}
+	return n, err
 }
 
 // GroundAgain returns the network that the last successful Run solved.
@@ -149,7 +163,13 @@ const UsualOrder = 8
 
 // Report says what a search has shown, with the statements that conflict or that its state violates.
 func (n *Network) Report(result *hopfield.Result) Finding {
-	found := n.cause().Report(proof.Of(n.machine.view()), &ground.Outcome{Grounding: n.Grounding, Result: *result})
+	withFacts := false
+	if result.Impossible() && n.traced != nil && n.Step.Numbered == nil { // only a conflict is worth the record of its facts
+		if again, _ := n.traced(); again != nil && reflect.DeepEqual(again.Network, n.Network) {
+			n, withFacts = again, true
+		}
+	}
+	found := n.cause().Report(proof.Of(n.machine.view()), &ground.Outcome{Grounding: n.Grounding, Result: *result}, withFacts)
 	found.Summary = lang.Quote(n.Step.Variable.Name) + ": " + found.Summary
 	return found
 }

@@ -1,10 +1,10 @@
-// Command hopfield times fzr solve beside clasp, CaDiCaL and gini, checks its
+// Command hopfield times fzr solve beside clasp, clingo, CaDiCaL, gini and CBC, checks its
 // answers, and prints Markdown.
 //
-//	apt-get install clasp cadical
+//	apt-get install clasp gringo cadical coinor-cbc
 //	cd bench && FZR_DATA=path/to/data go run ./hopfield
 //
-// The parts uf250, cnf and wcnf need FZR_DATA; the others generate their problems.
+// The parts uf250, cnf, wcnf and proofs need FZR_DATA; the others generate their problems.
 package main
 
 import (
@@ -23,11 +23,13 @@ import (
 )
 
 var (
-	parts    = flag.String("parts", "uf250,cnf,wcnf,flips,million,generated", "the tables to make")
+	parts    = flag.String("parts", "uf250,cnf,wcnf,flips,million,generated,proofs,impossible,knapsack,tasks", "the tables to make")
 	seeds    = flag.Int("seeds", 3, "runs of each problem")
 	every    = flag.Int("every", 1, "take every nth file of uf250")
 	seed     = flag.Uint64("seed", 1, "for the generated problems")
 	patience = flag.Duration("time", 10*time.Second, "the limit of one run")
+	budget   = flag.Int("cpu", 2, "the CPU seconds of one run, in the parts proofs and tasks")
+	earlier  = flag.String("earlier", "", "another fzr command, for the part steady")
 	giniFile = flag.String("gini", "", "solve this file with gini, and exit")
 )
 
@@ -50,7 +52,8 @@ func run(w timing.Workshop) error {
 	tables := map[string]func() error{
 		"uf250": b.raceUF250, "cnf": b.checkCNF, "wcnf": b.checkWCNF,
 		"million": b.weighMillion, "generated": b.raceGenerated,
-		"flips": timeFlips,
+		"flips": timeFlips, "proofs": b.raceProofs, "impossible": b.timeImpossible,
+		"knapsack": b.checkKnapsacks, "tasks": b.raceTasks, "steady": b.raceEarlier,
 	}
 	for part := range strings.SplitSeq(*parts, ",") {
 		if tables[part] == nil {

@@ -68,8 +68,8 @@ type answer struct {
 
 func (a answer) satisfied() bool { return a.status == "SATISFIABLE" || a.status == "OPTIMUM FOUND" }
 
-// ask runs a solver, and interrupts it at the time limit or once it reports the wanted cost.
-func ask(command []string, wanted uint64) (a answer, err error) {
+// ask runs a solver, and interrupts it at the time limit or once it reports the wanted cost, unless that is negative.
+func ask(command []string, wanted int64) (a answer, err error) {
 	ctx, interrupt := context.WithTimeout(context.Background(), *patience)
 	defer interrupt()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
@@ -88,7 +88,7 @@ func ask(command []string, wanted uint64) (a answer, err error) {
 			a.values = append(a.values, strings.Fields(rest)...)
 		case "o":
 			a.reached = time.Since(start).Seconds()
-			if a.cost, err = strconv.ParseUint(rest, 10, 64); err != nil || a.cost <= wanted {
+			if a.cost, err = strconv.ParseUint(rest, 10, 64); err != nil || wanted >= 0 && a.cost <= uint64(wanted) {
 				interrupt()
 			}
 		}
@@ -129,7 +129,7 @@ func (a answer) verify(path string) error {
 
 // solve asks a solver, and verifies the answer if that is fzr.
 func (s solver) solve(path string, seed int, wanted uint64) (answer, error) {
-	a, err := ask(s.command(path, seed), wanted)
+	a, err := ask(s.command(path, seed), int64(wanted))
 	if err == nil && s.name == "fzr" && a.satisfied() {
 		err = a.verify(path)
 	}

@@ -51,6 +51,21 @@ var gridStatements = []struct {
 	{"at least 2 { p(X, _) } :- p(X, Y), n(Y)", func(g *grid, x, y int) int { return max(0, 2-g.row(x)) * g[x][y] }},
 	{"at most 1 { p(_, Y) } :- n(Y), not p(Y, _)", func(g *grid, x, y int) int { return max(0, g.column(y)-1) * first(g.row(y)) * first(x) }},
 	{"at least 4 { p(0, _), p(_, 0) }", func(g *grid, x, y int) int { return max(0, 4-g.row(0)-g.column(0)+g[0][0]) * first(x+y) }},
+	{"at most 3 { X + Y : p(X, Y) }", func(g *grid, x, y int) int {
+		return max(0, g.weigh(func(x, y int) int { return x + y })-3) * first(x+y)
+	}},
+	{"exactly X - 1 { 2 * Y - 1 : p(X, Y) } :- n(X)", func(g *grid, x, y int) int {
+		off := g[x][1] + 3*g[x][2] - g[x][0] - (x - 1)
+		return max(off, -off) * first(y)
+	}},
+	{"at least 4 { Z : p(1, Y), n(Z), Z >= Y } :- p(0, 0)", func(g *grid, x, y int) int { return max(0, 4-3*g.row(1)+g[1][2]) * g[0][0] * first(x+y) }},
+}
+
+func (g *grid) weigh(weight func(x, y int) int) (sum int) {
+	for cell := range 9 {
+		sum += g[cell/3][cell%3] * weight(cell/3, cell%3)
+	}
+	return sum
 }
 
 func first(i int) int { return 1 - min(i, 1) }
@@ -142,13 +157,15 @@ func TestABlockThatReadsInputIsNotHeld(t *testing.T) {
 func TestGroundingFaultsNameTheStatement(t *testing.T) {
 	t.Parallel()
 	for statement, want := range map[string]string{
-		"A cost x":                   "`A cost x` (line 5) has the negative cost -2.5",
-		"exactly -x { A }":           "`exactly -x { A }` (line 5) asks for exactly 2.5",
-		"at most y { A }":            "`at most y { A }` (line 5) needs y, which has no value",
-		"A cost 1 / (x + 2.5)":       "(line 5)",
-		"at least 1e9 { A }":         "(line 5) grounds beyond the limit of 50000000 literals",
-		"A cost x * -1e200":          "(line 5) takes the sum of the costs beyond",
-		"A cost min { N : none(N) }": "(line 5) needs min { N : none(N) }, which has no value",
+		"A cost x":                       "`A cost x` (line 5) has the negative cost -2.5",
+		"exactly -x { A }":               "`exactly -x { A }` (line 5) asks for exactly 2.5",
+		"at most y { A }":                "`at most y { A }` (line 5) needs y, which has no value",
+		"A cost 1 / (x + 2.5)":           "(line 5)",
+		"at least 1e19 { A } cost 1e140": "(line 5) takes the sum of the costs beyond",
+		"at most 1 { y : A }":            "`at most 1 { y : A }` (line 5) needs y, which has no value",
+		"at most 1 { x * 1e200 : A }":    "(line 5) has weights that sum beyond",
+		"A cost x * -1e200":              "(line 5) takes the sum of the costs beyond",
+		"A cost min { N : none(N) }":     "(line 5) needs min { N : none(N) }, which has no value",
 	} {
 		model := parse(t, "input x\ninput y optional\noutput s = hopfield {\n choose A\n"+statement+"\n}\nnone(N) :- N = x, N > 0")
 		_, err := model.Eval(fzr.Record{"x": -2.5})
@@ -188,6 +205,7 @@ func solveDIMACS(t *testing.T, path string, expected []string) {
 	if slices.Contains(expected, "UNSATISFIABLE") {
 		result := network.Solve(t.Context(), hopfield.Search{Flips: 1000})
 		assert.False(t, result.Solved(), path)
+		assert.True(t, network.Atoms > 100 || network.Solve(t.Context(), hopfield.Search{}).Proved, path)
 		return
 	}
 	optimum, _ := strconv.ParseUint(expected[len(expected)-1], 10, 64) // 0 for a .cnf

@@ -11,9 +11,9 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 )
 
-// Conflict names hard statements that cannot all hold, in a network that is proved impossible.
+// conflict names hard statements that cannot all hold, in a network that is proved impossible.
 // Each has the cases of it that take part, and those have the facts that they come from.
-func (c *Cause) Conflict(p *proof.Prover, g *Grounding) (proofs []explain.Proof) {
+func (c *Cause) conflict(p *proof.Prover, g *Grounding, withFacts bool) (proofs []explain.Proof) {
 	if c.File != nil {
 		return c.File.conflict(g)
 	}
@@ -35,7 +35,7 @@ func (c *Cause) Conflict(p *proof.Prover, g *Grounding) (proofs []explain.Proof)
 				whole.Premises = append(whole.Premises, explain.Proof{Literal: fmt.Sprint("and ", cases-n, " more"), Degree: 1})
 				break
 			}
-			whole.Premises = append(whole.Premises, c.demand(p, g, i))
+			whole.Premises = append(whole.Premises, c.demand(p, g, i, withFacts))
 		}
 		proofs, rest = append(proofs, whole), rest[cases:]
 	}
@@ -43,10 +43,10 @@ func (c *Cause) Conflict(p *proof.Prover, g *Grounding) (proofs []explain.Proof)
 }
 
 // demand says what a constraint asks for.
-func (c *Cause) demand(p *proof.Prover, g *Grounding, i int) explain.Proof {
+func (c *Cause) demand(p *proof.Prover, g *Grounding, i int, withFacts bool) explain.Proof {
 	origin := g.Origins[i]
 	s, result := &g.block.Statements[origin.Statement], explain.Proof{Degree: 1}
-	if s.Relation != None {
+	if withFacts && s.Relation != None {
 		result.Premises = p.Grounds(s.Relation, g.row(origin))
 	}
 	atoms := few(g.Of(i), func(l hopfield.Literal) string { return p.Spell(g.Atom(l.Atom())) })

@@ -46,7 +46,7 @@ func (c *Cause) Explain(s *explain.Subject) {
 		return
 	}
 	o, p := s.Evidence.(*Outcome), proof.Of(s.Trace)
-	found := c.Report(p, o)
+	found := c.Report(p, o, true)
 	s.Finding.Summary, s.Finding.Reasons, s.Finding.Proofs = s.Finding.Summary+": "+found.Summary, found.Reasons, found.Proofs
 	if !o.Solved() || c.File != nil {
 		return
@@ -67,9 +67,10 @@ func (c *Cause) Explain(s *explain.Subject) {
 }
 
 // Report says what a search has shown, and no more, with the statements that conflict or that its state violates.
-func (c *Cause) Report(p *proof.Prover, o *Outcome) explain.Finding {
+// A conflict can have its facts only if the prover has recorded their derivations.
+func (c *Cause) Report(p *proof.Prover, o *Outcome, withFacts bool) explain.Finding {
 	if o.Impossible() {
-		return explain.Finding{Summary: "no solution exists, since these cannot all hold", Proofs: c.Conflict(p, o.Grounding)}
+		return explain.Finding{Summary: "no solution exists, since these cannot all hold", Proofs: c.conflict(p, o.Grounding, withFacts)}
 	}
 	found, cost := explain.Finding{Reasons: c.Violations(p, o.Grounding, o.State)}, o.Cost(o.State)
 	switch {

@@ -83,7 +83,7 @@ func (a *annealing) relax() {
 			a.surcharge(c, a.typical/2)
 		}
 	}
-	heat := a.typical * []float64{0.1, 0.03, 0.01}[r.random.Below(3)]
+	heat := a.typical * []float64{0.04, 0.012, 0.004}[r.random.Below(3)]
 	for stage := int64(1); stage <= stages; stage++ {
 		for r.spent < r.length/stages*stage+r.length%stages {
 			if r.allowance(1) == 0 {
@@ -95,7 +95,7 @@ func (a *annealing) relax() {
 			a.adapt()
 			r.spent, a.work = r.spent+1+a.work/workOfAFlip, 0
 		}
-		heat *= 0.95
+		heat *= 0.96
 	}
 }
 
@@ -110,9 +110,9 @@ func (a *annealing) surcharge(c int, amount float64) {
 func (a *annealing) adapt() {
 	for c := range a.loads {
 		if l := &a.loads[c]; l.surcharge > 0 && l.short > 0 {
-			a.surcharge(c, l.surcharge*1.05)
+			a.surcharge(c, l.surcharge*1.015)
 		} else if l.surcharge > 0 && a.penalty.Hard == 0 {
-			a.surcharge(c, l.surcharge*0.98)
+			a.surcharge(c, l.surcharge*0.85)
 		}
 	}
 	a.work += int64(len(a.loads) / 8)

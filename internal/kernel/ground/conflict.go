@@ -56,8 +56,12 @@ func (c *Cause) demand(p *proof.Prover, g *Grounding, i int, withFacts bool) exp
 		if origin.AtMost {
 			verb = "allows "
 		}
+		among := " of "
+		if s.weighted() {
+			verb, among = verb+"a weight of ", " among "
+		}
 		if result.Literal = verb + spell.Value(g.db.Number(s.Limit.in(g.row(origin)))); atoms != "" {
-			result.Literal += " of " + atoms
+			result.Literal += among + atoms
 		}
 		if spare := g.Spare(i); spare < 0 && (origin.AtMost || s.weighted()) {
 			result.Note = "every choice misses that by " + spell.Value(float64(-spare)*g.UnitOf(i)) + " or more"

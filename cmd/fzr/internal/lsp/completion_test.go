@@ -66,7 +66,7 @@ func TestCompletion(t *testing.T) {
 		"table heat, sky -> verdict {\n dull\n ‸\n}":      "cold hot.",
 		"table heat, sky -> verdict {\n dull\n hot ‸\n}":  "yes no.",
 		"var h = hopfield {\n  relax: ‸\n}":               "focused plain fuzzy.",
-		"var h = hopfield {\n  choose p(X)\n  ‸\n}":       "choose exactly at most at least never",
+		"var h = hopfield {\n  choose p(X)\n  ‸\n}":       "choose keep exactly at most at least never",
 		"var p = patterns { match: ‸ }":                   "exact fuzzy network.",
 		"test \"t\" {\n  given heat = 1, ‸\n}":            "heat `flow 𝒳` sky edge.",
 		"test \"t\" { given heat = 1 expect verdict = ‸}": "yes no.",

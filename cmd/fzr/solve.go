@@ -17,8 +17,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/internal/data"
-	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 	"github.com/fzr-lang/fzr/internal/kernel/ground"
+	"github.com/fzr-lang/fzr/internal/kernel/hopfield"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
 )

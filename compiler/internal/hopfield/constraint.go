@@ -11,7 +11,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/stdlib"
 )
 
 // A constraint is a clause or a bound of a hopfield block. Its chosen atoms are
@@ -93,8 +92,8 @@ func (n *block) checkConditions(conditions []lang.Expr) {
 					Hintf("it can be a head or a literal of a constraint, or be counted by exactly, at most or at least")
 				return false
 			}
-			call, isCall := e.(*lang.Call)
-			return !isCall || stdlib.Functions.Find(call.Func.Text) != nil
+			r, args := n.Atom(e)
+			return r == nil || len(args) != len(r.Columns) // the arguments of an atom are no atoms
 		})
 	}
 }

@@ -18,7 +18,7 @@ import (
 // commands lists the constructor of each command.
 var commands = []func(*options) *cobra.Command{
 	buildCommand, checkCommand, convertCommand, docCommand, experimentCommand, explainCommand,
-	fmtCommand, induceCommand, labCommand, lspCommand, matchCommand, queryCommand,
+	fmtCommand, induceCommand, labCommand, lspCommand, matchCommand, proveCommand, queryCommand,
 	replCommand, runCommand, scoreCommand, showCommand, solveCommand, testCommand,
 	trainCommand, versionCommand,
 }

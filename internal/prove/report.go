@@ -35,7 +35,7 @@ type Result struct {
 	Trials  []Trial     // that refute it: one, or two to compare
 	Boxes   int
 
-	// Of an undecided claim about a number: its worst breach is at least Reached, and at most Bound.
+	// Of a claim about a number that is not proved: its worst breach is at least Reached, and at most Bound.
 	Reached, Bound float64
 }
 
@@ -109,6 +109,7 @@ func apart(x, y float64) (string, string) {
 func (a *attempt) refute(result *Result, answer Answer) {
 	a.Replay(answer.Witness)
 	result.Verdict, result.Trials, result.Claim = Refuted, a.shown, nil
+	result.Reached, result.Bound = answer.Found, answer.Bound
 	if a.claim == nil {
 		result.Reason = "the model refuses this record: " + a.refusal.Error()
 		return

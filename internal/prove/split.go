@@ -21,7 +21,7 @@ func (s *search) split(at pending, live dimSet, bySlope, atEdges bool) bool {
 		}
 		a, b, urgency := s.halves(d, side, atEdges)
 		if bySlope && urgency <= 1 {
-			gain := s.slopes[d.index].Size() * (side.Hi - side.Lo)
+			gain := (s.slopes[d.index].Hi - s.slopes[d.index].Lo + s.slopes[d.index].Size()/8) * (side.Hi - side.Lo)
 			urgency = urgency*1e-300 + min(1e-200*gain, 1)
 		}
 		if urgency > best && a != side && b != side {

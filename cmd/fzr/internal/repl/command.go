@@ -36,6 +36,7 @@ func commands() []command {
 		{"undo", "", "take back the last change to the model", (*Session).undo},
 		{"check", "", "find gaps, and rules that are suspect", (*Session).check},
 		{"test", "", "run the model's tests", (*Session).test},
+		{"prove", "", "decide the model's promises", (*Session).promises},
 		{"train", "FILE [for COLUMN]", "fit the model to data; undo takes it back", (*Session).train},
 		{"load", "FILE", "change to another model", (*Session).reload},
 		{"reload", "", "read the file again", (*Session).reload},

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -52,7 +53,7 @@ func (f *Frame) Trials(point Point) func(yield func(Trial) bool) {
 		for _, d := range f.Graph.Dims {
 			remembers, isFree = remembers || d.Kind == Previous && !math.IsNaN(point[d.index]), isFree || d.Kind == Free
 		}
-		remembers = remembers || isFree && len(f.Model.Memories) > 0
+		remembers = remembers || isFree && f.Model.Stateful()
 		first := Trial{Record: f.record(point, nil, nil)}
 		if !yield(first) || remembers && !yield(Trial{[]plan.Record{f.earlier(point, first.Record)}, first.Record}) {
 			return
@@ -142,7 +143,7 @@ func (f *Frame) record(point Point, example *plan.Record, random *rand.Rand) pla
 		}
 		return "", math.IsNaN(x)
 	}
-	pinned := map[*plan.Variable]bool{}
+	pinned, others := map[*plan.Variable]bool{}, map[float64]string{}
 	for _, d := range f.Graph.Dims {
 		slot, isCell := f.cells[d]
 		if !isCell || d.Kind != Input {
@@ -152,7 +153,8 @@ func (f *Frame) record(point Point, example *plan.Record, random *rand.Rand) pla
 		case v.Kind == plan.Name:
 			text, isConstant := constant(x)
 			if pinned[v] = isConstant; !isConstant && example == nil {
-				text = fmt.Sprint("other", int(x)-len(f.Graph.texts)+1)
+				others[x] = cmp.Or(others[x], fmt.Sprint("other", len(others)+1))
+				text = others[x]
 			}
 			if isConstant || example == nil {
 				record.SetName(v, text)

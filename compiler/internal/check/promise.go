@@ -86,7 +86,11 @@ func (c *Checker) expectations(claim *lang.Claim, in scope) (list []plan.Expecta
 			e.Sign = -1
 		}
 	default:
-		return equations(c.lowerClaim(claim))
+		before := len(c.Faults)
+		if list = equations(c.lowerClaim(claim)); list == nil && len(c.Faults) == before {
+			c.Faults.Errorf(claim.Fact, "test", "only a test can expect this")
+		}
+		return list
 	}
 	return []plan.Expectation{e}
 }

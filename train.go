@@ -19,8 +19,13 @@ type Learning struct {
 	Seed     uint64 // 0 stands for 1, the commands' default
 	Jobs     int    // threads; the result never depends on it
 	Epochs   int    // the most passes over the data
-	Rules    int    // the most that Induce may write
 	Progress func(Progress)
+
+	// For Induce.
+	Rules           int      // the most that it may write; by default, as many as pay
+	Ignore          []string // entries that are no inputs
+	Weight          string   // the entry that says how much each record counts
+	Rising, Falling []string // entries with which the answer must never fall, or never rise
 }
 
 // Progress is how far a Stage of training has come: Done of Total, and its Error or NaN.
@@ -123,7 +128,8 @@ func (how Learning) learn(source train.Source, shared Options, run func(train.So
 	source.Jobs = cmp.Or(how.Jobs, goruntime.GOMAXPROCS(0))
 	source.Note = func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	result, err := run(source, train.Options{
-		Method: how.Method, Seed: cmp.Or(how.Seed, 1), Jobs: source.Jobs, Epochs: how.Epochs, Rules: how.Rules, Progress: how.Progress,
+		Method: how.Method, Seed: cmp.Or(how.Seed, 1), Jobs: source.Jobs, Epochs: how.Epochs, Progress: how.Progress,
+		Wishes: train.Wishes{Rules: how.Rules, Ignore: how.Ignore, Weight: how.Weight, Rising: how.Rising, Falling: how.Falling},
 	})
 	if err != nil {
 		return nil, err

@@ -124,6 +124,7 @@ var Functions = func() Table[Function] {
 		{Builtin: builtin("when(condition, yes, no)", "yes where the condition exceeds 0.5, otherwise no"), Special: true, Reserved: true},
 		{Builtin: builtin("previous(variable, first)", "the variable's latest value in earlier records of the same id, or first"), Special: true, Reserved: true},
 		{Builtin: builtin("firing()", "in a conclusion, the degree to which its rule fired"), Special: true, Reserved: true},
+		{Builtin: builtin("curve(x, point, …)", "joins points such as [0, 1.5] by lines, and stays level beyond the first and last"), Special: true},
 	}
 	for _, o := range op.Functions() {
 		table = append(table, Function{Builtin: builtin(o.Row().Name, o.Row().Doc), Op: o, Reserved: o <= op.LastReserved})

@@ -28,8 +28,12 @@ seen, and -o may be left out.`,
 	}
 	t.register(cmd, "the `COLUMN` to predict")
 	t.registerLog(cmd)
-	folds.register(cmd)
-	cmd.Flags().IntVar(&t.learning.Rules, "rules", 0, "the most rules to write (default 20)")
+	folds.register(cmd, &t.learning)
+	cmd.Flags().IntVar(&t.learning.Rules, "rules", 0, "the most rules to write (default: as many as pay)")
+	cmd.Flags().StringArrayVar(&t.learning.Ignore, "ignore", nil, "a `COLUMN` that is no input")
+	cmd.Flags().StringVar(&t.learning.Weight, "weight", "", "the `COLUMN` that says how much each row counts")
+	cmd.Flags().StringArrayVar(&t.learning.Rising, "rising", nil, "a `COLUMN` with which the answer must never fall")
+	cmd.Flags().StringArrayVar(&t.learning.Falling, "falling", nil, "a `COLUMN` with which the answer must never rise")
 	cmd.Flags().IntVar(&t.learning.Clusters, "clusters", 0, "find so many groups of rows, by resonance and without a target")
 	cmd.Flags().StringVar(&t.learning.Engine, "engine", "", "the kind of model (default: what suits the data)")
 	cmd.Flags().StringVar((*string)(&t.learning.TargetAs), "as", "", "take the target as classes or numbers (default: go by the data)")
@@ -45,6 +49,8 @@ func (t *trainer) induce(ctx context.Context, path string, folds foldsFlag) erro
 		return usagef("induce takes one --target")
 	case !slices.Contains([]train.Reading{"", train.AsClasses, train.AsNumbers}, options.TargetAs):
 		return usagef("--as is classes or numbers, not %q", options.TargetAs)
+	case options.InOrder && folds == 0:
+		return usagef("--in-order goes with --folds")
 	case folds == 0 || t.output != "":
 		if err := t.checkOutput(); err != nil {
 			return err

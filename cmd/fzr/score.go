@@ -24,7 +24,7 @@ func scoreCommand(opts *options) *cobra.Command {
 		Use:   "score MODEL DATA",
 		Short: "Compare a model's outputs with the data's targets",
 		Long: `Compare a model's outputs with the data's targets: accuracy and confusion for
-classes, and RMSE for numbers.
+classes, AUC and log-loss for their probabilities, and RMSE for numbers.
 
 With --folds, each row is scored by MODEL as trained on the other folds.`,
 		Example: `  fzr score tuned.fzr later.csv
@@ -35,6 +35,8 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 			options, err := t.start(args...)
 			if err != nil {
 				return err
+			} else if options.InOrder && folds == 0 {
+				return usagef("--in-order goes with --folds")
 			}
 			model, err := opts.load(args[0])
 			if err != nil {
@@ -60,7 +62,7 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 	}
 	t.register(cmd, targetUsage)
 	t.registerFolder(cmd)
-	folds.register(cmd)
+	folds.register(cmd, &t.learning)
 	opts.acceptJSON(cmd)
 	return cmd
 }
@@ -68,8 +70,9 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 // foldsFlag is the value of --folds, or 0 for no cross-validation.
 type foldsFlag int
 
-func (k *foldsFlag) register(cmd *cobra.Command) {
+func (k *foldsFlag) register(cmd *cobra.Command, learning *train.Options) {
 	cmd.Flags().Var(k, "folds", "cross-validate in `K` folds, learning afresh in each")
+	cmd.Flags().BoolVar(&learning.InOrder, "in-order", false, "with --folds, take the rows as in time order, and score each stretch by those before it")
 }
 
 func (*foldsFlag) Type() string   { return "int" }

@@ -30,7 +30,7 @@ var layers = map[string]string{
 	"internal/data":        "internal/kernel lang internal/plan stdlib runtime compiler parser",
 	"internal/convert":     "internal/kernel lang internal/plan stdlib parser compiler",
 	"internal/lint":        "internal/kernel lang internal/plan stdlib runtime compiler",
-	"internal/train":       "internal/kernel lang internal/plan stdlib runtime compiler internal/data",
+	"internal/train":       "internal/kernel lang internal/plan stdlib parser runtime compiler internal/data",
 	".":                    "internal lang stdlib parser compiler runtime codegen",
 	"cmd":                  ". internal lang stdlib parser compiler runtime codegen",
 	"internal/conformance": ". internal lang stdlib parser compiler runtime codegen",

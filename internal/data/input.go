@@ -122,7 +122,7 @@ func (in *input) setValue(to *plan.Record, given any) error {
 		_, isElement := in.loose[elementKey(strconv.FormatBool(given))]
 		if in.Kind == plan.Number && in.Low == 0 && in.High == 1 {
 			return in.SetNumbers(to.CellsOf(in.Variable), value.Truth(given))
-		} else if !isElement && in.Kind != plan.Name {
+		} else if !isElement && in.Kind != plan.Name && in.Otherwise == "" {
 			return errors.New("cannot be a bool")
 		}
 	}
@@ -314,6 +314,9 @@ func (in *input) fillElement(cells []float64, text string) error {
 		return fmt.Errorf("is %s, which could be more than one of its elements; spell it as the model does", shown(text))
 	case garbled(text):
 		return errEncoding
+	case in.Otherwise != "":
+		in.SetElement(cells, in.exact[in.Otherwise])
+		return nil
 	}
 	return lang.Hinted(fmt.Errorf("cannot be %s", shown(text)), text, in.Elements)
 }

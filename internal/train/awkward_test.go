@@ -77,7 +77,7 @@ func TestStrayInputsFlattenNoSlope(t *testing.T) {
 		records[3]["a"], records[7]["b"] = 9999, -9999
 		induced, err := fzr.Induce(t.Context(), records, "y", fzr.Learning{})
 		require.NoError(t, err)
-		assert.Contains(t, string(induced.Source), "var a_bounded = clamp(a, 0, 1)")
+		assert.NotContains(t, string(induced.Source), "9999")
 		assert.Greater(t, scoreOn(t, induced, draw, measure), 0.94, measure)
 	}
 }
@@ -106,7 +106,7 @@ func TestACategoryOfNoiseGetsFewRules(t *testing.T) {
 			return fzr.Record{"x": x, "noise": fmt.Sprint("e", r.IntN(60)), "y": fmt.Sprint(x+r.NormFloat64() > 0)}
 		}), "y", fzr.Learning{})
 		require.NoError(t, err)
-		mentions += strings.Count(string(induced.Source), "noise is")
+		mentions += strings.Count(string(induced.Source), "if noise ")
 	}
 	assert.Less(t, mentions, 5, "as many as one a model")
 }

@@ -52,7 +52,7 @@ func (b *builder) addRow(row *data.Record) error {
 		return row.Err
 	}
 	for i, column := range b.columns {
-		if field := row.Field(i); column.Numeric && field != nil && dataset.IsGapMark(field.Text) {
+		if field := row.Field(i); field != nil && dataset.IsGapMark(field.Text) && b.takesMarks(column) {
 			field.Text = ""
 		}
 	}
@@ -69,12 +69,18 @@ func (b *builder) addRow(row *data.Record) error {
 	return nil
 }
 
+// takesMarks reports a column of numbers or times, among which NA can only be a gap.
+func (b *builder) takesMarks(column data.Column) bool {
+	v := b.model.Named[column.Variable]
+	return column.Numeric || v != nil && v.Time != nil
+}
+
 // addMap adds a Go program's record.
 func (b *builder) addMap(values map[string]any, number int) error {
 	inputs := maps.Clone(values)
 	for _, column := range b.columns {
 		for _, name := range [...]string{column.Variable, column.Name} {
-			if text, _ := inputs[name].(string); column.Numeric && dataset.IsGapMark(text) {
+			if text, _ := inputs[name].(string); dataset.IsGapMark(text) && b.takesMarks(column) {
 				inputs[name] = nil
 			}
 		}

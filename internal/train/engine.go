@@ -182,8 +182,9 @@ func draftRules(survey *dataset.Survey, options Options) (*lang.File, error) {
 }
 
 func induceRules(ctx context.Context, j *job) error {
-	growth := func(rules, limit int) { j.progress(Progress{"finding rules", rules, limit, math.NaN()}) }
-	outcome, err := induce.Model(ctx, j.model, j.data, induce.Options{Options: j.tuning(), Rules: j.Rules, Growth: growth})
+	options := induce.Options{Options: j.tuning(), Wishes: j.Wishes}
+	options.Progress = func(stage, stages int, loss float64) { j.progress(Progress{"finding rules", stage, stages, loss}) }
+	outcome, err := induce.Model(ctx, j.model, j.data, options)
 	if err == nil {
 		j.take(outcome)
 	}

@@ -19,7 +19,8 @@ type Score struct {
 	Want *dataset.Target
 	Got  *dataset.Target // a category's classes start with those of Want
 
-	clusters bool // the model found its classes by itself
+	clusters bool        // the model found its classes by itself
+	chances  [][]float64 // by class of Want and by row, if the model has outputs for them
 }
 
 // Score scores a model on the valid records, and counts the bad ones. Its faults are as for
@@ -31,11 +32,11 @@ func (s Source) Score(ctx context.Context, model *plan.Model, folds int, options
 	} else if len(data.Labelled()) == 0 {
 		return nil, 0, nil, fmt.Errorf("%s has no target to compare with; name its column with --target", data.Source)
 	}
-	switch n, rules, induced := induce.Origin(model.File); {
+	switch n, wishes, induced := induce.Origin(model.File); {
 	case folds == 0:
 		scores, faults, err = Evaluate(ctx, model, data, options.Jobs)
-	case induced && n == data.Len() && len(model.Outputs) == 1:
-		options.Rules = rules
+	case induced && n == data.Len() && len(data.Targets) == 1 && data.Targets[0].Name == model.Outputs[0].Name:
+		options.Wishes = wishes
 		scores, err = s.induceAgain(ctx, model.Outputs[0], folds, options)
 	default:
 		scores, faults, err = s.CrossValidate(ctx, Train, model, data, folds, options)
@@ -79,13 +80,19 @@ type Learner func(context.Context, *plan.Model, *dataset.Data, Options) (*Result
 
 // CrossValidate scores each row by a model that learned without its fold.
 func (s Source) CrossValidate(ctx context.Context, learn Learner, model *plan.Model, data *dataset.Data, k int, options Options) (scores []Score, faults []error, err error) {
-	s.notef("cross-validating in %d folds, so each row is scored by a model that learned without it", k)
 	quiet := options
 	quiet.Progress, quiet.Log = nil, nil
-	folds := data.Folds(k, options.Seed)
-	if data.Series && data.IDs == nil && data.Len() >= k { // stretches, so that each row keeps its past
-		for i := range folds {
-			folds[i] = data.Without(nil)[i*data.Len()/k : (i+1)*data.Len()/k]
+	folds, all := data.Folds(k, options.Seed), data.Without(nil)
+	switch {
+	case options.InOrder && data.Len() <= k:
+		return nil, nil, fmt.Errorf("%d folds in order need more records than that, and %s has %d", k, data.Source, data.Len())
+	case options.InOrder:
+		s.notef("cross-validating in %d folds, so each stretch of rows but the first is scored by a model of those before it", k)
+		folds = stretches(all, k+1)[1:]
+	default:
+		s.notef("cross-validating in %d folds, so each row is scored by a model that learned without it", k)
+		if data.Series && data.IDs == nil && data.Len() >= k { // so that each row keeps its past
+			folds = stretches(all, k)
 		}
 	}
 	if len(folds) < k {
@@ -94,7 +101,11 @@ func (s Source) CrossValidate(ctx context.Context, learn Learner, model *plan.Mo
 	scores = newScores(data)
 	for i, fold := range folds {
 		options.progress(Progress{"cross-validating", i, k, math.NaN()})
-		result, err := learn(ctx, model, data.Pick(data.Without(fold)), quiet)
+		known := data.Without(fold)
+		if options.InOrder {
+			known = all[:fold[0]]
+		}
+		result, err := learn(ctx, model, data.Pick(known), quiet)
 		if err != nil {
 			return nil, nil, fmt.Errorf("fold %d: %w", i+1, err)
 		}
@@ -104,7 +115,21 @@ func (s Source) CrossValidate(ctx context.Context, learn Learner, model *plan.Mo
 		}
 		faults = append(faults, more...)
 	}
+	for i := 0; options.InOrder && i < len(scores); i++ { // nothing scores the first stretch
+		want := *scores[i].Want
+		want.Cells, scores[i].Want = slices.Clone(want.Cells), &want
+		for cell := range folds[0][0] * want.Width {
+			want.Cells[cell] = math.NaN()
+		}
+	}
 	return scores, faults, nil
+}
+
+func stretches(rows []int, k int) (parts [][]int) {
+	for i := range k {
+		parts = append(parts, rows[i*len(rows)/k:(i+1)*len(rows)/k])
+	}
+	return parts
 }
 
 func newScores(data *dataset.Data) (scores []Score) {
@@ -119,12 +144,19 @@ func newScores(data *dataset.Data) (scores []Score) {
 // answer runs the model on the data, whose rows have the given indexes in the scores.
 func answer(ctx context.Context, scores []Score, model *plan.Model, data *dataset.Data, indexes []int, jobs int) ([]error, error) {
 	outputs, classes := make([]*plan.Variable, len(scores)), make([][]float64, len(scores))
+	chances := make([][]*plan.Variable, len(scores))
 	for i, s := range scores {
 		if outputs[i] = model.Named[s.Want.Name]; outputs[i] == nil {
 			return nil, fmt.Errorf("the model has no output %s", lang.Quote(s.Want.Name))
 		}
 		if s.Want.Kind == plan.Category {
 			classes[i], scores[i].clusters = classIndexes(s.Got, outputs[i].Elements), isClustering(model, outputs[i])
+		}
+		if chances[i] = chanceOutputs(model, outputs[i]); !slices.Equal(outputs[i].Elements, s.Want.Classes) {
+			chances[i] = nil
+		}
+		for len(scores[i].chances) < len(chances[i]) {
+			scores[i].chances = append(scores[i].chances, slices.Repeat([]float64{math.NaN()}, len(s.Want.Cells)))
 		}
 	}
 	faults := make([]error, data.Len())
@@ -140,6 +172,13 @@ func answer(ctx context.Context, scores []Score, model *plan.Model, data *datase
 			cells := s.Got.Row(indexes[row])
 			if copy(cells, m.Cells(outputs[i])); classes[i] != nil && !math.IsNaN(cells[0]) {
 				cells[0] = classes[i][int(cells[0])]
+			}
+			for class, v := range chances[i] {
+				if v == nil {
+					s.chances[class][indexes[row]] = 1 - m.Cells(chances[i][1-class])[0]
+				} else {
+					s.chances[class][indexes[row]] = m.Cells(v)[0]
+				}
 			}
 		}
 	})
@@ -233,7 +272,7 @@ func (s Score) classMeasures(got []float64) []Measure {
 			recalls, classes = recalls+float64(row[class])/n, classes+1
 		}
 	}
-	return []Measure{{"accuracy", right / rows}, {"balanced_accuracy", recalls / classes}}
+	return append([]Measure{{"accuracy", right / rows}, {"balanced_accuracy", recalls / classes}}, s.chanceMeasures()...)
 }
 
 func sum(counts []int) (total int) {

@@ -17,6 +17,7 @@ import (
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
+	"github.com/fzr-lang/fzr/internal/train/induce"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -30,9 +31,11 @@ type Options struct {
 	Rate   float64 // α of the paper's unsupervised rule
 	Path   string  // that the trained model will have
 
+	InOrder bool // cross-validation scores each stretch of rows by a model of those before it
+
 	// For induction.
-	Engine   string
-	Rules    int     // the most that it may write
+	Engine string
+	Wishes
 	Clusters int     // for resonance
 	TargetAs Reading // of a target that holds only numbers
 
@@ -40,6 +43,9 @@ type Options struct {
 	Log      func(Change)     // may be nil
 	Watch    func(*lang.File) // gets a copy of the tree after each epoch of the rules, before Progress; may be nil
 }
+
+// Wishes are what a user asks of an induced model.
+type Wishes = induce.Wishes
 
 // Reading says whether a target is classes or numbers.
 type Reading string
@@ -99,6 +105,12 @@ func draftModel(survey *dataset.Survey, options Options) (*plan.Model, error) {
 	if survey.Rows == 0 {
 		return nil, errors.New("the data has no records to learn from")
 	}
+	for _, column := range options.Ignore {
+		if !slices.ContainsFunc(survey.Columns, func(c *dataset.Column) bool { return induce.Among([]string{column}, c.Name) }) {
+			return nil, fmt.Errorf("%w: there is no column %q to ignore, beside id and the target", ErrOption, column)
+		}
+	}
+	survey.Columns = slices.DeleteFunc(survey.Columns, func(c *dataset.Column) bool { return induce.Among(options.Ignore, c.Name) })
 	names := Inducible()
 	for _, name := range names {
 		if suits := engines[name].suits; options.Engine == "" && suits != nil && suits(survey) {
@@ -109,11 +121,20 @@ func draftModel(survey *dataset.Survey, options Options) (*plan.Model, error) {
 	if !slices.Contains(names, name) {
 		return nil, fmt.Errorf("%w: the engine is one of %s, not %q", ErrOption, strings.Join(names, ", "), name)
 	}
+	if name != rulesEngine && (options.Weight != "" || len(options.Rising)+len(options.Falling) > 0) {
+		return nil, fmt.Errorf("%w: only rules take a weight, or columns that rise or fall", ErrOption)
+	}
 	file, err := engines[name].draft(survey, options)
 	if err != nil {
 		return nil, err
 	}
-	return compiler.Compile(file)
+	draft, err := compiler.Compile(file)
+	if err != nil {
+		return nil, err
+	} else if err := options.Check(draft); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrOption, err)
+	}
+	return draft, nil
 }
 
 // Induce makes a trained model of what Source.Draft returns.
@@ -184,7 +205,9 @@ func (r *Result) noteFailingTests() {
 // Targeted lists the variables that may have a target: the outputs, and then the
 // inner parts that can learn from one.
 func Targeted(model *plan.Model) []*plan.Variable {
-	list := slices.Clone(model.Outputs)
+	list := slices.DeleteFunc(slices.Clone(model.Outputs), func(v *plan.Variable) bool {
+		return strings.HasPrefix(v.Name, induce.ChanceName("")) && slices.ContainsFunc(model.Outputs, func(of *plan.Variable) bool { return slices.Contains(chanceOutputs(model, of), v) })
+	})
 	for _, v := range model.Variables {
 		if v.Syntax.Role == lang.Internal && (v.Infer != nil || engines[v.Engine].supervised) && !v.Syntax.Linked {
 			list = append(list, v)

@@ -259,6 +259,9 @@ func (g *generator) categoryField(v *plan.Variable) *field {
 	return &field{
 		goType: jen.Id(name), absent: jen.Lit(0),
 		codec: func(field *jen.Statement) jen.Code {
+			if v.Otherwise != "" {
+				return g.function(record.CategoryOr).Call(asOrdinal(jen.Op("&").Add(field)), texts, jen.Lit(v.Otherwise))
+			}
 			return g.function(record.Category).Call(asOrdinal(jen.Op("&").Add(field)), texts)
 		},
 		read: func(field *jen.Statement, _ int) jen.Code { return g.function(value.Index).Call(jen.Int().Call(field)) },
@@ -300,9 +303,13 @@ func (g *generator) declareCategory(file *jen.File, v *plan.Variable, name strin
 	file.Func().Params(jen.Id("c").Id(name)).Id("MarshalText").Params().Params(jen.Index().Byte(), jen.Error()).Block(
 		jen.Return(jen.Index().Byte().Call(jen.Id("c").Dot("String").Call()), jen.Nil()),
 	).Line()
+	set, args := any(record.SetOrdinal), []jen.Code{asOrdinal(jen.Id("c")), jen.String().Call(jen.Id("text")), texts}
+	if v.Otherwise != "" {
+		set, args = record.SetOrdinalOr, append(args, jen.Lit(v.Otherwise))
+	}
 	file.Add(comment("UnmarshalText takes an element's name as fzr run does, or \"\" for no value."))
 	file.Func().Params(jen.Id("c").Op("*").Id(name)).Id("UnmarshalText").Params(jen.Id("text").Index().Byte()).Error().Block(
-		jen.If(jen.Err().Op(":=").Add(g.function(record.SetOrdinal)).Call(asOrdinal(jen.Id("c")), jen.String().Call(jen.Id("text")), texts), jen.Err().Op("!=").Nil()).Block(
+		jen.If(jen.Err().Op(":=").Add(g.function(set)).Call(args...), jen.Err().Op("!=").Nil()).Block(
 			jen.Return(jen.Qual("fmt", "Errorf").Call(jen.Lit("%s %w"), jen.Lit(lang.Quote(v.Name)), jen.Err()))),
 		jen.Return(jen.Nil()),
 	).Line()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/compiler/internal/tree"
+	"github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -38,6 +39,12 @@ func (c *Checker) literal(v *Variable, e lang.Expr) []float64 {
 			c.Faults.Errorf(e, "value", "this is not a finite number")
 		}
 		return []float64{number}
+	case v.Otherwise != "" && e != v.Default && tree.Spelling(e) != "" && v.termOf[tree.Spelling(e)] == nil:
+		index, err := record.ElementOr(tree.Spelling(e), v.Elements, v.Otherwise)
+		if err != nil {
+			c.Faults.Errorf(e, "value", "%s %v", lang.Quote(v.Name), err)
+		}
+		return []float64{float64(index)}
 	default:
 		if t := c.element(v, e); t != nil && v.Kind == plan.Set {
 			return t.row()

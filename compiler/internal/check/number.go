@@ -201,6 +201,9 @@ func (c *Checker) call(call *lang.Call, in scope) Operand {
 	if !c.takes(function.Builtin, call) {
 		return faulty
 	}
+	if function.Name == "curve" {
+		return c.curve(call, in)
+	}
 	if function.Special {
 		return c.specialCall(call, in, c.number, func(v *Variable) bool { return v.Kind == plan.Number || c.isNumeric(v, call.Args[0]) })
 	}

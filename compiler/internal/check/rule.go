@@ -269,8 +269,8 @@ func (c *Checker) tableRules(table *lang.Table) (rules []*lang.Rule) {
 				Notes: lang.Notes{Pos: at, Linked: table.Linked},
 				Condition: &lang.Binary{
 					Pos: at, Op: "and",
-					X: &lang.Is{Pos: heads[i].Pos, Subject: table.Down, Term: heads[i]},
-					Y: &lang.Is{Pos: columns[j].Pos, Subject: table.Across, Term: columns[j]},
+					X: headingCondition(table.Down, down, starts, heads, i),
+					Y: headingCondition(table.Across, across, rows[0].Cells, columns, j),
 				},
 				Conclusions: []lang.Expr{tableConclusion(table.Target, cell)},
 			})

@@ -39,6 +39,12 @@ func (c *Checker) VariableSetting(v *Variable, setting *lang.Setting) {
 		}
 	case "zone", "dates":
 		c.timeSetting(v, setting)
+	case "otherwise":
+		if v.Kind != plan.Category || !v.Syntax.IsGiven() {
+			c.Faults.Errorf(setting.Name, "setting", "otherwise applies to an input that is a category")
+		} else if t := c.element(v, setting.Value); t != nil {
+			v.Otherwise = t.Name
+		}
 	case "fixed":
 		c.fixedSetting(v, setting)
 	case "column":
@@ -55,7 +61,7 @@ func (c *Checker) VariableSetting(v *Variable, setting *lang.Setting) {
 		}
 	default:
 		c.Faults.Errorf(setting.Name, "setting", "a variable has no setting %s", setting.Name.Text).
-			Suggest(setting.Name.Text, []string{"outside", "default", "defuzzify", "aggregate", "pass", "column", "fixed", "zone", "dates"})
+			Suggest(setting.Name.Text, []string{"outside", "default", "defuzzify", "aggregate", "pass", "column", "fixed", "otherwise", "zone", "dates"})
 	}
 }
 

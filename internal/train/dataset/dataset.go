@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train/internal/parallel"
 	"github.com/fzr-lang/fzr/lang"
@@ -311,13 +312,25 @@ func stratify(groups [][]int, t *Target, k int) {
 type Feeder struct {
 	data    *Data
 	sources []*plan.Variable // for each of the model's inputs, the data's of that name
+	levels  [][]float64      // where that has other elements, the cell that the input reads each as
 }
 
 // Feeder prepares to feed a model, all of whose inputs the data must have.
 func (d *Data) Feeder(model *plan.Model) Feeder {
 	f := Feeder{data: d}
 	for _, input := range model.Inputs {
-		f.sources = append(f.sources, d.Inputs[slices.IndexFunc(d.Inputs, func(v *plan.Variable) bool { return v.Name == input.Name })])
+		source := d.Inputs[slices.IndexFunc(d.Inputs, func(v *plan.Variable) bool { return v.Name == input.Name })]
+		var levels []float64
+		if input.Otherwise != "" && !slices.Equal(input.Elements, source.Elements) {
+			read := data.ValueReader(input)
+			levels = make([]float64, len(source.Elements))
+			for i, element := range source.Elements {
+				if read(levels[i:i+1], &data.Field{Text: element}) != nil {
+					levels[i] = float64(slices.Index(input.Elements, input.Otherwise))
+				}
+			}
+		}
+		f.sources, f.levels = append(f.sources, source), append(f.levels, levels)
 	}
 	return f
 }
@@ -327,6 +340,9 @@ func (f Feeder) Give(m *runtime.Machine, row int) {
 	cells := f.data.Row(row)
 	for i, input := range m.Model.Inputs {
 		copy(m.Inputs()[input.Given:][:input.Cells()], cells[f.sources[i].Given:])
+		if cell := &m.Inputs()[input.Given]; f.levels[i] != nil && !math.IsNaN(*cell) {
+			*cell = f.levels[i][int(*cell)]
+		}
 	}
 	if m.Given = appendFacts(m.Given[:0], m.Model, f.data.Shared); f.data.Extras == nil {
 		return

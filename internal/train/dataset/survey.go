@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 )
 
 // MaxClasses is the most values that a target's classes or an induced category may have.
@@ -32,9 +34,11 @@ type Column struct {
 	Texts       int      // all other cells that are not empty
 	Lists       int      // texts in square brackets
 	Values      []string // distinct cells in the order met, up to one more than MaxClasses
+	Repeats     int      // cells that one of the Values came before
 	Varies      bool     // within a run of one id
 	seen        map[string]bool
 	first, last float64 // number
+	times       [3]int  // texts that are times, by clock.Order
 	rises       int
 	run         int
 	inRun       string // its first cell there
@@ -46,6 +50,13 @@ func (c *Column) Add(text string, number float64) {
 	case math.IsNaN(number) && IsGapMark(text):
 		c.Marks++
 	case math.IsNaN(number):
+		for order := range c.times {
+			if c.times[order] < c.Texts { // one was no time
+				continue
+			} else if _, err := (clock.Reading{Order: clock.Order(order)}).Parse(text); err == nil {
+				c.times[order]++
+			}
+		}
 		c.Texts++
 		if strings.HasPrefix(text, "[") {
 			c.Lists++
@@ -53,7 +64,9 @@ func (c *Column) Add(text string, number float64) {
 	default:
 		c.addNumber(number)
 	}
-	if len(c.Values) <= MaxClasses && !c.seen[text] {
+	if c.seen[text] {
+		c.Repeats++
+	} else if len(c.Values) <= MaxClasses {
 		if c.seen == nil {
 			c.seen = map[string]bool{}
 		}
@@ -77,6 +90,16 @@ func (c *Column) addNumber(x float64) {
 // IsNumeric lets a few texts pass among many numbers, so that reading names them as slips.
 func (c *Column) IsNumeric() bool {
 	return c.Numbers > 0 && (c.Texts == 0 || c.Numbers > 4*c.Texts && (c.Fractions > 0 || len(c.Values) > FewValues))
+}
+
+// DateOrders lists the orders of day and month in which all of the cells are times.
+func (c *Column) DateOrders() (orders []clock.Order) {
+	for order, times := range c.times {
+		if times == c.Texts && c.Texts > 0 && c.Numbers == 0 {
+			orders = append(orders, clock.Order(order))
+		}
+	}
+	return orders
 }
 
 // Rises reports that each of many numbers is above the one before.

@@ -1,304 +1,220 @@
-// Package induce writes a short list of fuzzy rules for a table.
+// Package induce writes a model that a person can read, from a table alone.
 //
-// The rules add up: a number is the sum of their linear conclusions, each times its
-// firing, and a class wins by the sum of its rules' weighted firings. That is a linear
-// or a logistic regression on the firings, so a greedy search can tell what each
-// candidate would gain beside all the others, and drop what a later rule has made idle.
-// Package tune then moves the terms.
+// The model is additive: a baseline, an effect of each input, and an effect of each of a
+// few pairs. A number's effect is a curve, a category's has a value for each group of
+// elements, and a pair's is a table. All are linear in their values, so the fit is a
+// penalised regression (fit.go). How smooth and how large each effect may be is chosen by
+// the evidence, which is the marginal likelihood (prior.go, choose.go). Held-out rows
+// choose the link, the inputs and the number of pairs (search.go). Then the effects lose
+// the detail that does not matter (simplify.go), and are spelled as source (write.go).
 package induce
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/compiler"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/internal/train/tune"
 	"github.com/fzr-lang/fzr/lang"
+	"github.com/fzr-lang/fzr/parser"
 )
 
-// Limits on the rules of a model.
-const (
-	DefaultRules = 20
-	MaxRules     = 200
-)
+// MaxRules bounds Options.Rules.
+const MaxRules = 200
 
-const (
-	leastRows = 10
-	clearly   = 0.85 // the share of the loss that a model with computed variables must get below
-)
+const leastRows = 10
 
-// Between these, the squares of numbers neither overflow nor vanish.
-const finest, largest = 1e-90, 1e90
-
-// The patience of a search whose rules are kept, and of one that is only a trial.
-const thorough, hasty = 3, 1
-
-// Options say how to induce.
+// Options say how to induce. Of tune's, Seed, Jobs, Epochs and Progress count.
 type Options struct {
 	tune.Options
-	Rules  int                    // the most; 0 for DefaultRules
-	Growth func(rules, limit int) // reports progress
+	Wishes
 }
 
-// Model induces one from data that a Draft has read. Once the context is done, it
-// has the rules found so far.
-func Model(ctx context.Context, draft *plan.Model, data *dataset.Data, options Options) (*tune.Outcome, error) {
-	options.Rules = cmp.Or(options.Rules, DefaultRules)
-	notes, records := Remarks(draft.File), data.Len()
-	if rows := data.Labelled(); len(rows) < data.Len() {
-		notes = append(notes, fmt.Sprintf("left out %d of %d records that have no target", data.Len()-len(rows), data.Len()))
-		data = data.Pick(rows)
+// A problem is what all fits share.
+type problem struct {
+	Options
+	ctx        context.Context
+	inputs     []*plan.Variable
+	features   []*feature
+	constant   *axis // of a baseline
+	target     *dataset.Target
+	weights    []float64
+	folds      [][]int
+	low, high  float64 // of a number
+	spread     float64 // its standard deviation, or 1
+	mostGroups int     // of a category
+	stages     int     // so far
+}
+
+func (p *problem) byRow() []float64 { return make([]float64, len(p.weights)) }
+
+func (p *problem) progress(loss float64) {
+	const usual = 12
+	if p.stages++; p.Progress != nil {
+		p.Progress(p.stages, max(p.stages, usual), loss)
 	}
-	importance, err := importanceOf(data)
+}
+
+// Model induces one from data that a Draft has read. Once the context is done, it is the best so far.
+func Model(ctx context.Context, draft *plan.Model, data *dataset.Data, options Options) (*tune.Outcome, error) {
+	notes, records := Remarks(draft.File), data.Len()
+	rows, err := usableRows(data, options.Weight)
+	if err != nil {
+		return nil, err
+	} else if len(rows) < records {
+		notes = append(notes, fmt.Sprintf("left out %d of %d records that have no target%s", records-len(rows), records, strings.Repeat(" or no weight", count(options.Weight != ""))))
+	}
+	p, err := newProblem(ctx, data, rows, options)
 	if err != nil {
 		return nil, err
 	}
-	sample, weights := sampled(data, importance, options.Seed)
-	in := &inducer{Options: options, ctx: ctx, table: newTable(sample, weights)}
-	found := in.search(weights, importance != nil && in.scoresPay(sample), thorough)
-	if importance == nil && in.addTrend(data.Targets[0].Name) {
-		if bent := in.search(weights, false, thorough); bent.variance < clearly*found.variance {
-			found = bent
-		}
+	panel, chosen := p.search(goalsOf(p.target.Cells, len(p.target.Classes)))
+	if len(p.Rising)+len(p.Falling) > 0 {
+		chosen = panel.take((*fit).direct)
 	}
-	model, err := compiler.Compile(found.write(data, records, options.Rules))
+	free, freeRules := chosen, countRules(panel.last().simplify())
+	if p.Rules > 0 && freeRules > p.Rules {
+		chosen = panel.limit(freeRules)
+	}
+	f := panel.final()
+	sums, text := f.spell(records)
+	file, err := parser.Parse(lang.NewSource("", text))
 	if err != nil {
 		return nil, fmt.Errorf("the induced model is faulty: %s", err.Error())
 	}
+
 	kind := "numbers"
-	if importance != nil {
-		kind = fmt.Sprint(len(importance), " classes")
+	if f.classes > 0 {
+		kind = fmt.Sprint(f.classes, " classes")
 	}
-	notes = append(notes, fmt.Sprintf("took %s as %s, and found rules in %d of %d rows", lang.Quote(data.Targets[0].Name), kind, sample.Len(), data.Len()),
-		fmt.Sprintf("rules: %d; columns that they read: %d of %d", len(model.Rules), len(model.Inputs), len(data.Inputs)))
-	outcome := tune.Polish(ctx, model, data, options.Options, importance, found.strongest())
-	outcome.Notes = append(notes, outcome.Notes...)
-	return outcome, nil
+	read := inputsOf(sums, 0)
+	notes = append(notes, fmt.Sprintf("took %s as %s, and found rules in %d of %d rows", lang.Quote(p.target.Name), kind, len(p.weights), len(rows)),
+		fmt.Sprintf("rules: %d; columns that they read: %d of %d", countRules(sums), len(read), len(data.Inputs)-count(p.Weight != "")))
+	if len(read) == 0 {
+		notes = append(notes, fmt.Sprintf("no column predicts %s better than chance", lang.Quote(p.target.Name)))
+	}
+	notes = append(notes, "on held-out rows: "+f.describe(chosen))
+	if p.Rules > 0 && freeRules > p.Rules {
+		notes = append(notes, fmt.Sprintf("without the limit, %d rules would have %s", freeRules, f.describe(free)))
+	}
+	const telltale = 0.001 // of the loss that is left
+	if givers := inputsOf(sums, 0.02); len(givers) > 1 && free.loss() < telltale*float64(1+20*count(f.classes > 0)) {
+		notes = append(notes, fmt.Sprintf("the columns %s together give %s away, which may be target leakage; --ignore any that is not known in advance",
+			strings.Join(givers, ", "), lang.Quote(p.target.Name)))
+	}
+	return &tune.Outcome{File: file, Notes: notes}, nil
 }
 
-// Remarks lists the comments that stand by themselves.
-func Remarks(file *lang.File) (texts []string) {
-	for _, statement := range file.Statements {
-		if remark, ok := statement.(*lang.Remark); ok {
-			texts = append(texts, lang.CommentText(strings.Join(remark.Doc, "")))
+func (f *fit) describe(s stage) string {
+	if f.classes > 0 {
+		return fmt.Sprintf("accuracy %.2f%% and log-loss %.3g", 100*s.score, s.loss())
+	}
+	return fmt.Sprintf("R² %.4f and RMSE %.4g", s.score, f.spread*math.Sqrt(max(0, 1-s.score)))
+}
+
+func countRules(sums []sum) (rules int) {
+	for _, s := range sums {
+		for _, p := range s.parts {
+			rules += rulesOf(p)
 		}
 	}
-	return texts
+	return rules
 }
 
-// importanceOf weighs the rows of each class by the inverse root of its size: halfway
-// between accuracy and balanced accuracy. It is nil for a number.
-func importanceOf(data *dataset.Data) ([]float64, error) {
-	target := data.Targets[0]
-	switch {
-	case data.Len() < leastRows:
-		return nil, fmt.Errorf("induction needs at least %d records with a target, and %s has %d", leastRows, data.Source, data.Len())
-	case target.Kind != plan.Category:
-		return nil, checkScale(target)
-	}
-	if err := target.OnlyClass(data.Without(nil)); err != nil {
-		return nil, err
-	}
-	importance, roots := sizesOf(target), 0.0
-	for _, size := range importance {
-		roots += math.Sqrt(size)
-	}
-	for class, size := range importance {
-		importance[class] = float64(data.Len()) / roots / math.Sqrt(max(1, size))
-	}
-	return importance, nil
-}
-
-func checkScale(target *dataset.Target) error {
-	low, high := slices.Min(target.Cells), slices.Max(target.Cells)
-	if max(-low, high) > largest {
-		return fmt.Errorf("the target %s is limited to ±1e90", lang.Quote(target.Name))
-	} else if low < high && high-low < finest {
-		return fmt.Errorf("the target %s varies by less than 1e-90; rescale it", lang.Quote(target.Name))
-	}
-	return nil
-}
-
-func sizesOf(target *dataset.Target) []float64 {
-	sizes := make([]float64, len(target.Classes))
-	for _, class := range target.Cells {
-		sizes[int(class)]++
-	}
-	return sizes
-}
-
-// sampled draws as many rows as the search can afford, by their importance, and weighs them.
-func sampled(data *dataset.Data, importance []float64, seed uint64) (*dataset.Data, []float64) {
-	const fewest, most, cells = 3000, 12_000, 400_000
-	share := min(max(cells/float64(len(data.Inputs)*max(1, len(importance)/2)), fewest), most) / float64(data.Len())
-	random := dataset.Random(seed, 1)
-	var rows []int
-	var weights []float64
-	for row, target := range data.Targets[0].Cells {
-		weight := 1.0
-		if importance != nil {
-			weight = importance[int(target)]
-		}
-		if share >= 1 {
-			rows, weights = append(rows, row), append(weights, weight)
-		} else if random.Float64() < share*weight {
-			rows, weights = append(rows, row), append(weights, max(1, share*weight))
+// inputsOf names those that have more than a share of the importance.
+func inputsOf(sums []sum, least float64) (list []string) {
+	features, shares := ranked(sums)
+	for _, f := range features {
+		if name := lang.Quote(f.input.Name); shares[f] > least && !slices.Contains(list, name) {
+			list = append(list, name)
 		}
 	}
-	return data.Pick(rows), weights
+	return list
 }
 
-type inducer struct {
-	Options
-	*table
-	ctx context.Context
-}
-
-// A finding is the rules of a search, and the scores that they add to, if any.
-type finding struct {
-	*search
-	scores *scores
-}
-
-func (in *inducer) search(weights []float64, withScores bool, patience int) finding {
-	const numberRidge, classRidge = 1, 0.1
-	s := &search{
-		fit: newFit(in.table, weights, classRidge), ctx: in.ctx, limit: in.Rules, jobs: in.Jobs, tried: map[candidateKey]bool{},
-		spare:    map[candidateKey]*rule{},
-		progress: func(rules int) { in.Growth(rules, in.Rules) },
-	}
-	found := finding{search: s}
-	if s.isNumber() {
-		s.ridge, s.heads[0].columns = numberRidge, []column{in.newRule(nil, 0).column(nil)}
-	}
-	if withScores {
-		var offsets [][]float64
-		found.scores, offsets = fitScores(in.table, weights)
-		for k, h := range s.heads {
-			h.offset = offsets[k]
+// spell writes the model within its limit of rules, or else drops tables until it is short enough to read.
+func (f *fit) spell(records int) ([]sum, string) {
+	const mostLines, fewColumns = 200, 20
+	for {
+		if f.Rules > 0 {
+			f.prune(f.Rules, f.cost)
 		}
-		s.limit -= found.scores.rules()
-	}
-	s.run(patience)
-	return found
-}
-
-// scoresPay reports whether scores alone do clearly better on held-out rows than
-// plain rules, which are easier to read.
-func (in *inducer) scoresPay(sample *dataset.Data) bool {
-	const folds, enoughRows, mostCoefficients = 3, 400, 3000
-	if len(in.regressors) < 2 || in.heads > in.Rules || in.heads*len(in.regressors) > mostCoefficients {
-		return false
-	}
-	var plain, scored float64
-	var trials [][]float64
-	held := 0
-	for _, fold := range sample.Folds(folds, in.Seed) {
-		if held >= enoughRows || len(fold) == sample.Len() {
-			break
+		sums := f.simplify()
+		text := f.write(sums, f.heading(records))
+		cells, _ := f.tableSizes()
+		if len(f.heads) > 1 || len(f.inputs) > fewColumns || cells == 0 || strings.Count(text, "\n") <= mostLines {
+			return sums, text
 		}
-		weights := slices.Clone(in.weights)
-		for _, row := range fold {
-			weights[row] = 0
-		}
-		linear, _ := fitLinear(in.table, weights)
-		scored += linear.heldOutLoss()
-		trials, held = append(trials, weights), held+len(fold)
+		f.prune(cells-1, func(_ *head, e *effect) int { return e.size() * count(e.isPair()) })
 	}
-	// The rules' loss only grows with each fold, so the answer may come before the last.
-	return slices.ContainsFunc(trials, func(weights []float64) bool {
-		plain += in.search(weights, false, hasty).heldOutLoss()
-		return scored < clearly*plain-0.002*float64(held)
-	})
 }
 
-const (
-	// A column of texts with more different values is taken for names or free text.
-	mostElements = 200
-	mostInputs   = 1000
-)
-
-// TakesAsClasses guesses whether a target is classes.
-func TakesAsClasses(target *dataset.Column) bool {
-	return !target.IsNumeric() || target.Fractions == 0 && len(target.Values) <= dataset.FewValues && 2*len(target.Values) < target.Numbers
+// usableRows lists those with a target and a weight.
+func usableRows(data *dataset.Data, weight string) ([]int, error) {
+	rows, target := data.Labelled(), data.Targets[0]
+	if input := inputNamed(data.Inputs, weight); input != nil {
+		if i := slices.IndexFunc(rows, func(row int) bool { return data.Row(row)[input.Given] < 0 }); i >= 0 {
+			return nil, fmt.Errorf("%s: the weight %s is negative", data.Where(rows[i]), lang.Quote(input.Name))
+		}
+		rows = slices.DeleteFunc(rows, func(row int) bool { return !(data.Row(row)[input.Given] > 0) })
+	}
+	if len(rows) < leastRows {
+		return nil, fmt.Errorf("induction needs at least %d records with a target, and %s has %d", leastRows, data.Source, len(rows))
+	}
+	return rows, target.OnlyClass(rows)
 }
 
-// Draft writes a model that reads every usable column, and has no rule to speak of.
-// Its remarks say which columns it leaves out.
-func Draft(survey *dataset.Survey, classes bool) (*lang.File, error) {
-	file := &lang.File{}
-	inputs := 0
-	for _, c := range survey.Columns {
-		input := &lang.Variable{Role: lang.Input, Names: names(oneLine(c.Name)), Optional: c.Numbers+c.Texts < survey.Rows}
-		why := ""
+func newProblem(ctx context.Context, data *dataset.Data, rows []int, options Options) (*problem, error) {
+	const fewestRows, mostCells = 20_000, 4_000_000 // that the search looks at
+	p := &problem{Options: options, ctx: ctx, inputs: data.Inputs, low: math.Inf(1), high: math.Inf(-1), spread: 1}
+	for _, row := range rows {
+		p.low, p.high = min(p.low, data.Targets[0].Cells[row]), max(p.high, data.Targets[0].Cells[row])
+	}
+	if name := lang.Quote(data.Targets[0].Name); max(-p.low, p.high) > largest {
+		return nil, fmt.Errorf("the target %s is limited to ±1e90", name)
+	} else if p.low < p.high && p.high-p.low < finest {
+		return nil, fmt.Errorf("the target %s varies by less than 1e-90; rescale it", name)
+	}
+	rows, p.weights = sample(data.Targets[0], rows, max(fewestRows, mostCells/max(20, len(data.Inputs)*max(1, len(data.Targets[0].Classes)/2))), options.Seed)
+	if len(rows) < data.Len() {
+		data = data.Pick(rows)
+	}
+	if p.target = data.Targets[0]; p.target.Kind != plan.Category {
+		p.spread = cmp.Or(stat.PopStdDev(p.target.Cells, nil), 1)
+	}
+	p.folds = foldsOf(data, options.Seed)
+	p.constant = &axis{feature: &feature{}, size: 2, spots: slices.Repeat([]spot{{0, 1, 0}}, data.Len())}
+	p.constant.priors = priorsOf(p.constant)
+
+	categories, values := 0, p.byRow()
+	for _, input := range data.Inputs {
+		for row := range values {
+			values[row] = data.Row(row)[input.Given]
+		}
 		switch {
-		case c.Numbers+c.Texts == 0:
-			why = "is empty"
-		case classes && c.NumbersRows() && len(survey.Columns) > 1:
-			why = "only numbers the rows"
-		case c.IsNumeric():
-		case c.Lists > 0:
-			why = "holds lists"
-		case len(c.Values) > mostElements || len(c.Values) > dataset.FewValues && 2*len(c.Values) > survey.Rows:
-			why = "has too many different texts for a category"
+		case input == inputNamed(data.Inputs, p.Weight):
+			floats.Scale(1/floats.Max(values), values)
+			floats.Scale(floats.Sum(values)/floats.Dot(values, values), values) // to the number of rows that they are worth
+			floats.Mul(p.weights, values)
+		case input.Time != nil:
+			p.features = append(p.features, newDate(input, values)...)
+		case input.Kind == plan.Category:
+			p.features, categories = append(p.features, newCategory(input, values)), categories+1
 		default:
-			input.Over, input.Optional = names(elements(c.Values)...), c.Numbers+c.Texts+c.Marks < survey.Rows
-		}
-		if why != "" {
-			file.Statements = append(file.Statements, LeftOut(c, why))
-		} else {
-			file.Statements, inputs = append(file.Statements, input), inputs+1
+			p.features = append(p.features, newNumber(&feature{input: input, direction: p.direction(input)}, values))
 		}
 	}
-	switch {
-	case inputs == 0:
-		return nil, errors.New("there is no column of numbers or categories beside the target")
-	case inputs > mostInputs:
-		return nil, fmt.Errorf("induction is limited to %d columns, and there are %d", mostInputs, inputs)
+	p.features = slices.DeleteFunc(p.features, func(f *feature) bool { return f == nil })
+	if p.mostGroups = min(max(120/max(1, categories)-3, 4), 16); p.Rules > 0 {
+		p.mostGroups = min(p.mostGroups, max(2, p.Rules/max(1, len(p.features))+2), p.Rules+1)
 	}
-	output, err := draftOutput(survey.Target, classes)
-	file.Statements = append(file.Statements, output)
-	return file, err
-}
-
-// LeftOut is a draft's remark on a column that it does not read.
-func LeftOut(c *dataset.Column, why string) *lang.Remark {
-	return &lang.Remark{Notes: comment("the column %s %s, and is left out", lang.Quote(c.Name), why)}
-}
-
-func draftOutput(target *dataset.Column, classes bool) (*lang.Variable, error) {
-	output := &lang.Variable{Role: lang.Output, Names: names(oneLine(target.Name)), Value: number(0)}
-	switch name := lang.Quote(target.Name); {
-	case target.Numbers+target.Texts == 0:
-		return nil, fmt.Errorf("the target %s is empty in every record", name)
-	case !classes:
-		return output, nil
-	case target.Fractions > 0 && target.Texts == 0:
-		return nil, fmt.Errorf("the target %s holds fractions, which are no classes; take it as numbers", name)
-	case len(target.Values) > dataset.MaxClasses:
-		return nil, fmt.Errorf("a target is limited to %d classes, and %s has more", dataset.MaxClasses, name)
-	}
-	output.Over = names(elements(target.Values)...)
-	output.Value = name(output.Over[0].Text)
-	return output, nil
-}
-
-// oneLine makes a name of a wrapped cell. Data files still match it, since spaces do not count there.
-var oneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ").Replace
-
-// elements sorts values, numbers by size.
-func elements(values []string) []string {
-	values = slices.Clone(values)
-	for i := range values {
-		values[i] = oneLine(values[i])
-	}
-	slices.SortFunc(values, dataset.CompareLabels)
-	return slices.Compact(values)
+	return p, nil
 }

@@ -205,8 +205,7 @@ func (j *jacobian) each(t *tuner, rows []int, visit func(residual float64, gradi
 type goal struct {
 	*dataset.Target
 	mean, spread float64
-	sharpness    float64   // of the softmax
-	importance   []float64 // by class; nil where all count alike
+	sharpness    float64 // of the softmax
 }
 
 // mislabelled is the chance that is left to any class, so that one wrong label costs little.
@@ -278,10 +277,7 @@ func (a *aim) surprise(degrees []float64, class int, adjoint []float64) float64 
 		odds, mean = odds+e, mean+e*d
 	}
 	share := func(k int) float64 { return math.Exp(a.sharpness*(degrees[k]-highest)/total) / odds }
-	right, weight := share(class), 1.0
-	if a.importance != nil {
-		weight = math.Sqrt(a.importance[class])
-	}
+	right := share(class)
 	chance := mislabelled + (1-mislabelled)*right
 	surprise := math.Sqrt(max(-math.Log(chance), 1e-20))
 	for k := 0; adjoint != nil && k < len(degrees); k++ {
@@ -292,9 +288,9 @@ func (a *aim) surprise(degrees []float64, class int, adjoint []float64) float64 
 		if !a.additive {
 			towards -= (degrees[class] - mean/odds) / total
 		}
-		adjoint[k] = -weight * (1 - mislabelled) * right / (2 * surprise * chance) * a.sharpness / total * towards
+		adjoint[k] = -(1 - mislabelled) * right / (2 * surprise * chance) * a.sharpness / total * towards
 	}
-	return weight * surprise
+	return surprise
 }
 
 // forfeit is the squared residual of no answer: worse than guessing the mean.

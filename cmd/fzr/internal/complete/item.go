@@ -153,6 +153,7 @@ func settingsOf(owner string) (settings []setting) {
 			{"defuzzify", "how the concluded terms become one number", builtins(stdlib.Defuzzifiers)},
 			{"aggregate", "how the rules' conclusions are joined", builtins(stdlib.SNorms)},
 			{"pass", "what later rules see of it", choices("set degree value")},
+			{"otherwise", "the element that stands for all that a category does not list", nil},
 			{"column", "its name in data files", nil},
 			{"fixed", "the terms that training leaves alone: all, or a list", choices("all")},
 		}

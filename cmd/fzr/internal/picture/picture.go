@@ -90,7 +90,7 @@ type view struct {
 }
 
 var views = []*view{
-	&ringsView, &termsView, &outputView, &surfaceView, &mapView, &rulesView, &relationView, &incidenceView,
+	&ringsView, &effectsView, &importanceView, &termsView, &outputView, &surfaceView, &mapView, &rulesView, &relationView, &incidenceView,
 	&weightsView, &levelsView, &matchView, &clustersView, &treeView, &centresView,
 }
 

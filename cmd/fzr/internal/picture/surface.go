@@ -144,7 +144,7 @@ func typical(input *plan.Variable) float64 {
 	case input.Default != nil:
 	case ranged:
 		return a.at(0.5)
-	case input.Kind == plan.Category && !input.Optional:
+	case (input.Kind == plan.Category || input.Time != nil) && !input.Optional:
 		return 0
 	}
 	return math.NaN()

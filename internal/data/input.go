@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -103,7 +104,7 @@ func (in *input) setValue(to *plan.Record, given any) error {
 			return nil
 		}
 	case string:
-		if in.Kind == plan.Name && isASCII(given) && trim(given) != "" {
+		if in.Kind == plan.Name && utf8.ValidString(given) && trim(given) != "" {
 			to.SetName(in.Variable, given)
 			return nil
 		}

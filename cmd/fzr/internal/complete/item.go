@@ -155,6 +155,8 @@ func settingsOf(owner string) (settings []setting) {
 			{"pass", "what later rules see of it", choices("set degree value")},
 			{"otherwise", "the element that stands for all that a category does not list", nil},
 			{"column", "its name in data files", nil},
+			{"zone", "the time zone of a time that has no offset", nil},
+			{"dates", "how a date such as 04/01/2027 is read", choices("day_first month_first")},
 			{"fixed", "the terms that training leaves alone: all, or a list", choices("all")},
 		}
 	case "rules":

@@ -1,7 +1,8 @@
 // Command train compares `fzr train` and `fzr induce` with scikit-learn's neural network
 // and decision tree, on the same splits. Run it from the bench folder. FZR_DATA names a
 // folder with tables/iris.csv, wine.csv and thyroid.csv; without it those are left out.
-// The argument train or induce runs only that half.
+// The argument train or induce runs only that half. The argument tables compares induce
+// with EBM and linear models on FZR_DATA's practice/tables, and million times it on as many rows.
 //
 // Times are processor seconds on one thread: fzr's whole process, and the network's fit
 // alone. For their ratio, each takes the fewest epochs, doubling, that reach the worse of the
@@ -53,6 +54,12 @@ func main() { timing.Main(compare) }
 
 func compare(w timing.Workshop) error {
 	b := bench{w, tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	switch flag.Arg(0) {
+	case "tables":
+		return b.tables()
+	case "million":
+		return b.million()
+	}
 	if flag.Arg(0) != "induce" {
 		if err := b.examples(); err != nil {
 			return err

@@ -173,7 +173,7 @@ func usableRows(data *dataset.Data, weight string) ([]int, error) {
 }
 
 func newProblem(ctx context.Context, data *dataset.Data, rows []int, options Options) (*problem, error) {
-	const fewestRows, mostCells = 20_000, 4_000_000 // that the search looks at
+	const fewestRows, mostCells = 8000, 4_000_000 // that the search looks at
 	p := &problem{Options: options, ctx: ctx, inputs: data.Inputs, low: math.Inf(1), high: math.Inf(-1), spread: 1}
 	for _, row := range rows {
 		p.low, p.high = min(p.low, data.Targets[0].Cells[row]), max(p.high, data.Targets[0].Cells[row])

@@ -32,6 +32,18 @@ func (s stage) beats(other stage, share, errors float64) bool {
 	return gain > share*other.loss()+errors*deviation/math.Sqrt(float64(len(s.losses)))+1e-9
 }
 
+// isNoLuck reports a sure gain on the baseline alone. A few large losses, as of a skewed
+// target or a rare class, make any gain look unsure, so their roots may speak for it too.
+func (s stage) isNoLuck(none stage) bool {
+	rooted := func(s stage) (roots stage) {
+		for _, loss := range s.losses {
+			roots.losses = append(roots.losses, math.Sqrt(max(0, loss)))
+		}
+		return roots
+	}
+	return s.beats(none, 0, 1.7) || s.beats(none, 0.03, 0) && rooted(s).beats(rooted(none), 0.03, 4)
+}
+
 func newPanel(p *problem, g *goal) *panel {
 	all := &panel{problem: p}
 	for _, held := range p.folds {
@@ -94,7 +106,7 @@ func (p *problem) search(goals []*goal) (*panel, stage) {
 	}
 	chosen := best.choosePairs(best.chooseInputs())
 	if empty := newPanel(p, goals[0]); p.ctx.Err() == nil {
-		if none := empty.take(func(*fit) {}); !chosen.beats(none, 0, 1.5) {
+		if none := empty.take(func(*fit) {}); !chosen.isNoLuck(none) {
 			return empty, none
 		}
 	}

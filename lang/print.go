@@ -228,6 +228,10 @@ func (p *printer) heading(statement Statement) *Block {
 		}
 		return s.Body
 	case *Table:
+		if s.Policy != "" {
+			p.decisionHeading(s)
+			return s.Body
+		}
 		p.write("table ", s.Down.spelling(), ", ", s.Across.spelling(), " -> ", s.Target.spelling())
 		return s.Body
 	case *TableRow:
@@ -303,9 +307,17 @@ func (p *printer) rule(r *Rule) {
 	if r.Override {
 		p.write("override ")
 	}
-	p.write("if")
-	p.operand(" ", r.Condition)
 	joint := "then "
+	if r.Condition == nil {
+		p.write("else")
+		joint = ""
+	} else {
+		if r.Else {
+			p.write("else ")
+		}
+		p.write("if")
+		p.operand(" ", r.Condition)
+	}
 	for _, conclusion := range r.Conclusions {
 		p.gap(" ", conclusion)
 		p.write(joint)
@@ -430,6 +442,9 @@ func tableRows(list []Statement) (rows []*TableRow) {
 // list. Rows are set against the right edge, which indents the heading.
 func tableWidths(list []Statement) []int {
 	rows := tableRows(list)
+	if len(rows) > 0 && rows[0].Conditions != nil {
+		return decisionWidths(rows)
+	}
 	var widths []int
 	for _, row := range rows {
 		if len(row.Cells) > len(widths) {
@@ -446,6 +461,10 @@ func tableWidths(list []Statement) []int {
 }
 
 func (p *printer) tableRow(row *TableRow) {
+	if row.Conditions != nil {
+		p.decisionRow(row)
+		return
+	}
 	texts := make([]string, max(0, len(p.widths)-len(row.Cells)))
 	for _, cell := range row.Cells {
 		texts = append(texts, cellText(cell))

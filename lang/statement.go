@@ -144,6 +144,7 @@ type Setting struct {
 // Rule is `if Condition then Conclusions with Weight`.
 type Rule struct {
 	Notes
+	Else        bool // it goes on from the rule before it, and then may have no Condition
 	Override    bool
 	Condition   Expr
 	Conclusions []Expr  // each an *Is, or a *Binary `name = value`
@@ -159,16 +160,22 @@ type RuleGroup struct {
 
 // Table is `table Down, Across -> Target { … }`. Its first row names the terms
 // of Across, and each other row starts with a term of Down.
+//
+// With a Policy it is `table Policy Inputs -> Outputs { … }`, and each row is a rule.
 type Table struct {
 	Notes
 	Down, Across, Target *Name
+	Policy               string // First, Unique or ""
+	Inputs               []Expr
+	Outputs              []*Name
 	Body                 *Block
 }
 
 // TableRow is one line of a Table.
 type TableRow struct {
 	Notes
-	Cells []Expr // each a *Name or a *Number, or nil for `-`
+	Conditions []Cell // before the arrow, in a table with a Policy
+	Cells      []Expr // nil for `-`; in a grid, each a *Name or a *Number
 }
 
 // Test is `test "Name" { … }`, with Given and Expect statements. A promise is a test of all records.

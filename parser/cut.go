@@ -168,16 +168,19 @@ func (c *cutter) takeComments(inner []lang.Comment) []lang.Comment {
 // body reads the braces that follow a statement.
 func (c *cutter) body(of parsed) {
 	open := c.token
+	c.bars = of.scope == decisionBody || of.statement == nil // a faulty heading needs no more faults
 	c.advance()
 	if of.body == nil {
 		if of.statement != nil {
 			c.faults.Errorf(c.at(open), "syntax", "unexpected {")
 		}
 		c.skipBody()
+		c.bars = false
 		return
 	}
 	block := &lang.Block{Opening: c.trailingComments()}
 	c.statements(of.scope, of.statement, &block.Statements)
+	c.bars = false
 	block.Inline = c.token.Pos.Line == open.Pos.Line
 	*of.body = block
 	if c.token.EOF() {
@@ -255,10 +258,10 @@ func (c *cutter) endsStatement(in scope, tokens []lexer.Token, open int) bool {
 	atComma := c.token.Value == "," && (in&partedByCommas != 0 && !inTable ||
 		in == engineBody && (isEngineSetting(tokens) || len(tokens) > 1 && tokens[1].Value == "="))
 	if c.token.Pos.Line == last.Pos.Line {
-		return open <= 0 && (atComma || afterFullStop(before, last, &c.token) || startsInMidLine(in, last, &c.token))
+		return open <= 0 && (atComma || afterFullStop(before, last, &c.token) || startsInMidLine(in, tokens, &c.token) || c.startsElse(tokens))
 	}
 	word := lang.Keyword(c.token.Value)
-	if in == tableBody || word == "if" && last.Value != "override" {
+	if in&(tableBody|decisionBody) != 0 || word == "if" && last.Value != "override" {
 		return true
 	}
 	if word == "and" || word == "or" || word == "then" || word == "with" {
@@ -269,11 +272,22 @@ func (c *cutter) endsStatement(in scope, tokens []lexer.Token, open int) bool {
 }
 
 // startsInMidLine reports whether next begins a statement, though no comma or line end comes first.
-func startsInMidLine(in scope, last, next *lexer.Token) bool {
+func startsInMidLine(in scope, tokens []lexer.Token, next *lexer.Token) bool {
+	last := &tokens[len(tokens)-1]
 	if in&(testBody|promiseBody) != 0 && (next.Value == "given" || next.Value == "expect") {
 		return nesting(*last) < 0 || last.Type != symbolToken && last.Value != "given" && last.Value != "expect" && lang.Keyword(last.Value) == ""
 	}
-	return in == groupBody && next.Value == "if" && last.Value != "override"
+	return in == groupBody && next.Value == "if" && last.Value != "override" && (last.Value != "else" || len(tokens) > 1)
+}
+
+// startsElse reports an else that follows a conclusion on its line. No name could stand before the word after it.
+func (c *cutter) startsElse(tokens []lexer.Token) bool {
+	if c.token.Value != "else" || !slices.ContainsFunc(tokens, func(token lexer.Token) bool { return lang.Keyword(token.Value) == "then" }) || len(tokens) < 2 {
+		return false
+	}
+	next := c.peek()
+	return next.Type == nameToken && next.Pos.Line == c.token.Pos.Line && slices.Contains([]string{"", "if"}, lang.Keyword(next.Value)) &&
+		!endsOpen(tokens[len(tokens)-2], tokens[len(tokens)-1])
 }
 
 // endsOpen reports whether a line that ends in these two tokens must go on.
@@ -292,7 +306,10 @@ func opensAggregate(tokens []lexer.Token) bool {
 	if n == 0 || !lang.IsAggregate(tokens[n-1].Value) || n > 1 && tokens[n-2].Value == "." {
 		return false
 	}
-	if slices.Contains([]string{"input", "var", "output", "rules", "table"}, tokens[0].Value) && !startsWithAtom(tokens) {
+	if tokens[0].Value == "table" && !startsWithAtom(tokens) {
+		return !slices.ContainsFunc(tokens, func(token lexer.Token) bool { return token.Value == "->" })
+	}
+	if slices.Contains([]string{"input", "var", "output", "rules"}, tokens[0].Value) && !startsWithAtom(tokens) {
 		return slices.ContainsFunc(tokens, func(token lexer.Token) bool { return token.Value == "=" })
 	}
 	return true

@@ -19,6 +19,7 @@ const (
 	engineBody
 	groupBody
 	tableBody
+	decisionBody
 	useBody
 	testBody
 	promiseBody
@@ -53,7 +54,11 @@ var forms = []form{
 	{topLevel, roles, nil, parse[variableSyntax], variableUsage},
 
 	{topLevel | groupBody, []string{"if", "override"}, nil, parse[ruleSyntax], "a rule reads: if x is low and y is high then z is small"},
+	{topLevel | groupBody, []string{"else"}, startsElseIf, parse[ruleSyntax], "it reads: else if x is low then z is small"},
+	{topLevel | groupBody, []string{"else"}, notClause, parse[elseSyntax], "it reads: else z is small, or: else z = 1"},
 	{topLevel, []string{"rules"}, nil, parse[groupSyntax], "a group reads: rules name { … }"},
+	{topLevel | groupBody, []string{"table"}, hasPolicy, parse[decisionSyntax], "a decision table reads: table first a, b -> c, d { … }"},
+	{decisionBody, nil, nil, parse[decisionRowSyntax], `a row reads: "a", "b" | >= 4 | 1..5 | low | - -> deny | 0`},
 	{topLevel | groupBody, []string{"table"}, nil, parse[tableSyntax], "a table reads: table a, b -> c { … }"},
 	{tableBody, nil, nil, parse[rowSyntax], "a row holds terms, numbers and -, parted by spaces"},
 
@@ -187,7 +192,8 @@ func parseSetting(r *reader, tokens []lexer.Token) (parsed, *lang.Diagnostic) {
 // Rules.
 
 type ruleSyntax struct {
-	Override   bool      `parser:"@'override'?"`
+	Override   bool      `parser:"( @'override'"`
+	Else       bool      `parser:"| @'else' )?"`
 	Condition  lang.Expr `parser:"('if' | 'IF') @@"`
 	Conclusion lang.Expr `parser:"('then' | 'THEN') @@"`
 	Weight     number    `parser:"(('with' | 'WITH') @@)?"`
@@ -195,9 +201,20 @@ type ruleSyntax struct {
 
 func (s ruleSyntax) build(*reader) parsed {
 	return parsed{statement: &lang.Rule{
-		Override: s.Override, Condition: s.Condition, Conclusions: lang.Operands(s.Conclusion, "and"), Weight: as[*lang.Number](s.Weight),
+		Override: s.Override, Else: s.Else, Condition: s.Condition, Conclusions: lang.Operands(s.Conclusion, "and"), Weight: as[*lang.Number](s.Weight),
 	}}
 }
+
+type elseSyntax struct {
+	Conclusion lang.Expr `parser:"'else' @@"`
+	Weight     number    `parser:"(('with' | 'WITH') @@)?"`
+}
+
+func (s elseSyntax) build(*reader) parsed {
+	return parsed{statement: &lang.Rule{Else: true, Conclusions: lang.Operands(s.Conclusion, "and"), Weight: as[*lang.Number](s.Weight)}}
+}
+
+func startsElseIf(tokens []lexer.Token) bool { return lang.Keyword(tokens[1].Value) == "if" }
 
 type groupSyntax struct {
 	Name name `parser:"'rules' @@?"`

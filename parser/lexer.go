@@ -41,6 +41,7 @@ type scanner struct {
 	source *lang.Source
 	offset int
 	line   int
+	bars   bool // | parts cells here
 	faults lang.Diagnostics
 }
 
@@ -105,7 +106,9 @@ func (s *scanner) measure(rest string) (lexer.TokenType, int) {
 
 func (s *scanner) symbol(rest string, runeSize int) (lexer.TokenType, int) {
 	size := min(2, len(rest))
-	if habits[rest[:size]] == "" {
+	if s.bars && rest[0] == '|' && rest[:size] != "||" {
+		return symbolToken, 1
+	} else if habits[rest[:size]] == "" {
 		for _, symbol := range symbols {
 			if strings.HasPrefix(rest, symbol) {
 				return symbolToken, len(symbol)

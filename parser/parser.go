@@ -115,7 +115,7 @@ func Declarations(source *lang.Source) *lang.File {
 			return false
 		}
 		if !startsWithAtom(tokens) {
-			return at.Within != nil || !slices.Contains([]string{"if", "IF", "override"}, tokens[0].Value)
+			return at.Within != nil || !slices.Contains([]string{"if", "IF", "override", "else"}, tokens[0].Value)
 		}
 		key := head{at.Within, tokens[0].Value}
 		isFirst := !seen[key]

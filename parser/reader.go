@@ -136,6 +136,7 @@ func match[G any](r *reader, tokens []lexer.Token) (*G, *lang.Diagnostic) {
 			leaf(r, r.given),
 			leaf(r, r.literals),
 			leaf(r, r.cell),
+			leaf(r, r.decisionRow),
 			leaf(r, func() name { return r.name() }),
 			leaf(r, func() reference { return r.reference() }),
 			leaf(r, func() label { return r.label() }),

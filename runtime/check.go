@@ -14,7 +14,9 @@ import (
 func (p *Program) Test(test *plan.Test) (failures lang.Diagnostics) {
 	m, state := p.NewMachine(), p.NewState()
 	for _, record := range test.Records {
-		if err := m.runTest(record, state); err != nil {
+		if err := m.runTest(record, state); record.Refused && err == nil {
+			failures.Errorf(record, "failed", "test %q: expected refusal, but the record is answered", test.Name)
+		} else if err != nil && !record.Refused {
 			failures.Errorf(record, "failed", "test %q: %v", test.Name, err)
 			break
 		}

@@ -27,6 +27,7 @@ type Machine struct {
 	texts     []string // by slot, in a model that has any
 	parts     []string // of a concat
 	joiner    *joiner  // nil until a model with facts has run
+	state     State    // of the last Run
 	frame     []float64
 	registers []float64 // start with the frame
 	fuzzy     fuzzy.Work
@@ -100,6 +101,9 @@ func (m *Machine) InputRecord() plan.Record {
 // one. After an error, which is a *value.Fault or the context's, the state is as it was.
 // With a state, even an empty one, the machine also learns where the model says so.
 func (m *Machine) Run(state State) error {
+	if m.remembered.Events != nil {
+		m.state = state
+	}
 	if len(m.Model.Memories) > 0 {
 		m.recall(state)
 	}

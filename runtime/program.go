@@ -115,6 +115,10 @@ func (a *assembler) operationFor(step plan.Step) operation {
 		return byTable
 	case *plan.Operate:
 		return operateOperation(step)
+	case *plan.Decide:
+		return decideOperation(step)
+	case *plan.Within:
+		return withinOperation(a.model, step)
 	case *plan.Deduce:
 		return deduceOperation(step)
 	case *plan.Ask:

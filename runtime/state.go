@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"bytes"
 	"io"
 	"math"
 
@@ -15,6 +16,9 @@ type (
 	// States holds the State of each id, within a limit of memory.
 	States = state.Table
 )
+
+// Remembers is the model's, at no cost.
+func (p *Program) Remembers() bool { return len(p.Model.Memories)+len(p.remembered.Events) > 0 }
 
 // NewState returns the state before a first record.
 func (p *Program) NewState() State { return p.remembered.Format.NewSeries() }
@@ -60,6 +64,9 @@ func (m *Machine) remember(s State) {
 	for i, window := range m.remembered.Windows {
 		s.Windows[i].Keep(m.frame[window.Current()], window.Length)
 	}
+	for i, step := range m.remembered.Events {
+		step.Span.Keep(&s.Logs[i], &s.Clocks[i], m.frame[step.At], m.frame[step.Value], m.keyOf(step))
+	}
 }
 
 // Save returns the stored form of what the machine has learned, and of the state of each id.
@@ -75,7 +82,12 @@ func (m *Machine) SaveTo(out io.Writer, states *States) error {
 // Restore goes on from what Save returned, and names what the model remembers and that
 // lacks. After an error the machine is as it was.
 func (m *Machine) Restore(data []byte) (states *States, lacking []string, err error) {
-	stored, err := m.remembered.Format.Decode(data)
+	return m.RestoreFrom(bytes.NewReader(data))
+}
+
+// RestoreFrom is Restore in pieces, so that a large state is not held twice.
+func (m *Machine) RestoreFrom(in io.Reader) (states *States, lacking []string, err error) {
+	stored, err := m.remembered.Format.Read(in)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -125,6 +125,12 @@ var Functions = func() Table[Function] {
 		{Builtin: builtin("previous(variable, first)", "the variable's latest value in earlier records of the same id, or first"), Special: true, Reserved: true},
 		{Builtin: builtin("firing()", "in a conclusion, the degree to which its rule fired"), Special: true, Reserved: true},
 		{Builtin: builtin("curve(x, point, …)", "joins points such as [0, 1.5] by lines, and stays level beyond the first and last"), Special: true},
+		{Builtin: builtin("count_within(span, at)", "how many records of the same id lie in the span that ends at this time, with this one"), Special: true},
+		{Builtin: builtin("sum_within(span, at, x)", "the sum of x over the records of that span"), Special: true},
+		{Builtin: builtin("mean_within(span, at, x)", "the mean of x over the records of that span"), Special: true},
+		{Builtin: builtin("min_within(span, at, x)", "the least x among the records of that span"), Special: true},
+		{Builtin: builtin("max_within(span, at, x)", "the greatest x among the records of that span"), Special: true},
+		{Builtin: builtin("distinct_within(span, at, x)", "how many different texts, elements or numbers x has been in that span"), Special: true},
 	}
 	for _, o := range op.Functions() {
 		table = append(table, Function{Builtin: builtin(o.Row().Name, o.Row().Doc), Op: o, Reserved: o <= op.LastReserved})

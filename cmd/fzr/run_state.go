@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
@@ -31,12 +30,9 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 }
 
 // limitHeap is for a model in which only the state grows. It keeps Go from doubling
-// a heap that is near the limit, and leaves room to read the file.
+// a heap that is near the limit.
 func (f *stateFlags) limitHeap() {
-	room := int64(512 << 20)
-	if info, err := os.Stat(f.path); err == nil {
-		room += info.Size()
-	}
+	const room = 512 << 20
 	if int64(f.limit) < (debug.SetMemoryLimit(-1)-room)>>20 {
 		debug.SetMemoryLimit(int64(f.limit)<<20 + room)
 	}
@@ -64,11 +60,12 @@ func (e *evaluation) resume(ctx context.Context, path string) error {
 	}
 	worker := e.newEvaluator(ctx)
 	e.keeper, e.reading = &keeper{path: path, worker: worker}, append(e.reading, path)
-	stored, err := safefile.Read(path)
+	stored, err := safefile.Open(path)
 	if err != nil {
 		return err
 	}
-	states, lacking, err := worker.Restore(stored)
+	defer stored.Close()
+	states, lacking, err := worker.RestoreFrom(stored)
 	if err != nil {
 		return fmt.Errorf("cannot go on from %s: %w", path, err)
 	}
@@ -83,7 +80,7 @@ func (e *evaluation) resume(ctx context.Context, path string) error {
 // stream rows count at once, so it is saved every second and however the work ends.
 // A file of results is written whole or not at all, and then the state is too.
 func (o *options) keeping(ctx context.Context, e *evaluation, flags stateFlags, work func() error) error {
-	if len(e.Model.Memories) > 0 && e.Model.Facts == nil && e.Model.Learners() == nil {
+	if e.Model.Remembers() && e.Model.Facts == nil && e.Model.Learners() == nil {
 		flags.limitHeap()
 	}
 	switch e.maxState = flags.limit; {

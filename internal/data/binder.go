@@ -32,6 +32,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
@@ -91,7 +92,9 @@ func (b *Binder) Columns() (columns []Column) {
 		columns = append(columns, b.inputs[i].column())
 	}
 	if len(b.relations) > 0 {
-		columns = append(columns, FactsColumn)
+		lists := FactsColumn
+		lists.model = b.model
+		columns = append(columns, lists)
 	}
 	return columns
 }
@@ -264,12 +267,25 @@ func (b *Binder) plainNumbers(cells []float64, values map[string]any) bool {
 	return len(values) == len(b.inputs)
 }
 
+// membersOf returns those of a map, or the items of a list by their places.
+func membersOf(value any) map[string]any {
+	list, isList := value.([]any)
+	if !isList {
+		return asMap(value)
+	}
+	items := map[string]any{}
+	for i, item := range list {
+		items[strconv.Itoa(i)] = item
+	}
+	return items
+}
+
 // member finds a column such as a.b.c in nested maps, or returns nil.
 func member(values map[string]any, column string) any {
 	given := values[column]
 	for at := 0; at < len(column) && given == nil; at++ {
 		if column[at] == '.' {
-			given = member(asMap(values[column[:at]]), column[at+1:])
+			given = member(membersOf(values[column[:at]]), column[at+1:])
 		}
 	}
 	return given
@@ -281,7 +297,7 @@ func (b *Binder) checkNames(values map[string]any) error {
 			continue
 		}
 		reads := func(in input) bool {
-			return in.Name == name || in.Column == name || strings.HasPrefix(in.Column, name+".") && (values[name] == nil || asMap(values[name]) != nil)
+			return in.Name == name || in.Column == name || strings.HasPrefix(in.Column, name+".") && (values[name] == nil || membersOf(values[name]) != nil)
 		}
 		if given, typed := values[name].([]Fact); typed && name == FactsColumn.Name {
 			if _, err := b.AppendFacts(nil, given); err != nil {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	notation "github.com/fzr-lang/fzr/internal/kernel/record"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -23,6 +24,8 @@ type Column struct {
 	Signal   bool
 	Clock    bool // a signal of timestamps
 	Silent   bool // its absence deserves no note
+
+	model *plan.Model // of the column of facts, since its relations may have columns of their own
 }
 
 var idColumn = Column{Name: "id", Variable: "id", Silent: true}
@@ -52,13 +55,20 @@ func newMatcher(options Options) matcher {
 		}
 		key := nameKey(m.columns[i].Name)
 		m.byKey[key] = append(m.byKey[key], i)
-		for at, c := range key {
-			if c == '.' {
-				m.parents[key[:at]] = true
-			}
-		}
+		m.reachInto(key)
+	}
+	for _, rename := range options.Renames { // which may be a relation's
+		m.reachInto(nameKey(rename.Heading))
 	}
 	return m
+}
+
+func (m *matcher) reachInto(key string) {
+	for at, c := range key {
+		if c == '.' {
+			m.parents[key[:at]] = true
+		}
+	}
 }
 
 // named returns the columns that a name stands for. Where the columns' own names
@@ -257,7 +267,8 @@ func (o Options) NameOf(heading string) string {
 // idleRenames has a note for each that nothing is read by.
 func (o Options) idleRenames() (notes []error) {
 	for _, r := range o.Renames {
-		if !r.isFor(idColumn) && !slices.ContainsFunc(o.Columns, r.isFor) {
+		reads := func(c Column) bool { return r.isFor(c) || c.model != nil && relationNamed(c.model, r.Name) != nil }
+		if !r.isFor(idColumn) && !slices.ContainsFunc(o.Columns, reads) {
 			notes = append(notes, fmt.Errorf("--column names %s, which is no input, target or id", shown(r.Name)))
 		}
 	}

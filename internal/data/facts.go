@@ -47,7 +47,7 @@ func NoteSkipped(notef func(format string, args ...any)) func(relation string) {
 
 // canList reports whether a reader's records have a place for facts.
 func (b *Binder) canList(r *Reader) bool {
-	return r.IsJSON() || r.places[len(b.inputs)] >= 0 || slices.ContainsFunc(r.Header, func(name string) bool { return b.headed(name) != nil })
+	return r.IsJSON() || r.places[len(b.inputs)] >= 0 || slices.ContainsFunc(r.Header, func(name string) bool { return b.headed(r.options.NameOf(name)) != nil })
 }
 
 // Heeds reports whether a reader's records have anything for the model.
@@ -58,7 +58,7 @@ func (b *Binder) Heeds(r *Reader) bool {
 
 // lists reports whether a record has a list of facts, even an empty one.
 func (b *Binder) lists(record *Record) bool {
-	return b.mixedList(record) != nil || slices.ContainsFunc(record.Fields, func(field Field) bool { return b.listedIn(&field) != nil })
+	return b.mixedList(record) != nil || slices.ContainsFunc(record.Fields, func(field Field) bool { return b.listedIn(record, &field) != nil })
 }
 
 // mixedList returns the field "facts", in which each fact names its relation.
@@ -71,17 +71,17 @@ func (b *Binder) mixedList(record *Record) *Field {
 
 // listedIn returns the relation that a field is named for, if it holds a list. A null supplies
 // nothing, since that is what a failed look-up gives.
-func (b *Binder) listedIn(field *Field) *plan.Relation {
+func (b *Binder) listedIn(record *Record, field *Field) *plan.Relation {
 	if !strings.HasPrefix(trim(field.Text), "[") {
 		return nil
 	}
-	return b.headed(field.Name)
+	return b.headed(record.reader.options.NameOf(field.Name))
 }
 
 // checkUnlisted refuses a field that nothing reads, and that looks meant to give facts.
 func (b *Binder) checkUnlisted(record *Record, place int) error {
 	field := &record.Fields[place]
-	switch meant := b.meaning(field.Name); {
+	switch meant := b.meaning(record.reader.options.NameOf(field.Name)); {
 	case meant == (meaning{}) || field.Empty() || slices.Contains(record.places, place):
 		return nil
 	case meant.named != nil:
@@ -129,7 +129,7 @@ func (b *Binder) RowFacts(list []plan.Fact, record *Record) (_ []plan.Fact, err 
 	var listed []*plan.Relation
 	for i := range record.Fields {
 		field := &record.Fields[i]
-		r := b.listedIn(field)
+		r := b.listedIn(record, field)
 		if r != nil {
 			listed = append(listed, r)
 		} else if err := b.checkUnlisted(record, i); err != nil {
@@ -200,7 +200,7 @@ func (b *Binder) firstUnsupplied(r *Reader, relations []*plan.Relation) (*plan.R
 				delete(awaited, fact.Relation)
 			}
 			for i := range record.Fields {
-				delete(awaited, b.listedIn(&record.Fields[i]))
+				delete(awaited, b.listedIn(record, &record.Fields[i]))
 			}
 		}
 	}

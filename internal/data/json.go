@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -207,13 +208,16 @@ func (list *objects) parse(r *Record) bool {
 }
 
 // addMembers makes a field of each, and reports whether the record before had the same
-// names in their places. An object that a column reaches into gives way to its own members.
+// names in their places. An object or a list that a column reaches into gives way to its own members.
 func (r *Record) addMembers(prefix string, object gjson.Result) (same bool) {
 	same = true
 	previous := r.Fields[:max(0, r.members)]
 	object.ForEach(func(key, value gjson.Result) bool {
+		if key.Type == gjson.Number {
+			key.Str = strconv.Itoa(int(key.Num))
+		}
 		i, name := len(r.Fields), prefix+key.Str
-		if value.IsObject() && r.reader.opens(name) {
+		if value.IsObject() && r.reader.opens(name) || value.IsArray() && r.reader.reaches(name) {
 			same = r.addMembers(name+".", value) && same
 			return r.Err == nil
 		}
@@ -233,7 +237,11 @@ func (r *Record) addMembers(prefix string, object gjson.Result) (same bool) {
 }
 
 func (r *Reader) opens(name string) bool {
-	return len(name) <= longestWords && (r.options.Flatten || len(r.columns.parents) > 0 && r.columns.parents[nameKey(name)])
+	return r.options.Flatten && len(name) <= longestWords || r.reaches(name)
+}
+
+func (r *Reader) reaches(name string) bool {
+	return len(r.columns.parents) > 0 && len(name) <= longestWords && r.columns.parents[nameKey(name)]
 }
 
 func (r *Record) checkJSON() error {

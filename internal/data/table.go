@@ -315,7 +315,7 @@ func (r *Reader) numberColumns(separators string) (heading, error) {
 		}
 		var wanted []string
 		for i, column := range r.options.Columns {
-			if column != FactsColumn && (!column.Clock || !column.Silent) && !slices.Contains(r.columns.supplied, i) {
+			if column.model == nil && (!column.Clock || !column.Silent) && !slices.Contains(r.columns.supplied, i) {
 				wanted = append(wanted, column.Name)
 			}
 		}

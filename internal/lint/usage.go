@@ -25,6 +25,9 @@ func usageOf(model *plan.Model) *usage {
 	for _, v := range model.Variables {
 		u.note(v, v.Syntax.Value)
 		u.noteStatements(v, v.Syntax.Body.Items())
+		if v.Decision != nil {
+			u.note(v, v.Decision.Reads)
+		}
 		if v.Infer == nil {
 			continue
 		}

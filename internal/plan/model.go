@@ -119,6 +119,7 @@ type Variable struct {
 	Time       *clock.Reading // nil unless it is a number that is declared a time
 	Ring       int            // 0 for what no rule precedes
 	Infer      *Infer         // nil unless rules conclude it
+	Decision   *Decision      // nil unless a crisp decision table does, alone or as rules
 
 	Engine     string // the name of the one that defines it, or ""
 	Open       bool   // a category whose elements an engine may yet find in the data
@@ -160,8 +161,10 @@ func (t *Term) Sees() Slot {
 	return t.Variable.Seen
 }
 
-// Rule is a rule as written, or one cell of a table.
+// Rule is a rule as written. An else, a cell of a grid and a row of a decision table are spelled out as plain rules.
 type Rule struct {
+	Written    lang.Statement   // the else or the row that it stands for, or nil
+	Passed     []lang.Statement // the branches before it, which its first Conditions deny
 	Syntax     *lang.Rule
 	Group      *lang.RuleGroup // nil at the top level
 	Conditions []Condition     // the operands of its outermost `and`
@@ -190,7 +193,8 @@ type Test struct {
 type TestRecord struct {
 	lang.Pos
 	Record
-	Claims []Claim
+	Claims  []Claim
+	Refused bool // it must be a fault, and has no claims
 }
 
 // Claim holds if each of Got lies Within of its Want.

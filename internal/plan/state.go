@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/fzr-lang/fzr/internal/kernel/state"
+import (
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/state"
+)
 
 // Memory carries a slot from one record to the next. Previous starts as NaN, and
 // takes Current after each valid record in which that has a value.
@@ -26,13 +30,22 @@ func (m *Model) remember(entry *state.Entry, previous, current Slot) {
 }
 
 // Stateful reports whether a record's outputs may depend on earlier records.
-func (m *Model) Stateful() bool { return len(m.Memories) > 0 || m.Learners() != nil }
+func (m *Model) Stateful() bool { return m.Remembers() || m.Learners() != nil }
+
+// Remembers reports whether each id has a state of its own.
+func (m *Model) Remembers() bool {
+	return len(m.Memories) > 0 || slices.ContainsFunc(m.Steps, func(step Step) bool {
+		_, is := step.(*Within)
+		return is
+	})
+}
 
 // Remembered is a model's state: how it is stored, and the slots of each part of a state.Series.
 type Remembered struct {
 	Format  state.Format
 	Cells   []Memory
 	Windows []Window
+	Events  []*Within
 }
 
 // Window is the slots that hold the earlier values of the one after them.
@@ -58,6 +71,10 @@ func (m *Model) Remembered() (r Remembered) {
 			r.Windows = append(r.Windows, Window{memory.Previous, entry.Length})
 		}
 		last = entry
+	}
+	r.Events = StepsOf[*Within](m)
+	for _, step := range r.Events {
+		r.Format.Entries = append(r.Format.Entries, state.Entry{Name: step.Name, Kind: state.Events, Span: step.Span})
 	}
 	for _, step := range m.Learners() {
 		r.Format.Entries = append(r.Format.Entries, state.Entry{Name: step.Variable.Name, Kind: state.Learned})

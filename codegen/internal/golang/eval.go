@@ -162,8 +162,8 @@ func (g *generator) evaluation(failRecord func(err jen.Code) jen.Code) (body []j
 		body = append(body, g.steps(g.parts[0])...)
 	}
 	needsInput := slices.ContainsFunc(g.model.Inputs, func(v *plan.Variable) bool { return g.fields[v].offFrame })
-	params := []jen.Code{only(needsInput, jen.Id("in").Op("*").Id("Input")), only(g.learns(), stateParam())}
-	arguments := []jen.Code{only(needsInput, jen.Op("&").Id("in")), only(g.learns(), jen.Id("s"))}
+	params := []jen.Code{only(needsInput, jen.Id("in").Op("*").Id("Input")), only(g.learns() || g.hasEvents(), stateParam())}
+	arguments := []jen.Code{only(needsInput, jen.Op("&").Id("in")), only(g.learns() || g.hasEvents(), jen.Id("s"))}
 	for i := 0; i < len(g.parts) && len(g.parts) > 1; i++ {
 		name := fmt.Sprint("part", i+1)
 		g.fail = func(err jen.Code) jen.Code { return jen.Return(err) }
@@ -212,6 +212,10 @@ func (g *generator) steps(steps []plan.Step) (code []jen.Code) {
 			if g.read[step.To] || step.Subject != "" {
 				code = append(code, g.operate(step, g.fail)...)
 			}
+		case *plan.Decide:
+			code = append(code, g.decide(step)...)
+		case *plan.Within:
+			code = append(code, g.within(step)...)
 		case *plan.Infer:
 			code = append(code, g.conclude(step)...)
 		case *plan.Deduce:

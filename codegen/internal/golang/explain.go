@@ -62,7 +62,9 @@ func (g *generator) explainFile() *jen.File {
 		g.declareEntry(file, first)
 		explains.ofState, explains.about = true, "is Step, giving the reasons instead of the outputs."
 	}
-	g.declareEntry(file, explains)
+	if g.declareEntry(file, explains); g.stateful() {
+		g.declareLending(file, jen.Id(g.shared["stored format"]), "Explain", explains.about, explains.result, jen.Nil())
+	}
 	if g.hasStore() {
 		t.declareExplainOnStore(file)
 	}

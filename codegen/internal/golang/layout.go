@@ -62,6 +62,10 @@ func (g *generator) layOut() {
 			if len(g.parts) > 1 {
 				pin(step.To)
 			}
+		case *plan.Within:
+			if len(g.parts) > 1 {
+				pin(step.To)
+			}
 		case *plan.Infer:
 			if !g.unrolled[step] {
 				step.Reads(pin)
@@ -155,7 +159,9 @@ func stepSize(step plan.Step) (nodes int) {
 		plan.Walk(step.Value, count)
 	case *plan.Check:
 		plan.Walk(step.Fails, count)
-	case *plan.Operate:
+	case *plan.Decide:
+		nodes = 4 * min(len(step.Rows), maxSwitchedStretches)
+	case *plan.Operate, *plan.Within:
 		nodes = 10
 	}
 	return nodes + 4

@@ -10,18 +10,54 @@ import (
 func (g *generator) declareState(file *jen.File) {
 	kept, learners := g.model.Remembered(), g.model.Learners()
 	file.Add(comment("State is what the model remembers of one series of records. Its zero value"))
-	file.Add(comment("stands before the first."))
+	file.Add(comment("stands before the first. %s holds many.", g.statesName()))
 	if g.learns() {
 		file.Add(comment("It holds what the model has learned too, so it must not be copied."))
+	}
+	if g.hasEvents() {
+		file.Add(comment("Its windows of time change in place, so it must not be copied."))
 	}
 	file.Type().Id("State").Struct(
 		jen.Id("cells").Index(jen.Lit(len(kept.Cells))).Add(typeOf[state.Cell](g)),
 		jen.Id("windows").Index(jen.Lit(len(kept.Windows))).Add(typeOf[state.Window](g)),
+		only(g.hasEvents(), jen.Id("logs").Index(jen.Lit(len(kept.Events))).Op("*").Add(typeOf[state.Log](g))),
+		only(g.hasEvents(), jen.Id("clocks").Index(jen.Lit(len(kept.Events))).Add(typeOf[state.Clock](g))),
 		only(g.learns(), jen.Id("streams").Index(jen.Lit(len(learners))).Add(g.streamType())),
 		only(g.learns(), jen.Id("asking").Bool()),
 		jen.Id("origin").Add(typeOf[state.Origin](g)),
 	).Line()
-	g.declareStoring(file, g.table("stored format", &kept.Format))
+	format := g.table("stored format", &kept.Format)
+	g.shared["stored format"] = g.shared[&kept.Format]
+	g.declareStoring(file, format)
+	g.declareStates(file, format)
+}
+
+// seriesOf views a State's arrays.
+func (g *generator) seriesOf(owner jen.Code) jen.Code {
+	fields := jen.Dict{jen.Id("Cells"): allOf(owner, "cells"), jen.Id("Windows"): allOf(owner, "windows")}
+	if g.hasEvents() {
+		fields[jen.Id("Logs")], fields[jen.Id("Clocks")] = allOf(owner, "logs"), allOf(owner, "clocks")
+	}
+	return typeOf[state.Series](g).Values(fields)
+}
+
+func allOf(owner jen.Code, field string) jen.Code {
+	return jen.Add(owner).Dot(field).Index(jen.Empty(), jen.Empty())
+}
+
+// learnedOf returns what one State has learned in its stored form, a variable for that, and what restores it into another.
+func (g *generator) learnedOf(from, into jen.Code) (saved, learned, restore jen.Code) {
+	if !g.learns() {
+		return jen.Nil(), jen.Id("_"), jen.Null()
+	}
+	var each []jen.Code
+	for _, step := range g.model.Learners() {
+		each = append(each, g.memory(step))
+	}
+	memories := typeOf[[]*resonance.Memory](g).Values(each...)
+	saved, learned = g.function(resonance.SaveStreams).Call(memories, allOf(from, "streams")), jen.Id("learned")
+	restore = g.function(resonance.RestoreStreams).Call(memories, learned, allOf(into, "streams"))
+	return saved, learned, jen.If(jen.Err().Op("==").Nil()).Block(jen.Err().Op("=").Add(restore))
 }
 
 // streamType brings in the kernel only for a model that needs it.
@@ -37,23 +73,10 @@ func (g *generator) declareStoring(file *jen.File, format jen.Code) {
 	method := func(name, about string) *jen.Statement {
 		return file.Add(doc(name + " " + about)).Func().Params(stateParam()).Id(name)
 	}
-	all := func(owner, field string) jen.Code { return jen.Id(owner).Dot(field).Index(jen.Empty(), jen.Empty()) }
-	series := func(owner string) jen.Code {
-		return typeOf[state.Series](g).Values(jen.Dict{jen.Id("Cells"): all(owner, "cells"), jen.Id("Windows"): all(owner, "windows")})
-	}
+	series := func(owner string) jen.Code { return g.seriesOf(jen.Id(owner)) }
 	data, path, origin := jen.Id("data"), jen.Id("path"), func() *jen.Statement { return jen.Id("s").Dot("origin") }
 	failed := jen.If(jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Err()))
-	saved, learned, restore := jen.Nil(), jen.Id("_"), jen.Null()
-	if g.learns() {
-		var each []jen.Code
-		for _, step := range g.model.Learners() {
-			each = append(each, g.memory(step))
-		}
-		memories := typeOf[[]*resonance.Memory](g).Values(each...)
-		saved, learned = g.function(resonance.SaveStreams).Call(memories, all("s", "streams")), jen.Id("learned")
-		restore = g.function(resonance.RestoreStreams).Call(memories, learned, all("next", "streams"))
-		restore = jen.If(jen.Err().Op("==").Nil()).Block(jen.Err().Op("=").Add(restore))
-	}
+	saved, learned, restore := g.learnedOf(jen.Id("s"), jen.Id("next"))
 	method("MarshalBinary", "returns the state as fzr run --state stores it.").Params().Params(jen.Index().Byte(), jen.Error()).Block(
 		jen.Return(jen.Add(format).Dot("EncodeOne").Call(origin().Dot("ID").Call(), series("s"), saved), jen.Nil()),
 	).Line()
@@ -96,6 +119,9 @@ func (g *generator) keep() (code []jen.Code) {
 	}
 	for i, window := range kept.Windows {
 		code = append(code, stateField("windows", i).Dot("Keep").Call(g.ref(window.Current()), jen.Lit(window.Length)))
+	}
+	for _, step := range kept.Events {
+		code = append(code, g.onLog(step, "Keep", "&"))
 	}
 	return code
 }

@@ -59,6 +59,9 @@ func (g *generator) testRecord(record plan.TestRecord) []jen.Code {
 	} else if g.stateful() {
 		call = jen.Id("s").Dot("Step").Call(jen.Id("in"))
 	}
+	if record.Refused {
+		return append(append([]jen.Code{jen.Id("in").Op(":=").Add(in)}, g.givenFacts(record.Facts)...), expectRefusal(call))
+	}
 	var checks []jen.Code
 	result, readsFrame := "_", false
 	note := func(slot plan.Slot) {

@@ -6,8 +6,8 @@
 // Each file lowers one thing:
 //
 //	variables    declare, setting, define, term, literal, bound
-//	expressions  operand, number, function, condition, category, text, time
-//	rules        rule (with its conditions), table, conclude, option, interval, rows, weighted
+//	expressions  operand, number, function, condition, category, text, time, within
+//	rules        rule (with its conditions), branch, decision, cell, conclude, option, interval, rows, weighted
 //	clauses      relation, column, clause, alternatives, body, aggregate, lineage, stratum, demand
 //	tests        test_block, promise
 //	names        lookup (with its hints), record
@@ -59,6 +59,7 @@ type Checker struct {
 	operations  map[plan.Slot]*plan.Operate // by the slots that they fill
 	operated    map[string]plan.Slot        // the results that any expression may share
 	prepared    map[string]*text.Pattern
+	windows     map[string]Operand // of time, by their names in a state
 	zones       map[string]*clock.Zone
 	asked       map[string][]*plan.Relation // by an aggregate's text, what its atoms read
 	versions    int                         // how many relations are Narrowed
@@ -72,7 +73,7 @@ func New(engines Engines) *Checker {
 	return &Checker{
 		Model: &plan.Model{One: -1, Named: map[string]*plan.Variable{}}, Variables: map[string]*Variable{}, Relations: map[string]*Relation{},
 		engines: engines, gathered: map[plan.Slot]bool{}, exactSlots: map[plan.Slot]plan.Slot{},
-		asked: map[string][]*plan.Relation{}, lineages: map[lineageKey]*lineage{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
+		asked: map[string][]*plan.Relation{}, windows: map[string]Operand{}, lineages: map[lineageKey]*lineage{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
 		operations: map[plan.Slot]*plan.Operate{}, operated: map[string]plan.Slot{}, prepared: map[string]*text.Pattern{}, zones: map[string]*clock.Zone{},
 	}
 }

@@ -42,6 +42,9 @@ func (c *Checker) conclude(v *Variable) {
 		v.Given, v.pass = c.cells(v.Variable, ""), ""
 		return
 	}
+	if c.decide(v) {
+		return
+	}
 	p := &inference{Variable: v, plan: &fuzzy.RuleBase{Name: lang.Quote(v.Name), Aggregate: v.aggregate}}
 	for _, w := range v.writers {
 		c.boundConditions(w.rule)

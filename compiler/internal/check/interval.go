@@ -98,7 +98,7 @@ func affirms(e *lang.Is) bool {
 
 // boundConditions gives a rule its conditions and, if it is type-2, its lower bound.
 func (c *Checker) boundConditions(r *rule) {
-	if r.state != Pending {
+	if c.lowerRow(r) || r.state != Pending {
 		return
 	}
 	written := r.Syntax.Condition
@@ -110,7 +110,7 @@ func (c *Checker) boundConditions(r *rule) {
 	twin := func(condition lang.Expr) *rule {
 		syntax := *r.Syntax
 		syntax.Condition = condition
-		bounded := &rule{Rule: &plan.Rule{Syntax: &syntax, Group: r.Group}, group: r.group}
+		bounded := &rule{Rule: &plan.Rule{Syntax: &syntax, Group: r.Group, Passed: r.Passed}, group: r.group}
 		c.lowerConditions(bounded)
 		return bounded
 	}

@@ -204,7 +204,9 @@ func (c *Checker) call(call *lang.Call, in scope) Operand {
 	if function.Name == "curve" {
 		return c.curve(call, in)
 	}
-	if function.Special {
+	if _, isWindow := windowAggregates[function.Name]; isWindow {
+		return c.within(call, in)
+	} else if function.Special {
 		return c.specialCall(call, in, c.number, func(v *Variable) bool { return v.Kind == plan.Number || c.isNumeric(v, call.Args[0]) })
 	}
 	args := make([]Operand, len(call.Args))

@@ -30,6 +30,8 @@ type rule struct {
 	group *group
 	lower *rule // of a type-2 rule, whose own conditions are then the upper bounds
 	state Progress
+	table *decisionTable // of which it is a row, unless that has fuzzy cells
+	row   int
 }
 
 func (r *rule) weight() float64 {
@@ -47,6 +49,8 @@ type writer struct {
 
 func (c *Checker) collectRules(statements []lang.Statement, in *group) {
 	settings := map[string]*lang.Setting{}
+	var branches chain
+	var before lang.Statement
 	for _, statement := range statements {
 		switch statement := statement.(type) {
 		case *lang.RuleGroup:
@@ -56,12 +60,13 @@ func (c *Checker) collectRules(statements []lang.Statement, in *group) {
 				c.groupSetting(in, statement)
 			}
 		case *lang.Rule:
-			c.addRule(statement, in)
+			c.addBranch(statement, before, &branches, in)
 		case *lang.Table:
-			for _, cell := range c.tableRules(statement) {
-				c.addRule(cell, in)
-			}
+			c.addTable(statement, in)
+		case *lang.Remark:
+			continue
 		}
+		before = statement
 	}
 }
 
@@ -107,9 +112,18 @@ func (c *Checker) activation(setting *lang.Setting) fuzzy.Activation {
 	return entry.New(args)
 }
 
-func (c *Checker) addRule(syntax *lang.Rule, in *group) {
+func (c *Checker) addTable(table *lang.Table, in *group) {
+	if table.Policy != "" {
+		c.addDecisions(table, in)
+		return
+	}
+	for _, cell := range c.tableRules(table) {
+		c.Model.Rules = append(c.Model.Rules, c.addRule(cell, in).Rule)
+	}
+}
+
+func (c *Checker) addRule(syntax *lang.Rule, in *group) *rule {
 	r := &rule{Rule: &plan.Rule{Syntax: syntax, Group: in.syntax}, group: in}
-	c.Model.Rules = append(c.Model.Rules, r.Rule)
 	if !syntax.Override {
 		in.rules = append(in.rules, r)
 	}
@@ -136,6 +150,7 @@ func (c *Checker) addRule(syntax *lang.Rule, in *group) {
 	if len(c.Faults) > faults {
 		c.faultyRules = append(c.faultyRules, r)
 	}
+	return r
 }
 
 // A condition is an operand of a rule's outermost `and`, in a slot.
@@ -161,7 +176,7 @@ func keyOf(syntax lang.Expr, in *group) conditionKey {
 
 // lowerConditions gives a rule its conditions, once.
 func (c *Checker) lowerConditions(r *rule) {
-	if r.state != Pending {
+	if c.lowerRow(r) || r.state != Pending {
 		return
 	}
 	r.state = Underway
@@ -181,7 +196,7 @@ func (c *Checker) lowerConditions(r *rule) {
 		part.Syntax = syntax
 		conditions[i], r.Ring = part.Condition, max(r.Ring, part.ring+1)
 	}
-	r.Conditions, r.state = conditions, Done
+	r.Conditions, r.state = c.capByDenials(r, conditions), Done
 }
 
 // ruleCondition lowers a condition, and keeps it for other rules unless it depends on those before it.

@@ -40,7 +40,14 @@ func (c *Checker) test(syntax *lang.Test) *plan.Test {
 		case *lang.Expect:
 			record := current(statement.Pos, len(test.Records) == 0)
 			for _, claim := range statement.Claims {
-				record.Claims = append(record.Claims, c.claim(claim))
+				if c.isRefusal(claim) {
+					record.Refused = true
+				} else {
+					record.Claims = append(record.Claims, c.claim(claim))
+				}
+			}
+			if record.Refused && record.Claims != nil {
+				c.Faults.Errorf(statement, "test", "a record that is refused has no values to expect")
 			}
 			claims, afterClaim = claims+1, true
 		}
@@ -49,6 +56,12 @@ func (c *Checker) test(syntax *lang.Test) *plan.Test {
 		c.Faults.Errorf(syntax, "test", "this test expects nothing").Hintf("add a line such as: expect y = 1")
 	}
 	return test
+}
+
+// isRefusal reports `expect refusal`, in a model that has no such name.
+func (c *Checker) isRefusal(claim *lang.Claim) bool {
+	name, ok := claim.Fact.(*lang.Name)
+	return ok && name.Text == "refusal" && claim.Within == nil && claim.Along == nil && c.Variables[name.Text] == nil && c.Relations[name.Text] == nil
 }
 
 func (c *Checker) repeats(given *lang.Given, record *plan.TestRecord) bool {

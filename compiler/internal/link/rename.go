@@ -33,7 +33,7 @@ func (r *renamer) rename(statements []lang.Statement) []lang.Statement {
 			values[name] = value
 		}
 	}
-	statements = slices.DeleteFunc(oneNameEach(statements), r.isDropped)
+	statements = groupChains(slices.DeleteFunc(oneNameEach(statements), r.isDropped))
 	if len(values) > 0 {
 		lang.Rewrite(statements, func(e lang.Expr) lang.Expr { return cmp.Or(values[e], e) })
 	}
@@ -105,6 +105,23 @@ func (r *renamer) renamed(name *lang.Name, shared map[string]*lang.Name) *lang.N
 	return r.qualified(name)
 }
 
+// groupChains makes one statement of each if with its elses, since a branch needs all those before it.
+func groupChains(statements []lang.Statement) (grouped []lang.Statement) {
+	for _, statement := range statements {
+		if rule, ok := statement.(*lang.Rule); !ok || !rule.Else || len(grouped) == 0 {
+			grouped = append(grouped, statement)
+			continue
+		}
+		last := &grouped[len(grouped)-1]
+		group, ok := (*last).(*lang.RuleGroup)
+		if !ok {
+			group = &lang.RuleGroup{Notes: lang.Notes{Pos: (*last).Position()}, Body: &lang.Block{Statements: []lang.Statement{*last}}}
+		}
+		*last, group.Body.Statements = group, append(group.Body.Statements, statement)
+	}
+	return grouped
+}
+
 // oneNameEach splits the declarations of several names, which may not all be needed.
 func oneNameEach(statements []lang.Statement) (split []lang.Statement) {
 	for _, statement := range statements {
@@ -171,7 +188,7 @@ func variablesDefined(statement lang.Statement) (names []*lang.Name) {
 	case *lang.Variable:
 		return s.Names
 	case *lang.Table:
-		return []*lang.Name{s.Target}
+		return s.Concluded()
 	case *lang.Rule:
 		for _, conclusion := range s.Conclusions {
 			if name := tree.ConcludedName(conclusion); name != nil {

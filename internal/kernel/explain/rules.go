@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -32,6 +33,7 @@ type Phrase struct {
 	Text   string
 	Degree int32   // a slot
 	Reads  []int32 // variables
+	Denies Source  // the condition of an earlier branch, if it is the negation of one
 }
 
 // Infer runs a variable's rule base with all of its degrees, and keeps the rules that fired.
@@ -50,7 +52,12 @@ func (r *Rules) Explain(s *Subject) {
 	for _, firing := range fired {
 		finding.Reasons = append(finding.Reasons, r.Rows[firing.Row].Rule.Reason(firing.Degree))
 		for _, part := range r.partsOf(int(firing.Row)) {
-			s.Rest(r.Phrases[part].Reads...)
+			phrase := &r.Phrases[part]
+			if s.Rest(phrase.Reads...); phrase.Denies.Text != "" && s.Frame[phrase.Degree] >= 1 {
+				if detail := fmt.Sprintf(`"%s" (line %d) does not hold`, phrase.Denies.Text, phrase.Denies.Line); !slices.Contains(finding.Details, detail) {
+					finding.Details = append(finding.Details, detail)
+				}
+			}
 		}
 	}
 	SortReasons(finding.Reasons)

@@ -193,6 +193,15 @@ func Read(path string) (content []byte, err error) {
 	return content, err
 }
 
+// Open is Read for a file that is too large to hold.
+func Open(path string) (file *os.File, err error) {
+	err = persist(IsBusy, func() error {
+		file, err = os.Open(path)
+		return err
+	})
+	return file, err
+}
+
 // Content is what a file is to hold.
 type Content struct {
 	Path  string

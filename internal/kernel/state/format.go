@@ -24,6 +24,7 @@ type Entry struct {
 	Kind     string   // one of the constants, or a kind of variable whose value is its cells
 	Elements []string // of a category or a set
 	Length   int      // its cells, or the most readings of a window
+	Span     *Span    // of a window of time
 }
 
 // The kinds of entry that are more than a list of numbers.
@@ -31,16 +32,19 @@ const (
 	Category = "category" // the index of an element
 	Set      = "set"      // a degree for each element
 	Readings = "window"
+	Events   = "events"    // of a window of time
 	Learned  = "resonance" // has only what all ids share
 )
 
 // A part is where an entry's value starts in a Series.
-type part struct{ cell, window int }
+type part struct{ cell, window, log int }
 
 func (f *Format) parts() (parts []part, end part) {
 	for _, entry := range f.Entries {
 		if parts = append(parts, end); entry.Kind == Readings {
 			end.window++
+		} else if entry.Kind == Events {
+			end.log++
 		} else {
 			end.cell += entry.Length
 		}
@@ -66,7 +70,8 @@ func (f *Format) Encode(table *Table, learned [][]byte) []byte {
 func (f *Format) Write(out io.Writer, table *Table, learned [][]byte) error {
 	const piece = 64 << 10
 	data := binary.AppendUvarint([]byte(header), uint64(len(f.Entries)))
-	for _, entry := range f.Entries {
+	parts, _ := f.parts()
+	for i, entry := range f.Entries {
 		data = appendText(appendText(data, entry.Name), entry.Kind)
 		data = binary.AppendUvarint(data, uint64(len(entry.Elements)))
 		for _, element := range entry.Elements {
@@ -75,6 +80,8 @@ func (f *Format) Write(out io.Writer, table *Table, learned [][]byte) error {
 		shared := ""
 		if entry.Kind == Learned {
 			shared, learned = string(learned[0]), learned[1:]
+		} else if entry.Kind == Events {
+			shared = string(table.clocks[parts[i].log].appendTo(nil))
 		}
 		data = appendText(data, shared)
 	}
@@ -83,7 +90,6 @@ func (f *Format) Write(out io.Writer, table *Table, learned [][]byte) error {
 		ids = append(ids, id)
 	}
 	slices.Sort(ids)
-	parts, _ := f.parts()
 	sum := uint32(0)
 	for _, id := range ids {
 		series := table.at(table.rows[id])
@@ -110,6 +116,12 @@ func appendText(data []byte, text string) []byte {
 }
 
 func appendValue(data []byte, entry *Entry, at part, series Series) []byte {
+	if entry.Kind == Events {
+		start := len(data)
+		data = entry.Span.Append(data, series.Logs[at.log])
+		var length [binary.MaxVarintLen64]byte
+		return slices.Insert(data, start, binary.AppendUvarint(length[:0], uint64(len(data)-start))...)
+	}
 	var cells []Cell
 	if entry.Kind == Readings {
 		cells = series.Windows[at.window]
@@ -123,80 +135,79 @@ func appendValue(data []byte, entry *Entry, at part, series Series) []byte {
 	return data
 }
 
-var errDamaged = errors.New("it is damaged")
+// Decode is Read of some bytes.
+func (f *Format) Decode(data []byte) (*Stored, error) { return f.Read(bytes.NewReader(data)) }
 
-// A reader gives nothing once it has failed.
-type reader struct {
-	data   []byte
-	failed bool
-}
-
-// count reads a number of things that each take a byte or more.
-func (r *reader) count() int {
-	n, size := binary.Uvarint(r.data)
-	if size <= 0 || n > uint64(len(r.data)-size) {
-		r.data, r.failed = nil, true
-		return 0
-	}
-	r.data = r.data[size:]
-	return int(n)
-}
-
-func (r *reader) field() []byte {
-	n := r.count()
-	field := r.data[:n]
-	r.data = r.data[n:]
-	return field
-}
-
-// Decode reads a state of any version. It finds entries and elements by name, and refuses
-// a state with a value that the model has no place for.
-func (f *Format) Decode(data []byte) (*Stored, error) {
-	isFirst, end := bytes.HasPrefix(data, []byte(firstHeader)), len(data)-crc32.Size
-	switch {
-	case !isFirst && !bytes.HasPrefix(data, []byte(header)):
+// Read takes a state of any version, in pieces. It finds entries and elements by name, and
+// refuses a state with a value that the model has no place for.
+func (f *Format) Read(in io.Reader) (stored *Stored, err error) {
+	r := &reader{in: in}
+	switch start := r.peek(uint64(len(header))); {
+	case bytes.HasPrefix(start, []byte(firstHeader)):
+		whole := slices.Clone(r.peek(math.MaxUint64))
+		if err := r.finish(); err != nil {
+			return nil, err
+		}
+		return f.migrate(whole[len(firstHeader):])
+	case bytes.HasPrefix(start, []byte(header)):
+		r.at = len(header)
+		stored, err = f.readIDs(r)
+	case bytes.HasPrefix(r.buffer, []byte(header)), bytes.HasPrefix(r.buffer, []byte(firstHeader)), r.err != nil && !errors.Is(r.err, io.EOF):
+		r.failed = true
+	default:
 		return nil, fmt.Errorf("it is not in the format %q, or an earlier one", header[:len(header)-1])
-	case end < len(header) || binary.LittleEndian.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]):
-		return nil, errDamaged
-	case isFirst:
-		return f.migrate(data[len(firstHeader):end])
 	}
-	r, stored := &reader{data: data[len(header):end]}, &Stored{Table: f.NewTable()}
-	converters, err := f.readEntries(r, stored)
+	if damage := r.finish(); damage != nil { // which may be why the rest failed
+		return nil, damage
+	}
+	return stored, err
+}
+
+func (f *Format) readIDs(r *reader) (*Stored, error) {
+	stored := &Stored{Table: f.NewTable()}
+	readers, err := f.readEntries(r, stored)
 	if err != nil {
 		return nil, err
 	}
-	var numbers []float64
-	for len(r.data) > 0 {
+	for r.more() {
 		id := string(r.field())
 		if _, twice := stored.Table.rows[id]; twice {
 			return nil, errDamaged
 		}
 		series := stored.Table.lend(stored.Table.add(id))
-		for _, convert := range converters {
-			value := r.field()
-			for numbers = numbers[:0]; len(value) >= 8; value = value[8:] {
-				numbers = append(numbers, math.Float64frombits(binary.LittleEndian.Uint64(value)))
-			}
-			if r.failed || len(value) > 0 {
-				return nil, errDamaged
-			} else if len(numbers) == 0 {
-				continue
-			}
-			if err := convert(series, numbers); err != nil {
-				return nil, err
+		for _, read := range readers {
+			if value := r.field(); len(value) > 0 {
+				if err := read(series, value); err != nil {
+					return nil, err
+				}
 			}
 		}
 		stored.Table.settle()
 	}
-	if r.failed {
-		return nil, errDamaged
-	}
 	return stored, nil
 }
 
+// valueReader returns what gives a series one of its stored values.
+func valueReader(elements []string, entry *Entry, at part) func(*Series, []byte) error {
+	convert := converter(elements, entry, at)
+	var numbers []float64
+	return func(series *Series, value []byte) (err error) {
+		if entry.Kind == Events {
+			series.Logs[at.log], err = entry.Span.Read(value)
+			return err
+		}
+		for numbers = numbers[:0]; len(value) >= 8; value = value[8:] {
+			numbers = append(numbers, math.Float64frombits(binary.LittleEndian.Uint64(value)))
+		}
+		if len(value) > 0 {
+			return errDamaged
+		}
+		return convert(series, numbers)
+	}
+}
+
 // readEntries returns what takes the values of each of a file's entries.
-func (f *Format) readEntries(r *reader, stored *Stored) (converters []func(*Series, []float64) error, err error) {
+func (f *Format) readEntries(r *reader, stored *Stored) (readers []func(*Series, []byte) error, err error) {
 	unread := map[string][]int{} // a block may read one window twice
 	for i, entry := range f.Entries {
 		unread[entry.Name] = append(unread[entry.Name], i)
@@ -204,11 +215,12 @@ func (f *Format) readEntries(r *reader, stored *Stored) (converters []func(*Seri
 	parts, _ := f.parts()
 	shared := map[int][]byte{}
 	for n := r.count(); n > 0; n-- {
-		old := Entry{Name: string(r.field()), Kind: string(r.field())}
-		for elements := r.count(); elements > 0; elements-- {
+		old := Entry{Name: string(r.field())} // before the next field overwrites it
+		old.Kind = string(r.field())
+		for elements := r.count(); elements > 0 && !r.failed; elements-- {
 			old.Elements = append(old.Elements, string(r.field()))
 		}
-		common, places := r.field(), unread[old.Name]
+		common, places := slices.Clone(r.field()), unread[old.Name]
 		at := slices.IndexFunc(places, func(i int) bool { return f.Entries[i].Kind == old.Kind })
 		if r.failed {
 			return nil, errDamaged
@@ -217,7 +229,7 @@ func (f *Format) readEntries(r *reader, stored *Stored) (converters []func(*Seri
 		}
 		i := places[at]
 		unread[old.Name], shared[i] = slices.Delete(places, at, at+1), common
-		converters = append(converters, converter(old.Elements, &f.Entries[i], parts[i]))
+		readers = append(readers, valueReader(old.Elements, &f.Entries[i], parts[i]))
 	}
 	for i, entry := range f.Entries {
 		common, found := shared[i]
@@ -226,9 +238,11 @@ func (f *Format) readEntries(r *reader, stored *Stored) (converters []func(*Seri
 		}
 		if entry.Kind == Learned {
 			stored.Learned = append(stored.Learned, common)
+		} else if entry.Kind == Events && found && !stored.Table.clocks[parts[i].log].read(common) {
+			return nil, errDamaged
 		}
 	}
-	return converters, nil
+	return readers, nil
 }
 
 // converter returns what gives a series a value that was stored over some elements.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path/filepath"
 
@@ -14,7 +15,8 @@ import (
 // EncodeOne is Encode for a single series.
 func (f *Format) EncodeOne(id string, series Series, learned [][]byte) []byte {
 	return f.Encode(&Table{
-		each: part{len(series.Cells), len(series.Windows)}, rows: map[string]int{id: 0}, cells: series.Cells, windows: series.Windows,
+		each: part{len(series.Cells), len(series.Windows), len(series.Logs)}, rows: map[string]int{id: 0},
+		cells: series.Cells, windows: series.Windows, logs: series.Logs, clocks: series.Clocks,
 	}, learned)
 }
 
@@ -29,12 +31,11 @@ func (f *Format) DecodeOne(data []byte, into Series) (id string, learned [][]byt
 	for name, row := range stored.Table.rows {
 		if series := stored.Table.at(row); !series.isEmpty() {
 			id, count = name, count+1
-			copy(into.Cells, series.Cells)
-			copy(into.Windows, series.Windows)
+			into.Take(&series)
 		}
 	}
 	if count > 1 {
-		return "", nil, fmt.Errorf("it holds the series of %d ids, and only fzr run keeps more than one", count)
+		return "", nil, fmt.Errorf("it holds the series of %d ids, and a State keeps one; use States", count)
 	}
 	return id, stored.Learned, nil
 }
@@ -67,23 +68,36 @@ func (o Origin) WithID(id string) Origin {
 	return Origin{&next}
 }
 
-func (o Origin) withFile(path string, content []byte) Origin {
+func (o Origin) withFile(path string, digest [sha256.Size]byte) Origin {
 	if whole, err := filepath.Abs(safefile.Resolve(path)); err == nil {
 		path = whole
 	}
-	return Origin{&source{o.ID(), path, sha256.Sum256(content)}}
+	return Origin{&source{o.ID(), path, digest}}
 }
 
 // Load gives a file's content to restore.
 func (o *Origin) Load(path string, restore func([]byte) error) error {
-	content, err := safefile.Read(path)
+	return o.Read(path, func(in io.Reader) error {
+		content, err := io.ReadAll(in)
+		if err != nil {
+			return err
+		}
+		return restore(content)
+	})
+}
+
+// Read is Load in pieces. The restore must read to the end.
+func (o *Origin) Read(path string, restore func(io.Reader) error) error {
+	digest := sha256.New()
+	file, err := safefile.Open(path)
 	if err == nil {
-		if err = restore(content); err != nil {
+		defer file.Close()
+		if err = restore(io.TeeReader(file, digest)); err != nil {
 			return fmt.Errorf("cannot go on from %s: %w", path, err)
 		}
 	}
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		*o = o.withFile(path, content)
+		*o = o.withFile(path, [sha256.Size]byte(digest.Sum(nil)))
 	}
 	return err
 }
@@ -95,7 +109,7 @@ func (o *Origin) Save(path string, content []byte) error {
 		return err
 	}
 	defer unlock()
-	last, next := o.known(), o.withFile(path, content)
+	last, next := o.known(), o.withFile(path, sha256.Sum256(content))
 	if next.source.path == last.path {
 		if now, err := safefile.Read(path); err == nil && sha256.Sum256(now) != last.digest {
 			return fmt.Errorf("another writer has saved %s meanwhile; load it again", path)

@@ -6,7 +6,8 @@
 //
 // A new kind of entry needs no new version of the file, which names each entry's Kind and
 // gives the length of each value. It needs a field in Series and in Table, and a case in
-// Format.parts, appendValue and converter. An id that holds nothing is not stored.
+// Format.parts, appendValue and valueReader. An id that holds nothing is not stored, and one
+// whose windows of time have lapsed is freed: see Clock.
 package state
 
 import (
@@ -18,6 +19,8 @@ import (
 type Series struct {
 	Cells   []Cell
 	Windows []Window
+	Logs    []*Log
+	Clocks  []Clock // one for each log, shared by all ids
 }
 
 func (s *Series) isEmpty() bool {
@@ -31,7 +34,20 @@ func (s *Series) isEmpty() bool {
 			return false
 		}
 	}
+	for _, log := range s.Logs {
+		if log != nil {
+			return false
+		}
+	}
 	return true
+}
+
+// Take makes the series hold what another does. They then share their logs.
+func (s *Series) Take(other *Series) {
+	copy(s.Cells, other.Cells)
+	copy(s.Windows, other.Windows)
+	copy(s.Logs, other.Logs)
+	copy(s.Clocks, other.Clocks)
 }
 
 // Cell holds a number. It has the bits that differ from NaN's, so its zero value holds nothing.

@@ -76,7 +76,7 @@ func TestAWindowOfAnotherLengthKeepsTheLatestReadings(t *testing.T) {
 
 func TestNoChangedByteCrashesTheReader(t *testing.T) {
 	format := Format{[]Entry{
-		{"door", Category, []string{"open", "shut"}, 1}, {"mix", Set, []string{"dry", "wet"}, 2}, {"w", Readings, nil, 3}, {"r", Learned, nil, 0},
+		{"door", Category, []string{"open", "shut"}, 1, nil}, {"mix", Set, []string{"dry", "wet"}, 2, nil}, {"w", Readings, nil, 3, nil}, {"r", Learned, nil, 0, nil},
 	}}
 	series := format.NewSeries()
 	for i := range series.Cells {

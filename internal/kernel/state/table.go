@@ -12,10 +12,14 @@ const DefaultLimit = 1024
 type Table struct {
 	Limit int // in megabytes
 
-	each    part // how many cells and windows a series has
+	each    part // how many cells, windows and logs a series has
 	rows    map[string]int
 	cells   []Cell
 	windows []Window
+	logs    []*Log
+	spans   []*Span
+	clocks  []Clock
+	free    []int // rows that no id has
 
 	lent     Series // the last that Of returned,
 	lentSize int64  // and the size of its readings then
@@ -25,13 +29,19 @@ type Table struct {
 // NewTable returns a table without ids.
 func (f *Format) NewTable() *Table {
 	_, each := f.parts()
-	return &Table{Limit: DefaultLimit, each: each, rows: map[string]int{}}
+	t := &Table{Limit: DefaultLimit, each: each, rows: map[string]int{}, clocks: make([]Clock, each.log)}
+	for _, entry := range f.Entries {
+		if entry.Kind == Events {
+			t.spans = append(t.spans, entry.Span)
+		}
+	}
+	return t
 }
 
 // NewSeries returns the series before a first record.
 func (f *Format) NewSeries() *Series {
 	_, each := f.parts()
-	return &Series{make([]Cell, each.cell), make([]Window, each.window)}
+	return &Series{make([]Cell, each.cell), make([]Window, each.window), make([]*Log, each.log), make([]Clock, each.log)}
 }
 
 // Of returns an id's series, which is valid until the next call. Past the limit it refuses
@@ -41,8 +51,13 @@ func (t *Table) Of(id string) (*Series, error) {
 		return &t.lent, nil
 	}
 	t.settle()
+	for i := range t.clocks {
+		if t.clocks[i].kept >= max(leastRound, t.clocks[i].goal) {
+			t.freeLapsed(i)
+		}
+	}
 	row, known := t.rows[id]
-	if t.size>>20 >= int64(t.Limit) && (!known || t.each.window > 0) {
+	if t.size>>20 >= int64(t.Limit) && (!known || t.each.window+t.each.log > 0) {
 		return nil, fmt.Errorf("the state is limited to %d MB, which its %d ids have filled", t.Limit, len(t.rows))
 	}
 	if !known {
@@ -51,18 +66,37 @@ func (t *Table) Of(id string) (*Series, error) {
 	return t.lend(row), nil
 }
 
+// Len is the number of ids that it holds.
+func (t *Table) Len() int { return len(t.rows) }
+
 func (t *Table) add(id string) (row int) {
-	const mapBytes, cellBytes, windowBytes = 56, 8, 24 // a map may be half empty
-	row = len(t.rows)
+	if last := len(t.free) - 1; last >= 0 {
+		row, t.free = t.free[last], t.free[:last]
+	} else {
+		row = len(t.rows)
+		t.cells = append(t.cells, make([]Cell, t.each.cell)...)
+		t.windows = append(t.windows, make([]Window, t.each.window)...)
+		t.logs = append(t.logs, make([]*Log, t.each.log)...)
+	}
 	t.rows[strings.Clone(id)] = row // or it would hold on to the text that it was cut from
-	t.cells = append(t.cells, make([]Cell, t.each.cell)...)
-	t.windows = append(t.windows, make([]Window, t.each.window)...)
-	t.size += int64(mapBytes + len(id) + cellBytes*t.each.cell + windowBytes*t.each.window)
+	t.size += t.rowSize(id)
 	return row
 }
 
+// remove takes an id whose series is empty.
+func (t *Table) remove(id string) {
+	t.free, t.size = append(t.free, t.rows[id]), t.size-t.rowSize(id)
+	delete(t.rows, id)
+}
+
+func (t *Table) rowSize(id string) int64 {
+	const mapBytes, wordBytes, windowBytes = 56, 8, 24 // a map may be half empty
+	return int64(mapBytes + len(id) + wordBytes*(t.each.cell+t.each.log) + windowBytes*t.each.window)
+}
+
 func (t *Table) at(row int) Series {
-	return Series{t.cells[row*t.each.cell:][:t.each.cell], t.windows[row*t.each.window:][:t.each.window]}
+	each := t.each
+	return Series{t.cells[row*each.cell:][:each.cell], t.windows[row*each.window:][:each.window], t.logs[row*each.log:][:each.log], t.clocks}
 }
 
 func (t *Table) lend(row int) *Series {
@@ -81,6 +115,9 @@ func (s *Series) readingsSize() (size int64) {
 	const readingBytes = 12 // with the room to grow
 	for _, window := range s.Windows {
 		size += readingBytes * int64(len(window))
+	}
+	for _, log := range s.Logs {
+		size += log.size()
 	}
 	return size
 }

@@ -154,3 +154,6 @@ func (c Case) spells(ascii, constant string) bool {
 
 // In is 1 for a text of the set.
 func In(s string, set *Set) float64 { return value.Truth(set.Index(s) >= 0) }
+
+// Place is Index as a number.
+func Place(s string, set *Set) float64 { return float64(set.Index(s)) }

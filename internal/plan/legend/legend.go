@@ -26,6 +26,7 @@ type Legend struct {
 	Model   explain.Model
 	Program proof.Program
 	Trials  []Trial
+	Tables  Tables
 
 	Variables map[*plan.Variable]int32 // their places in the Model
 	Clauses   map[*plan.Clause]int     // and in the Program
@@ -39,7 +40,7 @@ type Legend struct {
 // Of prepares a model's legend.
 func Of(model *plan.Model) *Legend {
 	l := &Legend{
-		plan: model, Variables: map[*plan.Variable]int32{}, Clauses: map[*plan.Clause]int{},
+		plan: model, Tables: Tables{}, Variables: map[*plan.Variable]int32{}, Clauses: map[*plan.Clause]int{},
 		holders: map[*plan.Relation]int32{}, asks: map[string]int32{}, derived: map[int]bool{},
 	}
 	for _, step := range plan.StepsOf[plan.FactStep](model) {
@@ -150,6 +151,8 @@ func (l *Legend) addCauses(v *plan.Variable) {
 	case v.Engine != "":
 	case v.Kind == plan.Facts:
 		entry.Cause = &proof.Deduction{Proved: proof.FactsShown}
+	case v.Decision != nil:
+		entry.Cause = l.decision(v)
 	case v.Infer != nil:
 		entry.Cause = l.rules(v.Infer)
 	case v.Syntax.Value != nil:
@@ -163,6 +166,9 @@ func (l *Legend) recalls(v *plan.Variable) (list []explain.Recall) {
 		return nil
 	}
 	parts := []lang.Expr{v.Syntax.Value, v.Default}
+	if v.Decision != nil {
+		parts = append(parts, v.Decision.Reads)
+	}
 	for i := 0; v.Infer != nil && i < len(v.Infer.Rows); i++ {
 		parts = append(parts, v.Infer.Rows[i].Rule.Syntax.Condition, v.Infer.Rows[i].Conclusion)
 	}
@@ -255,8 +261,15 @@ func (l *Legend) rules(step *plan.Infer) *explain.Rules {
 		entry := explain.Row{Spare: row.Conclusion == nil || row.Rule == last}
 		if row.Conclusion != nil {
 			entry.Rule, entry.Override, entry.Weightless = l.source(syntax), syntax.Override, syntax.Weight != nil && syntax.Weight.Value == 0
-			for _, condition := range row.Rule.Conditions {
-				t.addCondition(condition)
+			if row.Rule.Written != nil {
+				entry.Rule = l.source(row.Rule.Written)
+			}
+			for i, condition := range row.Rule.Conditions {
+				if t.addCondition(condition); i < len(row.Rule.Passed) {
+					passed := t.source(row.Rule.Passed[i])
+					passed.Text = lang.Text(condition.Syntax.(*lang.Unary).X)
+					t.Phrases[t.Parts[len(t.Parts)-1]].Denies = passed
+				}
 			}
 			t.addConclusion(row.Conclusion)
 			last = row.Rule

@@ -159,6 +159,7 @@ var table = [...]Row{
 	{Typed: text.Pick, Go: "text.Pick"},
 	{Typed: text.Equal, Go: "text.Equal"},
 	{Typed: text.In, Go: "text.In"},
+	{Typed: text.Place, Go: "text.Place"},
 	{Typed: text.StartsWithPart, Go: "text.StartsWithPart"},
 	{Typed: text.EndsWithPart, Go: "text.EndsWithPart"},
 	{Typed: text.ContainsPart, Go: "text.ContainsPart"},

@@ -13,6 +13,8 @@ var (
 	Pick     = spelled("text.Pick")
 	SameText = spelled("text.Equal")
 	InTexts  = spelled("text.In")
+	Place    = spelled("text.Place")
+	Spelled  = spelled("text.OfNumber")
 	Among    = spelled("value.Among")
 	Local    = spelled("clock.Local")
 )

@@ -43,7 +43,7 @@ type Target struct {
 
 // New starts an empty set of a model's records.
 func New(source string, model *plan.Model) *Data {
-	return &Data{Source: source, Inputs: model.Inputs, Width: model.InputCells(), Series: len(model.Memories) > 0}
+	return &Data{Source: source, Inputs: model.Inputs, Width: model.InputCells(), Series: model.Remembers()}
 }
 
 // NewTarget returns an empty target for a variable.
@@ -374,7 +374,7 @@ func appendFacts(list []plan.Fact, model *plan.Model, facts []plan.Fact) []plan.
 // several jobs, visit is called concurrently, unless the model has state.
 func (d *Data) Run(ctx context.Context, model *plan.Model, jobs int, visit func(row int, m *runtime.Machine, err error)) error {
 	const batch = 64
-	if len(model.Memories) > 0 {
+	if model.Remembers() {
 		jobs = 1
 	}
 	program, feeder := runtime.NewProgram(model), d.Feeder(model)
@@ -401,7 +401,7 @@ type States map[string]runtime.State
 
 // Run gives a machine a row, and evaluates it in the state of its id.
 func (f Feeder) Run(m *runtime.Machine, states States, row int) error {
-	if f.Give(m, row); len(m.Model.Memories) == 0 {
+	if f.Give(m, row); !m.Remembers() {
 		return m.Run(nil)
 	}
 	m.Options.Frozen = true // as it is without a state

@@ -58,7 +58,7 @@ func (t *trial) newRunner() *runner {
 // run evaluates a row. Rows must come in rising order, for a model with state
 // goes through all those between.
 func (r *runner) run(row int) {
-	if len(r.Model.Memories) == 0 {
+	if !r.Remembers() {
 		r.next = row
 	}
 	for ; r.next <= row; r.next++ {
@@ -89,7 +89,7 @@ func (r *runner) residual(goal, row, cell int, adjoint []float64) float64 {
 func inLanes[T any](t *tuner, model *plan.Model, rows []int, work func(rows []int) T) []T {
 	const leastShare = 256
 	n := max(1, min(lanes, len(rows)/leastShare))
-	if len(model.Memories) > 0 {
+	if model.Remembers() {
 		n = 1
 	}
 	results := make([]T, n)

@@ -83,6 +83,9 @@ func (s *Set) addVariable(name string) {
 		return
 	}
 	s.variables[name] = true
+	if v.Decision != nil {
+		s.Add(v.Decision.Reads)
+	}
 	if s.Add(v.Syntax.Value); v.Infer != nil {
 		s.Terms[Term{Variable: name}] = true
 		for _, t := range v.Terms {

@@ -39,10 +39,24 @@ type directKey struct {
 	text string
 }
 
+func (f *flattener) checkUnordered(statements ...lang.Statement) {
+	for _, statement := range statements {
+		if rule, ok := statement.(*lang.Rule); ok && rule.Else {
+			f.Unsupported(rule, "this format has no else")
+		} else if table, ok := statement.(*lang.Table); ok && table.Policy != "" {
+			f.Unsupported(table, "this format has no decision tables")
+		}
+	}
+}
+
 func (f *flattener) checkStatements(model *plan.Model) {
 	for _, statement := range model.File.Statements {
-		switch statement.(type) {
-		case *lang.Remark, *lang.Variable, *lang.Rule, *lang.RuleGroup, *lang.Table, *lang.Test:
+		switch statement := statement.(type) {
+		case *lang.Remark, *lang.Variable, *lang.Test:
+		case *lang.Rule, *lang.Table:
+			f.checkUnordered(statement)
+		case *lang.RuleGroup:
+			f.checkUnordered(statement.Body.Items()...)
 		case *lang.Use:
 			f.Unsupported(statement, "this format cannot use another model")
 			return
@@ -146,7 +160,9 @@ func (b *Block) set(setting *lang.Setting) {
 }
 
 func (f *flattener) table(table *lang.Table, block *Block) {
-	f.hold(table)
+	if f.hold(table); table.Policy != "" {
+		return
+	}
 	heading := true
 	for _, statement := range f.items(table.Body) {
 		f.hold(statement)

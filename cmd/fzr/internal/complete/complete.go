@@ -209,12 +209,36 @@ func (c completer) inEngine(engine string) []Item {
 
 func (c completer) inTable(table *lang.Table, row int) []Item {
 	switch {
+	case table.Policy != "":
+		return c.inDecisionRow(table)
 	case row == 0:
 		return terms(c.model.Named[table.Across.Text])
 	case len(c.words) == 0:
 		return terms(c.model.Named[table.Down.Text])
 	}
 	return terms(c.model.Named[table.Target.Text])
+}
+
+// inDecisionRow offers the terms of the cell's own column.
+func (c completer) inDecisionRow(table *lang.Table) []Item {
+	column, concludes := 0, false
+	for _, word := range c.words {
+		if word == "->" {
+			column, concludes = 0, true
+		} else if word == "|" {
+			column++
+		}
+	}
+	var head lang.Expr
+	if concludes && column < len(table.Outputs) {
+		head = table.Outputs[column]
+	} else if !concludes && column < len(table.Inputs) {
+		head = table.Inputs[column]
+	}
+	if name, ok := head.(*lang.Name); ok {
+		return terms(c.model.Named[name.Text])
+	}
+	return nil
 }
 
 func (c completer) inTest() []Item {
@@ -225,6 +249,9 @@ func (c completer) inTest() []Item {
 		return c.inputs()
 	case c.words[0] == "given":
 		return c.expression("with")
+	}
+	if len(c.words) == 1 {
+		return append(c.expression("within"), plain(Keyword, "refusal")...)
 	}
 	return c.expression("within")
 }

@@ -136,7 +136,9 @@ func (n *net) sourcesOf(p *place) (sources []*place) {
 	case v == nil:
 		sources = n.readByClauses(nil, p.relation, map[*plan.Relation]bool{})
 	case v.Infer == nil && v.Engine == "":
-		sources = n.mentioned(nil, v.Syntax.Value)
+		if sources = n.mentioned(nil, v.Syntax.Value); v.Decision != nil {
+			sources = n.mentioned(sources, v.Decision.Reads)
+		}
 		for _, t := range v.Terms {
 			if t.Shape == nil {
 				sources = n.mentioned(sources, t.Syntax)

@@ -219,6 +219,7 @@ type history struct {
 type snapshot struct {
 	latest  map[string]savedValue
 	learned []byte
+	events  map[string][]byte // of the windows of time
 }
 
 type savedValue struct {
@@ -247,7 +248,9 @@ func (h *history) keep(machine *runtime.Machine) {
 			latest[slotKey(model, memory.Previous)] = savedValue{cells: cells}
 		}
 	}
-	h.after = &snapshot{latest, machine.Save(machine.NewStates())}
+	h.after = &snapshot{latest, machine.Save(machine.NewStates()), map[string][]byte{}}
+	maps.Copy(h.after.events, h.before.events)
+	machine.SaveEvents(h.after.events)
 }
 
 // restore gives a new machine what was learned, and returns the state that precedes the record.
@@ -264,7 +267,7 @@ func (h *history) restore(machine *runtime.Machine) runtime.State {
 			}
 		}
 	}
-	return machine.StateOf(func(memory plan.Memory) float64 {
+	state := machine.StateOf(func(memory plan.Memory) float64 {
 		if cell, ok := earlier[memory.Current]; ok {
 			return cell
 		} else if kept, ok := h.before.latest[slotKey(model, memory.Previous)]; ok {
@@ -272,6 +275,7 @@ func (h *history) restore(machine *runtime.Machine) runtime.State {
 		}
 		return math.NaN()
 	})
+	return machine.RestoreEvents(state, h.before.events)
 }
 
 // slotKey names a memory that is no variable's, such as a sample in a window.

@@ -272,9 +272,14 @@ func (a *attempt) poseTrend(subject Node) bool {
 	onPath := a.With(bound).Expr(a.claim.Subject)
 	a.Narrow = func(box Box) bool { return inOrder(box, first, second) && inOrder(box, low, high) }
 	if path := g.evaluator(onPath); !slices.ContainsFunc(g.Dims[along.index:], func(d *Dim) bool { return d.Kind == Free }) {
+		turn := 0
 		a.Bound = func(box Box) float64 {
+			from, to := box[low.index], box[high.index]
+			if turn++; turn%5 != 0 && to.Lo-from.Hi > from.Hi-from.Lo+to.Hi-to.Lo { // so far apart, the slope seldom tells more
+				return math.Inf(1)
+			}
 			whole := slices.Clone(box)
-			whole[along.index] = interval.Of(box[low.index].Lo, box[high.index].Hi)
+			whole[along.index] = interval.Of(from.Lo, to.Hi)
 			path.run(whole)
 			way := interval.Of(0, whole[along.index].Hi-whole[along.index].Lo)
 			fall := path.slopeOf(onPath, along).Scale(-a.claim.Sign * direction).Times(way).Hi

@@ -56,6 +56,7 @@ func begin(m *Machine) error {
 		m.view()
 	}
 	j.db.Store, j.db.Context, j.db.Limit = m.Options.Facts, m.Options.Context, cmp.Or(m.Options.MaxFacts, facts.DefaultLimit)
+	j.db.Jobs = m.Options.Jobs
 	j.db.Begin()
 	for _, input := range model.Inputs {
 		if input.Kind == plan.Name && !math.IsNaN(m.frame[input.Given]) {
@@ -83,6 +84,7 @@ func (j *joiner) intern(args []facts.Value) []facts.Cell {
 
 func deduceOperation(step *plan.Deduce) operation {
 	start, round, doubts := linkNests(step.Start), linkNests(step.Round), linkNests(step.Doubts)
+	optimises := step.Optimises()
 	return func(m *Machine) error {
 		j := m.joiner
 		first := func() {
@@ -98,24 +100,37 @@ func deduceOperation(step *plan.Deduce) operation {
 		if step.Doubts != nil {
 			last = func() { doubts(j) }
 		}
+		if optimises {
+			return j.db.Optimise(&step.Task, m.frame, first, again, last)
+		}
 		return j.db.Derive(&step.Task, m.frame, first, again, last)
 	}
 }
 
 func linkNests(nests []*plan.Nest) func(*joiner) {
-	moves := make([]move, len(nests))
+	moves, splits := make([]move, len(nests)), make([]*facts.Split, len(nests))
 	for i, nest := range nests {
-		moves[i] = link(nest.Clause, nest.Moves)
+		moves[i], splits[i] = link(nest.Clause, nest.Moves), nest.Split()
 	}
 	return func(j *joiner) {
 		for i, nest := range nests {
 			if (nest.Fresh == nil || j.db.Relations[nest.Fresh.Number].Grew()) &&
 				j.db.Complete(nest.Needs...) && (nest.Lacks == nil || !j.db.Complete(nest.Lacks.Number)) {
-				j.db.Rule = nest.Label
-				moves[i](j, 1)
+				if j.db.Rule = nest.Label; splits[i] != nil && j.recorded == nil && j.db.Shares(splits[i]) {
+					j.share(splits[i], moves[i])
+				} else {
+					moves[i](j, 1)
+				}
 			}
 		}
 	}
+}
+
+// share runs a join on all cores.
+func (j *joiner) share(split *facts.Split, join move) {
+	j.db.Share(split, j.frame, func(db *facts.Database, frame []float64) {
+		join(&joiner{db: db, frame: slices.Clone(frame), cells: make([]facts.Cell, len(j.cells))}, 1)
+	})
 }
 
 func askOperation(step *plan.Ask) operation {

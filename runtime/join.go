@@ -17,6 +17,7 @@ type joiner struct {
 	frame   []float64
 	cells   []facts.Cell // by register
 	row     [facts.MaxArity]facts.Cell
+	limits  []float64
 	fold    *facts.Fold // of the innermost aggregate
 
 	prover   *proof.Prover        // nil until something is described
@@ -69,7 +70,7 @@ func linkAfter(before []plan.Move, clause *plan.Clause, moves []plan.Move) (next
 	for i := len(moves) - 1; i >= 0; i-- {
 		switch m := &moves[i]; m.Op {
 		case plan.Derive:
-			next = derive(clause, legend.Bound(clause, slices.Concat(before, moves)))
+			next = derive(clause, m.Register, legend.Bound(clause, slices.Concat(before, moves)))
 		case plan.Fork:
 			next = fork(m.Rivals, next, linkAfter(slices.Concat(before, moves[:i]), clause, m.Moves))
 		default:
@@ -106,6 +107,8 @@ func linkOne(m *plan.Move, next move) move {
 		return compare(m.Literal, next)
 	case plan.Copy, plan.Load, plan.Intern, plan.Lookup:
 		return transfer(m, next)
+	case plan.Enumerate, plan.InRange:
+		return enumerate(m, next)
 	case plan.Work:
 		return operate(m.Operation, next)
 	case plan.Gather:
@@ -179,7 +182,7 @@ func scan(m *plan.Move, next move) move {
 			}
 		}
 	}
-	if len(m.Key) == 0 {
+	if !m.IsGrouped() {
 		span := [...]func(*facts.Relation) (int, int){
 			plan.AllRows: (*facts.Relation).All, plan.FreshRows: (*facts.Relation).Fresh, plan.OldRows: (*facts.Relation).Old,
 		}[m.Rows]
@@ -191,7 +194,7 @@ func scan(m *plan.Move, next move) move {
 		}
 	}
 	columns, key, size, onlyOld := m.KeyBits(), keyOf(m), m.EntrySize(), m.Rows == plan.OldRows
-	if size == 2 && len(p.binds) == 1 && !p.crisp && !onlyOld { // the commonest loop
+	if size == 2 && len(p.binds) == 1 && !p.crisp && !onlyOld && m.Limits == nil { // the commonest loop
 		register := p.binds[0].register
 		return func(j *joiner, degree float64) {
 			r := &j.db.Relations[relation]
@@ -201,13 +204,44 @@ func scan(m *plan.Move, next move) move {
 			}
 		}
 	}
+	limited := m.LimitBits()
 	return func(j *joiner, degree float64) {
 		r := &j.db.Relations[relation]
-		for group := r.Index(columns).Group(j.fill(key)...); len(group) > 0; group = group[size:] {
+		var group []facts.Cell
+		if limited == 0 {
+			group = r.Index(columns).Group(j.fill(key)...)
+		} else {
+			group = r.Index(columns).Within(m.Sieve(), limited, j.limitsOf(m), j.fill(key)...)
+		}
+		for ; len(group) > 0; group = group[size:] {
 			if onlyOld && r.IsFresh(int(group[0])) {
 				return
 			}
 			p.match(j, group, r.Weaken(degree, int(group[0])), next)
+		}
+	}
+}
+
+// limitsOf returns the ends of a scan's limits, until the next call.
+func (j *joiner) limitsOf(m *plan.Move) []float64 {
+	j.limits = j.limits[:0]
+	for _, limit := range m.Limits {
+		j.limits = append(j.limits, limit.Low.Eval(j.frame, 0), limit.High.Eval(j.frame, 0))
+	}
+	return j.limits
+}
+
+// enumerate links the moves of a range.
+func enumerate(m *plan.Move, next move) move {
+	span, slot := m.Literal.Formula.Span, m.Register.Slot
+	return func(j *joiner, degree float64) {
+		low, high, step := span[0].Eval(j.frame, 0), span[1].Eval(j.frame, 0), span[2].Eval(j.frame, 0)
+		if m.Op == plan.Enumerate {
+			for numbers := j.db.Range(low, high, step); numbers.Next(&j.frame[slot]); {
+				next(j, degree)
+			}
+		} else if j.db.InRange(j.frame[slot], low, high, step) {
+			next(j, degree)
 		}
 	}
 }
@@ -347,7 +381,28 @@ func collect(m *plan.Move) move {
 	}
 }
 
-func derive(clause *plan.Clause, bound []legend.Binding) move {
+// offer is derive for a min or a max. Unless inSlot is nil, that register has the value, and no cell yet.
+func offer(clause *plan.Clause, inSlot *plan.Register, bound []legend.Binding) move {
+	relation, args, written := clause.Head.Relation.Number, argumentsOf(clause.Head.Args), clause.Recorded()
+	key, last := args[:len(args)-1], args[len(args)-1]
+	return func(j *joiner, _ float64) {
+		r := &j.db.Relations[relation]
+		var x float64
+		if inSlot != nil {
+			x = j.frame[inSlot.Slot]
+		} else {
+			x = r.Slotted(j.cell(last))
+		}
+		if r.Offer(x, j.fill(key)...) && j.recorded != nil && written != nil {
+			j.record(written, bound, 1, append(j.fill(key), r.Offered(x)))
+		}
+	}
+}
+
+func derive(clause *plan.Clause, inSlot *plan.Register, bound []legend.Binding) move {
+	if clause.Head.Relation.Keeps() != facts.KeepsAll {
+		return offer(clause, inSlot, bound)
+	}
 	relation, args, certain := clause.Head.Relation.Number, argumentsOf(clause.Head.Args), clause.Certain
 	written := clause.Recorded()
 	return func(j *joiner, degree float64) {

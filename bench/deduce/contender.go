@@ -27,6 +27,7 @@ type contender struct {
 	name    string
 	isPeer  bool
 	command []string
+	cores   int // 0 means one
 	// listing, if set, is a command that prints the facts instead, on lines that
 	// start with prefix. It is only for the check, and is not timed.
 	listing []string
@@ -43,7 +44,7 @@ func (c *contender) run(command []string, read func(io.Reader)) (seconds float64
 	ctx, cancel := context.WithTimeout(context.Background(), *patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "GOMAXPROCS=1"), os.Stderr
+	cmd.Env, cmd.Stderr = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", max(1, c.cores))), os.Stderr
 	var out io.Reader
 	if read != nil {
 		if out, err = cmd.StdoutPipe(); err != nil {
@@ -59,6 +60,9 @@ func (c *contender) run(command []string, read func(io.Reader)) (seconds float64
 	}
 	err = cmd.Wait()
 	seconds, c.peak = time.Since(start).Seconds(), timing.PeakBytes(cmd.ProcessState)
+	if *cpu {
+		seconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	}
 	if ctx.Err() != nil {
 		return seconds, errTooSlow
 	} else if err != nil {
@@ -148,6 +152,9 @@ func (p program) prepare(w timing.Workshop) ([]*contender, error) {
 	if j.Model, err = compiler.Compile(file); err != nil {
 		return nil, err
 	}
+	if p.peers != nil {
+		return p.prepareTotal(w, j, string(source))
+	}
 	j.goal = j.Outputs[0].Relations[0]
 	fzr := w.Command()
 	counting := strings.Replace(string(source), "output relation", "var relation", 1) + "output total = count { " + j.atom(false) + " }\n"
@@ -162,13 +169,17 @@ func (p program) prepare(w timing.Workshop) ([]*contender, error) {
 		{name: "fzr, generated", command: []string{j.path("counting/driver"), j.dir}},
 		{name: "fzr, generated, as a sorted slice", command: []string{j.path("listing/driver"), j.dir}},
 		{name: "fzr, interpreted", command: []string{fzr, "query", j.path("listing.fzr"), j.atom(true), "--facts", j.dir, "--count"}},
-		{name: "swipl", isPeer: true, command: []string{"swipl", "--table-space=8g", "--stack-limit=4g", "-O", "-g", "main", "-t", "halt", j.path("swipl.pl")}},
+		{name: "swipl", isPeer: true, command: swipl(j.path("swipl.pl"))},
 		{
 			name: "gringo", isPeer: true, command: []string{"gringo", j.path("gringo.lp"), j.path("quiet.lp")},
 			listing: []string{"gringo", "--text", j.path("gringo.lp")}, prefix: j.goal.Name + "(",
 		},
 		{name: "mangle", isPeer: true, command: []string{w.Path("mangle"), j.path("mangle.mg"), j.goal.Name}},
 	}, err
+}
+
+func swipl(path string) []string {
+	return []string{"swipl", "--table-space=8g", "--stack-limit=4g", "-O", "-g", "main", "-t", "halt", path}
 }
 
 func exported(name string) (camel string) {
@@ -184,7 +195,8 @@ func (j job) build(fzr, name, source, count string) error {
 	for _, r := range j.InputRelations() {
 		var fields []string
 		for i, column := range r.Columns {
-			fields = append(fields, fmt.Sprintf("%s: row[%d]", exported(column.Name), i))
+			format := map[bool]string{false: "%s: row[%d]", true: "%s: number(row[%d])"}[column.IsNumber]
+			fields = append(fields, fmt.Sprintf(format, exported(column.Name), i))
 		}
 		fmt.Fprintf(&loads, "\tin.%s = read(%q, func(row []string) model.%[1]s { return model.%[1]s{%[3]s} })\n", exported(r.Name), r.Name, strings.Join(fields, ", "))
 	}
@@ -222,11 +234,16 @@ var (
 			}
 			text += fmt.Sprintf(":- %s((%s)/%d).\n", directive, r.Name, len(r.Columns))
 		}
-		return text + fmt.Sprintf(`main :- open(%q, read, In), repeat, read(In, Fact), (Fact == end_of_file -> ! ; assertz(Fact), fail),
-  aggregate_all(count, %s, N), writeln(N).
-`, j.path("swipl.pl.facts.txt"), j.atom(false))
+		return text + j.prologMain("swipl.pl", "aggregate_all(count, "+j.atom(false)+", N)")
 	}}
 )
+
+// prologMain reads the facts of a program, and prints the N of a goal.
+func (j job) prologMain(name, goal string) string {
+	return fmt.Sprintf(`main :- open(%q, read, In), repeat, read(In, Fact), (Fact == end_of_file -> ! ; assertz(Fact), fail),
+  %s, writeln(N).
+`, j.path(name+".facts.txt"), goal)
+}
 
 // translate writes the clauses and the facts for a peer. A cell of digits is a number there.
 func (j job) translate(name string, d dialect) error {
@@ -242,6 +259,11 @@ func (j job) translate(name string, d dialect) error {
 		}
 		name, program = name+".facts.txt", ""
 	}
+	return j.writeAtoms(name, program, d)
+}
+
+// writeAtoms writes a peer's program, and then the facts.
+func (j job) writeAtoms(name, program string, d dialect) error {
 	file, err := os.Create(j.path(name))
 	if err != nil {
 		return err

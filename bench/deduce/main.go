@@ -2,10 +2,11 @@
 // and prints Markdown. Each figure is a whole process on one thread, which reads
 // the facts as text and counts what it derives.
 //
-//	apt-get install swi-prolog-nox gringo
+//	apt-get install swi-prolog-nox gringo sqlite3
 //	cd bench && FZR_DATA=path/to/data go run ./deduce
 //
-// Without FZR_DATA it has only the facts that it generates.
+// Without FZR_DATA it has only the facts that it generates. With -large it times shortest paths,
+// components and an interval join, and with -cores too, a large points-to analysis.
 package main
 
 import (
@@ -28,9 +29,13 @@ import (
 var (
 	rounds   = flag.Int("rounds", 1, "alternating turns of each contender")
 	only     = flag.String("only", "", "a regular expression for the programs to time")
-	peers    = flag.String("peers", "swipl,gringo,mangle", "the peers to run")
+	peers    = flag.String("peers", "swipl,gringo,mangle,sqlite3", "the peers to run")
 	patience = flag.Duration("patience", 8*time.Second, "how long one run may take")
 	seed     = flag.Uint64("seed", 1, "for the generated facts")
+	large    = flag.Bool("large", false, "time the large programs in place of the others; give them -patience 5m")
+	scale    = flag.Float64("scale", 1, "of the large programs' facts, for a short run")
+	cores    = flag.Int("cores", 0, "compare fzr on so many cores with itself on one, in place of the peers")
+	cpu      = flag.Bool("cpu", false, "take processor time, for a machine that is busy")
 )
 
 func main() { timing.Main(run) }
@@ -40,12 +45,17 @@ func run(w timing.Workshop) error {
 	if err != nil {
 		return err
 	}
-	if _, err := timing.Run("deduce/mangle", "go", "build", "-o", w.Path("mangle"), "."); err != nil {
-		return err
+	race, header := race, "| program | facts, or total | contender | seconds | × swipl | × best peer | bytes per fact |\n|---|--:|---|--:|--:|--:|--:|"
+	if *cores > 0 {
+		race, header = raceCores, "| program | facts | contender | seconds on one core | on all | times as fast |\n|---|--:|---|--:|--:|--:|"
+	} else if !*large && strings.Contains(*peers, "mangle") {
+		if _, err := timing.Run("deduce/mangle", "go", "build", "-o", w.Path("mangle"), "."); err != nil {
+			return err
+		}
 	}
-	fmt.Println("| program | facts | contender | seconds | × swipl | × best peer | bytes per fact |\n|---|--:|---|--:|--:|--:|--:|")
+	fmt.Println(header)
 	for _, p := range programs {
-		if !wanted.MatchString(p.name) || p.generate == nil && os.Getenv("FZR_DATA") == "" {
+		if !wanted.MatchString(p.name) || p.large != *large || p.large && (p.peers == nil) != (*cores > 0) || p.generate == nil && os.Getenv("FZR_DATA") == "" {
 			continue
 		}
 		contenders, err := p.prepare(w)
@@ -61,7 +71,7 @@ func run(w timing.Workshop) error {
 
 // race checks that all contenders count alike, and then times them in turn.
 func race(p program, contenders []*contender) error {
-	contenders = slices.DeleteFunc(contenders, func(c *contender) bool { return c.isPeer && !strings.Contains(*peers, c.name) })
+	contenders = slices.DeleteFunc(contenders, func(c *contender) bool { return c.isPeer && !strings.Contains(*peers, strings.Split(c.name, ",")[0]) })
 	timing.ForgetPeak()
 	facts, fastest := 0, patience.Seconds()
 	for _, c := range contenders {
@@ -113,14 +123,20 @@ type program struct {
 	name     string
 	folder   string                         // under FZR_DATA/facts
 	generate func(*rand.Rand, func(...any)) // or else this gives each fact, relation first
+	large    bool
+	peers    []string // programs written by hand, for one that prints a total
 }
 
 var programs = []program{
 	{name: "closure", folder: "random2000"},
 	{name: "generation", folder: "grid121"},
 	{name: "liveness", folder: "clap-rs"},
-	{name: "pointers", generate: pointers},
+	{name: "pointers", generate: func(rng *rand.Rand, fact func(...any)) { pointers(600, 4, rng, fact) }},
 	{name: "access", generate: access},
+	{name: "pointers", large: true, generate: func(rng *rand.Rand, fact func(...any)) { pointers(scaled(2400), 8, rng, fact) }},
+	{name: "routes", large: true, generate: roads, peers: []string{"routes.pl"}},
+	{name: "components", large: true, generate: islands, peers: []string{"components.pl"}},
+	{name: "intervals", large: true, generate: intervals, peers: []string{"intervals.btree.sql", "intervals.rtree.sql"}},
 }
 
 // writeFacts puts a plain NAME.facts for each relation into a folder.
@@ -170,12 +186,12 @@ func unpack(to io.Writer, path string) error {
 
 // pointers makes functions that move objects among their own variables and
 // fields, and now and then take one from an earlier function of their module.
-func pointers(rng *rand.Rand, fact func(...any)) {
-	const functions, module, locals, fields = 600, 40, 20, 6
+func pointers(functions, objects int, rng *rand.Rand, fact func(...any)) {
+	const module, locals, fields = 40, 20, 6
 	for f := range functions {
 		of := func(f int) string { return fmt.Sprintf("f%d.v%d", f, rng.IntN(locals)) }
 		field := func() string { return fmt.Sprint("field", rng.IntN(fields)) }
-		for i := range 4 {
+		for i := range objects {
 			fact("alloc", of(f), fmt.Sprintf("f%d.new%d", f, i))
 			fact("load", of(f), of(f), field())
 			fact("store", of(f), field(), of(f))

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -88,7 +87,6 @@ func (o *options) planQuery(path, question string, forProofs bool) (*plan.Query,
 }
 
 func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation, query *plan.Query, count bool, limit int) error {
-	const rowsAtOnce = 4096
 	worker := e.newEvaluator(ctx)
 	if err := e.only(worker, worker.Run); err != nil {
 		return err
@@ -102,33 +100,8 @@ func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation
 		return err
 	}
 	layout := o.layout(nil)
-	layout.Columns = append(slices.Clone(query.Names), "degree")
-	writer, err := data.NewWriter(out, layout)
-	if err != nil {
-		return err
-	}
-	rows, written := writer.NewRows(), 0
-	for fact := range worker.Facts(query.Answers) {
-		if limit > 0 && written == limit {
-			notef("only the first %d of %d answers are written", limit, answers.Len())
-			break
-		}
-		for i, arg := range fact.Args {
-			rows.Argument(fact.Relation.Columns[i].Shown(arg))
-		}
-		rows.Number(fact.Degree)
-		rows.End()
-		if written++; written%rowsAtOnce > 0 {
-			continue
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := writer.Write(rows); err != nil {
-			return err
-		}
-	}
-	return cmp.Or(writer.Write(rows), incomplete)
+	layout.Columns = query.Names
+	return cmp.Or(writeFacts(ctx, out, layout, worker, query.Answers, limit), incomplete)
 }
 
 func (o *options) writeProofs(ctx context.Context, out io.Writer, e *evaluation, query *plan.Query) error {

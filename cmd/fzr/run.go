@@ -24,7 +24,8 @@ func runCommand(opts *options) *cobra.Command {
 		Long: `Evaluate a model on each record, and write a row of outputs for it.
 
 DATA is CSV, TSV, JSON or JSON Lines, gzipped or not, or - for stdin.
-Alone, name=value arguments are one record. With DATA they hold for every record.`,
+Alone, name=value arguments are one record. With DATA they hold for every record.
+If -o names a folder, each output relation of the one record gets a file there.`,
 		Example: `  fzr run tipper.fzr service=2 food=1
   fzr run tipper.fzr dinners.csv --keep -o tips.csv`,
 		Args: cobra.MinimumNArgs(1),
@@ -36,6 +37,12 @@ Alone, name=value arguments are one record. With DATA they hold for every record
 			defer e.reader.Close()
 			if err := e.checkTrained(); err != nil {
 				return err
+			}
+			if opts.toFolder() {
+				if keep || degrees || cmd.Flags().Changed("state") {
+					return usagef("-o names a folder, which does not go with --keep, --degrees or --state")
+				}
+				return opts.writeRelations(cmd.Context(), e)
 			}
 			layout := opts.layout(e.reader)
 			layout.Keep, layout.Columns = keep, data.OutputColumns(e.Model)

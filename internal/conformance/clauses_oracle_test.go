@@ -21,6 +21,7 @@ type testRelation struct {
 	name    string
 	numeric []bool // by column
 	level   int    // 0 for an input; a clause negates and aggregates only lower ones
+	keeps   string // "min" or "max", of its last column; then it reads only itself and the inputs
 }
 
 // A testAtom's arguments are variables, _, the input who, or constants.
@@ -117,6 +118,9 @@ func (w world) solutions(c testClause, env map[string]int, visit func(row [3]int
 	for i, arg := range c.head.args {
 		row[i] = w.valueOf(arg, env)
 	}
+	if c.head.keeps != "" {
+		degree = truth(degree > 0.5)
+	}
 	visit(row, degree*c.weight)
 }
 
@@ -130,6 +134,39 @@ func (p testProgram) naive(w world) {
 				}
 			}
 		}
+		w.keepBest(p.relations[len(p.relations)-1])
+	}
+}
+
+// keepBest drops all but the best of the values that were derived for each key.
+func (w world) keepBest(r *testRelation) {
+	for row := range w.facts[r.name] {
+		for other := range w.facts[r.name] {
+			if other[0] == row[0] && other[1] != row[1] && other[1] < row[1] == (r.keeps == "min") {
+				delete(w.facts[r.name], row)
+			}
+		}
+	}
+}
+
+// optimalClauses make the best of a number along the edges. Their steps may go either way, and come to rest at the ends of the domain.
+func optimalClauses(rng *rand.Rand, edge, best *testRelation) []testClause {
+	type env = map[string]int
+	atom := func(r *testRelation, args ...string) testLiteral { return present(testAtom{r, args}) }
+	step := func(from, to string) testClause {
+		by := oneOf(rng, -1, 0, 1, 1, 2)
+		body := []testLiteral{atom(best, "A", "N"), atom(edge, from, to), {
+			fmt.Sprintf("M = clamp(N + %d, 0, 3)", by), func(_ world, e env) float64 { return truth(e["M"] == min(max(e["N"]+by, 0), 3)) },
+		}}
+		if rng.IntN(3) == 0 && best.keeps == "min" {
+			body = append(body, testLiteral{"N < 3", func(_ world, e env) float64 { return truth(e["N"] < 3) }})
+		}
+		return testClause{testAtom{best, []string{"B", "M"}}, body, []string{"A", "B", "N", "M"}, 1}
+	}
+	return []testClause{
+		{testAtom{best, []string{oneOf(rng, "who", "0"), oneOf(rng, "0", "1", "2")}}, nil, nil, 1},
+		{testAtom{best, []string{"A", oneOf(rng, "1", "2", "3")}}, []testLiteral{atom(edge, "A", "A")}, []string{"A"}, 1},
+		step("A", "B"), step("B", "A"),
 	}
 }
 
@@ -150,7 +187,10 @@ func (p testProgram) source() string {
 				columns[i] += ": number"
 			}
 		}
-		text += fmt.Sprintln(map[bool]string{true: "input", false: "output"}[r.level == 0], "relation", testAtom{r, columns}, "distinct")
+		if r.keeps != "" {
+			columns[1] = "c1: " + r.keeps
+		}
+		text += fmt.Sprintln(map[bool]string{true: "input", false: "output"}[r.level == 0 && r.keeps == ""], "relation", testAtom{r, columns}, "distinct")
 	}
 	for _, c := range p.clauses {
 		text += c.head.String()
@@ -186,7 +226,9 @@ func randomProgram(rng *rand.Rand) (p testProgram) {
 		p.relations = append(p.relations, r)
 	}
 	p.relations[0].numeric, p.relations[3].numeric = []bool{false, false}, []bool{false, false}
-	for _, r := range p.relations[3:] {
+	best := &testRelation{name: "r7", numeric: []bool{false, true}, keeps: oneOf(rng, "min", "max")}
+	p.relations, p.clauses = append(p.relations, best), optimalClauses(rng, p.relations[0], best)
+	for _, r := range p.relations[3:7] {
 		for range 1 + rng.IntN(3) {
 			p.clauses = append(p.clauses, p.randomClause(rng, r))
 		}
@@ -257,7 +299,14 @@ func (m *clauseMaker) extra(level int) testLiteral {
 	type env = map[string]int
 	isNumber := m.rng.IntN(2) == 0
 	x, y, a := m.known(isNumber), m.known(isNumber), m.atom(level-1, false)
-	switch kind := m.rng.IntN(8); {
+	switch kind := m.rng.IntN(10); {
+	case kind == 8 && isNumber:
+		z, step := m.bind(true), oneOf(m.rng, 1, 1, 2)
+		return testLiteral{fmt.Sprintf("%s = range(%s, %s + 1, %d)", z, x, y, step), func(w world, e env) float64 {
+			return truth(w.valueOf(x, e) <= e[z] && e[z] <= w.valueOf(y, e) && (e[z]-w.valueOf(x, e))%step == 0)
+		}}
+	case kind >= 8:
+		return m.alternatives(level)
 	case kind == 0 && x[0] == '_' && y[0] == '_':
 		return testLiteral{x + " <= " + y, func(w world, e env) float64 { return truth(w.valueOf(x, e) <= w.valueOf(y, e)) }}
 	case kind <= 1:
@@ -276,6 +325,13 @@ func (m *clauseMaker) extra(level int) testLiteral {
 		return m.aggregate(a)
 	}
 	return testLiteral{"not " + a.String(), func(w world, e env) float64 { return 1 - w.best(a, e) }}
+}
+
+// alternatives makes an `or` of two atoms that have the same variables, which may be new.
+func (m *clauseMaker) alternatives(level int) testLiteral {
+	x, y := m.bind(false), m.bind(false)
+	a, b := testAtom{m.relations[0], []string{x, y}}, testAtom{m.relations[oneOf(m.rng, 0, 3*min(level, 1))], []string{y, x}}
+	return testLiteral{a.String() + " or " + b.String(), func(w world, e map[string]int) float64 { return max(w.best(a, e), w.best(b, e)) }}
 }
 
 func (m *clauseMaker) aggregate(a testAtom) testLiteral {

@@ -117,7 +117,9 @@ func TestDeductionEqualsNaiveEvaluation(t *testing.T) {
 func checkProof(t *testing.T, proof fzr.Proof, context string) {
 	t.Helper()
 	for _, premise := range proof.Premises {
-		if !strings.HasPrefix(proof.Literal, "not ") {
+		if strings.HasPrefix(proof.Literal, "r7") { // a min or a max is certain, from what is above one half
+			require.Equal(t, proof.Degree == 1, premise.Degree > 0.5, context+proof.String())
+		} else if !strings.HasPrefix(proof.Literal, "not ") {
 			require.GreaterOrEqual(t, premise.Degree+1e-12, proof.Degree, context+proof.String())
 			require.Equal(t, proof.Degree == 0, premise.Degree == 0, context+proof.String())
 		}

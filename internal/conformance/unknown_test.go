@@ -27,6 +27,9 @@ func doubtfulSource(rng *rand.Rand, p testProgram) string {
 		if strings.Contains(line, ":-") && !strings.Contains(line, " with ") {
 			lines[i] += oneOf(rng, "", "", "", "", "", "", "", ", heat > 0.2", ", not heat", " with heat", ", step(_K), _K > 2 * heat")
 		}
+		if strings.HasPrefix(line, "r7") { // a min has no weight
+			lines[i] = strings.Replace(lines[i], " with heat", ", heat", 1)
+		}
 	}
 	return strings.Join(lines, "\n") + "var relation step(n: number)\nstep(0)\nstep(1)\n"
 }

@@ -149,8 +149,11 @@ func OutputColumns(model *plan.Model) (names []string) {
 }
 
 // WriteOutputs adds the outputs of the last run to a row of results.
-func (e *Evaluator) WriteOutputs(rows *Rows) {
-	for _, v := range e.Model.Outputs {
+func (e *Evaluator) WriteOutputs(rows *Rows) { e.WriteVariables(rows, e.Model.Outputs) }
+
+// WriteVariables is WriteOutputs for some of them.
+func (e *Evaluator) WriteVariables(rows *Rows, outputs []*plan.Variable) {
+	for _, v := range outputs {
 		if cells := e.Cells(v); e.HasFacts(v) {
 			rows.Facts(e.Facts(v.Relations...))
 		} else if v.Kind != plan.Name {

@@ -85,6 +85,7 @@ type Literal struct {
 	Atom
 	Formula *Formula
 	Crisp   bool // it sees the facts of degree above 0.5, as certain
+	Recurs  bool // it reads a min or max column within that column's recursion
 }
 
 // Needs lists the registers that must be bound before the literal can be decided.
@@ -103,6 +104,7 @@ func (l *Literal) Needs() []*Register {
 // Formula is an expression within a clause.
 type Formula struct {
 	Value      Expr
+	Span       []Expr      // the low, high and step of a range, which an Equation goes through; Value is then their sum
 	Reads      []*Register // through their slots
 	Aggregates []*Aggregate
 	Operations []*Operate // run after the Aggregates
@@ -119,7 +121,7 @@ type Guard struct {
 
 // MayFail reports whether the formula can be a record's fault. It may be nil.
 func (f *Formula) MayFail() bool {
-	return f != nil && (len(f.Guards) > 0 || slices.ContainsFunc(f.Operations, func(step *Operate) bool { return step.Subject != "" }))
+	return f != nil && (len(f.Guards) > 0 || f.Span != nil || slices.ContainsFunc(f.Operations, func(step *Operate) bool { return step.Subject != "" }))
 }
 
 // Needs lists the registers that the formula depends on.
@@ -204,6 +206,7 @@ type Relation struct {
 	Repeats    bool // a sum or a count takes each of its equal rows
 	Distinct   bool // it takes them as one, and that is no fault
 	Hidden     bool // the compiler made it, and no model can name it
+	Subgoal    bool // and it stands for a part of one clause's body
 	Narrowed   bool // it is hidden, and holds what is asked of another relation, or the answers
 	IsQuery    bool
 	QuerySteps []Step // deduce a query, after those of the model's that they need
@@ -221,6 +224,15 @@ type Column struct {
 	Name     string // "" unless the relation is declared
 	IsNumber bool
 	IsTime   bool // its numbers are read and written as times
+	Keeps    facts.Keeps
+}
+
+// Keeps returns which values of its last column the relation keeps for each key.
+func (r *Relation) Keeps() facts.Keeps {
+	if len(r.Columns) == 0 {
+		return facts.KeepsAll
+	}
+	return r.Columns[len(r.Columns)-1].Keeps
 }
 
 // Shown returns a value of the column as results write it: a time as its text.
@@ -238,7 +250,9 @@ func (r *Relation) Signature() string {
 		if columns[i] = string(rune('a' + i%26)); column.Name != "" {
 			columns[i] = lang.Quote(column.Name)
 		}
-		if column.IsTime {
+		if column.Keeps != facts.KeepsAll {
+			columns[i] += ": " + column.Keeps.Word()
+		} else if column.IsTime {
 			columns[i] += ": time"
 		} else if column.IsNumber {
 			columns[i] += ": number"
@@ -288,6 +302,11 @@ type Deduce struct {
 	Doubts    []*Nest // each finds a binding in which a clause is undecided, and so the group incomplete
 }
 
+// Optimises reports whether one of the relations has a min or max column.
+func (s *Deduce) Optimises() bool {
+	return slices.ContainsFunc(s.Relations, func(r *Relation) bool { return r.Keeps() != facts.KeepsAll })
+}
+
 // Reads implements Step.
 func (s *Deduce) Reads(visit func(Slot)) { taskReads(&s.Task, visit) }
 
@@ -330,25 +349,27 @@ type Op uint8
 
 // The ops. Each passes a degree on to the next move, never or once or many times.
 const (
-	Scan    Op = iota // for each of the Literal's Rows that has the Key and passes the Checks
-	Probe             // with the best degree among the rows that have the Key
-	Lacks             // if Head does not yet have that degree
-	Fork              // by Moves, in place of the rest, where the second of Rivals has fewer rows than the first
-	Compare           // if the Literal holds of its two arguments
-	Copy              // Register takes the value of From
-	Load              // Register's slot takes what its cell stands for
-	Intern            // Register takes the cell for what its slot holds
-	Lookup            // the same, but 0 for a number that no fact can hold
-	Compute           // Register's slot takes Value, if that is finite
-	Work              // the Operation is done
-	Filter            // with the degree Value
-	Require           // the record fails with Cause if Value exceeds 0
-	Gather            // Aggregate's slot takes its result, by Moves
-	Weigh             // the degree is multiplied by Value
-	Repeat            // once for each given row of the Literal, whose Key is the fact
-	Collect           // ends an Aggregate's Moves, with Value
-	Derive            // ends a clause's
-	Doubt             // ends the search for an undecided clause, with Cause or else what Head's relation wants
+	Scan      Op = iota // for each of the Literal's Rows that has the Key and passes the Checks
+	Probe               // with the best degree among the rows that have the Key
+	Lacks               // if Head does not yet have that degree
+	Fork                // by Moves, in place of the rest, where the second of Rivals has fewer rows than the first
+	Compare             // if the Literal holds of its two arguments
+	Copy                // Register takes the value of From
+	Load                // Register's slot takes what its cell stands for
+	Intern              // Register takes the cell for what its slot holds
+	Lookup              // the same, but 0 for a number that no fact can hold
+	Compute             // Register's slot takes Value, if that is finite
+	Enumerate           // Register's slot takes each number of the Literal's range
+	InRange             // if that range has the number in Register's slot
+	Work                // the Operation is done
+	Filter              // with the degree Value
+	Require             // the record fails with Cause if Value exceeds 0
+	Gather              // Aggregate's slot takes its result, by Moves
+	Weigh               // the degree is multiplied by Value
+	Repeat              // once for each given row of the Literal, whose Key is the fact
+	Collect             // ends an Aggregate's Moves, with Value
+	Derive              // ends a clause's. The last argument of a min or max may be only in the slot of Register
+	Doubt               // ends the search for an undecided clause, with Cause or else what Head's relation wants
 )
 
 // Rows is the part of a relation that a Scan reads.
@@ -369,9 +390,10 @@ type Move struct {
 	Literal *Literal // that it helps to decide, if any
 
 	Rows   Rows
-	Key    []int // columns, in order
-	Binds  []int // columns whose registers take the row's cells,
-	Checks []int // and then those that must equal their arguments
+	Key    []int   // columns, in order
+	Binds  []int   // columns whose registers take the row's cells,
+	Checks []int   // and then those that must equal their arguments
+	Limits []Limit // in the order of their columns
 
 	Head      Atom
 	Register  *Register
@@ -385,6 +407,9 @@ type Move struct {
 	Rivals    []Move // the Scans with which the two ways of a Fork start
 }
 
+// IsGrouped reports whether a scan reads the entries of an index, and not a span of rows.
+func (m *Move) IsGrouped() bool { return len(m.Key) > 0 || m.Limits != nil }
+
 // KeyBits names the index that the move reads.
 func (m *Move) KeyBits() (bits uint64) {
 	columns := m.Key
@@ -397,12 +422,11 @@ func (m *Move) KeyBits() (bits uint64) {
 	return bits
 }
 
-// Offset is where a scanned column stands: in an index's entry or, without a Key,
-// in a row.
+// Offset is where a scanned column stands: in an index's entry, or in a row.
 func (m *Move) Offset(column int) int {
 	if m.Rows == DistinctRows {
 		return slices.Index(m.Binds, column)
-	} else if len(m.Key) == 0 {
+	} else if !m.IsGrouped() {
 		return column
 	}
 	offset := column + 1

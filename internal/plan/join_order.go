@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/plan/op"
 )
 
@@ -34,8 +35,14 @@ func (c *Clause) Plan(order Order) ([]Move, *Register) {
 		if c.Weight != nil {
 			p.add(Move{Op: Weigh, Value: p.prepare(c.Weight)})
 		}
-		p.cells(c.Head.Registers(), Intern)
-		p.add(Move{Op: Derive})
+		derive, interned := Move{Op: Derive}, c.Head
+		if last := len(c.Head.Args) - 1; c.Head.Relation != nil && c.Head.Relation.Keeps() != facts.KeepsAll { // most offers are never kept
+			if r := c.Head.Args[last].Register; !p.inCell[r] {
+				derive.Register, interned.Args = r, c.Head.Args[:last]
+			}
+		}
+		p.cells(interned.Registers(), Intern)
+		p.add(derive)
 	}
 	p.solve(c.Body)
 	return p.moves, p.unbound
@@ -53,6 +60,8 @@ type planner struct {
 	every   bool // each solution counts, and not just the best
 	head    Atom // of which one solution is enough; it may have no Relation
 	body    []*Literal
+	left    []*Literal  // of those, the undecided
+	loops   bool        // what comes next may be done many times
 	wanted  []*Register // after the body
 	uses    map[*Register]int
 	inCell  map[*Register]bool
@@ -68,7 +77,7 @@ func newPlanner(body []*Literal, order Order, wanted []*Register, last *Formula)
 		wanted = append(wanted, last.Needs()...)
 	}
 	p := &planner{
-		Order: order, body: body, wanted: wanted,
+		Order: order, body: body, wanted: wanted, loops: len(order.Bound) > 0,
 		uses: map[*Register]int{}, inCell: map[*Register]bool{}, inSlot: map[*Register]bool{},
 	}
 	used := slices.Clone(wanted)
@@ -94,19 +103,20 @@ func (p *planner) isGrowing(l *Literal) bool { return p.Growing != nil && p.Grow
 
 func (p *planner) add(move Move) {
 	move.Literal = p.current
-	p.moves = append(p.moves, move)
+	p.moves, p.loops = append(p.moves, move), p.loops || move.Op == Scan || move.Op == Enumerate
 }
 
 func (p *planner) solve(left []*Literal) {
-	for l := p.mostUrgent(left); l != nil; l = p.mostUrgent(left) {
-		if rival := p.rival(l, left); rival != nil {
-			p.fork(l, rival, left)
+	p.left = left
+	for l := p.mostUrgent(p.left); l != nil; l = p.mostUrgent(p.left) {
+		if rival := p.rival(l, p.left); rival != nil {
+			p.fork(l, rival, p.left)
 		}
 		p.decide(l)
-		left = without(left, l)
+		p.left = without(p.left, l)
 	}
 	p.current = nil
-	if p.blame(left); p.unbound == nil {
+	if p.blame(p.left); p.unbound == nil {
 		p.finish(p)
 	}
 	if !p.every {
@@ -179,7 +189,7 @@ func skipRepeats(moves []Move) {
 		}
 	}
 	for _, m := range scans {
-		if len(scans) > 1 && m.Rows == AllRows && len(m.Key)+len(m.Checks) == 0 && len(m.Binds) < len(m.Literal.Args) {
+		if len(scans) > 1 && m.Rows == AllRows && len(m.Key)+len(m.Checks)+len(m.Limits) == 0 && len(m.Binds) < len(m.Literal.Args) {
 			m.Rows = DistinctRows
 		}
 	}
@@ -233,6 +243,9 @@ func (p *planner) urgency(l *Literal) int {
 	if !p.isGrowing(l) {
 		urgency++
 	}
+	if _, reads := p.limits(l); reads != nil {
+		urgency += 4
+	}
 	if p.Demand {
 		urgency += p.cheapness(l)
 	}
@@ -269,12 +282,18 @@ func (p *planner) decide(l *Literal) {
 		p.add(Move{Op: Filter, Value: p.prepare(l.Formula)})
 	case Equation:
 		number, target := p.prepare(l.Formula), l.Args[0].Register
-		if p.isBound(target) {
+		move, isRange := Move{Op: Compute, Register: target, Value: number}, l.Formula.Span != nil
+		switch {
+		case p.isBound(target) && isRange:
 			p.load(target)
-			p.add(Move{Op: Filter, Value: Apply(op.Equal, target.Slot, number)})
-			return
+			move.Op = InRange
+		case p.isBound(target):
+			p.load(target)
+			move = Move{Op: Filter, Value: Apply(op.Equal, target.Slot, number)}
+		case isRange:
+			move.Op = Enumerate
 		}
-		p.add(Move{Op: Compute, Register: target, Value: number})
+		p.add(move)
 		p.inSlot[target] = true
 	default:
 		p.cells(l.Registers(), Intern)
@@ -304,6 +323,12 @@ func (p *planner) match(l *Literal) {
 		p.add(Move{Op: Lacks, Head: p.head})
 	}
 	p.cells(l.Registers(), Lookup)
+	if limits, reads := p.limits(l); move.Op == Scan && move.Rows != FreshRows && p.loops {
+		move.Limits = limits
+		for _, r := range reads {
+			p.load(r)
+		}
+	}
 	var binds []*Register
 	for column, arg := range l.Args {
 		switch r := arg.Register; {

@@ -17,7 +17,7 @@ import (
 func (g *generator) deduce(step *plan.Deduce) jen.Code {
 	calls := func(verb string, nests []*plan.Nest, body ...jen.Code) jen.Code {
 		for _, nest := range nests {
-			call := jen.Id("w").Dot(g.nest(verb+nest.Clause.Head.Relation.Name, nest)).Call()
+			call := g.callNest(g.nest(verb+nest.Clause.Head.Relation.Name, nest), nest)
 			if nest.Needs != nil {
 				call = jen.If(complete(nest.Needs...)).Block(call)
 			}
@@ -42,7 +42,23 @@ func (g *generator) deduce(step *plan.Deduce) jen.Code {
 	if len(step.Doubts) > 0 {
 		doubts = calls("doubt ", step.Doubts)
 	}
-	return g.try(database().Dot("Derive").Call(task, jen.Id("f").Index(jen.Op(":")), start, round, doubts))
+	run := "Derive"
+	if step.Optimises() {
+		run = "Optimise"
+	}
+	return g.try(database().Dot(run).Call(task, jen.Id("f").Index(jen.Op(":")), start, round, doubts))
+}
+
+// callNest calls a nest's method, on all cores where it can.
+func (g *generator) callNest(method string, nest *plan.Nest) *jen.Statement {
+	call, split := jen.Id("w").Dot(method).Call(), nest.Split()
+	if split == nil || g.tracing() {
+		return call
+	}
+	table := g.table("split "+method, split)
+	piece := jen.Func().Params(jen.Id("db").Op("*").Add(typeOf[facts.Database](g)), jen.Id("f").Index().Float64()).Block(
+		jen.Id("w").Op(":=").Id(g.work).Values(jen.Id("db").Op(":").Id("db")), jen.Copy(jen.Id("w").Dot("frame").Index(jen.Op(":")), jen.Id("f")), call)
+	return jen.If(database().Dot("Shares").Call(table)).Block(database().Dot("Share").Call(table, jen.Id("w").Dot("frame").Index(jen.Op(":")), piece)).Else().Block(call)
 }
 
 func complete(relations ...int) *jen.Statement {
@@ -234,6 +250,8 @@ func (l *loops) moves(moves []plan.Move, degree jen.Code) []jen.Code {
 		return []jen.Code{l.terms.linesIn(m.Value).Add(slot).Op("=").Add(l.value(m.Value)), jen.If(l.function(value.IsFinite).Call(slot)).Block(rest(degree)...)}
 	case plan.Require:
 		return then(jen.If(jen.Parens(l.value(m.Value)).Op(">").Lit(0)).Block(jen.Id("db").Dot("Fail").Call(jen.Lit(m.Cause))))
+	case plan.Enumerate, plan.InRange:
+		return []jen.Code{l.terms.linesIn(m.Value).Add(l.enumerate(m)).Block(rest(degree)...)}
 	case plan.Work:
 		return then(l.operate(m.Operation)...)
 	case plan.Gather:
@@ -256,7 +274,47 @@ func (l *loops) moves(moves []plan.Move, degree jen.Code) []jen.Code {
 	return then(l.transfer(m))
 }
 
+// enumerate starts the loop through a range, or the test of one.
+func (l *loops) enumerate(m *plan.Move) *jen.Statement {
+	var args []jen.Code
+	for _, e := range m.Literal.Formula.Span {
+		args = append(args, l.value(e))
+	}
+	if m.Op == plan.InRange {
+		return jen.If(jen.Id("db").Dot("InRange").Call(slices.Insert(args, 0, jen.Code(l.slot(m.Register.Slot)))...))
+	}
+	numbers := l.fresh("numbers")
+	return jen.For(jen.Add(numbers).Op(":=").Id("db").Dot("Range").Call(args...), jen.Add(numbers).Dot("Next").Call(jen.Op("&").Add(l.slot(m.Register.Slot))), jen.Empty())
+}
+
+// offer is addFact for a min or a max.
+func (l *loops) offer(degree jen.Code) []jen.Code {
+	head, inSlot := l.clause.Head, l.passed[len(l.passed)-1].Register
+	last := len(head.Args) - 1
+	var x jen.Code
+	var recorded []jen.Code
+	if inSlot != nil {
+		x = l.slot(inSlot.Slot)
+	} else {
+		x = l.rows(head.Relation).Dot("Slotted").Call(l.argument(head.Args[last]))
+	}
+	offer := l.rows(head.Relation).Dot("Offer").Call(append([]jen.Code{x}, l.arguments(head.Args[:last])...)...)
+	if degree != nil { // of a demand, which is certain
+		recorded = append(recorded, jen.Id("_").Op("=").Add(degree))
+	}
+	if !l.tracing() || l.clause.Recorded() == nil {
+		return append(recorded, offer)
+	}
+	if inSlot != nil {
+		recorded = append(recorded, l.register(inSlot).Op("=").Add(l.rows(head.Relation)).Dot("Offered").Call(x))
+	}
+	return []jen.Code{jen.If(offer).Block(append(recorded, l.recordDerivation(nil))...)}
+}
+
 func (l *loops) addFact(degree jen.Code) []jen.Code {
+	if l.clause.Head.Relation.Keeps() != facts.KeepsAll {
+		return l.offer(degree)
+	}
 	head, add := l.clause.Head, "Add"
 	if len(head.Args) == 2 {
 		add = "AddPair"
@@ -282,7 +340,7 @@ func (l *loops) scan(m *plan.Move, degree jen.Code, rest func(jen.Code) []jen.Co
 	}
 	var header, body []jen.Code
 	var number, cells *jen.Statement
-	if len(m.Key) == 0 {
+	if !m.IsGrouped() {
 		number = l.fresh("i")
 		end, span := l.fresh("end"), [...]string{plan.AllRows: "All", plan.FreshRows: "Fresh", plan.OldRows: "Old", plan.DistinctRows: "All"}[m.Rows]
 		header = []jen.Code{jen.List(number, end).Op(":=").Add(rows).Dot(span).Call(), jen.Add(number).Op("<").Add(end), jen.Add(number).Op("++")}
@@ -297,7 +355,7 @@ func (l *loops) scan(m *plan.Move, degree jen.Code, rest func(jen.Code) []jen.Co
 			more.Op("&&").Op("!").Add(rows).Dot("IsFresh").Call(number)
 		}
 		header = []jen.Code{
-			jen.Add(cells).Op(":=").Add(l.index(m)).Dot("Group").Call(l.key(m)...), more,
+			jen.Add(cells).Op(":=").Add(l.group(m)), more,
 			jen.Add(cells).Op("=").Add(cells).Index(jen.Lit(m.EntrySize()), jen.Empty()),
 		}
 	}
@@ -315,6 +373,19 @@ func (l *loops) scan(m *plan.Move, degree jen.Code, rest func(jen.Code) []jen.Co
 		body, degree = append(body, jen.Add(d).Op(":=").Add(rows).Dot("Weaken").Call(certain(degree), number)), d
 	}
 	return []jen.Code{jen.For(header...).Block(append(body, rest(degree)...)...)}
+}
+
+// group is the entries that a scan reads.
+func (l *loops) group(m *plan.Move) jen.Code {
+	if m.Limits == nil {
+		return l.index(m).Dot("Group").Call(l.key(m)...)
+	}
+	var ends []jen.Code
+	for _, limit := range m.Limits {
+		ends = append(ends, l.value(limit.Low), l.value(limit.High))
+	}
+	args := []jen.Code{jen.Lit(m.Sieve()), jen.Op(fmt.Sprintf("%#b", m.LimitBits())), jen.Index().Float64().Values(ends...)}
+	return l.index(m).Dot("Within").Call(append(args, l.key(m)...)...)
 }
 
 func (l *loops) best(m *plan.Move) *jen.Statement {

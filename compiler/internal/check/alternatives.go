@@ -15,6 +15,7 @@ const maxAlternatives = 256
 func (c *Checker) splitAlternatives(r *Relation) {
 	var sources []*source
 	for _, whole := range r.sources {
+		c.addWitnesses(whole)
 		first := len(sources)
 		for pending := []*source{whole}; len(pending) > 0; {
 			s := pending[0]

@@ -22,7 +22,9 @@ type body struct {
 	times     map[string]bool // and those that a column of times binds
 	typed     map[string]bool // those that an atom or an equation gives a type
 	registers []*plan.Register
-	shared    []*plan.Register // the outer bodies' that it reads
+	shared    []*plan.Register   // the outer bodies' that it reads
+	hidden    []string           // the outer bodies' variables that it does not share
+	witnessed map[lang.Expr]bool // as of its source
 	crisp     bool
 	faults    int // before it
 	literals  []*plan.Literal
@@ -88,10 +90,17 @@ func (b *body) logicName(e lang.Expr) string {
 
 // holder returns the body that owns a logic variable, or nil.
 func (b *body) holder(name string) *body {
-	for b != nil && b.own[name] == nil {
-		b = b.outer
+	for ; b != nil && b.own[name] == nil; b = b.outer {
+		if slices.Contains(b.hidden, name) {
+			return nil
+		}
 	}
 	return b
+}
+
+// inherits reports whether a logic variable belongs to a body around this one.
+func (b *body) inherits(name string) bool {
+	return !slices.Contains(b.hidden, name) && b.outer.holder(name) != nil
 }
 
 func (b *body) holdsNumber(name string) bool {
@@ -224,12 +233,12 @@ func isLoneAtom(body []*plan.Literal) bool {
 
 func (c *Checker) aggregate(e *lang.Aggregate, in scope) Operand {
 	a := &plan.Aggregate{Syntax: e, Kind: map[string]plan.AggregateKind{"count": plan.Count, "sum": plan.Sum, "min": plan.Min, "max": plan.Max}[e.Func.Text]}
-	if a.Kind != plan.Count && len(e.Values) != 1 {
-		c.Faults.Errorf(e, "arguments", "%s takes one number before its colon", e.Func.Text).Hintf("it reads: %s { X : pays(_, X) }", e.Func.Text)
+	witnesses, ok := c.witnesses(e, in.body)
+	if !ok {
 		return faulty
 	}
 	b := c.aggregateBody(e, in)
-	b.crisp = true
+	b.crisp, b.hidden = true, witnesses
 	c.open(b, slices.Concat(e.Values, e.Body), e.Body)
 	switch {
 	case len(e.Values) == 0:

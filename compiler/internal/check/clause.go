@@ -22,6 +22,7 @@ func (c *Checker) lowerRelation(r *Relation, use lang.Node) bool {
 		return sound
 	}
 	return c.Once(&r.lowered, "relation "+lang.Quote(r.Name), "", use, func() {
+		c.describeOptimum(r.Relation)
 		var plain []*source
 		for _, s := range r.sources {
 			if c.isPlainFact(s) {
@@ -50,8 +51,12 @@ func (c *Checker) isPlainFact(s *source) bool {
 }
 
 func (c *Checker) storeFacts(r *Relation, plain []*source) {
-	if r.Stored = r.Relation; r.Clauses != nil {
-		twin := c.newRelation(&plan.Relation{Pos: r.Pos, Name: r.Name, Columns: r.Columns, Repeats: r.Repeats, Hidden: true})
+	if r.Stored = r.Relation; r.Clauses != nil || r.Keeps() != facts.KeepsAll {
+		columns := slices.Clone(r.Columns)
+		if r.Keeps() != facts.KeepsAll {
+			columns[len(columns)-1].Keeps = facts.KeepsAll
+		}
+		twin := c.newRelation(&plan.Relation{Pos: r.Pos, Name: r.Name, Columns: columns, Repeats: r.Repeats, Hidden: true})
 		twin.Stored, twin.lowered = twin.Relation, Done
 		r.Stored, r.Clauses = twin.Relation, slices.Insert(r.Clauses, 0, c.copyClause(twin.Relation, r.Relation, false))
 	}
@@ -91,7 +96,7 @@ func (c *Checker) copyClause(from, to *plan.Relation, reversed bool) *plan.Claus
 	if reversed {
 		slices.Reverse(head.Args)
 	}
-	return &plan.Clause{Head: head, Body: []*plan.Literal{{Atom: plan.Atom{Relation: from, Args: args}}}, Registers: b.registers}
+	return &plan.Clause{Head: head, Body: []*plan.Literal{{Atom: plan.Atom{Relation: from, Args: args}, Crisp: to.Keeps() != facts.KeepsAll}}, Registers: b.registers}
 }
 
 // clause returns nil after a fault.
@@ -103,7 +108,9 @@ func (c *Checker) clause(s *source) *plan.Clause {
 	}
 	c.open(b, s.parts(), s.Body)
 	clause := &plan.Clause{Syntax: s.statement, Head: c.arguments(b, s.of, s.args)}
-	if s.Weight != nil {
+	if s.Weight != nil && s.of.Keeps() != facts.KeepsAll {
+		c.Faults.Errorf(s.Weight, "clause", "a clause for a %s has no weight", s.of.Keeps().Word()).Hintf("it counts wherever its body's degree is above 0.5")
+	} else if s.Weight != nil {
 		clause.Weight = c.weight(b, s.Weight)
 	}
 	clause.Body, clause.Registers = b.finish(), b.registers
@@ -118,13 +125,15 @@ func (c *Checker) clause(s *source) *plan.Clause {
 	if !s.of.Hidden {
 		c.CheckSingles(s.statement.(*lang.Clause).Parts()...)
 	}
+	c.separateSubgoals(clause)
 	return clause
 }
 
 // sourceBody starts a clause's body. The head's arguments count as arguments.
 func (c *Checker) sourceBody(s *source) *body {
 	b := c.newBody(s.parts(), s.args...)
-	b.crisp = s.crisp
+	b.witnessed = s.witnessed
+	b.crisp = s.crisp || s.of.Keeps() != facts.KeepsAll // as an aggregate is
 	return b
 }
 
@@ -132,7 +141,7 @@ func (c *Checker) sourceBody(s *source) *body {
 // only a way to find facts, and a number that is not finite just finds none.
 func (b *body) finish() []*plan.Literal {
 	for _, l := range b.literals {
-		if l.Kind == plan.Equation && slices.ContainsFunc(b.literals, func(atom *plan.Literal) bool {
+		if l.Kind == plan.Equation && l.Formula.Span == nil && slices.ContainsFunc(b.literals, func(atom *plan.Literal) bool {
 			return atom.Kind == plan.Present && slices.Contains(atom.Args, l.Args[0])
 		}) {
 			l.Formula.Guards, l.Formula.Partial = nil, false
@@ -195,7 +204,7 @@ func (c *Checker) isPartial(e lang.Expr) (partial bool) {
 }
 
 func (c *Checker) lowerLiteral(b *body, e lang.Expr) {
-	literal := &plan.Literal{Syntax: e, Crisp: b.crisp}
+	literal := &plan.Literal{Syntax: e, Crisp: b.crisp || b.witnessed[e]}
 	atom := e
 	if not, ok := e.(*lang.Unary); ok && not.Op == "not" {
 		atom, literal.Kind = not.X, plan.Absent
@@ -213,7 +222,7 @@ func (c *Checker) lowerLiteral(b *body, e lang.Expr) {
 		return
 	case !c.relates(b, literal):
 		literal.Kind, literal.Formula = plan.Graded, c.formula(b, e, c.condition)
-		if b.crisp {
+		if literal.Crisp {
 			literal.Formula.Value = when(literal.Formula.Value, plan.Const(1), plan.Const(0))
 		}
 	}
@@ -282,7 +291,13 @@ func (c *Checker) comparand(b *body, e lang.Expr, isText bool) plan.Argument {
 
 func (c *Checker) equation(b *body, target *plan.Register, e lang.Expr, lower func(lang.Expr, scope) Operand) *plan.Literal {
 	c.slotOf(target)
-	return &plan.Literal{Syntax: e, Kind: plan.Equation, Crisp: b.crisp, Atom: plan.Atom{Args: []plan.Argument{{Register: target}}}, Formula: c.formula(b, e, lower)}
+	literal := &plan.Literal{Syntax: e, Kind: plan.Equation, Crisp: b.crisp, Atom: plan.Atom{Args: []plan.Argument{{Register: target}}}}
+	if call := c.rangeCall(e); call != nil {
+		literal.Formula = c.span(b, call)
+	} else {
+		literal.Formula = c.formula(b, e, lower)
+	}
+	return literal
 }
 
 // computed gives an argument that is an expression a register, and an equation.

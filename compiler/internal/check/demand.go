@@ -61,7 +61,7 @@ func (c *Checker) narrow(rewrite func(*magic.Rewriter) []*plan.Relation) {
 		rewriter := magic.New(n, n.reach == everywhere)
 		tops := rewrite(rewriter)
 		groups, twice := n.follow(rewriter, tops)
-		stratified := !slices.ContainsFunc(groups, func(group []*Relation) bool { return unstratifiedLiteral(group) != nil })
+		stratified := !slices.ContainsFunc(groups, func(group []*Relation) bool { return unstratifiedLiteral(group) != nil || readsTentatively(group) })
 		if !twice && (stratified || n.reach == nowhere) {
 			for _, group := range groups {
 				c.deduce(group)

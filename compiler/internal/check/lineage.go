@@ -205,7 +205,7 @@ func leadsTo(l *plan.Literal, goal *plan.Relation, seen map[*plan.Relation]bool)
 func keeps(clause *plan.Clause, l *plan.Literal) (all, measure bool) {
 	kept := feeding(clause.Body, clause.Head.Registers())
 	for _, other := range clause.Body { // such as an input, which has one value
-		if other.Kind == plan.Equation && len(other.Needs()) == 0 {
+		if other.Kind == plan.Equation && other.Formula.Span == nil && len(other.Needs()) == 0 {
 			kept = append(kept, other.Args[0].Register)
 		}
 	}

@@ -19,12 +19,13 @@ type Relation struct {
 	sources []*source
 	stated  []*source // the facts in its table
 
-	lowered     Progress
-	isRead      bool           // from outside its recursion
-	group       []*Relation    // its recursion, once it is settled
-	narrowed    []*plan.Clause // run in place of its own, if any
-	completed   bool           // the step that completes it is emitted
-	MayBeAbsent bool           // it may be incomplete
+	declaredText uint64 // a bit for each column that is declared a name
+	lowered      Progress
+	isRead       bool           // from outside its recursion
+	group        []*Relation    // its recursion, once it is settled
+	narrowed     []*plan.Clause // run in place of its own, if any
+	completed    bool           // the step that completes it is emitted
+	MayBeAbsent  bool           // it may be incomplete
 }
 
 // HasClauses reports whether a clause, a fact or an engine adds to the relation.
@@ -36,7 +37,8 @@ type source struct {
 	statement lang.Statement
 	args      []lang.Expr // of its head
 	lang.Tail
-	crisp bool
+	crisp     bool
+	witnessed map[lang.Expr]bool // each min or max that names its row, and the literals that find that
 }
 
 func (s *source) parts() []lang.Expr {
@@ -93,6 +95,7 @@ func (c *Checker) declareRelations(declaration *lang.Relations) {
 			c.Faults.Errorf(signature, "declaration", "a symmetric relation has two columns of one type").
 				Hintf("symmetric applies to every relation in its statement")
 		}
+		c.declareOptimum(r, signature)
 		if r.Role == lang.Output {
 			c.Model.Outputs = append(c.Model.Outputs, &plan.Variable{
 				Pos: r.Pos, Name: r.Name, Column: r.Name, Kind: plan.Facts, Relations: []*plan.Relation{r.Relation}, Low: math.Inf(-1), High: math.Inf(1),
@@ -106,13 +109,24 @@ func (c *Checker) declareColumn(r *Relation, i int, column lang.Column) {
 	if slices.ContainsFunc(r.Columns, func(earlier plan.Column) bool { return earlier.Name == column.Name.Text }) {
 		c.Faults.Errorf(column.Name, "redeclared", "%s already has a column %s", lang.Quote(r.Name), lang.Quote(column.Name.Text))
 	}
-	r.Columns[i] = plan.Column{Name: column.Name.Text, IsNumber: column.Type != nil && column.Type.Text == "number"}
-	if column.Type != nil && column.Type.Text == "time" {
-		r.Columns[i].IsNumber, r.Columns[i].IsTime = true, true
+	declared := &r.Columns[i]
+	if declared.Name = column.Name.Text; column.Type == nil {
+		return
 	}
-	if column.Type != nil && !r.Columns[i].IsNumber && column.Type.Text != "name" {
+	switch column.Type.Text {
+	case "name":
+		r.declaredText |= 1 << i
+	case "number":
+		declared.IsNumber = true
+	case "time":
+		declared.IsNumber, declared.IsTime = true, true
+	case "min":
+		declared.Keeps = facts.KeepsLeast
+	case "max":
+		declared.Keeps = facts.KeepsGreatest
+	default:
 		c.Faults.Errorf(column.Type, "type", "a column cannot be a %s", lang.Quote(column.Type.Text)).
-			Hintf("write : number for numbers, : time for times, and nothing for text")
+			Hintf("write : number for numbers, : time for times, : min or : max to keep one value, and nothing for text")
 	}
 }
 
@@ -192,9 +206,15 @@ func (c *Checker) defineRelations() {
 	}
 }
 
-// inferColumns makes a number of each column that some clause computes, or fills
-// from another column of numbers. An input's columns stay as they are declared.
+// inferColumns finds the columns of numbers. An input's stay as they are declared.
 func (c *Checker) inferColumns() {
+	c.inferComputedNumbers()
+	c.inferStatedNumbers(nil)
+}
+
+// inferComputedNumbers makes a number of each column that some clause computes, or fills
+// from another column of numbers.
+func (c *Checker) inferComputedNumbers() {
 	var pending []*source
 	readers := map[*Relation][]*source{}
 	for _, r := range c.numbered {
@@ -231,7 +251,7 @@ func (c *Checker) findNumbers(b *body, literals []lang.Expr) {
 	for _, literal := range literals {
 		r, args := c.Atom(literal)
 		for i := 0; r != nil && i < min(len(args), len(r.Columns)); i++ {
-			if name := b.logicName(args[i]); name != "" && b.outer.holder(name) == nil {
+			if name := b.logicName(args[i]); name != "" && !b.inherits(name) {
 				b.typed[name], b.numbers[name] = true, b.numbers[name] || r.Columns[i].IsNumber
 				b.times[name] = b.times[name] || r.Columns[i].IsTime
 			}
@@ -240,7 +260,7 @@ func (c *Checker) findNumbers(b *body, literals []lang.Expr) {
 	learn := func(side, other lang.Expr) bool {
 		name := b.logicName(side)
 		source := b.logicName(other)
-		if name == "" || b.typed[name] || b.outer.holder(name) != nil || source != "" && !b.typed[source] && b.outer.holder(source) == nil {
+		if name == "" || b.typed[name] || b.inherits(name) || source != "" && !b.typed[source] && !b.inherits(source) {
 			return false
 		}
 		b.typed[name], b.numbers[name] = true, c.givesNumber(b, other)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/compiler/internal/tree"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -30,6 +29,8 @@ func (c *Checker) settle(top *Relation, use lang.Node) bool {
 	for _, group := range c.strata(isSettled, top) {
 		if l := unstratifiedLiteral(group); l != nil {
 			c.unstratified(group, l)
+		} else {
+			c.checkOptima(group)
 		}
 		ring, lacks := 0, false
 		for _, r := range group {
@@ -236,7 +237,7 @@ func (c *Checker) Task(derives []*plan.Relation, moves []plan.Move) facts.Task {
 		switch move.Op {
 		case plan.Scan, plan.Probe, plan.Repeat:
 			relations[move.Literal.Relation.Number] = true
-		case plan.Load, plan.Compute:
+		case plan.Load, plan.Compute, plan.Enumerate:
 			own = append(own, move.Register.Slot)
 		case plan.Work:
 			own = append(own, move.Operation.To)
@@ -268,8 +269,15 @@ func (c *Checker) Query(literals []lang.Expr, forProofs bool) *plan.Query {
 	c.asking, c.unexplained, literals = true, !forProofs, c.spellOut(literals)
 	at := literals[0].Position().To(literals[len(literals)-1].Position())
 	s := &source{statement: &lang.Clause{Notes: lang.Notes{Pos: at}, Tail: lang.Tail{Body: literals}}, Tail: lang.Tail{Body: literals}}
+	c.inferStatedNumbers(literals)
+	c.addWitnesses(s)
+	literals = s.Body
 	b := c.newBody(literals)
-	c.findNumbers(b, tree.Conjuncts(literals))
+	var all []lang.Expr
+	for _, literal := range literals {
+		all = append(all, branches(literal)...)
+	}
+	c.findNumbers(b, all)
 	var columns []plan.Column
 	for _, literal := range literals {
 		lang.Inspect(literal, func(e lang.Expr) bool {
@@ -332,6 +340,7 @@ type program struct{ *Checker }
 func (p program) Hidden(of *plan.Relation, columns []plan.Column) *plan.Relation {
 	r := p.newRelation(&plan.Relation{Pos: of.Pos, Name: of.Name, Columns: columns, Hidden: true})
 	r.lowered, p.Facts().Tables[r.Number].Name = Done, p.Facts().Tables[of.Number].Name
+	p.describeOptimum(r.Relation)
 	return r.Relation
 }
 

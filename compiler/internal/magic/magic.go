@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -194,6 +195,9 @@ func isPlain(l *plan.Literal) bool {
 
 func (d *Rewriter) redirect(syntax lang.Statement, l *plan.Literal, known []int, single bool, prefix []*plan.Literal) {
 	r := l.Relation
+	if r.Keeps() != facts.KeepsAll { // a min is found only by comparing all values
+		known = slices.DeleteFunc(slices.Clone(known), func(column int) bool { return column == len(r.Columns)-1 })
+	}
 	if len(known) == 0 || len(r.Clauses) == 0 || d.IsComplete(r) {
 		return
 	}

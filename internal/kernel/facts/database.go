@@ -38,6 +38,8 @@ type Database struct {
 	Relations []Relation
 	Store     *Store // may be nil
 	Limit     int
+	Jobs      int             // goroutines that a large join may use; 0 means one for each core
+	Nth       int64           // if above 0, a Range has only that one of its numbers, for a proof to try
 	Context   context.Context // may be nil
 	Records   uint64          // how many have begun
 	Rule      string          // the clause being run, for a fault to name
@@ -60,6 +62,11 @@ type Database struct {
 	work     float64 // rows that the running task has read, as far as they are counted
 	level    float64 // in a recursion, the highest degree that can still come
 	agenda   agenda
+
+	piece     piece   // of the next span, in a join that is shared
+	whole     int     // that span's length
+	pieceWork float64 // of the last piece
+	outboxes  []outbox
 
 	snapshot *Snapshot // of the Store, for this record
 	pairing  mirror
@@ -234,9 +241,11 @@ func (db *Database) spend(rows int) {
 	}
 }
 
+func (db *Database) mostWork() float64 { return leastWork + workPerFact*float64(db.Limit) }
+
 func (db *Database) heed() {
 	db.work, db.patience = db.work+float64(patience-db.patience), patience
-	switch most := leastWork + workPerFact*float64(db.Limit); {
+	switch most := db.mostWork(); {
 	case db.task == 0:
 	case db.Context != nil && db.Context.Err() != nil:
 		panic(halt{db.Context.Err()})
@@ -256,14 +265,16 @@ type Table struct {
 	Input     string // the name of the input relation whose facts it takes, if any
 	Arity     int
 	Symmetric bool
-	Surcharge int // how many more facts each derived row counts as
+	Keeps     Keeps
+	KeepsText bool // its last column is a min or a max of texts
+	Surcharge int  // how many more facts each derived row counts as
 	Cells     []Cell
 	Degrees   []float64 // one for each row
 
 	Counted bool     // a sum or a count takes its rows, so none may vanish
 	Repeats bool     // equal rows each count
 	Lineage int      // the relation that gets its rows with their ids, or 0
-	Name    string   // if it is Counted or a lineage
+	Name    string   // if it is Counted, a lineage, or keeps the best values
 	Origins []Origin // of its first rows, if it is Counted
 }
 

@@ -22,10 +22,12 @@ type Relation struct {
 	degrees   []float64 // empty while all are 1
 	best      float64
 	indexes   []*Index
-	ledger    ledger // if its table is Counted
-	changed   uint64 // on the database's clock
-	varies    bool   // the record has a part in it, for all that is known
-	given     bool   // it has facts of the record
+	ledger    ledger  // if its table is Counted
+	changed   uint64  // on the database's clock
+	varies    bool    // the record has a part in it, for all that is known
+	given     bool    // it has facts of the record
+	optima    *optima // if it keeps the best value for each key
+	outbox    *outbox // takes its new facts, in a view
 
 	shelf          *shelf // its rows in the store, or nil
 	shelfNumber    int    // counted from 1
@@ -130,6 +132,8 @@ func Holds(degree float64) bool { return degree > 0.5+value.Tie }
 // Add adds a fact whose degree is above 0, or raises the degree that it has.
 func (r *Relation) Add(degree float64, row ...Cell) {
 	switch {
+	case r.outbox != nil:
+		r.post(degree, row)
 	case degree < r.db.level:
 		if !r.has(row) {
 			r.db.postpone(r, degree, row)
@@ -146,6 +150,10 @@ func (r *Relation) Add(degree float64, row ...Cell) {
 func (r *Relation) AddPair(degree float64, a, b Cell) {
 	if degree < 1 || len(r.degrees) > 0 {
 		r.Add(degree, a, b)
+	} else if r.outbox != nil {
+		if !r.pairs.has(a, b) {
+			r.outbox.addPair(a, b)
+		}
 	} else if r.pairs.add(a, b) {
 		chunk := r.rows.next()
 		*chunk = append(*chunk, a, b)
@@ -205,6 +213,10 @@ func (r *Relation) Grew() bool { return r.fresh < r.seen }
 func (r *Relation) IsFresh(i int) bool { return i >= r.fresh }
 
 func (r *Relation) span(from, to int) (int, int) {
+	if db := r.db; db.piece.to > 0 {
+		db.whole, from, to = to-from, min(to, from+db.piece.from), min(to, from+db.piece.to)
+		db.piece = piece{}
+	}
 	r.db.spend(to - from)
 	return from, to
 }
@@ -231,6 +243,7 @@ type Index struct {
 	best    []float64 // by group
 	entered int       // rows
 	fetched fetched
+	sieves  []*sieve
 }
 
 // Index returns the index on a set of columns, with all rows that a join may read.
@@ -250,7 +263,7 @@ func (r *Relation) Index(columns uint64) *Index {
 
 func (x *Index) reset() {
 	x.keys.Reset(bits.OnesCount64(x.columns))
-	x.groups, x.best, x.entered = x.groups[:0], x.best[:0], 0
+	x.groups, x.best, x.entered, x.sieves = x.groups[:0], x.best[:0], 0, nil
 	if f := &x.fetched; x.of.shelf != nil {
 		f.keys.Reset(x.keys.width)
 		f.ends, f.entries = f.ends[:0], f.entries[:0]
@@ -258,7 +271,11 @@ func (x *Index) reset() {
 }
 
 func (x *Index) catchUp() {
-	for end := x.of.visible(); x.entered < end; x.entered++ {
+	end := x.of.visible()
+	if end-x.entered > leastShared/8 && x.of.db.jobs() > 1 {
+		x.enterMany(end, x.of.db.jobs())
+	}
+	for ; x.entered < end; x.entered++ {
 		key, entry := x.of.db.key[:0], append(x.of.db.entry[:0], Cell(x.entered))
 		for column, cell := range x.of.Row(x.entered) {
 			if x.columns>>column&1 != 0 {
@@ -267,16 +284,22 @@ func (x *Index) catchUp() {
 				entry = append(entry, cell)
 			}
 		}
-		g, isNew := x.keys.Intern(key)
-		if isNew {
-			x.groups, x.best = lengthen(x.groups), append(x.best, 0)
-			x.groups[g] = x.groups[g][:0]
-		}
+		g := x.groupOf(key)
 		x.groups[g] = append(x.groups[g], entry...)
 		if degree := x.of.Degree(x.entered); degree > x.best[g] {
 			x.best[g] = degree
 		}
 	}
+}
+
+// groupOf returns the number of a key's group, which may be new.
+func (x *Index) groupOf(key []Cell) int {
+	g, isNew := x.keys.Intern(key)
+	if isNew {
+		x.groups, x.best = lengthen(x.groups), append(x.best, 0)
+		x.groups[g] = x.groups[g][:0]
+	}
+	return g
 }
 
 // Group returns the entries of the rows that have this key.

@@ -229,7 +229,9 @@ func (r *Relation) refuse(fact []Cell, a, b rowID) {
 func (db *Database) atom(relation int, row []Cell) string {
 	args := make([]string, len(row))
 	for i, cell := range row {
-		if v := db.Value(cell); v.IsNumber {
+		if cell == 0 {
+			args[i] = "_"
+		} else if v := db.Value(cell); v.IsNumber {
 			args[i] = spell.Number(v.Number)
 		} else {
 			args[i] = fmt.Sprintf("%.60s", spell.Text(v.Text))

@@ -147,13 +147,18 @@ func (s *Symbols) Compare(a, b Cell) int {
 // Before is < between two texts. Those that spell decimal numbers come first, by
 // size, so that 9 is before 10 in a column that no one declared a number.
 func (s *Symbols) Before(a, b Cell) bool {
-	for len(s.decimals) < int(max(a, b)) {
-		s.decimals = append(roomy(s.decimals), decimal(s.texts[len(s.decimals)]))
-	}
-	if x, y := s.decimals[a-1], s.decimals[b-1]; x != y {
+	if x, y := s.spelled(a), s.spelled(b); x != y {
 		return x < y
 	}
 	return s.Text(a) < s.Text(b)
+}
+
+// spelled returns the decimal of a text.
+func (s *Symbols) spelled(c Cell) float64 {
+	for len(s.decimals) < int(c) {
+		s.decimals = append(roomy(s.decimals), decimal(s.texts[len(s.decimals)]))
+	}
+	return s.decimals[c-1]
 }
 
 // decimal reads a plain decimal number, and is infinite for any other text.

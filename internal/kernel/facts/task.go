@@ -47,7 +47,7 @@ func (db *Database) Derive(t *Task, frame []float64, start, round, doubts func()
 		if round == nil {
 			start()
 		} else {
-			db.recur(t, start, round)
+			db.recur(t, start, round, nil)
 		}
 		if doubts != nil {
 			db.Lack(db.firstDoubt(doubts), t.Derives...)
@@ -147,7 +147,8 @@ func (db *Database) stands(t *Task, last *lastRun, frame []float64) bool {
 	return same
 }
 
-func (db *Database) recur(t *Task, start, round func()) {
+// recur runs rounds while there are fresh rows. Advance, unless it is nil, may add one when there are none.
+func (db *Database) recur(t *Task, start, round func(), advance func() bool) {
 	for _, i := range t.Derives {
 		db.Relations[i].growing = true
 	}
@@ -162,7 +163,7 @@ func (db *Database) recur(t *Task, start, round func()) {
 		}
 		if grew {
 			round()
-		} else if !db.descend() {
+		} else if (advance == nil || !advance()) && !db.descend() {
 			break
 		}
 	}

@@ -64,6 +64,8 @@ func (s *search) from(passed int, cells []facts.Cell) bool {
 	switch l := s.order[passed]; {
 	case !s.DB.Complete(l.Needs...):
 		return false
+	case l.enumerates(cells):
+		return s.someNumber(l, cells, func(bound []facts.Cell) bool { return s.from(passed+1, bound) })
 	case l.Trials != nil:
 		cells = slices.Clone(cells)
 		return s.decide(l, cells) > 0 && s.from(passed+1, cells)
@@ -135,6 +137,26 @@ func (p *Prover) someKnown(atom *Atom, cells []facts.Cell, willDo func(row []fac
 		}
 	}
 	return false
+}
+
+// enumerates reports whether a literal is a range that is to give its register the numbers.
+func (l *Literal) enumerates(cells []facts.Cell) bool {
+	return l.Ranges && l.trialFor(cells) != &l.Trials[0]
+}
+
+// someNumber reports whether any number of such a range will do.
+func (p *Prover) someNumber(l *Literal, cells []facts.Cell, willDo func(bound []facts.Cell) bool) bool {
+	for i := range l.Goals {
+		p.deduce(l.Goals[i].Relation, l.Goals[i].wanted(cells))
+	}
+	for n := int64(1); ; n++ {
+		bound, degree := slices.Clone(cells), 0.0
+		p.DB.Nth = n
+		_ = p.DB.Try(func() { degree = p.try(l.trialFor(cells).Number, bound) }) // a fault ends the range
+		if p.DB.Nth = 0; degree == 0 || willDo(bound) {
+			return degree > 0
+		}
+	}
 }
 
 func (a *Atom) isBound(cells []facts.Cell) bool {

@@ -19,6 +19,9 @@ type goal struct {
 	answers  facts.Tuples
 	degrees  []float64
 	waiting  []derivative
+
+	keys facts.Tuples // of a relation that keeps the best values,
+	best []int        // and the answer that each has; a bettered one has degree 0
 }
 
 // A derivative is a clause that has come so far towards a goal.
@@ -81,7 +84,7 @@ func (p *Prover) deduce(relation int, wanted []facts.Cell) {
 			}
 		}
 	}
-	if p.solved[goalKey(relation, wanted)] {
+	if wanted = p.askable(relation, wanted); p.solved[goalKey(relation, wanted)] {
 		return
 	}
 	s := &solver{Prover: p, goals: map[string]*goal{}}
@@ -95,12 +98,22 @@ func (p *Prover) deduce(relation int, wanted []facts.Cell) {
 	}
 	for _, g := range s.opened {
 		for i, degree := range g.degrees {
-			p.DB.Relations[g.relation].Add(degree, g.answers.Row(i)...)
+			if degree > 0 {
+				p.DB.Relations[g.relation].Add(degree, g.answers.Row(i)...)
+			}
 		}
 	}
 	for key, g := range s.goals {
 		p.solved[key] = s.pending.Len() == 0 || g == s.opened[0]
 	}
+}
+
+// askable leaves out a min or a max, which is found only by comparing all values.
+func (p *Prover) askable(relation int, wanted []facts.Cell) []facts.Cell {
+	if p.DB.Relations[relation].Keeps() == facts.KeepsAll {
+		return wanted
+	}
+	return append(slices.Clone(wanted[:len(wanted)-1]), 0)
 }
 
 func (s *solver) open(relation int, wanted []facts.Cell) *goal {
@@ -110,6 +123,7 @@ func (s *solver) open(relation int, wanted []facts.Cell) *goal {
 	}
 	g := &goal{relation: relation}
 	g.answers.Reset(len(wanted))
+	g.keys.Reset(len(wanted) - 1)
 	s.goals[key], s.opened = g, append(s.opened, g)
 	for _, number := range s.Program.Relations[relation].Clauses {
 		clause := &s.Program.Clauses[number]
@@ -147,7 +161,14 @@ func (s *solver) advance(d derivative) {
 		return
 	}
 	l := d.left[0]
-	if l.Trials != nil {
+	if l.enumerates(d.cells) {
+		d.vague = append(slices.Clip(d.vague), l.Atom.Args[0].Register)
+		s.someNumber(l, d.cells, func(bound []facts.Cell) bool {
+			s.pass(d, 1, bound)
+			return s.turns > s.DB.Limit/recordCharge
+		})
+		return
+	} else if l.Trials != nil {
 		cells := slices.Clone(d.cells)
 		if trial := l.trialFor(cells); len(l.Atom.Args) == 1 && trial != &l.Trials[0] && len(trial.Needs) > 0 {
 			d.vague = append(slices.Clip(d.vague), l.Atom.Args[0].Register)
@@ -160,6 +181,9 @@ func (s *solver) advance(d derivative) {
 		if slices.Contains(d.vague, arg.Register) {
 			wanted[column] = 0
 		}
+	}
+	if wanted = s.askable(relation, wanted); s.DB.Relations[relation].Keeps() != facts.KeepsAll && !l.Recurs {
+		s.deduce(relation, wanted) // only its final values count here
 	}
 	switch {
 	case !l.Negated && s.Program.Relations[relation].OnDemand && !s.solved[goalKey(relation, wanted)]:
@@ -197,6 +221,9 @@ func (s *solver) conclude(d derivative) {
 		return
 	}
 	row := clause.Head.wanted(d.cells)
+	if rows := &s.DB.Relations[g.relation]; rows.Keeps() != facts.KeepsAll && !g.replace(rows, row) {
+		return
+	}
 	i, isNew := g.answers.Intern(row)
 	if isNew {
 		g.degrees = append(g.degrees, 0)
@@ -211,6 +238,20 @@ func (s *solver) conclude(d derivative) {
 	for _, waiting := range g.waiting {
 		s.offer(waiting, row, d.degree)
 	}
+}
+
+// replace makes the next answer that of a row's key, if the row is the best for it so far.
+func (g *goal) replace(rows *facts.Relation, row []facts.Cell) bool {
+	last := len(row) - 1
+	switch key, isNew := g.keys.Intern(row[:last]); {
+	case isNew:
+		g.best = append(g.best, g.answers.Len())
+	case rows.Betters(row[last], g.answers.Row(g.best[key])[last]):
+		g.degrees[g.best[key]], g.best[key] = 0, g.answers.Len()
+	default:
+		return false
+	}
+	return true
 }
 
 // decide runs the first trial of a condition that fits some cells, with the facts that it reads in place.

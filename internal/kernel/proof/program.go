@@ -27,6 +27,7 @@ type Program struct {
 type Relation struct {
 	Name     string            // as it is written
 	Hidden   bool              // no model can name it
+	Subgoal  bool              // and its one clause is a part of another's body
 	Spellers []explain.Speller // by column, if one holds times
 	Clauses  []int
 	OnDemand bool    // the evaluation leaves it for the prover to deduce
@@ -63,12 +64,14 @@ type Literal struct {
 	Atom    Atom
 	Negated bool
 	Crisp   bool  // it sees the facts of degree above 0.5, as certain
+	Recurs  bool  // it reads a min or max column within that column's recursion
 	Needs   []int // it is unknown while one of these relations is incomplete
 
 	Text    string
 	Implied bool // the source does not spell it, as for the equation of a computed argument
 	Trials  []Trial
 	Partial bool    // it is undefined for some ordinary numbers
+	Ranges  bool    // it can give its register many cells
 	Reads   []int32 // variables
 	Folds   []Fold
 	Goals   []Atom // in those, and deduced on demand

@@ -80,11 +80,33 @@ func (t *tree) prove(relation int, row []facts.Cell, depth int) explain.Proof {
 // premises explains the literals of a body that the source shows.
 func (t *tree) premises(names []string, body []Literal, cells []facts.Cell, depth int) (proofs []explain.Proof) {
 	for i := range body {
-		if l := &body[i]; !l.Implied && (l.Trials != nil || !t.Program.Relations[l.Atom.Relation].Hidden) {
+		switch l := &body[i]; {
+		case l.Implied:
+		case l.Recurs:
+			proofs = append(proofs, t.tentative(&l.Atom, cells, depth))
+		case l.Trials != nil || !t.Program.Relations[l.Atom.Relation].Hidden:
 			proofs = append(proofs, t.literal(names, l, cells, depth))
+		case t.Program.Relations[l.Atom.Relation].Subgoal:
+			t.deduce(l.Atom.Relation, nil)
+			clause, own := t.derivationOf(l.Atom.Relation, nil)
+			proofs = append(proofs, t.premises(names, clause.Body, own, depth)...)
 		}
 	}
 	return proofs
+}
+
+// tentative proves the value that a min or max had when a clause of its recursion read it.
+func (t *tree) tentative(atom *Atom, cells []facts.Cell, depth int) explain.Proof {
+	row, _ := t.best(atom, cells)
+	if row != nil {
+		return t.prove(atom.Relation, row, depth)
+	}
+	if row = atom.wanted(cells); slices.Contains(row, 0) {
+		return explain.Proof{Literal: t.Spell(atom.Relation, row), Degree: 1, Note: "later bettered"}
+	}
+	proof := t.prove(atom.Relation, row, depth)
+	proof.Degree, proof.Note = 1, strings.TrimPrefix(proof.Note+"; later bettered", "; ")
+	return proof
 }
 
 // literal explains one literal, whether it holds or not.
@@ -96,7 +118,9 @@ func (t *tree) literal(names []string, l *Literal, cells []facts.Cell, depth int
 	}
 	relation, wanted := l.Atom.Relation, l.Atom.wanted(cells)
 	row, _ := t.best(&l.Atom, cells)
-	switch {
+	switch r := &t.Program.Relations[relation]; {
+	case r.Subgoal && row == nil && t.DB.Complete(relation):
+		return t.obstacle(&t.Program.Clauses[r.Clauses[0]], make([]facts.Cell, len(cells)), depth)
 	case !l.Negated && row != nil:
 		return t.prove(relation, row, depth)
 	case !l.Negated:
@@ -153,9 +177,12 @@ func (t *tree) unknown(proof explain.Proof, relations ...int) explain.Proof {
 func (t *tree) refute(relation int, wanted []facts.Cell, depth int) explain.Proof {
 	r := &t.Program.Relations[relation]
 	proof := explain.Proof{Literal: t.Spell(relation, wanted)}
-	switch {
+	switch kept := t.kept(relation, wanted); {
 	case !t.DB.Complete(relation):
 		return t.unknown(proof, relation)
+	case kept != nil:
+		proof.Note = "the " + t.DB.Relations[relation].Keeps().Word() + " is " + t.Spell(relation, kept)
+		t.restOnAll(relation, t.untold)
 	case r.Chosen:
 		proof.Note = "not chosen by " + t.chooser(r)
 	case len(r.Clauses) == 0:
@@ -172,6 +199,19 @@ func (t *tree) refute(relation int, wanted []facts.Cell, depth int) explain.Proo
 		}
 	}
 	return proof
+}
+
+// kept returns a fact that has the wanted key, in a relation that keeps the best value for each, or nil.
+func (t *tree) kept(relation int, wanted []facts.Cell) []facts.Cell {
+	if t.DB.Relations[relation].Keeps() == facts.KeepsAll || wanted[len(wanted)-1] == 0 {
+		return nil
+	}
+	atom := Atom{Relation: relation}
+	for _, cell := range t.askable(relation, wanted) {
+		atom.Args = append(atom.Args, Arg{Constant: cell})
+	}
+	row, _ := t.best(&atom, nil)
+	return row
 }
 
 // obstacle explains the literal at which a clause comes furthest.

@@ -36,15 +36,15 @@ func Bound(clause *plan.Clause, moves []plan.Move) (list []Binding) {
 		for _, column := range m.Binds {
 			add(m.Literal.Args[column].Register, false)
 		}
-		if m.Op == plan.Copy || m.Op == plan.Compute {
-			add(m.Register, m.Op == plan.Compute)
+		if m.Op == plan.Copy || m.Op == plan.Compute || m.Op == plan.Enumerate {
+			add(m.Register, m.Op != plan.Copy)
 		}
 	}
 	return list
 }
 
 func (l *Legend) addRelation(r *plan.Relation) {
-	entry := proof.Relation{Name: lang.Quote(r.Name), Hidden: r.Hidden, Chosen: r.Owner != nil, OnDemand: l.isOnDemand(r)}
+	entry := proof.Relation{Name: lang.Quote(r.Name), Hidden: r.Hidden, Subgoal: r.Subgoal, Chosen: r.Owner != nil, OnDemand: l.isOnDemand(r)}
 	if r.Narrowed {
 		l.Program.Relations = append(l.Program.Relations, entry)
 		return
@@ -192,7 +192,7 @@ func (b *body) atom(atom plan.Atom) (table proof.Atom) {
 
 func (b *body) literals(literals []*plan.Literal) (tables []proof.Literal) {
 	for _, literal := range literals {
-		table := proof.Literal{Atom: b.atom(literal.Atom), Negated: literal.Kind == plan.Absent, Crisp: literal.Crisp}
+		table := proof.Literal{Atom: b.atom(literal.Atom), Negated: literal.Kind == plan.Absent, Crisp: literal.Crisp, Recurs: literal.Recurs}
 		for _, r := range literal.NeedsAll() {
 			table.Needs = append(table.Needs, r.Number)
 		}
@@ -208,7 +208,7 @@ func (b *body) condition(literal *plan.Literal, table *proof.Literal) {
 	table.Text, table.Reads = lang.Text(literal.Syntax), b.reads(literal.Syntax)
 	table.Implied = literal.Kind == plan.Equation && writtenName(literal.Args[0].Register) == ""
 	if formula := literal.Formula; formula != nil {
-		table.Partial = formula.Partial
+		table.Partial, table.Ranges = formula.Partial, formula.Span != nil
 		formula.Atoms(func(atom *plan.Literal) {
 			if b.isOnDemand(atom.Relation) {
 				table.Goals = append(table.Goals, b.atom(atom.Atom))

@@ -306,9 +306,9 @@ func (c completer) declaration() []Item {
 	case len(c.words) == 1:
 		return plain(Keyword, "relation", "signal")
 	case last == ":" && isRelation:
-		return plain(Keyword, "number")
+		return plain(Keyword, "number", "time")
 	case last == ":":
-		return plain(Keyword, "name")
+		return plain(Keyword, "name", "time")
 	case c.inBrackets() || c.awaitsOperand() || last == "relation" || last == "signal":
 		return nil
 	case isRelation:
@@ -382,7 +382,7 @@ func (c completer) operands() []Item {
 		}
 	}
 	return slices.Concat(logic, c.variables(func(*plan.Variable) bool { return true }), c.relations(), c.aliases(),
-		plain(Keyword, "not", "pi"), builtins(stdlib.Functions), aggregates)
+		plain(Keyword, "not", "pi", "true", "false"), builtins(stdlib.Functions), aggregates)
 }
 
 func (c completer) variables(fits func(*plan.Variable) bool) (items []Item) {

@@ -66,7 +66,7 @@ func ward(cover func(day, shift int) int, away int) (string, error) {
 		if source += fmt.Sprintf("contract(n%d, 5)\n", nurse); nurse%3 == 0 {
 			source += fmt.Sprintf("senior(n%d)\n", nurse)
 		}
-		for range 8 {
+		for range 30 {
 			source += fmt.Sprintf("avoids(n%d, %d, %s, %d)\n", nurse, 1+random.IntN(28), shifts[random.IntN(3)], 1+random.IntN(10))
 		}
 		if nurse < away {

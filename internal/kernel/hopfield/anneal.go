@@ -161,7 +161,7 @@ func (a *annealing) early(n int) int {
 
 // mender returns the best of some atoms that would help the constraint that was broken last, or -1.
 func (a *annealing) mender() int32 {
-	const sample = 24
+	const sample, trust = 24, 3 // an atom's lean foretells what the rest of the chain will cost
 	for len(a.broken) > 0 && a.loads[a.broken[len(a.broken)-1]].short <= 0 {
 		a.broken = a.broken[:len(a.broken)-1]
 	}
@@ -181,7 +181,8 @@ func (a *annealing) mender() int32 {
 		}
 		if atom := int32(literal.Atom()); !literal.holds(a.state) && !a.chained[atom] {
 			tried++
-			if rise := a.rise(atom); rise < least && a.run.random.Below(8) > 0 {
+			rise := a.rise(atom) - float64(trust*a.leans[atom]*spin(literal.Positive()))
+			if rise < least && a.run.random.Below(8) > 0 {
 				best, least = atom, rise
 			}
 		}

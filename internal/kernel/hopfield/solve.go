@@ -100,9 +100,9 @@ func (w *wiring) defaultFlips() int64 {
 		return 3*few*few*few + 4000*atoms
 	}
 	if w.grains != nil { // few items can be packed in very many ways
-		few = 250
+		few = 300
 	}
-	return 40*few*few + 500*atoms
+	return 50*few*few + 650*atoms
 }
 
 // A turn is a kind of run.
@@ -164,12 +164,13 @@ func (w *wiring) turns(method Method, proving bool) []turn {
 	if short > len(w.Constraints)/10 {
 		return join(descents[:1], prove(200), descents[1:], prove(200), []turn{{(*worker).wander, 200}})
 	}
-	const longWalk = 1000 // atoms, from which a first walk keeps the prover waiting too long
-	if w.Atoms > longWalk {
-		join(prove(30))
+	// From some size on, the first walks would keep the prover waiting too long, so it has a glance before them.
+	const longWalk, glance = 1000, 100_000
+	if w.Atoms > longWalk && w.Atoms <= glance {
+		join(prove(min(30, glance/int64(w.Atoms))))
 	}
 	walk := []turn{{(*worker).wander, 3000}}
-	return join(walk, prove(600), walk, descents)
+	return join(walk, walk, prove(1200), descents)
 }
 
 // A worker keeps the memory of its runs for the next.

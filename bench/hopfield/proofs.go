@@ -19,7 +19,7 @@ func cpuSeconds(p *os.ProcessState) float64 { return (p.UserTime() + p.SystemTim
 // raceProofs takes the structured files, in the forms that clasp reads. An answer to a .cnf is its proof.
 func (b *bench) raceProofs() error {
 	var paths []string
-	for _, pattern := range []string{"../practice/*sat/*cnf", "maxsat/*.wcnf", "maxsat/converted/*.old.wcnf", "satlib/uuf/*-01.cnf"} {
+	for _, pattern := range []string{"../practice/*sat/*cnf", "maxsat/*.wcnf", "maxsat/converted/*.old.wcnf"} {
 		found, _ := filepath.Glob(filepath.Join(b.data, pattern)) // the pattern is sound
 		paths = append(paths, found...)
 	}

@@ -34,6 +34,7 @@ type Tail struct {
 type Clause struct {
 	Notes
 	Heads []Expr // joined by `or`; none for a constraint
+	Query bool   // it starts with `query`, so its relation can be asked for by name
 	Never bool   // a constraint that is spelled `never Body`
 	Bound bool   // it only fills a used model's input relation from the one that it is bound to
 	Tail

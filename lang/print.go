@@ -389,6 +389,9 @@ func (p *printer) columns(columns []Column) {
 }
 
 func (p *printer) clause(c *Clause) {
+	if c.Query {
+		p.write("query ")
+	}
 	for i, head := range c.Heads {
 		if i > 0 {
 			p.gap(" ", head)

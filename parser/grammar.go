@@ -70,6 +70,7 @@ var forms = []form{
 	{promiseBody, []string{"expect"}, nil, parse[expectSyntax], "it reads: expect z <= 3, or: expect z rises with x within 0.01"},
 
 	{topLevel, []string{"use"}, notClause, parse[useSyntax], `it reads: use "./brakes.fis" as brakes`},
+	{topLevel, []string{"query"}, isQuery, parse[querySyntax], "a query reads: query readable(I) :- may(user, read, I)"},
 	{useBody, nil, nil, parse[bindingSyntax], "between these braces the used model's inputs get their values, as in: speed = knots * 1.852"},
 
 	{engineBody, []string{"choose"}, secondIsName, parse[chooseSyntax], "it reads: choose paint(N, C) :- node(N), colour(C)"},
@@ -296,6 +297,15 @@ func (s clauseSyntax) build(*reader) parsed {
 	return parsed{statement: &lang.Clause{Heads: lang.Operands(s.Head, "or"), Tail: s.tail(s.Body)}}
 }
 
+type querySyntax struct {
+	Head lang.Expr `parser:"'query' @@"`
+	tailSyntax
+}
+
+func (s querySyntax) build(*reader) parsed {
+	return parsed{statement: &lang.Clause{Query: true, Heads: lang.Operands(s.Head, "or"), Tail: s.tail(s.Body)}}
+}
+
 type constraintSyntax struct {
 	Never bool     `parser:"(@'never' | ':-')"`
 	Body  literals `parser:"@@"`
@@ -431,6 +441,8 @@ func notClause(tokens []lexer.Token) bool    { return !isClause(tokens) }
 func keeps(tokens []lexer.Token) bool {
 	return secondIsName(tokens) && !slices.Contains([]string{"or", "OR", "cost", "with", "WITH"}, tokens[1].Value)
 }
+
+func isQuery(tokens []lexer.Token) bool { return secondIsName(tokens) && notClause(tokens) }
 
 func secondIs(word string) func([]lexer.Token) bool {
 	return func(tokens []lexer.Token) bool { return tokens[1].Value == word }

@@ -139,6 +139,17 @@ func TestQueriesEqualNaiveEvaluation(t *testing.T) {
 		require.NoError(t, err, p.source())
 		w := p.randomWorld(rng)
 		in := fzr.Record{"who": fmt.Sprint(w.who), "heat": w.heat, "facts": p.given(w)}
+		if seed%2 == 1 { // the same facts from a store
+			shared := p.given(w)
+			for _, input := range model.Inputs() {
+				if input.Kind == fzr.Facts {
+					shared = append(shared, fzr.NoFacts(input.Name))
+				}
+			}
+			model, err = model.With(fzr.Options{Facts: shared})
+			require.NoError(t, err)
+			delete(in, "facts")
+		}
 		p.naive(w)
 		for _, r := range append(p.relations[3:], p.relations[3]) {
 			asked, answer := testAtom{testRelation: r}, testAtom{testRelation: &testRelation{name: "answer"}}

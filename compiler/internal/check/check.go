@@ -8,7 +8,7 @@
 //	variables    declare, setting, define, term, literal, bound
 //	expressions  operand, number, function, condition, category, text, time, within
 //	rules        rule (with its conditions), branch, decision, cell, conclude, option, interval, rows, weighted
-//	clauses      relation, column, clause, alternatives, body, aggregate, lineage, stratum, demand
+//	clauses      relation, column, clause, alternatives, body, aggregate, lineage, stratum, demand, query
 //	tests        test_block, promise
 //	names        lookup (with its hints), record
 //
@@ -98,6 +98,7 @@ func (c *Checker) Declare(file *lang.File, statements []lang.Statement) {
 	}
 	c.checkOutputColumns()
 	c.collectClauses(statements)
+	c.declareQueries()
 	c.declareEngines()
 	c.inheritElements()
 	for _, r := range c.numbered {

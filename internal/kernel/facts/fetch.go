@@ -177,7 +177,10 @@ func (r *Relation) storedRows(columns uint64, key []Cell, visit func(i int, reve
 			}
 		}
 	}
-	for at := h.index(columns).first(wanted); at.next(h) && visit(at.row, false); {
+	for at := h.index(columns).first(wanted); at.next(h); {
+		if !visit(at.row, false) {
+			return
+		}
 	}
 }
 

@@ -201,12 +201,12 @@ func (x *sharedIndex) tagOf(row []Cell) uint32 {
 func (x *sharedIndex) link(l link) uint32 {
 	links := *x.links.Load()
 	if int(x.linked) == len(links) {
-		longer := append(links, l)
-		longer = longer[:cap(longer)]
+		longer := make([]link, len(links)+len(links)/2)
+		copy(longer, links)
 		x.links.Store(&longer)
-	} else {
-		links[x.linked] = l
+		links = longer
 	}
+	links[x.linked] = l
 	x.linked++
 	return x.linked - 1
 }

@@ -16,6 +16,7 @@ import (
 // A goal is an atom with some known cells.
 type goal struct {
 	relation int
+	known    uint64 // a bit for each column
 	answers  facts.Tuples
 	degrees  []float64
 	waiting  []derivative
@@ -76,7 +77,7 @@ func (p *Prover) deduce(relation int, wanted []facts.Cell) {
 		return
 	}
 	if p.solved == nil || p.solvedFor != p.DB.Records {
-		p.solved, p.solvedFor = map[string]bool{}, p.DB.Records
+		p.solved, p.shapes, p.solvedFor = map[string]bool{}, map[int][]uint64{}, p.DB.Records
 		for i := range p.Program.Relations {
 			if p.Program.Relations[i].OnDemand {
 				p.DB.Relations[i].Clear()
@@ -84,7 +85,7 @@ func (p *Prover) deduce(relation int, wanted []facts.Cell) {
 			}
 		}
 	}
-	if wanted = p.askable(relation, wanted); p.solved[goalKey(relation, wanted)] {
+	if wanted = p.askable(relation, wanted); p.isSolved(relation, wanted) {
 		return
 	}
 	s := &solver{Prover: p, goals: map[string]*goal{}}
@@ -104,7 +105,12 @@ func (p *Prover) deduce(relation int, wanted []facts.Cell) {
 		}
 	}
 	for key, g := range s.goals {
-		p.solved[key] = s.pending.Len() == 0 || g == s.opened[0]
+		if s.pending.Len() > 0 && g != s.opened[0] {
+			continue
+		}
+		if p.solved[key] = true; !slices.Contains(p.shapes[g.relation], g.known) {
+			p.shapes[g.relation] = append(p.shapes[g.relation], g.known)
+		}
 	}
 }
 
@@ -116,6 +122,17 @@ func (p *Prover) askable(relation int, wanted []facts.Cell) []facts.Cell {
 	return append(slices.Clone(wanted[:len(wanted)-1]), 0)
 }
 
+// isSolved reports whether the database has the answers of a goal, perhaps among those of a wider one.
+func (p *Prover) isSolved(relation int, wanted []facts.Cell) bool {
+	wider := make([]facts.Cell, len(wanted))
+	return slices.ContainsFunc(p.shapes[relation], func(known uint64) bool {
+		for column, cell := range wanted {
+			wider[column] = cell * facts.Cell(known>>column&1)
+		}
+		return p.solved[goalKey(relation, wider)]
+	})
+}
+
 func (s *solver) open(relation int, wanted []facts.Cell) *goal {
 	key := goalKey(relation, wanted)
 	if s.goals[key] != nil {
@@ -124,6 +141,9 @@ func (s *solver) open(relation int, wanted []facts.Cell) *goal {
 	g := &goal{relation: relation}
 	g.answers.Reset(len(wanted))
 	g.keys.Reset(len(wanted) - 1)
+	for column, cell := range wanted {
+		g.known |= uint64(min(cell, 1)) << column
+	}
 	s.goals[key], s.opened = g, append(s.opened, g)
 	for _, number := range s.Program.Relations[relation].Clauses {
 		clause := &s.Program.Clauses[number]
@@ -186,7 +206,7 @@ func (s *solver) advance(d derivative) {
 		s.deduce(relation, wanted) // only its final values count here
 	}
 	switch {
-	case !l.Negated && s.Program.Relations[relation].OnDemand && !s.solved[goalKey(relation, wanted)]:
+	case !l.Negated && s.Program.Relations[relation].OnDemand && !s.isSolved(relation, wanted):
 		g := s.open(relation, wanted)
 		g.waiting = append(g.waiting, d)
 		for i, degree := range g.degrees {

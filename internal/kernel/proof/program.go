@@ -147,8 +147,9 @@ type Prover struct {
 	try     func(trial int, cells []facts.Cell) float64
 	records []record // by relation
 
-	solved    map[string]bool // the goals whose facts are all in the database
-	solvedFor uint64          // the database's Records then
+	solved    map[string]bool  // the goals whose facts are all in the database
+	shapes    map[int][]uint64 // by relation, the sets of columns that such goals know
+	solvedFor uint64           // the database's Records then
 }
 
 // A record keeps each fact's first derivation of the highest degree. Its premises

@@ -8,7 +8,7 @@
 //	variables    declare, setting, define, term, literal, bound
 //	expressions  operand, number, function, condition, category, text, time, within
 //	rules        rule (with its conditions), branch, decision, cell, conclude, option, interval, rows, weighted
-//	clauses      relation, column, clause, alternatives, body, aggregate, lineage, stratum, demand, query
+//	clauses      relation, column, clause, alternatives, witness, body, range, subgoal, optimum, aggregate, lineage, stratum, demand, query
 //	tests        test_block, promise
 //	names        lookup (with its hints), record
 //

@@ -306,7 +306,7 @@ func (c completer) declaration() []Item {
 	case len(c.words) == 1:
 		return plain(Keyword, "relation", "signal")
 	case last == ":" && isRelation:
-		return plain(Keyword, "number", "time")
+		return plain(Keyword, "number", "time", "min", "max")
 	case last == ":":
 		return plain(Keyword, "name", "time")
 	case c.inBrackets() || c.awaitsOperand() || last == "relation" || last == "signal":

@@ -222,7 +222,8 @@ func (n *Network) meanShort(c int) (mean float64) {
 			}
 			next = append(next, o)
 		}
-		outcomes, next = append(next, without...), outcomes
+		next = append(next, without...)
+		outcomes, next = next, outcomes
 		for i := range outcomes {
 			outcomes[i].chance /= 2
 		}

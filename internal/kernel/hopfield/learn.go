@@ -74,7 +74,8 @@ func (s *solver) causes(literal Literal) []Literal {
 func (s *solver) learn(conflict []Literal) {
 	s.conflicts++
 	level, open, at := int32(len(s.levels)), 0, len(s.trail)
-	lesson := append(s.lesson[:0], 0)
+	s.lesson = append(s.lesson[:0], 0)
+	lesson := s.lesson
 	for {
 		s.ticks += int64(2 + len(conflict)/2)
 		for _, literal := range conflict {
@@ -89,7 +90,9 @@ func (s *solver) learn(conflict []Literal) {
 				lesson = append(lesson, literal)
 			}
 		}
-		for at--; s.marks[s.trail[at].Atom()] == unmarked; at-- {
+		at--
+		for s.marks[s.trail[at].Atom()] == unmarked {
+			at--
 		}
 		if open--; open == 0 {
 			break

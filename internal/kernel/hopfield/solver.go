@@ -265,7 +265,8 @@ next:
 			if truth[w.blocker] == 0 {
 				s.assign(w.blocker, byPair(failed))
 			} else {
-				conflict = append(s.spelled[:0], failed, w.blocker)
+				s.spelled = append(s.spelled[:0], failed, w.blocker)
+				conflict = s.spelled
 			}
 			continue
 		}
@@ -357,11 +358,11 @@ func (s *solver) solve(assumptions []Literal, limit int64) answer {
 func (s *solver) guess() Literal {
 	for {
 		s.ticks += 3
-		if atom := int(s.agenda.pop()); s.truth[2*atom] != 0 {
-			continue
-		} else if atom < len(s.target) {
+		switch atom := int(s.agenda.pop()); {
+		case s.truth[2*atom] != 0:
+		case atom < len(s.target):
 			return Is(atom, s.target[atom])
-		} else {
+		default:
 			return Is(atom, s.phases[atom])
 		}
 	}

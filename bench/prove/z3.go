@@ -20,7 +20,7 @@ import (
 func againstZ3(model *plan.Model, ours time.Duration) (took, ratio string) {
 	problem, ok := encode(model)
 	if !ok {
-		return "has no exp", ""
+		return "cannot be stated", ""
 	}
 	limit := map[bool]int{true: 2, false: 30}[*short]
 	z3 := exec.Command("z3", "-in", fmt.Sprint("-T:", limit))

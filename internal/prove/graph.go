@@ -9,7 +9,7 @@
 // those conditions hold? It splits boxes until the bounds say no, or a point in one replays.
 // A bound may be too wide and never too narrow, so only a replay can say yes.
 //
-//	graph, lower, infer, text  a plan as nodes: see [Graph.Lower]
+//	graph, lower, infer, table, text  a plan as nodes: see [Graph.Lower]
 //	bound, degree, shape  their bounds and slopes; those of operations are in package op
 //	mean, centroid        those of the defuzzifiers
 //	search, split         the search

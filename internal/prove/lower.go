@@ -73,7 +73,7 @@ func acceptedBy(admit *plan.Admit) span {
 // isTransparent reports a step that the prover sees into. The results of any other stand free.
 func isTransparent(step plan.Step) bool {
 	switch step.(type) {
-	case *plan.Assign, *plan.Admit, *plan.Check, *plan.Infer, *plan.Operate:
+	case *plan.Assign, *plan.Admit, *plan.Check, *plan.Infer, *plan.Operate, *plan.Decide:
 		return true
 	}
 	return false
@@ -203,6 +203,8 @@ func (f *Frame) lowerSlot(slot plan.Slot) Node {
 		return g.Apply(op.Clamp, f.Slot(step.From), g.Const(step.Range.Low), g.Const(step.Range.High))
 	case *plan.Infer:
 		n = f.infer(step).slot(slot)
+	case *plan.Decide:
+		n = f.decide(step, slot)
 	case *plan.Operate:
 		n = f.operate(step)
 	default:
@@ -415,6 +417,10 @@ func (p *Prover) Refusals(g *Graph) (f *Frame, list []Refusal) {
 			}
 		case *plan.Infer:
 			holds = f.infer(step).refusals()
+		case *plan.Decide:
+			if step.Unique {
+				holds = []Node{f.overlaps(step)}
+			}
 		}
 		for _, n := range holds {
 			list = append(list, Refusal{step, n})

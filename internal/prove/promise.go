@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fzr-lang/fzr/internal/kernel/value"
@@ -458,7 +459,7 @@ func (a *attempt) poseRefusal() bool {
 	a.replayBy(func(_ Point, trial Trial) (float64, []Trial, []float64) {
 		_, err := trial.Run(a.machine)
 		fault, _ := errors.AsType[*value.Fault](err)
-		if fault == nil || !slices.ContainsFunc(list, func(r Refusal) bool { return blames(r.Step) == fault.Variable }) {
+		if fault == nil || !slices.ContainsFunc(list, func(r Refusal) bool { return blames(fault, r.Step) }) {
 			return 0, nil, nil
 		}
 		if lenient == nil {
@@ -473,14 +474,17 @@ func (a *attempt) poseRefusal() bool {
 	return true
 }
 
-func blames(step plan.Step) string {
+// blames reports whether a fault may be a step's, and not that of a made-up signal or text.
+func blames(fault *value.Fault, step plan.Step) bool {
 	switch step := step.(type) {
 	case *plan.Admit:
-		return step.Range.Name
+		return fault.Variable == step.Range.Name
 	case *plan.Check:
-		return step.Fault.Variable
+		return fault.Variable == step.Fault.Variable
+	case *plan.Infer:
+		return fault.Variable == step.RuleBase.Name
 	}
-	return step.(*plan.Infer).RuleBase.Name
+	return strings.Contains(fault.Cause, "rows")
 }
 
 // lenientMachine computes only the conditions, and checks no range.

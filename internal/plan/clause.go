@@ -84,6 +84,7 @@ type Literal struct {
 	Kind   LiteralKind
 	Atom
 	Formula *Formula
+	Late    bool // it may fail on a value that was only asked about, so it follows the atoms
 	Crisp   bool // it sees the facts of degree above 0.5, as certain
 	Recurs  bool // it reads a min or max column within that column's recursion
 }

@@ -215,7 +215,7 @@ func (p *planner) blame(left []*Literal) {
 
 // urgency is 0 for a literal that cannot be decided yet.
 func (p *planner) urgency(l *Literal) int {
-	const partial, scan, aggregate, probe, fresh, filter = 1, 2, 1000, 1001, 1002, 1003
+	const partial, late, scan, aggregate, probe, fresh, filter = 1, 2, 3, 1000, 1001, 1002, 1003
 	switch {
 	case l == p.Fresh:
 		return fresh
@@ -225,6 +225,8 @@ func (p *planner) urgency(l *Literal) int {
 		return 0
 	case l.Formula != nil && l.Formula.Partial:
 		return partial
+	case l.Late:
+		return late
 	case l.Formula != nil && len(l.Formula.Aggregates) > 0:
 		return aggregate
 	case l.Relation == nil:

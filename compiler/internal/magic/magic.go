@@ -106,6 +106,9 @@ func (d *Rewriter) version(r *plan.Relation, args []plan.Argument, known []int, 
 func (d *Rewriter) guard(clause *plan.Clause, asked *plan.Relation, args []plan.Argument, single bool, to *plan.Relation) {
 	var p prefix
 	p.add(&plan.Literal{Atom: plan.Atom{Relation: asked, Args: args}}, single)
+	for _, l := range clause.Body {
+		l.Late = l.Formula.MayFail() && len(l.Needs()) > 0
+	}
 	moves, _ := clause.Plan(plan.Order{Bound: p.bound, Demand: true}) // it is safe
 	d.pass(clause.Syntax, moves, p)
 	clause.Head.Relation, clause.Body = to, slices.Concat(p.literals, clause.Body)

@@ -46,7 +46,7 @@ func (f *Frame) operate(step *plan.Operate) Node {
 		result = g.When(g.Apply(op.Missing, args[0]), g.Const(math.NaN()), result)
 	case step.Op == op.SameText:
 		result = f.compare(op.Equal, args[0], args[1])
-	case step.Op == op.InTexts:
+	case step.Op == op.InTexts, step.Op == op.Place:
 		subject, list := args[0], []Node{}
 		if set.Case != text.AsItIs {
 			subject = f.opaque(step, fmt.Sprint("case ", set.Case, args), anyText, true)
@@ -54,7 +54,12 @@ func (f *Frame) operate(step *plan.Operate) Node {
 		for _, constant := range set.Texts {
 			list = append(list, g.Text(constant))
 		}
-		result = g.oneOf(subject, list)
+		if result = g.oneOf(subject, list); step.Op == op.Place {
+			result = g.Const(-1)
+			for i := len(list) - 1; i >= 0; i-- {
+				result = g.When(g.oneOf(subject, list[i:i+1]), g.Const(float64(i)), result)
+			}
+		}
 	case step.Op == op.Among:
 		var list []Node
 		for _, x := range step.Prepared.(*value.Numbers).Sorted {

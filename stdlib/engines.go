@@ -51,7 +51,7 @@ var Engines = Table[Engine]{
 		TakesElements: true,
 		Undecided:     "no class matched for %s",
 		Settings: []Setting{
-			{"match", "exactly, by the best fragment, or by fuzzy cells", strings.Fields("exact fuzzy network")},
+			{"match", "exactly, by the best fragment, by fuzzy cells, or by a sum of weights", strings.Fields("exact fuzzy network weighted")},
 			{"find", "whether an exact match must use every element of the object", strings.Fields("part whole")},
 			{"rank", "the degree of a match that is not exact", strings.Fields("similarity coverage")},
 			{"nodes", "the budget of the search in one object", nil},

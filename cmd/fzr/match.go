@@ -180,7 +180,11 @@ func (w *matcher) search(r *patterns.Recogniser) {
 	if !w.count {
 		request.Visit = func(formula int, at []patterns.Node) bool { return w.list(r, w.step.Planned[formula], at) }
 	}
-	if !r.Match(request) {
+	proved := r.Match(request)
+	if r.Matcher.Undefined != "" { // the evaluation ends with that fault
+		return
+	}
+	if !proved {
 		w.done.unproved = append(w.done.unproved, w.record.Fault(nil, patterns.ErrOutOfNodes))
 		if w.count { // a part of a count would pass for the whole
 			w.startRow()

@@ -39,6 +39,7 @@ type Conjunction struct {
 	Syntax   []lang.Expr // by literal
 	Parents  []Inclusion
 	Head     *patterns.Head // nil unless its class is also a relation
+	Weight   int            // among the library's, if the mode is weighted
 
 	Places []patterns.Arg // by variable, its number in the library's formula
 }
@@ -83,7 +84,7 @@ func (s *Patterns) Defines() *Variable { return s.Variable }
 func (s *Patterns) FactTask() *facts.Task { return &s.Library.Task }
 
 // AwaitsTraining implements Trainable.
-func (s *Patterns) AwaitsTraining() bool { return len(s.Conjunctions) == 0 }
+func (s *Patterns) AwaitsTraining() bool { return len(s.Conjunctions)+len(s.Library.Weights) == 0 }
 
 // PatternsSteps lists the model's patterns blocks.
 func (m *Model) PatternsSteps() []*Patterns { return StepsOf[*Patterns](m) }

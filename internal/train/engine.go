@@ -49,7 +49,10 @@ const rulesEngine = "rules"
 // engines holds each engine under its name in the language.
 var engines = map[string]engine{
 	rulesEngine: {methods: []string{"auto", "competitive", "paper"}, train: trainRules, draft: draftRules, induce: induceRules},
-	"patterns":  {methods: []string{"levels"}, train: trainPatterns, supervised: true, authored: true},
+	"patterns": {
+		methods: []string{"auto", "levels", "weights"}, train: trainPatterns, supervised: true, authored: true,
+		suits: holdsObjects, draft: draftPatterns, induce: inducePatterns,
+	},
 	"process": {
 		methods: []string{"ridge", "descent"}, train: trainProcess, supervised: true, forget: forgetNetwork,
 		suits: holdsSignals, draft: draftProcess,
@@ -74,7 +77,7 @@ func methodsOf(chosen func(engine string) bool) (methods []string) {
 		}
 	}
 	slices.Sort(methods)
-	return methods
+	return slices.Compact(methods)
 }
 
 // Inducible lists the engines of which a model can be made from data alone.

@@ -20,23 +20,24 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-// The limits of learning from objects.
-const (
-	maxExampleFacts  = 5000
-	maxExampleValues = 1000 // different numbers in them all
-)
+// maxExampleFacts is the limit of an example that is stored.
+const maxExampleFacts = 5000
 
 // A description is a patterns block as training sees it: the clauses that it may
 // rewrite, and the examples that it adds.
 type description struct {
 	*job
-	step      *plan.Patterns
-	relations []*plan.Relation
-	entries   []patterns.Relation
-	numbers   []float64 // the constants
-	numberOf  map[float64]patterns.Arg
-	space     *levels.Space
-	dots      map[string]int // of the used models' relations that the block names
+	step       *plan.Patterns
+	relations  []*plan.Relation
+	entries    []patterns.Relation
+	numbers    []float64 // the constants
+	numberOf   map[float64]patterns.Arg
+	oldNumbers int                         // the constants that the block's clauses have
+	ranges     map[patterns.Arg][2]float64 // the constants that stand for one
+	space      *levels.Space
+	dots       map[string]int // of the used models' relations that the block names
+
+	isDraft bool // induction wrote the block
 
 	classes, cells []*described
 }
@@ -46,18 +47,45 @@ type described struct {
 	*levels.Formula
 	literals []patterns.Literal // until there is a space for the formula
 	name     string
-	id       string            // of its example
+	id       string // of its example
+	row      int
+	texts    []string          // by variable, its element in the example
 	old      *plan.Conjunction // nil if it is new
 }
 
 func trainPatterns(ctx context.Context, j *job) error {
+	return learnPatterns(ctx, j, func(*description, []*described) {})
+}
+
+// learnPatterns lets prepare see the examples first.
+func learnPatterns(ctx context.Context, j *job, prepare func(*description, []*described)) error {
 	d := newDescription(j)
 	kept := d.takeClauses()
+	d.oldNumbers = len(d.numbers)
 	examples, err := d.readExamples(ctx)
 	if err != nil {
 		return err
 	}
-	d.space = levels.NewSpace(ctx, d.entries, len(d.numbers))
+	prepare(d, examples)
+	if weighted, err := d.wantsWeights(examples); err != nil {
+		return err
+	} else if weighted {
+		d.trainWeights(ctx, examples)
+		return nil
+	}
+	return d.storeExamples(ctx, examples, kept)
+}
+
+// storeExamples is the paper's method: each example becomes a clause, and what they share the levels.
+func (d *description) storeExamples(ctx context.Context, examples, kept []*described) error {
+	j := d.job
+	for _, example := range examples {
+		if len(example.literals) > maxExampleFacts {
+			return fmt.Errorf("%s:%d: a stored example is limited to %d facts; --method weights has no limit", d.data.Source, d.data.Lines[example.row], maxExampleFacts)
+		}
+	}
+	d.stretchMeasurements(examples)
+	d.space = levels.NewSpace(ctx, d.entries, len(d.numbers), d.step.Library.Budget)
 	for _, clause := range slices.Concat(d.cells, d.classes, examples) {
 		clause.Formula = d.space.Formula(clause.literals)
 	}
@@ -71,7 +99,12 @@ func trainPatterns(ctx context.Context, j *job) error {
 	}
 	extraction.Run(ctx, formulasOf(d.classes))
 	if extraction.Unproved > 0 && ctx.Err() == nil {
-		j.notef("in %d of %d pairs the search ran out of nodes, so a cell may be smaller than it could be", extraction.Unproved, extraction.Pairs)
+		j.notef("in %d of %d pairs the search ran out of nodes, so a cell may be smaller than it could be; the setting nodes raises them", extraction.Unproved, extraction.Pairs)
+	}
+	for _, class := range d.classes {
+		if class.old == nil && len(d.ranges) > 0 { // two cells would each have a variable for a number that they share
+			class.Parents = class.Parents[:min(len(class.Parents), 1)]
+		}
 	}
 	cells := levels.Cells(formulasOf(slices.Concat(d.classes, kept)))
 	for _, cell := range kept {
@@ -208,9 +241,9 @@ func (d *description) readExamples(ctx context.Context) (examples []*described, 
 		if err != nil {
 			return
 		}
-		example := &described{}
+		example := &described{row: row}
 		if outcome == nil && !slices.ContainsFunc(d.relations, func(r *plan.Relation) bool { return m.Relation(r).Wanting != "" }) {
-			example.literals, outcome = d.conjunctionOf(m)
+			example.literals, example.texts = d.conjunctionOf(m)
 		}
 		if outcome == nil && (math.IsNaN(target.Cells[row]) || len(example.literals) == 0) {
 			skipped++
@@ -238,7 +271,7 @@ func (d *description) readExamples(ctx context.Context) (examples []*described, 
 }
 
 // conjunctionOf turns each element of a record's object into a variable.
-func (d *description) conjunctionOf(m *runtime.Machine) (literals []patterns.Literal, err error) {
+func (d *description) conjunctionOf(m *runtime.Machine) (literals []patterns.Literal, texts []string) {
 	variables := map[facts.Cell]patterns.Arg{}
 	for i, r := range d.relations {
 		rows := m.Relation(r)
@@ -247,7 +280,7 @@ func (d *description) conjunctionOf(m *runtime.Machine) (literals []patterns.Lit
 			for column := 0; column < len(l.Args) && facts.Holds(rows.Degree(j)); column++ {
 				cell := rows.Row(j)[column]
 				if _, known := variables[cell]; !known && !r.Columns[column].IsNumber {
-					variables[cell] = patterns.Arg(len(variables))
+					variables[cell], texts = patterns.Arg(len(texts)), append(texts, strings.Clone(m.Database().Value(cell).Text))
 				}
 				if l.Args[column] = variables[cell]; r.Columns[column].IsNumber {
 					l.Args[column] = d.constant(m.Database().Number(cell))
@@ -256,14 +289,9 @@ func (d *description) conjunctionOf(m *runtime.Machine) (literals []patterns.Lit
 			if facts.Holds(rows.Degree(j)) && (!r.Symmetric || l.Args[0] <= l.Args[1]) {
 				literals = append(literals, l)
 			}
-			if len(literals) > maxExampleFacts {
-				return nil, fmt.Errorf("an example is limited to %d facts", maxExampleFacts)
-			} else if len(d.numbers) > maxExampleValues {
-				return nil, fmt.Errorf("examples are limited to %d different numbers, which are learned as constants; round those of %s", maxExampleValues, lang.Quote(r.Name))
-			}
 		}
 	}
-	return literals, nil
+	return literals, texts
 }
 
 // addExamples adds those that their class does not have yet.
@@ -313,7 +341,9 @@ func (d *description) rewrite(formulas []*levels.Formula) {
 	}
 	d.reportChanges(cells, cellOf)
 
-	d.listClasses()
+	for _, class := range d.classes {
+		d.listClasses([]string{class.name})
+	}
 	engine := d.variable.Syntax.Value.(*lang.Engine)
 	if engine.Body == nil {
 		engine.Body = &lang.Block{}
@@ -347,11 +377,11 @@ func (d *description) rewrite(formulas []*levels.Formula) {
 }
 
 // listClasses adds the new ones to a declaration that lists them.
-func (d *description) listClasses() {
+func (d *description) listClasses(classes []string) {
 	syntax := d.variable.Syntax
-	for _, class := range d.classes {
-		if syntax.Over != nil && !slices.ContainsFunc(syntax.Over, func(name *lang.Name) bool { return name.Text == class.name }) {
-			syntax.Over = append(syntax.Over, &lang.Name{Text: class.name})
+	for _, class := range classes {
+		if syntax.Over != nil && !slices.ContainsFunc(syntax.Over, func(name *lang.Name) bool { return name.Text == class }) {
+			syntax.Over = append(syntax.Over, &lang.Name{Text: class})
 		}
 	}
 }
@@ -385,22 +415,25 @@ func (d *description) nameCells(formulas []*levels.Formula) (cells []*described)
 
 // clauseOf writes a formula as its cells and its own literals, into its old clause if it has one.
 func (d *description) clauseOf(f *described, cellOf map[*levels.Formula]*described) *lang.Clause {
+	var ranges []lang.Expr
+	numbers := 0
 	atom := func(name string, args []patterns.Arg) lang.Expr {
-		call := &lang.Call{Func: &lang.Name{Text: name, Dot: d.dots[name]}}
+		var list []lang.Expr
 		for _, arg := range args {
-			switch {
+			switch ends, isRange := d.ranges[arg]; {
+			case isRange:
+				numbers++
+				list = append(list, &lang.Name{Text: fmt.Sprint("N", numbers)})
+				ranges = append(ranges, bounds(&lang.Name{Text: fmt.Sprint("N", numbers)}, ends[0], ends[1])...)
 			case arg < 0:
-				call.Args = append(call.Args, &lang.Number{Value: d.numbers[^arg]})
+				list = append(list, &lang.Number{Value: d.numbers[^arg]})
 			case f.old != nil && !f.IsCell:
-				call.Args = append(call.Args, &lang.Name{Text: f.old.Names[arg]})
+				list = append(list, &lang.Name{Text: f.old.Names[arg]})
 			default:
-				call.Args = append(call.Args, &lang.Name{Text: fmt.Sprint("X", arg+1)})
+				list = append(list, variableName(arg))
 			}
 		}
-		if len(args) == 0 {
-			return call.Func
-		}
-		return call
+		return d.atom(name, list)
 	}
 	clause := &lang.Clause{}
 	if f.old != nil {
@@ -421,7 +454,16 @@ func (d *description) clauseOf(f *described, cellOf map[*levels.Formula]*describ
 	for _, l := range d.space.Own(f.Formula) {
 		clause.Body = append(clause.Body, atom(d.relations[l.Relation].Name, l.Args))
 	}
+	clause.Body = append(clause.Body, ranges...)
 	return clause
+}
+
+func (d *description) atom(name string, args []lang.Expr) lang.Expr {
+	word := &lang.Name{Text: name, Dot: d.dots[name]}
+	if len(args) == 0 {
+		return word
+	}
+	return &lang.Call{Func: word, Args: args}
 }
 
 // isUnchanged reports whether an old formula has the parents that it had.

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,7 +78,9 @@ func (s Source) draftRecords(ctx context.Context, options Options) (*plan.Model,
 		return nil, nil, err
 	}
 	for _, values := range records {
-		maps.DeleteFunc(values, func(name string, _ any) bool { return name != "id" && draft.Named[name] == nil })
+		maps.DeleteFunc(values, func(name string, _ any) bool {
+			return name != "id" && draft.Named[name] == nil && (name != data.FactsColumn.Name || draft.Relations == nil)
+		})
 	}
 	s.Records, s.Targets = records, nil
 	set, err := s.Read(ctx, draft)
@@ -225,10 +228,23 @@ func (v *surveyor) takeMap(values map[string]any) {
 	v.Rows, v.Runs = v.Rows+1, v.Runs+1
 	for name, given := range values {
 		_, isText := given.(string)
+		if facts, ok := given.([]data.Fact); ok {
+			given = asLists(facts)
+		}
 		field := data.FieldOf(given)
 		field.Name = name
 		v.take(field, isText, "")
 	}
+}
+
+// asLists gives a Go program's facts the shape that they have in a file.
+func asLists(facts []data.Fact) (lists [][]any) {
+	for _, fact := range facts {
+		if !reflect.DeepEqual(fact, data.NoFacts(fact.Relation)) {
+			lists = append(lists, append([]any{fact.Relation}, fact.Args...))
+		}
+	}
+	return lists
 }
 
 // take counts one cell. One that is known to be text is no number, whatever it spells.
@@ -244,6 +260,12 @@ func (v *surveyor) take(field *data.Field, isText bool, target string) {
 	}
 	column.Add(text, number)
 	column.Follow(text, v.Runs)
+	if isFactsColumn(column.Column) {
+		if v.Objects == nil {
+			v.Objects = dataset.Objects{}
+		}
+		v.Objects.Add(text)
+	}
 	column.follow(text, number, target)
 	if column.Lists > 0 && !column.hasSamples {
 		samples, _ := field.Samples(true)

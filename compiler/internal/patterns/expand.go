@@ -44,7 +44,9 @@ func (k *block) expandHead(head *patternHead, use lang.Node) bool {
 	}
 	return k.Once(&head.state, "pattern "+lang.Quote(head.name.Text), "", use, func() {
 		for _, clause := range head.clauses {
-			head.forms = append(head.forms, k.expandClause(head, clause)...)
+			if len(clause.Body) > 0 {
+				head.forms = append(head.forms, k.expandClause(head, clause)...)
+			}
 		}
 		for i := 0; head.class != patterns.NoClass && head.arity > 0 && i < len(head.forms); i++ {
 			if head.relation = k.OwnRelation(k.owner, head.forms[i].clause.Heads[0], head.forms[i].literals); head.relation == nil {
@@ -72,8 +74,13 @@ func (k *block) included(literal lang.Expr) (*patternHead, []lang.Expr) {
 
 func (k *block) expandClause(head *patternHead, clause *lang.Clause) []*expansion {
 	forms := []*expansion{{head: head, clause: clause}}
-	for _, literal := range tree.Conjuncts(clause.Body) {
-		if part, args := k.included(literal); part != nil {
+	body, _ := counted(clause)
+	for _, literal := range tree.Conjuncts(body) {
+		if part, args := k.included(literal); part != nil && part.class != patterns.NoClass && k.isWeighted() {
+			k.Faults.Errorf(literal, "clause", "%s is a sum of weights, and cannot be a part of a clause", lang.Quote(part.name.Text)).
+				Hintf("make a cell of what they share, with a name that starts with _")
+			continue
+		} else if part != nil {
 			forms = k.include(forms, part, literal, args)
 			continue
 		}
@@ -113,7 +120,8 @@ func (k *block) isVariable(e lang.Expr) bool {
 // findVariables lists those of the positive atoms, in the order of the clause as written.
 func (k *block) findVariables(form *expansion) {
 	seen, written := map[string]bool{}, map[string]int{}
-	for _, part := range form.clause.Parts() {
+	body, _ := counted(form.clause)
+	for _, part := range slices.Concat(form.clause.Heads, body) {
 		_, args := lang.Atom(part)
 		for _, arg := range args {
 			if k.isVariable(arg) && written[tree.Spelling(arg)] == 0 {

@@ -7,7 +7,6 @@ import (
 	"github.com/fzr-lang/fzr/compiler/internal/tree"
 	"github.com/fzr-lang/fzr/internal/kernel/patterns"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/internal/plan/trie"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -77,7 +76,7 @@ func (w *lowering) partArgument(part expandedPart, v patterns.Arg, arg lang.Expr
 }
 
 func (w *lowering) lowerHead(result *plan.Conjunction) {
-	result.Name, result.Class = w.head.name.Text, w.head.class
+	result.Name, result.Class, result.Weight = w.head.name.Text, w.head.class, w.weightOf[w.clause]
 	_, args := lang.Atom(w.clause.Heads[0])
 	r := w.head.relation
 	if r != nil {
@@ -159,10 +158,6 @@ func (w *lowering) comparisonLiteral(syntax lang.Expr) patterns.Literal {
 		w.Faults.Errorf(syntax, "clause", "in a pattern, an atom stands alone or after not, and there are no aggregates").
 			Hintf("give the class a clause for each alternative, or define a relation outside the block")
 	}
-	// A fault would depend on which bindings the search happens to try.
-	for _, guard := range formula.Guards {
-		formula.Value = plan.Apply(op.When, guard.Fails, plan.Const(0), formula.Value)
-	}
 	library := &w.step.Library
 	l, test := patterns.Literal{Relation: ^int32(len(library.Tests))}, patterns.Test{Holds: formula.Value}
 	for _, r := range formula.Reads {
@@ -170,11 +165,16 @@ func (w *lowering) comparisonLiteral(syntax lang.Expr) patterns.Literal {
 			l.Args, test.Slots = append(l.Args, v), append(test.Slots, int32(r.Slot))
 		}
 	}
-	plan.Reads(formula.Value, func(slot plan.Slot) {
+	note := func(slot plan.Slot) {
 		if !slices.Contains(test.Slots, int32(slot)) {
 			w.slots[int32(slot)] = true
 		}
-	})
+	}
+	plan.Reads(formula.Value, note)
+	for _, guard := range formula.Guards {
+		test.Guards = append(test.Guards, patterns.Guard{Fails: guard.Fails, Cause: guard.Cause})
+		plan.Reads(guard.Fails, note)
+	}
 	library.Tests, w.reading = append(library.Tests, test), w.reading.With(reading)
 	return l
 }

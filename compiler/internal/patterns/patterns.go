@@ -28,6 +28,8 @@ type block struct {
 	literals  int                            // in them all
 	invented  int                            // variables
 	projected map[*check.Relation]*lang.Call // the atom with _ that each hidden relation stands for
+	weighted  []*lang.Clause                 // by the library's Weights
+	weightOf  map[*lang.Clause]int
 	faulty    bool
 
 	read      []*check.Relation
@@ -53,6 +55,7 @@ func Declare(c *check.Checker, v *check.Variable, syntax *lang.Engine) check.Eng
 	k := &block{
 		Checker: c, owner: v, object: syntax.Args, heads: map[string]*patternHead{}, numbers: map[*check.Relation]int32{},
 		constants: map[patterns.Constant]patterns.Arg{}, slots: map[int32]bool{}, projected: map[*check.Relation]*lang.Call{},
+		weightOf: map[*lang.Clause]int{},
 	}
 	v.Kind = plan.Category
 	k.step.Variable, k.step.Library.Name = v.Variable, lang.Quote(v.Name)
@@ -62,16 +65,19 @@ func Declare(c *check.Checker, v *check.Variable, syntax *lang.Engine) check.Eng
 	var nevers []*lang.Clause
 	settings := map[string]*lang.Setting{}
 	for _, statement := range syntax.Body.Items() {
+		if s, ok := statement.(*lang.Setting); ok && c.NewSetting(s, settings) {
+			k.setting(s)
+		}
+	}
+	for _, statement := range syntax.Body.Items() {
 		switch s := statement.(type) {
-		case *lang.Remark:
-		case *lang.Setting:
-			if c.NewSetting(s, settings) {
-				k.setting(s)
-			}
+		case *lang.Remark, *lang.Setting:
 		case *lang.Clause:
 			c.ForNames(func() { k.recordClause(s) })
-			if len(s.Heads) > 1 || len(s.Body) == 0 || s.Weight != nil || s.Cost != nil {
+			if len(s.Heads) > 1 || len(s.Body) == 0 && s.Weight == nil || s.Cost != nil {
 				k.wrongStatement(s)
+			} else if !k.takeWeight(s) {
+				continue
 			} else if len(s.Heads) == 0 {
 				nevers = append(nevers, s)
 			} else if head := k.headOf(s); head != nil && len(head.clauses) == 1 {
@@ -93,7 +99,7 @@ func Declare(c *check.Checker, v *check.Variable, syntax *lang.Engine) check.Eng
 }
 
 func (k *block) wrongStatement(s lang.Statement) {
-	k.Faults.Errorf(s, "clause", "a patterns block holds settings, never clauses, and clauses with one head, a body and no weight").
+	k.Faults.Errorf(s, "clause", "a patterns block holds settings, never clauses, and clauses with one head and a body").
 		Hintf("a class reads: carboxyl :- c(A), o(B), double(A, B)")
 }
 
@@ -139,7 +145,7 @@ func (k *block) setting(s *lang.Setting) {
 	case "find":
 		library.Whole = k.Choice(s, s.Value, "part", "whole") == "whole"
 	case "match":
-		modes := []string{patterns.Exact: "exact", patterns.Fuzzy: "fuzzy", patterns.Cells: "network"}
+		modes := []string{patterns.Exact: "exact", patterns.Fuzzy: "fuzzy", patterns.Cells: "network", patterns.Weighted: "weighted"}
 		library.Mode = patterns.Mode(slices.Index(modes, k.Choice(s, s.Value, modes...)))
 	case "rank":
 		library.Coverage = k.Choice(s, s.Value, "similarity", "coverage") == "coverage"
@@ -156,12 +162,16 @@ func (k *block) checkSettings(settings map[string]*lang.Setting) {
 		k.Faults.Errorf(settings["find"], "setting", "find: whole asks for an exact match").
 			Hintf("to compare whole objects by degree, leave it out: the default rank, similarity, counts the object's other facts")
 	}
+	if settings["rank"] != nil && k.isWeighted() {
+		k.Faults.Errorf(settings["rank"], "setting", "rank is for fragments, and match: weighted has none")
+	}
 }
 
 func (k *block) Plan() {
 	c, v := k.Checker, k.owner
 	library := &k.step.Library
 	k.readObject()
+	k.planWeights()
 	var nevers []*plan.Conjunction
 	for i := 0; i < len(k.expanded) && !k.faulty; i++ {
 		if e := k.expanded[i]; k.lower(e) && e.head == nil {
@@ -266,7 +276,8 @@ func (k *block) makeSlots() {
 // recordClause records the names that expansion does away with: heads and logic variables.
 func (k *block) recordClause(clause *lang.Clause) {
 	var arguments []lang.Expr
-	for i, atom := range slices.Concat(clause.Heads, tree.Conjuncts(clause.Body)) {
+	body, _ := counted(clause)
+	for i, atom := range slices.Concat(clause.Heads, tree.Conjuncts(body)) {
 		name, args := lang.Atom(atom)
 		if included, _ := k.included(atom); name == nil || k.heads[name.Text] == nil || included == nil && i >= len(clause.Heads) {
 			continue
@@ -282,5 +293,5 @@ func (k *block) recordClause(clause *lang.Clause) {
 			k.Record.Refer(name, head.relation.Relation)
 		}
 	}
-	k.RecordLogic(clause.Parts(), arguments...)
+	k.RecordLogic(slices.Concat(clause.Heads, body), arguments...)
 }

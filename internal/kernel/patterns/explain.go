@@ -24,6 +24,7 @@ type Cause struct {
 	Reads    []int32 // variables
 	Formulas []Written
 	Nevers   []explain.Source
+	Classes  []string // their names, if the mode is weighted
 }
 
 // Written is a formula in the source, with its cells expanded. Its variables are
@@ -53,6 +54,10 @@ func (c *Cause) Explain(s *explain.Subject) {
 		return
 	}
 	r := recognition{n.On(proof.Of(s.Trace).DB), c}
+	if n.Mode == Weighted {
+		r.explainWeights(s)
+		return
+	}
 	found := slices.Clone(r.Findings)
 	if n.Mode == Exact {
 		found = r.embeddings(s.Frame[n.Slots.Degrees:])
@@ -202,6 +207,9 @@ func spelled(spelling string, values []string) string {
 // Best returns the finding that an explanation gives first, or one that matches nothing.
 func (c *Cause) Best(recogniser *Recogniser, frame []float64) Finding {
 	r, n := recognition{recogniser, c}, recogniser.network
+	if n.Mode == Weighted {
+		return r.heaviest(frame)
+	}
 	found := slices.Clone(r.Findings)
 	if n.Mode == Exact {
 		found = r.embeddings(frame[n.Slots.Degrees:])

@@ -17,6 +17,9 @@ const (
 // MaxSets is how many sets of elements a Distinct request can remember.
 const MaxSets = 10_000_000
 
+// MaxCount is how far embeddings are counted. A number holds all counts up to it exactly.
+const MaxCount = 1 << 53
+
 // Request says which embeddings are wanted. Its zero value counts them all.
 type Request struct {
 	Classes  []int // nil for all
@@ -27,6 +30,8 @@ type Request struct {
 	// Visit, unless it is nil, gets each embedding as the nodes of its formula's
 	// variables, and reports whether to go on.
 	Visit func(formula int, at []Node) bool
+
+	weigh bool // counts for the weights, each as far as its Least, and not for the classes
 }
 
 // Matcher finds exact embeddings, for one goroutine. Specialised code reads Words
@@ -45,6 +50,16 @@ type Matcher struct {
 	sets    map[int]*facts.Tuples
 	setKey  []Node
 	kept    int // sets
+
+	ordered bool    // it keeps the orders, and so meets one of each set of twins
+	tallies []int64 // by weight
+	doubts  []doubt
+}
+
+// A doubt is an embedding of a formula that lacks only a test that is not finite.
+type doubt struct {
+	formula int
+	cause   string
 }
 
 // NewMatcher returns a matcher for the network's objects.
@@ -52,13 +67,16 @@ func (n *Network) NewMatcher() *Matcher {
 	return &Matcher{
 		walker: walker{At: make([]Node, n.registers)}, network: n, forks: n.Forks, sets: map[int]*facts.Tuples{},
 		Counts: make([]int64, n.Classes), Live: make([]int32, len(n.Forks)), wanted: make([]bool, len(n.Formulas)),
+		tallies: make([]int64, len(n.Weights)),
 	}
 }
 
 // Match streams an object's embeddings, and fills Counts. It reports false if
-// the budget or the context ended the search.
+// the budget or the context ended the search, and may set Undefined.
 func (m *Matcher) Match(ctx context.Context, o *Object, request Request) (proved bool) {
 	m.context, m.object, m.Words, m.request = ctx, o, o.words, request
+	m.doubts, m.Undefined = m.doubts[:0], ""
+	clear(m.tallies)
 	m.grant(m.network.exactNodes(request.Nodes, o))
 	for _, formula := range m.passed { // of the object before
 		m.Counts[m.network.Formulas[formula].Class] = 0
@@ -69,12 +87,62 @@ func (m *Matcher) Match(ctx context.Context, o *Object, request Request) (proved
 	}
 	m.stop()
 	m.screen()
+	listsTwins := request.Visit != nil && !request.Distinct && request.Limit != 1
+	if m.ordered = true; listsTwins {
+		m.dropAbsent()
+	}
+	m.order(!listsTwins)
 	if o.small && m.network.specialised != nil {
 		m.network.specialised(m)
 	} else {
 		m.Descend(0, 0)
 	}
+	for _, d := range m.doubts {
+		if m.wanted[d.formula] {
+			m.Undefined = d.cause
+		}
+	}
 	return !m.spent
+}
+
+// order says whether to keep the orders.
+func (m *Matcher) order(keep bool) {
+	if first := m.network.above; first > 0 && m.object.small {
+		words, set := m.Words[first:][:len(m.object.Cells)], ^uint64(0)
+		for node := range words {
+			if keep {
+				set <<= 1
+			}
+			words[node] = set
+		}
+	}
+	m.ordered = keep
+}
+
+// dropAbsent spares a search without the orders the very symmetric formulas that do not occur.
+func (m *Matcher) dropAbsent() {
+	const manyTwins = 23
+	for _, formula := range m.passed {
+		if f := &m.network.Formulas[formula]; m.wanted[formula] && f.Twins >= manyTwins && !m.occurs(m.network.forksTo(f.End)) {
+			m.want(int(formula), -1)
+		}
+	}
+}
+
+func (m *Matcher) occurs(forks []*Fork) bool {
+	if len(forks) == 0 {
+		return true
+	}
+	return m.each(&forks[0].step, func() bool { return m.keeps(forks[0].Orders) && m.occurs(forks[1:]) })
+}
+
+func (m *Matcher) keeps(orders []Order) bool {
+	for _, order := range orders {
+		if m.At[order.Low] > m.At[order.High] {
+			return !m.ordered
+		}
+	}
+	return true
 }
 
 func (n *Network) exactNodes(asked int64, o *Object) int64 {
@@ -143,7 +211,10 @@ func (m *Matcher) Descend(branch int32, used uint64) {
 			continue
 		}
 		masks := m.forks[i].Masks
-		if masks == nil || !m.object.small {
+		if masks != nil && m.object.wide.width > 0 {
+			m.sweep(i)
+			continue
+		} else if masks == nil || !m.object.small {
 			m.Scan(i, used)
 			continue
 		}
@@ -178,6 +249,9 @@ func (m *Matcher) Sift(branch int32, set, used uint64) {
 func (m *Matcher) Scan(branch int32, used uint64) {
 	f := &m.forks[branch]
 	m.each(&f.step, func() bool {
+		if !m.keeps(f.Orders) {
+			return false
+		}
 		taken := used
 		for _, node := range m.At[f.Depth:f.end] {
 			taken |= 1 << node // a number's bit is in no mask
@@ -196,20 +270,42 @@ func (m *Matcher) Arrive(branch int32) {
 	f, request := &m.forks[branch], &m.request
 	for _, formula := range f.Ends {
 		class := m.network.Formulas[formula].Class
-		if !m.wanted[formula] || m.network.Whole && !m.usesAll(formula) || request.Distinct && !m.isNewSet(class, f.end) {
+		if !m.wanted[formula] || m.network.Whole && !m.usesAll(formula) || m.network.guarded[formula] != nil && m.isDoubtful(formula) ||
+			request.Distinct && !m.isNewSet(class, f.end) {
 			continue
 		}
-		if m.Counts[class]++; request.Visit != nil && !request.Visit(formula, m.At[:f.end]) {
+		count, limit, formulas := &m.Counts[class], request.Limit, m.network.members[class]
+		if request.weigh {
+			w := m.network.Formulas[formula].Weight
+			count, limit, formulas = &m.tallies[w], m.network.Weights[w].Least, m.network.weighed[w]
+		}
+		if *count++; m.ordered && !request.Distinct {
+			*count += m.network.Formulas[formula].Twins
+		}
+		if request.Visit != nil && !request.Visit(formula, m.At[:f.end]) {
 			m.stop()
 		}
-		if m.Counts[class] == request.Limit {
-			m.retire(class)
+		if limit > 0 && *count >= limit {
+			*count = limit
+			m.retire(formulas)
+		} else if *count > MaxCount {
+			m.spent = true
+			m.stop()
 		}
 	}
 }
 
-func (m *Matcher) retire(class int) {
-	for _, formula := range m.network.members[class] {
+// isDoubtful notes an embedding in which a test is not finite.
+func (m *Matcher) isDoubtful(formula int) bool {
+	d := doubt{formula, m.notFinite(m.network.guarded[formula])}
+	if d.cause != "" && !slices.Contains(m.doubts, d) {
+		m.doubts = append(m.doubts, d)
+	}
+	return d.cause != ""
+}
+
+func (m *Matcher) retire(formulas []int) {
+	for _, formula := range formulas {
 		if m.wanted[formula] {
 			m.want(formula, -1)
 		}
@@ -270,7 +366,17 @@ func (m *Matcher) project(formula int) {
 		split++
 	}
 	relation, row := &m.db.Relations[head.Relation], make([]facts.Cell, len(head.Args))
-	complete := func() bool { return !m.network.Whole || m.usesAll(formula) }
+	var doubted [][]facts.Cell
+	complete := func() bool {
+		if m.network.Whole && !m.usesAll(formula) {
+			return false
+		}
+		cause := m.notFinite(m.network.guarded[formula])
+		if cause != "" && (doubted == nil || !slices.Equal(row, doubted[len(doubted)-1])) {
+			doubted, m.doubts = append(doubted, slices.Clone(row)), append(m.doubts[:0], doubt{formula, cause})
+		}
+		return cause == ""
+	}
 	m.follow(steps[:split], func() bool {
 		for i, arg := range head.Args {
 			if arg < 0 {
@@ -284,4 +390,9 @@ func (m *Matcher) project(formula int) {
 		}
 		return m.spent
 	})
+	for _, row := range doubted {
+		if relation.DegreeOf(row...) == 0 && !m.spent {
+			m.Undefined = m.doubts[0].cause
+		}
+	}
 }

@@ -10,13 +10,16 @@ type Network struct {
 	specialised func(*Matcher)
 	starts      []start // by relation
 	words       int
-	registers   int // one more than any formula has variables, so the last is always 0
+	above       Node // where the words start that keep the orders, or 0 if there are none
+	registers   int  // one more than any formula has variables, so the last is always 0
 	parents     []int32
 	screen      screen
-	patterns    []*Pattern  // by formula, unless the mode is exact
-	elements    []int       // by formula, the fewest that it needs
-	members     [][]int     // the formulas of each class
-	refuters    [][]refuter // by relation
+	patterns    []*Pattern   // by formula, unless the mode is exact
+	elements    []int        // by formula, the fewest that it needs
+	members     [][]int      // the formulas of each class
+	weighed     [][]int      // the formulas of each weight
+	guarded     [][]*Literal // by formula, its tests that may not be finite
+	refuters    [][]refuter  // by relation
 }
 
 // A start is where a relation's words start, for each direction.
@@ -26,6 +29,7 @@ type start struct{ from, to Node }
 type Fork struct {
 	step
 	Masks       []Mask     // whose words meet in the candidates, if one element is bound here
+	Orders      []Order    // which the last mask keeps, if there are masks
 	Rest        []*Literal // that the masks leave to be checked
 	First, Last int32      // its children lie from First up to Last
 	Ends        []int      // the formulas that are complete here
@@ -65,12 +69,19 @@ func NewNetwork(library *Library, specialised func(*Matcher)) *Network {
 	n := &Network{Library: library, specialised: specialised, members: make([][]int, library.Classes), registers: 1}
 	n.placeWords()
 	n.growForks()
+	n.weighed = make([][]int, len(n.Weights))
 	var scratch Object
 	for i, formula := range n.Formulas {
 		literals := n.LiteralsOf(i)
 		n.screen.prints = append(n.screen.prints, n.printOf(literals, &scratch))
-		if n.elements = append(n.elements, scratch.Elements); n.Mode != Exact {
+		if n.elements = append(n.elements, scratch.Elements); n.Mode.IsFuzzy() {
 			n.patterns = append(n.patterns, n.NewPattern(literals))
+		}
+		if n.guarded = append(n.guarded, nil); len(n.Tests) > 0 {
+			n.guarded[i] = n.guardedAmong(literals)
+		}
+		if n.Mode == Weighted {
+			n.weighed[formula.Weight] = append(n.weighed[formula.Weight], i)
 		}
 		if formula.Class != NoClass {
 			n.members[formula.Class] = append(n.members[formula.Class], i)
@@ -79,6 +90,15 @@ func NewNetwork(library *Library, specialised func(*Matcher)) *Network {
 	}
 	n.screen.file(n.Formulas)
 	return n
+}
+
+func (n *Network) guardedAmong(literals []Literal) (guarded []*Literal) {
+	for i := range literals {
+		if l := &literals[i]; l.Relation < 0 && n.Tests[^l.Relation].Guards != nil {
+			guarded = append(guarded, l)
+		}
+	}
+	return guarded
 }
 
 func (n *Network) placeWords() {
@@ -95,6 +115,9 @@ func (n *Network) placeWords() {
 		}
 		n.starts = append(n.starts, p)
 	}
+	if slices.ContainsFunc(n.Branches, func(b Branch) bool { return b.Orders != nil }) {
+		n.above, n.words = Node(n.words+1), n.words+1+wordSize
+	}
 }
 
 func (n *Network) growForks() {
@@ -102,7 +125,7 @@ func (n *Network) growForks() {
 	for i, branch := range n.Branches {
 		parent := &n.Forks[branch.Parent]
 		n.Forks[i].step, n.parents = n.newStep(parent.end, branch.Literals), append(n.parents, branch.Parent)
-		if i > 0 && parent.First == 0 {
+		if n.Forks[i].Orders = branch.Orders; i > 0 && parent.First == 0 {
 			parent.First = int32(i)
 		}
 		if i > 0 {
@@ -161,6 +184,8 @@ func (n *Network) findMasks(f *Fork) {
 	}
 	if !binds || f.end != f.Depth+1 {
 		f.Masks, f.Rest = nil, nil
+	} else if f.Orders != nil {
+		f.Masks = append(f.Masks, Mask{Word: n.above, Anchor: f.Orders[0].Low})
 	}
 }
 
@@ -186,19 +211,27 @@ func (n *Network) maskOf(l *Literal, v Arg) (Mask, bool) {
 // NoAnchor is the anchor of a unary relation's mask.
 func (n *Network) NoAnchor() Arg { return Arg(n.registers - 1) }
 
-// path lists the steps from the root to a formula's end.
-func (n *Network) path(formula int) (steps []*step) {
-	steps = make([]*step, 0, n.Forks[n.Formulas[formula].End].end+1)
-	for i := n.Formulas[formula].End; i > 0; i = n.parents[i] {
-		steps = append(steps, &n.Forks[i].step)
+// forksTo lists the forks from the root to a branch.
+func (n *Network) forksTo(end int32) []*Fork {
+	forks := make([]*Fork, 0, n.Forks[end].end+1)
+	for i := end; i > 0; i = n.parents[i] {
+		forks = append(forks, &n.Forks[i])
 	}
-	slices.Reverse(steps)
+	slices.Reverse(forks)
+	return forks
+}
+
+// path lists the steps of a formula.
+func (n *Network) path(formula int) (steps []*step) {
+	for _, f := range n.forksTo(n.Formulas[formula].End) {
+		steps = append(steps, &f.step)
+	}
 	return steps
 }
 
 // LiteralsOf lists a formula's literals.
 func (n *Network) LiteralsOf(formula int) []Literal {
-	steps := n.path(formula)
+	steps := n.forksTo(n.Formulas[formula].End)
 	literals := make([]Literal, 0, 3*len(steps))
 	for _, s := range steps {
 		for _, l := range s.literals {

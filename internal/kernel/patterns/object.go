@@ -26,6 +26,7 @@ type Object struct {
 	// and each node, the nodes that it leads to and those that lead to it.
 	words []uint64
 	small bool
+	wide  wideSets // in place of those, in a larger object that is dense
 
 	properties []uint64 // by node, a bit for each unary relation, by its index modulo 64
 	print      fingerprint
@@ -94,6 +95,7 @@ func (o *Object) Finish(frame []float64) {
 	if o.small = len(o.Cells) <= wordSize; o.small {
 		o.fillWords()
 	}
+	o.fillSets()
 	o.takePrint(false)
 	o.placeConstants(frame)
 }
@@ -105,10 +107,10 @@ func (o *Object) placeConstants(frame []float64) {
 	for _, constant := range o.network.Constants {
 		cell := constant.In(frame)
 		node := o.find(cell)
-		if node == 0 && cell != 0 && o.network.Mode != Exact {
+		if node == 0 && cell != 0 && o.network.Mode.IsFuzzy() {
 			node = o.newNode(cell, false)
 			o.properties = append(o.properties, 0)
-			o.small, o.web.built = o.small && node < wordSize, false
+			o.small, o.wide.width, o.web.built = o.small && node < wordSize, 0, false
 		}
 		o.constants = append(o.constants, node)
 	}
@@ -177,6 +179,8 @@ func (o *Object) has(relation int32, row []Node) bool {
 		return o.properties[row[0]]>>relation&1 != 0
 	case o.small && len(row) == 2:
 		return o.words[o.network.starts[relation].from+row[0]]>>row[1]&1 != 0
+	case o.wide.width > 0 && len(row) == 2:
+		return o.wide.word(o.network.starts[relation].from, row[0], row[1]/wordSize)>>(row[1]%wordSize)&1 != 0
 	}
 	return o.tables[relation].has(row)
 }

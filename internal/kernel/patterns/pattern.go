@@ -137,6 +137,7 @@ type Library struct {
 	Branches  []Branch  // the trie, breadth first
 	Formulas  []Formula // each after its Parents
 	Nevers    []Never
+	Weights   []Weight // if the mode is weighted
 	Classes   int
 
 	Mode     Mode
@@ -156,7 +157,18 @@ const (
 	Exact Mode = iota
 	Fuzzy
 	Cells
+	Weighted
 )
+
+// IsFuzzy reports whether the mode looks for fragments.
+func (m Mode) IsFuzzy() bool { return m == Fuzzy || m == Cells }
+
+// Weight is what a class gains where some formulas have at least so many embeddings in all.
+type Weight struct {
+	Class int
+	Least int64 // 0 if it has no formulas, and always counts
+	Value float64
+}
 
 // Slots are the places of the results in a frame.
 type Slots struct {
@@ -202,7 +214,14 @@ func (l *Literal) Binds() bool { return l.Relation >= 0 && !l.Not }
 type Test struct {
 	Slots  []int32
 	Holds  fuzzy.Formula
+	Guards []Guard
 	Before bool // in place of those, the first of two texts comes before the second
+}
+
+// Guard tells where a test's arithmetic is not finite, by exceeding 0.
+type Guard struct {
+	Fails fuzzy.Formula
+	Cause string
 }
 
 // Branch binds the next variables of all formulas that pass through it, and
@@ -211,7 +230,12 @@ type Test struct {
 type Branch struct {
 	Parent   int32
 	Literals []int32
+	Orders   []Order
 }
+
+// Order keeps one of the embeddings that differ only by a symmetry of their formula:
+// that in which one variable's node is below another's.
+type Order struct{ Low, High Arg }
 
 // Formula is the conjunction of the literals on the way to a branch.
 type Formula struct {
@@ -219,6 +243,8 @@ type Formula struct {
 	End     int32
 	Parents []Parent
 	Head    *Head // nil unless its class is also a relation
+	Weight  int   // that it counts for, if the mode is weighted
+	Twins   int64 // the other embeddings that each stands for, once the orders are kept
 }
 
 // NoClass marks a cell, which is only a part of other formulas.

@@ -114,7 +114,11 @@ func (n *Network) forget(frame []float64) {
 
 func (r *Recogniser) recognise(db *facts.Database, frame []float64) {
 	n, slots := r.network, &r.network.Slots
-	db.Rule, r.Proved = n.Name, true
+	db.Rule, r.Proved, r.Search.prover.Undefined = n.Name, true, ""
+	if n.Mode == Weighted {
+		r.weigh(frame)
+		return
+	}
 	if n.Mode == Exact || len(n.Task.Derives) > 0 {
 		r.matchExactly()
 	}
@@ -127,6 +131,7 @@ func (r *Recogniser) recognise(db *facts.Database, frame []float64) {
 		r.passCells()
 	default:
 	}
+	r.checkFindings()
 	degrees := frame[slots.Degrees:][:n.Classes]
 	for class := range degrees {
 		if degrees[class] = r.Findings[class].Degree; n.Mode == Exact {
@@ -138,6 +143,24 @@ func (r *Recogniser) recognise(db *facts.Database, frame []float64) {
 		winner = r.doubt(db, degrees, winner)
 	}
 	r.decide(frame, winner)
+}
+
+// failIfUndefined ends the task if its answer depends on arithmetic that is not finite.
+func (r *Recogniser) failIfUndefined(cause string) {
+	if cause != "" {
+		r.Matcher.db.Fail(cause)
+	}
+}
+
+// checkFindings fails where a best fragment counts a test that is not finite.
+func (r *Recogniser) checkFindings() {
+	r.failIfUndefined(r.Search.prover.Undefined)
+	for i := 0; i < len(r.Findings) && r.network.Mode.IsFuzzy(); i++ {
+		if found := &r.Findings[i]; found.At != nil && r.network.guarded[found.Formula] != nil {
+			r.Search.At = append(r.Search.At[:0], found.At...)
+			r.failIfUndefined(r.Search.notFinite(r.network.guarded[found.Formula]))
+		}
+	}
 }
 
 // doubt makes unknown the classes that a longer search or a lacking fact might yet match.
@@ -186,7 +209,7 @@ func (r *Recogniser) decide(frame []float64, winner int) {
 			none = math.NaN()
 		}
 		class, q, share, certainty = math.NaN(), none, none, none
-	} else if found := &r.Findings[winner]; n.Mode != Exact {
+	} else if found := &r.Findings[winner]; n.Mode.IsFuzzy() {
 		if n.Mode == Fuzzy {
 			r.widen(found)
 		}
@@ -201,6 +224,7 @@ func (r *Recogniser) matchExactly() {
 	n, m := r.network, r.Matcher
 	searched := r.Match(Request{Limit: 1})
 	r.Proved = searched
+	r.failIfUndefined(m.Undefined)
 	for i := 0; len(n.Task.Derives) > 0 && i < len(n.Formulas); i++ {
 		formula := &n.Formulas[i]
 		if formula.Head == nil {
@@ -210,6 +234,7 @@ func (r *Recogniser) matchExactly() {
 		if m.Counts[formula.Class] > 0 {
 			m.grant(n.exactNodes(0, &r.Object))
 			m.project(i)
+			r.failIfUndefined(m.Undefined)
 			complete = !m.spent
 		}
 		if !complete {
@@ -237,8 +262,11 @@ func (n *Network) Listen(ctx context.Context, listener Listener) context.Context
 }
 
 func (r *Recogniser) hand(db *facts.Database, listener Listener, known bool) error {
-	if known {
+	if r.Matcher.Undefined = ""; known {
 		listener(r)
+	}
+	if r.Matcher.Undefined != "" {
+		return &value.Fault{Variable: r.network.Name, Cause: r.Matcher.Undefined}
 	}
 	if !known || !db.Complete(r.network.Load.Reads...) {
 		return fmt.Errorf("%w, since %s", ErrUnproved, r.network.Wanting(db))

@@ -44,6 +44,9 @@ type walker struct {
 	db     *facts.Database // for tests, like the frame
 	frame  []float64
 	row    [facts.MaxArity]Node
+
+	// Undefined is why the answer depends on arithmetic that is not finite, if it does.
+	Undefined string
 }
 
 func (w *walker) node(arg Arg) Node {
@@ -62,6 +65,8 @@ func (w *walker) ground(l *Literal) []Node {
 	return row
 }
 
+// holds lets a test pass that is not finite. That is a fault only once all else has
+// held too, so it does not depend on the order in which bindings are tried.
 func (w *walker) holds(l *Literal) bool {
 	if l.Relation >= 0 {
 		return w.object.has(l.Relation, w.ground(l)) != l.Not
@@ -70,14 +75,37 @@ func (w *walker) holds(l *Literal) bool {
 	if test.Before {
 		return w.db.Before(w.object.Cells[w.At[l.Args[0]]], w.object.Cells[w.At[l.Args[1]]]) != l.Not
 	}
+	return w.loadTest(l) != "" || facts.Holds(test.Holds.Eval(w.frame, 0))
+}
+
+// loadTest gives a test its arguments, and says why it is not finite, if so.
+func (w *walker) loadTest(l *Literal) (cause string) {
+	test := &w.object.network.Tests[^l.Relation]
 	for i, arg := range l.Args {
 		cell := w.object.Cells[w.At[arg]]
 		if w.frame[test.Slots[i]] = float64(cell); !w.object.isElement[w.At[arg]] {
 			w.frame[test.Slots[i]] = w.db.Number(cell)
 		}
 	}
-	return facts.Holds(test.Holds.Eval(w.frame, 0))
+	for _, guard := range test.Guards {
+		if guard.Fails.Eval(w.frame, 0) > 0 {
+			return guard.Cause
+		}
+	}
+	return ""
 }
+
+// notFinite says why one of the fully bound tests among some literals is not finite, if so.
+func (w *walker) notFinite(literals []*Literal) (cause string) {
+	for _, l := range literals {
+		if cause == "" && l.Relation < 0 && w.object.network.Tests[^l.Relation].Guards != nil && !slices.ContainsFunc(l.Args, w.isFree) {
+			cause = w.loadTest(l)
+		}
+	}
+	return cause
+}
+
+func (w *walker) isFree(v Arg) bool { return w.At[v] == 0 }
 
 func (w *walker) holdAll(literals []*Literal, except *Literal) bool {
 	for _, l := range literals {
@@ -157,7 +185,20 @@ func (w *walker) refutes(r *refuter, row []Node) bool {
 			return false
 		}
 	}
-	return w.follow(r.steps, func() bool { return true })
+	undefined := ""
+	refuted := w.follow(r.steps, func() bool {
+		for _, s := range r.steps {
+			if cause := w.notFinite(s.literals); cause != "" {
+				undefined = cause
+				return false
+			}
+		}
+		return true
+	})
+	if !refuted && undefined != "" {
+		w.Undefined = undefined
+	}
+	return refuted
 }
 
 // A reach is scratch space for a walk outwards from a fragment.

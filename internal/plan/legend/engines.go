@@ -84,6 +84,9 @@ func (l *Legend) patterns(step *plan.Patterns) explain.Cause {
 		}
 		cause.Formulas = append(cause.Formulas, written)
 	}
+	for i := 0; step.Library.Mode == patterns.Weighted && i < len(step.Variable.Elements); i++ {
+		cause.Classes = append(cause.Classes, lang.Quote(step.Variable.Elements[i]))
+	}
 	for _, never := range step.Nevers {
 		cause.Nevers = append(cause.Nevers, l.source(never.Clause))
 	}

@@ -42,7 +42,7 @@ func Plan(step *plan.Patterns, nevers []*plan.Conjunction) {
 	p.layOut()
 	formulaOf := map[*plan.Conjunction]int{}
 	for i, c := range step.Planned {
-		formula := patterns.Formula{Class: c.Class, End: ends[i].number}
+		formula := patterns.Formula{Class: c.Class, End: ends[i].number, Weight: c.Weight}
 		if formulaOf[c] = i; c.Head != nil {
 			formula.Head = &patterns.Head{Relation: c.Head.Relation, Args: renumbered(c.Head.Args, c.Places)}
 		}
@@ -54,6 +54,9 @@ func Plan(step *plan.Patterns, nevers []*plan.Conjunction) {
 			formula.Parents = append(formula.Parents, patterns.Parent{Formula: formulaOf[parent], Args: args})
 		}
 		p.library.Formulas = append(p.library.Formulas, formula)
+	}
+	if !p.library.Mode.IsFuzzy() {
+		breakSymmetries(p.library)
 	}
 	for _, never := range nevers {
 		for i := range never.Literals {

@@ -21,6 +21,7 @@ type Survey struct {
 	Rows    int
 	Columns []*Column // in the file's order, without id and the target
 	Target  *Column   // nil if none was named
+	Objects Objects   // what the column "facts" holds
 	HasID   bool
 	Runs    int // of rows with one id; a row without one is a run
 }

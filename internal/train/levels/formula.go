@@ -50,9 +50,9 @@ type Space struct {
 	search  *patterns.Search
 }
 
-// NewSpace returns a space with so many constants.
-func NewSpace(ctx context.Context, relations []patterns.Relation, constants int) *Space {
-	library := &patterns.Library{Relations: relations}
+// NewSpace returns a space with so many constants. Nodes, if above 0, is the budget of one comparison.
+func NewSpace(ctx context.Context, relations []patterns.Relation, constants int, nodes int64) *Space {
+	library := &patterns.Library{Relations: relations, Budget: nodes}
 	for i := range constants {
 		library.Constants = append(library.Constants, patterns.Constant{Cell: facts.Cell(i + 1)})
 	}
@@ -169,7 +169,7 @@ func (set *Set) Add(f *Formula) (member *Formula, variables []patterns.Arg) {
 		if len(member.Literals) != len(f.Literals) || member.Variables() != f.Variables() {
 			continue
 		}
-		found, _ := set.space.search.Best(member.pattern, &f.object, patterns.Goal{Above: len(f.Literals) - 1, Nodes: f.budget()})
+		found, _ := set.space.search.Best(member.pattern, &f.object, patterns.Goal{Above: len(f.Literals) - 1, Nodes: max(f.budget(), set.space.network.Budget)})
 		for _, node := range found.At {
 			variables = append(variables, set.space.variableOf(f, node))
 		}

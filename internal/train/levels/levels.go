@@ -192,7 +192,7 @@ const (
 	allPairsUpTo = 200    // formulas; above that, each is compared with its neighbours
 	neighbours   = 8      // nearest by the counts of their literals,
 	window       = 2000   // among so many on either side by size
-	pairNodes    = 10_000 // the budget of one comparison
+	pairNodes    = 10_000 // the budget of one comparison, unless the block sets one
 )
 
 // A pair is two formulas, and the best connected fragment of a in b.
@@ -263,7 +263,7 @@ func (e *Extraction) searchAll(ctx context.Context, pairs []*pair) {
 			searches[thread] = e.network.NewSearch(ctx)
 		}
 		if p := pairs[i]; p.ceiling > p.above {
-			goal := patterns.Goal{Above: p.above, Connected: true, Nodes: p.a.budget()}
+			goal := patterns.Goal{Above: p.above, Connected: true, Nodes: cmp.Or(e.network.Budget, p.a.budget())}
 			p.b.matching.Lock()
 			p.Fragment, p.proved = searches[thread].Best(p.a.pattern, &p.b.object, goal)
 			p.b.matching.Unlock()

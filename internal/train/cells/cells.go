@@ -1,0 +1,129 @@
+// Package cells learns weighted cells, which the closing section of Kosovskaya's paper
+// proposes. It grows connected sub-formulas of the examples a literal at a time, and a
+// sparse logistic regression keeps and weighs those that tell the classes apart.
+package cells
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
+)
+
+// Examples are labelled objects.
+type Examples struct {
+	Relations []patterns.Relation
+	Objects   [][]patterns.Literal // an element is a variable, and a number is a constant
+	Numbers   []float64            // by constant
+	Labels    []int                // by object
+	Classes   int                  // each of which has an example
+}
+
+// Options bound the work. Each zero value is the default.
+type Options struct {
+	Cells    int   // the most weights
+	Nodes    int64 // no formula is kept that has more embeddings in one object
+	Jobs     int
+	Progress func(done, total int)
+}
+
+// Cell is a conjunction of positive atoms, and of ranges for its numbers.
+type Cell struct {
+	Literals  []patterns.Literal
+	Ranges    []Range
+	Variables int
+
+	// Parent is the cell that this one grew from, or nil. Its variables and its
+	// literals are the first of this one's.
+	Parent *Cell
+}
+
+// Range holds a variable at Low or above, and below High. Either may be infinite.
+type Range struct {
+	Variable  patterns.Arg
+	Low, High float64
+}
+
+// Weight is what a class gains where a cell has at least so many embeddings.
+type Weight struct {
+	Cell  *Cell // nil for what it has from the start
+	Least int
+	Class int
+	Value float64
+}
+
+// The default number of weights keeps a block short enough to read, and quick to match.
+const (
+	defaultCells  = 240
+	cellsPerClass = 10
+)
+
+// Learn returns the weights, the smaller cells' first. If the context ends the
+// search, they are those of the cells found by then.
+func Learn(ctx context.Context, examples *Examples, options Options) []Weight {
+	if options.Cells == 0 {
+		options.Cells = max(defaultCells, cellsPerClass*examples.Classes)
+	}
+	m := newMiner(examples, options)
+	features := m.mine(ctx)
+	f := fitWeights(features, examples.Labels, examples.Classes, options.Cells)
+	var weights []Weight
+	add := func(cell *Cell, least, class int, value float64) {
+		if examples.Classes == 2 && value < 0 { // what speaks against one speaks for the other
+			class, value = 0, -value
+		}
+		weights = append(weights, Weight{cell, least, class, value})
+	}
+	for _, class := range f.free {
+		add(nil, 0, class, f.priors[class])
+	}
+	made := map[*formula]*Cell{}
+	for j, feature := range features {
+		for _, class := range f.free {
+			if value := f.weights[class][j]; value != 0 {
+				add(m.cellOf(feature.formula, made), feature.least, class, value)
+			}
+		}
+	}
+	return weights
+}
+
+// Loss is the mean log-loss of weights on a third of the examples, where they are learned from the others.
+// All the examples have a say in which cells are tried, so it is only fit to compare two descriptions of them.
+func Loss(ctx context.Context, examples *Examples, options Options) (loss float64) {
+	const oneIn, steps = 3, 3
+	m := newMiner(examples, options)
+	m.largest = steps
+	features := m.mine(ctx)
+	places, labels, seen := make([]int32, len(examples.Labels)), []int{}, make([]int, examples.Classes)
+	for i, class := range examples.Labels {
+		if places[i], seen[class] = -1, seen[class]+1; seen[class]%oneIn != 0 {
+			places[i], labels = int32(len(labels)), append(labels, class)
+		}
+	}
+	taught := make([]feature, len(features))
+	for j, f := range features {
+		taught[j].formula = f.formula
+		for _, i := range f.objects {
+			if places[i] >= 0 {
+				taught[j].objects = append(taught[j].objects, places[i])
+			}
+		}
+	}
+	f, scores := fitWeights(taught, labels, examples.Classes, defaultCells), make([][]float64, examples.Classes)
+	for class, weights := range f.weights {
+		scores[class] = slices.Repeat(f.priors[class:class+1], len(places))
+		for j, weight := range weights {
+			for _, i := range features[j].objects {
+				scores[class][i] += weight
+			}
+		}
+	}
+	for i, class := range examples.Labels {
+		if places[i] < 0 {
+			loss += math.Log(odds(scores, class, i)) / float64(len(places)-len(labels))
+		}
+	}
+	return loss
+}

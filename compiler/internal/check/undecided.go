@@ -150,6 +150,9 @@ func (d *doubting) slot(slot plan.Slot) plan.Expr {
 			}
 		}
 		found = both(found, missing(plan.Slot(step.RuleBase.Value)))
+	case *plan.Decide, *plan.Within, *plan.Operate:
+		step.Reads(func(slot plan.Slot) { found = either(found, d.slot(slot)) })
+		found = both(found, missing(slot))
 	case plan.EngineStep:
 		step.Reads(func(slot plan.Slot) { found = either(found, d.slot(slot)) })
 		for _, a := range step.Defines().Attributes {

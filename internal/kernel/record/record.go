@@ -45,15 +45,21 @@ func Members(text []byte) (members []Member) {
 	return members
 }
 
-// Opened puts the members of an object a in its place, as a.b, if a is one of the parents' keys.
+// Opened puts the members of an object a in its place, as a.b, or the items of a list, as a.0,
+// if a is one of the parents' keys.
 func Opened(members []Member, parents ...string) []Member {
 	opened := slices.Clip(members[:0])
 	for _, m := range members {
-		if m.Source[0] != '{' || !slices.Contains(parents, Key(m.Name)) {
+		if m.Source[0] != '{' && m.Source[0] != '[' || !slices.Contains(parents, Key(m.Name)) {
 			opened = append(opened, m)
 			continue
 		}
 		inner := Members([]byte(m.Source))
+		var items []json.RawMessage
+		_ = json.Unmarshal([]byte(m.Source), &items) // an object has none
+		for i, item := range items {
+			inner = append(inner, Member{fmt.Sprint(i), string(item)})
+		}
 		for i := range inner {
 			inner[i].Name = m.Name + "." + inner[i].Name
 		}

@@ -2,7 +2,8 @@
 // and decision tree, on the same splits. Run it from the bench folder. FZR_DATA names a
 // folder with tables/iris.csv, wine.csv and thyroid.csv; without it those are left out.
 // The argument train or induce runs only that half. The argument tables compares induce
-// with EBM and linear models on FZR_DATA's practice/tables, and million times it on as many rows.
+// with EBM and linear models on FZR_DATA's practice/tables, or on those that follow it,
+// and million times it on as many rows.
 //
 // Times are processor seconds on one thread: fzr's whole process, and the network's fit
 // alone. For their ratio, each takes the fewest epochs, doubling, that reach the worse of the

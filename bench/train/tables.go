@@ -76,6 +76,9 @@ func (b bench) tables() error {
 	fmt.Fprintln(b.table, "table\tfzr\tEBM\tlinear\tlog-loss\tlinear's\tlines\tseconds\t20 rules\trelease\tns a row\tHGB's\ttimes as fast")
 	var lead, seconds, theirs, compared float64
 	for _, t := range tables {
+		if flag.NArg() > 1 && !slices.Contains(flag.Args(), t.name) {
+			continue
+		}
 		var peers struct {
 			Folds                       int
 			Linear, LinearLoss, Boosted float64

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -60,6 +61,11 @@ func (t *trainer) induce(ctx context.Context, path string, folds foldsFlag) erro
 	draft, data, err := source.Draft(ctx, options)
 	if err != nil {
 		return t.done(err)
+	}
+	const manyBytes, slackPercent = 32 << 20, 30
+	if data.Size() > manyBytes { // plain numbers cost the collector nothing, so their memory need not double
+		debug.SetGCPercent(slackPercent)
+		debug.FreeOSMemory()
 	}
 	if folds > 0 {
 		scores, _, err := source.CrossValidate(ctx, train.Induce, draft, data, int(folds), options)

@@ -183,7 +183,7 @@ func newProblem(ctx context.Context, data *dataset.Data, rows []int, options Opt
 	} else if p.low < p.high && p.high-p.low < finest {
 		return nil, fmt.Errorf("the target %s varies by less than 1e-90; rescale it", name)
 	}
-	rows, p.weights = sample(data.Targets[0], rows, max(fewestRows, mostCells/max(20, len(data.Inputs)*max(1, len(data.Targets[0].Classes)/2))), options.Seed)
+	rows, p.weights = sample(data.Targets[0], rows, max(fewestRows, mostCells/max(40, len(data.Inputs)*max(1, len(data.Targets[0].Classes)/2))), options.Seed)
 	if len(rows) < data.Len() {
 		data = data.Pick(rows)
 	}

@@ -155,18 +155,18 @@ func spelled(v *plan.Variable, corners []float64) lang.Expr {
 	extends := lang.Text(setting(v, "outside")) == "extend"
 	switch {
 	case v.Infer != nil:
-		return Call("triangle", max(left, v.Low), top, min(right, v.High))
+		return callOf("triangle", max(left, v.Low), top, min(right, v.High))
 	case extends || v.Kind != plan.Number:
 	case top == v.Low:
-		return Call("ramp", right, top)
+		return callOf("ramp", right, top)
 	case top == v.High:
-		return Call("ramp", left, top)
+		return callOf("ramp", left, top)
 	}
-	return Call("triangle", left, top, right)
+	return callOf("triangle", left, top, right)
 }
 
-// Call writes a shape.
-func Call(shape string, args ...float64) lang.Expr {
+// callOf writes a shape.
+func callOf(shape string, args ...float64) lang.Expr {
 	call := &lang.Call{Func: &lang.Name{Text: shape}}
 	for _, arg := range args {
 		call.Args = append(call.Args, &lang.Number{Value: arg})

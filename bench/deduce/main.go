@@ -131,9 +131,9 @@ var programs = []program{
 	{name: "closure", folder: "random2000"},
 	{name: "generation", folder: "grid121"},
 	{name: "liveness", folder: "clap-rs"},
-	{name: "pointers", generate: func(rng *rand.Rand, fact func(...any)) { pointers(600, 4, rng, fact) }},
+	{name: "pointers", generate: func(rng *rand.Rand, fact func(...any)) { pointers(600, 40, 4, rng, fact) }},
 	{name: "access", generate: access},
-	{name: "pointers", large: true, generate: func(rng *rand.Rand, fact func(...any)) { pointers(scaled(2400), 8, rng, fact) }},
+	{name: "pointers", large: true, generate: func(rng *rand.Rand, fact func(...any)) { pointers(scaled(6000), 8, 8, rng, fact) }},
 	{name: "routes", large: true, generate: roads, peers: []string{"routes.pl"}},
 	{name: "components", large: true, generate: islands, peers: []string{"components.pl"}},
 	{name: "intervals", large: true, generate: intervals, peers: []string{"intervals.btree.sql", "intervals.rtree.sql"}},
@@ -186,8 +186,8 @@ func unpack(to io.Writer, path string) error {
 
 // pointers makes functions that move objects among their own variables and
 // fields, and now and then take one from an earlier function of their module.
-func pointers(functions, objects int, rng *rand.Rand, fact func(...any)) {
-	const module, locals, fields = 40, 20, 6
+func pointers(functions, module, objects int, rng *rand.Rand, fact func(...any)) {
+	const locals, fields = 20, 6
 	for f := range functions {
 		of := func(f int) string { return fmt.Sprintf("f%d.v%d", f, rng.IntN(locals)) }
 		field := func() string { return fmt.Sprint("field", rng.IntN(fields)) }

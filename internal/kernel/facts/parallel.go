@@ -73,14 +73,26 @@ func together(jobs int, work func(job int)) {
 	running.Wait()
 }
 
-// Shares reports whether a join may be large enough to Share.
+// Shares reports whether a join may be large enough to Share. Such a join first copies the store's rows where
+// it will read about as many. That is quicker on one core too, and so the same on any number.
 func (db *Database) Shares(s *Split) bool {
 	r := &db.Relations[s.Outer]
 	rows := r.Extent()
 	if s.Fresh {
 		rows = r.seen - r.fresh
 	}
-	return rows >= leastOuter && db.jobs() > 1
+	if rows < leastOuter {
+		return false
+	}
+	copied := true
+	for _, read := range s.Reads {
+		if r := &db.Relations[read.Relation]; r.partial && float64(r.Extent()) <= db.spent()+8*float64(rows) {
+			r.fetchAll()
+		} else if r.partial {
+			copied = false
+		}
+	}
+	return copied && db.jobs() > 1
 }
 
 func (db *Database) spent() float64 { return db.work + float64(patience-db.patience) }
@@ -93,7 +105,7 @@ func (db *Database) Share(s *Split, frame []float64, join func(*Database, []floa
 	total, perRow := db.whole, db.pieceWork/(leastOuter/4)
 	for done := leastOuter / 4; done < total; {
 		before, from := db.spent(), done
-		if left := perRow * float64(total-done); left < leastShared || views == nil && !db.canView(s, left) {
+		if left := perRow * float64(total-done); left < leastShared {
 			done = min(total, 4*done)
 			db.runPiece(piece{from, done}, frame, join)
 		} else {
@@ -114,21 +126,10 @@ func (db *Database) runPiece(p piece, frame []float64, join func(*Database, []fl
 	db.piece, db.pieceWork = piece{}, db.spent()-before
 }
 
-// canView reports whether so much work is worth copying the rows that are still in the store.
-func (db *Database) canView(s *Split, work float64) bool {
-	for _, read := range s.Reads {
-		if r := &db.Relations[read.Relation]; r.partial && float64(r.Extent()) > db.spent()+work {
-			return false
-		}
-	}
-	return true
-}
-
 // views returns a database for each job, with all that a join would make when it first needs it.
 func (db *Database) views(s *Split) []*Database {
 	for _, read := range s.Reads {
 		r := &db.Relations[read.Relation]
-		r.Len()
 		r.hashAll()
 		for _, columns := range read.Indexes {
 			if keys := &r.Index(columns).keys; keys.width != 1 {

@@ -215,10 +215,10 @@ func (w *writer) writeOutputs() {
 		return w.fresh(ChanceName(w.target.Classes[class]))
 	}
 	w.linef("")
-	switch {
-	case w.classes == 0:
+	switch w.classes {
+	case 0:
 		w.writeNumber(target, first)
-	case w.classes == 2:
+	case 2:
 		odds, second := w.fresh("log odds"), chance(1)
 		w.commentf("The log-odds that %s is %s: a baseline, and the effects below. An effect of 0.7 doubles the odds.", target, classes[1])
 		w.linef("%s\n", w.added("var "+odds+" = ", w.value(first.baseline), first))

@@ -57,10 +57,10 @@ func (c *Checker) addBranch(syntax *lang.Rule, before lang.Statement, ch *chain,
 	case !syntax.Else:
 		*ch = chain{}
 	case rule == nil || rule.Condition == nil:
-		c.Faults.Errorf(syntax, "rule", "else must follow a rule with an if")
+		c.Faults.Errorf(syntax, "syntax", "else must follow a rule with an if")
 		*ch = chain{}
 	case rule.Override:
-		c.Faults.Errorf(syntax, "rule", "an override has no else").Hintf("other rules already count only where it does not hold")
+		c.Faults.Errorf(syntax, "syntax", "an override has no else").Hintf("other rules already count only where it does not hold")
 	}
 	r := c.addRule(syntax, in)
 	c.extend(ch, r.Rule, syntax)

@@ -213,17 +213,7 @@ func (m *Model) ParseJSON(object []byte) (Record, error) {
 // EvalJSON evaluates one JSON object as the first record of its id, and returns the object
 // that fzr run writes for it. If its error matches ErrNoValue, that object is valid.
 func (m *Model) EvalJSON(object []byte) ([]byte, error) {
-	machine := m.machines.Get().(*data.Evaluator)
-	defer m.giveBack(machine)
-	row := machine.ParseObject(string(object))
-	if err := machine.SetRow(row); err != nil {
-		return nil, err
-	}
-	if err := machine.Run(nil); err != nil {
-		return nil, err
-	}
-	text, err := machine.AppendJSON(nil, row)
-	return text, cmp.Or(err, m.firstWithoutValue(machine))
+	return m.EvalJSONContext(context.Background(), object)
 }
 
 func (m *Model) notef(format string, args ...any) {

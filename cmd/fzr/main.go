@@ -19,7 +19,7 @@ import (
 var commands = []func(*options) *cobra.Command{
 	buildCommand, checkCommand, convertCommand, docCommand, experimentCommand, explainCommand,
 	fmtCommand, induceCommand, labCommand, lspCommand, matchCommand, proveCommand, queryCommand,
-	replCommand, runCommand, scoreCommand, showCommand, solveCommand, testCommand,
+	replCommand, runCommand, scoreCommand, serveCommand, showCommand, solveCommand, testCommand,
 	trainCommand, versionCommand,
 }
 

@@ -11,10 +11,12 @@ import (
 )
 
 // Test runs one of the model's own tests, and returns what failed.
-func (p *Program) Test(test *plan.Test) (failures lang.Diagnostics) {
+func (p *Program) Test(test *plan.Test) lang.Diagnostics { return p.test(test, (*Machine).Run) }
+
+func (p *Program) test(test *plan.Test, run func(*Machine, State) error) (failures lang.Diagnostics) {
 	m, state := p.NewMachine(), p.NewState()
 	for _, record := range test.Records {
-		if err := m.runTest(record, state); record.Refused && err == nil {
+		if err := m.runTest(record, state, run); record.Refused && err == nil {
 			failures.Errorf(record, "failed", "test %q: expected refusal, but the record is answered", test.Name)
 		} else if err != nil && !record.Refused {
 			failures.Errorf(record, "failed", "test %q: %v", test.Name, err)
@@ -30,9 +32,9 @@ func (p *Program) Test(test *plan.Test) (failures lang.Diagnostics) {
 	return failures
 }
 
-func (m *Machine) runTest(record plan.TestRecord, state State) error {
+func (m *Machine) runTest(record plan.TestRecord, state State, run func(*Machine, State) error) error {
 	m.SetRecord(record.Record)
-	if err := m.Run(state); err != nil {
+	if err := run(m, state); err != nil {
 		return err
 	}
 	m.Observe()

@@ -56,7 +56,7 @@ func begin(m *Machine) error {
 		m.view()
 	}
 	j.db.Store, j.db.Context, j.db.Limit = m.Options.Facts, m.Options.Context, cmp.Or(m.Options.MaxFacts, facts.DefaultLimit)
-	j.db.Jobs = m.Options.Jobs
+	j.db.Jobs, j.derived = m.Options.Jobs, m.derived
 	j.db.Begin()
 	for _, input := range model.Inputs {
 		if input.Kind == plan.Name && !math.IsNaN(m.frame[input.Given]) {
@@ -116,7 +116,7 @@ func linkNests(nests []*plan.Nest) func(*joiner) {
 		for i, nest := range nests {
 			if (nest.Fresh == nil || j.db.Relations[nest.Fresh.Number].Grew()) &&
 				j.db.Complete(nest.Needs...) && (nest.Lacks == nil || !j.db.Complete(nest.Lacks.Number)) {
-				if j.db.Rule = nest.Label; splits[i] != nil && j.recorded == nil && j.db.Shares(splits[i]) {
+				if j.db.Rule = nest.Label; splits[i] != nil && j.recorded == nil && j.derived == nil && j.db.Shares(splits[i]) {
 					j.share(splits[i], moves[i])
 				} else {
 					moves[i](j, 1)

@@ -20,8 +20,9 @@ type joiner struct {
 	limits  []float64
 	fold    *facts.Fold // of the innermost aggregate
 
-	prover   *proof.Prover        // nil until something is described
-	recorded map[*plan.Clause]int // their numbers, once an explanation is asked for
+	prover   *proof.Prover         // nil until something is described
+	recorded map[*plan.Clause]int  // their numbers, once an explanation is asked for
+	derived  map[*plan.Clause]bool // the machine's
 }
 
 // A move runs the rest of a join, for one binding of the degree given.
@@ -393,6 +394,9 @@ func offer(clause *plan.Clause, inSlot *plan.Register, bound []legend.Binding) m
 		} else {
 			x = r.Slotted(j.cell(last))
 		}
+		if j.derived != nil {
+			j.derived[clause] = true
+		}
 		if r.Offer(x, j.fill(key)...) && j.recorded != nil && written != nil {
 			j.record(written, bound, 1, append(j.fill(key), r.Offered(x)))
 		}
@@ -413,6 +417,9 @@ func derive(clause *plan.Clause, inSlot *plan.Register, bound []legend.Binding) 
 			r.AddPair(degree, j.cell(args[0]), j.cell(args[1]))
 		} else {
 			r.Add(degree, j.fill(args)...)
+		}
+		if j.derived != nil && degree > 0 {
+			j.derived[clause] = true
 		}
 		if j.recorded != nil && written != nil {
 			j.record(written, bound, degree, j.fill(args))

@@ -37,6 +37,8 @@ type Machine struct {
 
 	trace   *explain.Trace // nil until something is described
 	tracing bool           // an explanation is being recorded
+
+	derived map[*plan.Clause]bool // nil unless a Coverage watches
 }
 
 // Options are how a machine works. Each zero value is the default.

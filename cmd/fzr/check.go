@@ -16,7 +16,8 @@ func checkCommand(opts *options) *cobra.Command {
 		Short: "Report the errors in models, and what is suspect in them",
 		Long: `Check compiles each model in the files and folders, or in the current folder.
 Besides errors it finds unused names, rules that are duplicate, contradictory or
-can never fire, and gaps: inputs for which an output has no value.`,
+can never fire, and rows that overlap or can never be reached. It also searches
+briefly for a record that shows a gap, a tie, a jump or a broken promise.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			counts := map[lang.Severity]int{}
 			visit := func(r *report, path string) {

@@ -1,23 +1,28 @@
 // Package lint finds what is suspect in a model that compiles: names that nothing
-// uses, rules that repeat, contradict or never fire, and inputs that leave an
-// output without a value.
+// uses, rules that repeat, contradict or never fire, and what a short survey by
+// the prover finds: gaps, ties, jumps, faulty rows and refuted promises.
 //
 // A lint may miss a fault, and never reports one that is not there.
 package lint
 
 import (
-	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/lang"
 	"slices"
+
+	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/prove"
+	"github.com/fzr-lang/fzr/lang"
 )
 
 // Check returns a model's warnings in source order, the same ones every time.
 func Check(model *plan.Model) lang.Diagnostics {
-	l := &linter{model: model, usage: usageOf(model)}
+	l := &linter{model: model, usage: usageOf(model), survey: prove.NewSurvey(model), contradicted: map[*plan.Variable]bool{}}
 	l.findings = slices.Clone(model.File.Warnings)
-	l.findGaps() // first, so that many lesser findings do not crowd them out
+	l.findRefuted() // first, so that many lesser findings do not crowd them out
+	l.findGaps()
+	l.findFaultyRows()
 	l.findDeadRules()
 	l.findRepeats()
+	l.findClashes()
 	l.findUnused()
 	l.findIdleRelations()
 	l.findIdleUses()
@@ -28,12 +33,20 @@ func Check(model *plan.Model) lang.Diagnostics {
 type linter struct {
 	model *plan.Model
 	*usage
-	findings lang.Diagnostics
+	survey       *prove.Survey
+	contradicted map[*plan.Variable]bool // by two rules with the same conditions
+	findings     lang.Diagnostics
+}
+
+// isOwn reports what is not in a used model, which has its own check.
+func (l *linter) isOwn(at lang.Node) bool {
+	source := at.Position().Source
+	return source == nil || source == l.model.File.Source
 }
 
 func (l *linter) warnf(at lang.Node, code, format string, args ...any) *lang.Diagnostic {
 	warning := lang.Warnf(at, code, format, args...)
-	if source := warning.Pos.Source; source != nil && source != l.model.File.Source { // a used model has its own check
+	if !l.isOwn(at) {
 		return warning
 	}
 	return l.findings.Add(warning)

@@ -205,6 +205,7 @@ func (l *linter) compare(v *plan.Variable, earlier, later plan.Row) bool {
 	if !opposed || !later.Rule.Syntax.Override && (shared || added) {
 		return false
 	}
+	l.contradicted[v] = true
 	l.warnf(later.Rule.Syntax, "contradiction", "this rule concludes %s, and the rule on line %d concludes %s from the same conditions",
 		lang.Text(later.Conclusion), line, lang.Text(earlier.Conclusion)).See(earlier.Rule.Syntax)
 	return true

@@ -13,14 +13,13 @@ import (
 // usage is which variables read which. It is taken from the syntax, since the
 // plan has folded the constants away.
 type usage struct {
-	named      map[string]*plan.Variable
-	reads      map[*plan.Variable]map[*plan.Variable]bool // by reader; nil stands for the clauses
-	thresholds map[*plan.Variable][]float64               // the numbers that it is compared with
-	applied    []*lang.Call                               // atoms and functions
+	named   map[string]*plan.Variable
+	reads   map[*plan.Variable]map[*plan.Variable]bool // by reader; nil stands for the clauses
+	applied []*lang.Call                               // atoms and functions
 }
 
 func usageOf(model *plan.Model) *usage {
-	u := &usage{named: model.Named, reads: map[*plan.Variable]map[*plan.Variable]bool{}, thresholds: map[*plan.Variable][]float64{}}
+	u := &usage{named: model.Named, reads: map[*plan.Variable]map[*plan.Variable]bool{}}
 	u.noteStatements(nil, model.Statements)
 	for _, v := range model.Variables {
 		u.note(v, v.Syntax.Value)
@@ -86,10 +85,6 @@ func (u *usage) note(reader *plan.Variable, e lang.Expr) {
 			u.applied = append(u.applied, e)
 		case *lang.Engine:
 			u.noteStatements(reader, e.Body.Items())
-		case *lang.Binary:
-			if v, _, number := u.comparison(e); v != nil {
-				u.thresholds[v] = append(u.thresholds[v], number)
-			}
 		}
 		return true
 	})
@@ -115,19 +110,6 @@ func (u *usage) comparison(e lang.Expr) (v *plan.Variable, op string, number flo
 }
 
 var mirror = strings.NewReplacer("<", ">", ">", "<")
-
-// sources returns v with all that it depends on.
-func (u *usage) sources(v *plan.Variable) map[*plan.Variable]bool {
-	found := map[*plan.Variable]bool{v: true}
-	for queue := []*plan.Variable{v}; len(queue) > 0; queue = queue[1:] {
-		for source := range u.reads[queue[0]] {
-			if !found[source] {
-				found[source], queue = true, append(queue, source)
-			}
-		}
-	}
-	return found
-}
 
 func (l *linter) findUnused() {
 	used := map[*plan.Variable]bool{}

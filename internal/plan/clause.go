@@ -18,6 +18,7 @@ type Clause struct {
 	Body      []*Literal
 	Weight    *Formula // nil means 1
 	Certain   bool     // its head has degree 1 wherever the body holds at all
+	Auxiliary bool     // it only prepares for the clause of its Syntax
 	Registers []*Register
 	Written   *Clause // that it is a copy of, but for the versions that it reads; or nil
 }

@@ -37,6 +37,11 @@ func (c *Checker) VariableSetting(v *Variable, setting *lang.Setting) {
 		} else {
 			v.pass = c.Choice(setting, setting.Value, "set", "degree", "value", "degree or 0")
 		}
+	case "ties":
+		c.Choice(setting, setting.Value, "first")
+		if v.Kind != plan.Category && v.Kind != plan.Name || v.Syntax.IsGiven() || v.Syntax.Value != nil {
+			c.Faults.Errorf(setting.Name, "setting", "ties applies to a category or a text that rules conclude")
+		}
 	case "zone", "dates":
 		c.timeSetting(v, setting)
 	case "otherwise":
@@ -61,7 +66,7 @@ func (c *Checker) VariableSetting(v *Variable, setting *lang.Setting) {
 		}
 	default:
 		c.Faults.Errorf(setting.Name, "setting", "a variable has no setting %s", setting.Name.Text).
-			Suggest(setting.Name.Text, []string{"outside", "default", "defuzzify", "aggregate", "pass", "column", "fixed", "otherwise", "zone", "dates"})
+			Suggest(setting.Name.Text, []string{"outside", "default", "defuzzify", "aggregate", "pass", "ties", "column", "fixed", "otherwise", "zone", "dates"})
 	}
 }
 

@@ -25,7 +25,7 @@ func (c *Checker) separateSubgoals(clause *plan.Clause) {
 		}
 		subgoal := plan.Atom{Relation: program{c}.Hidden(head, nil)}
 		subgoal.Relation.Subgoal = true
-		subgoal.Relation.Clauses = []*plan.Clause{{Syntax: clause.Syntax, Head: subgoal, Body: part, Registers: clause.Registers}}
+		subgoal.Relation.Clauses = []*plan.Clause{{Syntax: clause.Syntax, Head: subgoal, Body: part, Registers: clause.Registers, Auxiliary: true}}
 		subgoal.Relation.Ring = head.Ring
 		clause.Body = slices.Insert(rest, slices.Index(clause.Body, part[0]), &plan.Literal{Syntax: part[0].Syntax, Atom: subgoal})
 	}

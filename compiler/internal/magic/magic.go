@@ -208,7 +208,7 @@ func (d *Rewriter) redirect(syntax lang.Statement, l *plan.Literal, known []int,
 	l.Relation = v.answers
 	head := plan.Atom{Relation: v.asked, Args: pick(l.Args, known)}
 	if len(prefix) == 0 || prefix[0].Relation != head.Relation || !slices.Equal(prefix[0].Args, head.Args) {
-		v.asked.Clauses = append(v.asked.Clauses, &plan.Clause{Syntax: syntax, Head: head, Body: slices.Clone(prefix), Certain: true})
+		v.asked.Clauses = append(v.asked.Clauses, &plan.Clause{Syntax: syntax, Head: head, Body: slices.Clone(prefix), Certain: true, Auxiliary: true})
 	}
 }
 

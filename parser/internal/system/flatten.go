@@ -351,7 +351,7 @@ func (f *flattener) setting(v *Variable, setting *lang.Setting) {
 				f.Unsupported(choice, "in this format, a default can only be a plain number")
 			}
 		}
-	case "column", "fixed":
+	case "column", "fixed", "ties":
 	default:
 		f.Unsupported(setting, "this format has no setting %s", setting.Name.Text)
 	}

@@ -153,6 +153,7 @@ func settingsOf(owner string) (settings []setting) {
 			{"defuzzify", "how the concluded terms become one number", builtins(stdlib.Defuzzifiers)},
 			{"aggregate", "how the rules' conclusions are joined", builtins(stdlib.SNorms)},
 			{"pass", "what later rules see of it", choices("set degree value")},
+			{"ties", "states that the first element is meant to win a tie", choices("first")},
 			{"otherwise", "the element that stands for all that a category does not list", nil},
 			{"column", "its name in data files", nil},
 			{"zone", "the time zone of a time that has no offset", nil},

@@ -213,11 +213,18 @@ func (p *prover) payCliques(end int64) {
 			forces[d.literal], order = forced, append(order, d.literal)
 		}
 	}
-	slices.SortStableFunc(order, func(a, b Literal) int { return cmp.Compare(len(forces[a]), len(forces[b])) })
+	p.growCliques(order, forces, end)
+}
+
+// growCliques starts a clique at each debt, from those that force the fewest others.
+func (p *prover) growCliques(order []Literal, forces map[Literal][]Literal, end int64) {
+	s, k := p.solver, &p.cores
+	byForced := func(a, b Literal) int { return cmp.Compare(len(forces[a]), len(forces[b])) }
+	slices.SortStableFunc(order, byForced)
 	for _, first := range order {
 		for k.weight(first) > 0 {
 			clique, candidates := []Literal{first}, slices.DeleteFunc(slices.Clone(forces[first]), func(l Literal) bool { return k.weight(l) == 0 })
-			slices.SortStableFunc(candidates, func(a, b Literal) int { return cmp.Compare(len(forces[a]), len(forces[b])) })
+			slices.SortStableFunc(candidates, byForced)
 			for len(candidates) > 0 {
 				member := candidates[0]
 				s.ticks += int64(len(candidates))

@@ -32,13 +32,13 @@ func TestServeLosesNoChange(t *testing.T) {
 	s := site{t, t.TempDir()}
 	s.write(".", map[string]string{
 		"token": "for-this-test",
-		"m.fzr": `input client
-input relation marker(client: number, step: number), done(client: number, step: number)
+		"m.fzr": `input client: name
+input relation marker(client, step: number), done(client, step: number)
 output markers = count { marker(client, _) }
 output at = max { N : marker(client, N) }
 output steps = count { done(client, _) }
 `,
-		"seed/marker.csv": "client,step\n0,0\n1,0\n2,0\n3,0\n", "seed/done.csv": "",
+		"seed/marker.csv": "client,step\nc0,0\nc1,0\nc2,0\nc3,0\n", "seed/done.csv": "",
 	})
 	post := func(url, body string) (answer []byte, err error) {
 		request, _ := http.NewRequest(http.MethodPost, url, strings.NewReader(body)) // the server has printed the address
@@ -66,7 +66,7 @@ output steps = count { done(client, _) }
 		url = strings.TrimSpace(url)
 
 		for client, last := range acknowledged {
-			answer, err := post(url+"/v1/eval", fmt.Sprintf(`{"client": %d}`, client))
+			answer, err := post(url+"/v1/eval", fmt.Sprintf(`{"client": "c%d"}`, client))
 			require.NoError(t, err)
 			var held struct{ Markers, At, Steps int }
 			require.NoError(t, json.Unmarshal(answer, &held))
@@ -87,7 +87,7 @@ output steps = count { done(client, _) }
 			writing.Go(func() {
 				defer begin()
 				for at := &acknowledged[client]; ; *at++ {
-					change := fmt.Sprintf(`{"remove": [["marker", %d, %d]], "add": [["marker", %[1]d, %[3]d], ["done", %[1]d, %[3]d]]}`, client, *at, *at+1)
+					change := fmt.Sprintf(`{"remove": [["marker", "c%d", %d]], "add": [["marker", "c%[1]d", %[3]d], ["done", "c%[1]d", %[3]d]]}`, client, *at, *at+1)
 					if _, err := post(url+"/v1/facts", change); err != nil {
 						return
 					}

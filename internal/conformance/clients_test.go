@@ -47,6 +47,7 @@ var clients = []client{
 	{"typed", false, cannotType, sendAssignments},
 	{"lab", true, takesAll, sendRows},
 	{"controls", true, cannotControl, sendEdits},
+	{"serve", true, takesAll, sendToServer},
 	{"generated", false, takesAll, sendToPackage},
 }
 

@@ -15,7 +15,7 @@ type Covered = runtime.Covered
 func (m *Model) Cover() []Covered {
 	coverage := m.program.NewCoverage()
 	for _, test := range m.program.Model.Tests {
-		coverage.Test(test)
+		_ = coverage.Test(test)
 	}
 	return coverage.Parts()
 }

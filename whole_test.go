@@ -19,7 +19,7 @@ func TestGoIntegersAreExactOrRefused(t *testing.T) {
 	assert.Equal(t, fzr.Record{"y": float64(1 << 60), "top": float64(1 << 63)}, out)
 	for _, rounded := range []any{int64(1<<53 + 1), int64(math.MaxInt64), uint64(math.MaxUint64)} {
 		_, err = model.Eval(record(rounded, 1))
-		assert.ErrorContains(t, err, "too large to be exact")
+		require.ErrorContains(t, err, "too large to be exact")
 		_, err = model.Eval(record(1, rounded))
 		assert.ErrorContains(t, err, "too large to be exact")
 	}

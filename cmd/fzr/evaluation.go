@@ -265,11 +265,12 @@ func (t *tally) count(m *runtime.Machine, err error) {
 		if v.Kind == plan.Facts && v.Engine == "" {
 			t.wanting[i] = cmp.Or(t.wanting[i], m.Relation(v.Relations[0]).Wanting)
 		}
-		if m.HasFacts(v) {
+		switch {
+		case m.HasFacts(v):
 			t.partial[i]++
-		} else if slices.ContainsFunc(v.Attributes, func(a plan.Attribute) bool { return a.Name == "solved" && m.Frame()[a.Slot] == 0 }) {
+		case slices.ContainsFunc(v.Attributes, func(a plan.Attribute) bool { return a.Name == "solved" && m.Frame()[a.Slot] == 0 }):
 			t.impossible[i]++
-		} else {
+		default:
 			t.undecided[i]++
 		}
 	}

@@ -154,13 +154,14 @@ func (e *Evaluator) WriteOutputs(rows *Rows) { e.WriteVariables(rows, e.Model.Ou
 // WriteVariables is WriteOutputs for some of them.
 func (e *Evaluator) WriteVariables(rows *Rows, outputs []*plan.Variable) {
 	for _, v := range outputs {
-		if cells := e.Cells(v); e.HasFacts(v) {
+		switch cells := e.Cells(v); {
+		case e.HasFacts(v):
 			rows.Facts(e.Facts(v.Relations...))
-		} else if v.Kind != plan.Name {
+		case v.Kind != plan.Name:
 			rows.Value(v, cells)
-		} else if math.IsNaN(cells[0]) || e.Text(v) == "" { // which reads back as no value
+		case math.IsNaN(cells[0]) || e.Text(v) == "": // which reads back as no value
 			rows.Null()
-		} else {
+		default:
 			rows.Text(e.Text(v))
 		}
 	}
@@ -169,13 +170,14 @@ func (e *Evaluator) WriteVariables(rows *Rows, outputs []*plan.Variable) {
 // PutOutputs is WriteOutputs for a Go map.
 func (e *Evaluator) PutOutputs(out map[string]any) {
 	for _, v := range e.Model.Outputs {
-		if x := e.Frame()[v.Value]; v.Kind == plan.Number && v.Time == nil && !math.IsNaN(x) { // the usual case, without a call
+		switch x := e.Frame()[v.Value]; {
+		case v.Kind == plan.Number && v.Time == nil && !math.IsNaN(x): // the usual case, without a call
 			out[v.Name] = x
-		} else if v.Kind == plan.Name && !math.IsNaN(x) {
+		case v.Kind == plan.Name && !math.IsNaN(x):
 			out[v.Name] = e.Text(v)
-		} else if e.HasFacts(v) {
+		case e.HasFacts(v):
 			out[v.Name] = FactsOf(e.Facts(v.Relations...))
-		} else {
+		default:
 			out[v.Name] = CellsValue(v, e.Cells(v))
 		}
 	}

@@ -159,6 +159,8 @@ type Aggregate struct {
 	Rows     []Counted // of a Sum: its atoms behind which there may be several given rows
 	Rising   bool      // it is an atom of which too low a degree still holds, so its relation may be incomplete
 	To       Slot
+
+	MayBeAbsent bool // To may have no value
 }
 
 // Counted is an atom that a Sum takes once for each of its given rows. Its Relation is the
@@ -252,11 +254,12 @@ func (r *Relation) Signature() string {
 		if columns[i] = string(rune('a' + i%26)); column.Name != "" {
 			columns[i] = lang.Quote(column.Name)
 		}
-		if column.Keeps != facts.KeepsAll {
+		switch {
+		case column.Keeps != facts.KeepsAll:
 			columns[i] += ": " + column.Keeps.Word()
-		} else if column.IsTime {
+		case column.IsTime:
 			columns[i] += ": time"
-		} else if column.IsNumber {
+		case column.IsNumber:
 			columns[i] += ": number"
 		}
 	}

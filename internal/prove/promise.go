@@ -379,7 +379,7 @@ func (a *attempt) poseContinuity(subject Node) bool {
 		}
 		return point
 	}
-	a.replayBy(func(point Point, trial Trial) (jump float64, shown []Trial, values []float64) {
+	a.replayBy(func(_ Point, trial Trial) (jump float64, shown []Trial, values []float64) {
 		for _, v := range a.Model.Inputs {
 			x := trial.Record.Cells[v.Given]
 			for _, at := range [][]float64{{x}, {x, after(x)}, {before(x), x}} {

@@ -26,10 +26,12 @@ func (t Trial) Run(m *runtime.Machine) (ran bool, refusal error) {
 	if len(t.Earlier) > 0 {
 		state = m.NewState()
 	}
-	for _, record := range t.Earlier {
-		if m.SetRecord(record); m.Run(state) != nil {
-			return false, nil
-		}
+	isRefused := func(record plan.Record) bool {
+		m.SetRecord(record)
+		return m.Run(state) != nil
+	}
+	if slices.ContainsFunc(t.Earlier, isRefused) {
+		return false, nil
 	}
 	m.SetRecord(t.Record)
 	return true, m.Run(state)

@@ -175,7 +175,7 @@ func (a *attempt) leaveOpen(ctx context.Context, result *Result, answer Answer) 
 		cause = fmt.Sprintf("the search was stopped after %d boxes", answer.Boxes)
 		fallthrough
 	default:
-		if names := append(others, slices.Compact(free)...); len(names) > 0 {
+		if names := slices.Concat(others, slices.Compact(free)); len(names) > 0 {
 			cause += " over " + listed(names)
 		}
 	}

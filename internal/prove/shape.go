@@ -55,11 +55,12 @@ func (v inverse) slope(e *evaluator, n Node, args []Node) span {
 		return interval.Whole
 	}
 	rate := c.rate(y, x)
-	if rate.Hi > 0 {
+	switch {
+	case rate.Hi > 0:
 		rate = interval.One.Over(rate)
-	} else if rate.Lo < 0 {
+	case rate.Lo < 0:
 		rate = interval.One.Neg().Over(rate.Neg())
-	} else {
+	default:
 		rate = interval.Whole
 	}
 	return e.erring(e.d(args[0]).Times(rate), allErrors, interval.Rough*y.Size())

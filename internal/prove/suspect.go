@@ -28,7 +28,7 @@ func (s *Survey) Gap(v *plan.Variable) *Trial {
 			a.Seek = a.sparsest(v.Infer.RuleBase)
 		}
 		for _, d := range g.Dims {
-			d.Range.NaN = d.Range.NaN && !(d.Kind == Input && isNeeded(a.owners[a.cells[d]]))
+			d.Range.NaN = d.Range.NaN && (d.Kind != Input || !isNeeded(a.owners[a.cells[d]]))
 		}
 	}, func(trial Trial, refusal error) bool {
 		return refusal == nil && math.IsNaN(s.machine.Frame()[v.Value]) && !slices.ContainsFunc(s.Model.Inputs, func(input *plan.Variable) bool {
@@ -175,13 +175,14 @@ func (s *Survey) Unreached(step *plan.Decide) (rows []int) {
 		}
 	}
 	for d, slot := range f.cells {
-		if accepted, checked := s.accepted[slot]; d.Kind == Previous && !d.Whole {
+		switch accepted, checked := s.accepted[slot]; {
+		case d.Kind == Previous && !d.Whole:
 			d.Range = interval.Anything
-		} else if !d.Whole && checked {
+		case !d.Whole && checked:
 			d.Range = d.Range.Hull(accepted)
-		} else if !d.Whole {
+		case !d.Whole:
 			d.Range = d.Range.Hull(interval.Finite)
-		} else if d.Kind == Previous {
+		case d.Kind == Previous:
 			d.Range = d.Range.Hull(anyText)
 		}
 	}

@@ -37,16 +37,16 @@ func (f *Frame) operate(step *plan.Operate) Node {
 		args[i] = f.Expr(arg)
 	}
 	var result Node
-	switch set, _ := step.Prepared.(*text.Set); {
-	case step.Op == op.Pick:
+	switch set, _ := step.Prepared.(*text.Set); step.Op {
+	case op.Pick:
 		result = args[len(args)-1]
 		for i := len(args) - 2; i > 0; i-- {
 			result = g.When(g.compare(op.Equal, args[0], g.Const(float64(i-1))), args[i], result)
 		}
 		result = g.When(g.Apply(op.Missing, args[0]), g.Const(math.NaN()), result)
-	case step.Op == op.SameText:
+	case op.SameText:
 		result = f.compare(op.Equal, args[0], args[1])
-	case step.Op == op.InTexts, step.Op == op.Place:
+	case op.InTexts, op.Place:
 		subject, list := args[0], []Node{}
 		if set.Case != text.AsItIs {
 			subject = f.opaque(step, fmt.Sprint("case ", set.Case, args), anyText, true)
@@ -60,22 +60,22 @@ func (f *Frame) operate(step *plan.Operate) Node {
 				result = g.When(g.oneOf(subject, list[i:i+1]), g.Const(float64(i)), result)
 			}
 		}
-	case step.Op == op.Among:
+	case op.Among:
 		var list []Node
 		for _, x := range step.Prepared.(*value.Numbers).Sorted {
 			list = append(list, g.Const(x))
 		}
 		result = g.oneOf(args[0], list)
+	case op.Local: // no zone is a day ahead
+		result = g.Apply(op.Add, args[0], f.opaque(step, fmt.Sprintf("%p %v", step.Prepared, args), interval.Zero.Pad(86400), false))
 	default:
 		values, whole := interval.Anything, step.Op.GivesText() || step.Op.Row().Condition
-		if step.Op.GivesText() {
+		switch {
+		case step.Op.GivesText():
 			values = anyText
-		} else if whole {
+		case whole:
 			values = interval.Unit
-		} else if step.Op == op.Local { // no zone is a day ahead
-			result = g.Apply(op.Add, args[0], f.opaque(step, fmt.Sprintf("%p %v", step.Prepared, args), interval.Zero.Pad(86400), false))
-			break
-		} else if step.Op.Row().Go == "text.Length" {
+		case step.Op.Row().Go == "text.Length":
 			values, whole = interval.Of(0, 1<<40), true
 		}
 		key := fmt.Sprintf("%d %v %p", step.Op, args, step.Prepared)

@@ -288,7 +288,7 @@ func (c *Checker) gather(a *plan.Aggregate, b *body, in scope) Operand {
 	if c.gathered[a.To] = in.body != nil; len(lacking) > 0 {
 		result.Expr, result.Absent = plan.Apply(op.Add, a.To, plan.Absence(lacking)), lacking
 	}
-	if absent {
+	if a.MayBeAbsent = absent || len(lacking) > 0; absent {
 		result.Absent = append(result.Absent, a.To)
 	}
 	return result

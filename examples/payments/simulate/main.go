@@ -31,9 +31,10 @@ func main() {
 		now = now.Add(time.Duration(random.ExpFloat64() * float64(*gap)))
 		at := now.Add(-time.Duration(random.IntN(30)) * time.Second) // so some come late
 		domain, network := "shop.example", "192.0.2"
-		if account%5 == 3 {
+		switch account % 5 {
+		case 3:
 			domain = "Burner.example"
-		} else if account%5 == 4 {
+		case 4:
 			network = "10.0.0"
 		}
 		fmt.Fprintf(out, "a%d,%s,%.2f,%s,user%[1]d@%[5]s,%s.%d,c%d,%s\n", account, at.Format(time.RFC3339), math.Exp(4.5+1.3*random.NormFloat64()),

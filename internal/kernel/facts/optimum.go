@@ -86,7 +86,9 @@ func (db *Database) Optimise(t *Task, frame []float64, start, round, doubts func
 		if round != nil {
 			db.recur(t, start, func() { round(); f.causes = false }, f.advance)
 		} else {
-			for start(); f.advance(); {
+			start()
+			for more := true; more; {
+				more = f.advance()
 			}
 		}
 		f.eachOptimal(func(r *Relation) { r.keepOnly(r.optima.isBest) })

@@ -350,7 +350,8 @@ func (x *Index) enterMany(end, jobs int) {
 			}
 			for _, i := range own[:count] {
 				g, row := numbers[i], r.Row(first+i)
-				group := append(x.groups[g], Cell(first+i))
+				group := x.groups[g]
+				group = append(group, Cell(first+i))
 				for _, column := range others {
 					group = append(group, row[column])
 				}

@@ -148,13 +148,14 @@ func (r *Relation) Add(degree float64, row ...Cell) {
 
 // AddPair is Add for two cells, and quicker.
 func (r *Relation) AddPair(degree float64, a, b Cell) {
-	if degree < 1 || len(r.degrees) > 0 {
+	switch {
+	case degree < 1 || len(r.degrees) > 0:
 		r.Add(degree, a, b)
-	} else if r.outbox != nil {
+	case r.outbox != nil:
 		if !r.pairs.has(a, b) {
 			r.outbox.addPair(a, b)
 		}
-	} else if r.pairs.add(a, b) {
+	case r.pairs.add(a, b):
 		chunk := r.rows.next()
 		*chunk = append(*chunk, a, b)
 		r.added(1)

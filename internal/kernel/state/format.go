@@ -78,9 +78,10 @@ func (f *Format) Write(out io.Writer, table *Table, learned [][]byte) error {
 			data = appendText(data, element)
 		}
 		shared := ""
-		if entry.Kind == Learned {
+		switch entry.Kind {
+		case Learned:
 			shared, learned = string(learned[0]), learned[1:]
-		} else if entry.Kind == Events {
+		case Events:
 			shared = string(table.clocks[parts[i].log].appendTo(nil))
 		}
 		data = appendText(data, shared)

@@ -38,7 +38,7 @@ var formOf = func() (list [len(table)]Form) {
 func (o Op) Form() *Form { return &formOf[o] }
 
 // Bound holds every result of the operation. Arguments that it does not take are 1.
-func (o Op) Bound(x, y, z span) span {
+func (o Op) Bound(x, y, z interval.Interval) interval.Interval {
 	form, row := o.Form(), o.Row()
 	if x.IsPoint() && y.IsPoint() && z.IsPoint() && (row.Total || x.Lo != 0 && y.Lo != 0 && z.Lo != 0) { // the sign of a 0 is not known
 		switch f := &row.Func; {
@@ -62,7 +62,7 @@ func (o Op) Bound(x, y, z span) span {
 }
 
 // Slope bounds the slope of the operation's result.
-func (o Op) Slope(at *Operands) span {
+func (o Op) Slope(at *Operands) interval.Interval {
 	if slope := o.Form().Slope; slope != nil {
 		return slope(at).Numbers()
 	}

@@ -223,9 +223,10 @@ func (c completer) inTable(table *lang.Table, row int) []Item {
 func (c completer) inDecisionRow(table *lang.Table) []Item {
 	column, concludes := 0, false
 	for _, word := range c.words {
-		if word == "->" {
+		switch word {
+		case "->":
 			column, concludes = 0, true
-		} else if word == "|" {
+		case "|":
 			column++
 		}
 	}

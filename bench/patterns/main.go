@@ -23,7 +23,7 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 5, "alternating runs of each contender")
-	only   = flag.String("only", "", "a regular expression for the parts to run: matching, common, large, learning")
+	only   = flag.String("only", "", "a regular expression for the parts to run: matching, common, large, cliques, cells, learning")
 	seed   = flag.Uint64("seed", 1, "for the generated classes and objects")
 )
 
@@ -41,13 +41,13 @@ func run(shop timing.Workshop) error {
 		return errors.New("FZR_DATA must name the folder of test data")
 	}
 	w := &workshop{Workshop: shop}
-	if err := w.prepare(); err != nil {
+	if err := w.prepare(wanted.MatchString("matching") || wanted.MatchString("common")); err != nil {
 		return err
 	}
 	for _, part := range []struct {
 		name string
 		run  func() error
-	}{{"matching", w.matching}, {"common", w.common}, {"large", w.large}, {"learning", w.learning}} {
+	}{{"matching", w.matching}, {"common", w.common}, {"large", w.large}, {"cliques", w.cliques}, {"cells", w.cells}, {"learning", w.learning}} {
 		if !wanted.MatchString(part.name) {
 			continue
 		}
@@ -67,11 +67,14 @@ type workshop struct {
 	alerts, molecules, mutagens []object
 }
 
-func (w *workshop) prepare() (err error) {
+func (w *workshop) prepare(needsPeer bool) (err error) {
 	for name, list := range map[string]*[]object{"nci5k/alerts.jsonl": &w.alerts, "nci5k/objects.jsonl": &w.molecules, "mutag/objects.jsonl": &w.mutagens} {
 		if *list, err = readObjects(name); err != nil {
 			return err
 		}
+	}
+	if !needsPeer {
+		return nil
 	}
 	source, _ := harness.ReadFile("harness/peer.cpp") // embedded
 	if err := w.Write("peer.cpp", string(source)); err != nil {
@@ -124,7 +127,7 @@ func (w *workshop) large() error {
 	return nil
 }
 
-// learning times training, and scores it on as many repeats of MUTAG's folds as there are rounds.
+// learning times the method of stored examples, and scores it on as many repeats of MUTAG's folds as there are rounds.
 func (w *workshop) learning() error {
 	labelled := w.molecules[:4000]
 	for i := range labelled {
@@ -132,7 +135,7 @@ func (w *workshop) learning() error {
 	}
 	fmt.Println("| training, one thread | seconds | MB | ms to classify an unseen object |\n|---|--:|--:|--:|")
 	for _, sets := range [][2][]object{{w.mutagens, w.molecules[4800:]}, {labelled, w.molecules[4800:]}} {
-		seconds, megabytes, err := w.train(sets[0], sets[1])
+		seconds, megabytes, err := w.train("levels", sets[0], sets[1])
 		if err != nil {
 			return err
 		}
@@ -142,21 +145,21 @@ func (w *workshop) learning() error {
 		}
 		fmt.Printf("| %d objects | %.1f | %.0f | %.1f |\n", len(sets[0]), seconds, megabytes, 1000*classifying/float64(len(sets[1])))
 	}
-	return w.crossValidate()
+	return w.crossValidate("levels")
 }
 
-func (w *workshop) train(examples, tests []object) (seconds, megabytes float64, err error) {
+func (w *workshop) train(method string, examples, tests []object) (seconds, megabytes float64, err error) {
 	err = w.writeAll(map[string]string{
 		"untrained.fzr": asModel("match: fuzzy", nil, examples), "train.jsonl": asJSONLines(examples), "test.jsonl": asJSONLines(tests),
 	})
 	if err != nil {
 		return 0, 0, err
 	}
-	_, seconds, megabytes, err = w.measure("train", "untrained.fzr", "train.jsonl", "--target", "class", "--jobs", "1", "-o", "trained.fzr")
+	_, seconds, megabytes, err = w.measure("train", "untrained.fzr", "train.jsonl", "--target", "class", "--method", method, "--jobs", "1", "-o", "trained.fzr")
 	return seconds, megabytes, err
 }
 
-func (w *workshop) crossValidate() error {
+func (w *workshop) crossValidate(method string) error {
 	var supplied struct{ Folds [][]int }
 	text, err := os.ReadFile(dataPath("mutag/folds.json"))
 	if err = errors.Join(err, json.Unmarshal(text, &supplied)); err != nil {
@@ -169,7 +172,7 @@ func (w *workshop) crossValidate() error {
 			for i, o := range w.mutagens {
 				sets[folds[i] == fold] = append(sets[folds[i] == fold], o)
 			}
-			if _, _, err := w.train(sets[false], sets[true]); err != nil {
+			if _, _, err := w.train(method, sets[false], sets[true]); err != nil {
 				return err
 			}
 			out, err := w.Fzr("run", "trained.fzr", "test.jsonl", "--format", "csv")
@@ -181,7 +184,7 @@ func (w *workshop) crossValidate() error {
 			}
 		}
 	}
-	fmt.Printf("\nAccuracy on MUTAG's folds: %.1f%% of %d answers.\n", 100*float64(right)/float64(all), all)
+	fmt.Printf("\nAccuracy on MUTAG's folds, by the method %s: %.1f%% of %d answers.\n", method, 100*float64(right)/float64(all), all)
 	return nil
 }
 

@@ -6,8 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fzr-lang/fzr/internal/kernel/patterns"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train/induce"
+	"github.com/fzr-lang/fzr/runtime"
 )
 
 // chanceOutputs lists the outputs that hold the probabilities of a category's elements. It is
@@ -28,6 +30,24 @@ func chanceOutputs(model *plan.Model, category *plan.Variable) (chances []*plan.
 		return nil
 	}
 	return chances
+}
+
+// isWeighted reports a block of weighted cells, whose degrees are probabilities.
+func isWeighted(model *plan.Model, v *plan.Variable) bool {
+	step, ok := model.StepOf(v).(*plan.Patterns)
+	return ok && step.Library.Mode == patterns.Weighted
+}
+
+// takeDegrees notes the degrees of a variable's elements as the chances of their classes.
+func (s Score) takeDegrees(m *runtime.Machine, v *plan.Variable, classes []float64, row int) {
+	for _, chances := range s.chances {
+		chances[row] = 0
+	}
+	for element, class := range classes {
+		if int(class) < len(s.chances) {
+			s.chances[int(class)][row] = m.Degree(v.Terms[element])
+		}
+	}
 }
 
 // chanceMeasures judges the probabilities of the answered rows. The AUC is the mean of each class's against the rest.

@@ -144,7 +144,7 @@ func newScores(data *dataset.Data) (scores []Score) {
 // answer runs the model on the data, whose rows have the given indexes in the scores.
 func answer(ctx context.Context, scores []Score, model *plan.Model, data *dataset.Data, indexes []int, jobs int) ([]error, error) {
 	outputs, classes := make([]*plan.Variable, len(scores)), make([][]float64, len(scores))
-	chances := make([][]*plan.Variable, len(scores))
+	chances, weighted := make([][]*plan.Variable, len(scores)), make([]bool, len(scores))
 	for i, s := range scores {
 		if outputs[i] = model.Named[s.Want.Name]; outputs[i] == nil {
 			return nil, fmt.Errorf("the model has no output %s", lang.Quote(s.Want.Name))
@@ -155,7 +155,11 @@ func answer(ctx context.Context, scores []Score, model *plan.Model, data *datase
 		if chances[i] = chanceOutputs(model, outputs[i]); !slices.Equal(outputs[i].Elements, s.Want.Classes) {
 			chances[i] = nil
 		}
-		for len(scores[i].chances) < len(chances[i]) {
+		kinds := len(chances[i])
+		if weighted[i] = chances[i] == nil && isWeighted(model, outputs[i]); weighted[i] {
+			kinds = len(s.Want.Classes)
+		}
+		for len(scores[i].chances) < kinds {
 			scores[i].chances = append(scores[i].chances, slices.Repeat([]float64{math.NaN()}, len(s.Want.Cells)))
 		}
 	}
@@ -172,6 +176,9 @@ func answer(ctx context.Context, scores []Score, model *plan.Model, data *datase
 			cells := s.Got.Row(indexes[row])
 			if copy(cells, m.Cells(outputs[i])); classes[i] != nil && !math.IsNaN(cells[0]) {
 				cells[0] = classes[i][int(cells[0])]
+			}
+			if weighted[i] && !math.IsNaN(cells[0]) {
+				s.takeDegrees(m, outputs[i], classes[i], indexes[row])
 			}
 			for class, v := range chances[i] {
 				if v == nil {

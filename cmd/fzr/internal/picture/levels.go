@@ -170,8 +170,17 @@ func swoop(from, to point) []point {
 	}))
 }
 
+// sizeOf gives a clause's weight, if it has one, and its literals.
+func sizeOf(c *plan.Conjunction) string {
+	size := counted(len(c.Literals), "literal")
+	if c.Clause.Weight == nil {
+		return size
+	}
+	return "with " + lang.Text(c.Clause.Weight) + ", " + size
+}
+
 func (d levelDrawing) drawConjunction(c *plan.Conjunction) {
-	b, size, hue := d.boxes[c], counted(len(c.Literals), "literal"), d.faint
+	b, size, hue := d.boxes[c], sizeOf(c), d.faint
 	if !isCell(c) {
 		hue = d.hue(c.Class)
 	}
@@ -196,21 +205,30 @@ func (d levelDrawing) drawConjunction(c *plan.Conjunction) {
 
 func tabulateLevels(s scene) (*Table, error) {
 	byLevel := slices.SortedStableFunc(slices.Values(s.conjunctions()), func(a, b *plan.Conjunction) int { return a.Level - b.Level })
+	columns := []string{"variable", "level", "kind", "name", "line", "variables", "literals", "contains"}
+	weights := stepOf[*plan.Patterns](s.Model, s.variable).Library.Weights
+	if weights != nil {
+		columns = append(columns, "least", "weight")
+	}
 	return tableOf(mapped(byLevel, func(c *plan.Conjunction) []any {
 		var parts any
 		if c.Parents != nil {
 			parts = strings.Join(mapped(c.Parents, func(i plan.Inclusion) string { return i.Parent.Name }), " ")
 		}
 		kind := cmp.Or(only(isCell(c), "cell"), "class")
-		return []any{s.variable.Name, float64(c.Level), kind, c.Name, float64(c.Clause.Line()), float64(len(c.Names)), float64(len(c.Literals)), parts}
-	}), "variable", "level", "kind", "name", "line", "variables", "literals", "contains"), nil
+		row := []any{s.variable.Name, float64(c.Level), kind, c.Name, float64(c.Clause.Line()), float64(len(c.Names)), float64(len(c.Literals)), parts, nil, nil}
+		if weights != nil && !isCell(c) {
+			row[len(row)-2], row[len(row)-1] = float64(weights[c.Weight].Least), weights[c.Weight].Value
+		}
+		return row[:len(columns)]
+	}), columns...), nil
 }
 
 // graphLevels has cells as boxes and classes as ovals.
 func graphLevels(s scene) (*graph, error) {
 	g, nodes, matched := &graph{}, map[*plan.Conjunction]int{}, s.matchedConjunctions()
 	for _, c := range s.conjunctions() {
-		nodes[c] = g.add(cmp.Or(only(isCell(c), "box"), "oval"), matched[c], c.Name, counted(len(c.Literals), "literal"))
+		nodes[c] = g.add(cmp.Or(only(isCell(c), "box"), "oval"), matched[c], c.Name, sizeOf(c))
 		for _, inclusion := range c.Parents {
 			g.link(nodes[inclusion.Parent], nodes[c], "", "")
 		}

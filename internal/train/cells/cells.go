@@ -65,8 +65,7 @@ func Learn(ctx context.Context, examples *Examples, options Options) []Weight {
 	if options.Cells == 0 {
 		options.Cells = max(defaultCells, cellsPerClass*examples.Classes)
 	}
-	m := newMiner(examples, options)
-	features := m.mine(ctx)
+	features := mineFeatures(ctx, examples, options, largest)
 	f := fitWeights(features, examples.Labels, examples.Classes, options.Cells)
 	var weights []Weight
 	add := func(cell *Cell, least, class int, value float64) {
@@ -82,7 +81,7 @@ func Learn(ctx context.Context, examples *Examples, options Options) []Weight {
 	for j, feature := range features {
 		for _, class := range f.free {
 			if value := f.weights[class][j]; value != 0 {
-				add(m.cellOf(feature.formula, made), feature.least, class, value)
+				add(cellOf(feature.formula, made), feature.least, class, value)
 			}
 		}
 	}
@@ -93,9 +92,7 @@ func Learn(ctx context.Context, examples *Examples, options Options) []Weight {
 // All the examples have a say in which cells are tried, so it is only fit to compare two descriptions of them.
 func Loss(ctx context.Context, examples *Examples, options Options) (loss float64) {
 	const oneIn, steps = 3, 3
-	m := newMiner(examples, options)
-	m.largest = steps
-	features := m.mine(ctx)
+	features := mineFeatures(ctx, examples, options, steps)
 	places, labels, seen := make([]int32, len(examples.Labels)), []int{}, make([]int, examples.Classes)
 	for i, class := range examples.Labels {
 		if places[i], seen[class] = -1, seen[class]+1; seen[class]%oneIn != 0 {
@@ -122,7 +119,11 @@ func Loss(ctx context.Context, examples *Examples, options Options) (loss float6
 	}
 	for i, class := range examples.Labels {
 		if places[i] < 0 {
-			loss += math.Log(odds(scores, class, i)) / float64(len(places)-len(labels))
+			odds := 0.0
+			for _, other := range scores {
+				odds += math.Exp(other[i] - scores[class][i])
+			}
+			loss += math.Log(odds) / float64(len(places)-len(labels))
 		}
 	}
 	return loss

@@ -39,8 +39,9 @@ func mix(h, x uint64) uint64 {
 	return h ^ h>>29
 }
 
-func newCorpus(e *Examples) *corpus {
-	c := &corpus{Examples: e, objects: make([]object, len(e.Objects)), typed: true}
+// newCorpus takes types for ordinary properties, unless it is asked to use them and can.
+func newCorpus(e *Examples, typed bool) *corpus {
+	c := &corpus{Examples: e, objects: make([]object, len(e.Objects)), typed: typed}
 	for i, facts := range e.Objects {
 		c.objects[i].colours, c.facts = c.coloursOf(facts), c.facts+len(facts)
 	}

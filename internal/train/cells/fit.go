@@ -7,8 +7,8 @@ import (
 
 // The prices of a weight, in units of the examples' summed log-loss.
 const (
-	lowestPrice = 0.25 // for its size
-	ridge       = 0.4  // for half its square
+	lowestPrice = 0.6  // for its size
+	ridge       = 0.3  // for half its square
 	stepPrice   = 0.05 // the share by which each step of its formula raises the first
 )
 
@@ -23,6 +23,10 @@ type fit struct {
 	weights  [][]float64 // by class and feature
 	scores   [][]float64 // by class and object
 
+	totals   []float64 // by object, of e to each class's score
+	near     [][]int   // by class, the features that may soon have a weight
+	screened float64   // the price at which those were listed
+
 	residuals, curvatures []float64 // by object, for one class
 }
 
@@ -30,7 +34,7 @@ type fit struct {
 func fitWeights(features []feature, labels []int, classes, most int) *fit {
 	const cooling = 0.9
 	f := &fit{
-		features: features, labels: labels, priors: make([]float64, classes),
+		features: features, labels: labels, priors: make([]float64, classes), near: make([][]int, classes), screened: math.Inf(1), totals: make([]float64, len(labels)),
 		residuals: make([]float64, len(labels)), curvatures: make([]float64, len(labels)),
 	}
 	for class := range classes {
@@ -62,33 +66,54 @@ func fitWeights(features []feature, labels []int, classes, most int) *fit {
 
 // settle finds the weights at one price, and counts them.
 func (f *fit) settle(price float64) (count int) {
-	const newtonSteps = 3
+	const newtonSteps, stale = 3, 0.7
 	for range newtonSteps {
+		clear(f.totals)
+		for class := range f.scores {
+			f.addToTotals(class, 1)
+		}
 		count = 0
+		screens := price < stale*f.screened
 		for _, class := range f.free {
+			if f.approximate(class); screens {
+				f.screen(class, price)
+			}
+			f.addToTotals(class, -1)
 			count += f.improve(class, price)
+			f.addToTotals(class, 1)
+		}
+		if screens {
+			f.screened = price
 		}
 	}
 	return count
+}
+
+func (f *fit) addToTotals(class int, sign float64) {
+	for i, score := range f.scores[class] {
+		f.totals[i] = max(0, f.totals[i]+float64(sign*math.Exp(score)))
+	}
+}
+
+// screen spares most steps the features that are far from paying their price.
+func (f *fit) screen(class int, price float64) {
+	f.near[class] = f.near[class][:0]
+	for j, feature := range f.features {
+		if f.weights[class][j] != 0 || math.Abs(sumAt(f.residuals, feature.objects)) > price*f.markups[j]/2 {
+			f.near[class] = append(f.near[class], j)
+		}
+	}
 }
 
 // approximate takes the loss as a quadratic in one class's scores.
 func (f *fit) approximate(class int) {
 	const flattest = 0.02 // keeps a step short where the answer is sure
 	for i, label := range f.labels {
-		p := 1 / odds(f.scores, class, i)
+		p := min(1, math.Exp(f.scores[class][i])/f.totals[i])
 		if f.residuals[i], f.curvatures[i] = -p, max(p*(1-p), flattest); label == class {
 			f.residuals[i]++
 		}
 	}
-}
-
-// odds is one over a class's probability in an object.
-func odds(scores [][]float64, class, object int) (sum float64) {
-	for _, other := range scores {
-		sum += math.Exp(other[object] - scores[class][object])
-	}
-	return sum
 }
 
 func sumAt(values []float64, places []int32) (sum float64) {
@@ -98,10 +123,9 @@ func sumAt(values []float64, places []int32) (sum float64) {
 	return sum
 }
 
-// improve minimises that quadratic, and counts the class's weights. The prior follows each change of a weight.
+// improve minimises the quadratic, and counts the class's weights. The prior follows each change of a weight.
 func (f *fit) improve(class int, price float64) (count int) {
 	const sweeps, tolerance = 30, 1e-3
-	f.approximate(class)
 	var residual, curvature float64
 	for i := range f.labels {
 		residual, curvature = residual+f.residuals[i], curvature+f.curvatures[i]
@@ -112,8 +136,8 @@ func (f *fit) improve(class int, price float64) (count int) {
 	}
 	var active []candidate
 	weights, scores := f.weights[class], f.scores[class]
-	for j, feature := range f.features {
-		own := price * f.markups[j]
+	for _, j := range f.near[class] {
+		feature, own := &f.features[j], price*f.markups[j]
 		if weights[j] != 0 || math.Abs(sumAt(f.residuals, feature.objects)) > own {
 			active = append(active, candidate{j, own, sumAt(f.curvatures, feature.objects)})
 		}

@@ -116,7 +116,7 @@ func (c *corpus) hash(f *formula) (total uint64) {
 }
 
 // cellOf returns a formula's cell, which it makes once.
-func (c *corpus) cellOf(f *formula, made map[*formula]*Cell) *Cell {
+func cellOf(f *formula, made map[*formula]*Cell) *Cell {
 	if f == nil || f.literals == nil || made[f] != nil {
 		return made[f]
 	}
@@ -124,7 +124,7 @@ func (c *corpus) cellOf(f *formula, made map[*formula]*Cell) *Cell {
 	if f.variables[0].colour == itself { // which no literal names
 		first = 1
 	}
-	cell := &Cell{Variables: len(f.variables) - int(first), Parent: c.cellOf(f.parent, made)}
+	cell := &Cell{Variables: len(f.variables) - int(first), Parent: cellOf(f.parent, made)}
 	for _, l := range f.literals {
 		l.Args = slices.Clone(l.Args)
 		for i := range l.Args {

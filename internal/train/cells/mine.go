@@ -12,6 +12,7 @@ import (
 // The bounds of the search, for each size of formula.
 const (
 	largest       = 8    // steps
+	largestLoose  = 4    // of one in which a variable may have any type
 	beam          = 300  // formulas that grow further
 	offered       = 1500 // formulas that the regression may choose from, beside those
 	tuplesPerFact = 12   // the embeddings of the beam, which has room for at least
@@ -26,8 +27,7 @@ type miner struct {
 	*corpus
 	Options
 	shares   []float64 // of each class among the examples
-	largest  int
-	fewest   int // objects that a feature must hold in, and fail in
+	fewest   int       // objects that a feature must hold in, and fail in
 	seen     map[uint64]bool
 	features []feature
 	columns  map[uint64]bool // the hashes of the features' objects
@@ -40,9 +40,19 @@ type feature struct {
 	objects []int32
 }
 
+// mineFeatures searches the formulas of up to so many steps.
+func mineFeatures(ctx context.Context, e *Examples, options Options, steps int) []feature {
+	m := newMiner(e, options)
+	if m.mine(ctx, steps); m.typed && ctx.Err() == nil {
+		m.corpus, m.Progress = newCorpus(e, false), nil
+		m.mine(ctx, min(steps, largestLoose))
+	}
+	return m.features
+}
+
 func newMiner(e *Examples, options Options) *miner {
 	const oneIn = 400
-	m := &miner{corpus: newCorpus(e), Options: options, largest: largest, shares: make([]float64, e.Classes), seen: map[uint64]bool{}, columns: map[uint64]bool{}}
+	m := &miner{corpus: newCorpus(e, true), Options: options, shares: make([]float64, e.Classes), seen: map[uint64]bool{}, columns: map[uint64]bool{}}
 	for _, class := range e.Labels {
 		m.shares[class] += 1 / float64(len(e.Labels))
 	}
@@ -50,14 +60,15 @@ func newMiner(e *Examples, options Options) *miner {
 	return m
 }
 
-func (m *miner) mine(ctx context.Context) []feature {
+func (m *miner) mine(ctx context.Context, steps int) {
+	clear(m.seen)
 	growing := m.seeds()
 	for _, f := range growing {
 		if f.literals != nil {
 			m.offer(f)
 		}
 	}
-	for size := 1; size <= m.largest && len(growing) > 0 && ctx.Err() == nil; size++ {
+	for size := 1; size <= steps && len(growing) > 0 && ctx.Err() == nil; size++ {
 		children := make([][]*formula, len(growing))
 		parallel.Each(len(growing), m.Jobs, func(_, i int) {
 			if ctx.Err() == nil {
@@ -66,7 +77,7 @@ func (m *miner) mine(ctx context.Context) []feature {
 		})
 		next := m.choose(slices.Concat(children...))
 		parallel.Each(len(next), m.Jobs, func(_, i int) {
-			if size < m.largest && ctx.Err() == nil {
+			if size < steps && ctx.Err() == nil {
 				m.embed(next[i])
 			}
 		})
@@ -74,10 +85,9 @@ func (m *miner) mine(ctx context.Context) []feature {
 			f.tuples = nil
 		}
 		if growing = next; m.Progress != nil {
-			m.Progress(size, m.largest)
+			m.Progress(size, steps)
 		}
 	}
-	return m.features
 }
 
 // seeds returns a formula of one variable for each colour.

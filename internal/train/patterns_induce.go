@@ -140,7 +140,7 @@ func (d *description) pairings(examples []*described) map[int32]*pairing {
 // is, and it joins like things, the order may be only how a bond was written down. Such relations are
 // symmetric too, unless their order clearly helps to tell the classes apart.
 func (d *description) findSymmetries(ctx context.Context, examples []*described) {
-	const clearGain = 0.8
+	const clearShare, clearGain = 0.8, 0.05 // of the log-loss
 	pairings := d.pairings(examples)
 	var open []int32
 	var names []string
@@ -169,7 +169,7 @@ func (d *description) findSymmetries(ctx context.Context, examples []*described)
 		}
 		return cells.Loss(ctx, &w.Examples, cells.Options{Jobs: d.Jobs})
 	}
-	if directed := lossWith(false); directed < clearGain*lossWith(true) {
+	if directed := lossWith(false); directed+clearGain < clearShare*lossWith(true) {
 		for _, relation := range open {
 			d.entries[relation].Symmetric = false
 		}

@@ -89,6 +89,19 @@ func TestObjectsAloneGiveAModelThatAnswersNewOnes(t *testing.T) {
 	}
 }
 
+func TestRandomLabelsGiveFewCells(t *testing.T) {
+	t.Parallel()
+	noise := func(random *rand.Rand) ([][]any, string) {
+		facts, _ := measuredPlant(random)
+		return facts, []string{"a", "b"}[random.IntN(2)]
+	}
+	trained, err := fzr.InduceFile(t.Context(), objectsFile(t, noise, 200, 1), "kind", fzr.Learning{})
+	require.NoError(t, err)
+	scores, err := trained.ScoreFile(t.Context(), objectsFile(t, noise, 400, 2))
+	require.NoError(t, err)
+	assert.Less(t, scores["kind"]["log_loss"], 0.75, string(trained.Source))
+}
+
 func TestAFewStoredExamplesHoldRanges(t *testing.T) {
 	t.Parallel()
 	var records []fzr.Record

@@ -5,8 +5,6 @@ package cells
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/patterns"
 )
@@ -66,7 +64,7 @@ func Learn(ctx context.Context, examples *Examples, options Options) []Weight {
 		options.Cells = max(defaultCells, cellsPerClass*examples.Classes)
 	}
 	features := mineFeatures(ctx, examples, options, largest)
-	f := fitWeights(features, examples.Labels, examples.Classes, options.Cells)
+	f, _ := fitWeights(features, examples.Labels, examples.Classes, options.Cells)
 	var weights []Weight
 	add := func(cell *Cell, least, class int, value float64) {
 		if examples.Classes == 2 && value < 0 { // what speaks against one speaks for the other
@@ -88,43 +86,10 @@ func Learn(ctx context.Context, examples *Examples, options Options) []Weight {
 	return weights
 }
 
-// Loss is the mean log-loss of weights on a third of the examples, where they are learned from the others.
-// All the examples have a say in which cells are tried, so it is only fit to compare two descriptions of them.
-func Loss(ctx context.Context, examples *Examples, options Options) (loss float64) {
-	const oneIn, steps = 3, 3
-	features := mineFeatures(ctx, examples, options, steps)
-	places, labels, seen := make([]int32, len(examples.Labels)), []int{}, make([]int, examples.Classes)
-	for i, class := range examples.Labels {
-		if places[i], seen[class] = -1, seen[class]+1; seen[class]%oneIn != 0 {
-			places[i], labels = int32(len(labels)), append(labels, class)
-		}
-	}
-	taught := make([]feature, len(features))
-	for j, f := range features {
-		taught[j].formula = f.formula
-		for _, i := range f.objects {
-			if places[i] >= 0 {
-				taught[j].objects = append(taught[j].objects, places[i])
-			}
-		}
-	}
-	f, scores := fitWeights(taught, labels, examples.Classes, defaultCells), make([][]float64, examples.Classes)
-	for class, weights := range f.weights {
-		scores[class] = slices.Repeat(f.priors[class:class+1], len(places))
-		for j, weight := range weights {
-			for _, i := range features[j].objects {
-				scores[class][i] += weight
-			}
-		}
-	}
-	for i, class := range examples.Labels {
-		if places[i] < 0 {
-			odds := 0.0
-			for _, other := range scores {
-				odds += math.Exp(other[i] - scores[class][i])
-			}
-			loss += math.Log(odds) / float64(len(places)-len(labels))
-		}
-	}
+// Loss is the mean log-loss of small cells on held-out examples. All the examples have a say
+// in which cells are tried, so it is only fit to compare two descriptions of them.
+func Loss(ctx context.Context, examples *Examples, options Options) float64 {
+	const steps = 3
+	_, loss := fitWeights(mineFeatures(ctx, examples, options, steps), examples.Labels, examples.Classes, defaultCells)
 	return loss
 }

@@ -30,9 +30,8 @@ type fit struct {
 	residuals, curvatures []float64 // by object, for one class
 }
 
-// fitWeights lowers the price of a weight for as long as there are no more than so many.
-func fitWeights(features []feature, labels []int, classes, most int) *fit {
-	const cooling = 0.9
+// newFit starts from the priors alone.
+func newFit(features []feature, labels []int, classes int) *fit {
 	f := &fit{
 		features: features, labels: labels, priors: make([]float64, classes), near: make([][]int, classes), screened: math.Inf(1), totals: make([]float64, len(labels)),
 		residuals: make([]float64, len(labels)), curvatures: make([]float64, len(labels)),
@@ -50,18 +49,16 @@ func fitWeights(features []feature, labels []int, classes, most int) *fit {
 		f.markups = append(f.markups, (1+float64(stepPrice*float64(feature.size)))*math.Sqrt(math.Sqrt(spread/usualSpread)))
 	}
 	f.settle(math.Inf(1))
-	for price := float64(len(labels)) / 4; ; price *= cooling {
-		price = max(price, lowestPrice)
-		before := fit{free: f.free, priors: slices.Clone(f.priors)}
-		for _, weights := range f.weights {
-			before.weights = append(before.weights, slices.Clone(weights))
-		}
-		if f.settle(price) > most {
-			return &before
-		} else if price == lowestPrice {
-			return f
-		}
+	return f
+}
+
+// snapshot copies the weights.
+func (f *fit) snapshot() *fit {
+	copied := &fit{free: f.free, priors: slices.Clone(f.priors)}
+	for _, weights := range f.weights {
+		copied.weights = append(copied.weights, slices.Clone(weights))
 	}
+	return copied
 }
 
 // settle finds the weights at one price, and counts them.

@@ -71,7 +71,7 @@ func (m *miner) mine(ctx context.Context, steps int) {
 	for size := 1; size <= steps && len(growing) > 0 && ctx.Err() == nil; size++ {
 		children := make([][]*formula, len(growing))
 		parallel.Each(len(growing), m.Jobs, func(_, i int) {
-			if ctx.Err() == nil {
+			if ctx.Err() == nil && m.isAffordable(growing[i]) {
 				children[i] = m.children(growing[i])
 			}
 		})
@@ -88,6 +88,22 @@ func (m *miner) mine(ctx context.Context, steps int) {
 			m.Progress(size, steps)
 		}
 	}
+}
+
+func (m *miner) room() int { return max(leastTuples, tuplesPerFact*m.facts) }
+
+// isAffordable keeps a formula from growing where its embeddings lie at hubs.
+func (m *miner) isAffordable(f *formula) bool {
+	const armsPerTuple = 8
+	arms := 0
+	for tuple := range slices.Chunk(f.tuples, 1+len(f.variables)) {
+		for v, element := range tuple[1:] {
+			if !f.variables[v].isNumber {
+				arms += len(m.objects[tuple[0]].arms[element])
+			}
+		}
+	}
+	return arms/armsPerTuple <= m.room()
 }
 
 // seeds returns a formula of one variable for each colour.
@@ -298,7 +314,7 @@ func (m *miner) choose(formulas []*formula) (growing []*formula) {
 	})
 	slices.SortStableFunc(formulas, func(a, b *formula) int { return cmp.Compare(b.merit, a.merit) })
 	common := slices.SortedStableFunc(slices.Values(formulas), func(a, b *formula) int { return len(b.hits) - len(a.hits) })
-	room, taken := max(leastTuples, tuplesPerFact*m.facts), map[*formula]bool{}
+	room, taken := m.room(), map[*formula]bool{}
 	for i := 0; i < len(formulas) && len(growing) < beam; i++ {
 		for _, f := range []*formula{formulas[i], common[i]} {
 			if !taken[f] && f.total <= room/2 {

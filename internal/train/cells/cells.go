@@ -63,8 +63,7 @@ func Learn(ctx context.Context, examples *Examples, options Options) []Weight {
 	if options.Cells == 0 {
 		options.Cells = max(defaultCells, cellsPerClass*examples.Classes)
 	}
-	features := mineFeatures(ctx, examples, options, largest)
-	f, _ := fitWeights(features, examples.Labels, examples.Classes, options.Cells)
+	features, f, _ := learn(ctx, examples, options, largest)
 	var weights []Weight
 	add := func(cell *Cell, least, class int, value float64) {
 		if examples.Classes == 2 && value < 0 { // what speaks against one speaks for the other
@@ -86,10 +85,30 @@ func Learn(ctx context.Context, examples *Examples, options Options) []Weight {
 	return weights
 }
 
-// Loss is the mean log-loss of small cells on held-out examples. All the examples have a say
-// in which cells are tried, so it is only fit to compare two descriptions of them.
+// Loss is the mean log-loss of small cells on held-out examples. It tells which of two descriptions of them is better.
 func Loss(ctx context.Context, examples *Examples, options Options) float64 {
 	const steps = 3
-	_, loss := fitWeights(mineFeatures(ctx, examples, options, steps), examples.Labels, examples.Classes, defaultCells)
+	options.Cells = defaultCells
+	_, _, loss := learn(ctx, examples, options, steps)
 	return loss
+}
+
+// learn searches anew for each fold, unless the examples are large. A search that has seen the
+// held-out labels flatters its cells, but that counts for little among many.
+func learn(ctx context.Context, e *Examples, options Options, steps int) (features []feature, f *fit, loss float64) {
+	const manyFacts = 40_000
+	features, facts := mineFeatures(ctx, e, options, steps, nil), 0
+	for _, object := range e.Objects {
+		facts += len(object)
+	}
+	trials := newFolds(func(hidden []int) []feature {
+		if facts < manyFacts {
+			if own := mineFeatures(ctx, e, options, steps, hidden); ctx.Err() == nil {
+				return own
+			}
+		}
+		return features
+	}, e.Labels, e.Classes)
+	f, loss = fitWeights(features, trials, e.Labels, e.Classes, options.Cells)
+	return features, f, loss
 }

@@ -27,7 +27,9 @@ type miner struct {
 	*corpus
 	Options
 	shares   []float64 // of each class among the examples
-	fewest   int       // objects that a feature must hold in, and fail in
+	isHidden []bool    // by object
+	visible  int
+	fewest   int // objects that a feature must hold in, and fail in
 	seen     map[uint64]bool
 	features []feature
 	columns  map[uint64]bool // the hashes of the features' objects
@@ -40,9 +42,13 @@ type feature struct {
 	objects []int32
 }
 
-// mineFeatures searches the formulas of up to so many steps.
-func mineFeatures(ctx context.Context, e *Examples, options Options, steps int) []feature {
+// mineFeatures searches the formulas of up to so many steps, without a look at the labels of the hidden examples.
+func mineFeatures(ctx context.Context, e *Examples, options Options, steps int, hidden []int) []feature {
 	m := newMiner(e, options)
+	m.isHidden, m.visible = make([]bool, len(e.Labels)), len(e.Labels)-len(hidden)
+	for _, i := range hidden {
+		m.isHidden[i] = true
+	}
 	if m.mine(ctx, steps); m.typed && ctx.Err() == nil {
 		m.corpus, m.Progress = newCorpus(e, false), nil
 		m.mine(ctx, min(steps, largestLoose))
@@ -282,7 +288,9 @@ func (m *miner) rate(formulas []*formula) []*formula {
 		}
 		stride, objects := most/counted+1, 0.0
 		for _, h := range f.hits {
-			tally[int(h.count/stride)*classes+m.Labels[h.object]]++
+			if !m.isHidden[h.object] {
+				tally[int(h.count/stride)*classes+m.Labels[h.object]]++
+			}
 		}
 		clear(seen)
 		for count := int(most / stride); count >= 0; count-- {
@@ -295,7 +303,7 @@ func (m *miner) rate(formulas []*formula) []*formula {
 				excess := seen[class] - float64(objects*share)
 				chi += excess * excess / share
 			}
-			if rest := 1 - objects/float64(len(m.Labels)); rest > 0 {
+			if rest := 1 - objects/float64(m.visible); rest > 0 && objects > 0 {
 				f.merit = max(f.merit, chi/(objects*rest))
 			}
 		}

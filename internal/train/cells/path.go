@@ -2,33 +2,37 @@ package cells
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
 // A fold is a fit to most of the examples, and the others to try it on.
 type fold struct {
 	*fit
-	others []int // by number among all
+	whole  []feature // with the objects of all
+	others []int
 }
 
 const folds = 4
 
-// newFolds deals out each class's examples in turn. The last of a class is never held out.
-func newFolds(features []feature, labels []int, classes int) (list []fold) {
-	sizes := make([]int, classes)
-	for _, class := range labels {
-		sizes[class]++
+// newFolds deals out each class's examples in a fixed random order. The only one of a class is never held out.
+func newFolds(mine func(hidden []int) []feature, labels []int, classes int) (list []fold) {
+	sizes, turns := make([]int, classes), make([]int, len(labels))
+	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(labels)) {
+		turns[i] = sizes[labels[i]] + labels[i]
+		sizes[labels[i]]++
 	}
 	for k := range folds {
-		places, seen := make([]int32, len(labels)), make([]int, classes)
+		places := make([]int32, len(labels))
 		var taught, others []int
 		for i, class := range labels {
-			if seen[class]++; (seen[class]+class)%folds == k && sizes[class] > 1 {
+			if turns[i]%folds == k && sizes[class] > 1 {
 				places[i], others = -1, append(others, i)
 			} else {
 				places[i], taught = int32(len(taught)), append(taught, class)
 			}
 		}
+		features := mine(others)
 		parts := make([]feature, len(features))
 		for j, f := range features {
 			parts[j] = feature{formula: f.formula, objects: make([]int32, 0, len(f.objects))}
@@ -38,26 +42,26 @@ func newFolds(features []feature, labels []int, classes int) (list []fold) {
 				}
 			}
 		}
-		list = append(list, fold{newFit(parts, taught, classes), others})
+		list = append(list, fold{newFit(parts, taught, classes), features, others})
 	}
 	return list
 }
 
 // loss sums the log-loss on the examples that the fold has not learned from.
-func (f fold) loss(all *fit) (loss float64) {
+func (f fold) loss(labels []int) (loss float64) {
 	scores := make([][]float64, len(f.weights))
 	for class, weights := range f.weights {
-		scores[class] = slices.Repeat(f.priors[class:class+1], len(all.labels))
+		scores[class] = slices.Repeat(f.priors[class:class+1], len(labels))
 		for _, j := range f.near[class] {
-			for k := 0; weights[j] != 0 && k < len(all.features[j].objects); k++ {
-				scores[class][all.features[j].objects[k]] += weights[j]
+			for k := 0; weights[j] != 0 && k < len(f.whole[j].objects); k++ {
+				scores[class][f.whole[j].objects[k]] += weights[j]
 			}
 		}
 	}
 	for _, i := range f.others {
 		odds := 0.0
 		for _, other := range scores {
-			odds += math.Exp(other[i] - scores[all.labels[i]][i])
+			odds += math.Exp(other[i] - scores[labels[i]][i])
 		}
 		loss += math.Log(odds)
 	}
@@ -66,22 +70,24 @@ func (f fold) loss(all *fit) (loss float64) {
 
 // fitWeights lowers the price of a weight for as long as there are no more than so many, and held-out
 // examples fare nearly as well as they ever did. It also returns their mean log-loss.
-func fitWeights(features []feature, labels []int, classes, most int) (best *fit, loss float64) {
-	const cooling, triedEvery, slack, hopeless = 0.9, 3, 1.03, 1.15
-	f, trials, lowest := newFit(features, labels, classes), newFolds(features, labels, classes), math.Inf(1)
-	best, fares := f.snapshot(), true
+func fitWeights(features []feature, trials []fold, labels []int, classes, most int) (best *fit, loss float64) {
+	const cooling, triedEvery, slack, hopeless = 0.9, 3, 0.05, 0.15 // shares of the best gain, and of the first loss
+	f, lowest := newFit(features, labels, classes), math.Inf(1)
+	best, fares, first := f.snapshot(), true, 0.0
 	for step, price := 0, float64(len(labels))/4; ; step, price = step+1, price*cooling {
 		price = max(price, lowestPrice)
 		if step%triedEvery == 0 {
 			loss = 0
 			for _, trial := range trials {
 				trial.settle(price)
-				loss += trial.loss(f) / float64(len(labels))
+				loss += trial.loss(labels) / float64(len(labels))
 			}
-			lowest = min(lowest, loss)
-			fares = loss <= slack*lowest
+			if lowest = min(lowest, loss); step == 0 {
+				first = loss
+			}
+			fares = loss-lowest <= slack*(first-lowest)
 		}
-		if f.settle(price) > most || loss > hopeless*lowest {
+		if f.settle(price) > most || loss-lowest > hopeless*first {
 			return best, lowest
 		}
 		if fares {

@@ -63,7 +63,7 @@ func userOf(model *plan.Model, path string) string {
 			declaration.Range = v.Syntax.Range
 		}
 		if delete(decoys, v.Name); !v.Implied {
-			fmt.Fprintln(&source, lang.Text(&declaration))
+			fmt.Fprintln(&source, lang.Text(&declaration), readingOf(v))
 		}
 	}
 	for _, r := range model.InputRelations() {
@@ -79,7 +79,7 @@ func userOf(model *plan.Model, path string) string {
 		}
 	}
 	for _, statement := range model.File.Statements {
-		if test, ok := statement.(*lang.Test); ok {
+		if test, ok := statement.(*lang.Test); ok && !test.Promise {
 			fmt.Fprintf(&source, "test %q {\n%s}\n", test.Name, givens(test, decoys))
 		}
 	}
@@ -87,6 +87,20 @@ func userOf(model *plan.Model, path string) string {
 		fmt.Fprintf(&source, "input %s: name optional\n", lang.Spell(word))
 	}
 	return source.String()
+}
+
+// readingOf repeats the settings that say how a record spells an input, since only the outer model reads records.
+func readingOf(v *plan.Variable) string {
+	var settings []string
+	for _, item := range v.Syntax.Braces().Items() {
+		if setting, ok := item.(*lang.Setting); ok && slices.Contains([]string{"otherwise", "zone", "dates"}, setting.Name.Text) {
+			settings = append(settings, setting.Name.Text+": "+lang.Text(setting.Value))
+		}
+	}
+	if settings == nil {
+		return ""
+	}
+	return "{ " + strings.Join(settings, ", ") + " }"
 }
 
 // givens repeats a test's records, with each constant that a decoy would take in quotes.
@@ -120,7 +134,9 @@ func outcomes(model *plan.Model, test *plan.Test, outputs []*plan.Variable, pref
 		}
 		machine.Observe()
 		for _, output := range outputs {
-			if v := model.Named[prefix+output.Name]; output.Kind != plan.Facts {
+			if v := model.Named[prefix+output.Name]; output.Kind == plan.Name && !math.IsNaN(machine.Cells(v)[0]) {
+				lines = append(lines, output.Name+" = "+machine.Text(v))
+			} else if output.Kind != plan.Facts {
 				lines = append(lines, fmt.Sprint(output.Name, v.Elements, machine.Cells(v)))
 				for _, term := range v.Terms {
 					lines = append(lines, fmt.Sprint(term.Name, machine.Degree(term)))

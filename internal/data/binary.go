@@ -50,8 +50,10 @@ func refuseBinary(r *bufio.Reader) error {
 	if first, _ := r.Peek(1); string(first) != "P" { // a short line on a pipe is not kept waiting
 		return nil
 	}
-	if start, _ := r.Peek(magicSize); binaryOf(start) != "" {
-		return fmt.Errorf("this is a %s, which only the fzr command reads, and not from a pipe", binaryOf(start))
+	start, _ := r.Peek(magicSize)
+	if format := binaryOf(start); format != "" {
+		part := map[Binary]string{Parquet: "table", Workbook: "sheet"}[format]
+		return fmt.Errorf("this is a %s, which only the fzr command reads, and not from a pipe; give it the file's name, or save the %s as CSV", format, part)
 	}
 	return nil
 }

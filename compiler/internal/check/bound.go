@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/internal/plan/symbol"
@@ -39,7 +40,7 @@ func (c *Checker) boundCells(v *Variable, to lang.Expr) (cells []Operand) {
 	same := func(cell Operand) []Operand { return slices.Repeat([]Operand{cell}, v.Cells()) }
 	name, isName := to.(*lang.Name)
 	var source *Variable
-	if isName && (v.termOf[name.Text] == nil || c.Variables[name.Text] != nil) {
+	if isName && (v.termOf[name.Text] == nil || c.Variables[name.Text] != nil) { // so a text that v lacks needs its quotes
 		if source = c.Lookup(name); source == nil || !c.Define(source, name) {
 			return same(faulty)
 		}
@@ -58,6 +59,8 @@ func (c *Checker) boundCells(v *Variable, to lang.Expr) (cells []Operand) {
 		}
 	case v.Elements != nil && c.categoryOf(to) != nil:
 		return c.sameElement(v, to)
+	case isQuoted(to) && v.takesUnlisted(to):
+		return same(Operand{Expr: plan.Const(c.unlisted(v, to))})
 	case v.Kind == plan.Category:
 		return same(c.category(to, v, c.topScope()))
 	case v.Kind == plan.FuzzyNumber && shapeCall(to) == nil:
@@ -84,6 +87,11 @@ func (c *Checker) sameElement(v *Variable, category lang.Expr) (cells []Operand)
 	var index plan.Expr = unknown
 	for i, element := range kind.Elements {
 		own := slices.Index(v.Elements, element)
+		if own < 0 && v.Otherwise != "" {
+			if found, err := record.ElementOr(element, v.Elements, v.Otherwise); err == nil {
+				own = found
+			}
+		}
 		if own < 0 {
 			c.Faults.Errorf(category, "type", "%s can be %s, and %s has no such element", lang.Text(category), lang.Quote(element), lang.Quote(v.Name))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -62,6 +63,7 @@ func (c *Checker) rowConclusion(output *lang.Name, cell lang.Expr) lang.Expr {
 	if v := c.Variables[output.Text]; isName && v != nil && v.termOf[name.Text] != nil {
 		return &lang.Is{Pos: name.Pos, Subject: output, Term: name}
 	} else if isName && v != nil && v.Kind == plan.Name && c.Variables[name.Text] == nil {
+		c.Record.Note(name, symbol.Constant)
 		cell = &lang.String{Pos: name.Pos, Value: name.Text}
 	}
 	return &lang.Binary{Pos: cell.Position(), Op: "=", X: output, Y: cell}

@@ -7,6 +7,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/record"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/symbol"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -39,12 +40,8 @@ func (c *Checker) literal(v *Variable, e lang.Expr) []float64 {
 			c.Faults.Errorf(e, "value", "this is not a finite number")
 		}
 		return []float64{number}
-	case v.Otherwise != "" && e != v.Default && tree.Spelling(e) != "" && v.termOf[tree.Spelling(e)] == nil:
-		index, err := record.ElementOr(tree.Spelling(e), v.Elements, v.Otherwise)
-		if err != nil {
-			c.Faults.Errorf(e, "value", "%s %v", lang.Quote(v.Name), err)
-		}
-		return []float64{float64(index)}
+	case e != v.Default && v.takesUnlisted(e):
+		return []float64{float64(c.unlisted(v, e))}
 	default:
 		if t := c.element(v, e); t != nil && v.Kind == plan.Set {
 			return t.row()
@@ -53,6 +50,24 @@ func (c *Checker) literal(v *Variable, e lang.Expr) []float64 {
 		}
 	}
 	return make([]float64, v.Cells())
+}
+
+// takesUnlisted reports a constant that is not among a category's elements as it is spelled, where that is no fault.
+func (v *Variable) takesUnlisted(e lang.Expr) bool {
+	return v.Otherwise != "" && tree.Spelling(e) != "" && v.termOf[tree.Spelling(e)] == nil
+}
+
+// unlisted returns the element that a record would give for such a constant.
+func (c *Checker) unlisted(v *Variable, e lang.Expr) int {
+	index, err := record.ElementOr(tree.Spelling(e), v.Elements, v.Otherwise)
+	if err != nil {
+		c.Faults.Errorf(e, "value", "%s %v", lang.Quote(v.Name), err)
+	} else if _, err = record.Element(tree.Spelling(e), v.Elements); err == nil {
+		c.Record.Refer(e, v.termOf[v.Elements[index]].Term)
+	} else {
+		c.Record.Note(e, symbol.Constant)
+	}
+	return index
 }
 
 func (c *Checker) fuzzyNumber(v *Variable, e lang.Expr) []float64 {

@@ -25,8 +25,7 @@ type doubting struct {
 // refuseUndecided fails a record in which a variable's value rests on passing over
 // something undecided: it is the default, or an undecided rule would go before it.
 func (c *Checker) refuseUndecided(v *Variable) {
-	if v.Syntax.Role == lang.Input || v.Default == nil && v.Infer == nil || !c.Planning() ||
-		!slices.ContainsFunc(c.numbered, func(r *Relation) bool { return r.MayBeAbsent }) {
+	if v.Syntax.Role == lang.Input || v.Default == nil && v.Infer == nil || !c.Planning() || !c.mayBeUndecided() {
 		return
 	}
 	d := &doubting{Checker: c, writers: map[plan.Slot]plan.Step{}, known: map[plan.Slot]plan.Expr{}}
@@ -47,6 +46,14 @@ func (c *Checker) refuseUndecided(v *Variable) {
 		}})
 	}
 }
+
+// mayBeUndecided reports whether there is an incomplete relation or a search so far.
+func (c *Checker) mayBeUndecided() bool {
+	return slices.ContainsFunc(c.numbered, func(r *Relation) bool { return r.MayBeAbsent }) ||
+		slices.ContainsFunc(c.Model.Variables, func(v *plan.Variable) bool { return slices.ContainsFunc(v.Attributes, isProved) })
+}
+
+func isProved(a plan.Attribute) bool { return a.Name == "proved" }
 
 func (d *doubting) suspects() string {
 	const most = 3
@@ -156,9 +163,9 @@ func (d *doubting) slot(slot plan.Slot) plan.Expr {
 	case plan.EngineStep:
 		step.Reads(func(slot plan.Slot) { found = either(found, d.slot(slot)) })
 		for _, a := range step.Defines().Attributes {
-			if a.Name == "proved" {
+			if isProved(a) {
 				d.suspect(lang.Quote(step.Defines().Name))
-				found = plan.Apply(op.Equal, otherwise(a.Slot, plan.Const(0)), plan.Const(0))
+				found = either(found, unless(plan.Apply(op.Equal, otherwise(a.Slot, plan.Const(0)), plan.Const(0)), lacksVariable(step)))
 			}
 		}
 		found = both(found, missing(slot))
@@ -167,6 +174,16 @@ func (d *doubting) slot(slot plan.Slot) plan.Expr {
 		found = d.Store("undecided", found)
 	}
 	d.known[slot] = found
+	return found
+}
+
+// lacksVariable finds a patterns block that has no value as any formula has none: a variable that it reads has none.
+func lacksVariable(step plan.EngineStep) (found plan.Expr) {
+	if block, ok := step.(*plan.Patterns); ok {
+		for _, slot := range block.Library.Slots.Needs {
+			found = either(found, missing(plan.Slot(slot)))
+		}
+	}
 	return found
 }
 

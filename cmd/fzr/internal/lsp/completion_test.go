@@ -53,7 +53,7 @@ func TestCompletion(t *testing.T) {
 		"var v = ‸":                                       "heat",
 		"input v 0..1 ‸":                                  "over optional fuzzy.",
 		"input v 0..‸":                                    ".",
-		"input relation r(a: ‸":                           "number.",
+		"input relation r(a: ‸":                           "number time min max.",
 		"output v 0..1 { low, ‸ }":                        "outside default defuzzify",
 		"output v 0..1 { low, defuzzify: ‸ }":             "centroid bisector",
 		"output v 0..1 {\n  low = tri‸\n}":                "triangle",
@@ -67,7 +67,7 @@ func TestCompletion(t *testing.T) {
 		"table heat, sky -> verdict {\n dull\n hot ‸\n}":  "yes no.",
 		"var h = hopfield {\n  relax: ‸\n}":               "focused plain fuzzy.",
 		"var h = hopfield {\n  choose p(X)\n  ‸\n}":       "choose keep exactly at most at least never",
-		"var p = patterns { match: ‸ }":                   "exact fuzzy network.",
+		"var p = patterns { match: ‸ }":                   "exact fuzzy network weighted.",
 		"test \"t\" {\n  given heat = 1, ‸\n}":            "heat `flow 𝒳` sky edge.",
 		"test \"t\" { given heat = 1 expect verdict = ‸}": "yes no.",
 	} {

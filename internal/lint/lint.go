@@ -15,12 +15,14 @@ import (
 
 // Check returns a model's warnings in source order, the same ones every time.
 func Check(model *plan.Model) lang.Diagnostics {
-	l := &linter{model: model, usage: usageOf(model), survey: prove.NewSurvey(model), contradicted: map[*plan.Variable]bool{}}
+	l := &linter{model: model, usage: usageOf(model), survey: prove.NewSurvey(model)}
+	l.contradicted, l.dead = map[*plan.Variable]bool{}, map[lang.Statement]bool{}
 	l.findings = slices.Clone(model.File.Warnings)
 	l.findRefuted() // first, so that many lesser findings do not crowd them out
 	l.findGaps()
-	l.findFaultyRows()
+	l.findOverlaps()
 	l.findDeadRules()
+	l.findUnreached()
 	l.findRepeats()
 	l.findClashes()
 	l.findUnused()
@@ -35,6 +37,7 @@ type linter struct {
 	*usage
 	survey       *prove.Survey
 	contradicted map[*plan.Variable]bool // by two rules with the same conditions
+	dead         map[lang.Statement]bool // the rows and branches that are reported
 	findings     lang.Diagnostics
 }
 

@@ -26,6 +26,7 @@ func (l *linter) findDeadRules() {
 	}
 	for _, rule := range l.model.Rules {
 		if cause := l.causeOfDeath(rule, unconcluded, clamped); cause != "" {
+			l.dead[rule.Written] = true
 			l.warnf(rule.Syntax, "unreachable", "this rule can never fire: %s", cause)
 		}
 	}

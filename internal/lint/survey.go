@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/prove"
 	"github.com/fzr-lang/fzr/lang"
@@ -80,23 +81,66 @@ func (l *linter) findLeap(v *plan.Variable) {
 		Hintf("as %s rises, one rule fades out just where another fades in; let their terms overlap", lang.Quote(leap.Along.Name))
 }
 
-// findFaultyRows finds the rows of decision tables that overlap, or that nothing reaches.
-func (l *linter) findFaultyRows() {
+// findOverlaps finds the unique tables of which two rows can hold.
+func (l *linter) findOverlaps() {
 	l.survey.Renew()
+	fuzzy := map[string]*lang.Table{} // by the name that its fault gives it
+	for _, statement := range l.model.Statements {
+		if table, ok := statement.(*lang.Table); ok && table.Policy == lang.Unique {
+			fuzzy[plan.TableName(table)] = table
+		}
+	}
+	for _, step := range l.model.Steps {
+		var table *lang.Table
+		var trial *prove.Trial
+		var fault *value.Fault
+		switch step := step.(type) {
+		case *plan.Decide:
+			if table = step.Syntax; l.isOwn(table) {
+				trial, fault = l.survey.Overlap(step)
+			}
+		case *plan.Check:
+			if table = fuzzy[step.Fault.Variable]; table != nil && l.isOwn(table) {
+				trial, fault = l.survey.Failure(step)
+			}
+		}
+		if trial != nil {
+			l.warnf(table, "overlap", "%s %s, for %s", fault.Variable, fault.Cause, l.spell(*trial)).
+				Hintf("that record is refused; make the rows exclusive, or make it a first table")
+		}
+	}
+}
+
+// findUnreached finds the rows of tables and the branches of an else that no record comes to.
+func (l *linter) findUnreached() {
+	l.survey.Renew()
+	warn := func(written lang.Statement, isLater bool) {
+		noun, cause := "branch", "no record meets its conditions"
+		if _, isRow := written.(*lang.TableRow); isRow {
+			noun = "row"
+		}
+		if isLater {
+			cause = "those above take all of its records, or it has none"
+		}
+		if !l.dead[written] {
+			l.dead[written] = true
+			l.warnf(written, "unreachable", "this %s can never be reached: %s", noun, cause)
+		}
+	}
 	for _, table := range plan.StepsOf[*plan.Decide](l.model) {
 		if !l.isOwn(table.Syntax) {
 			continue
 		}
-		if trial, fault := l.survey.Overlap(table); trial != nil {
-			l.warnf(table.Syntax, "overlap", "%s %s, for %s", fault.Variable, fault.Cause, l.spell(*trial)).
-				Hintf("that record is refused; make the rows exclusive, or make it a first table")
-		}
 		for _, row := range l.survey.Unreached(table) {
-			cause := "the rows above take all of its records, or it has none"
-			if table.Unique || row == 0 {
-				cause = "no record meets its conditions"
-			}
-			l.warnf(table.Rows[row].Syntax, "unreachable", "this row can never be reached: %s", cause)
+			warn(table.Rows[row].Syntax, !table.Unique && row > 0)
+		}
+	}
+	for _, v := range l.model.Variables {
+		if v.Infer == nil || !l.isOwn(v) {
+			continue
+		}
+		for _, rule := range l.survey.Idle(v.Infer) {
+			warn(rule.Written, true)
 		}
 	}
 }

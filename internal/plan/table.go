@@ -22,6 +22,9 @@ type Decide struct {
 	Results []TableResult
 }
 
+// TableName names a decision table in a record's fault.
+func TableName(table *lang.Table) string { return "the table for " + lang.Quote(table.Outputs[0].Text) }
+
 // TableColumn is a number that rows test. That of a text is its place among the column's constants,
 // or -1. A cell that is no constant, such as a term, has a column to itself, which is 1 where it holds.
 type TableColumn struct {

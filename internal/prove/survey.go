@@ -154,6 +154,9 @@ func (s *Survey) Refuted() (list []Result) {
 	const mostBoxes, leastBoxes = 2000, 64
 	for _, promise := range s.Model.Promises {
 		perBox := s.size * (1 + len(promise.Expected))
+		if len(s.Model.Memories) > 0 { // each replay is many series
+			perBox *= 3
+		}
 		boxes := min(mostBoxes, max(leastBoxes, surveyWork/len(s.Model.Promises)/perBox))
 		if !s.runs || boxes*perBox > 2*s.left {
 			continue

@@ -9,7 +9,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/plan/interval"
 	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
@@ -96,14 +95,6 @@ func (s *Survey) Disagreement(v *plan.Variable) (*Trial, *value.Fault) {
 	})
 }
 
-// Overlap finds a record that is refused because two rows of a unique table hold.
-func (s *Survey) Overlap(step *plan.Decide) (*Trial, *value.Fault) {
-	if !step.Unique {
-		return nil, nil
-	}
-	return s.refusal(step.Index.Name, "rows", func(a *attempt) { a.Excess = a.overlaps(step) })
-}
-
 func (s *Survey) refusal(subject, cause string, pose func(*attempt)) (trial *Trial, fault *value.Fault) {
 	trial = s.find(pose, func(_ Trial, refusal error) bool {
 		fault, _ = errors.AsType[*value.Fault](refusal)
@@ -158,40 +149,4 @@ func (s *Survey) Leap(v *plan.Variable) *Leap {
 		return nil
 	}
 	return &leap
-}
-
-// Unreached lists rows of a table that are proved to decide no record, even one beyond the declared ranges.
-func (s *Survey) Unreached(step *plan.Decide) (rows []int) {
-	if s.left -= 4 * loweringWork * len(step.Rows) * len(step.Columns); s.left <= 0 {
-		return nil
-	}
-	g := NewGraph()
-	g.Cutting = true
-	f, taken, reached := s.Lower(g), g.Const(0), make([]Node, len(step.Rows))
-	for row := range step.Rows {
-		holds, stands := f.Row(step, row)
-		if reached[row] = g.When(taken, g.Const(0), holds); !step.Unique {
-			taken = g.fold(op.Max, taken, stands)
-		}
-	}
-	for d, slot := range f.cells {
-		switch accepted, checked := s.accepted[slot]; {
-		case d.Kind == Previous && !d.Whole:
-			d.Range = interval.Anything
-		case !d.Whole && checked:
-			d.Range = d.Range.Hull(accepted)
-		case !d.Whole:
-			d.Range = d.Range.Hull(interval.Finite)
-		case d.Kind == Previous:
-			d.Range = d.Range.Hull(anyText)
-		}
-	}
-	for row := 0; row < len(reached) && s.left > 0; row++ {
-		// Only a proof is reported, so a point that may reach the row need not be replayed.
-		q := Question{Excess: reached[row], Replay: func(Point) (float64, bool) { return 1, true }}
-		if s.search(g, q, questionWork/4).Closed {
-			rows = append(rows, row)
-		}
-	}
-	return rows
 }

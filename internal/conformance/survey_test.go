@@ -1,0 +1,54 @@
+package conformance_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/fzr-lang/fzr/internal/prove"
+	"github.com/fzr-lang/fzr/runtime"
+)
+
+// A gap that the survey shows is real, and it misses hardly any that sampling finds.
+func TestSurveyFindsTheGapsThatSamplesDo(t *testing.T) {
+	t.Parallel()
+	sampled, missed := 0, 0
+	for seed := range *models {
+		source, r := provable(seed), rand.New(rand.NewPCG(seed, 7))
+		model := planOf(t, source)
+		machine := runtime.NewProgram(model).NewMachine()
+		for _, output := range model.Outputs {
+			if output.Infer == nil || output.Default != nil {
+				continue
+			}
+			isGap := func(trial prove.Trial) bool {
+				ran, refusal := trial.Run(machine)
+				return ran && refusal == nil && math.IsNaN(machine.Cells(output)[0])
+			}
+			survey, g := prove.NewSurvey(model), prove.NewGraph()
+			found := survey.Gap(output)
+			require.True(t, found == nil || isGap(*found), source)
+
+			frame, seen := survey.Lower(g), false
+			frame.Slot(output.Value)
+			for i := 0; i < 200 && !seen; i++ {
+				for trial := range frame.Trials(randomPoint(r, g, randomBox(r, g))) {
+					seen = isGap(trial)
+					break
+				}
+			}
+			if seen {
+				sampled++
+			}
+			if seen && found == nil {
+				missed++
+				t.Log("missed in\n" + source)
+			}
+		}
+	}
+	t.Logf("%d of %d missed", missed, sampled)
+	require.Positive(t, sampled)
+	require.LessOrEqual(t, missed, sampled/50)
+}

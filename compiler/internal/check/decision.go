@@ -99,9 +99,7 @@ func (c *Checker) planTable(t *decisionTable) bool {
 	})
 }
 
-func (t *decisionTable) name() string {
-	return fmt.Sprint("the table for ", lang.Quote(t.syntax.Outputs[0].Text))
-}
+func (t *decisionTable) name() string { return plan.TableName(t.syntax) }
 
 func (c *Checker) emitTable(t *decisionTable, step *plan.Decide) {
 	t.step, step.Row = step, c.Slot(t.syntax.Outputs[0].Text+" row")

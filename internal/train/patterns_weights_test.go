@@ -95,11 +95,16 @@ func TestRandomLabelsGiveFewCells(t *testing.T) {
 		facts, _ := measuredPlant(random)
 		return facts, []string{"a", "b"}[random.IntN(2)]
 	}
-	trained, err := fzr.InduceFile(t.Context(), objectsFile(t, noise, 200, 1), "kind", fzr.Learning{})
-	require.NoError(t, err)
-	scores, err := trained.ScoreFile(t.Context(), objectsFile(t, noise, 400, 2))
-	require.NoError(t, err)
-	assert.Less(t, scores["kind"]["log_loss"], 0.75, string(trained.Source))
+	const samples = 4 // one alone may lean by chance
+	loss, unseen := 0.0, objectsFile(t, noise, 400, 0)
+	for seed := range uint64(samples) {
+		trained, err := fzr.InduceFile(t.Context(), objectsFile(t, noise, 200, seed+1), "kind", fzr.Learning{})
+		require.NoError(t, err)
+		scores, err := trained.ScoreFile(t.Context(), unseen)
+		require.NoError(t, err)
+		loss += scores["kind"]["log_loss"] / samples
+	}
+	assert.Less(t, loss, 0.75, "a coin has 0.69")
 }
 
 func TestAFewStoredExamplesHoldRanges(t *testing.T) {

@@ -139,3 +139,25 @@ func TestInduceSpellsAwkwardNames(t *testing.T) {
 		}
 	}
 }
+
+// A column called spam may well hold spam and ham.
+func TestAClassMayBeNamedLikeItsTarget(t *testing.T) {
+	for _, classes := range [][]string{{"n", "y"}, {"y", "z"}, {"y", "z", "zz"}} {
+		draw := func(r *rand.Rand) fzr.Record {
+			class := r.IntN(len(classes))
+			return fzr.Record{"x": 10*class + r.IntN(3), "y": classes[class]}
+		}
+		assert.InDelta(t, 1, scoreOn(t, induced(t, 100, fzr.Learning{}, draw), draw, "accuracy"), 0, classes)
+	}
+}
+
+// Effects that multiply can mimic a pair, but the sum and its one table are plainer and nearer.
+func TestAPairIsNotTakenForEffectsThatMultiply(t *testing.T) {
+	trained := induced(t, 800, fzr.Learning{}, func(r *rand.Rand) fzr.Record {
+		area, garden, town, age := 20+130*r.Float64(), float64(r.IntN(2)), r.IntN(3), 80*r.Float64()
+		rent := 200 + (5+3*garden)*area + 80*float64(town) - age + 25*r.NormFloat64()
+		return fzr.Record{"area": area, "garden": garden, "town": fmt.Sprint("t", town), "age": age, "y": rent}
+	})
+	assert.NotContains(t, string(trained.Source), "exp(")
+	assert.Equal(t, 1, strings.Count(string(trained.Source), "  table "), string(trained.Source))
+}

@@ -92,7 +92,7 @@ func draftOutput(target *dataset.Column, classes bool) (*lang.Variable, error) {
 		return nil, fmt.Errorf("a target is limited to %d classes, and %s has more", dataset.MaxClasses, name)
 	}
 	output.Over = names(elements(target.Values)...)
-	output.Value = name(output.Over[0].Text)
+	output.Value = &lang.String{Value: output.Over[0].Text} // quoted, since a class may be named like the target
 	return output, nil
 }
 

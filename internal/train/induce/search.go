@@ -1,6 +1,7 @@
 package induce
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -82,6 +83,12 @@ func (p *panel) returnTo(s stage) {
 	}
 }
 
+// trying tells how a step would fare, and takes it back.
+func (p *panel) trying(step func(*fit)) stage {
+	defer p.returnTo(p.take(func(*fit) {}))
+	return p.take(step)
+}
+
 func reviewed(bar float64, steps int) func(*fit) {
 	return func(f *fit) {
 		f.review(bar)
@@ -89,10 +96,19 @@ func reviewed(bar float64, steps int) func(*fit) {
 	}
 }
 
+func paired(count int) func(*fit) {
+	return func(f *fit) {
+		if f.addPairs(count * (len(f.heads) + 1) / 2) {
+			f.settle(fewSteps)
+			reviewed(math.Inf(-1), manySteps/2)(f)
+		}
+	}
+}
+
 // search finds the link, the inputs and the pairs that the held-out rows bear out.
 func (p *problem) search(goals []*goal) (*panel, stage) {
 	const linkGain = 0.03 // that makes up for effects in other units than the target's
-	var best *panel
+	var best, plainest *panel
 	var full stage
 	for i, g := range goals {
 		trial := newPanel(p, g)
@@ -103,8 +119,13 @@ func (p *problem) search(goals []*goal) (*panel, stage) {
 		if best == nil || s.beats(full, linkGain/float64(len(goals)-i), 1) {
 			best, full = trial, s
 		}
+		plainest = cmp.Or(plainest, trial)
 	}
 	chosen := best.choosePairs(best.chooseInputs())
+	// Another link may have won only by mimicking a pair, and then needs many tables to undo the rest.
+	if cells, _ := best.last().tableSizes(); best != plainest && cells > 0 && !chosen.beats(plainest.trying(paired(1)), 0, 0) {
+		best, chosen = plainest, plainest.choosePairs(plainest.chooseInputs())
+	}
 	if empty := newPanel(p, goals[0]); p.ctx.Err() == nil {
 		if none := empty.take(func(*fit) {}); !chosen.isNoLuck(none) {
 			return empty, none
@@ -137,12 +158,7 @@ func (p *panel) chooseInputs() stage {
 func (p *panel) choosePairs(best stage) stage {
 	failures := 0
 	for _, count := range []int{1, 2, 3, 4, 5} {
-		s := p.take(func(f *fit) {
-			if f.addPairs(count * (len(f.heads) + 1) / 2) {
-				f.settle(fewSteps)
-				reviewed(math.Inf(-1), manySteps/2)(f)
-			}
-		})
+		s := p.take(paired(count))
 		if s.beats(best, 0.003, -0.7) { // the evidence has spoken, so the rows need only not object
 			best, failures = s, 0
 		} else if failures++; failures == 2 || !s.beats(best, -0.02, 0) {

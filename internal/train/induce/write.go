@@ -222,7 +222,11 @@ func (w *writer) writeOutputs() {
 		odds, second := w.fresh("log odds"), chance(1)
 		w.commentf("The log-odds that %s is %s: a baseline, and the effects below. An effect of 0.7 doubles the odds.", target, classes[1])
 		w.linef("%s\n", w.added("var "+odds+" = ", w.value(first.baseline), first))
-		w.linef("output %s over (%s, %[3]s) = when(%[4]s > 0, %[3]s, %[2]s)", target, classes[0], classes[1], odds)
+		answers := slices.Clone(classes)
+		if k := slices.Index(w.target.Classes, w.target.Name); k >= 0 { // unquoted, it would mean the output itself
+			answers[k] = strconv.Quote(w.target.Name)
+		}
+		w.linef("output %s over (%s, %s) = when(%s > 0, %s, %s)", target, classes[0], classes[1], odds, answers[1], answers[0])
 		w.linef("output %s 0..1 = 1 / (1 + exp(-%s))", second, odds)
 	default:
 		w.commentf("Each class has a score: a baseline, and the effects below. An effect of 0.7 doubles its odds against the others.")

@@ -49,7 +49,6 @@ func (c *Cause) demand(p *proof.Prover, g *Grounding, i int, withFacts bool) exp
 	if withFacts && s.Relation != None {
 		result.Premises = p.Grounds(s.Relation, g.row(origin))
 	}
-	atoms := few(g.Of(i), func(l hopfield.Literal) string { return p.Spell(g.Atom(l.Atom())) })
 	switch literals := few(g.Of(i), func(l hopfield.Literal) string { return spellLiteral(p, g, l) }); {
 	case s.Limit != nil:
 		verb := "needs "
@@ -60,8 +59,12 @@ func (c *Cause) demand(p *proof.Prover, g *Grounding, i int, withFacts bool) exp
 		if s.weighted() {
 			verb, among = verb+"a weight of ", " among "
 		}
+		atoms, escapes := counted(p, g, origin)
 		if result.Literal = verb + spell.Value(g.db.Number(s.Limit.in(g.row(origin)))); atoms != "" {
 			result.Literal += among + atoms
+		}
+		if escapes != "" {
+			result.Literal += ", or else " + escapes
 		}
 		if spare := g.Spare(i); spare < 0 && (origin.AtMost || s.weighted()) {
 			result.Note = "every choice misses that by " + spell.Value(float64(-spare)*g.UnitOf(i)) + " or more"
@@ -81,6 +84,33 @@ func (c *Cause) demand(p *proof.Prover, g *Grounding, i int, withFacts bool) exp
 		result.Literal = "it " + result.Literal
 	}
 	return result
+}
+
+// counted spells the atoms in a bound's braces, with their weights, and the literals that would lift the bound.
+// It goes back to the statement, since the network has rescaled the weights and mixed both kinds.
+func counted(p *proof.Prover, g *Grounding, origin Origin) (atoms, escapes string) {
+	s, work := &g.block.Statements[origin.Statement], grounder{Grounding: g}
+	if s.Relation == None {
+		work.gather(s, nil, 1)
+	} else {
+		relation := &g.db.Relations[s.Relation]
+		work.gather(s, relation, relation.Len())
+	}
+	work.collect(s, origin, g.row(origin))
+	var literals []hopfield.Literal
+	weights := map[hopfield.Literal]float64{}
+	for _, m := range work.members {
+		literals, weights[m.literal] = append(literals, m.literal), weights[m.literal]+m.weight
+	}
+	slices.Sort(literals)
+	slices.Sort(work.escapes)
+	atoms = few(slices.Compact(literals), func(l hopfield.Literal) string {
+		if s.weighted() {
+			return spellLiteral(p, g, l) + " weighing " + spell.Value(weights[l])
+		}
+		return spellLiteral(p, g, l)
+	})
+	return atoms, few(slices.Compact(work.escapes), func(l hopfield.Literal) string { return spellLiteral(p, g, l) })
 }
 
 func spellLiteral(p *proof.Prover, g *Grounding, literal hopfield.Literal) string {

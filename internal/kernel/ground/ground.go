@@ -325,7 +325,8 @@ func (g *grounder) member(part *Part, literal hopfield.Literal, row []facts.Cell
 	return member{literal, g.db.Number(part.Weight.in(row))}
 }
 
-func (g *grounder) instance(s *Statement, origin Origin, row []facts.Cell) {
+// collect finds the members and the escapes of a gathered grounding. It reports false for one that always holds.
+func (g *grounder) collect(s *Statement, origin Origin, row []facts.Cell) bool {
 	g.escapes, g.members = g.escapes[:0], g.members[:0]
 	if g.escaping != nil {
 		g.escapes, g.members = append(g.escapes, g.escaping[origin.Row]...), append(g.members, g.counting[origin.Row]...)
@@ -341,8 +342,15 @@ func (g *grounder) instance(s *Statement, origin Origin, row []facts.Cell) {
 		case exists:
 			g.escapes = append(g.escapes, literal)
 		case !part.Positive:
-			return
+			return false
 		}
+	}
+	return true
+}
+
+func (g *grounder) instance(s *Statement, origin Origin, row []facts.Cell) {
+	if !g.collect(s, origin, row) {
+		return
 	}
 	if s.Keep {
 		if g.Start = append(g.Start, g.escapes...); s.Cost == nil {

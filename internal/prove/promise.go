@@ -258,6 +258,9 @@ func (a *attempt) poseTrend(subject Node) bool {
 	later.cuts = true
 	a.Given = append(a.Given, a.given(later)...)
 	a.Excess, a.SkipAbsent, a.Further = g.difference(subject, later.Expr(a.claim.Subject), a.claim.Sign), true, 600
+	if axis != first && slices.ContainsFunc(g.Dims[second.index:], func(d *Dim) bool { return d.Kind == Free }) {
+		return false // a free value moves with the input, and would stand still along the cut
+	}
 	a.tolerate(subject)
 
 	// The path is a third frame, which covers all the way from the one record to the other.

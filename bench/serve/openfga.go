@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"time"
 
 	fga "github.com/openfga/api/proto/openfga/v1"
 	"github.com/openfga/language/pkg/go/transformer"
@@ -25,7 +26,7 @@ var fgaModel string
 // openFGA uses SQLite, since OpenFGA's store in memory scans every tuple at each read.
 func openFGA(w timing.Workshop, world *drive.World) (checker, error) {
 	ctx, path := context.Background(), "file:"+w.Path("fga.db")
-	if err := migrate.RunMigrations(migrate.MigrationConfig{Engine: "sqlite", URI: path, Logger: logger.NewNoopLogger()}); err != nil {
+	if err := migrate.RunMigrations(migrate.MigrationConfig{Engine: "sqlite", URI: path, Timeout: time.Minute, PingTimeout: time.Minute, Logger: logger.NewNoopLogger()}); err != nil {
 		return nil, err
 	}
 	tuples, err := sqlite.New(path, sqlcommon.NewConfig(sqlcommon.WithMaxIdleConns(32)))
@@ -66,8 +67,8 @@ func insertTuples(path, store string, world *drive.World) error {
 	if err != nil {
 		return err
 	}
-	insert, err := tx.Prepare(`INSERT INTO tuple (store, ulid, object_type, object_id, relation, user_object_type, user_object_id, user_relation, inserted_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, datetime('subsec'))`)
+	insert, err := tx.Prepare(`INSERT INTO tuple (store, ulid, object_type, object_id, relation, user_object_type, user_object_id, user_relation, user_type, inserted_at)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, iif(?8 = '', 'user', 'userset'), datetime('subsec'))`)
 	if err != nil {
 		return err
 	}

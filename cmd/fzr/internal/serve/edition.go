@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -46,6 +47,9 @@ func (s *Server) load(old *fzr.Model) (*fzr.Model, error) {
 
 // install gives a model the facts and the state, and serves it. After an error all is as it was.
 func (s *Server) install(ctx context.Context, model *fzr.Model) (err error) {
+	if s.disk != nil {
+		defer debug.FreeOSMemory() // the facts pass through lists that are several times the store's size
+	}
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	e := &edition{digest: model.Digest(), stateful: model.Stateful(), queries: map[string]func() (*fzr.Query, error){}}

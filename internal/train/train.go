@@ -16,6 +16,7 @@ import (
 
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/prove"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/internal/train/induce"
 	"github.com/fzr-lang/fzr/lang"
@@ -88,11 +89,16 @@ type Result struct {
 // ErrOption is matched by the error of an option that does not suit the model.
 var ErrOption = errors.New("wrong option")
 
-// Train fits a model to the data. The model itself stays as it is.
+// Train fits a model to the data. The model itself stays as it is, and the result keeps the promises that it keeps.
 func Train(ctx context.Context, model *plan.Model, data *dataset.Data, options Options) (*Result, error) {
-	return fitWithoutOutliers(ctx, data, options, func(data *dataset.Data) (*Result, error) {
-		return takeTurns(ctx, model, data, options, false)
+	promises := &keeper{given: model, verdicts: map[int]prove.Verdict{}}
+	result, err := fitWithoutOutliers(ctx, data, options, func(data *dataset.Data) (*Result, error) {
+		return takeTurns(ctx, model, data, promises.watching(options), false)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return promises.hold(ctx, result)
 }
 
 // draftModel chooses an engine, and has it write the model that induction starts from.

@@ -32,6 +32,7 @@ var (
 	short = flag.Bool("short", false, "a run of under a minute")
 	peer  = flag.Bool("z3", true, "also run z3")
 	only  = flag.String("only", "", "one model, or random")
+	diffs = flag.Bool("diff", false, "only the differences between versions")
 )
 
 func main() {
@@ -48,7 +49,7 @@ func main() {
 			measure(path)
 		}
 	}
-	if *only == "" || *only == "random" {
+	if *only == "" && !*diffs || *only == "random" {
 		decideRandomBounds()
 	}
 }
@@ -97,6 +98,10 @@ func tighten(source, format string, worst, margin float64, isTrend bool) string 
 
 func measure(path string) {
 	source := string(lang.Format(must(parser.Load(path, nil))))
+	defer measureDifference(path, source)
+	if *diffs {
+		return
+	}
 	model := compile(source)
 	y, x, along := model.Outputs[0], model.Inputs[0], model.Inputs[0]
 	if model.Named["score"] != nil {

@@ -18,16 +18,22 @@ import (
 )
 
 func explainCommand(opts *options) *cobra.Command {
-	var statePath, subject string
+	var statePath, subject, goal string
+	var vary []string
 	var decimal decimalFlag
 	cmd := &cobra.Command{
 		Use:     "explain MODEL [DATA] [name=value…]",
 		Short:   "Say why each output has its value, or why it has none",
-		Example: "  fzr explain tipper.fzr service=2 food=1\n  fzr explain loan.fzr applications.csv --why risk",
+		Example: "  fzr explain tipper.fzr service=2 food=1\n  fzr explain loan.fzr applications.csv --why risk\n  fzr explain loan.fzr one.csv --to 'verdict = approve' --vary income,payments",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if opts.format == "csv" {
 				return usagef("explain writes text, or JSON with --format jsonl")
+			}
+			if cmd.Flags().Changed("to") {
+				return opts.explainGoal(cmd.Context(), args, goal, vary, subject, decimal)
+			} else if vary != nil {
+				return usagef("--vary needs a goal, as in --to 'verdict = approve'")
 			}
 			e, err := opts.openEvaluation(cmd.Context(), args, decimal)
 			if err != nil {
@@ -56,6 +62,9 @@ func explainCommand(opts *options) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&statePath, "state", "", "go on from the state in this `FILE`, which stays as it is")
 	cmd.Flags().StringVar(&subject, "why", "", "start at this `VARIABLE`, and show only what it rests on")
+	cmd.Flags().StringVar(&goal, "to", "", "find the smallest change to the record that meets this `CONDITION`")
+	cmd.Flags().StringSliceVar(&vary, "vary", nil, "the `INPUTS` that --to may change (default: all numbers and categories)")
+	cmd.MarkFlagsMutuallyExclusive("to", "state")
 	decimal.register(cmd)
 	opts.registerFacts(cmd)
 	return cmd

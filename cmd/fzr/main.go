@@ -17,7 +17,7 @@ import (
 
 // commands lists the constructor of each command.
 var commands = []func(*options) *cobra.Command{
-	buildCommand, checkCommand, convertCommand, docCommand, experimentCommand, explainCommand,
+	buildCommand, checkCommand, convertCommand, diffCommand, docCommand, experimentCommand, explainCommand,
 	fmtCommand, induceCommand, labCommand, lspCommand, matchCommand, proveCommand, queryCommand,
 	replCommand, runCommand, scoreCommand, serveCommand, showCommand, solveCommand, testCommand,
 	trainCommand, versionCommand,

@@ -398,12 +398,18 @@ type Refusal struct {
 func (p *Prover) Refusals(g *Graph) (f *Frame, list []Refusal) {
 	f = p.Lower(g)
 	f.refusing = true
+	return f, f.refusals()
+}
+
+func (f *Frame) refusals() (list []Refusal) {
+	p, g := f.Prover, f.Graph
 	isInput := func(slot plan.Slot) bool { return int(slot) < p.Model.InputCells() }
 	for _, step := range p.Model.Steps {
 		var holds []Node
 		switch step := step.(type) {
 		case *plan.Admit:
-			if isInput(step.From) {
+			// A variable that is just an input shares its slot, and may have a narrower range.
+			if v := p.owners[step.From]; isInput(step.From) && (v.Kind != plan.Number || rangeOf(v).Numbers().In(acceptedBy(step))) {
 				continue
 			}
 			if holds = []Node{g.outside(f.Slot(step.From), acceptedBy(step))}; !step.Range.Optional {
@@ -426,7 +432,7 @@ func (p *Prover) Refusals(g *Graph) (f *Frame, list []Refusal) {
 			list = append(list, Refusal{step, n})
 		}
 	}
-	return f, list
+	return list
 }
 
 // outside is 1 where x has a value outside a range, and 0 elsewhere.

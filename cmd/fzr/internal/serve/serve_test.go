@@ -290,7 +290,7 @@ test "nothing" { given x = 0 expect y = 0 }
 	}
 	gives(`{"y":21}`, false)
 	first := c.ask("/healthz", "")
-	for i, unfit := range []string{model + "output z = (", strings.Replace(model, "* x", "* x + 1", 1), model[:strings.Index(model, "test")]} {
+	for i, unfit := range []string{model + "output z = (", strings.Replace(model, "* x", "* x + 1", 1), strings.Split(model, "test")[0]} {
 		write(t, config.Model, unfit)
 		gives(fmt.Sprintf(`{"y":%d1}`, 2+i), true)
 		write(t, used, fmt.Sprintln("output rate =", 3+i))
@@ -316,7 +316,7 @@ func TestStateAndLog(t *testing.T) {
 	write(t, config.Model, model+"// edited\n")
 	require.Eventually(t, func() bool { return c.ask("/healthz", "") != first }, 20*time.Second, 20*time.Millisecond)
 	answers = append(answers, c.ask("/v1/eval", `{"id": "a", "x": 4}`))
-	assert.Equal(t, `{"id":"a","rise":3}`, answers[2])
+	assert.JSONEq(t, `{"id":"a","rise":3}`, answers[2])
 
 	logged, err := os.ReadFile(config.Decisions)
 	require.NoError(t, err)

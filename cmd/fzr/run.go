@@ -23,7 +23,7 @@ func runCommand(opts *options) *cobra.Command {
 		Short: "Evaluate a model on each record",
 		Long: `Evaluate a model on each record, and write a row of outputs for it.
 
-DATA is CSV, TSV, JSON or JSON Lines, gzipped or not, or - for stdin.
+DATA is CSV, TSV, JSON or JSON Lines, gzipped or not, Parquet, .xlsx, or - for stdin.
 Alone, name=value arguments are one record. With DATA they hold for every record.
 If -o names a folder, each output relation of the one record gets a file there.`,
 		Example: `  fzr run tipper.fzr service=2 food=1

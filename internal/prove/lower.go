@@ -273,9 +273,9 @@ func (f *Frame) free(slot plan.Slot, step plan.Step) Node {
 	switch step := step.(type) {
 	case *plan.Ask:
 		if name = lang.Text(step.Syntax); step.Aggregate.Kind == plan.Best {
-			values = interval.Unit.OrNaN(true)
+			values = interval.Unit.OrNaN(step.Aggregate.MayBeAbsent)
 		} else if step.Aggregate.Kind == plan.Count {
-			values, whole = interval.Of(0, value.MaxWhole).OrNaN(true), true
+			values, whole = interval.Of(0, value.MaxWhole).OrNaN(step.Aggregate.MayBeAbsent), true
 		}
 	case plan.EngineStep:
 		v := step.Defines()

@@ -211,15 +211,14 @@ func (n *block) Plan() {
 	b.Task.Number = c.Model.Tasks
 	c.Model.Tasks++
 
-	attribute := func(name string, isDegree bool) int {
+	attribute := func(name string, isDegree, optional bool) int {
 		slot := c.Slot(v.Name + " " + name)
-		v.Attributes = append(v.Attributes, plan.Attribute{Name: name, Slot: slot, IsDegree: isDegree, Optional: absent})
+		v.Attributes = append(v.Attributes, plan.Attribute{Name: name, Slot: slot, IsDegree: isDegree, Optional: optional})
 		return int(slot)
 	}
 	v.Given, v.Ring, v.MayBeAbsent = c.Slot(v.Name), v.Ring+1, true
-	b.Value, b.Cost, b.Energy = int(v.Given), attribute("cost", false), attribute("energy", false)
-	b.Proved = attribute("proved", true)
-	absent = true // where a search has not decided, and where there is no solution
-	b.Solved, b.Bound = attribute("solved", true), attribute("bound", false)
+	b.Value, b.Cost, b.Energy = int(v.Given), attribute("cost", false, absent), attribute("energy", false, absent)
+	// Solved has no value where a search has not decided, and Bound where there is no solution.
+	b.Solved, b.Proved, b.Bound = attribute("solved", true, true), attribute("proved", true, absent), attribute("bound", false, true)
 	c.Emit(&n.step)
 }

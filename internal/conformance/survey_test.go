@@ -50,5 +50,5 @@ func TestSurveyFindsTheGapsThatSamplesDo(t *testing.T) {
 	}
 	t.Logf("%d of %d missed", missed, sampled)
 	require.Positive(t, sampled)
-	require.LessOrEqual(t, missed, sampled/50)
+	require.LessOrEqual(t, missed, 1+sampled/100)
 }

@@ -247,7 +247,7 @@ func (s *Session) turnTo(in Record) (err error) {
 			id = field.Text
 		}
 	}
-	if s.state == nil || id != s.id {
+	if s.state == nil || id != s.id || len(s.state.Logs) > 0 { // windows of time grow and lapse
 		s.id = id
 		s.state, err = s.machine.States.Of(id)
 	}
@@ -269,7 +269,7 @@ func (s *Session) stepInto(out, in Record) (Record, error) {
 
 // StepFloats is Step in the form of EvalFloats, and the fastest way to interpret.
 func (s *Session) StepFloats(in, out []float64) error {
-	if s.state == nil || s.id != "" {
+	if s.state == nil || s.id != "" || len(s.state.Logs) > 0 {
 		if err := s.turnTo(nil); err != nil {
 			return err
 		}

@@ -15,10 +15,38 @@ type Clock struct {
 
 	earliest   int64 // in this round,
 	kept, goal int64 // and its length so far and in all
+
+	refusal *refusal // of the present record, or nil
+}
+
+// A refusal is that of a record for which a table has no room. It waits until each window has seen
+// the record's time, or the clocks of a full table would stand still, and nothing would ever lapse.
+type refusal struct {
+	err     error
+	waiting int // windows
+}
+
+// refuse notes a refused record's time. The last window to ask gets the error.
+func (c *Clock) refuse(seconds float64) error {
+	if math.Abs(seconds) <= MaxSeconds {
+		c.note(Microseconds(seconds))
+	}
+	if c.refusal.waiting--; c.refusal.waiting > 0 {
+		return nil
+	}
+	return c.refusal.err
 }
 
 // leastRound is the fewest records between two searches for lapsed ids.
 const leastRound = 1 << 14
+
+// isDue reports the end of a round, which comes sooner while records are being refused.
+func (c *Clock) isDue() bool {
+	if c.refusal != nil {
+		return c.kept >= max(leastRound/64, c.goal/4)
+	}
+	return c.kept >= max(leastRound, c.goal)
+}
 
 func (c *Clock) note(at int64) {
 	if c.kept++; c.kept == 1 || at < c.earliest {

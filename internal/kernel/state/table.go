@@ -45,25 +45,40 @@ func (f *Format) NewSeries() *Series {
 }
 
 // Of returns an id's series, which is valid until the next call. Past the limit it refuses
-// each one that could take more memory.
+// each one that could take more memory. If there are windows of time, Span.Ask does that.
 func (t *Table) Of(id string) (*Series, error) {
 	if t.each == (part{}) { // so ids take no memory
 		return &t.lent, nil
 	}
 	t.settle()
 	for i := range t.clocks {
-		if t.clocks[i].kept >= max(leastRound, t.clocks[i].goal) {
+		if t.clocks[i].isDue() {
 			t.freeLapsed(i)
 		}
+		t.clocks[i].refusal = nil
 	}
 	row, known := t.rows[id]
 	if t.size>>20 >= int64(t.Limit) && (!known || t.each.window+t.each.log > 0) {
-		return nil, fmt.Errorf("the state is limited to %d MB, which its %d ids have filled", t.Limit, len(t.rows))
+		return t.refuse(fmt.Errorf("the state is limited to %d MB, which its %d ids have filled", t.Limit, len(t.rows)))
 	}
 	if !known {
 		row = t.add(id)
 	}
 	return t.lend(row), nil
+}
+
+// refuse lends a series of no id, whose windows of time give the error.
+func (t *Table) refuse(err error) (*Series, error) {
+	each := t.each
+	if each.log == 0 {
+		return nil, err
+	}
+	shared := &refusal{err, each.log}
+	for i := range t.clocks {
+		t.clocks[i].refusal = shared
+	}
+	t.lent, t.lentSize = Series{make([]Cell, each.cell), make([]Window, each.window), make([]*Log, each.log), t.clocks}, 0
+	return &t.lent, nil
 }
 
 // Len is the number of ids that it holds.

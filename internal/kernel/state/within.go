@@ -59,6 +59,11 @@ type Log struct {
 // Ask returns the aggregate with the present event, which it does not keep. The log may be nil.
 // An event that lacks its time or its value has no aggregate.
 func (s *Span) Ask(log *Log, clock *Clock, seconds, x float64, key string) (float64, error) {
+	if clock.refusal != nil {
+		if err := clock.refuse(seconds); err != nil {
+			return 0, err
+		}
+	}
 	if math.IsNaN(seconds) || math.IsNaN(x) {
 		return math.NaN(), nil
 	} else if math.Abs(seconds) > MaxSeconds || s.adds() && math.Abs(x) > maxAddend {

@@ -98,3 +98,21 @@ func TestLapsedIDsAreFreed(t *testing.T) {
 	_, err := take(table, span, "20", 21, 0, "")
 	require.ErrorContains(t, err, "behind the records of other ids")
 }
+
+func TestAFullTableStillFreesLapsedIDs(t *testing.T) {
+	span := &Span{Of: Count, Length: 100e6}
+	table := eventFormat(span).NewTable()
+	table.Limit = 1
+	var err error
+	for i := 0; err == nil; i++ {
+		_, err = take(table, span, fmt.Sprint("early", i), 0, 0, "")
+	}
+	require.ErrorContains(t, err, "limited to 1 MB")
+	full, refused := table.Len(), 0
+	for ; err != nil; refused++ {
+		require.Less(t, refused, 1000)
+		require.Equal(t, full, table.Len())
+		_, err = take(table, span, fmt.Sprint("late", refused), 1000, 0, "")
+	}
+	require.Equal(t, 1, table.Len())
+}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fzr-lang/fzr/compiler/internal/tree"
@@ -63,7 +64,9 @@ func (c *Checker) unlisted(v *Variable, e lang.Expr) int {
 	if err != nil {
 		c.Faults.Errorf(e, "value", "%s %v", lang.Quote(v.Name), err)
 	} else if _, err = record.Element(tree.Spelling(e), v.Elements); err == nil {
-		c.Record.Refer(e, v.termOf[v.Elements[index]].Term)
+		if s := c.Record.Of(v.termOf[v.Elements[index]].Term); s != nil {
+			s.Pinned = fmt.Sprintf("it is spelled %s at %s", lang.Text(e), e.Position().Where())
+		}
 	} else {
 		c.Record.Note(e, symbol.Constant)
 	}

@@ -94,6 +94,9 @@ func (s *scanner) measure(rest string) (lexer.TokenType, int) {
 		}
 		s.fault(2, "this comment is never closed").Hintf("end it with */")
 		return faultyToken, len(rest)
+	case first == '.' && isDigit(rest, 1) && s.offset > 0 && isDigit(s.source.Text, s.offset-1):
+		s.fault(2, "this point belongs to no number").Hintf("write an address or a date in double quotes")
+		return faultyToken, len(rest) - len(strings.TrimLeft(rest, ".0123456789"))
 	case first == '.' && isDigit(rest, 1):
 		s.fault(2, "a decimal point needs a digit on both sides").Hintf("write 0%s", rest[:digitsEnd(rest, 1)])
 		return faultyToken, digitsEnd(rest, 1)
@@ -144,8 +147,11 @@ func (s *scanner) number(rest string) (lexer.TokenType, int) {
 		if units[word[end:]] != 0 {
 			return numberToken, len(word)
 		}
-		s.fault(len(word), "%s is neither a number nor a name", word).
-			Hintf("write %s*%s for a product, or `%s` for a name", rest[:end], word[end:], word)
+		if fault := s.fault(len(word), "%s is neither a number nor a name", word); rest[end] == 'T' && strings.HasPrefix(rest[len(word):], ":") {
+			fault.Hintf(`write a time in double quotes, as in "2027-01-04T10:00:00Z"`)
+		} else {
+			fault.Hintf("write %s*%s for a product, or `%s` for a name", rest[:end], word[end:], word)
+		}
 		return faultyToken, len(word)
 	}
 	return numberToken, end

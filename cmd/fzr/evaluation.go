@@ -308,6 +308,8 @@ func (t *tally) report() error {
 			what = fmt.Sprintf(engine.Undecided, lang.Quote(v.Name))
 		} else if v.Infer != nil {
 			what = "no rule fired for " + lang.Quote(v.Name)
+		} else if v.Decision != nil {
+			what = "no row of its table gave " + lang.Quote(v.Name) + " a value"
 		}
 		if v.Default != nil {
 			what += ", so its default applied"

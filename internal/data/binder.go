@@ -198,6 +198,11 @@ func (b *Binder) CheckSupply(r *Reader, folder *Folder) error {
 	}
 	if folder.Dir == "" && b.canList(r) {
 		b.Unlisted, b.Required, b.ByName = folder.Unsupplied(folder.Lacking[0]), folder.Lacking, folder.Shared
+		for _, rename := range r.options.Renames {
+			if name := folder.Lacking[0].Name; SameName(rename.Name, name) {
+				b.Unlisted = fmt.Errorf("nothing supplies the input relation %s: the record has no list %q", lang.Quote(name), rename.Heading)
+			}
+		}
 		return nil
 	}
 	relation, err := b.firstUnsupplied(r, folder.Lacking)

@@ -51,6 +51,9 @@ func (c *Checker) number(e lang.Expr, in scope) Operand {
 		if lang.Precedence(e.Op) == lang.CompareLevel {
 			return c.comparison(e, in.exactly())
 		}
+		if c.refuseBareDate(e) {
+			return faulty
+		}
 		return c.arithmetic(e, c.besideTime(e, in).exactly())
 	}
 	c.Faults.Errorf(e, "type", "expected a number, found %s", lang.Text(e))

@@ -130,6 +130,36 @@ func (c *Checker) besideTime(e *lang.Binary, in scope) scope {
 	return in
 }
 
+// refuseBareDate reports 2027-01-04 without its quotes, which would be 2022 seconds. It goes by the numbers
+// and not by their spacing, which the formatter changes. A model without times may mean the arithmetic.
+func (c *Checker) refuseBareDate(e *lang.Binary) bool {
+	rest, ok := e.X.(*lang.Binary)
+	if !ok || rest.Op != e.Op || e.Op != "-" && e.Op != "/" {
+		return false
+	}
+	first := rest.X
+	if before, ok := first.(*lang.Binary); ok && e.Op == "-" && before.Op == "-" {
+		first = before.Y
+	}
+	within := func(e lang.Expr, low, high float64) bool {
+		n, ok := e.(*lang.Number)
+		return ok && low <= n.Value && n.Value <= high && strings.Trim(n.Text, "0123456789") == ""
+	}
+	isYear := func(e lang.Expr) bool { return within(e, 1900, 2199) }
+	if !within(rest.Y, 1, 31) || !(isYear(first) && within(e.Y, 1, 31) || within(first, 1, 31) && isYear(e.Y)) || !c.hasTimes() {
+		return false
+	}
+	c.Faults.Errorf(e, "value", "this looks like a date, but would be worked out as arithmetic").Hintf(`write a date in double quotes, as in "2027-01-04"`)
+	return true
+}
+
+func (c *Checker) hasTimes() bool {
+	return slices.ContainsFunc(c.Model.Variables, func(v *plan.Variable) bool { return v.Time != nil }) ||
+		slices.ContainsFunc(c.Model.Relations, func(r *plan.Relation) bool {
+			return slices.ContainsFunc(r.Columns, func(column plan.Column) bool { return column.IsTime })
+		})
+}
+
 // calendar lowers hour(time, zone) and its like.
 func (c *Checker) calendar(part op.Op, call *lang.Call, in scope) Operand {
 	in.times = &clock.Reading{}

@@ -30,8 +30,11 @@ func bind(model *plan.Model, given map[string]any) (plan.Record, error) {
 	for name, value := range given {
 		if text, isText := value.(*lang.String); isText {
 			values[name] = text.Value // as in a data file
-		} else if _, isTyped := value.(lang.Expr); isTyped {
+		} else if e, isTyped := value.(lang.Expr); isTyped {
 			delete(values, name)
+			if v := model.Named[name]; v != nil && v.Time != nil && strings.Trim(lang.Text(e), "0123456789-/. ") == "" {
+				values[name] = strings.ReplaceAll(lang.Text(e), " ", "") // 2027-01-04 is a date, and no subtraction
+			}
 		}
 	}
 	binder, record := data.NewBinder(model), model.NewRecord()

@@ -408,8 +408,7 @@ func (f *Frame) refusals() (list []Refusal) {
 		var holds []Node
 		switch step := step.(type) {
 		case *plan.Admit:
-			// A variable that is just an input shares its slot, and may have a narrower range.
-			if v := p.owners[step.From]; isInput(step.From) && (v.Kind != plan.Number || rangeOf(v).Numbers().In(acceptedBy(step))) {
+			if isInput(step.From) && !p.narrows(step) {
 				continue
 			}
 			if holds = []Node{g.outside(f.Slot(step.From), acceptedBy(step))}; !step.Range.Optional {
@@ -433,6 +432,12 @@ func (f *Frame) refusals() (list []Refusal) {
 		}
 	}
 	return list
+}
+
+// narrows reports the range of a variable that is just an input, and so shares its slot, but takes less.
+func (p *Prover) narrows(admit *plan.Admit) bool {
+	v := p.owners[admit.From]
+	return v.Kind == plan.Number && !rangeOf(v).Numbers().In(acceptedBy(admit))
 }
 
 // outside is 1 where x has a value outside a range, and 0 elsewhere.

@@ -502,7 +502,7 @@ func (a *attempt) lenientMachine() *runtime.Machine {
 		return isCheck
 	})
 	for i, step := range part.Steps {
-		if admit, ok := step.(*plan.Admit); ok && int(admit.From) >= part.InputCells() {
+		if admit, ok := step.(*plan.Admit); ok && (int(admit.From) >= part.InputCells() || a.narrows(admit)) {
 			part.Steps[i] = &plan.Assign{To: admit.To, Value: plan.Apply(op.Clamp, admit.From, plan.Const(admit.Range.Low), plan.Const(admit.Range.High))}
 		}
 	}

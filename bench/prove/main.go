@@ -37,7 +37,7 @@ var (
 
 func main() {
 	flag.Parse()
-	paths := []string{"../examples/tipper/tipper.fzr", "../examples/loan/loan.fzr"}
+	paths := []string{"../examples/tipper/tipper.fzr", "prove/loan.fzr"}
 	for _, name := range []string{"pd49", "gauss25", "sugeno27", "grid625"} {
 		if *data != "" {
 			paths = append(paths, filepath.Join(*data, "fuzzy", "bench", name+".fll"))

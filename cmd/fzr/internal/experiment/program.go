@@ -12,9 +12,10 @@ const rounding = 1e-6
 // A program is one network of an experiment.
 type program struct {
 	network *hopfield.Network
-	random  hopfield.Random // of its first states
-	model   []bool          // a global minimum
-	least   float64         // its energy
+	learned *hopfield.Network // what the neurons relax, which few events leave unlike the clauses
+	random  hopfield.Random   // of its first states
+	model   []bool            // a global minimum
+	least   float64           // its energy
 	blend   *hopfield.Blend
 
 	// Of a random program.
@@ -34,12 +35,13 @@ func (e Hopfield) newProgram(combination int) *program {
 	} else {
 		p.invent(e)
 	}
-	p.blend, p.least = hopfield.NewBlend(p.network), p.network.Energy(p.model)
+	p.blend, p.least = hopfield.NewBlend(p.learned), p.network.Energy(p.model)
 	return p
 }
 
 func (p *program) take(given *Problem) {
 	p.network, p.model, p.hard = given.Network, given.Best, given.HardWeight()
+	p.learned = p.network
 	p.constraints = make([][]int, given.Atoms)
 	for c := range given.Constraints {
 		for _, literal := range slices.Compact(slices.Clone(given.Of(c))) {
@@ -61,9 +63,10 @@ func (p *program) invent(e Hopfield) {
 		}
 	}
 	if e.Learning == hopfield.Hebb && e.Events > 0 {
-		p.synapses = p.rehearse(e.Events, hopfield.NewRandom(uint64(p.random), 0))
+		p.learned = p.rehearse(e.Events, hopfield.NewRandom(uint64(p.random), 0))
+		p.synapses = p.learned.Synapses(hopfield.Abdullah, len(e.Clauses))
 	} else {
-		p.synapses = p.network.Synapses(e.Learning, len(e.Clauses))
+		p.learned, p.synapses = p.network, p.network.Synapses(e.Learning, len(e.Clauses))
 	}
 	p.touching = make([][]hopfield.Synapse, e.Neurons)
 	for _, synapse := range p.synapses {
@@ -88,26 +91,26 @@ func (p *program) addClause(order int) {
 
 // rehearse is Hebb's rule on random assignments that satisfy each clause. An event adds
 // λ·ΠS to each synapse, the opposite of what the clause that forbids it would add. So
-// the weights tend to Wan Abdullah's as the events grow.
-func (p *program) rehearse(events int, random hopfield.Random) []hopfield.Synapse {
+// the weights tend to Wan Abdullah's as the events grow. Fuzzy relaxation needs positive costs,
+// so an assignment costs what it lacks of the most frequent, which shifts the energy by a constant.
+func (p *program) rehearse(events int, random hopfield.Random) *hopfield.Network {
 	seen := &hopfield.Network{Atoms: p.network.Atoms}
 	var shares []float64
-	longest := 0
 	for c := range p.network.Constraints {
 		clause := p.network.Of(c)
 		times := make([]int, 1<<len(clause)) // by the set of literals that hold
 		for range events {
 			times[1+random.Below(len(times)-1)]++
 		}
+		most := slices.Max(times)
 		for holding, n := range times {
-			if seen.Add(forbidding(clause, holding), 1, uint64(n)) {
-				shares = append(shares, -float64(n*(len(times)-1))/float64(events))
+			if weight := (most - n) * (len(times) - 1); seen.Add(forbidding(clause, holding), 1, uint64(weight)) {
+				shares = append(shares, float64(weight)/float64(events))
 			}
 		}
-		longest = max(longest, len(clause))
 	}
 	seen.Costs = shares
-	return seen.Synapses(hopfield.Abdullah, longest)
+	return seen
 }
 
 // forbidding returns the clause that fails just where a set of another's literals hold.

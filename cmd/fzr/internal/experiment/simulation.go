@@ -19,7 +19,7 @@ type Simulation struct {
 	// Where the trial stands.
 	Truths   []float64 // of each neuron: 0 or 1, or a membership between
 	Last     Move
-	Energies []float64 // at the start, and after each move
+	Energies []float64 // of the learned weights, at the start and after each move
 	Verdict  *Outcome  // nil until the trial has ended
 
 	program *program
@@ -66,8 +66,8 @@ func (s *Simulation) Synapses() []hopfield.Synapse {
 	return s.program.synapses
 }
 
-// Least is the energy of a global minimum.
-func (s *Simulation) Least() float64 { return s.program.least }
+// Least is the energy of a global minimum of the clauses. Weights that were learnt badly may have lower states.
+func (s *Simulation) Least() float64 { return s.program.learned.Energy(s.program.model) }
 
 // Mean is the outcome of the trials that have ended, which it counts. It has no Time.
 func (s *Simulation) Mean() (mean Outcome, trials int) { return s.total.mean(), s.total.trials }
@@ -103,7 +103,7 @@ func (s *Simulation) Step() {
 		} else {
 			s.Truths[s.Last.Neuron] = s.Last.Truth
 		}
-		s.Energies = append(s.Energies, s.Network().Energy(s.State()))
+		s.Energies = append(s.Energies, s.program.learned.Energy(s.State()))
 	}
 }
 
@@ -111,7 +111,7 @@ func (s *Simulation) Step() {
 func (s *Simulation) scatter() {
 	state := make([]bool, s.Network().Atoms)
 	s.program.random.Scatter(state)
-	s.Truths, s.Last, s.Energies, s.Verdict = truths(state), Move{}, []float64{s.Network().Energy(state)}, nil
+	s.Truths, s.Last, s.Energies, s.Verdict = truths(state), Move{}, []float64{s.program.learned.Energy(state)}, nil
 	if s.Fuzzy {
 		s.blend(state)
 	}

@@ -40,6 +40,7 @@ func TestInABrowser(t *testing.T) {
 	for name, test := range map[string]func(*tab){
 		"controls": movesControls, "records": picksRecords, "break and mend": breaksAndMends, "text": showsTextAsText,
 		"empty": startsEmpty, "kinds": takesEveryKind, "rings": stepsTokens, "training": trains, "simulator": simulates,
+		"proofs": showsFailedProofs, "stale": forgetsResults,
 	} {
 		t.Run(name, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(browser, time.Minute)
@@ -164,6 +165,35 @@ func picksRecords(b *tab) {
 	b.shows(".value", "50|review")
 	b.press("[data-input=bankrupt] select", "y")
 	b.shows(".value", "50|reject")
+}
+
+func showsFailedProofs(b *tab) {
+	const access = examples + "access/"
+	b.open("explanation", access+"access.fzr", access+"requests.csv", "--facts", access+"company")
+	b.shows(".value", "allow")
+	b.retype("[data-input=facts] textarea", "suspended(ann)")
+	b.shows(".proofs", "may(ann, edit, budget) fails")
+	record := temporary(b.T, "r.jsonl", `{"user": "ann", "action": "edit", "document": "budget", "risk": 10, "suspended": ["ann"]}`)
+	want, err := exec.Command(b.fzr, "explain", access+"access.fzr", record, "--facts", access+"company").Output()
+	require.NoError(b, err)
+	for line := range strings.SplitSeq(b.text(".proofs p"), "|") {
+		assert.Contains(b, string(want), " "+line)
+	}
+}
+
+func forgetsResults(b *tab) {
+	const model = "input x 0..9 optional\nvar relation n(a: number)\nn(1)\noutput pick = hopfield {\n  choose on(N) :- n(N), N <= x\n  :- on(_) cost 1\n}\n"
+	b.open("simulator", temporary(b.T, "m.fzr", model))
+	b.shows("#story", "random state")
+	b.click("#compare")
+	b.shows("#methods", "fuzzy")
+	b.click(`[href="#overview"]`)
+	b.retype("[data-input=x] input", "x")
+	b.shows("#fault", "not a number")
+	assert.Contains(b, b.markup("[data-input=x] [type=range]"), "unset")
+	b.click(`[href="#simulator"]`)
+	b.shows("#simulator-fault", "not a number")
+	assert.Empty(b, b.text("#methods, .neuron, #monitors dd"))
 }
 
 func takesEveryKind(b *tab) {

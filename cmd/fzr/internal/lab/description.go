@@ -16,6 +16,7 @@ type description struct {
 	Controls  []control     `json:"controls"`
 	Outputs   []string      `json:"outputs,omitempty"`
 	Relations []string      `json:"relations,omitempty"` // that take facts
+	FactFiles []string      `json:"factFiles,omitempty"` // whose facts every record has
 	Sources   []shownSource `json:"sources"`
 	Pictures  []offer       `json:"pictures"`
 	Steps     int           `json:"steps"` // of the tokens through the rings
@@ -32,6 +33,7 @@ type control struct {
 	Kind     string   `json:"kind"`
 	Doc      string   `json:"doc,omitempty"`
 	Optional bool     `json:"optional"`
+	Comma    bool     `json:"comma,omitempty"` // is the decimal mark
 	Elements []string `json:"elements,omitempty"`
 	Slider   *slider  `json:"slider,omitempty"`
 }
@@ -45,7 +47,7 @@ type shownSource struct {
 func (b *loadedModel) describe() *description {
 	o := &description{
 		Controls: []control{}, Pictures: offers(b.Model), Steps: picture.Steps(b.Model), Rules: len(b.Model.Rules),
-		Methods: train.MethodsFor(b.Model), HasData: b.hasData, Stateful: b.Model.Stateful(),
+		Methods: train.MethodsFor(b.Model), HasData: b.hasData, Stateful: b.Model.Stateful(), FactFiles: b.folder.Paths,
 	}
 	o.Learns = len(o.Methods) > 0 || len(b.Model.ResonanceSteps()) > 0
 	for i, input := range b.Model.Inputs {
@@ -59,7 +61,7 @@ func (b *loadedModel) describe() *description {
 		if input.Time != nil {
 			c.Kind = "time"
 		} else if input.Kind.IsNumeric() {
-			c.Slider = new(b.slider(i))
+			c.Slider, c.Comma = new(b.slider(i)), b.reading.Decimal == ','
 		}
 		o.Controls = append(o.Controls, c)
 	}

@@ -66,7 +66,8 @@ type firing struct {
 
 type finding struct {
 	runtime.Finding
-	MoreReasons int `json:"moreReasons,omitempty"`
+	MoreReasons int      `json:"moreReasons,omitempty"`
+	Proofs      []string `json:"proofs,omitempty"` // in the words of fzr explain
 }
 
 // evaluate answers with all that the page shows of a record. A bad record still
@@ -102,7 +103,10 @@ func abridged(explanation runtime.Explanation, variable string) (findings []find
 		explanation = explanation.Why(variable)
 	}
 	for _, whole := range explanation {
-		f := finding{whole, max(0, len(whole.Reasons)-mostReasons)}
+		f := finding{Finding: whole, MoreReasons: max(0, len(whole.Reasons)-mostReasons)}
+		for _, proof := range whole.Proofs {
+			f.Proofs = append(f.Proofs, proof.String())
+		}
 		f.Reasons = f.Reasons[:len(f.Reasons)-f.MoreReasons]
 		findings = append(findings, f)
 	}
@@ -243,6 +247,10 @@ func draw(ctx context.Context, machine *runtime.Machine, requests []pictureReque
 	for i, w := range requests {
 		if err := ctx.Err(); err != nil {
 			drawings[i].Fault = errorText(err, answerTime)
+			continue
+		}
+		if !hasRecord && (w.View == "surface" || w.View == "map") { // it would hold the other inputs at values of its own
+			drawings[i].Fault = "This picture waits for a valid record."
 			continue
 		}
 		options := w.options()

@@ -100,6 +100,9 @@ func (s *Server) reload() {
 	if next.dataFault != nil {
 		f.status.report(next.dataFault)
 	}
+	for _, name := range next.folder.Skipped {
+		f.status.Diagnostics = append(f.status.Diagnostics, diagnostic{lang.Warning, name + " is left out, since it matches no input relation"})
+	}
 	f.status.report(lint.Check(next.Model))
 }
 

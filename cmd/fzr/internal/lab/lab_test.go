@@ -340,6 +340,36 @@ func TestAMendedRowKeepsItsFacts(t *testing.T) {
 	assert.Contains(t, mended(2), "nothing supplies the input relation p")
 }
 
+func TestNumbersAreReadAsTheirFileMeansThem(t *testing.T) {
+	model := temporary(t, "m.fzr", "input x, y\noutput z = x + y\n")
+	rows := train.Source{Path: temporary(t, "d.csv", "x;y\n4.000;k.A.\n1,125;0\n")}
+	assert.Contains(t, visit(t, Config{Model: model, Data: rows}).values(edited("y", "1")), "could be")
+
+	rows.Reading = data.Options{Decimal: ',', Percent: 1}
+	v := visit(t, Config{Model: model, Data: rows})
+	for typed, want := range map[string]string{"1": "4001", "2.000": "6000", "0,125": "4000.1", "50%": "4000.5"} {
+		assert.Contains(t, v.values(edited("y", typed)), want)
+	}
+	assert.Equal(t, []string{"1,125", "0"}, ask[shownRow](v, "record", rowIndex{Row: 1}).Values)
+}
+
+func TestFactsThatAreLeftOutAreNamed(t *testing.T) {
+	model := temporary(t, "m.fzr", "input x\ninput relation banned(a)\noutput n = x + count { banned(_) }\ntest \"t\" {\n given x = 1\n expect n = 1\n}\n")
+	v := visit(t, Config{Model: model, Facts: filepath.Dir(temporary(t, "visitor.facts", "bob\n"))})
+	assert.Contains(t, v.status.Diagnostics[0].Text, "visitor.facts")
+	for source := range v.status.Model.Sources {
+		assert.Contains(t, v.values(choice{rowIndex: rowIndex{Source: source}, Facts: new("//")}), "nothing supplies")
+	}
+	v = visit(t, Config{Model: model, Data: train.Source{Path: temporary(t, "d.jsonl", `{"x": 1, "facts": [["visitor", "bob"]]}`)}})
+	assert.Contains(t, ask[shownRow](v, "record", rowIndex{}).Note, "visitor")
+}
+
+func TestABadRecordHasNoSurface(t *testing.T) {
+	surface := []pictureRequest{{Picture: picture.Picture{View: "surface", Variable: "speed"}}}
+	r := ask[result](visit(t, Config{Model: temporary(t, "m.fzr", fan)}), "evaluate", trial{Record: edited("heat", "warm"), Pictures: surface})
+	assert.Equal(t, []drawing{{Fault: "This picture waits for a valid record."}}, r.Pictures)
+}
+
 func TestTypedFacts(t *testing.T) {
 	v := visit(t, Config{Model: temporary(t, "m.fzr", "input relation p(a, n: number)\noutput relation q(a, n: number)\nq(A, N) :- p(A, N)\n")})
 	for facts, want := range map[string]string{
@@ -422,6 +452,14 @@ func TestTrainingKeepsEachEpochAndWritesNothing(t *testing.T) {
 	beside, err := os.ReadDir(filepath.Dir(path))
 	require.NoError(t, err)
 	assert.Len(t, beside, 1)
+
+	assert.Empty(t, at(3).Files)
+	centres := []pictureRequest{{Picture: picture.Picture{View: "centres"}}}
+	assert.Contains(t, ask[epochResponse](v, "epoch", epochRequest{Run: run, Epoch: 3, Pictures: centres}).Pictures[0].Fault, "known only")
+	write(t, path, fan+"output twice = 2 * speed\n")
+	require.True(t, v.follow())
+	assert.Empty(t, at(1000).Files)
+	assert.Contains(t, v.refusal("trained", fileRequest{run, end.Files[0]}), "before your edit")
 }
 
 func TestTrainingStops(t *testing.T) {
@@ -489,4 +527,19 @@ func TestTheSimulatorAgreesWithTheComparison(t *testing.T) {
 		fuzzy := ask[comparison](v, "compare", comparisonRequest{Parameters: p}).Methods[1]
 		assert.Equal(t, method{"fuzzy", now.GlobalMinima, now.Hamming, fuzzy.Microseconds}, fuzzy)
 	}
+}
+
+func TestTheEnergyOfLearnedWeightsFalls(t *testing.T) {
+	v := visit(t, Config{Model: temporary(t, "m.fzr", doubler)})
+	p := usual
+	p.Hebb, p.NH, p.Fuzzy, p.COMBMAX = true, 1, true, 2
+	q, flips := stepRequest{Simulation: ask[int](v, "setup", p), Moves: 1}, 0
+	for now := ask[moment](v, "step", q); !now.Done; {
+		before := now.Energy
+		if now = ask[moment](v, "step", q); strings.Contains(now.Story, "follows its field") {
+			flips++
+			assert.Less(t, now.Energy, before)
+		}
+	}
+	assert.Positive(t, flips)
 }

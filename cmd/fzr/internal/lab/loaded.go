@@ -28,6 +28,7 @@ type loadedModel struct {
 	options   runtime.Options
 	binder    *data.Binder
 	folder    *data.Folder
+	reading   data.Options
 	sources   []source
 	dataFault error
 	hasData   bool
@@ -47,9 +48,12 @@ type row struct {
 	id, where  string
 	values     []string
 	facts      []plan.Fact
+	note       string
 	fault      error
-	factsFault error // remains when the inputs of a bad record are mended
-	bare       bool  // it is the lab's own, and so says nothing of facts
+	unread     map[string]error // by input, where the file leaves a number in doubt
+	factsFault error            // remains when the inputs of a bad record are mended
+	bare       bool             // it is the lab's own, and so says nothing of facts
+	ofTest     bool
 }
 
 func (s *Server) read(seen stamps) (*loadedModel, error) {
@@ -64,7 +68,7 @@ func (s *Server) read(seen stamps) (*loadedModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &loadedModel{Program: runtime.NewProgram(model), options: options, binder: data.NewBinder(model), folder: folder}
+	b := &loadedModel{Program: runtime.NewProgram(model), options: options, binder: data.NewBinder(model), folder: folder, reading: s.config.Data.Reading}
 	for _, rule := range model.Rules {
 		b.rules = append(b.rules, firing{Rule: lang.Text(rule.Syntax), File: model.FileOf(rule.Syntax.Pos), Line: rule.Syntax.Line()})
 	}
@@ -98,7 +102,10 @@ func (b *loadedModel) readData(ctx context.Context, config Config, folder *data.
 	wanted := config.Data.Reading
 	wanted.Columns = b.binder.Columns()
 	binder, bound, size := b.binder.Clone(), b.Model.NewRecord(), 0
-	binder.Skip = func(string) {}
+	var skipped string
+	binder.Skip = func(relation string) {
+		skipped = fmt.Sprintf("Its facts of %.80q are left out, since that is no input relation.", relation)
+	}
 	reader, notes, err := binder.Open(ctx, config.Data.Path, wanted, folder)
 	if err != nil {
 		return err
@@ -119,7 +126,9 @@ func (b *loadedModel) readData(ctx context.Context, config Config, folder *data.
 				from.note += fmt.Sprintf("\nOnly the first %d records can be picked. Training reads them all.", len(from.rows))
 				return nil
 			}
+			skipped = ""
 			next := b.readRow(binder, &bound, record)
+			next.note = skipped
 			from.rows, size = append(from.rows, next), size+next.size()
 		}
 	}
@@ -159,9 +168,16 @@ func (b *loadedModel) readRow(binder *data.Binder, bound *plan.Record, record *d
 	if id := record.ID(); id != nil {
 		r.id = strings.Clone(id.Text)
 	}
-	for i := range r.values {
-		if field := record.Field(i); r.fault != nil && field != nil {
-			r.values[i] = strings.Clone(field.Text)
+	if r.fault == nil {
+		return r
+	}
+	r.unread = map[string]error{}
+	for i, input := range b.Model.Inputs {
+		if field := record.Field(i); field != nil {
+			var err error
+			if r.values[i], err = b.respell(input, field); err != nil {
+				r.unread[input.Name] = record.Fault(field, fmt.Errorf("%s %w", lang.Quote(input.Name), err))
+			}
 		}
 	}
 	return r
@@ -171,7 +187,9 @@ func (b *loadedModel) tests() (sources []source) {
 	for _, test := range b.Model.Tests {
 		next := source{name: "test: " + test.Name}
 		for _, record := range test.Records {
-			next.rows = append(next.rows, b.rowOf(record.Record))
+			r := b.rowOf(record.Record)
+			r.ofTest = true
+			next.rows = append(next.rows, r)
 		}
 		sources = append(sources, next)
 	}
@@ -224,6 +242,7 @@ type shownRow struct {
 	Where  string   `json:"where"`
 	Values []string `json:"values"`
 	Facts  string   `json:"facts"`
+	Note   string   `json:"note,omitempty"`
 }
 
 // record answers with a row, for the controls to show.
@@ -233,7 +252,7 @@ func (s *Server) record(_ context.Context, p rowIndex) (shownRow, error) {
 		return shownRow{}, err
 	}
 	r, err := b.rowAt(p)
-	return shownRow{r.id, r.where, r.values, data.FactsText(r.facts)}, err
+	return shownRow{r.id, r.where, b.boxTexts(r), data.FactsText(r.facts), r.note}, err
 }
 
 // prepare returns a machine that holds a record, and the state that precedes it.
@@ -258,7 +277,7 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 			return nil, nil, err
 		}
 	}
-	if r.bare {
+	if r.bare || r.ofTest && b.folder.Dir != "" {
 		if err := b.checkSupply(r.facts, c.Facts != nil); err != nil {
 			return nil, nil, err
 		}
@@ -322,8 +341,10 @@ func (b *loadedModel) bind(machine *runtime.Machine, r row, edits map[string]str
 	record.Facts = r.facts
 	for i, input := range b.Model.Inputs {
 		text, edited := edits[input.Name]
-		if !edited {
-			text = r.values[i]
+		if edited {
+			text = b.typed(input, text)
+		} else if text = r.values[i]; r.unread[input.Name] != nil {
+			return r.unread[input.Name]
 		}
 		if err := b.binder.SetText(&record, input, text); err != nil {
 			return err

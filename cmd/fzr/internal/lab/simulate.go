@@ -127,6 +127,9 @@ func (m *simulator) goal() string {
 	if m.Given != nil {
 		return "best known"
 	}
+	if m.Learning == hopfield.Hebb && m.Events > 0 {
+		return "solution of the clauses" // which need not be the learned weights' minimum
+	}
 	return "global minimum"
 }
 
@@ -136,7 +139,7 @@ func (m *simulator) story() string {
 	case m.Verdict != nil && m.Verdict.GlobalMinima == 1:
 		return fmt.Sprintf("The trial reaches the %s.", m.goal())
 	case m.Verdict != nil:
-		return fmt.Sprintf("The trial ends above the %s, at a Hamming distance of %g.", m.goal(), m.Verdict.Hamming)
+		return fmt.Sprintf("The trial misses the %s, at a Hamming distance of %g.", m.goal(), m.Verdict.Hamming)
 	case m.Last.Kind == experiment.Blended:
 		return fmt.Sprintf("%s moves its membership of true to %.2f.", name, m.Last.Truth)
 	case m.Last.Kind == experiment.Rounded:

@@ -175,10 +175,22 @@ type fileRequest struct {
 // trained answers with a file of the trained model.
 func (s *Server) trained(_ context.Context, q fileRequest) ([]byte, error) {
 	r, err := s.trainer.seen(q.Run)
-	if err == nil && r.files[q.Name] == nil {
-		err = errors.New("training has made no such file")
+	switch {
+	case err != nil:
+		return nil, err
+	case r.files[q.Name] == nil:
+		return nil, errors.New("training has made no such file")
+	case s.outdates(&r):
+		return nil, errOutdated
 	}
-	return r.files[q.Name], err
+	return r.files[q.Name], nil
+}
+
+var errOutdated = errors.New("this training is of the model before your edit; train again, or undo the edit")
+
+// outdates reports that a run's files would undo an edit.
+func (s *Server) outdates(r *run) bool {
+	return s.files.good.Load().Model.File.Source.Text != r.from.File.Source.Text
 }
 
 type epochRequest struct {
@@ -212,8 +224,12 @@ func (s *Server) epoch(ctx context.Context, q epochRequest) (a epochResponse, er
 		a.Fault = "training was stopped before it had a model"
 	case r.err != nil:
 		a.Fault = errorText(r.err, trainingTime)
+	case s.outdates(&r):
+		a.Fault = errOutdated.Error()
 	case r.done:
-		a.Notes, a.Files = r.result.Notes, slices.Sorted(maps.Keys(r.files))
+		if a.Notes = r.result.Notes; a.Epoch == a.Epochs {
+			a.Files = slices.Sorted(maps.Keys(r.files))
+		}
 		if r.result.Interrupted {
 			a.Notes = append(slices.Clip(a.Notes), "training was stopped, so the model is the best so far")
 		}
@@ -227,6 +243,13 @@ func (s *Server) epoch(ctx context.Context, q epochRequest) (a epochResponse, er
 	}
 	a.Offers = offers(model)
 	a.Pictures, err = draw(ctx, runtime.NewProgram(model).NewMachine(), q.Pictures, false, r.from)
+	if a.Epoch > 0 && (r.result == nil || model != r.result.Model) {
+		for i := range a.Pictures {
+			if q.Pictures[i].View != "terms" { // an epoch keeps nothing else
+				a.Pictures[i] = drawing{Fault: "This picture is known only before the first epoch and after the last."}
+			}
+		}
+	}
 	return a, err
 }
 

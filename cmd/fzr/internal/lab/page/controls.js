@@ -20,11 +20,23 @@ function box(tag, input, id, edit, attributes = {}) {
   });
 }
 
+// point moves a slider to a number. Without one, the slider has no thumb.
+function point(slider, text = "") {
+  const known = text.trim() !== "" && Number.isFinite(Number(text));
+  if (known) slider.value = Number(text);
+  slider.classList.toggle("unset", !known);
+  slider.ariaValueText = known ? null : "no value";
+}
+
 function number(input, id, edit) {
   const { low, high, step } = input.slider;
-  const slide = (text) => { if (text.trim() !== "" && Number.isFinite(Number(text))) slider.value = Number(text); };
+  const slide = (text) => point(slider, input.comma ? text.replaceAll(".", "").replace(",", ".") : text);
+  const slid = () => {
+    slide(typed.value = input.comma ? slider.value.replace(".", ",") : slider.value);
+    edit(typed.value);
+  };
   const typed = box("input", input, id, (text) => { slide(text); edit(text); });
-  const slider = h("input", { type: "range", min: low, max: high, step, "aria-label": input.name, input: () => edit(typed.value = slider.value) });
+  const slider = h("input", { type: "range", min: low, max: high, step, "aria-label": input.name, input: slid });
   const ends = h("div", { class: "ends", "aria-hidden": "true" }, h("span", {}, String(low)), h("span", {}, String(high)));
   return { parts: [typed, slider, ends], show: (text) => slide(typed.value = text) };
 }
@@ -49,10 +61,16 @@ function set(input, id, edit) {
   const mostSliders = 16;
   const slide = (text) => {
     const degrees = text.replace(/[[\]]/g, "").split(",");
-    sliders.forEach((slider, i) => { slider.value = Number(degrees[i]) || 0; });
+    sliders.forEach((slider, i) => {
+      slider.value = 0;
+      point(slider, degrees[i]);
+    });
   };
   const typed = box("input", input, id, (text) => { slide(text); edit(text); });
-  const slid = () => edit(typed.value = `[${sliders.map((slider) => slider.value).join(", ")}]`);
+  const slid = () => {
+    slide(typed.value = `[${sliders.map((slider) => slider.value).join(", ")}]`);
+    edit(typed.value);
+  };
   const sliders = (input.elements.length > mostSliders ? [] : input.elements)
     .map((element) => h("input", { type: "range", min: 0, max: 1, step: 0.01, "aria-label": `${input.name}: ${element}`, input: slid }));
   const rows = sliders.map((slider, i) => h("div", { class: "element" }, h("span", { "aria-hidden": "true" }, input.elements[i]), slider));

@@ -19,7 +19,7 @@ export function showInputs(next) {
   model = next;
   byId("no-inputs").hidden = takesInputs(model);
   byId("picker").hidden = !takesInputs(model) && model.sources.length === 1;
-  if (layout !== (layout = JSON.stringify([model.controls, model.relations]))) buildControls();
+  if (layout !== (layout = JSON.stringify([model.controls, model.relations, model.factFiles]))) buildControls();
   const name = byId("source").selectedOptions[0]?.text;
   offer(byId("source"), model.sources.map((source, i) => [String(i), source.name]));
   record.source = Math.max(0, model.sources.findIndex((source) => source.name === name));
@@ -33,7 +33,8 @@ function buildControls() {
     changed();
   };
   controls = model.controls.map((input) => control(input, edited((text) => { record.edits[input.name] = text; })));
-  facts = model.relations && control({ name: "facts", kind: "facts", doc: model.relations.join("\n") }, edited((text) => { record.facts = text; }));
+  const shared = (model.factFiles ?? []).map((path) => `Every record also has the facts of ${path}`);
+  facts = model.relations && control({ name: "facts", kind: "facts", doc: [...model.relations, ...shared].join("\n") }, edited((text) => { record.facts = text; }));
   byId("controls").replaceChildren(...[...controls, facts].filter(Boolean).map(({ element }) => element));
 }
 
@@ -53,9 +54,9 @@ const load = latest(async (signal) => {
   controls.forEach(({ show }, i) => show(record.edits[model.controls[i].name] ?? row.values[i] ?? ""));
   facts?.show(record.facts ?? row.facts);
   const after = model.stateful && record.row > 0 && "It follows the records before it.";
-  byId("origin").textContent = [row.id && `id ${row.id}`, after, model.sources[record.source].note].filter(Boolean).join("\n");
+  byId("origin").textContent = [row.id && `id ${row.id}`, after, row.note, model.sources[record.source].note].filter(Boolean).join("\n");
   changed();
-}, (error) => say(byId("fault"), error.message));
+}, () => changed()); // which fails alike, and takes the last record's results away
 
 function pick(row) {
   record.edits = Object.create(null);

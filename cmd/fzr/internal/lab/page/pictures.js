@@ -96,6 +96,10 @@ export class Gallery {
     }
   }
 
+  clear() {
+    for (const panel of this.#panels.values()) paint(panel.canvas, {});
+  }
+
   inSight() {
     return [...this.#panels.values()].filter((panel) => this.#inSight.has(panel.canvas));
   }

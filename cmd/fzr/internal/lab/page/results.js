@@ -29,9 +29,9 @@ function output({ name, value, terms = [], moreTerms, facts = [], moreFacts, att
       moreTerms && h("li", { class: "hint" }, `and ${moreTerms} more`)));
 }
 
-export function showRules({ rules = [], fired }, total) {
+export function showRules({ rules = [], fired, fault }, total) {
   const part = rules.length < fired ? `; these are the strongest ${rules.length}` : "";
-  byId("rules").querySelector(".hint").textContent = `${fired} of ${counted(total, "rule")} fired${part}`;
+  byId("rules").querySelector(".hint").textContent = fault ? "" : `${fired} of ${counted(total, "rule")} fired${part}`;
   byId("rules").querySelector("ol").replaceChildren(...rules.map(reason));
 }
 
@@ -56,16 +56,14 @@ function finding({ summary, details = [], reasons = [], moreReasons, proofs = []
     details.map((detail) => h("p", { class: "detail" }, detail)),
     reasons.length > 0 && h("ol", { class: "reasons" }, reasons.map(reason)),
     moreReasons && h("p", { class: "hint" }, `and ${moreReasons} more`),
-    tree(proofs));
+    proofs.map(proof));
 }
 
-function tree(proofs) {
-  return proofs.length > 0 && h("ul", { class: "proofs" }, proofs.map(({ literal, degree, unknown, note, rule, file, line, premises = [] }) =>
-    h("li", {},
-      h("code", {}, literal),
-      unknown && " is unknown",
-      degree > 0 && degree < 1 && h("span", { class: "figure" }, ` ${rounded(degree)}`),
-      note && h("span", { class: "muted" }, ` ${note}`),
-      rule && h("span", { class: "unmet" }, "by ", h("code", {}, rule), line > 0 && ` (${place(file, line)})`),
-      tree(premises))));
+// A proof comes in the runtime's own words, with two spaces for each level.
+function proof(text) {
+  return h("div", { class: "proofs" }, text.trimEnd().split("\n").map((line) => {
+    const step = h("p", {}, h("code", {}, line.trimStart()));
+    step.style.paddingLeft = `${line.search(/\S/)}ch`;
+    return step;
+  }));
 }

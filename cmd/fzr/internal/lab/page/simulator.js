@@ -19,12 +19,29 @@ let stale = true; // so it must be set up again
 let program = 0; // whose neurons are drawn
 let agents, going, comparing;
 let owed = 0; // moves
+let readings = 0; // of the model
+let cause; // of the simulation and the comparison
 
 export function showSimulator({ networks = [] }) {
-  const first = fields.network.length === 0;
+  readings++;
   offer(fields.network, [...networks.map((name) => [name, name]), ["", "random programs"]]);
   byId("network-choice").hidden = networks.length === 0;
-  if (first || networks.length > 0) setUp();
+  follow();
+}
+
+// follow starts anew if the results are of other parameters, another record or another model.
+function follow() {
+  const now = JSON.stringify(fields.network.value ? [parameters(), readings] : { ...parameters(), record: null });
+  if (cause === now) return advance();
+  cause = now;
+  forgetComparison();
+  setUp();
+}
+
+function forgetNetwork() {
+  for (const id of ["agents", "story", "monitors", "links", "clause-count", "clauses"]) byId(id).replaceChildren();
+  paint(byId("energy"), {});
+  program = 0;
 }
 
 function parameters() {
@@ -37,13 +54,15 @@ function parameters() {
 
 function fail(error) {
   say(byId("simulator-fault"), error.message);
+  forgetNetwork();
   owed = 0;
   setGoing(false);
 }
 
 // advance sets the simulation up if it has to, and makes the moves that are owed.
 const advance = latest(async () => {
-  if (!form.checkVisibility() || !form.reportValidity()) return setGoing(false);
+  if (!form.checkVisibility()) return setGoing(false);
+  if (!form.reportValidity()) throw new Error("A parameter lies outside its range.");
   if (stale || !simulation) {
     stale = simulation = false;
     simulation = await ask("setup", parameters());
@@ -104,6 +123,7 @@ function show(now) {
 
 function forgetComparison() {
   comparing?.abort();
+  byId("comparing").textContent = "";
   byId("methods").hidden = byId("figures").hidden = true;
 }
 
@@ -140,11 +160,7 @@ function showComparison({ methods, charts = [] }, figures) {
 }
 
 form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("change", () => {
-  forgetComparison();
-  byId("comparing").textContent = "";
-  setUp();
-});
+form.addEventListener("change", follow);
 byId("setup").addEventListener("click", setUp);
 byId("step").addEventListener("click", () => {
   setGoing(false);
@@ -156,6 +172,6 @@ byId("go").addEventListener("click", () => {
   advance();
 });
 byId("compare").addEventListener("click", () => (comparing ? comparing.abort() : compare()));
-addEventListener("viewchange", () => fields.network.value && setUp()); // the record may have changed
+addEventListener("viewchange", () => cause && follow()); // the record may have changed
 onNewFrame(byId("energy"), advance);
 forgetComparison();

@@ -23,6 +23,7 @@ export function showTraining(next) {
     paint(byId("curve"), { fault: "The error curve appears here, with the terms as they move." });
     byId("summary").hidden = true;
   }
+  refresh(); // an edit outdates the run
   return model.learns;
 }
 
@@ -57,8 +58,8 @@ function show({ epoch, epochs, stage, done, fault, notes = [], files = [], offer
   byId("summary").hidden = Boolean(fault);
   byId("summary").querySelector("pre").textContent = reached ? notes.join("\n") : "";
   gallery.hang(offers.filter(({ view }) => ["terms", "levels", "tree", "clusters", "centres"].includes(view)));
-  if (reached && byId("downloads").childElementCount === 0) {
-    byId("downloads").append(...files.map((name) => h("button", { type: "button", click: () => download(name).catch(fail) }, `Download ${name}`)));
+  if (byId("downloads").childElementCount !== files.length) {
+    byId("downloads").replaceChildren(...files.map((name) => h("button", { type: "button", click: () => download(name).catch(fail) }, `Download ${name}`)));
   }
 }
 

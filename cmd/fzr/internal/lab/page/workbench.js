@@ -26,6 +26,10 @@ const refresh = latest(async (signal) => {
 }, (error) => {
   say(byId("fault"), error.message);
   showOutputs([]);
+  say(byId("notes"));
+  showRules({ fault: error.message });
+  showExplanation([]);
+  for (const gallery of Object.values(galleries)) gallery.clear();
 });
 
 const galleries = Object.fromEntries(["answers", "terms", "net", "parts"].map((id) => [id, new Gallery(byId(id), refresh)]));

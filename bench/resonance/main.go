@@ -28,7 +28,7 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 3, "alternating runs of each contender")
-	only   = flag.String("only", "", "a regular expression for the parts to run: kernel, tree, birch, anomalies, cores")
+	only   = flag.String("only", "", "a regular expression for the parts to run: kernel, tree, birch, anomalies, groups, cores")
 	python = flag.String("python", "/usr/bin/python3", "one that has scikit-learn")
 )
 
@@ -43,7 +43,7 @@ func run(w timing.Workshop) error {
 	for _, part := range []struct {
 		name string
 		run  func(timing.Workshop) error
-	}{{"kernel", raceKernel}, {"tree", raceTree}, {"birch", raceBirch}, {"anomalies", raceAnomalies}, {"cores", raceCores}} {
+	}{{"kernel", raceKernel}, {"tree", raceTree}, {"birch", raceBirch}, {"anomalies", raceAnomalies}, {"groups", findGroups}, {"cores", raceCores}} {
 		if wanted.MatchString(part.name) {
 			if err := part.run(w); err != nil {
 				return err

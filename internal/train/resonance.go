@@ -43,6 +43,8 @@ func trainResonance(ctx context.Context, j *job) error {
 	rows, how := len(readings)/len(settings.Inputs), fmt.Sprintf("at vigilance %.6g", learned.Vigilance)
 	if settings.Clusters > 0 {
 		how = "as asked"
+	} else if learned.Groups != nil {
+		how = fmt.Sprintf("found among %d parts %s", len(learned.Nodes), how)
 	}
 	j.notef("%s: %d categories %s, from %d records and no target", settings.Name, len(memory.Categories()), how, rows)
 	if skipped := j.data.Len() - rows; skipped > 0 {
@@ -172,7 +174,7 @@ func (j *job) writeMemory(step *plan.Resonance, memory *resonance.Memory) error 
 		delete(j.result.Side, setting.Value.(*lang.String).Value)
 	}
 	n := len(memory.Learned.Nodes)
-	isListed := memory.Mode == resonance.Cosine && n <= mostListed && n*len(memory.Inputs) <= mostNumbers
+	isListed := memory.Learned.Groups != nil || memory.Mode == resonance.Cosine && n <= mostListed && n*len(memory.Inputs) <= mostNumbers
 	inherited, err := j.heirs(before, step.Memory, memory)
 	switch {
 	case err != nil:
@@ -246,24 +248,32 @@ func listScales(memory *resonance.Memory) []lang.Statement {
 
 func listCategories(memory *resonance.Memory, inherited map[int]*lang.Term) (items []lang.Statement) {
 	names := categoryNames(len(memory.Categories()), inherited)
-	for i, node := range memory.Categories() {
-		centre := &lang.List{}
-		for input, x := range memory.Centre(node.Weights) {
-			if memory.Raw {
-				centre.Items = append(centre.Items, roundedWithin(x, 0.1))
-			} else {
-				centre.Items = append(centre.Items, roundedWithin(x, memory.Learned.Scales[input].Width()))
-			}
+	for i := range memory.Categories() {
+		var parts []lang.Expr
+		for _, part := range memory.Parts(i) {
+			parts = append(parts, &lang.Number{Value: float64(part.Count)}, listCentre(memory, part))
 		}
 		category := &lang.Term{Name: &lang.Name{Text: names[i]}}
 		if old := inherited[i]; old != nil {
 			category.Doc, category.Trailing = old.Doc, old.Trailing
 		}
 		category.Spaced = i == 0
-		category.Value = &lang.Call{Func: &lang.Name{Text: "category"}, Args: []lang.Expr{&lang.Number{Value: float64(node.Count)}, centre}}
+		category.Value = &lang.Call{Func: &lang.Name{Text: "category"}, Args: parts}
 		items = append(items, category)
 	}
 	return items
+}
+
+func listCentre(memory *resonance.Memory, node resonance.Node) *lang.List {
+	centre := &lang.List{}
+	for input, x := range memory.Centre(node.Weights) {
+		yardstick := 0.1
+		if !memory.Raw {
+			yardstick = memory.Learned.Scales[input].Width()
+		}
+		centre.Items = append(centre.Items, roundedWithin(x, yardstick))
+	}
+	return centre
 }
 
 // roundedWithin keeps the digits of x down to a hundred-thousandth of a yardstick.
@@ -308,7 +318,7 @@ func (j *job) heirs(before []*lang.Term, old, memory *resonance.Memory) (map[int
 func heirOf(index int, category *lang.Term, old, memory *resonance.Memory) (heir int, found bool) {
 	var centre []float64
 	if old.Learned != nil {
-		centre = old.Centre(old.Categories()[index].Weights)
+		centre = old.Centre(old.Parts(index)[0].Weights) // the mean of a curved group may lie outside it
 	} else {
 		for _, arg := range category.Value.(*lang.Call).Args { // of near
 			centre = append(centre, arg.(*lang.Number).Value)
@@ -322,7 +332,7 @@ func heirOf(index int, category *lang.Term, old, memory *resonance.Memory) (heir
 	if old.Learned == nil || 1-result[resonance.MatchCell] <= memory.Learned.Reach && isWithin(memory.Learned.Scales, centre) {
 		return heir, true
 	}
-	err := old.Recognise(memory.Centre(memory.Categories()[heir].Weights), result)
+	err := old.Recognise(memory.Centre(memory.Parts(heir)[0].Weights), result)
 	return heir, err == nil && int(result[resonance.CategoryCell]) == index
 }
 

@@ -162,6 +162,7 @@ func (b *block) readSettings() {
 	s.Clusters = b.whole("clusters", 0, maxClusters)
 	s.Warmup = b.whole("warmup", 500, maxWarmup)
 	b.readVigilance()
+	s.Grouped = isCosine && !b.Online && s.Vigilance == 0
 	limit := 100_000
 	if b.Online {
 		limit = 10_000
@@ -353,17 +354,36 @@ func (b *block) readListing() {
 	if len(b.Faults) > before {
 		return
 	}
-	for _, category := range b.categories {
-		learned.Nodes = append(learned.Nodes, b.readCategory(category, learned.Scales))
+	for i, category := range b.categories {
+		for _, part := range b.readCategory(category, learned.Scales) {
+			learned.Nodes, learned.Groups = append(learned.Nodes, part), append(learned.Groups, i)
+		}
+	}
+	if len(learned.Nodes) == len(b.categories) {
+		learned.Groups = nil
 	}
 	b.Memory = resonance.New(b.config, learned)
 }
 
-// readCategory reads `name = category(rows, [centre])`.
-func (b *block) readCategory(category *lang.Term, scales []resonance.Scale) (node resonance.Node) {
+// readCategory reads `name = category(rows, [centre])`, which has such a pair for each part.
+func (b *block) readCategory(category *lang.Term, scales []resonance.Scale) (parts []resonance.Node) {
+	call, ok := category.Value.(*lang.Call)
+	if !ok || call.Func.Text != "category" || len(call.Args) == 0 {
+		return []resonance.Node{b.readPart(category, nil, scales)}
+	}
+	before := len(b.Faults)
+	for pair := range slices.Chunk(call.Args, 2) {
+		if parts = append(parts, b.readPart(category, pair, scales)); len(b.Faults) > before {
+			break
+		}
+	}
+	return parts
+}
+
+func (b *block) readPart(category *lang.Term, pair []lang.Expr, scales []resonance.Scale) (node resonance.Node) {
 	var count, centre []float64
-	if call, ok := category.Value.(*lang.Call); ok && call.Func.Text == "category" && len(call.Args) == 2 {
-		count, centre = literalNumbers(&lang.List{Items: call.Args[:1]}), literalNumbers(call.Args[1])
+	if len(pair) == 2 {
+		count, centre = literalNumbers(&lang.List{Items: pair[:1]}), literalNumbers(pair[1])
 	}
 	if count == nil || count[0] < 1 || count[0] > 1e12 || count[0] != math.Floor(count[0]) || len(centre) != len(scales) {
 		b.Faults.Errorf(category, "term", "a category reads %s = category(rows, [its %d numbers])", lang.Quote(category.Name.Text), len(scales))

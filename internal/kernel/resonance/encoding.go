@@ -196,6 +196,9 @@ func (s *Stream) Restore(m *Memory, data []byte) error {
 		return r.err
 	}
 	if next.learned != nil {
+		if m.Learned != nil {
+			next.learned.Groups = m.Learned.Groups
+		}
 		next.network, next.bank = newNetwork(&m.Settings, next.learned.Vigilance, next.learned.Nodes), bankOf(next.usual)
 	}
 	*s = next

@@ -54,6 +54,13 @@ func compareWithCategory(memory *Memory, index int, name string, reading []float
 	category, all := memory.Categories()[index], total(memory.Categories())
 	lines := []string{fmt.Sprintf("the nearest category is %s, with %d of %d readings (%s%%)",
 		name, category.Count, all, spell.Degree(100*float64(category.Count)/float64(all)))}
+	if parts := memory.Parts(index); len(parts) > 1 {
+		bank, u := bankOf(parts), make([]float64, memory.width())
+		_ = memory.code(memory.Learned.Scales, reading, u) // it has been read once
+		nearest, _ := bank.Best(u)
+		category = parts[nearest]
+		lines[0] += fmt.Sprintf("; the nearest of its %d parts has %d", len(parts), category.Count)
+	}
 	centre, scales := memory.Centre(category.Weights), memory.Learned.Scales
 	yardstick, size := "the scale", 0.0
 	if memory.Raw {

@@ -20,7 +20,7 @@ import (
 // The cells of a result.
 const (
 	CategoryCell = iota // counts from 0
-	MatchCell           // the cosine to that category
+	MatchCell           // the cosine to that category, or to its nearest part
 	NoveltyCell
 	CreatedCell // 1 where a Stream starts a category with the reading
 	FullCell    // 1 where it would, but for the limit
@@ -32,6 +32,7 @@ type Memory struct {
 	Settings
 	Learned *Learned // nil before training
 
+	leaves     func() []Node
 	categories func() []Node
 	nearest    func() *index
 	network    func() *network
@@ -41,17 +42,18 @@ type Memory struct {
 // New returns a memory, which prepares each means of search when it is first needed.
 func New(settings Settings, learned *Learned) *Memory {
 	m := &Memory{Settings: settings, Learned: learned}
-	m.categories = sync.OnceValue(func() []Node { return leaves(learned.Nodes) })
-	m.nearest = sync.OnceValue(func() *index { return newIndex(m.categories()) })
+	m.leaves = sync.OnceValue(func() []Node { return leaves(learned.Nodes) })
+	m.categories = sync.OnceValue(func() []Node { return learned.joined(m.leaves()) })
+	m.nearest = sync.OnceValue(func() *index { return newIndex(m.leaves()) })
 	m.network = sync.OnceValue(func() *network { return newNetwork(&m.Settings, learned.Vigilance, learned.Nodes) })
 	m.usual = sync.OnceValue(func() *Bank {
-		bank := bankOf(neighbourhoods(m.categories(), m.Usual))
+		bank := bankOf(neighbourhoods(m.leaves(), m.Usual))
 		return &bank
 	})
 	return m
 }
 
-// Categories lists the leaves of a trained memory, with prototypes of length 1.
+// Categories lists what a trained memory can answer, with prototypes of length 1.
 // The caller must not change them.
 func (m *Memory) Categories() []Node { return m.categories() }
 
@@ -69,8 +71,8 @@ func (m *Memory) Recognise(reading, result []float64) error {
 	if err := m.code(m.Learned.Scales, reading, u); err != nil {
 		return err
 	}
-	category, match := m.match(u)
-	result[CategoryCell], result[MatchCell] = float64(category), min(match, 1)
+	leaf, match := m.match(u)
+	result[CategoryCell], result[MatchCell] = float64(m.Learned.categoryOf(leaf)), min(match, 1)
 	result[NoveltyCell] = m.Learned.novelty(strangeness(m.usual(), u, match), match, reading)
 	return nil
 }
@@ -143,6 +145,7 @@ type Settings struct {
 	Levels    int     // of a tree
 	Rate      float64 // β: the least share by which a cosine prototype moves
 	Clusters  int     // the number of categories, if the user chose it
+	Grouped   bool    // training may make a category of several leaves
 	Limit     int     // on categories
 	Usual     float64 // the share of readings that makes a state usual
 	Greedy    bool    // recognition is the paper's competition, and not a search for the nearest
@@ -157,6 +160,7 @@ type Learned struct {
 	Calibration []float64 // the strangeness at each of the Shares
 	Reach       float64   // 1 minus the worst match that is to be expected
 	Nodes       []Node    // the leaves come in the order of their categories
+	Groups      []int     // each leaf's category, in rising order; nil where each is its own
 }
 
 // Node is a category, or in a tree a group of them.

@@ -43,7 +43,7 @@ func (s *Stream) Read(m *Memory, reading, result []float64) error {
 	if creates {
 		category = n.categories
 	}
-	result[CategoryCell], result[MatchCell] = float64(category), min(match, 1)
+	result[CategoryCell], result[MatchCell] = float64(learned.categoryOf(category)), min(match, 1)
 	result[NoveltyCell] = learned.novelty(strangeness(usual, u, match), match, reading)
 	result[CreatedCell], result[FullCell] = value.Truth(creates), value.Truth(!resonates && !creates)
 	return nil

@@ -30,14 +30,48 @@ func Train(ctx context.Context, s Settings, readings []float64, jobs int) (*Lear
 		return nil, err
 	}
 	learned.Vigilance, learned.Nodes = n.vigilances[s.depth()-1], n.nodes()
-	if s.Clusters > 0 {
-		learned.Vigilance, learned.Nodes = 0, refined(ctx, merged(learned.Nodes, s.Clusters), coded)
-	}
 	if s.Mode == Cosine {
-		slices.SortStableFunc(learned.Nodes, func(a, b Node) int { return cmp.Compare(b.Count, a.Count) })
+		s.gather(ctx, learned, coded, jobs)
 	}
 	learned.Calibration, learned.Reach = New(s, learned).calibration(coded)
 	return learned, ctx.Err()
+}
+
+// gather turns the categories of one pass into those that the settings ask for, largest first.
+func (s *Settings) gather(ctx context.Context, l *Learned, coded matrix, jobs int) {
+	if s.Clusters > 0 {
+		round := refined(ctx, merged(leaves(l.Nodes), s.Clusters), coded, refinements)
+		if s.Grouped {
+			sample := sampleOf(coded)
+			if dense := denseGroups(sample); dense.count == s.Clusters && !dense.agreesWith(nearestOf(round, sample)) {
+				if l.group(dense, sample); l.Groups[len(l.Groups)-1]+1 == s.Clusters {
+					return
+				}
+			}
+		}
+		l.Vigilance, l.Nodes, l.Groups = 0, round, nil
+	}
+	if s.Clusters > 0 || !s.Grouped {
+		sortByCount(l.Nodes)
+		return
+	}
+	sample := sampleOf(coded)
+	groups := denseGroups(sample)
+	finer := *s
+	if finer.Clusters = max(8, 2*groups.count); len(l.Nodes) < finer.Clusters { // some category may span two groups
+		// If the readings are too few or too alike, the finest pass will do.
+		if n, err := finer.categorise(ctx, coded, jobs); n.categories > len(l.Nodes) && n.categories <= s.Limit && (err == nil || n.categories < finer.Clusters) {
+			l.Vigilance, l.Nodes = n.vigilances[0], n.nodes()
+		}
+	}
+	if round := roundGroups(ctx, leaves(l.Nodes), sample); round.count > groups.count {
+		groups = round
+	}
+	l.group(groups, sample)
+}
+
+func sortByCount(nodes []Node) {
+	slices.SortStableFunc(nodes, func(a, b Node) int { return cmp.Compare(b.Count, a.Count) })
 }
 
 // Categorise is the learning in Train alone: it codes raw readings, learns them at
@@ -175,17 +209,15 @@ func merged(categories []Node, k int) []Node {
 	return leaves(slices.DeleteFunc(categories, func(category Node) bool { return category.Count == 0 }))
 }
 
-func wardCost(a, b Node) (cost float64) {
-	for i, x := range a.Weights {
-		cost += float64((x - b.Weights[i]) * (x - b.Weights[i]))
-	}
-	return cost * float64(a.Count) * float64(b.Count) / float64(a.Count+b.Count)
+func wardCost(a, b Node) float64 {
+	return squaredDistance(a.Weights, b.Weights) * float64(a.Count) * float64(b.Count) / float64(a.Count+b.Count)
 }
+
+const refinements = 10
 
 // refined moves each cluster to the mean of the readings that it now attracts, a
 // few times over. That undoes much of what the order of the readings did.
-func refined(ctx context.Context, clusters []Node, coded matrix) []Node {
-	const passes = 10
+func refined(ctx context.Context, clusters []Node, coded matrix, passes int) []Node {
 	for pass := 0; pass < passes && ctx.Err() == nil; pass++ {
 		bank, next := bankOf(clusters), make([]Node, len(clusters))
 		for j := range next {

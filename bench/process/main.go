@@ -12,7 +12,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -33,7 +32,7 @@ func run(in timing.Workshop) error {
 	w := workshop{in}
 	if data := os.Getenv("FZR_DATA"); data == "" {
 		fmt.Println("FZR_DATA is not set, so the public series are left out")
-	} else if err := w.public(filepath.Join(data, "series")); err != nil {
+	} else if err := w.public(data); err != nil {
 		return err
 	}
 	return w.growth()

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"compress/gzip"
 	_ "embed" // for the driver
 	"encoding/csv"
 	"encoding/json"
@@ -65,11 +67,49 @@ func readSeries(path string) (names []string, list []series, err error) {
 
 func (w workshop) public(dir string) error {
 	for _, name := range []string{"GunPoint", "ItalyPowerDemand", "BasicMotions", "JapaneseVowels", "Tecator"} {
-		if err := w.measure(filepath.Join(dir, name), name == "Tecator"); err != nil {
+		if err := w.measure(filepath.Join(dir, "series", name), name == "Tecator"); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	for _, name := range []string{"ArrowHead", "PigCVP"} {
+		err := os.Mkdir(w.Path(name), 0o755)
+		for _, part := range []string{"train", "test"} {
+			err = errors.Join(err, w.unpack(filepath.Join(dir, "practice", "series", name+"."+part+".jsonl.gz"), filepath.Join(name, part+".csv")))
+		}
+		if err == nil {
+			err = w.measure(w.Path(name), false)
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
+}
+
+// unpack writes zipped JSON lines in the long form of the other sets.
+func (w workshop) unpack(path, name string) error {
+	zipped, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	lines, err := gzip.NewReader(bytes.NewReader(zipped))
+	if err != nil {
+		return err
+	}
+	text := []byte("id,t,x,label\n")
+	for id, records := 0, json.NewDecoder(lines); records.More(); id++ {
+		var record struct {
+			X     []float64
+			Label any
+		}
+		if err := records.Decode(&record); err != nil {
+			return err
+		}
+		for t, x := range record.X {
+			text = fmt.Appendf(text, "%d,%d,%v,%v\n", id, t, x, record.Label)
+		}
+	}
+	return w.Write(name, string(text))
 }
 
 func (w workshop) measure(dir string, numbers bool) error {
@@ -116,9 +156,10 @@ func (w workshop) score(model, data, measure string) (float64, error) {
 // perSeries times a job on the series in turn, for a twentieth of a second at least.
 func perSeries(count int, job func(i int) error) timing.Contender {
 	return func() (float64, error) {
-		start, done := time.Now(), 0
-		for ; time.Since(start) < 50*time.Millisecond; done += 16 {
-			for i := range 16 {
+		start, done, batch := time.Now(), 0, 0
+		for ; time.Since(start) < 50*time.Millisecond; done += batch {
+			batch = min(16, done+1) // one long series may take all the time
+			for i := range batch {
 				if err := job((done + i) % count); err != nil {
 					return 0, err
 				}

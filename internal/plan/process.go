@@ -12,8 +12,9 @@ const (
 	MaxFunctions = 256
 )
 
-// NetworkFormat is the version of the lines that hold a trained process network.
-const NetworkFormat = 1
+// NetworkFormat is the latest version of the lines that hold a trained process network.
+// A network without shapes is in format 1.
+const NetworkFormat = 2
 
 // Bases spells each process.Basis.
 var Bases = []string{process.Cosine: "cosine", process.Trigonometric: "trigonometric", process.Legendre: "legendre", process.Walsh: "walsh"}
@@ -47,7 +48,7 @@ type ProcessSettings struct {
 	Rates     Rates
 }
 
-// Texture says whether a network reads the texture of its signals.
+// Texture says whether a network reads the texture or the shapes of its signals.
 type Texture uint8
 
 // The choices.

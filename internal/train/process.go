@@ -215,6 +215,9 @@ func (p *processJob) summarise(result *fpnn.Result) {
 	if n.Scales > 0 {
 		texture = fmt.Sprintf(", scales of texture: %d", n.Scales)
 	}
+	if n.Stretches > 0 {
+		texture += fmt.Sprintf(", shapes: %d, stretches: %d", len(n.Shapes()), n.Stretches)
+	}
 	p.notef("%s: took the target as %s, from %d of %d records", name, target, len(p.rows), p.data.Len())
 	p.notef("%s: rules: %d, %s functions: %d%s", name, len(n.Rules), plan.Bases[n.Basis], n.Functions, texture)
 	records := fmt.Sprintf("%d records", result.HeldOut.Count)
@@ -222,6 +225,8 @@ func (p *processJob) summarise(result *fpnn.Result) {
 		records += " taken out in turn"
 	}
 	switch e := result.HeldOut; {
+	case e.Count == 0 && p.classes != nil:
+		p.notef("%s: no held-out accuracy, since its classes have too few records", name)
 	case e.Count == 0:
 	case p.classes != nil:
 		p.notef("%s: held-out accuracy %.1f%% on %s", name, 100*float64(e.Right)/float64(e.Count), records)
@@ -258,7 +263,11 @@ func (p *processJob) write(n *process.Network) {
 	syntax := p.variable.Syntax
 	engine := syntax.Value.(*lang.Engine)
 	var w networkWriter
-	w.count("format", plan.NetworkFormat)
+	format := 1
+	if n.Stretches > 0 {
+		format = plan.NetworkFormat
+	}
+	w.count("format", format)
 	w.introduce("// What training has learned.")
 	w.add("inputs", &lang.List{Items: engine.Args})
 	if p.classes != nil {
@@ -276,6 +285,10 @@ func (p *processJob) write(n *process.Network) {
 	if n.Scales > 0 {
 		w.count("scales", n.Scales)
 		w.count("parts", n.Parts)
+	}
+	if n.Stretches > 0 {
+		w.count("stretches", n.Stretches)
+		w.list("marks", n.Marks, len(n.Marks))
 	}
 	if p.variable.Kind == plan.Curve {
 		w.count("strokes", len(n.Rules[0].Then))

@@ -104,6 +104,14 @@ func TestProcessNetworks(t *testing.T) {
 				rise := random.Float64()
 				return nil, ramp(random, rise), []float64{rise, 5, -rise}
 			}},
+		{"input signal x\noutput y over (falling, rising) = process(x)\n", 0, // sawteeth, which need shapes
+			func(random *rand.Rand, row int) ([]float64, map[string][]float64, []float64) {
+				x, phase, height := make([]float64, 101), random.IntN(9), 1+random.Float64()
+				for i := range x {
+					x[i] = height * float64((2*(row%2)-1)*((i+phase)%9-4))
+				}
+				return nil, map[string][]float64{"x": x}, []float64{float64(row % 2)}
+			}},
 		{"input x\noutput y -2..2 = process(x) { window: 6 }\n", 1e-3,
 			func(_ *rand.Rand, row int) ([]float64, map[string][]float64, []float64) {
 				return []float64{math.Sin(float64(row))}, nil, []float64{math.Sin(float64(row + 3))}
@@ -120,6 +128,7 @@ func TestProcessNetworks(t *testing.T) {
 		}
 		cases, wants = append(cases, c), append(wants, want)
 	}
+	require.Positive(t, cases[3].Model.ProcessOf(cases[3].Model.Named["y"]).Network.Stretches)
 	for i, results := range gentest.Both(t, cases) {
 		step := cases[i].Model.ProcessOf(cases[i].Model.Named["y"])
 		width := step.Variable.Cells()

@@ -254,8 +254,10 @@ type networkReader struct {
 
 func (e *block) readNetwork(c *check.Checker) {
 	r := networkReader{c, e.syntax.Name, e.learned}
-	if format := r.take("format"); format != nil && lang.Text(format) != fmt.Sprint(plan.NetworkFormat) {
-		c.Faults.Errorf(format, "network", "this network is stored in format %s, and this fzr reads format %d", lang.Text(format), plan.NetworkFormat).Hintf(trainAgain)
+	format := r.take("format")
+	hasShapes := format != nil && lang.Text(format) == fmt.Sprint(plan.NetworkFormat)
+	if format != nil && !hasShapes && lang.Text(format) != "1" {
+		c.Faults.Errorf(format, "network", "this network is stored in format %s, and this fzr reads formats 1 and %d", lang.Text(format), plan.NetworkFormat).Hintf(trainAgain)
 	}
 	n := &process.Network{Name: lang.Quote(e.Variable.Name), Layout: e.Layout, Points: e.Variable.Points}
 	if inputs := r.take("inputs"); inputs != nil && lang.Text(inputs) != lang.Text(&lang.List{Items: e.syntax.Args}) {
@@ -271,6 +273,10 @@ func (e *block) readNetwork(c *check.Checker) {
 	if r.lines["parts"] != nil {
 		n.Parts = r.count("parts", 1, plan.MaxFunctions)
 		n.Scales = r.count("scales", 0, process.MostScales(n.Samples, n.Parts))
+	}
+	if hasShapes {
+		n.Stretches = r.count("stretches", 1, min(process.MostStretches, n.Samples))
+		n.Marks = r.numbers("marks", len(n.Signals)*len(n.Shapes())*process.Marks)
 	}
 	n.Mean, n.Scale = r.numbers("mean", n.Features()), r.numbers("scale", n.Features())
 	outputs := e.Outputs

@@ -52,12 +52,14 @@ func (c *Cause) Explain(s *explain.Subject) {
 	finding.Summary += ", novelty " + spell.Degree(s.Frame[c.Novelty])
 	kept := s.Evidence.(*evidence)
 	n, work := kept.network, &kept.work
+	finding.Details = decisive(s.Variable, n, work, c.Plain)
+	each := n.PerSignal()
 	for j, rule := range n.Rules {
 		reason := explain.Reason{Degree: work.Firings[j], File: c.File, Line: c.Lines[j]}
 		reason.Rule = Premise(n, j, c.Plain) + " then " + Conclusion(s.Variable, work.Concluded[j*len(rule.Then):][:len(rule.Then)])
 		for i, name := range n.Signals {
 			distance := 0.0
-			for l := i * n.PerSignal(); l < (i+1)*n.PerSignal(); l++ {
+			for l := i * each; l < (i+1)*each; l++ {
 				widths := (work.Features[l] - rule.Centre[l]) / rule.Width
 				distance += float64(widths * widths)
 			}
@@ -122,11 +124,13 @@ func Conclusion(v *explain.Variable, outputs []float64) string {
 }
 
 // Counted describes a signal that no network reads.
-func Counted(samples []float64) string {
-	if len(samples) == 1 {
+func Counted(signal []float64) string { return samples(len(signal)) }
+
+func samples(count int) string {
+	if count == 1 {
 		return "1 sample"
 	}
-	return fmt.Sprintf("%d samples", len(samples))
+	return fmt.Sprintf("%d samples", count)
 }
 
 // Sketched describes a signal as a network sees it, in the order of its timestamps.

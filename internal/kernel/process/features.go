@@ -9,8 +9,8 @@ type Record struct {
 	Plain   []float64   // numbers and degrees that hold for the whole time
 }
 
-// Layout says how a record becomes features: for each signal its coefficients and
-// then its texture, and last the plain numbers.
+// Layout says how a record becomes features: for each signal its coefficients,
+// its texture and its shapes, and last the plain numbers.
 type Layout struct {
 	Clock   string   // the name of the timestamps, for faults
 	Signals []string // likewise
@@ -21,10 +21,25 @@ type Layout struct {
 	Functions int // of the basis
 	Scales    int // of texture; may be 0
 	Parts     int // that texture is measured in
+	Stretches int // that shapes are counted in; 0 for no shapes
+
+	Marks []float64 // of each shape of each signal
 }
 
+// Shapes lists those of each signal.
+func (l *Layout) Shapes() []Shape {
+	if l.Stretches == 0 {
+		return nil
+	}
+	return ShapesOf(l.Samples)
+}
+
+func (l *Layout) textures() int { return l.Scales * (Extremes + 2*l.Parts) }
+
 // PerSignal is the number of features that each signal gives.
-func (l *Layout) PerSignal() int { return l.Functions + l.Scales*(Extremes+2*l.Parts) }
+func (l *Layout) PerSignal() int {
+	return l.Functions + l.textures() + len(l.Shapes())*l.Stretches*Marks
+}
 
 // Features is the number of all features.
 func (l *Layout) Features() int { return len(l.Signals)*l.PerSignal() + l.Plain }
@@ -32,12 +47,14 @@ func (l *Layout) Features() int { return len(l.Signals)*l.PerSignal() + l.Plain 
 // Projector is the input layer. It is safe for concurrent use.
 type Projector struct {
 	Layout
-	weights matrix
+	weights   matrix
+	shapes    []Shape
+	perSignal int
 }
 
 // NewProjector prepares a layout.
 func NewProjector(layout Layout) *Projector {
-	return &Projector{layout, newMatrix(layout.Basis.Weights(layout.Functions, layout.Samples))}
+	return &Projector{layout, newMatrix(layout.Basis.Weights(layout.Functions, layout.Samples)), layout.Shapes(), layout.PerSignal()}
 }
 
 // Project fills w.Features from a record whose signals all have samples.
@@ -45,7 +62,7 @@ func (p *Projector) Project(w *Work, record Record) error {
 	if err := w.grid.SetTimes(p.Clock, record.Times); err != nil {
 		return err
 	}
-	w.Features, w.scratch = sized(w.Features, p.Features()), sized(w.scratch, p.Samples)
+	w.Features, w.scratch = sized(w.Features, len(p.Signals)*p.perSignal+p.Plain), sized(w.scratch, p.Samples)
 	out := w.Features
 	for i, signal := range record.Signals {
 		even, err := w.grid.Resample(p.Signals[i], signal, p.Samples)
@@ -54,7 +71,10 @@ func (p *Projector) Project(w *Work, record Record) error {
 		}
 		p.weights.multiply(out, even)
 		texture(out[p.Functions:], even, w.scratch, p.Scales, p.Parts)
-		out = out[p.PerSignal():]
+		if p.Stretches > 0 {
+			p.shares(w, out[p.Functions+p.textures():], even, p.Marks[i*len(p.shapes)*Marks:])
+		}
+		out = out[p.perSignal:]
 	}
 	copy(out, record.Plain)
 	return nil

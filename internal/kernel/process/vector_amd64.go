@@ -10,3 +10,6 @@ func sumBand(sums *[lanes]float64, band [][lanes]float64, x []float64)
 
 //go:noescape
 func gather(s *swings, signal []float64, lag int)
+
+//go:noescape
+func countAbove(counts *[Marks]int64, marks *[Marks]float64, values []float64)

@@ -86,3 +86,94 @@ next:
 	MOVUPD X3, 48(DI)
 	MOVUPD X4, 64(DI)
 	RET
+
+// func countAbove(counts *[Marks]int64, marks *[Marks]float64, values []float64)
+// X0 to X6 hold the marks and X7 to X13 the counts. A comparison that holds is -1.
+TEXT ·countAbove(SB), NOSPLIT, $0-40
+	MOVQ counts+0(FP), DI
+	MOVQ marks+8(FP), AX
+	MOVQ values_base+16(FP), SI
+	MOVQ values_len+24(FP), CX
+	MOVSD 0(AX), X0
+	UNPCKLPD X0, X0
+	PXOR X7, X7
+	MOVSD 8(AX), X1
+	UNPCKLPD X1, X1
+	PXOR X8, X8
+	MOVSD 16(AX), X2
+	UNPCKLPD X2, X2
+	PXOR X9, X9
+	MOVSD 24(AX), X3
+	UNPCKLPD X3, X3
+	PXOR X10, X10
+	MOVSD 32(AX), X4
+	UNPCKLPD X4, X4
+	PXOR X11, X11
+	MOVSD 40(AX), X5
+	UNPCKLPD X5, X5
+	PXOR X12, X12
+	MOVSD 48(AX), X6
+	UNPCKLPD X6, X6
+	PXOR X13, X13
+	TESTQ $1, CX
+	JZ pairs
+	PCMPEQL X14, X14 // NaN, which is above no mark, pairs with the odd value
+	MOVLPD (SI), X14
+	ADDQ $8, SI
+	DECQ CX
+	JMP compare
+
+pairs:
+	TESTQ CX, CX
+	JZ done
+	MOVUPD (SI), X14
+	ADDQ $16, SI
+	SUBQ $2, CX
+
+compare:
+	MOVAPD X0, X15
+	CMPPD X14, X15, $1
+	PSUBQ X15, X7
+	MOVAPD X1, X15
+	CMPPD X14, X15, $1
+	PSUBQ X15, X8
+	MOVAPD X2, X15
+	CMPPD X14, X15, $1
+	PSUBQ X15, X9
+	MOVAPD X3, X15
+	CMPPD X14, X15, $1
+	PSUBQ X15, X10
+	MOVAPD X4, X15
+	CMPPD X14, X15, $1
+	PSUBQ X15, X11
+	MOVAPD X5, X15
+	CMPPD X14, X15, $1
+	PSUBQ X15, X12
+	MOVAPD X6, X15
+	CMPPD X14, X15, $1
+	PSUBQ X15, X13
+	JMP pairs
+
+done:
+	PSHUFD $0x4e, X7, X0
+	PADDQ X7, X0
+	MOVQ X0, 0(DI)
+	PSHUFD $0x4e, X8, X0
+	PADDQ X8, X0
+	MOVQ X0, 8(DI)
+	PSHUFD $0x4e, X9, X0
+	PADDQ X9, X0
+	MOVQ X0, 16(DI)
+	PSHUFD $0x4e, X10, X0
+	PADDQ X10, X0
+	MOVQ X0, 24(DI)
+	PSHUFD $0x4e, X11, X0
+	PADDQ X11, X0
+	MOVQ X0, 32(DI)
+	PSHUFD $0x4e, X12, X0
+	PADDQ X12, X0
+	MOVQ X0, 40(DI)
+	PSHUFD $0x4e, X13, X0
+	PADDQ X13, X0
+	MOVQ X0, 48(DI)
+	RET

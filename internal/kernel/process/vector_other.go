@@ -7,3 +7,7 @@ func sumBand(sums *[lanes]float64, band [][lanes]float64, x []float64) {
 }
 
 func gather(s *swings, signal []float64, lag int) { gatherPortable(s, signal, lag) }
+
+func countAbove(counts *[Marks]int64, marks *[Marks]float64, values []float64) {
+	countAbovePortable(counts, marks, values)
+}

@@ -47,7 +47,7 @@ type Problem struct {
 // Result is a network, with how well such a network does on samples it has not seen.
 type Result struct {
 	Network *process.Network
-	HeldOut Errors
+	HeldOut Errors // none if most classes have one sample
 }
 
 // Errors sums up answers.
@@ -161,11 +161,13 @@ func each(ctx context.Context, n, jobs int, work func(i int) error) error {
 // magnified. Texture is in square roots.
 const faintCoefficient, faintTexture = 1e-6, 1e-4
 
-// The kinds of feature. Each kind as a whole weighs the same in a distance.
+// The kinds of feature. Each kind as a whole weighs the same in a distance, but beside
+// shapes the others count for less.
 const (
 	coefficients = iota
 	extremes
 	profiles
+	shapes
 	plain
 	kinds
 )
@@ -208,7 +210,7 @@ func (p *Problem) signalSpreads(rows []int) []float64 {
 // standardise sets a network's Mean and Scale so that the features' mean squared
 // length is 1, and applies them. Coefficients keep their proportions within a
 // signal, unless they are whitened.
-func standardise(n *process.Network, features [][]float64, signalSpreads []float64, whiten bool) error {
+func standardise(n *process.Network, features [][]float64, signalSpreads, wanders []float64, whiten bool) error {
 	columns := make([]moments, n.Features())
 	for _, row := range features {
 		for i, x := range row {
@@ -227,14 +229,17 @@ func standardise(n *process.Network, features [][]float64, signalSpreads []float
 		return errors.New("the data holds only numbers too small to square; rescale them")
 	}
 
-	units, kindOf := unitsOf(&n.Layout, spreads, signalSpreads, whiten)
+	units, kindOf := unitsOf(&n.Layout, spreads, signalSpreads, wanders, whiten)
 	var lengths [kinds]float64
 	for i, unit := range units {
 		if unit > 0 {
 			lengths[kindOf[i]] += (spreads[i] / unit) * (spreads[i] / unit)
 		}
 	}
-	weights := [kinds]float64{1, 1, 1, float64(n.Plain) / float64(n.Plain+len(n.Signals))}
+	weights := [kinds]float64{1, 1, 1, 1, float64(n.Plain) / float64(n.Plain+len(n.Signals))}
+	if n.Stretches > 0 {
+		weights[coefficients], weights[extremes], weights[profiles] = 0.02, 0.25, 0.25
+	}
 	for kind, length := range lengths {
 		if length < faintTexture*faintTexture {
 			weights[kind] = 0
@@ -250,7 +255,7 @@ func standardise(n *process.Network, features [][]float64, signalSpreads []float
 }
 
 // unitsOf gives each feature its kind, and what it is measured in: 0 to ignore it.
-func unitsOf(l *process.Layout, spreads, signalSpreads []float64, whiten bool) (units []float64, kindOf []int) {
+func unitsOf(l *process.Layout, spreads, signalSpreads, wanders []float64, whiten bool) (units []float64, kindOf []int) {
 	// share measures the next features in one unit.
 	share := func(count, kind int, least float64) {
 		unit := max(least, floats.Norm(spreads[len(units):][:count], 2)/math.Sqrt(float64(count)))
@@ -277,6 +282,15 @@ func unitsOf(l *process.Layout, spreads, signalSpreads []float64, whiten bool) (
 			}
 			share(l.Parts, profiles, least)
 			share(l.Parts, profiles, least)
+		}
+		// A share that hardly varies is magnified only part of the way to the others.
+		own := slices.Clone(spreads[len(units):][:len(l.Shapes())*l.Stretches*process.Marks])
+		if wanders != nil {
+			floats.AddScaledTo(own, wanders[len(units):][:len(own)], 0.1, own)
+		}
+		usual := floats.Sum(own) / float64(len(own))
+		for _, spread := range own {
+			units, kindOf = append(units, spread+usual/2), append(kindOf, shapes)
 		}
 	}
 	for range l.Plain {

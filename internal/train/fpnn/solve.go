@@ -26,6 +26,12 @@ const (
 	// the comparison: ten times the size must take 7% off.
 	thrift = 0.03
 
+	// leastShaped is the fewest samples that give shapes a distribution.
+	leastShaped = 32
+
+	// alike is the ratio within which held-out errors tell nothing.
+	alike = 1.1
+
 	// Penalties are powers of ten.
 	leastPower, firstPower, greatestPower = -8, -2, 3
 )
@@ -66,6 +72,15 @@ func (p *Problem) forms() ([]form, error) {
 	if p.Texture != plan.TextureOff {
 		add(8, 1, false)
 		add(16, 8, false)
+		if whole := p.layout(16); whole.Samples >= leastShaped {
+			parted := whole
+			whole.Stretches, parted.Stretches = 1, process.MostStretches
+			parted.Parts, parted.Scales = 8, process.MostScales(parted.Samples, 8)
+			forms = append(forms, form{layout: whole, rules: cmp.Or(p.Rules, 1)}, form{layout: parted, rules: cmp.Or(p.Rules, 1)})
+		}
+	}
+	if i := slices.IndexFunc(forms, func(f form) bool { return f.layout.Stretches == 1 }); i >= 0 && p.isBlind() && p.checkSize(forms[i]) == nil {
+		forms = forms[i : i+1] // it assumes least about when things happen
 	}
 	smallest := slices.MinFunc(forms, func(a, b form) int { return p.numbers(a) - p.numbers(b) })
 	if err := p.checkSize(smallest); err != nil {
@@ -77,6 +92,20 @@ func (p *Problem) forms() ([]form, error) {
 	return slices.DeleteFunc(forms, func(f form) bool {
 		return p.numbers(f) > max(usualNumbers, p.numbers(smallest)) || p.unknowns(f) > max(usualUnknowns, p.unknowns(smallest))
 	}), nil
+}
+
+// isBlind reports that most samples are alone in their class, so that the others cannot judge them.
+func (p *Problem) isBlind() bool {
+	if !p.Classes {
+		return false
+	}
+	alone := 0
+	for _, share := range p.meanTarget(p.all()) {
+		if math.Round(share*float64(len(p.Samples))) == 1 {
+			alone++
+		}
+	}
+	return 2*alone > len(p.Samples)
 }
 
 func (p *Problem) checkSize(f form) error {
@@ -96,6 +125,7 @@ type trial struct {
 	network *process.Network
 	power   int
 	errors  Errors
+	knows   bool // it predicts no better than a guess, but fits its samples
 }
 
 // Solve fits a network in closed form.
@@ -115,6 +145,9 @@ func Solve(ctx context.Context, p *Problem) (*Result, error) {
 	}
 	best := slices.MinFunc(trials, func(a, b trial) int { return cmp.Compare(p.cost(a), p.cost(b)) })
 	if len(tried) == len(p.Samples) && len(p.Held) == 0 {
+		if p.isBlind() {
+			best.errors = Errors{}
+		}
 		return &Result{best.network, best.errors}, nil
 	}
 	return p.refit(ctx, best)
@@ -127,7 +160,25 @@ func (p *Problem) cost(t trial) float64 {
 	if p.Classes {
 		squares++
 	}
+	if t.knows {
+		squares /= alike
+	}
+	if p.isSlow(t.layout) {
+		squares *= 1.5
+	} else if t.layout.Stretches > 0 { // on few samples, the best of the many other forms is often so by luck
+		squares *= max(0.7, 1-15/float64(t.errors.Count))
+	}
 	return squares * math.Pow(float64(p.numbers(t.form)), thrift)
+}
+
+// isSlow reports that shapes take over a hundredth of the steps of warping a record
+// onto every sample. They must then be much the best.
+func (p *Problem) isSlow(l process.Layout) bool {
+	steps := 0.0
+	for _, shape := range l.Shapes() {
+		steps += float64(len(l.Signals) * shape.Length)
+	}
+	return 100*steps > float64(len(p.Samples))*float64(l.Samples*l.Samples)
 }
 
 // some draws at most n of the rows.
@@ -153,9 +204,19 @@ const (
 // premises makes a network without conclusions, and returns the rows' scaled features.
 func (p *Problem) premises(ctx context.Context, f form, rows []int, spreads []float64) (*process.Network, [][]float64, error) {
 	network := &process.Network{Layout: f.layout}
-	features, err := p.project(ctx, process.NewProjector(f.layout), rows, 1)
+	if f.layout.Stretches > 0 {
+		var err error
+		if network.Marks, err = p.marks(f.layout, rows, spreads); err != nil {
+			return nil, nil, err
+		}
+	}
+	features, err := p.project(ctx, process.NewProjector(network.Layout), rows, 1)
+	var wanders []float64
+	if err == nil && f.layout.Stretches == 1 {
+		wanders, err = p.wanders(ctx, network.Layout, rows)
+	}
 	if err == nil {
-		err = standardise(network, features, spreads, f.whiten)
+		err = standardise(network, features, spreads, wanders, f.whiten)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -180,16 +241,27 @@ func (p *Problem) try(ctx context.Context, f form, rows []int, spreads []float64
 	if err != nil {
 		return trial{}, err
 	}
-	power, errors, err := climb(ctx, firstPower, func(penalty float64) (e Errors, err error) {
+	judge := func(penalty float64) (e Errors, err error) {
 		if answers := regression.leaveOneOut(penalty); answers != nil {
 			for i, row := range rows {
 				p.count(&e, answers.RawRowView(i), p.Samples[row].Target)
 			}
 		}
 		return e, nil
-	})
+	}
+	power, errors, err := climb(ctx, firstPower, judge)
+	// Where no penalty beats a guess, the samples say nothing of one another. Then one that
+	// forgets them gains nothing, and the network may as well know them.
+	knows := false
+	if guess, _ := judge(math.Pow10(greatestPower)); p.isBlind() {
+		power = firstPower
+	} else if err == nil && guess.squares <= alike*errors.squares {
+		if exact, _ := judge(math.Pow10(leastPower)); exact.Count > 0 && exact.squares <= alike*errors.squares {
+			power, errors, knows = leastPower, exact, true
+		}
+	}
 	network.Rules = regression.conclude(math.Pow10(power))
-	return trial{f, network, power, errors}, err
+	return trial{f, network, power, errors, knows}, err
 }
 
 // climb moves the penalty's power from a start for as long as the error falls. A

@@ -255,7 +255,8 @@ func (s scene) process() (*plan.Process, error) {
 
 func processSummary(n *process.Network) string {
 	return counted(len(n.Rules), "rule") + " on " + counted(n.Functions, plan.Bases[n.Basis]+" function") + " of " + counted(n.Samples, "sample") +
-		only(n.Scales > 0, ", and "+counted(n.Scales, "scale")+" of texture")
+		only(n.Scales > 0, ", and "+counted(n.Scales, "scale")+" of texture") +
+		only(n.Stretches > 0, ", and "+counted(len(n.Shapes()), "shape"))
 }
 
 // signalsOf returns the record's signals as the network sees them, and how strongly

@@ -18,6 +18,8 @@ import (
 //
 //	rules, patterns, resonance  trained source
 //	process, window             process network format 1; window has a state too
+//	shapes                      process network format 2
+//	groups                      resonance categories that have parts
 //	memory                      a side file in `fzr resonance memory 1`
 //	stream, warmup              `fzr resonance stream 1`, after and during the warm-up
 //	state                       `fzr state 1`, with numbers and categories by id

@@ -44,9 +44,10 @@ func randomModel(r *rand.Rand) string {
 	}
 	count, defuzzify := 3+r.IntN(5), pick("centroid", "centroid", "centroid", "centroid", "weighted_average", "weighted_average", "bisector", "mean_of_max")
 	aggregate := pick("max", "max", "sum", "algebraic_sum")
-	if defuzzify == "weighted_average" {
+	switch defuzzify {
+	case "weighted_average":
 		shapes = []string{"linear"}
-	} else if defuzzify == "mean_of_max" {
+	case "mean_of_max":
 		aggregate = "max"
 	}
 	fmt.Fprintf(&source, "output y 0..100 {\n%s  defuzzify: %s\n  aggregate: %s\n  outside: extend\n}\n", terms(count, 100, pick(shapes...)), defuzzify, aggregate)

@@ -45,11 +45,12 @@ all inputs, or proves that there is none. It fails unless nothing changes.`,
 		Example: "  fzr diff loan.fzr stricter.fzr applications.csv\n  fzr diff tipper.fis tipper.fzr",
 		Args:    cobra.RangeArgs(2, 3),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if !(d.precision > 0) || d.patience <= 0 || d.boxes <= 0 {
+			switch {
+			case !(d.precision > 0) || d.patience <= 0 || d.boxes <= 0:
 				return usagef("--precision, --timeout and --boxes are above 0")
-			} else if isModel(opts.output) {
+			case isModel(opts.output):
 				return usagef("-o names a model, and a report would take its place")
-			} else if len(args) == 2 && opts.facts != "" {
+			case len(args) == 2 && opts.facts != "":
 				return usagef("--facts goes with DATA; without, the models are compared for any facts")
 			}
 			for i := range d.models {

@@ -164,12 +164,11 @@ func denseGroups(sample matrix) grouping {
 		a, b := labels[link.from], labels[link.to]
 		denseA, denseB := 0, 0
 		for i, label := range labels {
-			if contrast*contrast*cores[i] >= link.length {
-				continue
-			}
-			if label == a {
+			switch {
+			case contrast*contrast*cores[i] >= link.length:
+			case label == a:
 				denseA++
-			} else if label == b {
+			case label == b:
 				denseB++
 			}
 		}

@@ -10,7 +10,8 @@ import (
 )
 
 // rings puts row i on ring i mod 2.
-func rings(rows int) matrix {
+func rings() matrix {
+	const rows = 600
 	random, m := rand.New(rand.NewPCG(1, 0)), newMatrix(rows, 2)
 	for i := range rows {
 		sin, cos := math.Sincos(float64(i) * 2.4)
@@ -33,7 +34,7 @@ func TestGroupsAreFound(t *testing.T) {
 		asked, count int // row i is in group i mod count
 	}{
 		"blobs": {blobs(3, 400, 3, 5), 0, 5}, "many blobs": {blobs(4, 600, 2, 24), 0, 24}, "one cloud": {cloud, 0, 1},
-		"rings": {rings(600), 0, 2}, "two rings, as asked": {rings(600), 2, 2},
+		"rings": {rings(), 0, 2}, "two rings, as asked": {rings(), 2, 2},
 		"exact states": {exact, 0, 6}, "one reading": {uniform(5, 1, 2), 0, 1}, "equal readings": {newMatrix(9, 2), 0, 1},
 	} {
 		s := settings(Cosine, c.readings.width)
@@ -41,16 +42,16 @@ func TestGroupsAreFound(t *testing.T) {
 		m := trained(t, s, c.readings)
 		require.Len(t, m.Categories(), c.count, name)
 		for i := range c.readings.rows() {
-			require.Equal(t, recognise(t, m, c.readings.row(i%c.count)...)[CategoryCell], recognise(t, m, c.readings.row(i)...)[CategoryCell], name)
+			require.InDelta(t, recognise(t, m, c.readings.row(i%c.count)...)[CategoryCell], recognise(t, m, c.readings.row(i)...)[CategoryCell], 0, name)
 		}
 	}
 }
 
 func TestGroupsLeaveNoveltyAlone(t *testing.T) {
 	s := settings(Cosine, 2)
-	fine := trained(t, s, rings(600))
+	fine := trained(t, s, rings())
 	s.Grouped = true
-	grouped := trained(t, s, rings(600))
+	grouped := trained(t, s, rings())
 	for _, x := range []float64{0, 1, 2, 3, 4} {
 		assert.InDelta(t, recognise(t, fine, x, 0)[NoveltyCell], recognise(t, grouped, x, 0)[NoveltyCell], 1e-9)
 	}
@@ -59,7 +60,7 @@ func TestGroupsLeaveNoveltyAlone(t *testing.T) {
 func TestAStreamGoesOnFromGroups(t *testing.T) {
 	s := settings(Cosine, 2)
 	s.Grouped = true
-	m, result := trained(t, s, rings(600)), make([]float64, Cells)
+	m, result := trained(t, s, rings()), make([]float64, Cells)
 	var stream, resumed Stream
 	require.NoError(t, stream.Learn(m, []float64{9, 9}))
 	require.NoError(t, resumed.Restore(m, stream.Save(m)))
@@ -67,5 +68,5 @@ func TestAStreamGoesOnFromGroups(t *testing.T) {
 	require.NoError(t, resumed.Read(m, []float64{9, 9}, result))
 	assert.InDelta(t, 2, result[CategoryCell], 0)
 	require.NoError(t, resumed.Read(m, []float64{0, 1}, result))
-	assert.Equal(t, recognise(t, m, 1, 0)[CategoryCell], result[CategoryCell])
+	assert.InDelta(t, recognise(t, m, 1, 0)[CategoryCell], result[CategoryCell], 0)
 }

@@ -47,6 +47,7 @@ type standing struct {
 	cause         waiter // the key from whose row the offer came
 	caused        bool
 	waits, hasRow bool
+	converges     bool   // a cycle has bettered it by little, and yet by more than rounding
 	visit         uint32 // of the search for a cycle
 }
 
@@ -73,6 +74,7 @@ type frontier struct {
 
 	keys, waiting, bettered, nextLook int
 	visits                            uint32
+	largest                           float64 // size of any row's number
 }
 
 // Keeps returns which values of its last column the relation keeps.
@@ -140,6 +142,9 @@ func (r *Relation) Offer(x float64, key ...Cell) bool {
 	if !isNew && !f.before(offered, s.score, r.number) {
 		return false
 	}
+	if s.hasRow && f.causes && !o.isText && f.isDrift(w, offered.cost) {
+		return false
+	}
 	waited := s.waits
 	s.score, s.waits, s.cause, s.caused = offered, true, f.latest.waiter, f.causes
 	if !waited {
@@ -155,6 +160,27 @@ func (r *Relation) Offer(x float64, key ...Cell) bool {
 		f.push(offer{offered, w})
 	}
 	return true
+}
+
+// isDrift reports a key's own value that has come back round a cycle, bettered only by rounding.
+// Steps of 0.3, -0.1 and -0.2 would otherwise keep falling.
+func (f *frontier) isDrift(key waiter, cost float64) bool {
+	const rounding, little = 0x1p-46, 0x1p-26
+	s := f.standing(key)
+	gain := s.cost - cost
+	if s.converges || gain > little*f.largest || gain == math.Trunc(gain) { // whole numbers are exact
+		return false
+	}
+	size := math.Abs(s.cost)
+	for w, steps := f.latest.waiter, 0; w != key; steps++ {
+		on := f.standing(w)
+		if !on.caused || steps == f.keys {
+			return false
+		}
+		w, size = on.cause, max(size, math.Abs(on.cost))
+	}
+	s.converges = gain > rounding*size && gain <= little*size
+	return gain <= rounding*size
 }
 
 func (r *Relation) scoreOf(x float64) score {
@@ -267,7 +293,7 @@ func (f *frontier) advance() bool {
 	w := f.next()
 	r, s := &f.db.Relations[w.relation], f.standing(w)
 	s.waits, s.hasRow, f.latest, f.causes = false, true, offer{s.score, w}, true
-	f.waiting--
+	f.waiting, f.largest = f.waiting-1, max(f.largest, math.Abs(s.cost))
 	cell := s.text
 	if cell == 0 {
 		cell = f.db.Computed(s.cost * float64(r.optima.keeps))

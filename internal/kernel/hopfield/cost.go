@@ -10,7 +10,8 @@ import (
 // are exact and a search does not depend on the scale of the costs.
 func (n *Network) Price(costs []float64) {
 	n.Costs = costs
-	const exact, rounded = 1 << 52, 1 << 40 // the most that the weights sum to
+	// The most that the weights sum to. No weight is below 1, so coarser rounding would overprice a sum's fine units.
+	const exact, rounded = 1 << 52, 1 << 51
 	least, total := math.Inf(1), 0.0
 	for c, constraint := range n.Constraints {
 		if constraint.Weight != Hard {

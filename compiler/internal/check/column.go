@@ -50,7 +50,7 @@ func (c *Checker) inferStatedNumbers(query []lang.Expr) {
 	for _, r := range c.numbered {
 		t.columns[r] = make([]typeClass, len(r.Columns))
 		for i, column := range r.Columns {
-			isFixed := r.Role == lang.Input || r.Owner != nil || r.lowered != Pending || r.declaredText>>i&1 != 0
+			isFixed := r.Role == lang.Input || r.Owner != nil && (query != nil || !c.isChosen(r)) || r.lowered != Pending || r.declaredText>>i&1 != 0
 			t.columns[r][i] = typeClass{needs: column.IsNumber || column.Keeps != facts.KeepsAll, forbids: !column.IsNumber && isFixed}
 		}
 		if r.Symmetric {
@@ -65,6 +65,12 @@ func (c *Checker) inferStatedNumbers(query []lang.Expr) {
 		}
 	}
 	c.inferComputedNumbers()
+}
+
+// isChosen reports that an engine's relation is filled by choose, and so has the types of its body.
+func (c *Checker) isChosen(r *Relation) bool {
+	engine, ok := c.Variables[r.Owner.Name].Syntax.Value.(*lang.Engine)
+	return ok && slices.ContainsFunc(engine.Body.Items(), func(s lang.Statement) bool { _, is := s.(*lang.Choose); return is })
 }
 
 // statesDigits reports whether a head has a number in a column that is text so far.
@@ -84,6 +90,12 @@ func (t *typing) statements(statements []lang.Statement) {
 		switch s := statement.(type) {
 		case *lang.Clause:
 			t.scope(slices.Concat(s.Heads, s.Body), s.Weight, s.Cost)
+		case *lang.Choose:
+			t.scope(slices.Concat(s.Atoms, s.Body), s.Cost)
+		case *lang.Bound:
+			total := *s.Counted
+			total.Func = &lang.Name{Pos: total.Pos, Text: "sum"}
+			t.scope(s.Body, s.Limit, s.Cost, &total)
 		case *lang.Relations, *lang.Numbered:
 		default:
 			if v, ok := s.(*lang.Variable); ok {

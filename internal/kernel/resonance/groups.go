@@ -118,6 +118,13 @@ func (g grouping) varianceRatio(rows matrix) float64 {
 	return (all - within) / float64(max(1, g.count-1)) / (within + alike) * float64(len(g.of)-g.count)
 }
 
+// isTight reports that the groups leave little scatter, so that no other shape could do better.
+// Density alone misses a group of equal readings, which count as one neighbour.
+func (g grouping) isTight(rows matrix) bool {
+	const share = 0.1
+	return g.scatter(rows) < share*grouping{make([]int, len(g.of)), 1}.scatter(rows)
+}
+
 // halves finds two groups that are only the halves of one cloud. On the line through their
 // means, halving a normal cloud explains 2/π of its variance.
 func (g grouping) halves(rows matrix) (a, b int, found bool) {

@@ -43,7 +43,8 @@ func (s *Settings) gather(ctx context.Context, l *Learned, coded matrix, jobs in
 		round := refined(ctx, merged(leaves(l.Nodes), s.Clusters), coded, refinements)
 		if s.Grouped {
 			sample := sampleOf(coded)
-			if dense := denseGroups(sample); dense.count == s.Clusters && !dense.agreesWith(nearestOf(round, sample)) {
+			dense, nearest := denseGroups(sample), nearestOf(round, sample)
+			if dense.count == s.Clusters && !dense.agreesWith(nearest) && !nearest.isTight(sample) {
 				if l.group(dense, sample); l.Groups[len(l.Groups)-1]+1 == s.Clusters {
 					return
 				}
@@ -64,7 +65,7 @@ func (s *Settings) gather(ctx context.Context, l *Learned, coded matrix, jobs in
 			l.Vigilance, l.Nodes = n.vigilances[0], n.nodes()
 		}
 	}
-	if round := roundGroups(ctx, leaves(l.Nodes), sample); round.count > groups.count {
+	if round := roundGroups(ctx, leaves(l.Nodes), sample); round.count > groups.count || round.count == groups.count && round.isTight(sample) {
 		groups = round
 	}
 	l.group(groups, sample)

@@ -57,6 +57,9 @@ func (o *options) validate() (err error) {
 	if !slices.Contains([]string{"", "table", "csv", "jsonl"}, o.format) {
 		return fmt.Errorf("--format is table, csv or jsonl, not %q", o.format)
 	}
+	if o.extension() == "facts" { // it has no header and no quotes, so results would not read back
+		return errors.New("a .facts file cannot hold every text; end the name of -o in .csv or .tsv, which --facts reads too")
+	}
 	if o.jobs < 1 || o.jobs > maxJobs {
 		return fmt.Errorf("--jobs lies in 1..%d", maxJobs)
 	}

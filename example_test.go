@@ -106,7 +106,7 @@ func ExampleFormat() {
 }
 
 func ExampleModel_Convert() {
-	text, _, err := must(fzr.Load("examples/tipper/tipper.fzr")).Convert("tipper.fll")
+	text, _, err := must(fzr.Load("examples/tipper/tipper.fzr")).Convert("tipper.fll", fzr.ConvertOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -153,11 +153,14 @@ func Format(name string, source []byte) ([]byte, error) {
 	return lang.Format(file), nil
 }
 
+// ConvertOptions are the --only and --lossy of fzr convert.
+type ConvertOptions = convert.Options
+
 // Convert returns the text that fzr convert would write to a path, whose extension names
 // the format. It writes nothing. What the format cannot express is an error. Any models
 // that this one uses must be on disk.
-func (m *Model) Convert(path string) (text []byte, warnings Diagnostics, err error) {
-	return convert.To(path, m.program.Model, nil)
+func (m *Model) Convert(path string, options ConvertOptions) (text []byte, warnings Diagnostics, err error) {
+	return convert.To(path, m.program.Model, nil, options)
 }
 
 // File is the Name and the Content of one file of a generated package.

@@ -10,11 +10,13 @@ import (
 )
 
 func convertCommand(opts *options) *cobra.Command {
-	return &cobra.Command{
+	var part convert.Options
+	cmd := &cobra.Command{
 		Use:   "convert IN -o OUT",
 		Short: "Write a model in another format",
 		Long: "Write a model in the format that OUT's extension names: " + convert.Extensions() + ".\n" +
-			"What that format cannot express is refused. With -o -, the .fzr goes to stdout.",
+			"What that format cannot express is refused, unless --only or --lossy leaves it out.\n" +
+			"With -o -, the .fzr goes to stdout.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !convert.CanWrite(opts.output) {
@@ -24,7 +26,7 @@ func convertCommand(opts *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			text, warnings, err := convert.To(opts.output, model, opts.encoding)
+			text, warnings, err := convert.To(opts.output, model, opts.encoding, part)
 			if err != nil {
 				return err
 			}
@@ -37,4 +39,7 @@ func convertCommand(opts *options) *cobra.Command {
 			})
 		},
 	}
+	cmd.Flags().StringSliceVar(&part.Only, "only", nil, "write just the rules that conclude this `OUTPUT` or var; what they read becomes an input")
+	cmd.Flags().BoolVar(&part.Lossy, "lossy", false, "leave out what the format lacks, and list it")
+	return cmd
 }

@@ -4,6 +4,7 @@ package convert
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -31,24 +32,50 @@ func CanWrite(path string) bool {
 	return (listed || path == "-") && target.Write != nil
 }
 
+// Options choose what is written of a model that a format cannot hold whole.
+type Options struct {
+	Only  []string // variables that rules conclude: just their rules are written, and what those read becomes an input
+	Lossy bool     // leave out what the format lacks, with a warning for each loss
+}
+
 // To returns the text that a file at a path must have to hold the model. The models
 // that it uses are on disk, in an encoding, which is nil for UTF-8.
-func To(path string, model *plan.Model, enc encoding.Encoding) (text []byte, warnings lang.Diagnostics, err error) {
+func To(path string, model *plan.Model, enc encoding.Encoding, options Options) (text []byte, warnings lang.Diagnostics, err error) {
 	if !CanWrite(path) {
 		return nil, nil, fmt.Errorf("%q has none of the extensions %s", path, Extensions())
+	}
+	target, _ := parser.FormatOf(path)
+	model, losses, err := options.cut(model, target)
+	if err != nil {
+		return nil, nil, err
 	}
 	moved := *model
 	if moved.File, err = parser.Moved(model.File, path); err != nil {
 		return nil, nil, err
 	}
-	target, _ := parser.FormatOf(path)
 	if text, warnings, err = target.Write(&moved); err != nil {
 		return nil, nil, err
 	}
 	if err := loads(path, text, enc); err != nil { // another spelling can take a model past a limit
 		return nil, nil, fmt.Errorf("%s cannot hold this model, since the result would not load: %s", target.Extension, err.Error())
 	}
-	return text, warnings, nil
+	return text, append(losses, warnings...), nil
+}
+
+// cut returns the part of a model that is to be written, and lists how it differs.
+func (o Options) cut(whole *plan.Model, target parser.Format) (part *plan.Model, losses lang.Diagnostics, err error) {
+	if part = whole; o.Only != nil {
+		if part, err = only(whole, o.Only); err != nil {
+			return nil, nil, err
+		}
+	}
+	chosen := part
+	if o.Lossy {
+		if part, losses, err = fit(chosen, target); err != nil {
+			return nil, nil, err
+		}
+	}
+	return part, slices.Concat(newInputs(whole, part), losses, lacking(chosen, part, losses)), nil
 }
 
 func loads(path string, text []byte, enc encoding.Encoding) error {

@@ -115,6 +115,7 @@ type Variable struct {
 	Optional   bool    // as an input it may be absent, perhaps to take its default
 	RefusesFar bool    // a number far outside its range is a fault
 	Default    lang.Expr
+	Constant   Expr           // the Const that its formula folds to, or nil
 	Otherwise  string         // the element that a category takes any other text for, or ""
 	Time       *clock.Reading // nil unless it is a number that is declared a time
 	Ring       int            // 0 for what no rule precedes

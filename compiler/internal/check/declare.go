@@ -32,7 +32,6 @@ type Variable struct {
 	MayBeAbsent bool      // it may have no value
 	isDegree    bool      // it is computed from a condition
 	crisp       bool      // nothing fuzzy goes into it
-	constant    plan.Expr // its value, if that is known now
 	corners     plan.Slot // of a fuzzy number, as terms see them
 	previous    plan.Slot // its first cell in the record before, or -1
 }

@@ -79,7 +79,7 @@ func (c *Checker) compute(v *Variable) {
 	if constant, ok := result.Expr.(plan.Const); ok && !value.IsFinite(float64(constant)) {
 		c.Faults.Errorf(v.Syntax.Value, "value", "this is not a finite number")
 	} else if ok {
-		v.constant = constant
+		v.Constant = constant
 	} else if result.risky {
 		result.Expr = v.Given
 		c.checkFinite(result, nil, lang.Quote(v.Name), "is not finite: "+lang.Text(v.Syntax.Value)+" is undefined or infinite here")

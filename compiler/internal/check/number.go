@@ -98,8 +98,8 @@ func (c *Checker) named(name *lang.Name, in scope) Operand {
 	if exact, ok := c.exactSlots[v.Crisp]; ok && in.wants > lowerBound {
 		result.Expr, result.Absent = exact, []plan.Slot{exact}
 	}
-	if v.constant != nil {
-		result.Expr = v.constant
+	if v.Constant != nil {
+		result.Expr = v.Constant
 	}
 	return result
 }

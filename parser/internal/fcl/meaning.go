@@ -32,7 +32,9 @@ func (r *reader) finish() {
 		r.Warnings = append(r.Warnings, r.twoReadings...)
 	}
 	for _, v := range r.Variables {
-		estimateRange(v)
+		if low, high, ok := v.Reach(); ok && math.IsInf(v.Low, -1) && math.IsInf(v.High, 1) { // it has no RANGE
+			v.Low, v.High = low, high
+		}
 		for _, term := range v.Terms {
 			if shape, ok := system.ShapeOf(term.Value); ok && shape.Name == "points" {
 				if corners, ok := shape.Corners(); ok {
@@ -115,59 +117,6 @@ func (r *reader) mergeSingletons() {
 		}
 		is.Term.Text = merged[v.Term(is.Term.Text)]
 	}
-}
-
-// estimateRange gives a variable without a RANGE the stretch that its terms cover,
-// by jFuzzyLogic's measure.
-func estimateRange(v *system.Variable) {
-	if !math.IsInf(v.Low, -1) || !math.IsInf(v.High, 1) {
-		return
-	}
-	var ends []float64
-	for _, term := range v.Terms {
-		if number, ok := term.Value.(*lang.Number); ok {
-			ends = append(ends, number.Value)
-		}
-		lang.Inspect(term.Value, func(e lang.Expr) bool {
-			if shape, ok := system.ShapeOf(e); ok {
-				ends = append(ends, reach(shape)...)
-			}
-			return true
-		})
-	}
-	if ends = slices.DeleteFunc(ends, func(x float64) bool { return !(math.Abs(x) < 1e100) }); len(ends) == 0 {
-		return
-	}
-	if v.Low, v.High = slices.Min(ends), slices.Max(ends); v.Low == v.High {
-		v.Low, v.High = v.Low-1, v.High+1
-	}
-}
-
-// reach lists numbers that enclose all of a shape that matters.
-func reach(shape system.Shape) (ends []float64) {
-	p := shape.Params
-	around := func(centre, distance float64) []float64 { return []float64{centre - distance, centre + distance} }
-	switch shape.Name {
-	case "points":
-		for pair := range slices.Chunk(p, 2) {
-			ends = append(ends, pair[0])
-		}
-		return ends
-	case "gauss":
-		return around(p[0], 4*p[1])
-	case "gauss2":
-		return []float64{p[0] - 4*p[1], p[2] + 4*p[3]}
-	case "bell":
-		return around(p[0], p[1]*math.Pow(999, 1/(2*p[2])))
-	case "cosine", "spike":
-		return around(p[0], p[1]/2)
-	case "sigmoid", "sigmoid_difference", "sigmoid_product":
-		for pair := range slices.Chunk(p, 2) {
-			ends = append(ends, around(pair[0], 9/pair[1])...)
-		}
-		return ends
-	}
-	return p
 }
 
 // A scope is a function block. Its names are found as spelled, or else in any case.

@@ -241,7 +241,7 @@ func (w *writer) adaptToStandard() {
 			v.Defuzzify, v.Aggregate = system.Centroid, "sum"
 		}
 		if v.Outside == system.Saturate || v.Previous && v.Default != nil {
-			w.Unsupported(v, "this format can neither hold an output to its range, nor give it two defaults")
+			w.Unsupported(system.Blame(v, system.Saturate, "default"), "this format can neither hold an output to its range, nor give it two defaults")
 		}
 		w.checkNumbers(v, concluded)
 	}
@@ -300,7 +300,7 @@ func (w *writer) standardDefuzzification(v *system.Variable) {
 // standardOperators writes the accumulation, which belongs to the block here.
 func (w *writer) standardOperators(b *system.Block) {
 	if dual, _ := duals.Native(b.And); dual != b.Or && b.Uses("and") && b.Uses("or") {
-		w.Unsupported(b, "this format takes %s only together with its dual", b.And)
+		w.Unsupported(system.Blame(b, "or", "and"), "this format takes %s only together with its dual", b.And)
 	}
 	if len(b.Rules) == 0 {
 		return

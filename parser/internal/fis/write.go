@@ -66,20 +66,32 @@ func spell(name string) string {
 
 func (w *writer) check(v *system.Variable) {
 	first := w.outputs[0]
+	if low, high, ok := v.Reach(); ok && v.IsInput() && !v.Ranged() && v.Outside != system.Saturate {
+		v.Low, v.High, v.Outside = finiteOr(v.Low, min(low, v.High-1)), finiteOr(v.High, max(high, v.Low+1)), system.Extend
+		w.Warnings.Add(lang.Warnf(v, "unsupported", "%s gets the range %s..%s, since this format needs a finite one",
+			lang.Quote(v.Name.Text), lang.FormatNumber(v.Low), lang.FormatNumber(v.High))).Hintf("its terms go on beyond it, where Octave refuses a number")
+	}
 	switch {
 	case !v.Ranged() && !v.Weighted():
 		w.Unsupported(v, "this format needs a finite range for %s", v.Name.Text)
 	case v.IsInput():
 		w.Unsaturate(v)
 	case v.Default != nil || v.Previous:
-		w.Unsupported(v, "this format has no default for when no rule fires").Hintf("convert to .fll or .fcl, or remove the default")
+		w.Unsupported(system.Blame(v, "default"), "this format has no default for when no rule fires").Hintf("convert to .fll or .fcl, or remove the default")
 	case v.Outside == system.Saturate:
-		w.Unsupported(v, "this format cannot hold an output to its range")
+		w.Unsupported(system.Blame(v, "outside"), "this format cannot hold an output to its range")
 	case v.Pass != "":
 		w.Unsupported(v, "in this format, no rule can read %s, since rules conclude it", v.Name.Text).Hintf("convert to .fll")
 	case v.Defuzzify != first.Defuzzify || v.Aggregate != first.Aggregate && !v.Weighted():
-		w.Unsupported(v, "in this format, %s must be aggregated and defuzzified as %s is", v.Name.Text, first.Name.Text)
+		w.Unsupported(system.Blame(v, "defuzzify", "aggregate"), "in this format, %s must be aggregated and defuzzified as %s is", v.Name.Text, first.Name.Text)
 	}
+}
+
+func finiteOr(x, other float64) float64 {
+	if math.IsInf(x, 0) {
+		return other
+	}
+	return x
 }
 
 // operator finds the one operator of a kind among the blocks that need it.
@@ -89,7 +101,7 @@ func (w *writer) operator(list system.Spellings, unused string, of func(*system.
 		if name, needed := of(block); needed {
 			spelled := w.Spell(block, list, name)
 			if word = cmp.Or(word, spelled); word != spelled {
-				w.Unsupported(block, "in this format all rules share their operators, and these have %s", name).Hintf("convert to .fll or .fcl")
+				w.Unsupported(system.Blame(block, name), "in this format all rules share their operators, and these have %s", name).Hintf("convert to .fll or .fcl")
 			}
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // setting is spelled out, every term has a value and every conclusion names a
 // term. The Faults are what no foreign format can express.
 func Flatten(model *plan.Model) *System {
-	f := flattener{System: New(model.File.Source), queue: model.Rules, direct: map[directKey]*lang.Term{}}
+	f := flattener{System: New(model.File.Source), queue: model.Rules, direct: map[directKey]*lang.Term{}, fixed: map[string]float64{}}
 	f.FromFuzzylite, f.Rings = false, map[*lang.Rule]int{}
 	for _, stage := range []func(*plan.Model){f.checkStatements, f.variables, f.rules, f.settleAll} {
 		if len(f.Faults) == 0 {
@@ -24,11 +24,14 @@ func Flatten(model *plan.Model) *System {
 	return f.System
 }
 
+const onlyHint = "--only OUTPUT exports the rules of one variable, and --lossy all that the format can hold"
+
 type flattener struct {
 	*System
-	queue   []*plan.Rule // not yet reached
-	top     *Block       // the rules outside groups
-	pending []string     // comments that wait for something to stand above
+	queue   []*plan.Rule       // not yet reached
+	top     *Block             // the rules outside groups
+	fixed   map[string]float64 // the values of constants, which stand in place of their names
+	pending []string           // comments that wait for something to stand above
 	direct  map[directKey]*lang.Term
 	leftOut []string // "test" and "promise", once each has been warned of
 }
@@ -58,10 +61,10 @@ func (f *flattener) checkStatements(model *plan.Model) {
 		case *lang.RuleGroup:
 			f.checkUnordered(statement.Body.Items()...)
 		case *lang.Use:
-			f.Unsupported(statement, "this format cannot use another model")
+			f.Unsupported(statement, "this format cannot use another model").Hintf(onlyHint)
 			return
 		default:
-			f.Unsupported(statement, "this format holds only numbers and fuzzy rules")
+			f.Unsupported(statement, "this format holds only numbers and fuzzy rules").Hintf(onlyHint)
 			return
 		}
 	}
@@ -115,8 +118,9 @@ func (f *flattener) statements(list []lang.Statement, block *Block) {
 				f.Doc = f.release()
 			}
 		case *lang.Variable:
-			v := f.Variable(statement.Names[0].Text)
-			v.Doc = append(f.notes(statement).Doc, v.Doc...)
+			if v := f.Variable(statement.Names[0].Text); v != nil {
+				v.Doc = append(f.notes(statement).Doc, v.Doc...)
+			}
 		case *lang.RuleGroup:
 			group := newBlock(f.notes(statement), statement.Name)
 			f.Blocks = append(f.Blocks, group)
@@ -138,6 +142,7 @@ func (f *flattener) statements(list []lang.Statement, block *Block) {
 }
 
 func (b *Block) set(setting *lang.Setting) {
+	b.written = append(b.written, setting)
 	switch word := lang.Text(setting.Value); setting.Name.Text {
 	case "and":
 		b.And = word
@@ -265,10 +270,12 @@ func (f *flattener) formula(e lang.Expr) lang.Expr {
 	return e
 }
 
-// folded is Folded, with pi as a number.
+// folded is Folded, with pi and constants as numbers.
 func (f *flattener) folded(e lang.Expr) lang.Expr {
 	return Folded(Substitute(e, func(name *lang.Name) lang.Expr {
-		if name.Text == "pi" && f.Variable("pi") == nil {
+		if value, ok := f.fixed[name.Text]; ok {
+			return Number(name, value)
+		} else if name.Text == "pi" && f.Variable("pi") == nil {
 			return Number(name, math.Pi)
 		}
 		return name
@@ -277,10 +284,16 @@ func (f *flattener) folded(e lang.Expr) lang.Expr {
 
 func (f *flattener) variables(model *plan.Model) {
 	for _, v := range model.Variables {
-		f.Declare(v.Syntax.Role, Name(v, v.Name))
+		if value, ok := v.Constant.(plan.Const); ok && v.Syntax.Role != lang.Output && v.Terms == nil {
+			f.fixed[v.Name] = float64(value)
+		} else {
+			f.Declare(v.Syntax.Role, Name(v, v.Name))
+		}
 	}
 	for _, v := range model.Variables {
-		f.variable(v)
+		if f.Variable(v.Name) != nil {
+			f.variable(v)
+		}
 	}
 }
 
@@ -288,13 +301,15 @@ func (f *flattener) variable(compiled *plan.Variable) {
 	v, syntax := f.Variable(compiled.Name), compiled.Syntax
 	switch {
 	case syntax.Value != nil:
-		f.Unsupported(syntax.Value, "this format cannot compute a variable").Hintf("only rules can give %s its value there", lang.Quote(v.Name.Text))
+		f.Unsupported(syntax.Value, "this format cannot compute a variable").Hintf(onlyHint)
 		return
 	case compiled.Kind != plan.Number || syntax.Signal || syntax.Type != nil:
 		f.Unsupported(v, "in this format, a variable can only be a number")
 		return
+	case v.IsInput() && syntax.Optional:
+		f.Unsupported(v, "in this format, an input cannot be optional")
 	case v.IsInput() && compiled.Optional:
-		f.Unsupported(v, "in this format, an input cannot be optional or have a default")
+		f.Unsupported(syntax.Body.Setting("default"), "in this format, an input cannot have a default")
 	case v.Role == lang.Internal:
 		f.Warnings.Add(lang.Warnf(v, "unsupported", "%s becomes an output, since this format hides no variable", lang.Quote(v.Name.Text)))
 	}
@@ -334,6 +349,7 @@ func (f *flattener) term(v *Variable, syntax *lang.Term, compiled *plan.Term) {
 }
 
 func (f *flattener) setting(v *Variable, setting *lang.Setting) {
+	v.written = append(v.written, setting)
 	switch word := lang.Text(setting.Value); setting.Name.Text {
 	case "outside":
 		v.Outside = word

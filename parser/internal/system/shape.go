@@ -295,8 +295,9 @@ func (s *System) Unsaturate(v *Variable) {
 		if shape, ok := v.Levelled(term); ok {
 			term.Value = shape.Expr(term.Value)
 		} else {
-			s.Unsupported(term, "this format cannot hold an input to its range, and this term goes on changing beyond it").
+			s.Unsupported(Blame(v, "outside"), "this format cannot hold an input to its range, and %s goes on changing beyond it", lang.Text(term.Name)).
 				Hintf("convert to .fll, or set outside: extend on %s", lang.Quote(v.Name.Text))
+			break
 		}
 	}
 	v.Outside = Extend

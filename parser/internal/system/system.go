@@ -43,6 +43,7 @@ type Variable struct {
 	Default                             *lang.Number
 	Previous                            bool // the last value comes before the default
 
+	written
 	column    string
 	widened   bool  // the range is stretched over an even partition
 	partition []int // the places of the terms that were bare names
@@ -58,6 +59,33 @@ type Block struct {
 	Activation    *lang.Call // nil for all rules
 	HedgesFiring  bool
 	Rules         []*lang.Rule
+
+	written
+}
+
+// written holds the settings that Flatten found in the source.
+type written []*lang.Setting
+
+func (list written) find(word string) *lang.Setting {
+	for _, setting := range list {
+		if setting.Name.Text == word || lang.Text(setting.Value) == word {
+			return setting
+		}
+	}
+	return nil
+}
+
+// Blame narrows the place of a fault in a variable or a block to the first of its settings
+// that has one of some words as its name or value.
+func Blame(owner lang.Node, words ...string) lang.Node {
+	if list, ok := owner.(interface{ find(string) *lang.Setting }); ok {
+		for _, word := range words {
+			if setting := list.find(word); setting != nil {
+				return setting
+			}
+		}
+	}
+	return owner
 }
 
 // Values of settings that the formats tell apart.

@@ -109,7 +109,7 @@ func (forms Forms) Write(shape Shape) (string, []float64, bool) {
 func (s *System) Spell(at lang.Node, list Spellings, native string) string {
 	word, ok := list.Foreign(native)
 	if !ok {
-		s.Unsupported(at, "this format has no %s", native)
+		s.Unsupported(Blame(at, native), "this format has no %s", native)
 	}
 	return word
 }

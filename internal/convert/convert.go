@@ -3,8 +3,8 @@ package convert
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -63,19 +63,35 @@ func To(path string, model *plan.Model, enc encoding.Encoding, options Options) 
 }
 
 // cut returns the part of a model that is to be written, and lists how it differs.
-func (o Options) cut(whole *plan.Model, target parser.Format) (part *plan.Model, losses lang.Diagnostics, err error) {
-	if part = whole; o.Only != nil {
-		if part, err = only(whole, o.Only); err != nil {
-			return nil, nil, err
+func (o Options) cut(whole *plan.Model, target parser.Format) (*plan.Model, lang.Diagnostics, error) {
+	for _, name := range o.Only {
+		if !isConcluded(whole.Named[name]) {
+			return nil, nil, lang.Hinted(fmt.Errorf("no rules conclude %s", lang.Quote(name)), name, concludedNames(whole))
 		}
 	}
-	chosen := part
-	if o.Lossy {
-		if part, losses, err = fit(chosen, target); err != nil {
-			return nil, nil, err
+	switch {
+	case o.Lossy:
+		return fit(whole, o.Only, target)
+	case o.Only == nil:
+		return whole, nil, nil
+	}
+	part, err := compiler.Compile(only(whole, o.Only))
+	if faults, ok := errors.AsType[lang.Diagnostics](err); ok {
+		for _, fault := range faults {
+			fault.Hintf("a part holds no facts and no engines; name this value with var, and it becomes an input")
+		}
+		return nil, nil, faults
+	}
+	return part, newInputs(whole, part), nil
+}
+
+func newInputs(whole, part *plan.Model) (list lang.Diagnostics) {
+	for _, input := range part.Inputs {
+		if v := whole.Named[input.Name]; v != nil && v.Syntax.Role != lang.Input {
+			list = append(list, lang.Warnf(v, "unsupported", "%s becomes an input, which the caller must compute", lang.Quote(v.Name)))
 		}
 	}
-	return part, slices.Concat(newInputs(whole, part), losses, lacking(chosen, part, losses)), nil
+	return list
 }
 
 func loads(path string, text []byte, enc encoding.Encoding) error {

@@ -12,56 +12,70 @@ import (
 
 // fit drops what a format's writer refuses, and then whatever no longer compiles without it,
 // until the rest can be written. So the writers alone know what their formats lack.
-func fit(model *plan.Model, format parser.Format) (_ *plan.Model, losses lang.Diagnostics, refusal error) {
-	if _, _, refusal = format.Write(model); refusal == nil {
-		return model, nil, nil
-	}
-	for {
-		outputs := concludedNames(model)
-		if outputs == nil {
-			return nil, nil, refusal
+func fit(whole *plan.Model, outputs []string, format parser.Format) (*plan.Model, lang.Diagnostics, error) {
+	var losses lang.Diagnostics
+	var refusal error
+	if outputs == nil {
+		if _, _, refusal = format.Write(whole); refusal == nil {
+			return whole, nil, nil
 		}
-		part, err := only(model, outputs)
+		outputs, losses = concludedNames(whole), besideRules(whole)
+	}
+	wanted := only(whole, outputs)
+	for file := lang.Clone(wanted); len(outputs) > 0; {
+		model, err := compiler.Compile(file)
 		if err == nil {
-			model = part
+			outputs = slices.DeleteFunc(slices.Clone(outputs), func(name string) bool { return !isConcluded(model.Named[name]) })
+			if needed := only(model, outputs); len(needed.Statements) < len(file.Statements) {
+				file = needed
+				continue
+			}
 			if _, _, err = format.Write(model); err == nil {
-				return model, losses, nil
+				return model, slices.Concat(newInputs(whole, model), losses, unneeded(whole, wanted, model, losses)), nil
+			}
+			refusal = err
+		}
+		faults, _ := errors.AsType[lang.Diagnostics](err)
+		known := len(losses)
+		for _, fault := range faults {
+			if loss := drop(file, fault); loss != "" {
+				losses = append(losses, lang.Warnf(fault.Pos, "unsupported", "%s: %s", loss, cause(fault)))
 			}
 		}
-		file := lang.Clone(model.File)
-		for refusal = err; err != nil; model, err = compiler.Compile(file) {
-			faults, _ := errors.AsType[lang.Diagnostics](err)
-			known := len(losses)
-			for _, fault := range faults {
-				if loss := drop(file, fault); loss != "" {
-					losses = append(losses, lang.Warnf(fault.Pos, "unsupported", "%s: %s", loss, fault.Message))
-				}
-			}
-			if len(losses) == known {
-				return nil, nil, refusal
-			}
+		if len(losses) == known {
+			return nil, nil, err
 		}
 	}
+	return nil, nil, errors.Join(errors.New("this format can hold none of the model's rules"), refusal)
+}
+
+// cause words a fault as the reason for a loss. A name is undefined only because it was dropped.
+func cause(fault *lang.Diagnostic) string {
+	if fault.Code == "undefined" {
+		return "it reads something that is left out"
+	}
+	return fault.Message
 }
 
 // drop removes the least that holds the place of a fault, and says what that was.
 // It returns "" if an earlier fault has taken it.
-func drop(file *lang.File, fault *lang.Diagnostic) string {
-	i := slices.IndexFunc(file.Statements, holds(fault))
-	if i < 0 || fault.Code == "limit" {
+func drop(file *lang.File, fault *lang.Diagnostic) (loss string) {
+	if fault.Code == "limit" {
 		return ""
 	}
-	switch s := file.Statements[i].(type) {
-	case *lang.RuleGroup:
-		if loss := dropFrom(&s.Body.Statements, fault); loss != "" || !isAt(s, fault) {
+	for i, statement := range file.Statements {
+		switch s := statement.(type) {
+		case *lang.RuleGroup:
+			loss = dropFrom(&s.Body.Statements, fault)
+		case *lang.Variable:
+			if s.Names[0].Pos == fault.Pos { // in a part, a declaration has one name
+				loss = dropVariable(file, i)
+			} else if s.Body != nil {
+				loss = dropFrom(&s.Body.Statements, fault)
+			}
+		}
+		if loss != "" {
 			return loss
-		}
-	case *lang.Variable:
-		if j := slices.IndexFunc(file.Statements, declares(fault)); j >= 0 {
-			return dropVariable(file, j)
-		}
-		if s.Body != nil {
-			return dropFrom(&s.Body.Statements, fault)
 		}
 	}
 	return dropFrom(&file.Statements, fault)
@@ -83,12 +97,15 @@ func dropVariable(file *lang.File, i int) string {
 	return "the rules for " + lang.Quote(name) + " are left out"
 }
 
-func dropFrom(statements *[]lang.Statement, fault *lang.Diagnostic) (loss string) {
-	i := slices.IndexFunc(*statements, holds(fault))
+func dropFrom(statements *[]lang.Statement, fault *lang.Diagnostic) string {
+	i := slices.IndexFunc(*statements, func(s lang.Statement) bool { return holds(s, fault.Pos) })
 	if i < 0 {
 		return ""
 	}
+	loss := "this rule"
 	switch s := (*statements)[i].(type) {
+	case *lang.Variable:
+		return ""
 	case *lang.Term:
 		loss = "the term " + lang.Text(s.Name)
 	case *lang.Setting:
@@ -97,52 +114,30 @@ func dropFrom(statements *[]lang.Statement, fault *lang.Diagnostic) (loss string
 		loss = "this table"
 	case *lang.RuleGroup:
 		loss = "this group"
-	default:
-		loss = "this rule"
 	}
 	*statements = slices.Delete(*statements, i, i+1)
 	return loss + " is left out"
 }
 
-func holds(fault *lang.Diagnostic) func(lang.Statement) bool {
-	return func(s lang.Statement) bool {
-		at := s.Position()
-		return at.Source == fault.Pos.Source && at.Start <= fault.Pos.Start && fault.Pos.Start < at.End
-	}
-}
-
-func isAt(node lang.Node, fault *lang.Diagnostic) bool {
-	return node.Position().Source == fault.Pos.Source && node.Position().Start == fault.Pos.Start
-}
-
-// declares finds the declaration of the name that a fault points to. In a part, each has one name.
-func declares(fault *lang.Diagnostic) func(lang.Statement) bool {
-	return func(s lang.Statement) bool {
-		v, ok := s.(*lang.Variable)
-		return ok && isAt(v.Names[0], fault)
-	}
-}
-
-func newInputs(whole, part *plan.Model) (list lang.Diagnostics) {
-	for _, input := range part.Inputs {
-		if v := whole.Named[input.Name]; v != nil && v.Syntax.Role != lang.Input {
-			list = append(list, lang.Warnf(v, "unsupported", "%s becomes an input, which the caller must compute", lang.Quote(v.Name)))
+// holds reports whether a place is in a statement. A group holds only its heading.
+func holds(statement lang.Statement, place lang.Pos) bool {
+	at := statement.Position()
+	switch s := statement.(type) {
+	case *lang.RuleGroup:
+		at.End = at.Start + 1
+	case *lang.Table:
+		if slices.ContainsFunc(s.Body.Items(), func(row lang.Statement) bool { return holds(row, place) }) {
+			return true
 		}
 	}
-	return list
+	return at.Source == place.Source && at.Start <= place.Start && place.Start < at.End
 }
 
-// lacking lists what a part has lost besides, as nothing in it needs that.
-func lacking(whole, part *plan.Model, losses lang.Diagnostics) (list lang.Diagnostics) {
-	if whole == part {
-		return nil
-	}
-	told := map[lang.Pos]bool{}
-	for _, loss := range losses {
-		told[loss.Pos] = true
-	}
+// besideRules lists the variables, relations and tests that no rule needs.
+func besideRules(whole *plan.Model) (list lang.Diagnostics) {
+	needed := declared(only(whole, concludedNames(whole)))
 	for _, v := range whole.Variables {
-		if part.Named[v.Name] == nil && !told[v.Pos] {
+		if !needed[v.Name] {
 			list = append(list, lang.Warnf(v, "unsupported", "%s is left out", lang.Quote(v.Name)))
 		}
 	}
@@ -151,13 +146,31 @@ func lacking(whole, part *plan.Model, losses lang.Diagnostics) (list lang.Diagno
 			list = append(list, lang.Warnf(r, "unsupported", "the relation %s is left out", lang.Quote(r.Name)))
 		}
 	}
-	if i := slices.IndexFunc(whole.Statements, isTest); i >= 0 {
-		list = append(list, lang.Warnf(whole.Statements[i], "unsupported", "tests and promises are left out"))
+	for _, statement := range whole.Statements {
+		if test, ok := statement.(*lang.Test); ok {
+			return append(list, lang.Warnf(test, "unsupported", "tests and promises are left out"))
+		}
 	}
 	return list
 }
 
-func isTest(s lang.Statement) bool {
-	_, is := s.(*lang.Test)
-	return is
+// unneeded lists the variables that went with the last rules that read them.
+func unneeded(whole *plan.Model, wanted *lang.File, part *plan.Model, losses lang.Diagnostics) (list lang.Diagnostics) {
+	lost := declared(wanted)
+	for _, v := range whole.Variables {
+		if lost[v.Name] && part.Named[v.Name] == nil && !slices.ContainsFunc(losses, func(d *lang.Diagnostic) bool { return d.Pos == v.Pos }) {
+			list = append(list, lang.Warnf(v, "unsupported", "%s is left out", lang.Quote(v.Name)))
+		}
+	}
+	return list
+}
+
+func declared(part *lang.File) map[string]bool {
+	names := map[string]bool{}
+	for _, statement := range part.Statements {
+		if v, ok := statement.(*lang.Variable); ok {
+			names[v.Names[0].Text] = true
+		}
+	}
+	return names
 }

@@ -1,10 +1,8 @@
 package convert
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -20,12 +18,9 @@ type part struct {
 
 // only cuts a model down to the rules that conclude some variables. What those rules read
 // becomes an input, unless it is a constant or they read the degrees that other rules conclude.
-func only(model *plan.Model, outputs []string) (*plan.Model, error) {
+func only(model *plan.Model, outputs []string) *lang.File {
 	p := &part{model: model, outputs: outputs, concluded: map[string]bool{}, read: map[string]bool{}, missed: map[string]bool{}}
 	for _, name := range outputs {
-		if !isConcluded(model.Named[name]) {
-			return nil, lang.Hinted(fmt.Errorf("no rules conclude %s", lang.Quote(name)), name, concludedNames(model))
-		}
 		p.conclude(model.Named[name])
 	}
 	file := lang.Clone(&lang.File{Source: model.File.Source, Statements: model.Statements})
@@ -36,7 +31,7 @@ func only(model *plan.Model, outputs []string) (*plan.Model, error) {
 		}
 		return e
 	})
-	return compiler.Compile(file)
+	return file
 }
 
 func isConcluded(v *plan.Variable) bool { return v != nil && (v.Infer != nil || v.Decision != nil) }

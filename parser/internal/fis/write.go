@@ -66,10 +66,8 @@ func spell(name string) string {
 
 func (w *writer) check(v *system.Variable) {
 	first := w.outputs[0]
-	if low, high, ok := v.Reach(); ok && v.IsInput() && !v.Ranged() && v.Outside != system.Saturate {
-		v.Low, v.High, v.Outside = finiteOr(v.Low, min(low, v.High-1)), finiteOr(v.High, max(high, v.Low+1)), system.Extend
-		w.Warnings.Add(lang.Warnf(v, "unsupported", "%s gets the range %s..%s, since this format needs a finite one",
-			lang.Quote(v.Name.Text), lang.FormatNumber(v.Low), lang.FormatNumber(v.High))).Hintf("its terms go on beyond it, where Octave refuses a number")
+	if v.IsInput() && !v.Ranged() && v.Outside != system.Saturate {
+		w.bound(v)
 	}
 	switch {
 	case !v.Ranged() && !v.Weighted():
@@ -87,11 +85,20 @@ func (w *writer) check(v *system.Variable) {
 	}
 }
 
-func finiteOr(x, other float64) float64 {
-	if math.IsInf(x, 0) {
-		return other
+// bound closes an input's range where its terms end. They go on beyond it, so no output changes.
+func (w *writer) bound(v *system.Variable) {
+	low, high, ok := v.Reach()
+	if !ok || low >= v.High || high <= v.Low {
+		low, high = -1e100, 1e100
 	}
-	return x
+	if math.IsInf(v.Low, 0) {
+		v.Low = low
+	}
+	if v.Outside = system.Extend; math.IsInf(v.High, 0) {
+		v.High = high
+	}
+	w.Warnings.Add(lang.Warnf(v, "unsupported", "%s gets the range %s..%s, since this format needs a finite one",
+		lang.Quote(v.Name.Text), lang.FormatNumber(v.Low), lang.FormatNumber(v.High))).Hintf("MATLAB warns of a number beyond it, and Octave refuses one")
 }
 
 // operator finds the one operator of a kind among the blocks that need it.
@@ -135,7 +142,7 @@ func (w *writer) variable(section string, v *system.Variable) {
 		if v.Outside != system.Extend {
 			w.Unsupported(v, "this format needs a finite range for %s", v.Name.Text)
 		}
-		v.Low, v.High = 0, 1
+		v.Low, v.High, _ = v.Reach()
 	}
 	w.Linef("")
 	w.Comments("", v.Doc)

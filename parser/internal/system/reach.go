@@ -8,7 +8,7 @@ import (
 )
 
 // Reach is the stretch that a variable's terms cover, by jFuzzyLogic's measure.
-// It reports false if they have no finite corner.
+// If they have no finite corner, it gives 0..1 and false.
 func (v *Variable) Reach() (low, high float64, ok bool) {
 	var ends []float64
 	for _, term := range v.Terms {
@@ -23,7 +23,7 @@ func (v *Variable) Reach() (low, high float64, ok bool) {
 		})
 	}
 	if ends = slices.DeleteFunc(ends, func(x float64) bool { return !(math.Abs(x) < 1e100) }); len(ends) == 0 {
-		return 0, 0, false
+		return 0, 1, false
 	}
 	if low, high = slices.Min(ends), slices.Max(ends); low == high {
 		low, high = low-1, high+1

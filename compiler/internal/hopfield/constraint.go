@@ -1,6 +1,7 @@
 package hopfield
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -23,6 +24,7 @@ type constraint struct {
 	parts       []*part
 	cost, limit lang.Expr // each nil, a number or one of the rows' variables
 	invented    map[string]lang.Expr
+	summed      map[lang.Expr]lang.Expr // the amount that each sum of forEachRow stands for
 }
 
 // A join is the clause of a hidden relation.
@@ -55,7 +57,7 @@ func (n *block) constrain(syntax lang.Statement, heads []lang.Expr, tail lang.Ta
 	if bound != nil {
 		parts = append(parts, bound.Limit, bound.Counted)
 	}
-	k := &constraint{block: n, syntax: syntax, logic: n.LogicOf(parts), invented: map[string]lang.Expr{}}
+	k := &constraint{block: n, syntax: syntax, logic: n.LogicOf(parts), invented: map[string]lang.Expr{}, summed: map[lang.Expr]lang.Expr{}}
 	faults := len(n.Faults)
 	for _, head := range heads { // to violate a clause is to meet its body, and none of its heads
 		k.add(&lang.Unary{Pos: head.Position(), Op: "not", X: head}, false)
@@ -63,7 +65,7 @@ func (n *block) constrain(syntax lang.Statement, heads []lang.Expr, tail lang.Ta
 	for _, literal := range tree.Conjuncts(tail.Body) {
 		k.add(literal, tail.Cost != nil)
 	}
-	if k.cost = k.amount(&k.rows, tail.Cost); bound != nil {
+	if k.cost = k.amount(&k.rows, k.forEachRow(tail.Cost, k.rows.body)); bound != nil {
 		k.limit = k.amount(&k.rows, bound.Limit)
 		k.count(bound.Counted)
 	}
@@ -188,6 +190,27 @@ func (k *constraint) amount(j *join, e lang.Expr) lang.Expr {
 	return k.named(j, e)
 }
 
+// forEachRow makes a cost or a weight a sum over the given rows behind one grounding, so that equal rows
+// are refused or repeat as in any sum. An amount that is the same for all groundings needs that only to repeat.
+func (k *constraint) forEachRow(amount lang.Expr, conditions []lang.Expr) lang.Expr {
+	varies := false
+	lang.Inspect(amount, func(e lang.Expr) bool {
+		varies = varies || k.logic.Name(e) != ""
+		return !varies
+	})
+	atoms := slices.DeleteFunc(slices.Clone(conditions), func(e lang.Expr) bool {
+		r, args := k.Atom(e)
+		return r == nil || len(args) == 0 || r.Hidden || !varies && !r.Repeats
+	})
+	if amount == nil || len(atoms) == 0 {
+		return amount
+	}
+	at := amount.Position()
+	sum := &lang.Aggregate{Pos: at, Func: &lang.Name{Pos: at, Text: "sum"}, Values: []lang.Expr{amount}, Body: atoms}
+	k.summed[sum] = amount
+	return sum
+}
+
 // part takes a chosen atom into a join. If it binds, its variables range over what can be chosen.
 func (k *constraint) part(atom lang.Expr, j *join, binds bool) *part {
 	name, args := lang.Atom(atom)
@@ -212,15 +235,12 @@ func (k *constraint) addMembers(atom lang.Expr, conditions []lang.Expr, weight l
 		if call, isCall := condition.(*lang.Call); isCall && weight != nil {
 			named := *call
 			named.Args, condition = k.nameBlanks(call.Args), &named
-			if r, _ := k.Atom(call); r != nil && r.Repeats {
-				times := &lang.Aggregate{Pos: call.Pos, Func: &lang.Name{Pos: call.Pos, Text: "count"}, Body: []lang.Expr{&named}}
-				weight = &lang.Binary{Pos: weight.Position(), Op: "*", X: weight, Y: times}
-			}
 		}
 		if k.require(members, condition); weight != nil {
 			k.note(members, condition)
 		}
 	}
+	weight = k.forEachRow(weight, members.body)
 	p := k.part(atom, members, true)
 	p.weight = k.amount(members, weight)
 	if p.Positive, k.parts = true, append(k.parts, p); members.body != nil || members.variables != nil {
@@ -295,20 +315,20 @@ func (j *join) number() int {
 // guardAmounts makes a fault of a cost, a bound or a weight with no value. Like any
 // unknown condition it would fire nothing, and so drop the constraint without a word.
 func (k *constraint) guardAmounts() {
-	k.rows.guard(k.cost, k.limit)
+	k.guard(&k.rows, k.cost, k.limit)
 	for _, p := range k.parts {
-		p.members.guard(p.weight)
+		k.guard(p.members, p.weight)
 	}
 }
 
-func (j *join) guard(amounts ...lang.Expr) {
+func (k *constraint) guard(j *join, amounts ...lang.Expr) {
 	if j.number() == ground.None {
 		return
 	}
 	for _, clause := range j.relation.Clauses {
 		for _, l := range clause.Body {
 			if equation, ok := l.Syntax.(*lang.Binary); ok && l.Kind == plan.Equation && slices.Contains(amounts, equation.X) {
-				guard := plan.Guard{Fails: plan.Apply(op.Missing, l.Formula.Value), Cause: "needs " + lang.Text(equation.Y) + ", which has no value"}
+				guard := plan.Guard{Fails: plan.Apply(op.Missing, l.Formula.Value), Cause: "needs " + lang.Text(k.written(equation.X)) + ", which has no value"}
 				l.Formula.Guards, l.Formula.Partial = append(l.Formula.Guards, guard), true
 			}
 		}
@@ -348,7 +368,7 @@ func (k *constraint) plan() ground.Statement {
 // written returns what a variable was invented for, or else the expression itself.
 func (k *constraint) written(e lang.Expr) lang.Expr {
 	if meaning := k.invented[k.logic.Name(e)]; meaning != nil {
-		return meaning
+		return cmp.Or(k.summed[meaning], meaning)
 	}
 	return e
 }

@@ -6,15 +6,11 @@
 package lab
 
 import (
-	"bufio"
-	"context"
 	"os"
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -22,118 +18,36 @@ import (
 	"github.com/fzr-lang/fzr/internal/conformance/gentest"
 )
 
+// scenarios run in each browser that is installed.
+var scenarios = map[string]func(*tab){
+	"controls":       movesControls,
+	"records":        picksRecords,
+	"break and mend": breaksAndMends,
+	"text":           showsTextAsText,
+	"empty":          startsEmpty,
+	"kinds":          takesEveryKind,
+	"rings":          stepsTokens,
+	"training":       trains,
+	"simulator":      simulates,
+	"proofs":         showsFailedProofs,
+	"stale":          forgetsResults,
+}
+
 func TestInABrowser(t *testing.T) {
-	chromium, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("there is no chromium on PATH")
-	}
 	fzr := gentest.Install(t, t.TempDir())
-
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.WindowSize(1400, 1000), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	allocator, release := chromedp.NewExecAllocator(t.Context(), options...)
-	defer release()
-	browser, quit := chromedp.NewContext(allocator)
-	defer quit()
-	require.NoError(t, chromedp.Do(browser))
-
-	for name, test := range map[string]func(*tab){
-		"controls": movesControls, "records": picksRecords, "break and mend": breaksAndMends, "text": showsTextAsText,
-		"empty": startsEmpty, "kinds": takesEveryKind, "rings": stepsTokens, "training": trains, "simulator": simulates,
-		"proofs": showsFailedProofs, "stale": forgetsResults,
-	} {
-		t.Run(name, func(t *testing.T) {
-			ctx, cancel := context.WithTimeout(browser, time.Minute)
-			defer cancel()
-			test(&tab{t, ctx, fzr})
+	for program, start := range drivers {
+		t.Run(program, func(t *testing.T) {
+			path, err := exec.LookPath(program)
+			if err != nil {
+				t.Skipf("there is no %s on PATH", program)
+			}
+			downloads := t.TempDir()
+			browser := start(t, path, downloads)
+			for name, scenario := range scenarios {
+				t.Run(name, func(t *testing.T) { scenario(&tab{T: t, driver: browser, fzr: fzr, downloads: downloads}) })
+			}
 		})
 	}
-}
-
-type tab struct {
-	*testing.T
-	ctx context.Context
-	fzr string
-}
-
-// open starts a lab, and shows a view of it. The test fails if the page logs an error.
-func (b *tab) open(view string, args ...string) {
-	cmd := exec.CommandContext(b.Context(), b.fzr, append([]string{"lab"}, args...)...)
-	out, err := cmd.StdoutPipe()
-	require.NoError(b, err)
-	require.NoError(b, cmd.Start())
-	b.Cleanup(func() { _ = cmd.Wait() }) // it has been killed
-	url, err := bufio.NewReader(out).ReadString('\n')
-	require.NoError(b, err)
-	b.do(chromedp.Navigate(strings.TrimSpace(url) + "#" + view))
-
-	ended := make(chan struct{})
-	b.Cleanup(func() { <-ended })
-	messages := chromedp.Console(b.ctx)
-	go func() {
-		defer close(ended)
-		for message, err := range messages {
-			if err == nil && (message.IsException() || message.Source == "security") {
-				b.Errorf("the page logs: %v", message)
-			}
-		}
-	}()
-}
-
-func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.Helper()
-	require.NoError(b, chromedp.Do(b.ctx, steps...))
-}
-
-func (b *tab) click(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
-
-func (b *tab) press(selector, keys string) { b.do(chromedp.SendKeys(chromedp.CSS(selector), keys)) }
-
-// retype replaces the text in a box.
-func (b *tab) retype(selector, text string) {
-	b.do(chromedp.WaitVisible(chromedp.CSS(selector)))
-	b.call(`(s) => (document.querySelector(s).select(), "")`, selector)
-	b.press(selector, text)
-}
-
-func (b *tab) call(function, selector string) string {
-	b.Helper()
-	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("("+function+")(`"+selector+"`)"))
-	require.NoError(b, err)
-	return text
-}
-
-// text is what can be seen of the elements that a selector finds.
-func (b *tab) text(selector string) string {
-	return b.call(`(s) => [...document.querySelectorAll(s)].filter((e) => e.checkVisibility()).map((e) => e.textContent).join("|")`, selector)
-}
-
-func (b *tab) markup(selector string) string {
-	b.do(chromedp.WaitVisible(chromedp.CSS(selector)))
-	return b.call(`(s) => document.querySelector(s).outerHTML`, selector)
-}
-
-func (b *tab) until(holds func() bool) bool {
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return false
-		}
-	}
-	return true
-}
-
-func (b *tab) shows(selector, want string) {
-	b.Helper()
-	if !b.until(func() bool { return strings.Contains(b.text(selector), want) }) {
-		b.Fatalf("%s shows %q, and not %q", selector, b.text(selector), want)
-	}
-}
-
-func (b *tab) redraws(selector string, act func()) {
-	b.Helper()
-	before := b.markup(selector)
-	act()
-	require.True(b, b.until(func() bool { return b.markup(selector) != before }), "%s stays as it was", selector)
 }
 
 func movesControls(b *tab) {
@@ -271,6 +185,8 @@ func trains(b *tab) {
 	b.shows("#summary", "held-out accuracy")
 	b.shows("#downloads", "ttest_trained.fzr")
 	b.shows("#curve svg", "epoch")
+	b.click("#downloads button")
+	assert.Contains(b, b.downloaded("ttest_trained.fzr"), "output ")
 	b.redraws("#learned svg", func() { b.press("#epoch", kb.Home) })
 }
 

@@ -74,7 +74,7 @@ func Hinted(err error, name string, candidates []string) error {
 
 // Suggestion words the hint for a name that is not among the candidates.
 func Suggestion(name string, candidates []string) string {
-	const fewEnoughToList, longestTypo = 12, 100
+	const fewEnoughToList, longestTypo = 13, 100
 	nearest, least := "", len(name)/3+2
 	for _, candidate := range candidates {
 		if len(name) > longestTypo || len(candidate) > longestTypo {

@@ -244,7 +244,14 @@ func (p *printer) heading(statement Statement) *Block {
 		return s.Body
 	case *Given:
 		p.write("given")
-		commaList(p, " ", s.Values)
+		if commaList(p, " ", s.Values); s.Steps != nil {
+			p.gap(" ", s.Steps)
+			p.write("for ")
+			p.expr(s.Steps, 0)
+			if p.write(" step"); s.Steps.Value != 1 {
+				p.write("s")
+			}
+		}
 	case *Expect:
 		p.expect(s)
 	}
@@ -252,7 +259,7 @@ func (p *printer) heading(statement Statement) *Block {
 }
 
 func (p *printer) variable(v *Variable) {
-	p.write(string(v.Role))
+	p.write(v.Keyword())
 	if v.Signal {
 		p.write(" signal")
 	}

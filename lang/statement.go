@@ -108,6 +108,7 @@ type Variable struct {
 	Over     []*Name // the elements of a discrete universe
 	Optional bool
 	Fuzzy    bool   // the input is itself a fuzzy set
+	Param    bool   // a constant that training may move within its Range; its Role is Internal
 	Bound    bool   // it was a used model's input: Value is what it is bound to, or nil
 	Value    Expr   // nil unless computed, perhaps by an *Engine
 	Body     *Block // terms and settings; nil without braces
@@ -119,6 +120,14 @@ func (v *Variable) Braces() *Block {
 		return engine.Body
 	}
 	return v.Body
+}
+
+// Keyword is the declaration's first word.
+func (v *Variable) Keyword() string {
+	if v.Param {
+		return "param"
+	}
+	return string(v.Role)
 }
 
 // IsGiven reports whether the value comes from outside the variable's own model.
@@ -197,7 +206,8 @@ func (t *Test) Keyword() string {
 // Given starts a record of a test, or lists the conditions of a promise.
 type Given struct {
 	Notes
-	Values []Expr // equations and facts, which may be a *With
+	Values []Expr  // equations and facts, which may be a *With
+	Steps  *Number // of `for 400 steps`, or nil
 }
 
 // Expect lists what must hold for the record given last.

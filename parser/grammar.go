@@ -52,6 +52,7 @@ var forms = []form{
 	{topLevel, roles, declares("relation"), parse[relationsSyntax], "a relation reads: ROLE relation load(host, percent: number)"},
 	{topLevel, roles, declares("signal"), parse[signalSyntax], variableUsage},
 	{topLevel, roles, nil, parse[variableSyntax], variableUsage},
+	{topLevel, []string{"param"}, notClause, parse[paramSyntax], "a param has a range and a value, as in: param gain 0.1..10 = 1"},
 
 	{topLevel | groupBody, []string{"if", "override"}, nil, parse[ruleSyntax], "a rule reads: if x is low and y is high then z is small"},
 	{topLevel | groupBody, []string{"else"}, startsElseIf, parse[ruleSyntax], "it reads: else if x is low then z is small"},
@@ -63,7 +64,7 @@ var forms = []form{
 	{tableBody, nil, nil, parse[rowSyntax], "a row holds terms, numbers and -, parted by spaces"},
 
 	{topLevel, []string{"test"}, nil, parse[testSyntax], `a test reads: test "title" { … }`},
-	{testBody, []string{"given"}, nil, parse[givenSyntax], "it reads: given x = 1, y = 2"},
+	{testBody, []string{"given"}, nil, parse[givenSyntax], "it reads: given x = 1, y = 2, or: given x = 1 for 400 steps"},
 	{testBody, []string{"expect"}, nil, parse[expectSyntax], "it reads: expect z = 3 within 0.01"},
 	{topLevel, []string{"promise"}, notClause, parse[testSyntax], `a promise reads: promise "title" { … }`},
 	{promiseBody, []string{"given"}, nil, parse[givenSyntax], "it reads: given x > 1, y is low"},
@@ -121,6 +122,17 @@ type signalSyntax struct {
 
 func (s signalSyntax) build(r *reader) parsed {
 	return s.declare(r, &lang.Variable{Role: lang.Role(s.Role), Signal: true})
+}
+
+type paramSyntax struct {
+	Names []name `parser:"'param' @@ (',' @@)*"`
+	Low   number `parser:"@@ '..'"`
+	High  number `parser:"@@ '='"`
+	Value number `parser:"@@"`
+}
+
+func (s paramSyntax) build(r *reader) parsed {
+	return declarationSyntax{Names: s.Names, Low: s.Low, High: s.High, Value: s.Value}.declare(r, &lang.Variable{Role: lang.Internal, Param: true})
 }
 
 type declarationSyntax struct {
@@ -397,11 +409,12 @@ func (s testSyntax) build(*reader) parsed {
 }
 
 type givenSyntax struct {
-	Values []given `parser:"'given' (EOF | @@ (',' @@)*)"`
+	Values []given `parser:"'given' (EOF | (?! 'for' ~('(' | '=' | ',' | 'with' | 'for') ('steps' | 'step') EOF) @@ (',' @@)*)?"`
+	Steps  number  `parser:"('for' @@ ('steps' | 'step'))?"`
 }
 
 func (s givenSyntax) build(*reader) parsed {
-	return parsed{statement: &lang.Given{Values: each[lang.Expr](s.Values)}}
+	return parsed{statement: &lang.Given{Values: each[lang.Expr](s.Values), Steps: as[*lang.Number](s.Steps)}}
 }
 
 type expectSyntax struct {

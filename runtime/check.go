@@ -34,7 +34,7 @@ func (p *Program) test(test *plan.Test, run func(*Machine, State) error) (failur
 
 func (m *Machine) runTest(record plan.TestRecord, state State, run func(*Machine, State) error) error {
 	m.SetRecord(record.Record)
-	if err := run(m, state); err != nil {
+	if err := m.Hold(record.Steps, func(int) error { return run(m, state) }); err != nil {
 		return err
 	}
 	m.Observe()

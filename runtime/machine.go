@@ -58,14 +58,20 @@ func (p *Program) NewMachine() *Machine {
 		m.texts = make([]string, len(p.Model.Slots))
 	}
 	p.assembler.equip(m)
-	for _, newBlock := range p.newBlocks {
+	m.startBlocks()
+	return m
+}
+
+// startBlocks gives the machine blocks that have learned nothing.
+func (m *Machine) startBlocks() {
+	m.blocks, m.learners = nil, nil
+	for _, newBlock := range m.newBlocks {
 		b := newBlock()
 		if l, learns := b.(learner); learns {
 			m.learners = append(m.learners, l)
 		}
 		m.blocks = append(m.blocks, b)
 	}
-	return m
 }
 
 // Inputs returns the cells that a record fills. An input's start at its Given

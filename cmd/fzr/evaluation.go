@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,6 +35,7 @@ type evaluation struct {
 
 	outputsOnly bool // so records may run many at a time
 	stateful    bool
+	steps       int
 	keeper      *keeper // nil without --state
 	maxState    int     // in megabytes; 0 for the default
 }
@@ -51,6 +53,28 @@ func (*decimalFlag) String() string { return "" }
 func (d *decimalFlag) Set(name string) error {
 	if *d = map[string]decimalFlag{"point": '.', ".": '.', "comma": ',', ",": ','}[name]; *d == 0 {
 		return errors.New("it is point or comma")
+	}
+	return nil
+}
+
+// stepsFlag is the value of --steps, or 0.
+type stepsFlag int
+
+// registerSteps comes after any --state, which it does not go with.
+func (o *options) registerSteps(cmd *cobra.Command) {
+	cmd.Flags().Var(&o.steps, "steps", "hold each record for `N` steps from a fresh state, and take the last")
+	if cmd.Flags().Lookup("state") != nil {
+		cmd.MarkFlagsMutuallyExclusive("steps", "state")
+	}
+}
+
+func (*stepsFlag) Type() string   { return "int" }
+func (*stepsFlag) String() string { return "" }
+
+func (s *stepsFlag) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if *s = stepsFlag(n); err != nil || n < 1 || n > plan.MostSteps {
+		return fmt.Errorf("it is a whole number from 1 to %d", plan.MostSteps)
 	}
 	return nil
 }
@@ -85,8 +109,8 @@ func (o *options) evaluationOf(ctx context.Context, model *plan.Model, args []st
 	if err != nil {
 		return nil, err
 	}
-	e := &evaluation{Program: runtime.NewProgram(model), binder: data.NewBinder(model), jobs: o.jobs}
-	if e.stateful = model.Stateful(); e.stateful {
+	e := &evaluation{Program: runtime.NewProgram(model), binder: data.NewBinder(model), jobs: o.jobs, steps: int(o.steps)}
+	if e.stateful = model.Stateful() && o.steps == 0; e.stateful {
 		e.jobs = 1 // each record may depend on any before it
 	}
 	e.binder.Skip = data.NoteSkipped(notef)
@@ -182,7 +206,7 @@ func (e *evaluation) newEvaluator(ctx context.Context) *data.Evaluator {
 	options := e.options
 	options.Context = ctx
 	worker := e.binder.NewEvaluator(e.Program, options)
-	worker.States.Limit = cmp.Or(e.maxState, worker.States.Limit)
+	worker.Steps, worker.States.Limit = e.steps, cmp.Or(e.maxState, worker.States.Limit)
 	return worker
 }
 

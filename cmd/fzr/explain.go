@@ -67,6 +67,8 @@ func explainCommand(opts *options) *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("to", "state")
 	decimal.register(cmd)
 	opts.registerFacts(cmd)
+	opts.registerSteps(cmd)
+	cmd.MarkFlagsMutuallyExclusive("to", "steps")
 	return cmd
 }
 

@@ -35,6 +35,8 @@ type options struct {
 	// Of the commands that call registerFacts.
 	facts    string
 	maxFacts int
+
+	steps stepsFlag // of those that call registerSteps
 }
 
 func (o *options) register(root *cobra.Command) {

@@ -71,6 +71,7 @@ DATA holds at most one record.`,
 	cmd.MarkFlagsMutuallyExclusive("count", "explain", "limit")
 	decimal.register(cmd)
 	opts.registerFacts(cmd)
+	opts.registerSteps(cmd)
 	return cmd
 }
 

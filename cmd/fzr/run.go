@@ -27,7 +27,8 @@ DATA is CSV, TSV, JSON or JSON Lines, gzipped or not, Parquet, .xlsx, or - for s
 Alone, name=value arguments are one record. With DATA they hold for every record.
 If -o names a folder, each output relation of the one record gets a file there.`,
 		Example: `  fzr run tipper.fzr service=2 food=1
-  fzr run tipper.fzr dinners.csv --keep -o tips.csv`,
+  fzr run tipper.fzr dinners.csv --keep -o tips.csv
+  fzr run tank.fzr target=1 --steps 400`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			e, err := opts.openEvaluation(cmd.Context(), args, decimal)
@@ -68,6 +69,7 @@ If -o names a folder, each output relation of the one record gets a file there.`
 	state.register(cmd)
 	decimal.register(cmd)
 	opts.registerFacts(cmd)
+	opts.registerSteps(cmd)
 	return cmd
 }
 

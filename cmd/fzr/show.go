@@ -38,13 +38,14 @@ func showCommand(opts *options) *cobra.Command {
 		Use:   "show MODEL [DATA] [name=value…]",
 		Short: "Print or draw what a model holds",
 		Long: `Print or draw what a model holds: its rings, terms, surfaces, rule matrices,
-weights, levels, clusters, trees and centre curves.
+weights, levels, clusters, trees, centre curves, and the trace of a simulation.
 
 The extension of -o chooses the form: .svg, .png, .dot, or else a table. --list names
 the views that a model has. Give one record, as to fzr run, to see it in the picture.`,
 		Example: `  fzr show tipper.fzr --list
   fzr show tipper.fzr --view surface -o surface.png
-  fzr show tipper.fzr --view terms --variable food service=2 food=1 -o food.svg`,
+  fzr show tipper.fzr --view terms --variable food service=2 food=1 -o food.svg
+  fzr show tank.fzr --view trace target=1 --steps 400 -o run.svg`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := s.validate(cmd); err != nil {
@@ -65,7 +66,7 @@ the views that a model has. Give one record, as to fzr run, to see it in the pic
 	flags.StringVar(&s.wanted.View, "view", "", "what to show, such as rings, terms or surface (default: the model's engines and rings)")
 	flags.StringVar(&s.wanted.Variable, "variable", "", "the variable to show")
 	flags.StringVar(&s.look.X, "x", "", "the first axis of a surface or of clusters; alone it gives a curve")
-	flags.StringVar(&s.look.Y, "y", "", "the second axis")
+	flags.StringVar(&s.look.Y, "y", "", "the second axis, or the variables of a trace, with commas between")
 	flags.IntVar(&s.look.Step, "step", 0, "how far the record's tokens have come in the rings (default: to the core)")
 	flags.IntVar(&s.look.Order, "order", 0, fmt.Sprintf("multiply out the weights of constraints of at most so many atoms (default: up to %d)", runtime.UsualOrder))
 	flags.Var(learningFlag(&s.look.Learning), "learning", "how the weights are found: abdullah or hebb")
@@ -75,6 +76,7 @@ the views that a model has. Give one record, as to fzr run, to see it in the pic
 	flags.StringVar(&s.state, "state", "", "go on from the state in this `FILE`, which stays as it is")
 	s.decimal.register(cmd)
 	opts.registerFacts(cmd)
+	opts.registerSteps(cmd)
 	return cmd
 }
 
@@ -115,7 +117,7 @@ func (s *showing) run(ctx context.Context, model *plan.Model, args []string) err
 		return err
 	}
 	e := &evaluation{Program: runtime.NewProgram(model), reading: reading, stateful: model.Stateful()}
-	if len(args) > 0 || s.facts != "" || s.look.Step > 0 || len(chosen) == 1 && (chosen[0].NeedsRecord() || isWeights(chosen[0])) {
+	if len(args) > 0 || s.facts != "" || s.look.Step > 0 || s.steps > 0 || len(chosen) == 1 && (chosen[0].NeedsRecord() || isWeights(chosen[0])) {
 		if e, err = s.problemOf(ctx, model, args, s.decimal); err != nil {
 			return err
 		}
@@ -125,9 +127,12 @@ func (s *showing) run(ctx context.Context, model *plan.Model, args []string) err
 		return wrongCallIfAbsent(err)
 	}
 	worker := e.newEvaluator(ctx)
+	if s.look.Steps = int(s.steps); s.state != "" && chosen[0].View == "trace" {
+		return usagef("a trace starts from a fresh state, and so takes no --state")
+	}
 	if e.reader != nil {
 		// A first record's weights need only its inputs, and relaxing a network can take long.
-		s.look.Record = len(chosen) > 1 || !isWeights(chosen[0]) || s.state != "" || !s.asTable() && (len(args) > 0 || s.facts != "")
+		s.look.Record = len(chosen) > 1 || !isWeights(chosen[0]) || s.state != "" || s.steps > 0 || !s.asTable() && (len(args) > 0 || s.facts != "")
 		if err := e.only(worker, func(state runtime.State) error { return s.observe(worker.Machine, state) }); err != nil {
 			return cmp.Or(ctx.Err(), err)
 		}

@@ -52,8 +52,9 @@ vim.api.nvim_create_autocmd("FileType", {
     vim.api.nvim_buf_call(event.buf, function()
       vim.cmd([[
         syntax keyword Keyword if then is and or not with IF THEN IS AND OR NOT WITH given expect within rises falls
-        syntax match Keyword /^\s*\(override\|else\|rules\|table\|test\|promise\|use\|query\|choose\|keep\|exactly\|at most\|at least\|never\)\>/
+        syntax match Keyword /^\s*\(override\|else\|rules\|table\|test\|promise\|param\|use\|query\|choose\|keep\|exactly\|at most\|at least\|never\)\>/
         syntax match Type /^\s*\(input\|var\|output\)\>\(\s\+\(relation\|signal\)\>\)\?/
+        syntax match Keyword /\<for\ze\s\+\d\S*\s\+steps\?\>\|\(\<for\s\+\d\S*\s\+\)\@<=steps\?\>/
         syntax match Number /\<\d\+\(\.\d\+\)\?\([eE][+-]\?\d\+\)\?\>/
         syntax match Function /\<\K\k*\ze(/
         syntax match Identifier /`[^`]*`/

@@ -18,6 +18,7 @@ type Evaluator struct {
 	Binder *Binder
 	Record plan.Record // whose cells are the machine's own
 	States *runtime.States
+	Steps  int // for which Evaluate holds each row, from a fresh state; 0 for one step of its id
 
 	onlyCells bool           // a record has nothing else, so binding it is setting it
 	block     *runtime.Block // nil until enough rows have come
@@ -56,6 +57,12 @@ func (e *Evaluator) SetMap(values map[string]any) error {
 func (e *Evaluator) Evaluate(row *Record, run func(runtime.State) error) error {
 	if err := e.SetRow(row); err != nil {
 		return err
+	}
+	if e.Steps > 0 {
+		if err := e.Simulate(e.Steps, run); err != nil {
+			return e.Binder.Locate(row, err)
+		}
+		return nil
 	}
 	var id string
 	if field := row.ID(); field != nil {

@@ -114,6 +114,7 @@ type Variable struct {
 	Terms      []*Term // a category's are its elements
 	Optional   bool    // as an input it may be absent, perhaps to take its default
 	RefusesFar bool    // a number far outside its range is a fault
+	Symmetric  bool    // its terms mirror one another about its Middle
 	Default    lang.Expr
 	Constant   Expr           // the Const that its formula folds to, or nil
 	Otherwise  string         // the element that a category takes any other text for, or ""
@@ -135,6 +136,14 @@ type Variable struct {
 	Value Slot // the first cell
 	Crisp Slot // a number's value as expressions read it
 	Seen  Slot // that number as terms see it, perhaps clamped
+}
+
+// Middle is that of the range, or 0 if there is none.
+func (v *Variable) Middle() float64 {
+	if math.IsInf(v.High-v.Low, 0) {
+		return 0
+	}
+	return v.Low/2 + v.High/2
 }
 
 // Term is a word that describes a variable.
@@ -190,10 +199,14 @@ type Test struct {
 	Records []TestRecord
 }
 
+// MostSteps is the longest that a record can be held.
+const MostSteps = 10_000_000
+
 // TestRecord is a `given` with the claims that follow it.
 type TestRecord struct {
 	lang.Pos
 	Record
+	Steps   int // for which it is held before the claims are weighed
 	Claims  []Claim
 	Refused bool // it must be a fault, and has no claims
 }

@@ -59,8 +59,12 @@ func (g *generator) testRecord(record plan.TestRecord) []jen.Code {
 	} else if g.stateful() {
 		call = jen.Id("s").Dot("Step").Call(jen.Id("in"))
 	}
+	code := append([]jen.Code{jen.Id("in").Op(":=").Add(in)}, g.givenFacts(record.Facts)...)
+	if record.Steps > 1 && g.stateful() {
+		code = append(code, allButLastStep(record, call))
+	}
 	if record.Refused {
-		return append(append([]jen.Code{jen.Id("in").Op(":=").Add(in)}, g.givenFacts(record.Facts)...), expectRefusal(call))
+		return append(code, expectRefusal(call))
 	}
 	var checks []jen.Code
 	result, readsFrame := "_", false
@@ -87,14 +91,26 @@ func (g *generator) testRecord(record plan.TestRecord) []jen.Code {
 				Call(jen.Id("t"), jen.Lit(lang.Text(claim.Syntax.Fact)), g.expr(got, nil), number(claim.Want[i]), number(claim.Within)))
 		}
 	}
-	code := append([]jen.Code{jen.Id("in").Op(":=").Add(in)}, g.givenFacts(record.Facts)...)
 	code = append(code,
 		jen.List(jen.Id(result), jen.Err()).Op(":=").Add(call),
-		jen.If(jen.Err().Op("!=").Nil().Op("&&").Op("!").Qual("errors", "Is").Call(jen.Err(), jen.Id("ErrNoValue"))).
-			Block(jen.Id("t").Dot("Fatal").Call(jen.Err())),
+		jen.If(isFault()).Block(jen.Id("t").Dot("Fatal").Call(jen.Err())),
 		only(readsFrame, frame()),
 	)
 	return append(code, checks...)
+}
+
+func isFault() jen.Code {
+	return jen.Err().Op("!=").Nil().Op("&&").Op("!").Qual("errors", "Is").Call(jen.Err(), jen.Id("ErrNoValue"))
+}
+
+// allButLastStep holds a record. A fault leaves the state as it was, so one that is expected comes again in the last step.
+func allButLastStep(record plan.TestRecord, call jen.Code) jen.Code {
+	onFault := jen.Id("t").Dot("Fatalf").Call(jen.Lit("%v, at step %d"), jen.Err(), jen.Id("step"))
+	if record.Refused {
+		onFault = jen.Break()
+	}
+	return jen.For(jen.Id("step").Op(":=").Lit(1), jen.Id("step").Op("<").Lit(record.Steps), jen.Id("step").Op("++")).Block(
+		jen.If(jen.List(jen.Id("_"), jen.Err()).Op(":=").Add(call), isFault()).Block(onFault))
 }
 
 // outputCell reads a slot from the Output that holds it.

@@ -123,8 +123,8 @@ func (c *Checker) Origin(r *Relation) *Relation {
 	return r
 }
 
-// HasInput reports whether a user of the model can bind a name.
+// HasInput reports whether a user of the model can bind a name: an input, or a param of its own.
 func (c *Checker) HasInput(name string) bool {
 	v, r := c.Variables[name], c.Relations[name]
-	return v != nil && v.Syntax.Role == lang.Input && !v.Implied || r != nil && r.Role == lang.Input
+	return v != nil && (v.Syntax.Role == lang.Input && !v.Implied || v.Syntax.Param && !v.Syntax.Linked) || r != nil && r.Role == lang.Input
 }

@@ -5,7 +5,7 @@
 //
 // Each file lowers one thing:
 //
-//	variables    declare, setting, define, term, literal, bound
+//	variables    declare, setting, define, param, term, literal, bound
 //	expressions  operand, number, function, condition, category, text, time, within
 //	rules        rule (with its conditions), branch, decision, cell, conclude, option, interval, rows, weighted
 //	clauses      relation, column, clause, alternatives, witness, body, range, subgoal, optimum, aggregate, lineage, stratum, demand, query

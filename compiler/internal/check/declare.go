@@ -160,12 +160,16 @@ func (c *Checker) declareBody(v *Variable) {
 	for _, statement := range v.Syntax.Body.Items() {
 		switch statement := statement.(type) {
 		case *lang.Term:
-			if t := c.declareTerm(v, statement.Name); t != nil {
+			if v.Syntax.Param {
+				c.Faults.Errorf(statement, "declaration", "a param has no terms")
+			} else if t := c.declareTerm(v, statement.Name); t != nil {
 				t.syntax = statement.Value
 				v.Terms = append(v.Terms, t.Term)
 			}
 		case *lang.Setting:
-			if c.NewSetting(statement, v.Settings) {
+			if v.Syntax.Param && statement.Name.Text != "fixed" {
+				c.Faults.Errorf(statement.Name, "setting", "a param has no setting but fixed: all")
+			} else if c.NewSetting(statement, v.Settings) {
 				c.VariableSetting(v, statement)
 			}
 		}

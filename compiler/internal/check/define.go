@@ -16,6 +16,10 @@ import (
 func (c *Checker) Define(v *Variable, use lang.Node) bool {
 	name := lang.Quote(v.Name)
 	return c.Once(&v.state, name, "previous("+name+", first) reads its value in the record before", use, func() {
+		if v.Syntax.Param {
+			c.defineParam(v)
+			return
+		}
 		c.shapeTerms(v, use)
 		switch {
 		case v.Syntax.Role == lang.Input:

@@ -36,6 +36,9 @@ func (c *Checker) promise(syntax *lang.Test) *plan.Promise {
 			if expects {
 				c.Faults.Errorf(statement, "test", "a promise has all its conditions before its claims").Hintf("start another promise here")
 			}
+			if statement.Steps != nil {
+				c.Faults.Errorf(statement.Steps, "test", "a promise is about any one step, and holds no record").Hintf("write test in place of promise")
+			}
 			for _, condition := range statement.Values {
 				for _, part := range lang.Operands(condition, "and") {
 					truth := when(c.condition(part, in).Expr, plan.Const(1), plan.Const(0))

@@ -52,6 +52,8 @@ func (c *Checker) VariableSetting(v *Variable, setting *lang.Setting) {
 		}
 	case "fixed":
 		c.fixedSetting(v, setting)
+	case "symmetric":
+		v.Symmetric = c.Choice(setting, setting.Value, "no", "yes") == "yes"
 	case "column":
 		switch column := setting.Value.(type) {
 		case *lang.String:
@@ -66,7 +68,7 @@ func (c *Checker) VariableSetting(v *Variable, setting *lang.Setting) {
 		}
 	default:
 		c.Faults.Errorf(setting.Name, "setting", "a variable has no setting %s", setting.Name.Text).
-			Suggest(setting.Name.Text, []string{"outside", "default", "defuzzify", "aggregate", "pass", "ties", "column", "fixed", "otherwise", "zone", "dates"})
+			Suggest(setting.Name.Text, []string{"outside", "default", "defuzzify", "aggregate", "pass", "ties", "column", "fixed", "symmetric", "otherwise", "zone", "dates"})
 	}
 }
 

@@ -77,6 +77,7 @@ func (c *Checker) shapeEach(v *Variable) {
 			t.lower.AsGiven, t.upper.AsGiven = t.AsGiven, t.AsGiven
 		}
 	}
+	c.checkSymmetric(v)
 }
 
 // partition spreads triangles evenly, with the first and last centred on the

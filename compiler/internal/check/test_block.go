@@ -21,22 +21,24 @@ func (c *Checker) compileTests(statements []lang.Statement) {
 
 func (c *Checker) test(syntax *lang.Test) *plan.Test {
 	test := &plan.Test{Pos: syntax.Pos, Name: syntax.Name}
-	claims, afterClaim := 0, true
+	claims, closed := 0, true
 	current := func(at lang.Pos, fresh bool) *plan.TestRecord {
 		if fresh {
-			test.Records = append(test.Records, plan.TestRecord{Pos: at, Record: c.Model.NewRecord()})
+			test.Records = append(test.Records, plan.TestRecord{Pos: at, Record: c.Model.NewRecord(), Steps: 1})
 		}
 		return &test.Records[len(test.Records)-1]
 	}
 	for _, statement := range syntax.Body.Items() {
 		switch statement := statement.(type) {
 		case *lang.Given:
-			// Neighbouring lines are one record, unless they give an input twice.
-			record := current(statement.Pos, afterClaim || c.repeats(statement, current(statement.Pos, false)))
+			// Neighbouring lines are one record, unless they give an input twice, or the first is held.
+			record := current(statement.Pos, closed || c.repeats(statement, current(statement.Pos, false)))
 			for _, assignment := range statement.Values {
 				c.give(assignment, record)
 			}
-			afterClaim = false
+			if closed = statement.Steps != nil; closed {
+				record.Steps = c.WholeNumber("a count of steps", statement.Steps, 1, plan.MostSteps)
+			}
 		case *lang.Expect:
 			record := current(statement.Pos, len(test.Records) == 0)
 			for _, claim := range statement.Claims {
@@ -49,7 +51,7 @@ func (c *Checker) test(syntax *lang.Test) *plan.Test {
 			if record.Refused && record.Claims != nil {
 				c.Faults.Errorf(statement, "test", "a record that is refused has no values to expect")
 			}
-			claims, afterClaim = claims+1, true
+			claims, closed = claims+1, true
 		}
 	}
 	if claims == 0 {

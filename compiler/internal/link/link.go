@@ -149,6 +149,8 @@ func (l *linker) checkMember(m *module, name *lang.Name) {
 	}
 	fault := l.Faults.Errorf(name, "undefined", "%s has no output %s", name.Module(), lang.Quote(member))
 	switch r := m.Relations[member]; {
+	case m.Variables[member] != nil && m.Variables[member].Syntax.Param:
+		fault.Hintf("that is its param: declare one here, and set it to that between the braces")
 	case m.HasInput(member):
 		fault.Hintf("that is its input: read what it is bound to")
 	case !m.use.Model.Standard && (m.Variables[member] != nil || r != nil):
@@ -213,6 +215,11 @@ func (l *linker) need(names []string) {
 func (m *module) inputNames() (names []string) {
 	for _, v := range slices.DeleteFunc(slices.Clone(m.Model.Inputs), func(v *plan.Variable) bool { return v.Implied }) {
 		names = append(names, v.Name)
+	}
+	for _, v := range m.Model.Variables {
+		if v.Syntax.Param && !v.Syntax.Linked {
+			names = append(names, v.Name)
+		}
 	}
 	for _, r := range m.Model.InputRelations() {
 		names = append(names, r.Name)
@@ -318,6 +325,8 @@ func (l *linker) internal(m *module, statement lang.Statement) []*linked {
 			if s.Value = m.boundTo(input.Name, l.own.variables[input.Name] != nil); s.Value == nil && (!input.Optional || s.Signal) {
 				result[0].unbound = unbound("variable", input.Name)
 			}
+		} else if binding := m.bindings[s.Names[0].Member()]; binding != nil {
+			s.Value = binding.Value // of a param
 		}
 		s.Role = lang.Internal
 	case *lang.Relations:

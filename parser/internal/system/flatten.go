@@ -367,7 +367,7 @@ func (f *flattener) setting(v *Variable, setting *lang.Setting) {
 				f.Unsupported(choice, "in this format, a default can only be a plain number")
 			}
 		}
-	case "column", "fixed", "ties":
+	case "column", "fixed", "symmetric", "ties":
 	default:
 		f.Unsupported(setting, "this format has no setting %s", setting.Name.Text)
 	}

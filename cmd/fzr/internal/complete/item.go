@@ -159,6 +159,7 @@ func settingsOf(owner string) (settings []setting) {
 			{"zone", "the time zone of a time that has no offset", nil},
 			{"dates", "how a date such as 04/01/2027 is read", choices("day_first month_first")},
 			{"fixed", "the terms that training leaves alone: all, or a list", choices("all")},
+			{"symmetric", "whether training keeps the terms mirrored about the middle of the range", choices("yes no")},
 		}
 	case "rules":
 		return []setting{

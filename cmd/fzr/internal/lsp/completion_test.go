@@ -32,7 +32,7 @@ func offers(t *testing.T, q query) (labels []string, items []completionItem) {
 // declarations stand below the broken line, which must not swallow them.
 func TestCompletion(t *testing.T) {
 	for line, want := range map[string]string{
-		"‸":                                               "input var output if",
+		"‸":                                               "input var output param if",
 		"if ‸":                                            "heat `flow 𝒳` sky verdict state edge path not",
 		"if heat ‸":                                       "is and or then.",
 		"if heat is ‸":                                    "cold hot not very",

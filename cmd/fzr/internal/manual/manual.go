@@ -90,7 +90,7 @@ func Lookup(topic string) string {
 }
 
 // Interface prints what the user of a model needs: its opening comment, and its
-// inputs and outputs without how they are computed.
+// params, and its inputs and outputs without how they are computed.
 func Interface(file *lang.File) string {
 	var shown []lang.Statement
 	for i, statement := range file.Statements {
@@ -104,7 +104,9 @@ func Interface(file *lang.File) string {
 				shown = append(shown, s)
 			}
 		case *lang.Variable:
-			if s.Role != lang.Internal {
+			if s.Param {
+				shown = append(shown, s)
+			} else if s.Role != lang.Internal {
 				shown = append(shown, outline(*s))
 			}
 		}

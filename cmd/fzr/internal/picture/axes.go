@@ -18,6 +18,7 @@ type axis struct {
 	whole     bool     // it counts something
 	elements  []string // name the ticks 0, 1, 2…
 	bare      bool     // its ticks have no labels
+	gutter    float64  // the least room for those, by which plots above one another line up
 }
 
 var degreeAxis = axis{name: "degree", high: 1}
@@ -141,7 +142,7 @@ func (p *page) plot(room box, x, y axis) plot {
 		g.Bottom -= lineHeight + 2
 	}
 	g.Top, g.Right = g.Top+6, g.Right-8
-	rows, widest := y.ticks(int(g.Height()/28)), 0.0
+	rows, widest := y.ticks(int(g.Height()/28)), y.gutter
 	for _, t := range rows {
 		widest = min(max(widest, p.small.Measure(t.label)), room.Width()/4)
 	}

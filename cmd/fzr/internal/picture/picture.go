@@ -37,6 +37,8 @@ type Options struct {
 	X, Y string // from among the picture's Axes; a surface with only X is a curve
 	Step int    // of the rings, from 1 to Steps; the default is the last
 
+	Steps int // for which a trace holds the record; the default is TraceSteps. Y may list its variables, with commas
+
 	Earlier *plan.Model // whose terms are drawn faintly behind, as they were before training
 
 	Order    int // the most atoms of a constraint whose weights are multiplied out
@@ -91,7 +93,7 @@ type view struct {
 
 var views = []*view{
 	&ringsView, &effectsView, &importanceView, &termsView, &outputView, &surfaceView, &mapView, &rulesView, &relationView, &incidenceView,
-	&weightsView, &levelsView, &matchView, &clustersView, &treeView, &centresView,
+	&weightsView, &levelsView, &matchView, &clustersView, &treeView, &centresView, &traceView,
 }
 
 // List returns the pictures that a model has.

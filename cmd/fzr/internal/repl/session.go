@@ -167,7 +167,7 @@ func isLogicVariable(e lang.Expr) bool {
 	return ok && lang.IsLogicVariable(name.Text)
 }
 
-var statementWords = []string{"input", "var", "output", "if", "override", "rules", "table", "test", "promise", "query"}
+var statementWords = []string{"input", "var", "output", "param", "if", "override", "rules", "table", "test", "promise", "query"}
 
 // firstWord is the name that starts an entry, or "".
 func firstWord(entry string) string {

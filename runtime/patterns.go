@@ -41,7 +41,31 @@ func (m *Machine) BestMatch(step *plan.Patterns) *Match {
 		return nil
 	}
 	r, cause := step.Network().On(m.Database()), m.legend().Variable(step.Variable).Cause.(*patterns.Cause)
-	found := cause.Best(r, m.frame)
+	return m.matchOf(step, cause, r, cause.Best(r, m.frame))
+}
+
+// A Vote is a weight that counts for an object.
+type Vote struct {
+	patterns.Weight
+	Lean  float64 // towards the winner, and away from the class that comes second
+	Match *Match  // where it was first found; nil if it always counts
+}
+
+// Votes lists what a weighted block added up in the last successful Run, the heaviest first,
+// and names the class that came second, or patterns.NoClass.
+func (m *Machine) Votes(step *plan.Patterns) (votes []Vote, rival int) {
+	if math.IsNaN(m.frame[step.Library.Slots.Value]) {
+		return nil, patterns.NoClass
+	}
+	r, cause := step.Network().On(m.Database()), m.legend().Variable(step.Variable).Cause.(*patterns.Cause)
+	leans, rival := cause.Leans(r, m.frame)
+	for _, lean := range leans {
+		votes = append(votes, Vote{lean.Weight, lean.By, m.matchOf(step, cause, r, lean.Finding)})
+	}
+	return votes, rival
+}
+
+func (m *Machine) matchOf(step *plan.Patterns, cause *patterns.Cause, r *patterns.Recogniser, found patterns.Finding) *Match {
 	if found.Matched == 0 {
 		return nil
 	}

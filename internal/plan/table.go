@@ -75,3 +75,19 @@ type Decision struct {
 	*Decide
 	Reads *lang.List // the table's inputs, and the expressions in its cells and in this result
 }
+
+// Tables lists the grids and the decision tables as they are written, with those of used models.
+func (m *Model) Tables() (tables []*lang.Table) {
+	for _, statement := range m.Statements {
+		items := []lang.Statement{statement}
+		if group, ok := statement.(*lang.RuleGroup); ok {
+			items = group.Body.Items()
+		}
+		for _, item := range items {
+			if table, ok := item.(*lang.Table); ok {
+				tables = append(tables, table)
+			}
+		}
+	}
+	return tables
+}

@@ -101,6 +101,22 @@ func (r recognition) heaviest(frame []float64) Finding {
 	return Finding{}
 }
 
+// A Lean is a weight that counts, and how far it favours the winner over the class that comes second.
+type Lean struct {
+	Finding // the first embedding that it was counted for
+	Weight
+	By float64
+}
+
+// Leans lists the weights that count, the heaviest first, and names that second class, or NoClass.
+func (c *Cause) Leans(recogniser *Recogniser, frame []float64) (list []Lean, rival int) {
+	winner, rival := recogniser.network.contest(frame)
+	for _, v := range (recognition{recogniser, c}).voices() {
+		list = append(list, Lean{v.Finding, v.Weight, v.lean(winner, rival)})
+	}
+	return list, rival
+}
+
 // explainWeights gives the cells that speak for the winner and against it, beside the class that comes second.
 func (r recognition) explainWeights(s *explain.Subject) {
 	if !r.Proved {

@@ -23,6 +23,7 @@ type cell struct {
 	under      string // a second line
 	fill       colour // the zero colour is an empty cell
 	marked     bool
+	of         Cell // of a table in the source, if it shows one
 }
 
 // rowHeight is that of a row of words.
@@ -121,6 +122,9 @@ func (p *page) drawCells(m matrix, boxOf func(row, column int) box) {
 			c, b := m.cell(i, j), boxOf(i, j)
 			if c == (cell{}) && len(m.rows)*len(m.columns) > mostEmpty {
 				continue
+			}
+			if c.of.Table != nil {
+				p.spots.Cells = append(p.spots.Cells, CellSpot{c.of, b})
 			}
 			if c.fill.A == 0 {
 				c.fill = p.panel

@@ -16,6 +16,7 @@ type net struct {
 	transitions []*transition
 	ofVariable  map[*plan.Variable]*place
 	ofRelation  map[*plan.Relation]*place
+	tables      map[string][]*lang.Table // by the variables that they conclude
 }
 
 // A place is a variable or a relation.
@@ -66,6 +67,7 @@ func newNet(model *plan.Model) *net {
 		}
 	}
 	n.addRules()
+	n.addTables()
 	for _, step := range model.Steps {
 		if step, ok := step.(plan.EngineStep); ok {
 			n.addEngine(step)

@@ -24,6 +24,7 @@ type page struct {
 	free         box
 	taken        []box // by texts, and by the marks that labels must avoid
 	plain, small canvas.Font
+	spots        Spots
 }
 
 // newPage starts a picture, at a height that suits it unless the options give one.

@@ -92,8 +92,8 @@ type view struct {
 }
 
 var views = []*view{
-	&ringsView, &effectsView, &importanceView, &termsView, &outputView, &surfaceView, &mapView, &rulesView, &relationView, &incidenceView,
-	&weightsView, &levelsView, &matchView, &clustersView, &treeView, &centresView, &traceView,
+	&ringsView, &effectsView, &importanceView, &contributionsView, &termsView, &outputView, &surfaceView, &mapView, &rulesView, &tableView,
+	&relationView, &incidenceView, &weightsView, &levelsView, &matchView, &cellsView, &clustersView, &treeView, &centresView, &traceView,
 }
 
 // List returns the pictures that a model has.
@@ -160,11 +160,8 @@ func render[T any](m *runtime.Machine, p Picture, o Options, as func(scene) (*T,
 
 // Draw makes a picture of the machine's model, and leaves the machine's record as it is.
 func Draw(m *runtime.Machine, p Picture, o Options) (*canvas.Canvas, error) {
-	page, err := render(m, p, o, p.view().draw)
-	if err != nil {
-		return nil, err
-	}
-	return page.Canvas, nil
+	drawing, _, err := DrawWithSpots(m, p, o)
+	return drawing, err
 }
 
 // Tabulate is Draw for rows.

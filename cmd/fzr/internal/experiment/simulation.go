@@ -183,7 +183,7 @@ type Problem struct {
 
 // Outcome holds the means over all trials.
 type Outcome struct {
-	GlobalMinima float64 // the share of trials that end within Tolerance of the least energy
+	GlobalMinima float64 // the share of trials that end within Tolerance of the least energy, and keep a Problem's hard constraints
 	Hamming      float64 // from the last state to the minimum that forward chaining reaches from it, or to a Problem's Best
 	Time         time.Duration
 }
@@ -196,7 +196,7 @@ type tally struct {
 
 // judge adds a trial that has ended in a state, and returns its own outcome.
 func (t *tally) judge(e Hopfield, p *program, state []bool) (trial Outcome) {
-	if p.network.Energy(state)-p.least <= e.Tolerance+rounding {
+	if p.network.Energy(state)-p.least <= e.Tolerance+rounding && (e.Given == nil || p.network.Penalty(state).Hard == 0) {
 		trial.GlobalMinima = 1
 	}
 	trial.Hamming = float64(p.distance(state))

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,13 +17,13 @@ type description struct {
 	Controls  []control     `json:"controls"`
 	Outputs   []string      `json:"outputs,omitempty"`
 	Relations []string      `json:"relations,omitempty"` // that take facts
-	FactFiles []string      `json:"factFiles,omitempty"` // whose facts every record has
+	Folder    string        `json:"folder,omitempty"`    // whose facts every record has
+	Shared    int           `json:"sharedFacts"`
 	Sources   []shownSource `json:"sources"`
 	Pictures  []offer       `json:"pictures"`
 	Steps     int           `json:"steps"` // of the tokens through the rings
 	Rules     int           `json:"rules"`
 	Networks  []string      `json:"networks,omitempty"` // the variables of the hopfield blocks
-	Methods   []string      `json:"methods,omitempty"`  // of training
 	Learns    bool          `json:"learns"`
 	HasData   bool          `json:"hasData"`
 	Stateful  bool          `json:"stateful"`
@@ -46,10 +47,13 @@ type shownSource struct {
 
 func (b *loadedModel) describe() *description {
 	o := &description{
-		Controls: []control{}, Pictures: offers(b.Model), Steps: picture.Steps(b.Model), Rules: len(b.Model.Rules),
-		Methods: train.MethodsFor(b.Model), HasData: b.hasData, Stateful: b.Model.Stateful(), FactFiles: b.folder.Paths,
+		Controls: []control{}, Pictures: offers(b.Model), Steps: picture.Steps(b.Model), Rules: len(b.rules),
+		HasData: b.hasData, Stateful: b.Model.Stateful(),
 	}
-	o.Learns = len(o.Methods) > 0 || len(b.Model.ResonanceSteps()) > 0
+	o.Learns = len(train.MethodsFor(b.Model)) > 0 || len(b.Model.ResonanceSteps()) > 0
+	if b.folder.Dir != "" {
+		o.Folder, o.Shared = filepath.Base(b.folder.Dir), b.folder.Store.Snapshot().Len()
+	}
 	for i, input := range b.Model.Inputs {
 		c := control{Name: input.Name, Kind: input.Kind.String(), Doc: prose(input.Syntax.Doc), Optional: input.Optional, Elements: input.Elements}
 		if i > 0 && slices.Equal(input.Syntax.Doc, b.Model.Inputs[i-1].Syntax.Doc) {

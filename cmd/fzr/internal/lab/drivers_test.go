@@ -165,6 +165,7 @@ func (f *firefox) call(method string, params object, result any) error {
 			Params         struct{ Type, Level, Text string }
 		}
 		switch err = websocket.JSON.Receive(f.socket, &reply); {
+		case strings.HasPrefix(reply.Params.Text, "downloadable font: download failed"): // its page or its lab has gone
 		case reply.Params.Type == "javascript" && reply.Params.Level == "error":
 			f.logged = append(f.logged, reply.Params.Text)
 		case reply.ID != f.calls:

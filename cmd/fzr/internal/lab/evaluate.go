@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
-	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
@@ -66,6 +65,8 @@ type firing struct {
 
 type finding struct {
 	runtime.Finding
+	IsInput     bool     `json:"isInput,omitempty"`
+	AreCosts    bool     `json:"areCosts,omitempty"` // the reasons' figures, and not degrees
 	MoreReasons int      `json:"moreReasons,omitempty"`
 	Proofs      []string `json:"proofs,omitempty"` // in the words of fzr explain
 }
@@ -92,18 +93,23 @@ func (s *Server) evaluate(ctx context.Context, t trial) (r result, err error) {
 		r.Notes = b.notes(machine)
 	}
 	if t.Explain {
-		r.Explanation = abridged(explanation, t.Why)
+		r.Explanation = abridged(b.Model, explanation, t.Why)
 	}
 	r.Pictures, err = draw(ctx, machine, t.Pictures, r.Fault == "", nil)
 	return r, err
 }
 
-func abridged(explanation runtime.Explanation, variable string) (findings []finding) {
+func abridged(model *plan.Model, explanation runtime.Explanation, variable string) (findings []finding) {
 	if variable != "" {
 		explanation = explanation.Why(variable)
 	}
 	for _, whole := range explanation {
 		f := finding{Finding: whole, MoreReasons: max(0, len(whole.Reasons)-mostReasons)}
+		if v := model.Named[whole.Variable]; v != nil {
+			f.IsInput, f.AreCosts = slices.Contains(model.Inputs, v), v.Engine == "hopfield"
+		} else if r := model.Relation(whole.Variable); r != nil {
+			f.IsInput = r.Role == lang.Input
+		}
 		for _, proof := range whole.Proofs {
 			f.Proofs = append(f.Proofs, proof.String())
 		}
@@ -136,7 +142,7 @@ func outputOf(machine *runtime.Machine, v *plan.Variable) output {
 
 func firstFacts(machine *runtime.Machine, v *plan.Variable) (first []string, more int) {
 	for fact := range machine.Facts(v.Relations...) {
-		if first = append(first, data.FactsText([]plan.Fact{fact})); len(first) == mostFacts {
+		if first = append(first, factText(fact)); len(first) == mostFacts {
 			break
 		}
 	}
@@ -151,6 +157,15 @@ func appendKnown(list []degree, name string, x float64) []degree {
 		return list
 	}
 	return append(list, degree{name, x})
+}
+
+// writtenRules cites each rule as an explanation does.
+func writtenRules(model *plan.Model) (rules []firing) {
+	for _, rule := range model.Rules {
+		written := cmp.Or[lang.Statement](rule.Written, rule.Syntax)
+		rules = append(rules, firing{Rule: lang.Text(written), File: model.FileOf(written.Position()), Line: written.Position().Line()})
+	}
+	return slices.Compact(rules) // a table's row may stand for several
 }
 
 // firings lists all of a few rules, so that each keeps its place as the inputs

@@ -22,7 +22,8 @@ const savingTime = 20 * time.Millisecond
 // A follower keeps up with the files. The page asks a few times a second, and
 // each time the follower looks whether any has changed.
 type follower struct {
-	good atomic.Pointer[loadedModel] // the last model that was valid
+	good   atomic.Pointer[loadedModel] // the last model that was valid
+	broken atomic.Bool                 // the files no longer give that model
 
 	mutex  sync.Mutex // guards the rest, and one reading at a time
 	stamps stamps
@@ -88,6 +89,7 @@ func (s *Server) reload() {
 	f := &s.files
 	f.stamps = stamps{}
 	next, err := s.read(f.stamps)
+	f.broken.Store(err != nil)
 	f.status.Version++
 	f.status.File, f.status.Faulty, f.status.Diagnostics = filepath.Base(s.config.Model), err != nil, []diagnostic{}
 	if err != nil {

@@ -21,6 +21,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train"
@@ -90,10 +91,16 @@ func (s *Server) routes() http.Handler {
 	files, _ := fs.Sub(page, "page") // the name is valid
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
+	for name, font := range map[string][]byte{"regular.ttf": canvas.RegularTTF, "bold.ttf": canvas.BoldTTF} {
+		mux.HandleFunc("GET /"+name, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(font) })
+	}
 	for name, handler := range map[string]http.Handler{
 		"model":    call(s, answerTime, s.model),
 		"record":   call(s, answerTime, s.record),
 		"evaluate": call(s, answerTime, s.evaluate),
+		"shared":   call(s, answerTime, s.shared),
+		"methods":  call(s, answerTime, s.methods),
+		"run":      call(s, answerTime, s.latestRun),
 		"train":    call(s, answerTime, s.train),
 		"epoch":    call(s, answerTime, s.epoch),
 		"attend":   call(s, 2*trainingTime, s.attend),
@@ -154,7 +161,7 @@ func errorText(err error, limit time.Duration) string {
 }
 
 // policy lets the page run only its own scripts, and talk only to the lab.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types picture"
 
 // guarded refuses what another site makes a browser send. A name of that site's own

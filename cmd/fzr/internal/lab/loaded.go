@@ -34,7 +34,9 @@ type loadedModel struct {
 	hasData   bool
 	rules     []firing // each at 0
 
-	checkpoint atomic.Pointer[checkpoint] // the latest that was needed
+	// The latest of each that was needed.
+	checkpoint atomic.Pointer[checkpoint]
+	thinned    atomic.Pointer[thinnedStore]
 }
 
 // A source is records in their order: the data file's, or a test's.
@@ -69,13 +71,14 @@ func (s *Server) read(seen stamps) (*loadedModel, error) {
 		return nil, err
 	}
 	b := &loadedModel{Program: runtime.NewProgram(model), options: options, binder: data.NewBinder(model), folder: folder, reading: s.config.Data.Reading}
-	for _, rule := range model.Rules {
-		b.rules = append(b.rules, firing{Rule: lang.Text(rule.Syntax), File: model.FileOf(rule.Syntax.Pos), Line: rule.Syntax.Line()})
-	}
+	b.rules = writtenRules(model)
 	if b.hasData = s.config.Data.Path != ""; b.hasData {
 		seen.add(s.config.Data.Path)
 		data := source{name: filepath.Base(s.config.Data.Path)}
-		if b.dataFault = b.readData(s.life, s.config, folder, &data); len(data.rows) > 0 {
+		if b.dataFault = b.readData(s.life, s.config, folder, &data); b.dataFault != nil && data.rows == nil { // lest the page turn to another source
+			data.rows = []row{{values: make([]string, len(model.Inputs)), fault: b.dataFault, bare: true}}
+		}
+		if data.rows != nil {
 			b.sources = append(b.sources, data)
 		}
 	}
@@ -97,7 +100,7 @@ func (b *loadedModel) addOwnSources() {
 	}
 }
 
-// readData keeps the records that come before an error.
+// readData keeps the records that come before an error, and those that only lack some inputs.
 func (b *loadedModel) readData(ctx context.Context, config Config, folder *data.Folder, from *source) error {
 	wanted := config.Data.Reading
 	wanted.Columns = b.binder.Columns()
@@ -106,25 +109,27 @@ func (b *loadedModel) readData(ctx context.Context, config Config, folder *data.
 	binder.Skip = func(relation string) {
 		skipped = fmt.Sprintf("Its facts of %.80q are left out, since that is no input relation.", relation)
 	}
-	reader, notes, err := binder.Open(ctx, config.Data.Path, wanted, folder)
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	if notes != nil {
+	reader, notes, fault := binder.Open(ctx, config.Data.Path, wanted, folder)
+	if fault != nil {
+		var err error
+		if reader, _, err = binder.Open(ctx, config.Data.Path, withoutDemands(wanted, b.Model), folder); err != nil {
+			return fault
+		}
+	} else if notes != nil {
 		from.note = errors.Join(notes...).Error()
 	}
+	defer reader.Close()
 	for {
 		batch, err := reader.Next()
 		if errors.Is(err, io.EOF) {
-			return nil
+			return fault
 		} else if err != nil {
 			return err
 		}
 		for record := range batch.Records() {
 			if len(from.rows) == maxRecords || size > maxHeldSize {
 				from.note += fmt.Sprintf("\nOnly the first %d records can be picked. Training reads them all.", len(from.rows))
-				return nil
+				return fault
 			}
 			skipped = ""
 			next := b.readRow(binder, &bound, record)
@@ -132,6 +137,18 @@ func (b *loadedModel) readData(ctx context.Context, config Config, folder *data.
 			from.rows, size = append(from.rows, next), size+next.size()
 		}
 	}
+}
+
+// withoutDemands lets a file lack the columns of the inputs that its records cannot do without.
+// Each record is then refused until the user gives it their values.
+func withoutDemands(wanted data.Options, model *plan.Model) data.Options {
+	wanted.Columns = slices.Clone(wanted.Columns)
+	for i := range model.Inputs {
+		if column := &wanted.Columns[i]; column.Required {
+			column.Required, column.Silent = false, true
+		}
+	}
+	return wanted
 }
 
 func (r row) size() int {
@@ -220,8 +237,9 @@ type rowIndex struct{ Source, Row int }
 // A choice is the record on the page: a row, with what the user has changed in it.
 type choice struct {
 	rowIndex
-	Edits map[string]string // by input
-	Facts *string           // nil for the row's own
+	Edits   map[string]string // by input
+	Facts   *string           // nil for the row's own
+	Without []string          // facts of the folder
 }
 
 // A checkpoint is what a model with state remembers on coming to a row.
@@ -272,6 +290,7 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 			return nil, nil, err
 		}
 	}
+	machine.Options.Facts = b.storeWithout(c.Without)
 	if c.Facts != nil {
 		if r.facts, err = b.binder.Clone().ParseFacts(*c.Facts); err != nil {
 			return nil, nil, err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,11 +17,8 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// How much of a large network is shown.
-const (
-	mostLinks   = 300
-	mostClauses = 90
-)
+// mostLinks is how much of a large network is drawn.
+const mostLinks = 300
 
 // A simulator holds the latest simulation.
 type simulator struct {
@@ -67,6 +63,7 @@ type moment struct {
 	Clauses  []clause  `json:"clauses"`
 	Size     int       `json:"size"` // in clauses
 	Violated int       `json:"violated"`
+	Broken   int       `json:"broken"` // those of them that are hard
 	Energy   float64   `json:"energy"`
 	Goal     string    `json:"goal"` // what has the least energy
 	Least    float64   `json:"least"`
@@ -91,11 +88,6 @@ type link struct {
 	Share   float64 `json:"share"` // of the strongest weight, with its sign
 }
 
-type clause struct {
-	Text     string `json:"text"`
-	Violated bool   `json:"violated"`
-}
-
 func (s *Server) step(ctx context.Context, q stepRequest) (moment, error) {
 	m := &s.simulator
 	m.mutex.Lock()
@@ -109,7 +101,7 @@ func (s *Server) step(ctx context.Context, q stepRequest) (moment, error) {
 	mean, judged := m.Mean()
 	now := moment{
 		Program: m.Combination + 1, Programs: m.Combinations, Trial: m.Trial + 1, Trials: m.Trials,
-		Truths: slices.Clone(m.Truths), Actor: -1, Story: m.story(),
+		Truths: slices.Clone(m.Truths), Actor: -1,
 		Energy: m.Energies[len(m.Energies)-1], Goal: m.goal(), Least: m.Least(), Curve: q.Curve.chart(m.descent()),
 		Ended: m.Verdict != nil, Done: m.Done(), Judged: judged, GlobalMinima: mean.GlobalMinima, Hamming: mean.Hamming,
 	}
@@ -120,6 +112,7 @@ func (s *Server) step(ctx context.Context, q stepRequest) (moment, error) {
 		now.Wiring = m.wiring()
 	}
 	m.listClauses(&now)
+	now.Story = m.story(now.Broken)
 	return now, nil
 }
 
@@ -133,9 +126,15 @@ func (m *simulator) goal() string {
 	return "global minimum"
 }
 
-func (m *simulator) story() string {
+func (m *simulator) story(broken int) string {
 	name := m.names[m.Last.Neuron]
 	switch {
+	case m.Verdict != nil && broken > 0 && m.Given != nil && m.Given.Penalty(m.Given.Best).Hard > 0:
+		return "The trial breaks a hard clause, as the best known state does too: no solution was found."
+	case m.Verdict != nil && broken > 0 && m.Given != nil:
+		return "The trial breaks a hard clause, so it is no solution."
+	case m.Verdict != nil && broken > 0 && m.Verdict.GlobalMinima == 1:
+		return "The trial violates a clause, and counts only because it ends within the tolerance."
 	case m.Verdict != nil && m.Verdict.GlobalMinima == 1:
 		return fmt.Sprintf("The trial reaches the %s.", m.goal())
 	case m.Verdict != nil:
@@ -170,55 +169,6 @@ func (m *simulator) wiring() *wiring {
 		w.Links = append(w.Links, link{pair.Atoms, pair.Weight / math.Abs(pairs[0].Weight)})
 	}
 	return w
-}
-
-// listClauses lists all of a short program, and the violated clauses of a long one.
-func (m *simulator) listClauses(now *moment) {
-	network, state := m.Network(), m.State()
-	now.Size, now.Strained, now.Clauses = len(network.Constraints), make([]bool, network.Atoms), []clause{}
-	for c := range network.Constraints {
-		violated := network.Missed(c, state) > 0
-		if violated {
-			now.Violated++
-			for _, literal := range network.Of(c) {
-				now.Strained[literal.Atom()] = true
-			}
-		}
-		if now.Size <= mostClauses || violated && len(now.Clauses) < mostClauses {
-			now.Clauses = append(now.Clauses, clause{m.spell(c), violated})
-		}
-	}
-}
-
-func (m *simulator) spell(c int) string {
-	var heads, body, all []string
-	for _, literal := range m.Network().Of(c) {
-		if name := m.names[literal.Atom()]; literal.Positive() {
-			heads, all = append(heads, name), append(all, name)
-		} else {
-			body, all = append(body, name), append(all, "not "+name)
-		}
-	}
-	network := m.Network()
-	switch need := int(network.Constraints[c].Need); {
-	case network.Spare(c) != int64(len(all)-need):
-		return fmt.Sprintf("at least %g by weight { %s }", float64(need)*network.UnitOf(c), joinFew(all, ", "))
-	case need > 1 && heads == nil:
-		return fmt.Sprintf("at most %d { %s }", len(body)-need, joinFew(body, ", "))
-	case need > 1:
-		return fmt.Sprintf("at least %d { %s }", need, joinFew(all, ", "))
-	case body == nil && heads != nil:
-		return joinFew(heads, " or ")
-	}
-	return strings.TrimSpace(joinFew(heads, " or ") + " :- " + joinFew(body, ", "))
-}
-
-func joinFew(texts []string, between string) string {
-	const few = 4
-	if len(texts) > few {
-		texts = append(texts[:few:few], "…")
-	}
-	return strings.Join(texts, between)
 }
 
 // The limits of a model's own network in the simulator.

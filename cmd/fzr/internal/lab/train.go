@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -21,6 +22,7 @@ import (
 
 const (
 	trainingTime = 10 * time.Minute // and then the model is the best so far
+	reloadTime   = 3 * time.Second  // that a run goes on without a page
 	maxKeptSize  = 8 << 20          // bytes of source, over the epochs that keep their terms
 )
 
@@ -33,6 +35,8 @@ type trainer struct {
 type run struct {
 	id     int
 	from   *plan.Model
+	data   stamps // of the records and the facts
+	pages  int    // that attend it
 	cancel context.CancelFunc
 	ended  chan struct{}
 
@@ -59,6 +63,8 @@ type trainRequest struct {
 	Epochs int
 }
 
+var errNoData = errors.New("training needs records; start the lab with them: fzr lab MODEL DATA")
+
 // train starts a run on the data file, and answers with its id.
 func (s *Server) train(_ context.Context, l trainRequest) (int, error) {
 	b, err := s.current()
@@ -66,12 +72,15 @@ func (s *Server) train(_ context.Context, l trainRequest) (int, error) {
 	case err != nil:
 		return 0, err
 	case !b.hasData:
-		return 0, errors.New("training needs a data file")
+		return 0, errNoData
 	case l.Epochs < 0:
 		return 0, errors.New("the epochs cannot be negative")
 	}
 	ctx, cancel := context.WithTimeout(s.life, trainingTime)
-	r := &run{id: 1, from: b.Model, cancel: cancel, ended: make(chan struct{})}
+	r := &run{id: 1, from: b.Model, data: stamps{}, cancel: cancel, ended: make(chan struct{})}
+	if r.data.add(s.config.Data.Path); s.config.Facts != "" {
+		r.data.addFolder(s.config.Facts)
+	}
 	t := &s.trainer
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
@@ -94,29 +103,39 @@ func (s *Server) train(_ context.Context, l trainRequest) (int, error) {
 	return r.id, nil
 }
 
+// latestRun answers with its id, or 0, so that a page that is loaded anew finds it.
+func (s *Server) latestRun(context.Context, struct{}) (int, error) {
+	s.trainer.mutex.Lock()
+	defer s.trainer.mutex.Unlock()
+	return cmp.Or(s.trainer.run, &run{}).id, nil
+}
+
+func (s *Server) trainingOptions(model *plan.Model, l trainRequest) train.Options {
+	path := filepath.Join(filepath.Dir(s.config.Model), model.Name+"_trained.fzr")
+	return train.Options{Method: l.Method, Epochs: l.Epochs, Seed: s.config.Seed, Jobs: s.config.Data.Jobs, Path: path}
+}
+
 func (s *Server) learn(ctx context.Context, r *run, l trainRequest) (*train.Result, map[string][]byte, error) {
-	name := r.from.Name + "_trained.fzr"
-	result, err := s.config.Data.Train(ctx, r.from, train.Options{
-		Method: l.Method, Epochs: l.Epochs, Seed: s.config.Seed, Jobs: s.config.Data.Jobs, Path: filepath.Join(filepath.Dir(s.config.Model), name),
-		Watch: func(tree *lang.File) {
-			s.trainer.mutex.Lock()
-			defer s.trainer.mutex.Unlock()
-			if r.keptSize += len(r.from.File.Source.Text); r.keptSize <= maxKeptSize {
-				r.tree = tree
-			}
-		},
-		Progress: func(p train.Progress) {
-			s.trainer.mutex.Lock()
-			defer s.trainer.mutex.Unlock()
-			r.note(p)
-		},
-	})
+	options := s.trainingOptions(r.from, l)
+	options.Watch = func(tree *lang.File) {
+		s.trainer.mutex.Lock()
+		defer s.trainer.mutex.Unlock()
+		if r.keptSize += len(r.from.File.Source.Text); r.keptSize <= maxKeptSize {
+			r.tree = tree
+		}
+	}
+	options.Progress = func(p train.Progress) {
+		s.trainer.mutex.Lock()
+		defer s.trainer.mutex.Unlock()
+		r.note(p)
+	}
+	result, err := s.config.Data.Train(ctx, r.from, options)
 	if err != nil {
 		return nil, nil, err
 	}
 	files := map[string][]byte{}
 	maps.Copy(files, result.Side)
-	if files[name], err = sourcefile.Format(result.Model.File, s.config.Data.Reading.Encoding); err != nil {
+	if files[filepath.Base(options.Path)], err = sourcefile.Format(result.Model.File, s.config.Data.Reading.Encoding); err != nil {
 		return nil, nil, err
 	}
 	return result, files, nil
@@ -143,19 +162,37 @@ func (t *trainer) seen(id int) (run, error) {
 }
 
 // attend waits for a run's end. The page holds this call open, so that the run
-// ends when the page is closed.
+// ends when the page is closed, and not when it is loaded anew.
 func (s *Server) attend(ctx context.Context, q struct{ Run int }) (bool, error) {
 	r, err := s.trainer.seen(q.Run)
 	if err != nil {
 		return false, err
 	}
-	defer r.cancel()
+	s.trainer.count(q.Run, 1)
+	defer func() {
+		time.AfterFunc(reloadTime, func() {
+			if s.trainer.count(q.Run, -1) == 0 {
+				r.cancel()
+			}
+		})
+	}()
 	select {
 	case <-r.ended:
 		return true, nil
 	case <-ctx.Done():
 		return false, ctx.Err()
 	}
+}
+
+// count changes the number of pages that attend a run, and returns it.
+func (t *trainer) count(id, change int) int {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.run.id != id {
+		return 0
+	}
+	t.run.pages += change
+	return t.run.pages
 }
 
 // stop ends a run with the best model so far.
@@ -188,9 +225,18 @@ func (s *Server) trained(_ context.Context, q fileRequest) ([]byte, error) {
 
 var errOutdated = errors.New("this training is of the model before your edit; train again, or undo the edit")
 
-// outdates reports that a run's files would undo an edit.
+// outdates reports that a run's files would undo an edit, or were fitted to a used model that is gone.
 func (s *Server) outdates(r *run) bool {
-	return s.files.good.Load().Model.File.Source.Text != r.from.File.Source.Text
+	return s.files.broken.Load() || !slices.Equal(texts(s.files.good.Load().Model.File), texts(r.from.File))
+}
+
+// texts lists a model's source, and that of all it uses. A side file's digest is in its name.
+func texts(file *lang.File) []string {
+	list := []string{file.Source.Text}
+	for use := range file.Uses() {
+		list = append(list, texts(use.Model.File)...)
+	}
+	return list
 }
 
 type epochRequest struct {
@@ -205,6 +251,7 @@ type epochResponse struct {
 	Stage    string    `json:"stage"`
 	Done     bool      `json:"done"`
 	Fault    string    `json:"fault,omitempty"`
+	Warning  string    `json:"warning,omitempty"`
 	Notes    []string  `json:"notes,omitempty"`
 	Files    []string  `json:"files,omitempty"`
 	Offers   []offer   `json:"offers"`
@@ -232,6 +279,9 @@ func (s *Server) epoch(ctx context.Context, q epochRequest) (a epochResponse, er
 		}
 		if r.result.Interrupted {
 			a.Notes = append(slices.Clip(a.Notes), "training was stopped, so the model is the best so far")
+		}
+		if r.data.changed() {
+			a.Warning = "The data has changed since this training."
 		}
 	}
 	if a.Epoch > 0 || r.start != nil {

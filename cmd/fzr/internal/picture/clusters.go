@@ -12,6 +12,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/process"
 	"github.com/fzr-lang/fzr/internal/kernel/resonance"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/legend"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -260,25 +261,24 @@ func processSummary(n *process.Network) string {
 }
 
 // signalsOf returns the record's signals as the network sees them, and how strongly
-// each rule fires. Both are nil without a record, or if that gives the network no value.
-func (s scene) signalsOf(step *plan.Process, points int) (signals [][]float64, firings []float64, err error) {
+// each rule fires and what it concludes. All are nil without a record, or if that gives the network no value.
+func (s scene) signalsOf(step *plan.Process, points int) (signals [][]float64, work process.Work, err error) {
 	if !s.Record || !finite(s.Frame()[step.Novelty]) {
-		return nil, nil, nil
+		return nil, work, nil
 	}
-	var work process.Work
 	var grid process.Grid
 	record := s.ProcessRecord(step)
 	if err := cmp.Or(process.NewEvaluator(step.Network).Trace(&work, make([]float64, 1+step.Outputs), record), grid.SetTimes("", record.Times)); err != nil {
-		return nil, nil, err
+		return nil, work, err
 	}
 	for _, signal := range record.Signals {
 		even, err := grid.Resample("", signal, points)
 		if err != nil {
-			return nil, nil, err
+			return nil, work, err
 		}
 		signals = append(signals, slices.Clone(even))
 	}
-	return signals, work.Firings, nil
+	return signals, work, nil
 }
 
 func drawCentres(s scene) (*page, error) {
@@ -289,9 +289,13 @@ func drawCentres(s scene) (*page, error) {
 	}
 	n := step.Network
 	points := min(max(n.Samples, 2), mostPoints)
-	signals, firings, err := s.signalsOf(step, points)
+	signals, work, err := s.signalsOf(step, points)
 	if err != nil {
 		return nil, err
+	}
+	firings, where := work.Firings, "at its own centre."
+	if firings != nil {
+		where = "for the record."
 	}
 	panels, columns := min(len(n.Signals), mostSignals), 1
 	if panels > 3 && s.width() >= 560 {
@@ -304,11 +308,11 @@ func drawCentres(s scene) (*page, error) {
 	}
 	p := newPage(s.Options, max(s.chartHeight(), 170+130*float64(rows)), "Centres of "+s.variable.Name, subtitle)
 	rules := shownRules(len(n.Rules), len(p.hues), firings)
-	p.note(only(s.variable.Kind == plan.Category, "In brackets is the class that a rule concludes at its own centre."),
+	p.note(only(s.variable.Kind == plan.Category, "In brackets is the class that a rule concludes "+where),
 		only(len(rules) < len(n.Rules), "Left out: "+counted(len(n.Rules)-len(rules), "rule")+only(firings != nil, " that fired least")+"."),
 		only(panels < len(n.Signals), "Left out: "+listed(n.Signals[panels:], 4)+"."))
 	keys := mapped(upTo(len(rules)), func(k int) key {
-		name := "rule " + whole(rules[k]+1) + classOf(step, rules[k])
+		name := "rule " + whole(rules[k]+1) + classOf(step, rules[k], work.Concluded)
 		if firings != nil {
 			name += ": " + degree(firings[rules[k]])
 		}
@@ -349,9 +353,14 @@ func shownRules(all, most int, firings []float64) []int {
 	return slices.Sorted(slices.Values(rules[:min(all, most)]))
 }
 
-// classOf is the class that a rule concludes at its centre, in brackets, or nothing.
-func classOf(step *plan.Process, rule int) string {
-	class, isClass := strings.CutPrefix(runtime.ProcessConclusion(step, rule), lang.Quote(step.Variable.Name)+" is ")
+// classOf is a rule's class in brackets, or nothing. Given all that the rules conclude
+// for a record it is the explanation's, and otherwise that at the rule's centre.
+func classOf(step *plan.Process, rule int, concluded []float64) string {
+	conclusion := runtime.ProcessConclusion(step, rule)
+	if each := len(step.Network.Rules[rule].Then); concluded != nil {
+		conclusion = process.Conclusion(new(legend.Describe(step.Variable)), concluded[rule*each:][:each])
+	}
+	class, isClass := strings.CutPrefix(conclusion, lang.Quote(step.Variable.Name)+" is ")
 	if !isClass {
 		return ""
 	}

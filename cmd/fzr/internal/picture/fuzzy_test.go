@@ -102,7 +102,7 @@ func TestOutputOfNumbersAndOfNothing(t *testing.T) {
 	const source = "input x 0..10 { low = ramp(4, 0), mid = triangle(0, 4, 6) }\n output y { default: 0 }\n if x is low then y = 2 * x\n if x is mid then y = 10\n"
 	m := compiled(t, source+givenX(1))
 	assert.Equal(t, [][]any{{2.0, 0.75}, {10.0, 0.25}}, rowsOf(t, m, "output", "y", withRecord))
-	assert.Subset(t, textsOf(drawn(t, m, "output", "y", withRecord)), []string{"y = 4, from 2 rules that fired", "line 3 0.75"})
+	assert.Subset(t, textsOf(drawn(t, m, "output", "y", withRecord)), []string{"y = 4, from 2 rules that fired", "line 3: 0.75"})
 	assert.Contains(t, textsOf(drawn(t, compiled(t, source+givenX(8)), "output", "y", withRecord)), "y = 0, by default: no rule fired")
 }
 

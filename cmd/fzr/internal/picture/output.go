@@ -117,7 +117,7 @@ func (s scene) drawNumbers(p *page, c runtime.Conclusion) {
 	g := p.plot(p.free, spanning(v.Name, numbers, s.Cells(v), []float64{v.Low, v.High}).padded(0.03), axis{name: "firing", high: 1})
 	var labels []label
 	for _, f := range slices.Backward(firings) {
-		words, hue, top := s.where(f.Rule.Syntax), p.hue(0), g.at(f.Number, f.Degree)
+		words, hue, top := s.where(f.Rule.Syntax)+":", p.hue(0), g.at(f.Number, f.Degree)
 		if is, ok := f.Conclusion.(*lang.Is); ok {
 			words, hue = is.Term.Text, p.hue(max(0, slices.Index(v.Terms, termNamed(v, is.Term.Text))))
 		}

@@ -90,7 +90,7 @@ func drawTree(s scene) (*page, error) {
 	}
 	p := newPage(s.Options, min(tallPage, 130+52*float64(r.Levels)), "Tree of "+s.variable.Name, r.summary())
 	d := icicle{page: p, clusterView: r, lineage: t.lineage(r.category())}
-	p.note("A node lies under its parent, as wide as its readings. Nodes too narrow to draw merge into a grey strip." + only(len(d.lineage) > 0, " The record's path is framed."))
+	p.note("A node lies under its parent, as wide as its n readings. The leaves are the categories. Nodes too narrow to draw merge into a grey strip." + only(len(d.lineage) > 0, " The record's path is framed."))
 	d.room, d.height = p.free, p.free.Height()/float64(r.Levels)
 	d.room.Left += 84
 	for level := 1; level <= r.Levels; level++ {
@@ -129,11 +129,11 @@ func (d icicle) drawChildren(parent *branch, left, scale float64, hue int) {
 }
 
 func (d icicle) drawBranch(b *branch, room box, hue int) {
-	name, readings := b.path(), counted(b.readings, "reading")
-	if b.children == nil {
-		name = d.name(b.category)
+	names, readings := []string{"node " + b.path(), only(b.level > 1, b.path())}, []string{counted(b.readings, "reading"), "n=" + whole(b.readings)}
+	if name := d.name(b.category); b.children == nil {
+		names = []string{"category " + name, only(b.category >= len(d.step.Names), "#") + name}
 	}
-	look := style{Fill: d.tint(d.muted, 0.3), Tip: name + ": " + readings}
+	look := style{Fill: d.tint(d.muted, 0.3), Tip: names[0] + ": " + readings[0]}
 	if hue >= 0 {
 		look.Fill = d.tint(d.hue(hue), 0.45)
 	}
@@ -141,9 +141,12 @@ func (d icicle) drawBranch(b *branch, room box, hue int) {
 		look.Stroke, look.Width = d.ink, 2
 	}
 	d.Rect(look, room)
-	if d.plain.Measure(name) < room.Width()-4 && room.Height() > 32 {
+	fitting := func(font canvas.Font, wordings []string) string {
+		return cmp.Or(filtered(wordings, func(words string) bool { return font.Measure(words) < room.Width()-4 })...)
+	}
+	if name := fitting(d.plain, names); name != "" && room.Height() > 32 {
 		d.Write(text(d.plain, name, room.Centre().Plus(0, -7), canvas.Middle))
-		d.Write(text(coloured(d.small, d.ink), only(d.small.Measure(whole(b.readings)) < room.Width()-4, whole(b.readings)), room.Centre().Plus(0, 8), canvas.Middle))
+		d.Write(text(coloured(d.small, d.ink), fitting(d.small, readings), room.Centre().Plus(0, 8), canvas.Middle))
 	}
 }
 

@@ -8,6 +8,23 @@ export async function ask(name, question, signal) {
   return response.json();
 }
 
+// kept and keep hold a value through a reload of this tab, for this run of the lab.
+export const kept = (name) => JSON.parse(sessionStorage.getItem(`${key} ${name}`));
+
+export function keep(name, value) {
+  try {
+    sessionStorage.setItem(`${key} ${name}`, JSON.stringify(value));
+  } catch {
+    sessionStorage.removeItem(`${key} ${name}`); // it is too large, and an older one would mislead
+  }
+}
+
+// ifSlow calls back if an answer is long in coming.
+export function ifSlow(answer, callback) {
+  const timer = setTimeout(callback, 400);
+  return answer.finally(() => clearTimeout(timer));
+}
+
 // latest returns a function that runs a job, one at a time. Calls during a run lead
 // to one more run, and give up the present one if it is slow.
 export function latest(job, fail) {

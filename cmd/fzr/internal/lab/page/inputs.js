@@ -1,16 +1,26 @@
 // The record on the page: a row of a source, with the user's edits. Edits are kept
-// by name, so that they outlast a change to the model.
+// by name, like the source, so that they outlast a change to the model.
 
-import { ask, latest } from "./api.js";
+import { ask, keep, kept, latest } from "./api.js";
 import { control } from "./controls.js";
 import { byId, offer, say } from "./dom.js";
+import { showShared } from "./shared.js";
 
-export const record = { source: 0, row: 0, edits: Object.create(null), facts: null };
+export const record = { source: 0, row: 0, facts: null, without: [], ...kept("record") };
+record.edits = Object.assign(Object.create(null), record.edits);
 
-let model, controls = [], facts, layout, changed;
+let chosen = kept("chosen"); // the source's name and the row, which a faulty file may lack for a while
+let model, controls = [], facts, layout, redraw;
+
+function changed() {
+  byId("reset").hidden = Object.keys(record.edits).length === 0 && record.facts === null && record.without.length === 0;
+  keep("record", record);
+  keep("chosen", chosen);
+  redraw();
+}
 
 export function onChange(callback) {
-  changed = callback;
+  redraw = callback;
 }
 
 export const takesInputs = ({ controls, relations }) => controls.length > 0 || Boolean(relations);
@@ -19,22 +29,22 @@ export function showInputs(next) {
   model = next;
   byId("no-inputs").hidden = takesInputs(model);
   byId("picker").hidden = !takesInputs(model) && model.sources.length === 1;
-  if (layout !== (layout = JSON.stringify([model.controls, model.relations, model.factFiles]))) buildControls();
-  const name = byId("source").selectedOptions[0]?.text;
+  if (layout !== (layout = JSON.stringify([model.controls, model.relations]))) buildControls();
   offer(byId("source"), model.sources.map((source, i) => [String(i), source.name]));
-  record.source = Math.max(0, model.sources.findIndex((source) => source.name === name));
-  goTo(record.row);
+  record.source = Math.max(0, model.sources.findIndex((source) => source.name === chosen?.name));
+  goTo(model.sources[record.source].name === chosen?.name ? chosen.row : 0);
+  if (takesInputs(model)) chosen ??= place();
 }
+
+const place = () => ({ name: model.sources[record.source].name, row: record.row });
 
 function buildControls() {
   const edited = (change) => (text) => {
     change(text);
-    byId("reset").hidden = false;
     changed();
   };
   controls = model.controls.map((input) => control(input, edited((text) => { record.edits[input.name] = text; })));
-  const shared = (model.factFiles ?? []).map((path) => `Every record also has the facts of ${path}`);
-  facts = model.relations && control({ name: "facts", kind: "facts", doc: [...model.relations, ...shared].join("\n") }, edited((text) => { record.facts = text; }));
+  facts = model.relations && control({ name: "facts", kind: "facts", doc: model.relations.join("\n") }, edited((text) => { record.facts = text; }));
   byId("controls").replaceChildren(...[...controls, facts].filter(Boolean).map(({ element }) => element));
 }
 
@@ -46,6 +56,7 @@ function goTo(row) {
   byId("row").max = rows;
   byId("row").value = record.row + 1;
   byId("row-count").textContent = `of ${rows}`;
+  showShared(model, record, changed);
   load();
 }
 
@@ -54,15 +65,17 @@ const load = latest(async (signal) => {
   controls.forEach(({ show }, i) => show(record.edits[model.controls[i].name] ?? row.values[i] ?? ""));
   facts?.show(record.facts ?? row.facts);
   const after = model.stateful && record.row > 0 && "It follows the records before it.";
-  byId("origin").textContent = [row.id && `id ${row.id}`, after, row.note, model.sources[record.source].note].filter(Boolean).join("\n");
+  const moved = chosen && JSON.stringify(chosen) !== JSON.stringify(place()) && `Record ${chosen.row + 1} of “${chosen.name}” is not there now.`;
+  byId("origin").textContent = [moved, row.id && `id ${row.id}`, after, row.note, model.sources[record.source].note].filter(Boolean).join("\n");
   changed();
 }, () => changed()); // which fails alike, and takes the last record's results away
 
 function pick(row) {
   record.edits = Object.create(null);
   record.facts = null;
-  byId("reset").hidden = true;
+  record.without = [];
   goTo(row);
+  chosen = place();
 }
 
 byId("source").addEventListener("change", (event) => {

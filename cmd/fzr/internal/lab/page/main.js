@@ -1,6 +1,6 @@
 // Follows the files, and shows the view that the address names.
 
-import { ask } from "./api.js";
+import { ask, ifSlow } from "./api.js";
 import { byId, counted, h, pause, say } from "./dom.js";
 import { showSimulator } from "./simulator.js";
 import { showTraining } from "./training.js";
@@ -25,8 +25,9 @@ function showView() {
 function showStatus(status) {
   document.title = `${status.file} · fzr lab`;
   byId("file").textContent = byId("file").title = status.file;
+  byId("loading").hidden = true;
   showDiagnostics(status);
-  if (status.faulty && hasModel) return;
+  if (status.faulty && hasModel) return showTraining(status.model);
   const { model } = status;
   hasModel = Boolean(model);
   const views = model ? { ...showModel(model), training: showTraining(model), simulator: true } : { simulator: true };
@@ -61,14 +62,21 @@ function showState(state, text) {
 }
 
 addEventListener("hashchange", showView);
+byId("status").addEventListener("click", () => scrollTo(0, 0));
 
 for (let known = { version: 0 }; ; await pause(200)) {
   try {
-    const status = await ask("model", { version: known.version });
+    const status = await ifSlow(ask("model", { version: known.version }), () => showState("busy", "Reading the files…"));
     if (status) showStatus(known = status);
     say(byId("lost"));
-    showState(known.faulty ? "faulty" : "valid", known.faulty ? "Waiting for a fix" : "Following the file");
+    if (known.diagnostics?.some(({ severity }) => severity === "error")) {
+      showState("faulty", known.faulty ? "Errors: this is not the present model" : "The data has an error");
+    } else if (known.version) {
+      showState("valid", "Following the file");
+    }
   } catch (error) {
+    known = { version: 0 }; // so that all is asked again
+    byId("loading").hidden = true;
     say(byId("lost"), error.message);
     showState("faulty", "Not connected");
     await pause(1000);

@@ -9,8 +9,10 @@ const policy = window.trustedTypes?.createPolicy("picture", { createHTML: (text)
 const markup = (text) => policy?.createHTML(text) ?? text;
 const shown = new WeakMap();
 
-// A picture keeps off the edge of its card, whose width may be a fraction.
-export const frameOf = (element) => ({ width: element.clientWidth - 2, dark: dark.matches });
+// A picture keeps off the edge of its card, whose width may be a fraction. Most choose their own height.
+const roomOf = (element) => ({ width: element.clientWidth - 2, height: element.closest(".fills") ? element.clientHeight - 2 : 0 });
+
+export const frameOf = (element) => ({ ...roomOf(element), dark: dark.matches });
 
 // paint shows a drawing, or why there is none.
 export function paint(element, { svg, fault = "" }) {
@@ -51,15 +53,16 @@ function revise(parent, oldLines, lines) {
 
 // onNewFrame calls back when an element needs its picture drawn again.
 export function onNewFrame(element, redraw) {
-  widthObserver(redraw).observe(element);
+  roomObserver(redraw).observe(element);
   dark.addEventListener("change", () => element.clientWidth && redraw());
 }
 
-function widthObserver(changed) {
-  const widths = new WeakMap();
+function roomObserver(changed) {
+  const rooms = new WeakMap();
+  const room = (element) => JSON.stringify(roomOf(element));
   return new ResizeObserver((entries) => {
-    const fresh = entries.filter(({ target, contentRect }) => contentRect.width && contentRect.width !== widths.get(target));
-    for (const { target, contentRect } of entries) widths.set(target, contentRect.width);
+    const fresh = entries.filter(({ target, contentRect }) => contentRect.width && room(target) !== rooms.get(target));
+    for (const { target } of entries) rooms.set(target, room(target));
     if (fresh.length) changed();
   });
 }
@@ -78,7 +81,7 @@ export class Gallery {
       for (const { target, isIntersecting } of entries) this.#inSight[isIntersecting ? "add" : "delete"](target);
       if (entries.some((entry) => entry.isIntersecting)) redraw();
     }, { rootMargin: "100px" });
-    this.#observers = [sight, widthObserver(redraw)];
+    this.#observers = [sight, roomObserver(redraw)];
     dark.addEventListener("change", () => this.#inSight.size && redraw());
   }
 

@@ -5,7 +5,6 @@ import { bar, byId, counted, h, rounded } from "./dom.js";
 let speaking;
 
 export function showOutputs(outputs) {
-  byId("outputs").ariaBusy = false;
   byId("outputs").replaceChildren(...outputs.map(output));
   clearTimeout(speaking); // a screen reader waits until the control rests
   speaking = setTimeout(() => {
@@ -32,29 +31,29 @@ function output({ name, value, terms = [], moreTerms, facts = [], moreFacts, att
 export function showRules({ rules = [], fired, fault }, total) {
   const part = rules.length < fired ? `; these are the strongest ${rules.length}` : "";
   byId("rules").querySelector(".hint").textContent = fault ? "" : `${fired} of ${counted(total, "rule")} fired${part}`;
-  byId("rules").querySelector("ol").replaceChildren(...rules.map(reason));
+  byId("rules").querySelector("ol").replaceChildren(...rules.map((rule) => reason(rule)));
 }
 
 const place = (file, line) => (file ? `line ${line} of ${file}` : `line ${line}`);
 
-function reason({ degree, rule, file, line, unmet }) {
+function reason({ degree, rule, file, line, unmet }, isCost) {
   return h("li", { class: degree > 0 ? "" : "idle" },
-    h("span", { class: "strength" }, h("span", { class: "figure" }, rounded(degree)), bar(degree)),
+    h("span", { class: "strength" }, h("span", { class: "figure" }, isCost && "cost ", rounded(degree)), !isCost && bar(degree)),
     h("span", { class: "rule" }, h("code", {}, rule), unmet && h("span", { class: "unmet" }, unmet)),
     h("span", { class: "line" }, line > 0 && place(file, line)));
 }
 
-export function showExplanation(findings, hasInputs) {
-  const rings = Map.groupBy(findings, ({ ring }) => ring);
+export function showExplanation(findings) {
+  const rings = Map.groupBy(findings, ({ ring, isInput }) => (ring > 0 ? `Ring ${ring}` : isInput ? "Inputs" : "Derived"));
   byId("findings").replaceChildren(...[...rings].map(([ring, list]) =>
-    h("section", { class: "ring" }, h("h2", {}, ring === 0 && hasInputs ? "Inputs" : `Ring ${ring}`), h("div", {}, list.map(finding)))));
+    h("section", { class: "ring" }, h("h2", {}, ring), h("div", {}, list.map(finding)))));
 }
 
-function finding({ summary, details = [], reasons = [], moreReasons, proofs = [] }) {
+function finding({ summary, details = [], reasons = [], areCosts, moreReasons, proofs = [] }) {
   return h("div", { class: "finding" },
     h("p", { class: "summary" }, summary),
     details.map((detail) => h("p", { class: "detail" }, detail)),
-    reasons.length > 0 && h("ol", { class: "reasons" }, reasons.map(reason)),
+    reasons.length > 0 && h("ol", { class: "reasons" }, reasons.map((each) => reason(each, areCosts))),
     moreReasons && h("p", { class: "hint" }, `and ${moreReasons} more`),
     proofs.map(proof));
 }

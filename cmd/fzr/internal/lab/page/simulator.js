@@ -1,7 +1,7 @@
 // The agent-based Hopfield simulator. The lab makes each move, and the page shows it.
 
 import { Agents } from "./agents.js";
-import { ask, latest } from "./api.js";
+import { ask, ifSlow, latest } from "./api.js";
 import { bar, byId, counted, h, offer, pause, rounded, say } from "./dom.js";
 import { record } from "./inputs.js";
 import { frameOf, onNewFrame, paint } from "./pictures.js";
@@ -35,6 +35,7 @@ function follow() {
   if (cause === now) return advance();
   cause = now;
   forgetComparison();
+  forgetNetwork();
   setUp();
 }
 
@@ -65,13 +66,14 @@ const advance = latest(async () => {
   if (!form.reportValidity()) throw new Error("A parameter lies outside its range.");
   if (stale || !simulation) {
     stale = simulation = false;
-    simulation = await ask("setup", parameters());
+    simulation = await ifSlow(ask("setup", parameters()), () => { byId("story").textContent = "Setting up…"; });
     program = 0;
   }
   const pace = paces[byId("pace").value];
   const moves = going ? pace.moves : owed;
   owed = 0;
   const now = await ask("step", { simulation, moves, program, curve: { ...frameOf(byId("energy")), height: 250 } });
+  if (stale) return; // its cause has changed meanwhile
   show(now);
   if (now.done) setGoing(false);
   byId("go").disabled = byId("step").disabled = now.done;
@@ -115,10 +117,17 @@ function show(now) {
     ["Global minima ratio", now.judged ? rounded(now.globalMinima) : "–"],
     ["Hamming distance", now.judged ? rounded(now.hamming) : "–"],
   ].map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
-  const part = now.clauses.length < now.violated ? `; these are the first ${now.clauses.length}` : "";
-  byId("clause-count").textContent = `${now.violated} of ${now.size} violated${part}`;
-  byId("clauses").classList.toggle("long", fields.network.value !== "");
-  byId("clauses").replaceChildren(...now.clauses.map(({ text, violated }) => h("li", {}, h(violated ? "mark" : "span", {}, text))));
+  showClauses(now);
+}
+
+function showClauses({ clauses, size, violated, broken }) {
+  const own = fields.network.value !== "";
+  const kinds = own && violated > 0 ? `: ${broken} hard and ${violated - broken} soft` : "";
+  const part = clauses.length < size ? `; these are the first ${clauses.length}` : "";
+  byId("clause-count").textContent = `${violated} of ${size} violated${kinds}${part}`;
+  byId("clauses").classList.toggle("long", own);
+  byId("clauses").replaceChildren(...clauses.map(({ text, cost, violated }) =>
+    h("li", {}, h(violated ? "mark" : "span", { class: cost ? "soft" : "hard" }, text, cost && ` cost ${rounded(cost)}`))));
 }
 
 function forgetComparison() {

@@ -8,29 +8,49 @@ import { frameOf, Gallery, onNewFrame, paint, paintAll } from "./pictures.js";
 const form = byId("lesson");
 const fail = (error) => say(byId("training-fault"), error.message);
 
-let model, run;
+let run; // its id, or 0 for none
+let offered; // the methods are those of the present files
 let wanted = 0; // the epoch to show
 let following = false; // so the epochs play by themselves
 
-export function showTraining(next) {
-  model = next;
-  offer(form.elements.method, [["", "what works best"], ...(model.methods ?? []).filter((name) => name !== "auto").map((name) => [name, name])]);
-  byId("lesson-data").textContent = model.hasData
-    ? "Fits a copy of the model to the data file. Your own file stays as it is."
-    : "Training needs records. Start the lab with them: fzr lab MODEL DATA";
-  byId("train").disabled = !model.hasData;
-  if (!run) {
-    paint(byId("curve"), { fault: "The error curve appears here, with the terms as they move." });
-    byId("summary").hidden = true;
+export function showTraining(model) {
+  if (run === undefined) {
+    forget("The error curve appears here, with the terms as they move.");
+    resume().catch(fail);
   }
+  offered = false;
+  offerMethods();
   refresh(); // an edit outdates the run
   return model.learns;
+}
+
+// The lab reads all the data to tell which methods suit it, so the page asks only for this view.
+const offerMethods = latest(async (signal) => {
+  if (offered || !form.checkVisibility()) return;
+  showMethods(await ask("methods", {}, signal));
+}, (error) => showMethods([], error.message));
+
+function showMethods(methods, refusal) {
+  offered = true;
+  offer(form.elements.method, methods.map((name) => [name, name || "what works best"]));
+  form.elements.method.disabled = byId("train").disabled = methods.length === 0;
+  say(byId("training-refusal"), refusal);
+}
+
+function forget(words) {
+  run = 0;
+  paint(byId("curve"), { fault: words });
+  gallery.hang([]);
+  for (const id of ["summary", "replay", "training-fault", "training-warning"]) byId(id).hidden = true;
+  byId("downloads").replaceChildren();
 }
 
 const refresh = latest(async (signal) => {
   if (!run) return;
   const panels = gallery.inSight();
+  const asked = run;
   const now = await ask("epoch", { run, epoch: wanted, curve: frameOf(byId("curve")), pictures: panels.map((panel) => panel.wish()) }, signal);
+  if (asked !== run) return;
   show(now);
   paintAll(panels, now.pictures);
   if (now.done && now.epoch === now.epochs) following = false;
@@ -43,9 +63,10 @@ const refresh = latest(async (signal) => {
 
 const gallery = new Gallery(byId("learned"), refresh);
 
-function show({ epoch, epochs, stage, done, fault, notes = [], files = [], offers, curve }) {
+function show({ epoch, epochs, stage, done, fault, warning, notes = [], files = [], offers, curve }) {
   const reached = done && (epoch === epochs || !following);
   say(byId("training-fault"), fault);
+  say(byId("training-warning"), warning);
   byId("stop").disabled = done;
   byId("replay").hidden = epochs === 0;
   byId("epoch").max = epochs;
@@ -55,8 +76,8 @@ function show({ epoch, epochs, stage, done, fault, notes = [], files = [], offer
 
   byId("curve").hidden = done && epochs === 0;
   paint(byId("curve"), curve);
-  byId("summary").hidden = Boolean(fault);
-  byId("summary").querySelector("pre").textContent = reached ? notes.join("\n") : "";
+  byId("summary").hidden = Boolean(fault) || !reached;
+  byId("summary").querySelector("pre").textContent = notes.join("\n");
   gallery.hang(offers.filter(({ view }) => ["terms", "levels", "tree", "clusters", "centres"].includes(view)));
   if (byId("downloads").childElementCount !== files.length) {
     byId("downloads").replaceChildren(...files.map((name) => h("button", { type: "button", click: () => download(name).catch(fail) }, `Download ${name}`)));
@@ -71,11 +92,18 @@ async function download(name) {
 }
 
 async function start() {
-  run = undefined;
-  run = await ask("train", { method: form.elements.method.value, epochs: Number(form.elements.epochs.value) });
-  wanted = 0;
-  following = true;
-  byId("downloads").replaceChildren();
+  forget("Training starts…");
+  await attend(await ask("train", { method: form.elements.method.value, epochs: Number(form.elements.epochs.value) }), 0);
+}
+
+// resume takes up the lab's latest run, from before this page was loaded.
+async function resume() {
+  const id = await ask("run", {});
+  if (id && !run) await attend(id, Number.MAX_SAFE_INTEGER);
+}
+
+async function attend(id, epoch) {
+  [run, wanted, following] = [id, epoch, true];
   refresh();
   await ask("attend", { run });
 }
@@ -91,3 +119,4 @@ byId("epoch").addEventListener("input", (event) => {
   refresh();
 });
 onNewFrame(byId("curve"), refresh);
+addEventListener("viewchange", offerMethods);

@@ -1,6 +1,6 @@
 // The views of one record: each change asks the lab for all that is in sight.
 
-import { ask, latest } from "./api.js";
+import { ask, ifSlow, latest } from "./api.js";
 import { byId, offer, say } from "./dom.js";
 import { onChange, record, showInputs, takesInputs } from "./inputs.js";
 import { Gallery, paintAll } from "./pictures.js";
@@ -15,15 +15,16 @@ const refresh = latest(async (signal) => {
   const panels = Object.values(galleries).flatMap((gallery) => gallery.inSight());
   const pictures = panels.map((panel) => ({ ...panel.wish(), step }));
   const question = { record, pictures, explain: !byId("reasoning").hidden, why: byId("why").value };
-  const dimming = setTimeout(() => { byId("outputs").ariaBusy = true; }, 400);
-  const result = await ask("evaluate", question, signal).finally(() => clearTimeout(dimming));
+  const result = await ifSlow(ask("evaluate", question, signal), () => { byId("working").hidden = false; });
+  byId("working").hidden = true;
   say(byId("fault"), result.fault);
   say(byId("notes"), model.outputs ? result.notes?.join("\n") : "The model has no output yet. Add one, and save the file.");
   showOutputs(result.outputs ?? []);
   showRules(result, model.rules);
-  showExplanation(result.explanation ?? [], takesInputs(model));
+  showExplanation(result.explanation ?? []);
   paintAll(panels, result.pictures);
 }, (error) => {
+  byId("working").hidden = true;
   say(byId("fault"), error.message);
   showOutputs([]);
   say(byId("notes"));

@@ -132,9 +132,15 @@ func (c *Canvas) Write(t Text) {
 // families all have the widths of the font that texts are measured and rasterised in.
 const families = "Arial,'Liberation Sans',Helvetica,sans-serif"
 
+// That font's files, for a page whose computer may have none of the families.
 var (
-	regular = parsed(liberationsansregular.TTF)
-	bold    = parsed(liberationsansbold.TTF)
+	RegularTTF = liberationsansregular.TTF
+	BoldTTF    = liberationsansbold.TTF
+)
+
+var (
+	regular = parsed(RegularTTF)
+	bold    = parsed(BoldTTF)
 )
 
 func parsed(ttf []byte) func() *sfnt.Font {

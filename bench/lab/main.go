@@ -1,5 +1,5 @@
-// Command lab times a slider's move in fzr lab, from the input event to the end of
-// the frame that shows its result, in headless Chromium.
+// Command lab times a slider's move in fzr lab, and a change to a corner, a cell and a param,
+// from the event to the end of the frame that shows its result, in headless Chromium. It saves nothing.
 //
 //	go run ./lab MODEL [DATA]
 package main
@@ -24,6 +24,11 @@ import (
 
 //go:embed moves.js
 var moves string
+
+//go:embed shapes.js
+var shapes string
+
+var views = flag.String("views", "overview,explanation,rings,structure,corner,cell,param", "what to time")
 
 func main() { timing.Main(run) }
 
@@ -57,10 +62,16 @@ func measure(url string) error {
 		return err
 	}
 	fmt.Printf("%-12s %8s %8s %8s\n", "view", "median", "95%", "most")
-	for _, view := range []string{"overview", "explanation", "rings", "structure"} {
-		times, err := chromedp.Run(ctx, chromedp.Evaluate[[]float64](fmt.Sprintf("(%s)(%q)", moves, view), chromedp.EvalAwaitPromise))
+	for view := range strings.SplitSeq(*views, ",") {
+		script := moves
+		if slices.Contains([]string{"corner", "cell", "param"}, view) {
+			script = shapes
+		}
+		times, err := chromedp.Run(ctx, chromedp.Evaluate[[]float64](fmt.Sprintf("(%s)(%q)", script, view), chromedp.EvalAwaitPromise))
 		if err != nil {
 			return err
+		} else if len(times) == 0 { // the model has no such part
+			continue
 		}
 		slices.Sort(times)
 		fmt.Printf("%-12s %5.1f ms %5.1f ms %5.1f ms\n", view, timing.Median(times), times[len(times)*95/100], slices.Max(times))

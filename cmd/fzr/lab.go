@@ -19,10 +19,11 @@ func labCommand(opts *options) *cobra.Command {
 	var port int
 	cmd := &cobra.Command{
 		Use:   "lab MODEL [DATA]",
-		Short: "Try, watch and train a model in the browser",
+		Short: "Try, shape and train a model in the browser",
 		Long: `The lab serves one page to this computer, and prints its address. The page follows
 the model as you save it. It has a control for each input, draws what the model makes
-of them, trains on DATA, and simulates Hopfield networks. It writes no file.`,
+of them, proves promises, trains on DATA, and simulates Hopfield networks. You can shape
+terms, tables and params on the page. Only its Save button writes a file.`,
 		Example: "  fzr lab tipper.fzr dinners.csv",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -39,7 +40,11 @@ of them, trains on DATA, and simulates Hopfield networks. It writes no file.`,
 			fmt.Println(server.URL())
 			fmt.Fprintln(os.Stderr, "fzr: open this address in a browser; Ctrl-C ends the lab")
 			windUpOnSignal()
-			return server.Serve(cmd.Context())
+			err = server.Serve(cmd.Context())
+			for _, line := range server.Unsaved() {
+				notef("shaped, and not saved: %s", line)
+			}
+			return err
 		},
 	}
 	cmd.Flags().IntVar(&port, "port", 0, "on 127.0.0.1 (default: any that is free)")

@@ -20,17 +20,24 @@ import (
 
 // scenarios run in each browser that is installed.
 var scenarios = map[string]func(*tab){
-	"controls":       movesControls,
-	"records":        picksRecords,
-	"break and mend": breaksAndMends,
-	"text":           showsTextAsText,
-	"empty":          startsEmpty,
-	"kinds":          takesEveryKind,
-	"rings":          stepsTokens,
-	"training":       trains,
-	"simulator":      simulates,
-	"proofs":         showsFailedProofs,
-	"stale":          forgetsResults,
+	"terms":            shapesTerms,
+	"cells and params": shapesCellsAndParams,
+	"promises":         triesCounterexamples,
+	"trace":            tracesALoop,
+	"table":            marksTheDecidingRow,
+	"effects":          showsEffects,
+	"weighted cells":   showsWeightedCells,
+	"controls":         movesControls,
+	"records":          picksRecords,
+	"break and mend":   breaksAndMends,
+	"text":             showsTextAsText,
+	"empty":            startsEmpty,
+	"kinds":            takesEveryKind,
+	"rings":            stepsTokens,
+	"training":         trains,
+	"simulator":        simulates,
+	"proofs":           showsFailedProofs,
+	"stale":            forgetsResults,
 }
 
 func TestInABrowser(t *testing.T) {

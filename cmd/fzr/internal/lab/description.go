@@ -24,6 +24,8 @@ type description struct {
 	Steps     int           `json:"steps"` // of the tokens through the rings
 	Rules     int           `json:"rules"`
 	Networks  []string      `json:"networks,omitempty"` // the variables of the hopfield blocks
+	Promises  []promise     `json:"promises,omitempty"`
+	Shapeable shapeable     `json:"shapeable"`
 	Learns    bool          `json:"learns"`
 	HasData   bool          `json:"hasData"`
 	Stateful  bool          `json:"stateful"`
@@ -48,7 +50,7 @@ type shownSource struct {
 func (b *loadedModel) describe() *description {
 	o := &description{
 		Controls: []control{}, Pictures: offers(b.Model), Steps: picture.Steps(b.Model), Rules: len(b.rules),
-		HasData: b.hasData, Stateful: b.Model.Stateful(),
+		HasData: b.hasData, Stateful: b.Model.Stateful(), Promises: promisesOf(b.Model), Shapeable: b.shapeable(),
 	}
 	o.Learns = len(train.MethodsFor(b.Model)) > 0 || len(b.Model.ResonanceSteps()) > 0
 	if b.folder.Dir != "" {

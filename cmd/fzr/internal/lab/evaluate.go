@@ -32,6 +32,8 @@ type trial struct {
 }
 
 type result struct {
+	Edition     int       `json:"edition"`
+	Draft       bool      `json:"draft"`
 	Fault       string    `json:"fault,omitempty"` // of the record
 	Notes       []string  `json:"notes,omitempty"`
 	Outputs     []output  `json:"outputs,omitempty"`
@@ -78,6 +80,7 @@ func (s *Server) evaluate(ctx context.Context, t trial) (r result, err error) {
 	if err != nil {
 		return r, err
 	}
+	r.Edition, r.Draft = b.edition, b.isDraft
 	var explanation runtime.Explanation
 	machine, state, err := b.prepare(ctx, t.Record)
 	if err == nil {
@@ -208,8 +211,10 @@ const (
 // An offer is a picture that a model has.
 type offer struct {
 	picture.Picture
-	Axes   []string `json:"axes,omitempty"`
-	HasMap bool     `json:"hasMap,omitempty"` // of a surface
+	Axes    []string `json:"axes,omitempty"`
+	HasMap  bool     `json:"hasMap,omitempty"`  // of a surface
+	Steps   int      `json:"steps,omitempty"`   // of a trace, unless the page asks for others
+	Columns int      `json:"columns,omitempty"` // of a table
 }
 
 func offers(model *plan.Model) []offer {
@@ -219,12 +224,29 @@ func offers(model *plan.Model) []offer {
 			continue // the page has its degrees beside its value
 		}
 		next := offer{Picture: p, HasMap: p.View == "surface" && slices.Contains(pictures, picture.Picture{View: "map", Variable: p.Variable})}
-		if p.View == "surface" || p.View == "clusters" {
+		switch p.View {
+		case "surface", "clusters":
 			next.Axes = picture.Axes(model, p.Variable)
+		case "trace":
+			next.Steps = picture.TraceSteps(model)
+		case "table":
+			if next.Columns = ownColumns(model, p.Variable); next.Columns == 0 {
+				continue
+			}
 		}
 		list = append(list, next)
 	}
 	return list
+}
+
+// ownColumns measures a variable's tables. It is 0 if each will be shown with an earlier output.
+func ownColumns(model *plan.Model, variable string) (most int) {
+	for _, table := range picture.TablesOf(model, variable) {
+		if first := table.Rows()[0]; table.Concluded()[0].Text == variable {
+			most = max(most, len(first.Conditions)+len(first.Cells))
+		}
+	}
+	return most
 }
 
 // A frame is the room that the page has for a picture.
@@ -241,14 +263,17 @@ func (f frame) options() picture.Options {
 type pictureRequest struct {
 	picture.Picture
 	frame
-	X, Y string
-	Step int
+	X, Y    string
+	Step    int
+	Steps   int `json:",string"`
+	Handles bool
 }
 
 // A drawing is a picture, or why there is none.
 type drawing struct {
-	SVG   string `json:"svg,omitempty"`
-	Fault string `json:"fault,omitempty"`
+	SVG     string   `json:"svg,omitempty"`
+	Fault   string   `json:"fault,omitempty"`
+	Handles *handles `json:"handles,omitempty"`
 }
 
 func (f frame) chart(c picture.Chart) drawing { return drawing{SVG: string(c.Draw(f.options()).SVG())} }
@@ -264,18 +289,19 @@ func draw(ctx context.Context, machine *runtime.Machine, requests []pictureReque
 			drawings[i].Fault = errorText(err, answerTime)
 			continue
 		}
-		if !hasRecord && (w.View == "surface" || w.View == "map") { // it would hold the other inputs at values of its own
+		if !hasRecord && (w.View == "surface" || w.View == "map" || w.NeedsRecord()) { // it would hold the other inputs at values of its own
 			drawings[i].Fault = "This picture waits for a valid record."
 			continue
 		}
 		options := w.options()
 		options.X, options.Y, options.Step, options.Record, options.Earlier = w.X, w.Y, w.Step, hasRecord, earlier
+		options.Steps = min(max(w.Steps, 0), plan.MostSteps)
 		var cancel context.CancelFunc
 		machine.Options.Context, cancel = context.WithTimeout(ctx, pictureTime)
-		if canvas, err := picture.Draw(machine, w.Picture, options); err != nil {
+		if canvas, spots, err := picture.DrawWithSpots(machine, w.Picture, options); err != nil {
 			drawings[i].Fault = errorText(err, pictureTime)
-		} else {
-			drawings[i].SVG = string(canvas.SVG())
+		} else if drawings[i].SVG = string(canvas.SVG()); w.Handles {
+			drawings[i].Handles = handlesOf(machine.Model, w.Picture, canvas, spots)
 		}
 		cancel()
 	}

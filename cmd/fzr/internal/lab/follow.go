@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -9,7 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/kernel/safefile"
 	"github.com/fzr-lang/fzr/internal/lint"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -19,15 +22,20 @@ import (
 // savingTime is for an editor that takes a file away before it writes the new one.
 const savingTime = 20 * time.Millisecond
 
+// restTime is how long a draft must stay as it is before the lab looks for its warnings.
+const restTime = 250 * time.Millisecond
+
 // A follower keeps up with the files. The page asks a few times a second, and
 // each time the follower looks whether any has changed.
 type follower struct {
 	good   atomic.Pointer[loadedModel] // the last model that was valid
 	broken atomic.Bool                 // the files no longer give that model
 
-	mutex  sync.Mutex // guards the rest, and one reading at a time
-	stamps stamps
-	status status
+	mutex   sync.Mutex // guards the rest, and one reading at a time
+	stamps  stamps
+	status  status
+	draft   draft
+	edition int // counts the readings that a change on disk has caused
 }
 
 // A status is what the page knows of the files.
@@ -37,6 +45,7 @@ type status struct {
 	Faulty      bool         `json:"faulty"`
 	Diagnostics []diagnostic `json:"diagnostics"`
 	Model       *description `json:"model"` // nil until one is valid
+	Draft       draftState   `json:"draft"`
 }
 
 type diagnostic struct {
@@ -73,11 +82,11 @@ func (s *Server) model(_ context.Context, known struct{ Version int }) (*status,
 		return nil, nil // another request is reading, and the page will ask again
 	}
 	defer f.mutex.Unlock()
-	if f.stamps == nil {
-		s.reload()
-	} else if f.stamps.changed() {
-		time.Sleep(savingTime)
-		s.reload()
+	if s.follow(); !f.draft.shaped.IsZero() {
+		if time.Since(f.draft.shaped) < restTime {
+			return nil, nil
+		}
+		f.announce(f.good.Load(), nil)
 	}
 	if known.Version == f.status.Version {
 		return nil, nil
@@ -85,19 +94,48 @@ func (s *Server) model(_ context.Context, known struct{ Version int }) (*status,
 	return new(f.status), nil
 }
 
+// follow reads the files again if any has changed.
+func (s *Server) follow() {
+	f := &s.files
+	if f.stamps != nil {
+		if !f.stamps.changed() {
+			return
+		}
+		time.Sleep(savingTime)
+	}
+	f.edition++
+	s.reload()
+}
+
 func (s *Server) reload() {
 	f := &s.files
-	f.stamps = stamps{}
-	next, err := s.read(f.stamps)
-	f.broken.Store(err != nil)
+	f.stamps, f.status.File = stamps{}, filepath.Base(s.config.Model)
+	var next *loadedModel
+	model, files, err := compile(s.config, f.stamps, f.draft.files())
+	if f.draft.check() {
+		f.edition++
+	}
+	if err == nil {
+		next, err = s.load(model, f.stamps)
+	}
+	if f.broken.Store(err != nil); err != nil {
+		f.stamps.add(filepath.Dir(s.config.Model)) // the cure may be a side file
+	} else {
+		next.files, next.edition, next.isDraft = files, f.edition, len(f.draft.files()) > 0
+		f.good.Store(next)
+	}
+	f.noteDraft()
+	f.announce(next, err)
+}
+
+// announce makes a new status of a model, or of why there is none.
+func (f *follower) announce(next *loadedModel, err error) {
 	f.status.Version++
-	f.status.File, f.status.Faulty, f.status.Diagnostics = filepath.Base(s.config.Model), err != nil, []diagnostic{}
+	f.status.Faulty, f.status.Diagnostics, f.draft.shaped = err != nil, []diagnostic{}, time.Time{}
 	if err != nil {
 		f.status.report(err)
-		f.stamps.add(filepath.Dir(s.config.Model)) // the cure may be a side file
 		return
 	}
-	f.good.Store(next)
 	f.status.Model = next.describe()
 	if next.dataFault != nil {
 		f.status.report(next.dataFault)
@@ -118,20 +156,36 @@ func (s *status) report(err error) {
 	}
 }
 
-// compile stamps each model file that it looks for, even one that it does not find.
-func compile(config Config, seen stamps) (*plan.Model, error) {
-	open := func(from, used string) (*lang.File, error) {
-		seen.add(parser.Beside(from, used))
-		return parser.FromDisk(config.Data.Reading.Encoding)(from, used)
+// compile takes the given files in place of those on disk, and returns all that can be shaped.
+// It stamps each model file that it looks for, even one that it does not find.
+func compile(config Config, seen stamps, given modelFiles) (*plan.Model, modelFiles, error) {
+	read, enc := modelFiles{}, config.Data.Reading.Encoding
+	open := func(from, used string) (_ *lang.File, err error) {
+		path := parser.Beside(from, used)
+		if seen.add(path); sourcefile.IsForeign(path) || safefile.IsStream(path) {
+			return parser.FromDisk(enc)(from, used)
+		}
+		var file *sourcefile.File
+		if known, isGiven := given[realPath(path)]; isGiven {
+			file, err = sourcefile.Read(path, bytes.NewReader(known.content), enc)
+		} else {
+			file, err = sourcefile.Load(path, enc)
+		}
+		if err != nil {
+			return nil, err
+		}
+		read[realPath(path)] = modelFile{file.Syntax.Source, file.Content}
+		return file.Syntax, nil
 	}
 	file, err := open("", config.Model)
 	if err == nil {
 		err = parser.Resolve(file, open)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return compiler.Compile(file)
+	model, err := compiler.Compile(file)
+	return model, read, err
 }
 
 // addFolder stamps a folder of facts, with all that is in it.

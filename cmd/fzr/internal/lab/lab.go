@@ -2,7 +2,8 @@
 //
 // The page is static, and computes nothing. It posts JSON to a few calls, which
 // answer with the runtime's numbers and the pictures of package picture. No request
-// names a file: the lab reads those that it was given, and writes none.
+// names a file: the lab reads those that it was given. What the page shapes is a draft,
+// and only the call save writes that to the model's files.
 package lab
 
 import (
@@ -24,6 +25,7 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/prove"
 	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -98,6 +100,10 @@ func (s *Server) routes() http.Handler {
 		"model":    call(s, answerTime, s.model),
 		"record":   call(s, answerTime, s.record),
 		"evaluate": call(s, answerTime, s.evaluate),
+		"shape":    call(s, answerTime, s.shape),
+		"undo":     call(s, answerTime, s.undo),
+		"save":     call(s, answerTime, s.save),
+		"prove":    call(s, answerTime+prove.DefaultPatience, s.prove),
 		"shared":   call(s, answerTime, s.shared),
 		"methods":  call(s, answerTime, s.methods),
 		"run":      call(s, answerTime, s.latestRun),

@@ -33,6 +33,9 @@ type loadedModel struct {
 	dataFault error
 	hasData   bool
 	rules     []firing // each at 0
+	files     modelFiles
+	edition   int
+	isDraft   bool
 
 	// The latest of each that was needed.
 	checkpoint atomic.Pointer[checkpoint]
@@ -58,11 +61,15 @@ type row struct {
 	ofTest     bool
 }
 
-func (s *Server) read(seen stamps) (*loadedModel, error) {
-	model, err := compile(s.config, seen)
-	if err != nil {
-		return nil, err
+func (s *Server) newModel(model *plan.Model, options runtime.Options, folder *data.Folder) *loadedModel {
+	return &loadedModel{
+		Program: runtime.NewProgram(model), options: options, binder: data.NewBinder(model), folder: folder,
+		reading: s.config.Data.Reading, hasData: s.config.Data.Path != "", rules: writtenRules(model),
 	}
+}
+
+// load reads the facts and the records for a model.
+func (s *Server) load(model *plan.Model, seen stamps) (*loadedModel, error) {
 	if s.config.Facts != "" {
 		seen.addFolder(s.config.Facts)
 	}
@@ -70,9 +77,8 @@ func (s *Server) read(seen stamps) (*loadedModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &loadedModel{Program: runtime.NewProgram(model), options: options, binder: data.NewBinder(model), folder: folder, reading: s.config.Data.Reading}
-	b.rules = writtenRules(model)
-	if b.hasData = s.config.Data.Path != ""; b.hasData {
+	b := s.newModel(model, options, folder)
+	if b.hasData {
 		seen.add(s.config.Data.Path)
 		data := source{name: filepath.Base(s.config.Data.Path)}
 		if b.dataFault = b.readData(s.life, s.config, folder, &data); b.dataFault != nil && data.rows == nil { // lest the page turn to another source
@@ -237,9 +243,10 @@ type rowIndex struct{ Source, Row int }
 // A choice is the record on the page: a row, with what the user has changed in it.
 type choice struct {
 	rowIndex
-	Edits   map[string]string // by input
-	Facts   *string           // nil for the row's own
-	Without []string          // facts of the folder
+	Edits   map[string]string   // by input
+	Facts   *string             // nil for the row's own
+	Without []string            // facts of the folder
+	Earlier []map[string]string // unless nil, the edits of the records before it, in place of its source's
 }
 
 // A checkpoint is what a model with state remembers on coming to a row.
@@ -285,7 +292,7 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 		return nil, nil, r.factsFault
 	}
 	machine, states := b.machine(ctx), b.NewStates()
-	if b.Model.Stateful() {
+	if b.Model.Stateful() && c.Earlier == nil {
 		if states, err = b.recall(machine, c.rowIndex); err != nil {
 			return nil, nil, err
 		}
@@ -302,6 +309,9 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 		}
 	}
 	state, err := states.Of(r.id)
+	if err == nil {
+		err = b.replay(machine, state, r, c.Earlier)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -312,7 +322,7 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 func (b *loadedModel) checkSupply(facts []plan.Fact, typed bool) error {
 	for _, r := range b.folder.Lacking {
 		switch {
-		case slices.ContainsFunc(facts, func(f plan.Fact) bool { return f.Relation == r }):
+		case slices.ContainsFunc(facts, func(f plan.Fact) bool { return f.Relation.Name == r.Name }):
 		case b.folder.Dir != "":
 			return b.folder.Unsupplied(r)
 		case !typed:
@@ -357,7 +367,10 @@ func (b *loadedModel) recall(machine *runtime.Machine, to rowIndex) (states *run
 // bind gives a machine a row, with each edit in place of its input's text.
 func (b *loadedModel) bind(machine *runtime.Machine, r row, edits map[string]string) error {
 	record := b.Model.NewRecord()
-	record.Facts = r.facts
+	for _, fact := range r.facts {
+		fact.Relation = b.Model.Relation(fact.Relation.Name) // a draft has the rows of the model that it came from
+		record.Facts = append(record.Facts, fact)
+	}
 	for i, input := range b.Model.Inputs {
 		text, edited := edits[input.Name]
 		if edited {

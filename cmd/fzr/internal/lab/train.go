@@ -282,6 +282,8 @@ func (s *Server) epoch(ctx context.Context, q epochRequest) (a epochResponse, er
 		}
 		if r.data.changed() {
 			a.Warning = "The data has changed since this training."
+		} else if s.files.good.Load().isDraft {
+			a.Warning = "This training is of your draft, and not of the file."
 		}
 	}
 	if a.Epoch > 0 || r.start != nil {

@@ -1,6 +1,8 @@
 package picture
 
 import (
+	"image/color"
+
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture/canvas"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
@@ -16,6 +18,7 @@ type Spots struct {
 type Plot struct {
 	canvas.Box
 	Low, High float64
+	Hue       func(term int) color.NRGBA
 }
 
 // Cell is one of a table's, by its place among the table's Rows and in that row. Headings count.

@@ -111,7 +111,7 @@ func drawTerms(s scene) (*page, error) {
 		only(earlier != nil, "Dashed: the terms as they were."))
 	p.free.Top += headroom
 	g := p.plot(p.free, x, degreeAxis)
-	p.spots.Terms = &Plot{g.box, x.low, x.high}
+	p.spots.Terms = &Plot{g.box, x.low, x.high, p.hue}
 	for _, t := range earlier {
 		if xs := samplesOf(x, cornersOf(t)); fixedShape(t) != nil {
 			g.Lines(style{Stroke: p.faint, Dashed: true}, g.trace(xs, mapped(xs, fixedShape(t).At))...)

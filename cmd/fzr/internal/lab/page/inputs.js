@@ -3,7 +3,7 @@
 
 import { ask, keep, kept, latest } from "./api.js";
 import { control } from "./controls.js";
-import { byId, offer, say } from "./dom.js";
+import { byId, counted, offer, say } from "./dom.js";
 import { showShared } from "./shared.js";
 
 export const record = { source: 0, row: 0, facts: null, without: [], ...kept("record") };
@@ -64,16 +64,25 @@ const load = latest(async (signal) => {
   const row = await ask("record", { source: record.source, row: record.row }, signal);
   controls.forEach(({ show }, i) => show(record.edits[model.controls[i].name] ?? row.values[i] ?? ""));
   facts?.show(record.facts ?? row.facts);
-  const after = model.stateful && record.row > 0 && "It follows the records before it.";
+  const after = record.earlier
+    ? `It began as a counterexample to “${record.refutes}”${record.earlier.length > 0 ? `, and follows ${counted(record.earlier.length, "record")}` : ""}.`
+    : model.stateful && record.row > 0 && "It follows the records before it.";
   const moved = chosen && JSON.stringify(chosen) !== JSON.stringify(place()) && `Record ${chosen.row + 1} of “${chosen.name}” is not there now.`;
-  byId("origin").textContent = [moved, row.id && `id ${row.id}`, after, row.note, model.sources[record.source].note].filter(Boolean).join("\n");
+  byId("origin").textContent = [moved, row.id && !record.earlier && `id ${row.id}`, after, row.note, model.sources[record.source].note].filter(Boolean).join("\n");
   changed();
 }, () => changed()); // which fails alike, and takes the last record's results away
+
+// showCounterexample gives every input its value from a record that the prover has found.
+export function showCounterexample(refutes, { edits, facts: ownFacts, earlier }) {
+  Object.assign(record, { edits: Object.assign(Object.create(null), edits), facts: ownFacts, without: [], earlier, refutes });
+  goTo(record.row);
+}
 
 function pick(row) {
   record.edits = Object.create(null);
   record.facts = null;
   record.without = [];
+  record.earlier = null;
   goTo(row);
   chosen = place();
 }

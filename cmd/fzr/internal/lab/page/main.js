@@ -2,6 +2,8 @@
 
 import { ask, ifSlow } from "./api.js";
 import { byId, counted, h, pause, say } from "./dom.js";
+import { hasChanges, showDraft } from "./draft.js";
+import { showPromises } from "./promises.js";
 import { showSimulator } from "./simulator.js";
 import { showTraining } from "./training.js";
 import { showModel } from "./workbench.js";
@@ -27,10 +29,11 @@ function showStatus(status) {
   byId("file").textContent = byId("file").title = status.file;
   byId("loading").hidden = true;
   showDiagnostics(status);
+  showDraft(status.draft);
   if (status.faulty && hasModel) return showTraining(status.model);
   const { model } = status;
   hasModel = Boolean(model);
-  const views = model ? { ...showModel(model), training: showTraining(model), simulator: true } : { simulator: true };
+  const views = model ? { ...showModel(model), promises: showPromises(model.promises), training: showTraining(model), simulator: true } : { simulator: true };
   for (const tab of tabs) tab.hidden = !views[viewOf(tab)];
   showView();
   showSimulator(model ?? {});
@@ -72,7 +75,7 @@ for (let known = { version: 0 }; ; await pause(200)) {
     if (known.diagnostics?.some(({ severity }) => severity === "error")) {
       showState("faulty", known.faulty ? "Errors: this is not the present model" : "The data has an error");
     } else if (known.version) {
-      showState("valid", "Following the file");
+      showState("valid", hasChanges() ? "Showing the draft" : "Following the file");
     }
   } catch (error) {
     known = { version: 0 }; // so that all is asked again

@@ -5,6 +5,7 @@ import { byId, offer, say } from "./dom.js";
 import { onChange, record, showInputs, takesInputs } from "./inputs.js";
 import { Gallery, paintAll } from "./pictures.js";
 import { showExplanation, showOutputs, showRules } from "./results.js";
+import { showHandles, showShapeable } from "./shape.js";
 
 let model;
 let step = 0; // of the tokens; 0 for the last
@@ -13,7 +14,8 @@ let playing;
 const refresh = latest(async (signal) => {
   if (!model || !byId("outputs").checkVisibility()) return;
   const panels = Object.values(galleries).flatMap((gallery) => gallery.inSight());
-  const pictures = panels.map((panel) => ({ ...panel.wish(), step }));
+  const handled = galleries.handled.inSight();
+  const pictures = panels.map((panel) => ({ ...panel.wish(), step, handles: handled.includes(panel) }));
   const question = { record, pictures, explain: !byId("reasoning").hidden, why: byId("why").value };
   const result = await ifSlow(ask("evaluate", question, signal), () => { byId("working").hidden = false; });
   byId("working").hidden = true;
@@ -23,6 +25,8 @@ const refresh = latest(async (signal) => {
   showRules(result, model.rules);
   showExplanation(result.explanation ?? []);
   paintAll(panels, result.pictures);
+  for (const panel of handled) showHandles(panel, result.pictures[panels.indexOf(panel)].handles, result.edition);
+  for (const part of ["outputs", "survey", "shaping", "reasoning", "rings-card", "parts"]) byId(part).classList.toggle("of-draft", result.draft);
 }, (error) => {
   byId("working").hidden = true;
   say(byId("fault"), error.message);
@@ -33,16 +37,21 @@ const refresh = latest(async (signal) => {
   for (const gallery of Object.values(galleries)) gallery.clear();
 });
 
-const galleries = Object.fromEntries(["answers", "terms", "net", "parts"].map((id) => [id, new Gallery(byId(id), refresh)]));
+const galleries = Object.fromEntries(["answers", "terms", "net", "parts", "handled", "followers"].map((id) => [id, new Gallery(byId(id), refresh)]));
 
 // showModel returns the views that have something to show.
 export function showModel(next) {
   model = next;
   const of = (...views) => views.flatMap((view) => model.pictures.filter((picture) => picture.view === view));
   const concluded = new Set(of("output").map(({ variable }) => variable));
-  const parts = of("rules", "relation", "weights", "levels", "tree", "incidence");
+  const parts = of("importance", "rules", "relation", "weights", "levels", "tree", "incidence");
   const surfaces = of("surface"); // only two come before the rules
-  galleries.answers.hang([...of("match", "clusters", "centres"), ...surfaces.slice(0, 2)]);
+  const weighed = new Set(of("cells").map(({ variable }) => variable));
+  const matches = of("match").filter(({ variable }) => !weighed.has(variable));
+  const handled = of("terms", "table");
+  galleries.handled.hang(handled);
+  galleries.followers.hang(of("trace", "surface"));
+  galleries.answers.hang([...of("trace", "table", "contributions", "effects", "cells"), ...matches, ...of("clusters", "centres"), ...surfaces.slice(0, 2)]);
   galleries.terms.hang([...surfaces.slice(2), ...of("output"), ...of("terms").filter(({ variable }) => !concluded.has(variable))]);
   galleries.net.hang(of("rings"));
   galleries.parts.hang(parts);
@@ -55,7 +64,8 @@ export function showModel(next) {
   byId("net").style.setProperty("--steps", model.steps);
   showStep(0);
   showInputs(model);
-  return { overview: true, explanation: !bare, rings: !empty, structure: parts.length > 0 };
+  showShapeable(model.shapeable);
+  return { overview: true, shape: handled.length + model.shapeable.params.length > 0, explanation: !bare, rings: !empty, structure: parts.length > 0 };
 }
 
 function showStep(next) {
@@ -88,4 +98,5 @@ byId("rings-back").addEventListener("click", () => { rest(); moveTokens(-1); });
 byId("rings-step").addEventListener("click", () => { rest(); moveTokens(1); });
 byId("why").addEventListener("change", refresh);
 addEventListener("viewchange", refresh);
+addEventListener("draftchange", refresh);
 onChange(refresh);

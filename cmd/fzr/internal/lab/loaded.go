@@ -59,6 +59,7 @@ type row struct {
 	factsFault error            // remains when the inputs of a bad record are mended
 	bare       bool             // it is the lab's own, and so says nothing of facts
 	ofTest     bool
+	held       int // the steps for which a test holds it before its last
 }
 
 func (s *Server) newModel(model *plan.Model, options runtime.Options, folder *data.Folder) *loadedModel {
@@ -211,7 +212,9 @@ func (b *loadedModel) tests() (sources []source) {
 		next := source{name: "test: " + test.Name}
 		for _, record := range test.Records {
 			r := b.rowOf(record.Record)
-			r.ofTest = true
+			if r.ofTest, r.held = true, max(record.Steps-1, 0); r.held > 0 {
+				r.note = fmt.Sprintf("The test holds it for %d steps, and the outputs are those of the last.", record.Steps)
+			}
 			next.rows = append(next.rows, r)
 		}
 		sources = append(sources, next)
@@ -315,7 +318,14 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 	if err != nil {
 		return nil, nil, err
 	}
-	return machine, state, b.bind(machine, r, c.Edits)
+	if err = b.bind(machine, r, c.Edits); err == nil && c.Earlier == nil {
+		err = hold(machine, state, r.held)
+	}
+	return machine, state, err
+}
+
+func hold(machine *runtime.Machine, state runtime.State, steps int) error {
+	return machine.Hold(steps, func(int) error { return machine.Run(state) })
 }
 
 // checkSupply holds typed facts to the rule of a record's list: it supplies all relations, unless there is a folder.
@@ -354,7 +364,7 @@ func (b *loadedModel) recall(machine *runtime.Machine, to rowIndex) (states *run
 			if err != nil {
 				return nil, err
 			}
-			_ = machine.Run(state) // a bad record leaves the state as it was
+			_ = hold(machine, state, r.held+1) // a bad record leaves the state as it was
 		}
 		if err := machine.Options.Context.Err(); err != nil {
 			return nil, err

@@ -168,3 +168,11 @@ func TestACounterexampleBringsItsPast(t *testing.T) {
 	assert.NotEmpty(t, c.Earlier)
 	assert.Contains(t, answer.Reason, v.values(choice{Edits: c.Edits, Earlier: c.Earlier}))
 }
+
+func TestATestsRecordIsHeld(t *testing.T) {
+	const model = "input x\noutput y = previous(y, 0) + x\ntest \"t\" {\n  given x = 1 for 5 steps\n  expect y = 5\n  given x = 10\n  expect y = 15\n}\n"
+	v := visit(t, Config{Model: temporary(t, "m.fzr", model)})
+	assert.Equal(t, "5", v.values(rowOf(0)))
+	assert.Equal(t, "10", v.values(edited("x", "2")))
+	assert.Equal(t, "15", v.values(rowOf(1)))
+}

@@ -67,7 +67,7 @@ func hasSurface(v *plan.Variable) bool {
 
 func isAxis(v *plan.Variable) bool {
 	_, ranged := rangeOf(v)
-	return ranged && v.Infer == nil && v.Engine == ""
+	return ranged && v.Infer == nil && v.Engine == "" && v.Constant == nil // what reads a constant has folded it in
 }
 
 // spreadAxes tells each place of two of its axes, in one pass over the net.

@@ -84,3 +84,7 @@ test "t" {
 	require.Len(t, oxygens, 2)
 	assert.Equal(t, []colour{light.hue(0), light.paper}, []colour{oxygens[0].Fill, oxygens[1].Fill})
 }
+
+func TestAParamIsNoAxis(t *testing.T) {
+	assert.Equal(t, []string{"x"}, Axes(compiled(t, "param gain 1..5 = 2\ninput x 0..1\noutput y = gain * x").Model, "y"))
+}

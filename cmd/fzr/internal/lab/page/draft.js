@@ -56,6 +56,8 @@ byId("redo").addEventListener("click", () => undo(-1));
 byId("discard").addEventListener("click", () => undo(Number.MAX_SAFE_INTEGER));
 byId("save").addEventListener("click", () => send("save", () => ({ revision: state.revision })));
 
+addEventListener("focusout", () => say(byId("draft-fault"))); // it was about what is left
+
 addEventListener("keydown", (event) => {
   const button = { z: event.shiftKey ? "redo" : "undo", y: "redo", s: "save" }[event.key?.toLowerCase()];
   const inText = event.target.matches?.("textarea, input:not([type=range])"); // which has an undo of its own

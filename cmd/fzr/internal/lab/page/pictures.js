@@ -115,7 +115,7 @@ class Panel {
     this.picture = { view, variable };
     this.canvas = h("div", { class: "picture" });
     this.card = h("div", { class: "card", "data-view": view }, this.canvas);
-    if (columns) this.canvas.style.minWidth = `${80 + 64 * columns}px`;
+    if (columns) this.canvas.style.minWidth = `${80 + 56 * columns}px`;
     if (steps) {
       const counts = [Math.ceil(steps / 4), steps, 4 * steps, 16 * steps].map((n) => [String(n), String(n)]);
       this.card.append(h("div", { class: "axes", change: (event) => this.#choose(event.target, redraw) }, this.#choice("steps", "steps", counts, String(steps))));

@@ -117,10 +117,12 @@ class Corner {
     this.#move(keying, keying.value + steps * (event.shiftKey ? 10 : 1) * this.#drawn.step);
   }
 
-  #move(motion, to) {
+  async #move(motion, to) {
     const { part, step, low, high } = this.#drawn;
     const value = Math.abs(to - motion.from) < step / 2 ? motion.from : Math.min(Math.max(tidy(Math.round(to / step) * step), low), high);
-    if (value !== motion.value) shape(motion.edition, motion.gesture, part, String(motion.value = value));
+    if (value === motion.value) return;
+    const refusal = await shape(motion.edition, motion.gesture, part, String(motion.value = value));
+    if (refusal && keying === motion) keying = undefined; // so the next key starts from what is drawn
   }
 }
 

@@ -29,6 +29,7 @@ func init() {
 		"lost lab":      forgetsWithoutTheLab,
 		"new input":     keepsTheRecord,
 		"download":      offersOnlyAPresentDownload,
+		"descent":       showsNoOldCentres,
 		"methods":       offersWhatCanWork,
 		"hebb":          relaxesLearnedWeights,
 		"clauses":       tellsHardFromSoft,
@@ -127,6 +128,12 @@ func namesTheExplanationsClasses(b *tab) {
 		explained = append(explained, match[1])
 	}
 	assert.ElementsMatch(b, explained[:len(drawn)], drawn) // both are the strongest
+
+	want, err := exec.Command(b.fzr, "explain", examples+"network/trained.fzr", examples+"network/incident.jsonl").Output()
+	require.NoError(b, err)
+	for line := range strings.SplitSeq(b.text(".proofs p"), "|") {
+		assert.Contains(b, string(want), " "+line+"\n")
+	}
 }
 
 func namesTheTreesNumbers(b *tab) {
@@ -196,6 +203,17 @@ func offersOnlyAPresentDownload(b *tab) {
 	write(b.T, rows, "heat,speed\n1,1\n2,lots\n")
 	b.shows("#training-warning", "data has changed")
 	b.shows("#training-refusal", "squares.csv:3")
+}
+
+func showsNoOldCentres(b *tab) {
+	b.open("training", examples+"waves/waves.fzr", examples+"waves/waves.jsonl")
+	b.choose("[name=method]", "descent")
+	b.retype("[name=epochs]", "3")
+	b.click("#train")
+	b.shows("#downloads", "waves_trained.fzr")
+	b.shows("[data-view=centres] svg", "Centres of")
+	b.press("#epoch", kb.ArrowLeft)
+	b.shows("#learned [data-view=centres]", "known only before the first epoch and after the last")
 }
 
 func offersWhatCanWork(b *tab) {

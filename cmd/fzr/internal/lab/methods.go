@@ -4,9 +4,15 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/fzr-lang/fzr/internal/train"
 )
+
+// trialTime is how long a method learns on trial. A learner makes its checks before it begins,
+// so this is for those of the learners that follow it.
+const trialTime = 500 * time.Millisecond
 
 // methods lists the ways to train that accept the model and the data, with "" for the
 // default. If none does, the error is the default's.
@@ -30,7 +36,8 @@ func (s *Server) methods(ctx context.Context, _ struct{}) ([]string, error) {
 		trial, stop := context.WithCancel(ctx)
 		defer stop()
 		options := s.trainingOptions(b.Model, trainRequest{Method: method, Epochs: 1})
-		options.Progress = func(train.Progress) { stop() } // a learner makes its checks first
+		begun := sync.OnceFunc(func() { time.AfterFunc(trialTime, stop) })
+		options.Progress = func(train.Progress) { begun() }
 		_, err := train.Train(trial, b.Model, set, options)
 		if trial.Err() != nil {
 			return false

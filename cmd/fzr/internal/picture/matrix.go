@@ -99,9 +99,10 @@ func (m matrix) edges(room box) []float64 {
 	return mapped(edges, func(edge float64) float64 { return room.Left + room.Width()*edge/edges[len(m.columns)] })
 }
 
-// fitted gives each column a share by the length of its words.
-func (m matrix) fitted(f canvas.Font) matrix {
-	const padding, longestCounted = 24, 320
+// fitted gives each column a share by the length of its words, but none so much that it crowds the others out.
+func (m matrix) fitted(p *page) matrix {
+	const padding = 24
+	f, longestCounted := p.small, min(320, p.free.Width()/2)
 	m.shares = mapped(upTo(len(m.columns)), func(j int) float64 {
 		words := mapped(upTo(len(m.rows)), func(i int) string { return m.cell(i, j).words })
 		return padding + min(longestCounted, longest(f, append(words, m.columns[j])))

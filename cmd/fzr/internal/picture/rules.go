@@ -180,7 +180,7 @@ func (s scene) drawRuleList(p *page, rows []ruleRow) {
 				return s.conditionCell(p, row.Rule, subjects, subjects[j])
 			}
 		},
-	}.fitted(p.small))
+	}.fitted(p))
 }
 
 // subjectsOf lists at most so many variables that rules read. A last nil stands for all other conditions.

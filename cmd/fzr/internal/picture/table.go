@@ -174,7 +174,7 @@ func decisionMatrix(p *page, o outcome, most int) matrix {
 			}
 			return c
 		},
-	}.fitted(p.small)
+	}.fitted(p)
 }
 
 // tabulateTables has a row for each of a decision table's, and for each cell of a grid.

@@ -32,7 +32,7 @@ const offerMethods = latest(async (signal) => {
 
 function showMethods(methods, refusal) {
   offered = true;
-  offer(form.elements.method, methods.map((name) => [name, name || "what works best"]));
+  offer(form.elements.method, methods.map((name) => [name, name || "automatic"]));
   form.elements.method.disabled = byId("train").disabled = methods.length === 0;
   say(byId("training-refusal"), refusal);
 }

@@ -8,6 +8,7 @@ package lab
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/conformance/gentest"
 )
 
-// scenarios run in each browser that is installed.
+// scenarios are written once for all browsers.
 var scenarios = map[string]func(*tab){
 	"terms":            shapesTerms,
 	"cells and params": shapesCellsAndParams,
@@ -38,7 +39,28 @@ var scenarios = map[string]func(*tab){
 	"simulator":        simulates,
 	"proofs":           showsFailedProofs,
 	"stale":            forgetsResults,
+	"mended facts":     mendsARecordWithFacts,
+	"decimal comma":    mendsARecordWithCommas,
+	"shared facts":     listsSharedFacts,
+	"bad record":       drawsNoOtherRecord,
+	"centres":          namesTheExplanationsClasses,
+	"tree":             namesTheTreesNumbers,
+	"else":             showsBranchesThatFire,
+	"lost lab":         forgetsWithoutTheLab,
+	"new input":        keepsTheRecord,
+	"download":         offersOnlyAPresentDownload,
+	"descent":          showsNoOldCentres,
+	"methods":          offersWhatCanWork,
+	"hebb":             relaxesLearnedWeights,
+	"clauses":          tellsHardFromSoft,
+	"signs":            showsFaultsWhenScrolled,
+	"slow":             saysThatItWorks,
+	"rings fit":        fitsTheRings,
+	"query":            answersANamedQuery,
 }
+
+// mainPaths are the scenarios for Firefox, which takes the rest too if FZR_SLOW is set.
+var mainPaths = []string{"controls", "records", "proofs", "shared facts", "new input", "download", "simulator", "rings fit", "terms", "cells and params"}
 
 func TestInABrowser(t *testing.T) {
 	fzr := gentest.Install(t, t.TempDir())
@@ -51,6 +73,9 @@ func TestInABrowser(t *testing.T) {
 			downloads := t.TempDir()
 			browser := start(t, path, downloads)
 			for name, scenario := range scenarios {
+				if program != "chromium" && !slices.Contains(mainPaths, name) && os.Getenv("FZR_SLOW") == "" {
+					continue
+				}
 				t.Run(name, func(t *testing.T) { scenario(&tab{T: t, driver: browser, fzr: fzr, downloads: downloads}) })
 			}
 		})

@@ -4,7 +4,6 @@ package lab
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,28 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// In these the page must not mislead, lose work or hide what matters.
-func init() {
-	maps.Copy(scenarios, map[string]func(*tab){
-		"mended facts":  mendsARecordWithFacts,
-		"decimal comma": mendsARecordWithCommas,
-		"shared facts":  listsSharedFacts,
-		"bad record":    drawsNoOtherRecord,
-		"centres":       namesTheExplanationsClasses,
-		"tree":          namesTheTreesNumbers,
-		"else":          showsBranchesThatFire,
-		"lost lab":      forgetsWithoutTheLab,
-		"new input":     keepsTheRecord,
-		"download":      offersOnlyAPresentDownload,
-		"descent":       showsNoOldCentres,
-		"methods":       offersWhatCanWork,
-		"hebb":          relaxesLearnedWeights,
-		"clauses":       tellsHardFromSoft,
-		"signs":         showsFaultsWhenScrolled,
-		"slow":          saysThatItWorks,
-		"rings fit":     fitsTheRings,
-	})
-}
+// In these scenarios the page must not mislead, lose work or hide what matters.
 
 const (
 	accessModel = examples + "access/access.fzr"
@@ -148,6 +126,15 @@ func showsBranchesThatFire(b *tab) {
 	b.open("overview", temporary(b.T, "m.fzr", "input x 0..10\noutput y\nif x > 8 then y = 1\nelse if x > 2 then y = 2\nelse y = 3\n"))
 	b.shows("#rules", "1 of 3 rules fired")
 	assert.Equal(b, "else if x > 2 then y = 2", b.text("#rules li:not(.idle) .rule"))
+}
+
+func answersANamedQuery(b *tab) {
+	b.open("overview", temporary(b.T, "m.fzr", "input who: name\ninput relation likes(a, b)\noutput n = count { likes(_, _) }\nquery liked(B) :- likes(who, B)\n"))
+	b.retype("[data-input=who] input", "ann")
+	b.retype("[data-input=facts] textarea", "likes(ann, tea), likes(bob, jam)")
+	b.shows("#findings .ring:has(.proofs) h2", "Derived")
+	b.choose("#why", "query liked")
+	b.shows("#findings p", "liked: 1 found|liked(tea)")
 }
 
 func forgetsWithoutTheLab(b *tab) {

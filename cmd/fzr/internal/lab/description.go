@@ -16,6 +16,7 @@ import (
 type description struct {
 	Controls  []control     `json:"controls"`
 	Outputs   []string      `json:"outputs,omitempty"`
+	Queries   []string      `json:"queries,omitempty"`
 	Relations []string      `json:"relations,omitempty"` // that take facts
 	Folder    string        `json:"folder,omitempty"`    // whose facts every record has
 	Shared    int           `json:"sharedFacts"`
@@ -73,6 +74,9 @@ func (b *loadedModel) describe() *description {
 	}
 	for _, output := range b.Model.Outputs {
 		o.Outputs = append(o.Outputs, output.Name)
+	}
+	for _, query := range b.Model.Queries() {
+		o.Queries = append(o.Queries, query.Name)
 	}
 	for _, r := range b.Model.InputRelations() {
 		o.Relations = append(o.Relations, r.Signature())

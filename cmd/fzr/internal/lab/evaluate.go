@@ -28,7 +28,7 @@ type trial struct {
 	Record   choice
 	Pictures []pictureRequest
 	Explain  bool
-	Why      string // the one variable to explain, or "" for all
+	Why      string // the one variable or named query to explain, or "" for all
 }
 
 type result struct {
@@ -67,7 +67,7 @@ type firing struct {
 
 type finding struct {
 	runtime.Finding
-	IsInput     bool     `json:"isInput,omitempty"`
+	Heading     string   `json:"heading"`            // that it stands under
 	AreCosts    bool     `json:"areCosts,omitempty"` // the reasons' figures, and not degrees
 	MoreReasons int      `json:"moreReasons,omitempty"`
 	Proofs      []string `json:"proofs,omitempty"` // in the words of fzr explain
@@ -95,7 +95,9 @@ func (s *Server) evaluate(ctx context.Context, t trial) (r result, err error) {
 		r.Rules, r.Fired = b.firings(explanation)
 		r.Notes = b.notes(machine)
 	}
-	if t.Explain {
+	if query := b.Model.Relation(t.Why); t.Explain && query != nil && query.IsQuery && r.Fault == "" {
+		r.Explanation = []finding{s.answer(ctx, b, query, t.Record)}
+	} else if t.Explain {
 		r.Explanation = abridged(b.Model, explanation, t.Why)
 	}
 	r.Pictures, err = draw(ctx, machine, t.Pictures, r.Fault == "", nil)
@@ -108,10 +110,14 @@ func abridged(model *plan.Model, explanation runtime.Explanation, variable strin
 	}
 	for _, whole := range explanation {
 		f := finding{Finding: whole, MoreReasons: max(0, len(whole.Reasons)-mostReasons)}
-		if v := model.Named[whole.Variable]; v != nil {
-			f.IsInput, f.AreCosts = slices.Contains(model.Inputs, v), v.Engine == "hopfield"
-		} else if r := model.Relation(whole.Variable); r != nil {
-			f.IsInput = r.Role == lang.Input
+		v, r := model.Named[whole.Variable], model.Relation(whole.Variable)
+		switch f.AreCosts = v != nil && v.Engine == "hopfield"; {
+		case whole.Ring > 0:
+			f.Heading = fmt.Sprint("Ring ", whole.Ring)
+		case slices.Contains(model.Inputs, v) || r != nil && r.Role == lang.Input:
+			f.Heading = "Inputs"
+		default:
+			f.Heading = "Derived"
 		}
 		for _, proof := range whole.Proofs {
 			f.Proofs = append(f.Proofs, proof.String())
@@ -135,7 +141,7 @@ func outputOf(machine *runtime.Machine, v *plan.Variable) output {
 		o.Terms, o.MoreTerms = o.Terms[:mostTerms], len(o.Terms)-mostTerms
 	}
 	if v.Kind == plan.Facts && !math.IsNaN(machine.Cells(v)[0]) { // the value of a partial list says that it is one
-		o.Facts, o.MoreFacts = firstFacts(machine, v)
+		o.Facts, o.MoreFacts = firstFacts(machine, v.Relations...)
 	}
 	for _, attribute := range v.Attributes {
 		o.Attributes = appendKnown(o.Attributes, attribute.Name, machine.Frame()[attribute.Slot])
@@ -143,13 +149,13 @@ func outputOf(machine *runtime.Machine, v *plan.Variable) output {
 	return o
 }
 
-func firstFacts(machine *runtime.Machine, v *plan.Variable) (first []string, more int) {
-	for fact := range machine.Facts(v.Relations...) {
+func firstFacts(machine *runtime.Machine, relations ...*plan.Relation) (first []string, more int) {
+	for fact := range machine.Facts(relations...) {
 		if first = append(first, factText(fact)); len(first) == mostFacts {
 			break
 		}
 	}
-	for _, r := range v.Relations {
+	for _, r := range relations {
 		more += machine.Relation(r).Len()
 	}
 	return first, more - len(first)

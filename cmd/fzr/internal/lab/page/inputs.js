@@ -46,6 +46,7 @@ function buildControls() {
   controls = model.controls.map((input) => control(input, edited((text) => { record.edits[input.name] = text; })));
   facts = model.relations && control({ name: "facts", kind: "facts", doc: model.relations.join("\n") }, edited((text) => { record.facts = text; }));
   byId("controls").replaceChildren(...[...controls, facts].filter(Boolean).map(({ element }) => element));
+  byId("controls").hidden = true; // until they have their values
 }
 
 function goTo(row) {
@@ -64,6 +65,7 @@ const load = latest(async (signal) => {
   const row = await ask("record", { source: record.source, row: record.row }, signal);
   controls.forEach(({ show }, i) => show(record.edits[model.controls[i].name] ?? row.values[i] ?? ""));
   facts?.show(record.facts ?? row.facts);
+  byId("controls").hidden = false;
   const after = record.earlier
     ? `It began as a counterexample to “${record.refutes}”${record.earlier.length > 0 ? `, and follows ${counted(record.earlier.length, "record")}` : ""}.`
     : model.stateful && record.row > 0 && "It follows the records before it.";

@@ -44,7 +44,7 @@ function reason({ degree, rule, file, line, unmet }, isCost) {
 }
 
 export function showExplanation(findings) {
-  const rings = Map.groupBy(findings, ({ ring, isInput }) => (ring > 0 ? `Ring ${ring}` : isInput ? "Inputs" : "Derived"));
+  const rings = Map.groupBy(findings, ({ heading }) => heading);
   byId("findings").replaceChildren(...[...rings].map(([ring, list]) =>
     h("section", { class: "ring" }, h("h2", {}, ring), h("div", {}, list.map(finding)))));
 }

@@ -20,7 +20,7 @@ const refresh = latest(async (signal) => {
   const result = await ifSlow(ask("evaluate", question, signal), () => { byId("working").hidden = false; });
   byId("working").hidden = true;
   say(byId("fault"), result.fault);
-  say(byId("notes"), model.outputs ? result.notes?.join("\n") : "The model has no output yet. Add one, and save the file.");
+  say(byId("notes"), model.outputs || model.queries ? result.notes?.join("\n") : "The model has no output yet. Add one, and save the file.");
   showOutputs(result.outputs ?? []);
   showRules(result, model.rules);
   showExplanation(result.explanation ?? []);
@@ -42,6 +42,7 @@ const galleries = Object.fromEntries(["answers", "terms", "net", "parts", "handl
 // showModel returns the views that have something to show.
 export function showModel(next) {
   model = next;
+  const { outputs = [], queries = [] } = model;
   const of = (...views) => views.flatMap((view) => model.pictures.filter((picture) => picture.view === view));
   const concluded = new Set(of("output").map(({ variable }) => variable));
   const parts = of("importance", "rules", "relation", "weights", "levels", "tree", "incidence");
@@ -60,7 +61,7 @@ export function showModel(next) {
   byId("survey").dataset.tabs = bare ? "" : "overview";
   const empty = !model.outputs && !takesInputs(model);
   byId("reasoning").dataset.tabs = empty ? "" : bare ? "overview" : "explanation";
-  offer(byId("why"), [["", "everything"], ...(model.outputs ?? []).map((name) => [name, name])]);
+  offer(byId("why"), [["", "everything"], ...outputs.map((name) => [name, name]), ...queries.map((name) => [name, `query ${name}`])]);
   byId("net").style.setProperty("--steps", model.steps);
   showStep(0);
   showInputs(model);

@@ -21,6 +21,10 @@ type Learning struct {
 	Epochs   int    // the most passes over the data
 	Progress func(Progress)
 
+	// For Train.
+	Minimise, Maximise string // the variable to tune for, in place of targets; each record is then a scenario
+	Steps              int    // for which each record is held, from a fresh state
+
 	// For Induce.
 	Rules           int      // the most that it may write; by default, as many as pay
 	Ignore          []string // entries that are no inputs
@@ -53,8 +57,13 @@ func (m *Model) TrainFile(ctx context.Context, path string, how Learning) (*Trai
 }
 
 func (m *Model) train(ctx context.Context, source train.Source, how Learning) (*Trained, error) {
-	source.Facts = m.sharedFacts
+	if source.Facts, source.Steps = m.sharedFacts, how.Steps; how.Steps != 0 {
+		if err := checkSteps(how.Steps); err != nil {
+			return nil, err
+		}
+	}
 	return how.learn(source, m.options, func(source train.Source, options train.Options) (*train.Result, error) {
+		options.Minimise, options.Maximise = how.Minimise, how.Maximise
 		options.Path = m.program.Model.Name + ".fzr" // which names the side files
 		return source.Train(ctx, m.program.Model, options)
 	})

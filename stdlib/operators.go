@@ -125,6 +125,7 @@ var Functions = func() Table[Function] {
 		{Builtin: builtin("previous(variable, first)", "the variable's latest value in earlier records of the same id, or first"), Special: true, Reserved: true},
 		{Builtin: builtin("firing()", "in a conclusion, the degree to which its rule fired"), Special: true, Reserved: true},
 		{Builtin: builtin("curve(x, point, …)", "joins points such as [0, 1.5] by lines, and stays level beyond the first and last"), Special: true},
+		{Builtin: builtin("delay(x, steps, first)", "x as it was so many records of the same id ago, or first until then"), Special: true},
 		{Builtin: builtin("count_within(span, at)", "how many records of the same id lie in the span that ends at this time, with this one"), Special: true},
 		{Builtin: builtin("sum_within(span, at, x)", "the sum of x over the records of that span"), Special: true},
 		{Builtin: builtin("mean_within(span, at, x)", "the mean of x over the records of that span"), Special: true},

@@ -50,6 +50,8 @@ all inputs, or proves that there is none. It fails unless nothing changes.`,
 				return usagef("--precision, --timeout and --boxes are above 0")
 			case isModel(opts.output):
 				return usagef("-o names a model, and a report would take its place")
+			case len(args) == 2 && opts.steps > 0:
+				return usagef("--steps goes with DATA")
 			case len(args) == 2 && opts.facts != "":
 				return usagef("--facts goes with DATA; without, the models are compared for any facts")
 			}
@@ -71,6 +73,7 @@ all inputs, or proves that there is none. It fails unless nothing changes.`,
 	cmd.Flags().IntVar(&d.boxes, "boxes", prove.DefaultBoxes, "or after this many boxes")
 	d.decimal.register(cmd)
 	opts.registerFacts(cmd)
+	opts.registerSteps(cmd)
 	opts.acceptJSON(cmd)
 	return cmd
 }

@@ -62,6 +62,7 @@ With --folds, each row is scored by MODEL as trained on the other folds.`,
 	}
 	t.register(cmd, targetUsage)
 	t.registerFolder(cmd)
+	opts.registerSteps(cmd)
 	folds.register(cmd, &t.learning)
 	opts.acceptJSON(cmd)
 	return cmd

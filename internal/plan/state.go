@@ -23,6 +23,11 @@ func (m *Model) RememberWindow(name string, first Slot, length int) {
 	m.remember(&state.Entry{Name: name, Kind: state.Readings, Length: length}, first, first+1)
 }
 
+// RememberNext keeps in a slot what the one after it held in the record before.
+func (m *Model) RememberNext(name string, slot Slot) {
+	m.remember(&state.Entry{Name: name, Kind: Number.String(), Length: 1}, slot, slot+1)
+}
+
 func (m *Model) remember(entry *state.Entry, previous, current Slot) {
 	for i := range Slot(entry.Length) {
 		m.Memories = append(m.Memories, Memory{previous + i, current + i, entry})

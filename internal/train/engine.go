@@ -154,6 +154,8 @@ func trainRules(ctx context.Context, j *job) error {
 	switch {
 	case j.Rate < 0 || !(j.Rate <= 1):
 		return fmt.Errorf("%w: the rate lies in 0..1", ErrOption)
+	case j.cost().Variable != "":
+		learn = tune.Minimise
 	case j.Method == "paper":
 		learn = tune.Paper
 	case j.Method == "competitive" || len(j.data.Targets) == 0:
@@ -165,7 +167,7 @@ func trainRules(ctx context.Context, j *job) error {
 	} else if err != nil {
 		return err
 	}
-	if j.Method == "auto" && len(j.data.Targets) == 0 && len(j.model.Outputs) > 0 {
+	if j.Method == "auto" && len(j.data.Targets) == 0 && len(j.model.Outputs) > 0 && j.cost().Variable == "" {
 		j.notef("%s has no column for %s; --target names one", j.data.Source, listed(j.model.Outputs))
 	}
 	j.take(outcome)
@@ -199,7 +201,7 @@ func (j *job) take(outcome *tune.Outcome) {
 }
 
 func (j *job) tuning() tune.Options {
-	options := tune.Options{Seed: j.Seed, Jobs: j.Jobs, Epochs: j.Epochs, Rate: j.Rate, Settled: j.turns[0].settled, Watch: j.Watch}
+	options := tune.Options{Seed: j.Seed, Jobs: j.Jobs, Epochs: j.Epochs, Rate: j.Rate, Settled: j.turns[0].settled, Watch: j.Watch, Cost: j.cost(), Guards: j.guards}
 	options.Progress = func(epoch, epochs int, loss float64) { j.progress(Progress{"tuning", epoch, epochs, loss}) }
 	if j.Log != nil {
 		options.Log = func(epoch int, parameter string, from, to, loss float64) {

@@ -35,7 +35,7 @@ type schedule struct {
 	settled []string
 }
 
-func newSchedule(model *plan.Model, data *dataset.Data, method string) (*schedule, error) {
+func newSchedule(model *plan.Model, data *dataset.Data, options Options) (*schedule, error) {
 	p := &schedule{model: model, data: data, learns: map[*plan.Variable]bool{}}
 	var names []string
 	for _, v := range model.Variables {
@@ -44,6 +44,11 @@ func newSchedule(model *plan.Model, data *dataset.Data, method string) (*schedul
 		}
 	}
 	p.blocks = slices.DeleteFunc(upstream.Of(model, names...).Variables, func(v *plan.Variable) bool { return v.Engine == "" })
+	if cost := options.cost().Variable; cost != "" { // no block learns from one
+		p.turns = []turn{{engine: rulesEngine, settled: p.learned(names)}}
+		p.noteUsedModels(cost)
+		return p, nil
+	}
 	if err := p.chooseBlocks(); err != nil {
 		return nil, err
 	}
@@ -52,13 +57,13 @@ func newSchedule(model *plan.Model, data *dataset.Data, method string) (*schedul
 			p.pending = append(p.pending, target)
 		}
 	}
-	p.order(isWholeModelMethod(method))
+	p.order(isWholeModelMethod(options.Method))
 	if len(p.turns) == 0 {
 		return nil, errors.New("nothing in this model can learn: " + strings.Join(p.notes, "; "))
 	}
 	p.noteIdleRules()
-	p.noteUsedModels()
-	return p, p.checkMethod(method)
+	p.noteUsedModels(namesOf(data.Targets)...)
+	return p, p.checkMethod(options.Method)
 }
 
 // isWholeModelMethod reports one that takes all rules at once, and fits no number to a target.
@@ -170,10 +175,10 @@ func (p *schedule) noteIdleRules() {
 	}
 }
 
-// noteUsedModels names those whose terms and rules lead to a target, and yet cannot change.
-func (p *schedule) noteUsedModels() {
+// noteUsedModels names those whose terms and rules lead to some goals, and yet cannot change.
+func (p *schedule) noteUsedModels(goals ...string) {
 	var paths []string
-	for _, v := range upstream.Of(p.model, namesOf(p.data.Targets)...).Variables {
+	for _, v := range upstream.Of(p.model, goals...).Variables {
 		if v.Syntax.Linked && (v.Infer != nil || len(v.Terms) > 0) && !slices.Contains(paths, v.Path()) {
 			paths = append(paths, v.Path())
 			p.notef("%s stays as it is, since this model only uses it", v.Path())

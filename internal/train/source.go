@@ -21,6 +21,7 @@ type Source struct {
 	Path    string           // of a data file, or "-" for stdin
 	Reading data.Options     // but for its columns
 	Targets []string         // each COLUMN or VARIABLE=COLUMN; by default, those named like variables
+	Steps   int              // for which each record is held, from a fresh state; or 0
 	Jobs    int
 	MaxSize int // the megabytes that a file's records may take; 0 for DefaultMaxSize
 
@@ -143,7 +144,7 @@ func (s Source) readValid(ctx context.Context, model *plan.Model) (set *dataset.
 	if err != nil {
 		return nil, 0, err
 	}
-	b.set.Shared = folder.Facts(model)
+	b.set.Shared, b.set.Steps, b.set.Series = folder.Facts(model), s.Steps, b.set.Series && s.Steps == 0
 	return b.finish(), bad, nil
 }
 

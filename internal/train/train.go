@@ -19,6 +19,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/prove"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/internal/train/induce"
+	"github.com/fzr-lang/fzr/internal/train/tune"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
 )
@@ -31,6 +32,10 @@ type Options struct {
 	Epochs int     // the most passes over the data
 	Rate   float64 // α of the paper's unsupervised rule
 	Path   string  // that the trained model will have
+
+	// One of these may name a variable, whose last value in each scenario takes the place of targets.
+	Minimise, Maximise string
+	guards             []tune.Guard
 
 	InOrder bool // cross-validation scores each stretch of rows by a model of those before it
 
@@ -92,6 +97,12 @@ var ErrOption = errors.New("wrong option")
 // Train fits a model to the data. The model itself stays as it is, and the result keeps the promises that it keeps.
 func Train(ctx context.Context, model *plan.Model, data *dataset.Data, options Options) (*Result, error) {
 	promises := &keeper{given: model, verdicts: map[int]prove.Verdict{}}
+	if options.cost().Variable != "" {
+		if err := options.checkCost(model); err != nil {
+			return nil, err
+		}
+		return tuneForCost(ctx, promises, data, options)
+	}
 	result, err := fitWithoutOutliers(ctx, data, options, func(data *dataset.Data) (*Result, error) {
 		return takeTurns(ctx, model, data, promises.watching(options), false)
 	})
@@ -154,7 +165,7 @@ func takeTurns(ctx context.Context, model *plan.Model, data *dataset.Data, optio
 	if data.Len() == 0 {
 		return nil, fmt.Errorf("%s has no records to learn from", data.Source)
 	}
-	schedule, err := newSchedule(model, data, options.Method)
+	schedule, err := newSchedule(model, data, options)
 	if err != nil {
 		return nil, err
 	}

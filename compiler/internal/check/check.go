@@ -6,7 +6,7 @@
 // Each file lowers one thing:
 //
 //	variables    declare, setting, define, param, term, literal, bound
-//	expressions  operand, number, function, condition, category, text, time, within
+//	expressions  operand, number, function, condition, category, text, time, within, delay
 //	rules        rule (with its conditions), branch, decision, cell, conclude, option, interval, rows, weighted
 //	clauses      relation, column, clause, alternatives, witness, body, range, subgoal, optimum, aggregate, lineage, stratum, demand, query
 //	tests        test_block, promise
@@ -59,7 +59,7 @@ type Checker struct {
 	operations  map[plan.Slot]*plan.Operate // by the slots that they fill
 	operated    map[string]plan.Slot        // the results that any expression may share
 	prepared    map[string]*text.Pattern
-	windows     map[string]Operand // of time, by their names in a state
+	windows     map[string]Operand // of time or of a delay, by their names in a state
 	zones       map[string]*clock.Zone
 	asked       map[string][]*plan.Relation // by an aggregate's text, what its atoms read
 	versions    int                         // how many relations are Narrowed

@@ -206,6 +206,8 @@ func (c *Checker) call(call *lang.Call, in scope) Operand {
 	}
 	if function.Name == "curve" {
 		return c.curve(call, in)
+	} else if function.Name == "delay" {
+		return c.delay(call, in)
 	}
 	if _, isWindow := windowAggregates[function.Name]; isWindow {
 		return c.within(call, in)

@@ -28,8 +28,8 @@ func (c *Checker) checkSymmetric(v *Variable) {
 	if !v.Symmetric {
 		return
 	}
-	if v.Elements != nil || len(v.AllTerms) == 0 {
-		c.Faults.Errorf(v.Settings["symmetric"].Name, "setting", "symmetric applies to a number that has terms")
+	if v.Kind != plan.Number && v.Kind != plan.FuzzyNumber || len(v.AllTerms) == 0 && !v.concluded() {
+		c.Faults.Errorf(v.Settings["symmetric"].Name, "setting", "symmetric applies to a number that has terms, or that rules conclude")
 		return
 	}
 	for _, t := range v.AllTerms {
@@ -62,11 +62,14 @@ func mirrors(a, b *Term) bool {
 	if a.set.Low == a.set.High || b.set.Low == b.set.High { // no probe would hit a singleton
 		return math.Abs(a.set.Low+b.set.High-2*v.Middle())+math.Abs(a.set.High+b.set.Low-2*v.Middle()) <= tolerance*reach
 	}
+	differs := func(away float64) bool {
+		return math.Abs(away) <= reach && math.Abs(a.set.Shape.At(v.Middle()+away)-b.set.Shape.At(v.Middle()-away)) > tolerance
+	}
 	for i := range 2 * probes {
-		away := reach * ((float64(i)+math.Phi-1)/probes - 1) // never at a round number, where an edge may be
-		if math.Abs(a.set.Shape.At(v.Middle()+away)-b.set.Shape.At(v.Middle()-away)) > tolerance {
+		if differs(reach * ((float64(i)+math.Phi-1)/probes - 1)) { // never at a round number, where an edge may be
 			return false
 		}
 	}
-	return true
+	beside := reach * tolerance * math.Phi // a narrow term may lie between those probes
+	return !slices.ContainsFunc(a.set.Corners, func(x float64) bool { return differs(x-v.Middle()-beside) || differs(x-v.Middle()+beside) })
 }

@@ -29,6 +29,7 @@ type Data struct {
 	IDs     []string      // nil if no record has one
 	Extras  []plan.Record // without their cells; nil if no record has more than cells
 	Series  bool          // each row depends on the one before it with its id
+	Steps   int           // for which each row is held, from a fresh state; or 0
 	Shared  []plan.Fact   // that hold for every record
 }
 
@@ -54,6 +55,9 @@ func NewTarget(v *plan.Variable) *Target {
 	}
 	return target
 }
+
+// InSeries reports whether a model takes each row in the state that those before it left.
+func (d *Data) InSeries(model *plan.Model) bool { return d.Steps == 0 && model.Remembers() }
 
 // Len is the number of rows.
 func (d *Data) Len() int { return len(d.Lines) }
@@ -374,7 +378,7 @@ func appendFacts(list []plan.Fact, model *plan.Model, facts []plan.Fact) []plan.
 // several jobs, visit is called concurrently, unless the model has state.
 func (d *Data) Run(ctx context.Context, model *plan.Model, jobs int, visit func(row int, m *runtime.Machine, err error)) error {
 	const batch = 64
-	if model.Remembers() {
+	if d.InSeries(model) {
 		jobs = 1
 	}
 	program, feeder := runtime.NewProgram(model), d.Feeder(model)
@@ -405,6 +409,9 @@ func (f Feeder) Run(m *runtime.Machine, states States, row int) error {
 		return m.Run(nil)
 	}
 	m.Options.Frozen = true // as it is without a state
+	if f.data.Steps > 0 {
+		return m.Simulate(f.data.Steps, m.Run)
+	}
 	id := ""
 	if f.data.IDs != nil {
 		id = f.data.IDs[row]

@@ -48,7 +48,7 @@ func (t *tuner) newBasis(s *space, tied bool, wanted func(*parameter) bool) *bas
 		return shared[key]
 	}
 	for i, p := range s.parameters {
-		if !wanted(p) {
+		if !wanted(p) || p.pinned {
 			continue
 		}
 		own := directionKey{part: "own", position: float64(i)}
@@ -69,6 +69,14 @@ func (t *tuner) newBasis(s *space, tied bool, wanted func(*parameter) bool) *bas
 			bs.links[i] = []link{{directionFor(directionKey{p.variable, "position", p.node.Value}, direction{}), p.scale}}
 		default:
 			bs.links[i] = []link{{directionFor(own, direction{}), p.scale}}
+		}
+	}
+	for i, p := range s.parameters {
+		for _, image := range p.images {
+			j := slices.Index(s.parameters, image.parameter)
+			for _, l := range bs.links[i] {
+				bs.links[j] = append(bs.links[j], link{l.direction, image.sign * l.factor})
+			}
 		}
 	}
 	return bs
@@ -97,9 +105,7 @@ func (bs *basis) moved(s *space, values, moves []float64) []float64 {
 		for _, link := range links {
 			values[i] += link.factor * moves[link.direction]
 		}
-		if p := s.parameters[i]; p.role == degree {
-			values[i] = min(max(values[i], p.least), 1)
-		}
+		values[i] = s.parameters[i].bounded(values[i])
 	}
 	return values
 }

@@ -116,7 +116,9 @@ func (t *tuner) entrants(model *plan.Model, s *space) (entrants []*entrant) {
 			for _, e := range entrants {
 				cells := r.machine.Frame()[e.variable.Seen:][:max(1, len(e.variable.Elements))]
 				if !math.IsNaN(r.machine.Frame()[e.variable.Given]) {
-					add(e, slices.Clone(cells))
+					if add(e, slices.Clone(cells)); e.variable.Symmetric {
+						add(e, []float64{2*e.variable.Middle() - cells[0]})
+					}
 				}
 			}
 		}

@@ -14,6 +14,7 @@ import (
 type layout struct {
 	variable  *plan.Variable
 	shapes    []*shape
+	levels    []level
 	low, high float64
 
 	// As they were given.
@@ -36,7 +37,7 @@ func (l *layout) remember() {
 		set, _ := s.kind.New(s.values()) // the model has compiled
 		l.args, l.centres, l.sets = append(l.args, s.values()), append(l.centres, s.centre()), append(l.sets, set)
 	}
-	l.covered = l.variable.Infer == nil && !slices.ContainsFunc(l.probes(nil), func(x float64) bool { return cover(l.sets, x) == 0 })
+	l.covered = l.shapes != nil && l.variable.Infer == nil && !slices.ContainsFunc(l.probes(nil), func(x float64) bool { return cover(l.sets, x) == 0 })
 }
 
 // probes lists where to look for a gap. One between straight edges holds a corner.
@@ -150,6 +151,9 @@ func (l *layout) uncovering(sets []stdlib.Set) (found []*parameter) {
 func (s *space) offenders() (found []*parameter, legible bool) {
 	for _, l := range s.layouts {
 		found = append(found, l.offenders()...)
+	}
+	for _, c := range s.crossings() {
+		found = append(found, s.of[c.lower], s.of[c.upper])
 	}
 	legible = len(found) == 0
 	return slices.DeleteFunc(found, func(p *parameter) bool { return p == nil }), legible

@@ -23,6 +23,7 @@ const (
 	exponent    role = 'e'
 	degree      role = 'd' // in 0..1
 	coefficient role = 'c' // of a number that a rule concludes
+	param       role = 'k' // that the model declares
 )
 
 // roles gives each shape's parameters theirs. Those of points repeat.
@@ -38,14 +39,18 @@ const minDegree = 0.01
 
 // A parameter is a number in the syntax tree that training may change.
 type parameter struct {
-	name     string
-	node     *lang.Number
-	given    lang.Number // as it was found
-	role     role
-	variable string  // whose term or conclusion holds it
-	scale    float64 // a change of this size is a large one
-	least    float64 // of a degree
-	direct   bool    // the backward pass finds its gradient, and no probe is needed
+	name        string
+	node        *lang.Number
+	given       lang.Number // as it was found
+	role        role
+	variable    string  // whose term or conclusion holds it
+	scale       float64 // a change of this size is a large one
+	least, most float64 // its bounds, unless they are equal
+	direct      bool    // the backward pass finds its gradient, and no probe is needed
+
+	// Of a symmetric variable.
+	pinned bool // it stays, or moves only as an image
+	images []image
 
 	// Of a coefficient.
 	feature     lang.Expr    // that it multiplies; nil for the constant
@@ -56,6 +61,39 @@ type parameter struct {
 }
 
 func (p *parameter) set(x float64) {
+	if p.pinned {
+		return
+	}
+	p.put(x)
+	for _, image := range p.images {
+		switch {
+		case x == p.given.Value:
+			image.put(image.given.Value)
+		case image.offset == 0:
+			image.put(image.sign * x)
+		default: // without the noise of binary arithmetic
+			image.put(Round(image.offset+image.sign*x, math.Abs(image.offset)+math.Abs(x), 14))
+		}
+	}
+}
+
+func (p *parameter) bounded(x float64) float64 {
+	if p.least == p.most {
+		return x
+	}
+	return min(max(x, p.least), p.most)
+}
+
+// rounded keeps so many digits of the parameter's scale, or of a param's own size.
+func (p *parameter) rounded(x float64, digits int) float64 {
+	scale := min(p.scale, cmp.Or(math.Abs(x), p.scale)*100)
+	if p.isFactor() {
+		scale = x
+	}
+	return p.bounded(Round(x, scale, digits))
+}
+
+func (p *parameter) put(x float64) {
 	if *p.node = p.given; x != p.given.Value {
 		p.node.Value, p.node.Text = x+0, "" // without a negative zero
 	}
@@ -107,13 +145,16 @@ func (t *tuner) newSpace(model *plan.Model) *space {
 	s := &space{file: model.File, of: map[*lang.Number]*parameter{}, sums: map[lang.Expr][]*parameter{}}
 	fixed, borrowed := t.fixed, borrowedTerms(model)
 	for _, v := range model.Variables {
+		if v.Syntax.Param && !fixed[keyFor(v.Name, "")] {
+			s.addParam(v)
+		}
 		l := &layout{variable: v}
 		for _, term := range termsOf(v) {
 			free := !fixed[keyFor(v.Name, term.Name.Text)] && isUsed(v, term)
 			direct := v.Infer == nil && v.Kind == plan.Number && !borrowed[keyFor(v.Name, term.Name.Text)]
 			s.addTerm(l, term, free, direct)
 		}
-		if len(l.shapes) > 0 {
+		if len(l.shapes)+len(l.levels) > 0 || v.Symmetric {
 			l.remember()
 			s.layouts = append(s.layouts, l)
 		}
@@ -121,11 +162,18 @@ func (t *tuner) newSpace(model *plan.Model) *space {
 	for i, rule := range model.Rules {
 		s.addRule(model, rule.Syntax, fmt.Sprint("rule ", i+1), fixed)
 	}
+	for _, l := range s.layouts {
+		if l.variable.Symmetric {
+			s.mirror(l)
+		}
+	}
 	return s
 }
 
 func (s *space) add(p *parameter) *parameter {
-	p.given = *p.node
+	if p.given = *p.node; p.role == degree {
+		p.most = 1
+	}
 	s.parameters, s.of[p.node] = append(s.parameters, p), p
 	return p
 }
@@ -172,6 +220,9 @@ func (s *space) addTerm(l *layout, term *lang.Term, free, direct bool) {
 				s.addShape(l, found, name, direct)
 			}
 			continue
+		}
+		if number, ok := bound.(*lang.Number); ok && v.Infer != nil && len(bounds) == 1 && isUsed(v, term) {
+			l.levels = append(l.levels, level{number, number.Value})
 		}
 		if isNumber := v.Infer != nil && irTerm(v, term.Name.Text).Shape == nil; free && (isNumber || isWeighted(v) && isLiteral(bound)) {
 			s.sums[term.Value] = append(s.sums[term.Value], s.addSum(v, name, bound)...)
@@ -297,10 +348,7 @@ func (s *space) round(values []float64, digits int) {
 	for i, p := range s.parameters {
 		x := values[i]
 		if x != p.given.Value || p.given.Text == "" {
-			x = Round(x, min(p.scale, cmp.Or(math.Abs(x), p.scale)*100), digits)
-		}
-		if p.role == degree {
-			x = max(x, p.least)
+			x = p.rounded(x, digits)
 		}
 		p.set(x)
 	}

@@ -23,6 +23,7 @@ type trial struct {
 	*runtime.Program
 	feeder dataset.Feeder
 	aims   []aim
+	series bool // each row depends on those before it
 
 	recording *recording // may be nil
 	replays   []replay
@@ -35,7 +36,7 @@ func (t *tuner) newTrial(model *plan.Model) *trial {
 		model, recorded = model.Part(plan.Wanted{Slots: t.goalSlots(model), Known: t.recording.has})
 		trial.replays = t.recording.replays(recorded)
 	}
-	trial.Program = runtime.NewProgram(model)
+	trial.Program, trial.series = runtime.NewProgram(model), t.data.InSeries(model)
 	for _, g := range t.goals {
 		trial.aims = append(trial.aims, g.aimAt(model))
 	}
@@ -58,7 +59,7 @@ func (t *trial) newRunner() *runner {
 // run evaluates a row. Rows must come in rising order, for a model with state
 // goes through all those between.
 func (r *runner) run(row int) {
-	if !r.Remembers() {
+	if !r.series {
 		r.next = row
 	}
 	for ; r.next <= row; r.next++ {
@@ -89,7 +90,7 @@ func (r *runner) residual(goal, row, cell int, adjoint []float64) float64 {
 func inLanes[T any](t *tuner, model *plan.Model, rows []int, work func(rows []int) T) []T {
 	const leastShare = 256
 	n := max(1, min(lanes, len(rows)/leastShare))
-	if model.Remembers() {
+	if t.data.InSeries(model) {
 		n = 1
 	}
 	results := make([]T, n)
@@ -153,7 +154,7 @@ func (t *tuner) newJacobian(model *plan.Model, s *space, wanted func(parameter i
 	j := &jacobian{trial: t.newTrial(model), size: len(s.parameters)}
 	j.tape = newTape(model, j.Model, s, index)
 	for i, p := range s.parameters {
-		if p.direct && j.tape != nil || !wanted(i) || t.ctx.Err() != nil {
+		if p.direct && j.tape != nil || p.pinned || !wanted(i) || t.ctx.Err() != nil {
 			continue
 		}
 		x := p.node.Value

@@ -114,13 +114,17 @@ func (s *search) moves(sys *system) []float64 {
 // propose finds a step that keeps the model legible, by stiffening the directions that would not.
 func (s *search) propose(sys *system) (next point, ok bool) {
 	const attempts, stiffer = 8, 10
-	for attempt := range attempts {
+	for attempt, poolings := 0, 0; attempt < attempts; attempt++ {
 		moves := s.moves(sys)
 		if moves == nil {
 			return next, false
 		}
 		next = point{values: s.basis.moved(s.space, s.at.values, moves), moves: floats.AddTo(moves, moves, s.at.moves)}
 		s.set(next.values)
+		if crossings := s.crossings(); crossings != nil && poolings < len(s.parameters) {
+			sys, poolings, attempt = s.abreast(sys, crossings), poolings+1, attempt-1
+			continue
+		}
 		offenders, legible := s.offenders()
 		if attempt < 2 && s.holdAtBounds(sys, next.values) {
 			legible = false
@@ -139,12 +143,12 @@ func (s *search) propose(sys *system) (next point, ok bool) {
 	return next, false
 }
 
-// holdAtBounds stiffens the degrees that a step would only press against 0 or 1, and
+// holdAtBounds stiffens the degrees and params that a step would only press against a bound, and
 // reports whether there are any.
 func (s *search) holdAtBounds(sys *system, next []float64) (found bool) {
 	const loose, held = 1e3, 1e6
 	for i, p := range s.parameters {
-		if p.role != degree || s.basis.links[i] == nil || next[i] != s.at.values[i] {
+		if p.least == p.most || s.basis.links[i] == nil || next[i] != s.at.values[i] {
 			continue
 		}
 		if k := s.basis.links[i][0].direction; s.stiffness[k] < loose && sys.gradient[k] != 0 {
@@ -282,14 +286,15 @@ func (j *history) noteMoves(end *space) {
 		from float64
 	}
 	var moves []move
-	for _, p := range end.parameters {
+	free := slices.DeleteFunc(slices.Clone(end.parameters), func(p *parameter) bool { return p.pinned })
+	for _, p := range free {
 		if from := j.first[p.name]; from != p.node.Value {
 			moves = append(moves, move{p, from})
 		}
 	}
 	size := func(m move) float64 { return math.Abs(m.node.Value-m.from) / m.scale }
 	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Compare(size(b), size(a)) })
-	j.notef("%d of %d parameters moved, by epoch %d", len(moves), len(end.parameters), j.epoch)
+	j.notef("%d of %d parameters moved, by epoch %d", len(moves), len(free), j.epoch)
 	for _, m := range moves[:min(shown, len(moves))] {
 		j.notef("  %s: %.6g → %.6g", m.name, m.from, m.node.Value)
 	}

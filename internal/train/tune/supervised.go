@@ -17,11 +17,13 @@ type stage struct {
 	loosen func(*plan.Model) bool // changes the tree, and reports whether the stage has anything to add
 	tied   bool
 	looser bool // its model is less legible, so it must do clearly better
+	leaps  bool // loosen has moved parameters, so its model may be the best without a step
 }
 
 // Supervised fits a model to the data's targets. The result is never worse than the
 // model on the held-out rows. Once the context is done, it is the best so far.
-func Supervised(ctx context.Context, model *plan.Model, data *dataset.Data, options Options) (*Outcome, error) {
+func Supervised(ctx context.Context, given *plan.Model, data *dataset.Data, options Options) (*Outcome, error) {
+	model := withUsedParams(given, targetNames(data), options.Settled)
 	t, err := newSupervisor(ctx, model, data, options)
 	if err != nil {
 		return nil, err
@@ -39,9 +41,10 @@ func Supervised(ctx context.Context, model *plan.Model, data *dataset.Data, opti
 	t.report(t.given.headline(t.goals)) // as epoch 0
 	improved := false
 	for _, stage := range []stage{
-		{func(*plan.Model) bool { return true }, true, false},
-		{t.spellConclusions, true, true},
-		{func(m *plan.Model) bool { return t.addWeights(m) || hasTies(t.newSpace(m)) }, false, true},
+		{loosen: func(*plan.Model) bool { return true }, tied: true},
+		{loosen: t.exploreParams, tied: true, leaps: true},
+		{loosen: t.spellConclusions, tied: true, looser: true},
+		{loosen: func(m *plan.Model) bool { return t.addWeights(m) || hasTies(t.newSpace(m)) }, looser: true},
 	} {
 		if better := t.try(best, stage); better != nil {
 			best, improved = better, true
@@ -50,7 +53,7 @@ func Supervised(ctx context.Context, model *plan.Model, data *dataset.Data, opti
 	if !improved {
 		t.summarise(t.given)
 		t.notef("nothing did better on the held-out rows, so the rules are as they were")
-		return &Outcome{model.File, t.notes}, nil
+		return &Outcome{given.File, t.notes}, nil
 	}
 	t.summarise(t.measure(best, t.held))
 	return &Outcome{t.finish(best), t.notes}, nil
@@ -110,7 +113,11 @@ func (t *tuner) try(from *plan.Model, stage stage) *plan.Model {
 		model = solver.at.model
 		r.judge(solver.at)
 	}
-	if r.follow(t.newSearch(model, s, all, rows)); r.best == nil {
+	search := t.newSearch(model, s, all, rows)
+	if stage.leaps {
+		r.judge(search.at)
+	}
+	if r.follow(search); r.best == nil {
 		return nil
 	}
 	s.set(r.best)
@@ -156,7 +163,7 @@ func (r *review) judge(at point) {
 	}
 	// A later epoch fits the other rows better, so it yields only to one that is clearly ahead.
 	r.least = min(r.least, held.loss)
-	if held.loss < min(r.bar, r.least+luck*r.lossPerNat(r.least, len(r.held))) && held.noWorseThan(r.given) {
+	if held.loss < r.bar && held.loss <= r.least+luck*r.lossPerNat(r.least, len(r.held)) && held.noWorseThan(r.given) {
 		r.best, r.paid, r.tuner.tied = at.values, r.epoch-r.began, r.tied
 	}
 	r.record(r.space, at.values, held.headline(r.goals))

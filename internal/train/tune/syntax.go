@@ -9,7 +9,7 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// A termKey names a term, or the numbers and weights of a variable's rules.
+// A termKey names a term, or else a param or the numbers and weights of a variable's rules.
 type termKey = upstream.Term
 
 func keyFor(variable, term string) termKey { return termKey{Variable: variable, Name: term} }
@@ -101,21 +101,21 @@ func borrowedTerms(model *plan.Model) map[termKey]bool {
 	return upstream.Of(model, names...).Borrowed
 }
 
-// separated copies a model, and gives each variable with terms a declaration of its
+// separated copies a model, and gives each param and each variable with terms a declaration of its
 // own, so that they can come to differ.
 func separated(model *plan.Model) *plan.Model {
 	var statements []lang.Statement
 	file := lang.Clone(model.File)
 	for _, statement := range file.Statements {
 		shared, ok := statement.(*lang.Variable)
-		if !ok || len(shared.Names) == 1 || len(termsOf(model.Named[shared.Names[0].Text])) == 0 {
+		if !ok || len(shared.Names) == 1 || len(termsOf(model.Named[shared.Names[0].Text])) == 0 && !shared.Param {
 			statements = append(statements, statement)
 			continue
 		}
 		for i, name := range shared.Names {
 			own := lang.Clone(shared)
 			if own.Names = []*lang.Name{name}; i > 0 {
-				own.Notes = lang.Notes{Pos: own.Pos, Spaced: true}
+				own.Notes = lang.Notes{Pos: own.Pos, Spaced: !own.Param}
 			}
 			statements = append(statements, own)
 		}
@@ -182,11 +182,12 @@ func spaceOut(file *lang.File, declaration *lang.Variable) {
 	}
 }
 
-// addWeights gives a weight to each rule that lacks one. A table's cells can have none.
+// addWeights gives a weight to each rule that lacks one. A table's cells can have none,
+// and the two sides of a symmetric variable would come to differ.
 func (t *tuner) addWeights(model *plan.Model) (changed bool) {
 	for _, rule := range model.Rules {
 		name, _ := concluded(rule.Syntax.Conclusions[0])
-		if rule.Syntax.Weight == nil && !rule.Syntax.Override && !t.fixed[keyFor(name, "")] && !isWeighted(model.Named[name]) {
+		if rule.Syntax.Weight == nil && !rule.Syntax.Override && !t.fixed[keyFor(name, "")] && !isWeighted(model.Named[name]) && !model.Named[name].Symmetric {
 			rule.Syntax.Weight, changed = &lang.Number{Value: 1}, true
 		}
 	}

@@ -82,6 +82,13 @@ func (s *system) flush() {
 	s.waiting = 0
 }
 
+// clone copies a system that has been flushed.
+func (s *system) clone() *system {
+	copied := newSystem(s.size)
+	copied.merge(s)
+	return copied
+}
+
 // merge takes in the rows of another system. Both must have been flushed.
 func (s *system) merge(other *system) {
 	floats.Add(s.gradient, other.gradient)

@@ -1,9 +1,10 @@
-// Package tune fits the numbers in fuzzy rules to data: the parameters of terms,
-// the degrees of discrete sets, weights and consequents.
+// Package tune fits the numbers in fuzzy rules to data, or to a cost: params, the parameters
+// of terms, the degrees of discrete sets, weights and consequents.
 //
 // A trial is the syntax tree with other numbers, compiled and interpreted. So there
 // is no second evaluator, and the error that training reports is that of the model
-// it writes. Derivatives come from a backward pass over the same plan.
+// it writes. Derivatives come from a backward pass over the same plan. A cost, which
+// a closed loop gives, is lowered without them.
 package tune
 
 import (
@@ -29,6 +30,10 @@ type Options struct {
 	// Settled are variables that must stay as they are, with all that they depend on.
 	Settled []string
 
+	// For Minimise.
+	Cost   Cost
+	Guards []Guard
+
 	Progress func(epoch, epochs int, loss float64)                             // may be nil
 	Log      func(epoch int, parameter string, from, to float64, loss float64) // may be nil
 	// Watch gets a copy of the tree at the end of each epoch, before Progress. It may be nil.
@@ -42,7 +47,7 @@ type Outcome struct {
 }
 
 // ErrNothing is the error for a model without a number that training may change.
-var ErrNothing = errors.New("nothing in this model's rules can learn: it has no term, weight or consequent that is in use and not fixed")
+var ErrNothing = errors.New("nothing in this model's rules can learn: it has no param, term, weight or consequent that is in use and not fixed")
 
 const (
 	defaultEpochs = 100 // of one stage
@@ -83,9 +88,12 @@ func newTuner(ctx context.Context, model *plan.Model, data *dataset.Data, option
 // newSupervisor returns a tuner that changes and runs only what its goals depend on.
 func newSupervisor(ctx context.Context, model *plan.Model, data *dataset.Data, options Options) (*tuner, error) {
 	t := newTuner(ctx, model, data, options)
-	t.fixBeyond(model)
-	t.recording = t.newRecording(model)
+	t.fixBeyond(model, targetNames(data)...)
 	part, _ := model.Part(plan.Wanted{Slots: t.goalSlots(model)})
+	if data.Steps > 1 { // a recording has one step of each row
+		return t, t.admit(part, nil)
+	}
+	t.recording = t.newRecording(model)
 	return t, t.admit(part, t.recording.recorder(part.Steps))
 }
 
@@ -159,12 +167,15 @@ func recompiled(file *lang.File) *plan.Model {
 	return model
 }
 
-// fixBeyond fixes the terms and rules that no goal depends on.
-func (t *tuner) fixBeyond(model *plan.Model) {
-	var names []string
-	for _, g := range t.goals {
-		names = append(names, g.Name)
+func targetNames(data *dataset.Data) (names []string) {
+	for _, target := range data.Targets {
+		names = append(names, target.Name)
 	}
+	return names
+}
+
+// fixBeyond fixes the params, terms and rules that some variables do not depend on.
+func (t *tuner) fixBeyond(model *plan.Model, names ...string) {
 	reached := upstream.Of(model, names...).Terms
 	for key := range t.fixed {
 		t.fixed[key] = t.fixed[key] || !reached[key]

@@ -10,8 +10,8 @@ import (
 	"github.com/fzr-lang/fzr/lang"
 )
 
-// Term names a term. Without a Name, it stands for the numbers and weights of the
-// rules that conclude the variable.
+// Term names a term. Without a Name, it stands for a param, or for the numbers and
+// weights of the rules that conclude the variable.
 type Term struct{ Variable, Name string }
 
 // Set is some variables or expressions, with all that they depend on.
@@ -82,7 +82,9 @@ func (s *Set) addVariable(name string) {
 	if v == nil || s.variables[name] || v.Kind == plan.Facts && v.Engine == "" {
 		return
 	}
-	s.variables[name] = true
+	if s.variables[name] = true; v.Syntax.Param {
+		s.Terms[Term{Variable: name}] = true
+	}
 	if v.Decision != nil {
 		s.Add(v.Decision.Reads)
 	}

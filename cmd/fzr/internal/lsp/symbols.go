@@ -94,7 +94,7 @@ func symbolsOf(statement lang.Statement) (list []documentSymbol) {
 func variableSymbols(v *lang.Variable) (list []documentSymbol) {
 	body := v.Braces()
 	for _, name := range v.Names {
-		list = append(list, named(name, string(v.Role), variableKind, v, body))
+		list = append(list, named(name, v.Keyword(), variableKind, v, body))
 	}
 	last := &list[len(list)-1]
 	for _, element := range v.Over {

@@ -227,6 +227,10 @@ func (s *Session) afterChange() {
 }
 
 func (s *Session) step(argument string) (err error) {
+	argument, steps, err := cutSteps(argument)
+	if err != nil {
+		return err
+	}
 	var list []lang.Expr
 	if argument != "" && !isJSON(argument) {
 		if list, err = parseList(argument); err != nil {
@@ -238,14 +242,25 @@ func (s *Session) step(argument string) (err error) {
 	} else {
 		err = s.give(list)
 	}
+	if err = cmp.Or(err, stillToSet(s.lacking())); err != nil {
+		return err
+	}
+	t, err := s.prepareAll(s.program)
 	if err != nil {
 		return err
 	}
-	machine, err := s.showOutputs()
-	if err == nil {
-		s.keep(machine)
-	}
-	return err
+	steps = max(1, steps)
+	return t.Hold(steps, func(step int) error {
+		if err := t.run(); err != nil || step < steps-1 {
+			return err
+		}
+		if s.keep(t.Machine); step < steps { // so that explain sees what the last step saw
+			s.begin()
+		} else {
+			s.sayOutputs(t.Machine)
+		}
+		return nil
+	})
 }
 
 func (s *Session) reset(string) error {

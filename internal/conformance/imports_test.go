@@ -44,7 +44,7 @@ var layers = map[string]string{
 var importable = []string{".", "lang", "parser", "compiler", "runtime", "codegen", "stdlib"}
 
 // heavy are libraries that only the command may need.
-var heavy = []string{"cobra", "pflag", "readline", "progressbar", "chromedp", "net/http", "image/png", "golang.org/x/image", "sbinet/gg", "go-fonts", "parquet-go", "excelize"}
+var heavy = []string{"cobra", "pflag", "readline", "progressbar", "chromedp", "net/http", "image/png", "golang.org/x/image", "sbinet/gg", "go-fonts", "parquet-go"}
 
 func holds(folder, pkg string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }
 

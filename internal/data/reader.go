@@ -50,7 +50,8 @@ type Reader struct {
 	decimal    decimal
 	long       *longForm // nil unless a record is the rows of one id
 	numbered   bool
-	handed     int // records, where they are numbered
+	converted  bool // from a binary file, in which a row without values is still a record
+	handed     int  // records, where they are numbered
 	close      func()
 }
 
@@ -90,7 +91,7 @@ func openFile(ctx context.Context, path string, options Options) (*Reader, error
 	ctx, cancel := context.WithCancel(ctx)
 	r := newReader(name, options)
 	text, enc := converted(file, options.Convert), encoding.Encoding(nil)
-	if text == nil {
+	if r.converted = text != nil; text == nil {
 		text, enc = io.NopCloser(file), options.Encoding
 	}
 	r.stream = newStream(ctx, text, enc, isLive(file))

@@ -128,7 +128,7 @@ func (t *table) parse(r *Record) bool {
 	cells, err := split(r.Fields[:0], row, separator)
 	count, filled := len(cells), filledWidth(cells)
 	// In a file of one column, "" is how programs write a record with no value.
-	if err == nil && filled == 0 && (t.width > 1 || !strings.Contains(r.text, `"`)) || isFence(r.text) {
+	if err == nil && filled == 0 && (t.width > 1 && !r.reader.converted || !strings.Contains(r.text, `"`)) || isFence(r.text) {
 		return false
 	}
 	// Spare empty cells are safe only if no value can have moved into the last column.

@@ -3,28 +3,26 @@ package tabular
 import (
 	"bufio"
 	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"math/big"
-	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 )
 
 // convertParquet writes a table, or JSON Lines if a column holds lists or structures.
-func convertParquet(from *os.File, out *bufio.Writer) error {
-	info, err := from.Stat()
-	if err != nil {
-		return err
-	}
-	file, err := parquet.OpenFile(from, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+func convertParquet(from io.ReaderAt, size int64, out *bufio.Writer) error {
+	file, err := parquet.OpenFile(from, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return fmt.Errorf("this Parquet file is damaged or cut short: %w", err)
 	}
@@ -41,7 +39,7 @@ func convertParquet(from *os.File, out *bufio.Writer) error {
 	}
 	cells, types := make([]cell, len(fields)), make([]parquet.Type, len(fields))
 	for i, field := range fields {
-		cells[i], types[i] = cell{field.Name(), true}, field.Type()
+		cells[i], types[i] = cell{nameOf(field), true}, field.Type()
 	}
 	if err := writeRow(out, cells); err != nil {
 		return err
@@ -54,7 +52,18 @@ func convertParquet(from *os.File, out *bufio.Writer) error {
 	})
 }
 
+// nameOf leaves the index of a pandas frame unnamed, as its CSV does, so that nothing is learned from it.
+func nameOf(field parquet.Field) string {
+	if strings.HasPrefix(field.Name(), "__index_level_") {
+		return ""
+	}
+	return field.Name()
+}
+
 func eachRow(file *parquet.File, write func(parquet.Row) error) error {
+	if file.NumRows() == 0 { // the library would seek a page that pyarrow does not write
+		return nil
+	}
 	reader, rows := parquet.NewReader(file), make([]parquet.Row, 256)
 	defer reader.Close()
 	for {
@@ -81,7 +90,10 @@ func (l levels) members(fields []parquet.Field, columns [][]parquet.Value) map[s
 	object := make(map[string]any, len(fields))
 	for _, field := range fields {
 		n := leaves(field)
-		object[field.Name()], columns = l.field(field, columns[:n], levels.value), columns[n:]
+		if name := nameOf(field); name != "" {
+			object[name] = l.field(field, columns[:n], levels.value)
+		}
+		columns = columns[n:]
 	}
 	return object
 }
@@ -165,7 +177,7 @@ func cellOf(v parquet.Value, t parquet.Type) cell {
 	case *format.DateType:
 		return cell{text: time.Unix(int64(v.Int32())*24*60*60, 0).UTC().Format(time.DateOnly)}
 	case *format.TimeType:
-		return cell{text: instant(whole(v), logical.Unit).Format("15:04:05.999999999")}
+		return cell{text: instant(whole(v), logical.Unit).Format(timeOfDay)}
 	case *format.TimestampType:
 		if logical.IsAdjustedToUTC {
 			return cell{text: instant(v.Int64(), logical.Unit).Format(time.RFC3339Nano)}
@@ -194,6 +206,9 @@ func cellOf(v parquet.Value, t parquet.Type) cell {
 		return float(float64(v.Float()), 32)
 	case parquet.Double:
 		return float(v.Double(), 64)
+	}
+	if !utf8.Valid(v.ByteArray()) { // a column of bytes must not spoil the rest of its row
+		return cell{hex.EncodeToString(v.ByteArray()), true}
 	}
 	return cell{string(v.ByteArray()), true}
 }

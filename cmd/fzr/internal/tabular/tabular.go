@@ -1,6 +1,6 @@
 // Package tabular turns Parquet files and Excel workbooks into CSV or JSON Lines, so
-// that the one reader of data files takes them. Its libraries are heavy, which is why
-// it belongs to the command.
+// that the one reader of data files takes them. Parquet's library is heavy, which is why
+// this belongs to the command.
 package tabular
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/kernel/record"
@@ -17,16 +18,20 @@ import (
 // with no name the only sheet that holds anything.
 func Converter(sheet string) data.Converter {
 	return func(format data.Binary, file *os.File, text io.Writer) (err error) {
-		defer func() { // the libraries trust the sizes that a file states
+		defer func() { // the library trusts the sizes that a file states
 			if cause := recover(); cause != nil {
 				err = fmt.Errorf("this %s is damaged: %v", format, cause)
 			}
 		}()
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
 		out := bufio.NewWriter(text)
 		if format == data.Parquet {
-			err = convertParquet(file, out)
+			err = convertParquet(file, info.Size(), out)
 		} else {
-			err = convertWorkbook(file, sheet, out)
+			err = convertWorkbook(file, info.Size(), sheet, out)
 		}
 		if err != nil {
 			return err
@@ -42,13 +47,13 @@ type cell struct {
 }
 
 func writeRow(out *bufio.Writer, cells []cell) error {
-	row := out.AvailableBuffer()
+	row, isEmpty := out.AvailableBuffer(), !slices.ContainsFunc(cells, func(c cell) bool { return c.text != "" })
 	for i, c := range cells {
 		if i > 0 {
 			row = append(row, ',')
 		}
 		switch {
-		case c.isText || len(cells) == 1 && c.text == "":
+		case c.isText || isEmpty: // or the reader would skip the row as blank
 			row = data.AppendQuoted(row, c.text)
 		case record.AmbiguousMark(c.text) != 0: // or --decimal, which is for text, would make 1.234 a thousand
 			row = append(append(row, c.text...), '0')
@@ -60,5 +65,8 @@ func writeRow(out *bufio.Writer, cells []cell) error {
 	return err
 }
 
-// localTime is how a time without an offset is written. The input's zone then applies.
-const localTime = "2006-01-02T15:04:05.999999999"
+// A local time has no offset, so the input's zone applies.
+const (
+	timeOfDay = "15:04:05.999999999"
+	localTime = "2006-01-02T" + timeOfDay
+)

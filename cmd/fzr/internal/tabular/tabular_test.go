@@ -27,7 +27,7 @@ func textOf(t *testing.T, path, sheet string) (string, error) {
 
 func TestFilesOfOtherTools(t *testing.T) {
 	const sheet = `"share","at","day","ok","zip","note"
-0.123456789012345,2027-01-04T10:00:00,2027-01-04,true,00501,"date:1"
+0.123456789012345,2027-01-04T10:00:00,2027-01-04,true,"00501","date:1"
 
 1.2340,14:30:00,,false,,
 `
@@ -42,8 +42,13 @@ func TestFilesOfOtherTools(t *testing.T) {
 {"edge":[],"grid":[null],"user":null}
 {"edge":null,"grid":[[null]],"user":{"age":null,"tags":[]}}
 `,
-		"plain.xlsx":     sheet,
-		"mac.xlsx:Sheet": sheet,
+		"gaps.parquet":      "\"x\",\"raw\"\n1,\"ff00\"\n\"\",\"\"\n3,\"a\"\n",
+		"empty.parquet":     "\"x\",\"raw\"\n",
+		"indexed.parquet":   "\"x\",\"raw\",\"\"\n3,\"a\",2\n1,\"ff00\",0\n1,\"ff00\",0\n",
+		"merged.xlsx":       "\"site\",\"day\",\"x\"\n\"a\",1,1.1\n\"a\",2,2\n\"b\",1,3\n",
+		"merged.xlsx:cells": "\"two fonts\",3,\"#DIV/0!\",1.5,2,,1900-02-28,\"a\rb\"\n",
+		"plain.xlsx":        sheet,
+		"mac.xlsx:Sheet":    sheet,
 	} {
 		name, sheet, _ := strings.Cut(name, ":")
 		got, err := textOf(t, filepath.Join("testdata", name), sheet)
@@ -57,6 +62,23 @@ func TestASheetIsNeverGuessed(t *testing.T) {
 	require.ErrorContains(t, err, `["Sheet" "Notes"] all hold something; choose one with --sheet`)
 	_, err = textOf(t, "testdata/mac.xlsx", "Note")
 	require.ErrorContains(t, err, `there is no sheet "Note"`)
+}
+
+func TestAFormulaNeedsItsResult(t *testing.T) {
+	_, err := textOf(t, "testdata/merged.xlsx", "Unsaved")
+	require.ErrorContains(t, err, "the cell B2 has a formula but no result")
+}
+
+func TestARowOfNullsIsARecord(t *testing.T) {
+	reader, err := data.Open(t.Context(), "testdata/gaps.parquet", data.Options{Convert: Converter("")})
+	require.NoError(t, err)
+	defer reader.Close()
+	var lines []int
+	for row, err := range reader.All() {
+		require.NoError(t, err)
+		lines = append(lines, row.Line)
+	}
+	assert.Equal(t, []int{2, 3, 4}, lines)
 }
 
 func TestAFileCutShortIsRefused(t *testing.T) {

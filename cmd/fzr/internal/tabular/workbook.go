@@ -1,162 +1,158 @@
 package tabular
 
 import (
+	"archive/zip"
 	"bufio"
 	"cmp"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"regexp"
+	"path"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
-
-	"github.com/xuri/excelize/v2"
 )
 
-// maxWorkbook is the limit on a workbook after unzipping. It is held in memory, since
-// the library's temporary files would outlive a killed run.
+// maxWorkbook is the limit on a workbook after unzipping. A sheet is held in memory,
+// since it lists its merged cells last.
 const maxWorkbook = 1 << 30
 
-// dateMark starts a date as it is shown. The library streams a cell's number and the
-// way it is shown, but not its style, so every style of dates is made to show this.
-const dateMark = "date:"
-
+// A workbook is a zip file of XML parts, as ECMA-376 lays it out. The libraries for it
+// either misread dates, or fill tables for a millisecond at every start of the command.
 type workbook struct {
-	*excelize.File
-	from1904 bool
+	parts map[string]*zip.File // by path, in lower case
+	links []link
+	texts []richText // that cells share
+	dates []bool     // for each style, whether it shows a date
+
+	Properties struct {
+		From1904 bool `xml:"date1904,attr"`
+	} `xml:"workbookPr"`
+	Calculation struct {
+		IsDue bool `xml:"fullCalcOnLoad,attr"`
+	} `xml:"calcPr"`
+	Sheets []struct {
+		Name  string `xml:"name,attr"`
+		State string `xml:"state,attr"`
+		Link  string `xml:"id,attr"`
+	} `xml:"sheets>sheet"`
 }
 
-func convertWorkbook(r io.Reader, sheet string, out *bufio.Writer) error {
-	file, err := excelize.OpenReader(r, excelize.Options{UnzipSizeLimit: maxWorkbook, UnzipXMLSizeLimit: maxWorkbook})
+// A link leads from one part to another.
+type link struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:",attr"`
+	Target string `xml:",attr"`
+}
+
+func convertWorkbook(file io.ReaderAt, size int64, name string, out *bufio.Writer) error {
+	book, err := openWorkbook(file, size)
 	if err != nil {
 		return fmt.Errorf("this cannot be read as an .xlsx workbook: %w", err)
 	}
-	defer file.Close()
-	properties, err := file.GetWorkbookProps()
-	book := workbook{file, properties.Date1904 != nil && *properties.Date1904}
-	if err := cmp.Or(err, book.markDates()); err != nil {
-		return err
-	}
-	if sheet, err = book.choose(sheet); err != nil {
-		return err
-	}
-	width := 0 // a workbook stores no empty cells at the end of a row
-	for cells, err := range book.rows(sheet) {
-		if len(cells) > 0 {
-			width = max(width, len(cells))
-			cells = append(cells, make([]cell, width-len(cells))...)
-		}
-		if err := cmp.Or(err, writeRow(out, cells)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b workbook) choose(name string) (string, error) {
-	sheets := b.GetSheetList()
-	if name != "" {
-		if index, _ := b.GetSheetIndex(name); index < 0 {
-			return "", fmt.Errorf("there is no sheet %q; the sheets are %q", name, sheets)
-		}
-		return name, nil
-	}
-	sheets = slices.DeleteFunc(sheets, func(sheet string) bool {
-		visible, _ := b.GetSheetVisible(sheet)
-		for cells, err := range b.rows(sheet) {
-			if len(cells) > 0 || err != nil {
-				return !visible
-			}
-		}
-		return true
-	})
-	switch len(sheets) {
-	case 0:
-		return "", errors.New("no sheet holds anything; is this an .xlsx workbook?")
-	case 1:
-		return sheets[0], nil
-	}
-	return "", fmt.Errorf("the sheets %q all hold something; choose one with --sheet", sheets)
-}
-
-func (b workbook) markDates() error {
-	if b.Styles == nil || b.Styles.CellXfs == nil {
-		return nil
-	}
-	styles := slices.Clone(b.Styles.CellXfs.Xf)
-	format := `"` + dateMark + `"0`
-	marked, err := b.NewStyle(&excelize.Style{CustomNumFmt: &format})
+	sheet, err := book.choose(name)
 	if err != nil {
 		return err
 	}
-	for i, style := range styles {
-		id := style.NumFmtID
-		if b.Styles.CellXfs.Xf[i].NumFmtID = nil; id != nil && b.showsDate(*id) {
-			b.Styles.CellXfs.Xf[i].NumFmtID = b.Styles.CellXfs.Xf[marked].NumFmtID
-		}
-	}
-	return nil
+	return sheet.write(out)
 }
 
-// showsDate goes by the number formats of ECMA-376, part 1, 18.8.30. A duration such as [h]:mm is a number.
-func (b workbook) showsDate(id int) bool {
-	for _, format := range b.Styles.NumFmts.NumFmt {
-		if code := strings.ToLower(format.FormatCode); format.NumFmtID == id {
-			literals := regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]`)
-			return strings.ContainsAny(literals.ReplaceAllString(code, ""), "dmyhs") && !regexp.MustCompile(`\[[hms]+\]`).MatchString(code)
+func openWorkbook(file io.ReaderAt, size int64) (*workbook, error) {
+	archive, err := zip.NewReader(file, size)
+	if err != nil {
+		return nil, err
+	}
+	b, room := &workbook{parts: map[string]*zip.File{}}, uint64(maxWorkbook)
+	for _, part := range archive.File {
+		if part.UncompressedSize64 > room {
+			return nil, errors.New("it has more than 1 GB after unzipping")
+		}
+		b.parts[strings.ToLower(part.Name)], room = part, room-part.UncompressedSize64
+	}
+	if err := b.readLinks(""); err != nil {
+		return nil, err
+	}
+	main := b.linked("officeDocument")
+	if err := cmp.Or(b.decode(main, b), b.readLinks(main)); err != nil {
+		return nil, err
+	}
+	var shared struct {
+		Texts []richText `xml:"si"`
+	}
+	var look styles
+	for kind, into := range map[string]any{"sharedStrings": &shared, "styles": &look} {
+		if part := b.linked(kind); part != "" {
+			err = cmp.Or(err, b.decode(part, into))
 		}
 	}
-	return 14 <= id && id <= 22 || 27 <= id && id <= 36 || id == 45 || id == 47 || 50 <= id && id <= 58
+	b.texts, b.dates = shared.Texts, look.dates()
+	return b, err
 }
 
-// rows yields every row, so that a message's line is the sheet's.
-func (b workbook) rows(sheet string) iter.Seq2[[]cell, error] {
-	return func(yield func([]cell, error) bool) {
-		stored, err := b.Rows(sheet)
-		if err != nil {
-			yield(nil, err)
-			return
+func (b *workbook) decode(name string, into any) error {
+	part := b.parts[strings.ToLower(name)]
+	if part == nil {
+		return fmt.Errorf("it lacks the part %q", name)
+	}
+	r, err := part.Open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if err := xml.NewDecoder(r).Decode(into); err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, r) // the checksum is tested at the end
+	return err
+}
+
+// readLinks takes those of a part, or with no name those of the whole file.
+func (b *workbook) readLinks(name string) error {
+	var list struct{ Relationship []link }
+	folder, base := path.Split(name)
+	err := b.decode(folder+"_rels/"+base+".rels", &list)
+	for i, l := range list.Relationship {
+		if !path.IsAbs(l.Target) {
+			l.Target = path.Join("/", folder, l.Target)
 		}
-		shown, _ := b.Rows(sheet)
-		for stored.Next() && shown.Next() {
-			values, err := stored.Columns(excelize.Options{RawCellValue: true})
-			texts, _ := shown.Columns()
-			texts = append(texts, make([]string, len(values))...)
-			cells := make([]cell, len(values))
-			for i, value := range values {
-				cells[i] = b.cellOf(value, texts[i])
-			}
-			if !yield(cells, err) {
-				return
-			}
+		list.Relationship[i].Target = l.Target[1:]
+	}
+	b.links = list.Relationship
+	return err
+}
+
+// linked names the part that has some ID or is of some kind, or is "".
+func (b *workbook) linked(key string) string {
+	if i := slices.IndexFunc(b.links, func(l link) bool { return l.ID == key || path.Base(l.Type) == key }); i >= 0 {
+		return b.links[i].Target
+	}
+	return ""
+}
+
+// choose reads the named sheet, or with no name the only visible one that holds anything.
+func (b *workbook) choose(name string) (chosen *sheet, err error) {
+	var names, filled []string
+	for _, entry := range b.Sheets {
+		names = append(names, entry.Name)
+		if !strings.EqualFold(entry.Name, name) && (name != "" || cmp.Or(entry.State, "visible") != "visible") {
+			continue
 		}
-		if err := stored.Error(); err != nil {
-			yield(nil, err)
+		s := &sheet{Grid: grid{book: b}}
+		problem := b.decode(b.linked(entry.Link), s)
+		if problem != nil {
+			err = fmt.Errorf("sheet %q: %w", entry.Name, problem)
+		}
+		if problem != nil || s.Grid.width > 0 || name != "" {
+			chosen, filled = s, append(filled, entry.Name)
 		}
 	}
-}
-
-func (b workbook) cellOf(stored, shown string) cell {
-	x, err := strconv.ParseFloat(stored, 64)
 	switch {
-	case err != nil:
-		return cell{stored, stored != ""}
-	case shown == "TRUE" || shown == "FALSE":
-		return cell{text: strings.ToLower(shown)}
-	case !strings.HasPrefix(shown, dateMark):
-		return cell{text: stored}
+	case len(filled) > 1:
+		return nil, fmt.Errorf("the sheets %q all hold something; choose one with --sheet", filled)
+	case chosen != nil:
+		return chosen, err
+	case name != "":
+		return nil, fmt.Errorf("there is no sheet %q; the sheets are %q", name, names)
 	}
-	days := float64(int64(x))
-	day, _ := excelize.ExcelDateToTime(days, b.from1904)
-	at := day.Add(time.Duration((x - days) * float64(24*time.Hour)).Round(time.Millisecond))
-	switch {
-	case x < 1:
-		return cell{text: at.Format("15:04:05.999")}
-	case x == days:
-		return cell{text: at.Format(time.DateOnly)}
-	}
-	return cell{text: at.Format(localTime)}
+	return nil, errors.New("no visible sheet holds anything")
 }

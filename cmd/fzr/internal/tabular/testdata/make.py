@@ -1,8 +1,9 @@
-"""Writes the files of this folder with pyarrow and openpyxl, as users' own tools would."""
+"""Writes the files of this folder with pandas, pyarrow, openpyxl and XlsxWriter, as users' own tools would."""
 import datetime as dt
 from decimal import Decimal
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
@@ -43,3 +44,23 @@ for name, epoch in ("plain.xlsx", None), ("mac.xlsx", CALENDAR_MAC_1904):
     if epoch:
         book.create_sheet("Notes").append(["remember"])
     book.save(name)
+
+frame = pd.DataFrame({"x": [1, None, 3], "raw": [b"\xff\x00", None, b"a"]})
+frame.to_parquet("gaps.parquet")
+frame.iloc[:0].to_parquet("empty.parquet")
+frame.iloc[[2, 0, 0]].to_parquet("indexed.parquet")
+
+with pd.ExcelWriter("merged.xlsx", engine="xlsxwriter") as writer:
+    pd.DataFrame({"site": ["a", "a", "b"], "day": [1, 2, 1], "x": [1.1, 2, 3]}).set_index(["site", "day"]).to_excel(writer, sheet_name="Data")
+    sheet, style = writer.book.add_worksheet("Cells"), lambda code: writer.book.add_format({"num_format": code})
+    sheet.write_rich_string("A1", "two ", writer.book.add_format({"bold": True}), "fonts")
+    sheet.write("H1", "a\rb")
+    sheet.write_formula("B1", "=1+2", value=3)
+    sheet.write_formula("C1", "=1/0", value="#DIV/0!")
+    sheet.write("D1", 1.5, style("[h]:mm"))
+    sheet.write("E1", 2, style('0 "days";[Red]0'))
+    sheet.write("G1", 59, style("[$-409]d\\-mmm"))
+    sheet.hide()
+    unsaved = writer.book.add_worksheet("Unsaved")
+    unsaved.write_formula("B2", "=1+2")
+    unsaved.hide()

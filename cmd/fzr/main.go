@@ -15,11 +15,11 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-// commands lists the constructor of each command.
+// commands lists the constructor of each command. Scripts call run for each record, so it comes first.
 var commands = []func(*options) *cobra.Command{
-	buildCommand, checkCommand, convertCommand, diffCommand, docCommand, experimentCommand, explainCommand,
+	runCommand, buildCommand, checkCommand, convertCommand, diffCommand, docCommand, experimentCommand, explainCommand,
 	fmtCommand, induceCommand, labCommand, lspCommand, matchCommand, proveCommand, queryCommand,
-	replCommand, runCommand, scoreCommand, serveCommand, showCommand, solveCommand, testCommand,
+	replCommand, scoreCommand, serveCommand, showCommand, solveCommand, testCommand,
 	trainCommand, versionCommand,
 }
 
@@ -49,7 +49,6 @@ func execute() int {
 	root := &cobra.Command{
 		Use:           "fzr",
 		Short:         "fzr is a language for decisions that people can read",
-		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -67,19 +66,7 @@ func execute() int {
 	help := &watchedWriter{to: os.Stdout} // cobra prints without looking
 	root.SetOut(help)
 	opts.register(root)
-	for _, command := range commands {
-		root.AddCommand(command(&opts))
-	}
-
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
-	for _, cmd := range root.Commands() {
-		if cmd.Name() == "help" {
-			cmd.Args = namesCommand
-		} else if cmd.Name() == "completion" { // cobra checks the arguments only of a command that runs
-			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-		}
-	}
+	addCommands(root, &opts)
 
 	cmd, err := root.ExecuteContextC(ctx)
 	err = cmp.Or(err, help.err)
@@ -106,6 +93,27 @@ func execute() int {
 		fmt.Fprintln(os.Stderr, "fzr:", err)
 	}
 	return 1
+}
+
+// addCommands stops at the one that is called, since the rest would only slow its start.
+func addCommands(root *cobra.Command, opts *options) {
+	for _, command := range commands {
+		cmd := command(opts)
+		if root.AddCommand(cmd); len(os.Args) > 1 && os.Args[1] == cmd.Name() {
+			root.CompletionOptions.DisableDefaultCmd = true
+			return
+		}
+	}
+	root.Version = version()
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		if cmd.Name() == "help" {
+			cmd.Args = namesCommand
+		} else if cmd.Name() == "completion" { // cobra checks the arguments only of a command that runs
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
 }
 
 // namesCommand checks the arguments of help.

@@ -198,6 +198,7 @@ func (g *generator) try(call jen.Code) jen.Code {
 // for Explain. An engine finds its slots in the frame f and its facts in w.db, and leaves
 // with an error by g.try.
 func (g *generator) steps(steps []plan.Step) (code []jen.Code) {
+	g.spots = map[string]string{}
 	for _, step := range steps {
 		switch step := step.(type) {
 		case *plan.Assign:

@@ -23,8 +23,10 @@ const (
 // layout says where each slot lives. A slot is a local variable unless it is
 // pinned to the frame, because a table, a test or another function needs it.
 type layout struct {
-	parts    [][]plan.Step        // one for each function
-	unrolled map[*plan.Infer]bool // the rule bases that are straight-line code
+	parts    [][]plan.Step            // one for each function
+	unrolled map[*plan.Infer]bool     // the rule bases that are straight-line code
+	surfaces map[*plan.Infer]*surface // those among them that are looked up
+	spots    map[string]string        // the locals that hold their sides, in the function being written
 	pinned   []bool
 	read     []bool
 	declared []bool
@@ -45,10 +47,19 @@ func (g *generator) layOut() {
 		})
 	}
 
-	g.divide()
+	spared := g.findSurfaces()
+	isSpared := func(step plan.Step) bool {
+		assign, ok := step.(*plan.Assign)
+		return ok && spared[assign.To]
+	}
+	g.divide(isSpared)
 	g.framed = g.deduces()
 	for _, step := range g.model.Steps {
-		step.Reads(read)
+		if infer, _ := step.(*plan.Infer); g.surfaces[infer] != nil {
+			g.surfaces[infer].reads(read)
+		} else if !isSpared(step) {
+			step.Reads(read)
+		}
 		switch step := step.(type) {
 		case *plan.Assign:
 			pinSets(step.Value)
@@ -122,6 +133,11 @@ func (g *generator) layOut() {
 			})
 		}
 	}
+	for _, step := range slices.Backward(g.model.Steps) {
+		if isSpared(step) && g.read[step.(*plan.Assign).To] {
+			step.Reads(read)
+		}
+	}
 	for slot := range g.pinned {
 		if len(g.parts) > 1 && g.read[slot] && !g.inClaim[plan.Slot(slot)] {
 			pin(plan.Slot(slot))
@@ -130,7 +146,7 @@ func (g *generator) layOut() {
 }
 
 // divide shares the steps among functions, and chooses the rule bases to unroll.
-func (g *generator) divide() {
+func (g *generator) divide(isSpared func(plan.Step) bool) {
 	g.parts, g.unrolled = nil, map[*plan.Infer]bool{}
 	budget, room := specialisedSize, 0
 	if g.tracing() { // which spends its time on words
@@ -141,7 +157,11 @@ func (g *generator) divide() {
 		if budget <= 0 {
 			limit, mostUnrolled = plainSize, tableSize
 		}
-		if infer, ok := step.(*plan.Infer); ok && g.suitsUnrolling(infer) && unrolledSize(infer) <= mostUnrolled {
+		if infer, ok := step.(*plan.Infer); g.surfaces[infer] != nil {
+			g.unrolled[infer], size = true, tableSize
+		} else if isSpared(step) {
+			size = 1
+		} else if ok && g.suitsUnrolling(infer) && unrolledSize(infer) <= mostUnrolled {
 			g.unrolled[infer], size = true, unrolledSize(infer)
 			budget -= centroidSize(infer)
 		}

@@ -161,6 +161,25 @@ func (g *generator) ruleRows(table fuzzy.Rules) jen.Code {
 func (g *generator) weighted(step *plan.Infer, how *fuzzy.Weighted) []jen.Code {
 	name, result := step.Variable.Name, plan.Slot(step.RuleBase.Value)
 	total, weight := jen.Id(g.names.private(name+" sum")), jen.Id(g.names.private(name+" weight"))
+	weigh := g.weighEach
+	if g.surfaces[step] != nil {
+		weigh = g.lookUp
+	}
+	quotient := jen.Add(total)
+	if how.Average {
+		quotient.Op("/").Add(weight)
+	}
+	return append(weigh(step, total, weight),
+		jen.Line().Add(g.set(result, quotient)),
+		jen.If(jen.Add(weight).Op("<").Add(number(fuzzy.Underflow))).Block(g.set(result, number(math.NaN()))).
+			Else().If(jen.Op("!").Add(g.function(value.IsFinite)).Call(g.ref(result))).
+			Block(g.fail(g.function(fuzzy.NotFinite).Call(jen.Lit(step.RuleBase.Name)))),
+	)
+}
+
+// weighEach declares the sum and the weight, and adds each rule to them.
+func (g *generator) weighEach(step *plan.Infer, total, weight jen.Code) []jen.Code {
+	name := step.Variable.Name
 	each := &perRule{firing: g.names.private(name + " firing")}
 	firing := jen.Id(each.firing)
 	var ordinary jen.Code
@@ -190,17 +209,7 @@ func (g *generator) weighted(step *plan.Infer, how *fuzzy.Weighted) []jen.Code {
 		}
 		return jen.If(jen.Add(firing).Op(">").Lit(0)).Block(add)
 	}
-	code = append(code, g.eachRule(step, func(slot plan.Slot) bool { return g.read[slot] }, each)[1:]...)
-	quotient := jen.Add(total)
-	if how.Average {
-		quotient.Op("/").Add(weight)
-	}
-	return append(code,
-		jen.Line().Add(g.set(result, quotient)),
-		jen.If(jen.Add(weight).Op("<").Add(number(fuzzy.Underflow))).Block(g.set(result, number(math.NaN()))).
-			Else().If(jen.Op("!").Add(g.function(value.IsFinite)).Call(g.ref(result))).
-			Block(g.fail(g.function(fuzzy.NotFinite).Call(jen.Lit(step.RuleBase.Name)))),
-	)
+	return append(code, g.eachRule(step, func(slot plan.Slot) bool { return g.read[slot] }, each)[1:]...)
 }
 
 // overflows finds the linear conclusions that a huge input makes infinite, which a firing of 0

@@ -54,7 +54,7 @@ type Polyline struct{ X, Y []float64 }
 // At is the degree of x.
 func (s Polyline) At(x float64) float64 {
 	i := 0
-	if len(s.X) > 16 {
+	if len(s.X) > 32 {
 		i = sort.SearchFloat64s(s.X, x)
 	} else {
 		for _, corner := range s.X {

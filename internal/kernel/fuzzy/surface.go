@@ -1,0 +1,38 @@
+package fuzzy
+
+import "math"
+
+// Partition is terms in order, of which only two neighbours ever hold together.
+type Partition []Trapezoid
+
+// Spot is the degrees of the terms At and At+1 of a partition. All others are 0.
+type Spot struct {
+	At        int
+	Low, High float64
+}
+
+// Locate finds the terms that hold. Where x has no value, a term after the last holds to the degree gap, 0 or 1.
+func (p Partition) Locate(x, gap float64) Spot {
+	if math.IsNaN(x) {
+		return Spot{int(gap) * (len(p) - 1), 0, gap}
+	}
+	at := 0
+	for i := range p[:len(p)-2] {
+		at += count(x >= p[i].Right)
+	}
+	return Spot{at, p[at].At(x), p[at+1].At(x)}
+}
+
+// Surface is a rule that concludes a number for each pair of terms of two partitions, row by row.
+type Surface struct {
+	Width   int
+	Numbers []float64
+}
+
+// Weigh sums the four rules that can fire, under product, to the very bits that all rules would give.
+func (s *Surface) Weigh(down, across Spot) (sum, weight float64) {
+	corner := s.Numbers[down.At*s.Width+across.At:]
+	a, b := float64(down.Low*across.Low), float64(down.Low*across.High)
+	c, d := float64(down.High*across.Low), float64(down.High*across.High)
+	return 0 + float64(a*corner[0]) + float64(b*corner[1]) + float64(c*corner[s.Width]) + float64(d*corner[s.Width+1]), a + b + c + d
+}

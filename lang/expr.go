@@ -60,6 +60,8 @@ type (
 		Pos
 		Func *Name
 		Args []Expr
+
+		Heading string // where the compiler has spelled out a table's heading, how that reads
 	}
 
 	// In is `X in (Items)`, or `X not in (Items)`.

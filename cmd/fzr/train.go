@@ -79,7 +79,15 @@ func (o *options) replTrain(ctx context.Context, model *plan.Model, path, column
 	if err != nil {
 		return nil, err
 	}
-	result, err := t.source(path).Train(ctx, model, options)
+	if model != nil {
+		result, err := t.source(path).Train(ctx, model, options)
+		return result, t.done(err)
+	}
+	draft, data, err := t.source(path).Draft(ctx, options)
+	if err != nil {
+		return nil, t.done(err)
+	}
+	result, err := train.Induce(ctx, draft, data, options)
 	return result, t.done(err)
 }
 

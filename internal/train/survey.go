@@ -43,9 +43,12 @@ func (s Source) Draft(ctx context.Context, options Options) (*plan.Model, *datas
 	if err != nil {
 		return nil, nil, err
 	}
-	draft, err := draftModel(survey, options)
+	draft, err := draftModel(&survey.Survey, options)
 	if err != nil {
 		return nil, nil, err
+	}
+	if survey.serial != "" && draft.Named[survey.serial] != nil {
+		s.notef("%s counts the rows; if it is only a serial number, say --column %q, or rules may read it", survey.serial, "id="+survey.serial)
 	}
 	for _, v := range draft.Variables {
 		for _, name := range append([]string{v.Name}, v.Elements...) {
@@ -124,6 +127,7 @@ type surveyor struct {
 	target  string
 	columns map[string]*surveyed // by heading
 	lastID  string
+	serial  string // the heading of a column that counts the rows
 }
 
 // surveyed is a column, with the runs of rows in which its cell stays the same.
@@ -140,7 +144,7 @@ type surveyed struct {
 }
 
 // survey passes over bad records, which the second reading names.
-func (s Source) survey(ctx context.Context, engine string) (*dataset.Survey, error) {
+func (s Source) survey(ctx context.Context, engine string) (*surveyor, error) {
 	v := surveyor{reading: s.Reading, same: data.SameName, notef: s.notef, columns: map[string]*surveyed{}}
 	v.reading.Flatten = true
 	for _, v.target = range s.Targets {
@@ -178,7 +182,7 @@ func (s Source) survey(ctx context.Context, engine string) (*dataset.Survey, err
 	if v.Target != nil && !reader.IsJSON() {
 		v.joinNumbered(reader.Header, engine)
 	}
-	return &v.Survey, nil
+	return &v, nil
 }
 
 func (v *surveyor) require(name string) {
@@ -325,7 +329,7 @@ func (v *surveyor) noteUnnamedID(headings []string) {
 			v.notef("the rows come in %d runs of one %s, each with one target; if each run is a trial or a subject, say --column %q", c.runs, heading, "id="+heading)
 			return
 		case !v.HasID && c.steps >= v.Rows-1 && v.Rows >= fewestSerials:
-			v.notef("%s counts the rows; if it is only a serial number, say --column %q, or rules may read it", heading, "id="+heading)
+			v.serial = heading
 			return
 		}
 	}

@@ -78,6 +78,7 @@ func headingCondition(subject *lang.Name, of *Variable, cells []lang.Expr, terms
 		return &lang.Is{Pos: at, Subject: subject, Term: terms[i]}
 	}
 	call := &lang.Call{Pos: at, Func: &lang.Name{Pos: at, Text: "curve"}, Args: []lang.Expr{subject}}
+	call.Heading = lang.Text(subject) + " is near " + terms[i].Text
 	for k := i - 1; k <= i+1; k++ {
 		if x, ok := place(k); ok {
 			point := []lang.Expr{&lang.Number{Pos: at, Value: x.Value}, &lang.Number{Pos: at, Value: value.Truth(k == i)}}

@@ -156,7 +156,7 @@ func (l *Legend) addCauses(v *plan.Variable) {
 	case v.Infer != nil:
 		entry.Cause = l.rules(v.Infer)
 	case v.Syntax.Value != nil:
-		entry.Cause = &explain.Formula{Text: lang.Text(v.Syntax.Value), Reads: l.reads(v.Syntax.Value), Asks: l.asksIn(v.Syntax.Value)}
+		entry.Cause = &explain.Formula{Text: briefly(v.Syntax.Value), Reads: l.reads(v.Syntax.Value), Asks: l.asksIn(v.Syntax.Value)}
 	}
 }
 
@@ -264,6 +264,7 @@ func (l *Legend) rules(step *plan.Infer) *explain.Rules {
 			if row.Rule.Written != nil {
 				entry.Rule = l.source(row.Rule.Written)
 			}
+			entry.Rule.Text = withHeadings(entry.Rule.Text, row.Rule.Conditions...)
 			for i, condition := range row.Rule.Conditions {
 				if t.addCondition(condition); i < len(row.Rule.Passed) {
 					passed := t.source(row.Rule.Passed[i])
@@ -281,7 +282,7 @@ func (l *Legend) rules(step *plan.Infer) *explain.Rules {
 }
 
 func (t *ruleTable) addCondition(condition plan.Condition) {
-	key := phraseKey{lang.Text(condition.Syntax), condition.Degree}
+	key := phraseKey{withHeadings(lang.Text(condition.Syntax), condition), condition.Degree}
 	t.addPart(key, func() explain.Phrase {
 		t.Asks = union(t.Asks, t.asksIn(condition.Syntax))
 		return explain.Phrase{Text: key.text, Degree: int32(key.degree), Reads: t.reads(condition.Syntax)}

@@ -19,8 +19,9 @@ type feature struct {
 	elements  []string  // of a category: those that are not rare. The rare ones follow as one level
 	hasRare   bool
 	hasGaps   bool
-	discrete  bool    // it has few different numbers
-	direction float64 // 1 or -1 if its effect must rise or fall
+	discrete  bool     // it has few different numbers
+	direction float64  // 1 or -1 if its effect must rise or fall
+	twin      *feature // an earlier one that says the same, as a column of months does of a date's; mostly nil
 
 	fine  *axis
 	line  *axis // for a number with more than two knots: its ends alone
@@ -86,6 +87,16 @@ func (f *feature) finish(a *axis, levels int) *feature {
 		return nil
 	}
 	return f
+}
+
+func findTwins(features []*feature) {
+	for i, f := range features {
+		if k := slices.IndexFunc(features[:i], func(other *feature) bool {
+			return f.direction == 0 && other.direction == 0 && f.isCategory() == other.isCategory() && f.hasGaps == other.hasGaps && slices.Equal(f.fine.spots, other.fine.spots)
+		}); k >= 0 {
+			f.twin = features[k]
+		}
+	}
 }
 
 func newCategory(input *plan.Variable, values []float64) *feature {

@@ -173,7 +173,7 @@ func usableRows(data *dataset.Data, weight string) ([]int, error) {
 }
 
 func newProblem(ctx context.Context, data *dataset.Data, rows []int, options Options) (*problem, error) {
-	const fewestRows, mostCells = 8000, 4_000_000 // that the search looks at
+	const fewestRows, mostCells = 8000, 10_000_000 // that the search looks at
 	p := &problem{Options: options, ctx: ctx, inputs: data.Inputs, low: math.Inf(1), high: math.Inf(-1), spread: 1}
 	for _, row := range rows {
 		p.low, p.high = min(p.low, data.Targets[0].Cells[row]), max(p.high, data.Targets[0].Cells[row])
@@ -213,6 +213,7 @@ func newProblem(ctx context.Context, data *dataset.Data, rows []int, options Opt
 		}
 	}
 	p.features = slices.DeleteFunc(p.features, func(f *feature) bool { return f == nil })
+	findTwins(p.features)
 	if p.mostGroups = min(max(120/max(1, categories)-3, 4), 16); p.Rules > 0 {
 		p.mostGroups = min(p.mostGroups, max(2, p.Rules/max(1, len(p.features))+2), p.Rules+1)
 	}

@@ -37,8 +37,8 @@ func (f *fit) simplify() (sums []sum) {
 	}
 	for _, h := range f.heads {
 		s, curves := sum{baseline: h.effects[0].values[0]}, map[*feature]*part{}
-		curveOf := func(x *feature) *part {
-			if curves[x] == nil && f.Rules == 0 {
+		curveOf := func(x *feature, mayAdd bool) *part { // twins share one, or each would show half
+			if x = cmp.Or(x.twin, x); curves[x] == nil && mayAdd {
 				curves[x] = &part{basis: basis{a: x.fine}, values: make([]float64, x.fine.size)}
 				s.parts = append(s.parts, curves[x])
 			}
@@ -46,14 +46,15 @@ func (f *fit) simplify() (sums []sum) {
 		}
 		for _, e := range h.effects[1:] {
 			if !e.isPair() {
-				curves[e.a.feature] = &part{basis: basis{a: e.a.fine}, values: e.a.refine(e.values), evidence: e.evidence}
-				s.parts = append(s.parts, curves[e.a.feature])
+				curve := curveOf(e.a.feature, true)
+				floats.Add(curve.values, e.a.refine(e.values))
+				curve.evidence += e.evidence
 			}
 		}
 		for _, e := range h.effects[1:] {
 			if e.isPair() {
 				table := &part{basis: e.basis, values: slices.Clone(e.values), evidence: e.evidence}
-				table.purify(e.gather(all, f.weights), curveOf(e.a.feature), curveOf(e.b.feature))
+				table.purify(e.gather(all, f.weights), curveOf(e.a.feature, f.Rules == 0), curveOf(e.b.feature, f.Rules == 0))
 				s.parts = append(s.parts, table)
 			}
 		}

@@ -297,7 +297,7 @@ func (w *writer) writeNumber(target string, s sum) {
 		w.linef("output %s = clamp(%s, %s, %s)", target, estimate, low, high)
 	case w.link == growth:
 		level, usual := w.fresh("log factor"), w.unit*math.Exp(s.baseline)
-		w.commentf("The effects below multiply a usual %s: one of 0.1 adds about 10%%, and one of 0.7 doubles it.", target)
+		w.commentf("The effects below multiply the usual value of %s: 0.1 adds about 10%%, and 0.7 doubles it.", target)
 		w.linef("%s", w.added("var "+level+" = ", w.titles[s.parts[0]], sum{parts: s.parts[1:]}))
 		w.linef("output %s = clamp(%s * exp(%s), %s, %s)", target, lang.FormatNumber(tune.Round(usual, usual*w.grain, 1)), level, low, high)
 	default:
@@ -448,6 +448,9 @@ func (w *writer) table(p *part) {
 		if w.Rules == 0 {
 			w.linef("%s %s", heading, strings.Join(cells, " "))
 			continue
+		}
+		if i < len(down.knots) && !down.isFlag() {
+			w.commentf("Where %s is near %s:", w.names[down.feature], heading)
 		}
 		start := fmt.Sprintf("if %s then %s = ", w.holds(down, i), w.titles[p])
 		if !across.isCategory() && !across.hasGaps {

@@ -11,6 +11,7 @@ import (
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/manual"
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/lint"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
 	"github.com/fzr-lang/fzr/stdlib"
@@ -38,6 +39,7 @@ func commands() []command {
 		{"test", "", "run the model's tests", (*Session).test},
 		{"prove", "", "decide the model's promises", (*Session).promises},
 		{"train", "FILE [for COLUMN]", "fit the model to data; undo takes it back", (*Session).train},
+		{"induce", "FILE for COLUMN", "replace the model by one made from data; undo takes it back", (*Session).induce},
 		{"load", "FILE", "change to another model", (*Session).reload},
 		{"reload", "", "read the file again", (*Session).reload},
 		{"save", "[FILE]", "write the model as .fzr text", (*Session).save},
@@ -204,19 +206,31 @@ func (s *Session) train(argument string) error {
 	if argument == "" || argument == "-" {
 		return errors.New("name a data file, as in: train dinners.csv")
 	}
-	if s.Train == nil {
-		return errors.New("this session cannot read data")
-	}
 	if _, err := compiler.Compile(s.file); err != nil { // the session's own model may have placeholders
 		return err
 	}
 	path, column, _ := strings.Cut(argument, " for ")
-	result, err := s.Train(s.ctx, s.model, unquoted(path), unquoted(column))
+	return s.learn(s.model, path, column)
+}
+
+func (s *Session) induce(argument string) error {
+	path, column, _ := strings.Cut(argument, " for ")
+	if path == "-" || column == "" {
+		return errors.New("name a data file and the column to predict, as in: induce dinners.csv for tip")
+	}
+	return s.learn(nil, path, column)
+}
+
+func (s *Session) learn(model *plan.Model, path, column string) error {
+	if s.Train == nil {
+		return errors.New("this session cannot read data")
+	}
+	result, err := s.Train(s.ctx, model, unquoted(path), unquoted(column))
 	if err != nil {
 		return err
 	}
 	if len(result.Side) > 0 {
-		return errors.New("the trained model needs a side file, which only fzr train writes")
+		return errors.New("the trained model needs a side file, which only the commands fzr train and fzr induce write")
 	}
 	if err := s.change(result.Model.File.Statements); err != nil {
 		return err

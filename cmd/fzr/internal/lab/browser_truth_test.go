@@ -105,7 +105,7 @@ func namesTheExplanationsClasses(b *tab) {
 	for _, match := range regexp.MustCompile(`is like [^|]* then \w+ is (\w+) with`).FindAllStringSubmatch(b.text("#findings .rule"), -1) {
 		explained = append(explained, match[1])
 	}
-	assert.ElementsMatch(b, explained[:len(drawn)], drawn) // both are the strongest
+	assert.Equal(b, explained[:len(drawn)], drawn) // each has the strongest first
 
 	want, err := exec.Command(b.fzr, "explain", examples+"network/trained.fzr", examples+"network/incident.jsonl").Output()
 	require.NoError(b, err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -148,7 +149,11 @@ func (f *follower) announce(next *loadedModel, err error) {
 
 func (s *status) report(err error) {
 	findings, ok := errors.AsType[lang.Diagnostics](err)
-	if !ok {
+	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined && !ok && strings.Contains(err.Error(), "\n") {
+		for _, each := range joined.Unwrap() {
+			s.report(each)
+		}
+	} else if !ok {
 		s.Diagnostics = append(s.Diagnostics, diagnostic{lang.Error, err.Error()})
 	}
 	for _, d := range findings {

@@ -311,7 +311,11 @@ func drawCentres(s scene) (*page, error) {
 	p.note(only(s.variable.Kind == plan.Category, "In brackets is the class that a rule concludes "+where),
 		only(len(rules) < len(n.Rules), "Left out: "+counted(len(n.Rules)-len(rules), "rule")+only(firings != nil, " that fired least")+"."),
 		only(panels < len(n.Signals), "Left out: "+listed(n.Signals[panels:], 4)+"."))
-	keys := mapped(upTo(len(rules)), func(k int) key {
+	order := upTo(len(rules))
+	if firings != nil { // a narrow legend cuts the last
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(firings[rules[b]], firings[rules[a]]) })
+	}
+	keys := mapped(order, func(k int) key {
 		name := "rule " + whole(rules[k]+1) + classOf(step, rules[k], work.Concluded)
 		if firings != nil {
 			name += ": " + degree(firings[rules[k]])

@@ -247,7 +247,7 @@ func (s scene) drawSurface(flat bool) (*page, error) {
 	}
 	var record []string
 	for i, x := range f.record {
-		record = append(record, f.axes[i].name+" = "+rounded(x, 6))
+		record = append(record, f.axes[i].name+" = "+rounded(x, 6)+f.axes[i].remarkOn(x))
 	}
 	p := newPage(s.Options, height, title, joined(" at ", s.described(v), joined(", ", record...)))
 	p.note(f.held)
@@ -264,6 +264,9 @@ func (s scene) drawSurface(flat bool) (*page, error) {
 	}
 	return p, s.interruption()
 }
+
+// remarkOn tells of a number that is marked at the end of an axis, and lies beyond it.
+func (a axis) remarkOn(x float64) string { return only(x < a.low || x > a.high, " (beyond the axis)") }
 
 func (s scene) markRecord(p *page, at point) {
 	v, words := s.variable, "no value"

@@ -91,13 +91,16 @@ func (s scene) membership(t *plan.Term, xs []float64) []float64 {
 }
 
 func drawTerms(s scene) (*page, error) {
-	v := s.variable
-	p := newPage(s.Options, s.chartHeight()*0.85, "Terms of "+v.Name, s.described(v))
+	v, subtitle := s.variable, s.described(s.variable)
+	x, _ := rangeOf(v)
+	if s.Record && v.Kind == plan.Number {
+		subtitle += x.remarkOn(s.Cells(v)[0])
+	}
+	p := newPage(s.Options, s.chartHeight()*0.85, "Terms of "+v.Name, subtitle)
 	if v.Kind == plan.Set {
 		s.drawDiscreteTerms(p)
 		return p, nil
 	}
-	x, _ := rangeOf(v)
 	xs, ys := make([][]float64, len(v.Terms)), make([][]float64, len(v.Terms))
 	var formulas []string
 	for i, t := range v.Terms {

@@ -116,6 +116,7 @@ class Panel {
     this.canvas = h("div", { class: "picture" });
     this.card = h("div", { class: "card", "data-view": view }, this.canvas);
     if (columns) this.canvas.style.minWidth = `${80 + 56 * columns}px`;
+    this.card.classList.toggle("broad", columns > 5);
     if (steps) {
       const counts = [Math.ceil(steps / 4), steps, 4 * steps, 16 * steps].map((n) => [String(n), String(n)]);
       this.card.append(h("div", { class: "axes", change: (event) => this.#choose(event.target, redraw) }, this.#choice("steps", "steps", counts, String(steps))));

@@ -17,9 +17,11 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/picture"
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/repl"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/sourcefile"
 	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/kernel/safefile"
@@ -33,14 +35,18 @@ func trainCommand(opts *options) *cobra.Command {
 	t := trainer{dataFlags: dataFlags{options: opts}}
 	cmd := &cobra.Command{
 		Use:   "train MODEL DATA -o OUT",
-		Short: "Fit a model to data",
+		Short: "Fit a model to data, or tune it for a cost",
 		Long: `Fit a model to data, and write it to OUT with its names, comments and order kept.
 
 The targets are the columns that are named like outputs, or like inner parts that
 learn. Each part learns after those that feed it. Without any target, training is
-unsupervised. Ctrl-C writes the best model so far.`,
+unsupervised. Ctrl-C writes the best model so far.
+
+With --minimise or --maximise each record is a scenario, and the model is tuned for
+the mean of a variable's last value. It keeps the tests and promises that held.`,
 		Example: `  fzr train tipper.fzr dinners.csv -o tuned.fzr
-  fzr train tipper.fzr dinners.csv --target paid --log changes.csv -o tuned.fzr`,
+  fzr train tipper.fzr dinners.csv --target paid --log changes.csv -o tuned.fzr
+  fzr train tank.fzr targets.csv --minimise itae --steps 400 -o tuned.fzr`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options, err := t.start(args...)
@@ -66,24 +72,32 @@ unsupervised. Ctrl-C writes the best model so far.`,
 	t.registerFolder(cmd)
 	t.registerLog(cmd)
 	cmd.Flags().Float64Var(&t.learning.Rate, "rate", 1, "α of the unsupervised rule of --method paper")
+	cmd.Flags().StringVar(&t.learning.Minimise, "minimise", "", "tune for a small last value of this `VARIABLE`")
+	cmd.Flags().StringVar(&t.learning.Maximise, "maximise", "", "tune for a large last value of this `VARIABLE`")
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.Replace(name, "imize", "imise", 1))
+	})
+	cmd.MarkFlagsMutuallyExclusive("minimise", "maximise", "target")
+	opts.registerSteps(cmd)
 	return cmd
 }
 
 // replTrain is the REPL's train command.
-func (o *options) replTrain(ctx context.Context, model *plan.Model, path, column string) (*train.Result, error) {
-	t := trainer{dataFlags: dataFlags{options: o}}
-	if column != "" {
-		t.targets = []string{column}
+func (o *options) replTrain(ctx context.Context, model *plan.Model, lesson repl.Lesson) (*train.Result, error) {
+	t := trainer{dataFlags: dataFlags{options: o}, learning: train.Options{Minimise: lesson.Minimise, Maximise: lesson.Maximise}}
+	if lesson.Column != "" {
+		t.targets = []string{lesson.Column}
 	}
 	options, err := t.start()
 	if err != nil {
 		return nil, err
 	}
-	if model != nil {
-		result, err := t.source(path).Train(ctx, model, options)
+	source := t.source(lesson.Path)
+	if source.Steps = lesson.Steps; model != nil {
+		result, err := source.Train(ctx, model, options)
 		return result, t.done(err)
 	}
-	draft, data, err := t.source(path).Draft(ctx, options)
+	draft, data, err := source.Draft(ctx, options)
 	if err != nil {
 		return nil, t.done(err)
 	}
@@ -115,7 +129,7 @@ func (f *dataFlags) registerFolder(cmd *cobra.Command) {
 // source reads a file as the flags say, and tells stderr what it finds.
 func (f *dataFlags) source(path string) train.Source {
 	return train.Source{
-		Path: path, Reading: f.dataOptions(f.decimal, nil), Targets: f.targets, Jobs: f.jobs, MaxSize: f.maxData,
+		Path: path, Reading: f.dataOptions(f.decimal, nil), Targets: f.targets, Steps: int(f.steps), Jobs: f.jobs, MaxSize: f.maxData,
 		Note: notef, Fault: f.printFault,
 		Facts: func(ctx context.Context, model *plan.Model) (*data.Folder, error) {
 			_, folder, err := f.readFacts(ctx, model, f.decimal)

@@ -155,6 +155,8 @@ func (l *Legend) addCauses(v *plan.Variable) {
 		entry.Cause = l.decision(v)
 	case v.Infer != nil:
 		entry.Cause = l.rules(v.Infer)
+	case v.Syntax.Param:
+		entry.Cause = &explain.Formula{Text: "its param, in " + lang.FormatNumber(v.Low) + ".." + lang.FormatNumber(v.High)}
 	case v.Syntax.Value != nil:
 		entry.Cause = &explain.Formula{Text: briefly(v.Syntax.Value), Reads: l.reads(v.Syntax.Value), Asks: l.asksIn(v.Syntax.Value)}
 	}

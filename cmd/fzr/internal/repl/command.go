@@ -29,7 +29,7 @@ func commands() []command {
 		{"explain", "[VARIABLE | ATOM]", "why each variable has its value, or an atom's proof", (*Session).explain},
 		{"why", "VARIABLE | ATOM", "follow a variable back through all that it rests on", (*Session).why},
 		{"unset", "[INPUT, …]", "make inputs absent, or all of them", (*Session).unset},
-		{"step", "[INPUT = VALUE, …]", "evaluate a record, and remember it for previous", (*Session).step},
+		{"step", "[INPUT = VALUE, …]", "evaluate a record, and remember it for previous; add: for N steps", (*Session).step},
 		{"reset", "", "forget the records that were stepped", (*Session).reset},
 		{"list", "[TEXT]", "the model's lines, or those that hold the text", (*Session).list},
 		{"replace", "[LINE] STATEMENT", "change a line's statement, or a variable's declaration", (*Session).replace},
@@ -38,7 +38,7 @@ func commands() []command {
 		{"check", "", "find gaps, and rules that are suspect", (*Session).check},
 		{"test", "", "run the model's tests", (*Session).test},
 		{"prove", "", "decide the model's promises", (*Session).promises},
-		{"train", "FILE [for COLUMN]", "fit the model to data; undo takes it back", (*Session).train},
+		{"train", "FILE [for COLUMN]", "fit the model to data; undo takes it back. Or: FILE to minimise VARIABLE for N steps", (*Session).train},
 		{"induce", "FILE for COLUMN", "replace the model by one made from data; undo takes it back", (*Session).induce},
 		{"load", "FILE", "change to another model", (*Session).reload},
 		{"reload", "", "read the file again", (*Session).reload},
@@ -201,7 +201,6 @@ func (s *Session) wordsAfter(text string) (words []string) {
 	return words
 }
 
-// train takes `FILE`, or `FILE for COLUMN`.
 func (s *Session) train(argument string) error {
 	if argument == "" || argument == "-" {
 		return errors.New("name a data file, as in: train dinners.csv")
@@ -209,8 +208,11 @@ func (s *Session) train(argument string) error {
 	if _, err := compiler.Compile(s.file); err != nil { // the session's own model may have placeholders
 		return err
 	}
-	path, column, _ := strings.Cut(argument, " for ")
-	return s.learn(s.model, path, column)
+	lesson, err := lessonOf(argument)
+	if err != nil {
+		return err
+	}
+	return s.learn(s.model, lesson)
 }
 
 func (s *Session) induce(argument string) error {
@@ -218,14 +220,14 @@ func (s *Session) induce(argument string) error {
 	if path == "-" || column == "" {
 		return errors.New("name a data file and the column to predict, as in: induce dinners.csv for tip")
 	}
-	return s.learn(nil, path, column)
+	return s.learn(nil, Lesson{Path: unquoted(path), Column: unquoted(column)})
 }
 
-func (s *Session) learn(model *plan.Model, path, column string) error {
+func (s *Session) learn(model *plan.Model, lesson Lesson) error {
 	if s.Train == nil {
 		return errors.New("this session cannot read data")
 	}
-	result, err := s.Train(s.ctx, model, unquoted(path), unquoted(column))
+	result, err := s.Train(s.ctx, model, lesson)
 	if err != nil {
 		return err
 	}

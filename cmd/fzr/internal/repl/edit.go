@@ -240,12 +240,12 @@ func (h *history) keep(machine *runtime.Machine) {
 	maps.Copy(latest, h.before.latest)
 	for _, v := range model.Variables {
 		if cells := machine.Cells(v); len(cells) > 0 && !math.IsNaN(cells[0]) {
-			latest[v.Name] = savedValue{v.Elements, cells}
+			latest[v.Name] = savedValue{v.Elements, slices.Clone(cells)}
 		}
 	}
 	for _, memory := range model.Memories {
 		if cells := machine.Frame()[memory.Current:][:1]; model.Slots[memory.Previous] != "" && !math.IsNaN(cells[0]) {
-			latest[slotKey(model, memory.Previous)] = savedValue{cells: cells}
+			latest[slotKey(model, memory.Previous)] = savedValue{cells: slices.Clone(cells)}
 		}
 	}
 	h.after = &snapshot{latest, machine.Save(machine.NewStates()), map[string][]byte{}}

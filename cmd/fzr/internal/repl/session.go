@@ -33,8 +33,8 @@ type Session struct {
 	// Options gives a model's machine its shared facts and its limits, and lists the
 	// input relations that only a record can then supply.
 	Options func(context.Context, *plan.Model) (runtime.Options, []*plan.Relation, error)
-	// Train, if set, fits a model to a data file, or induces one if it is given none. The target's column may be "".
-	Train func(ctx context.Context, model *plan.Model, path, column string) (*train.Result, error)
+	// Train, if set, fits a model to a data file, or induces one if it is given none.
+	Train func(ctx context.Context, model *plan.Model, lesson Lesson) (*train.Result, error)
 	// HasFolder says that Options reads a folder, so a record's list "facts" supplies only the relations that it names.
 	HasFolder bool
 	// Interruptible makes Ctrl-C stop the entry that is being carried out.

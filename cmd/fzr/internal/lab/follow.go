@@ -79,20 +79,32 @@ func isUnchanged(was, now os.FileInfo) bool {
 // model answers with the status, or with nil if the page has it already.
 func (s *Server) model(_ context.Context, known struct{ Version int }) (*status, error) {
 	f := &s.files
-	if !f.mutex.TryLock() {
+	if f.settle(); !f.mutex.TryLock() {
 		return nil, nil // another request is reading, and the page will ask again
 	}
 	defer f.mutex.Unlock()
-	if s.follow(); !f.draft.shaped.IsZero() {
-		if time.Since(f.draft.shaped) < restTime {
-			return nil, nil
-		}
-		f.announce(f.good.Load(), nil)
-	}
-	if known.Version == f.status.Version {
+	if s.follow(); known.Version == f.status.Version || !f.draft.shaped.IsZero() {
 		return nil, nil
 	}
 	return new(f.status), nil
+}
+
+// settle announces a draft that has come to rest. Shaping may go on while it looks for warnings.
+func (f *follower) settle() {
+	if !f.mutex.TryLock() {
+		return
+	}
+	shaped, next := f.draft.shaped, f.good.Load()
+	if f.mutex.Unlock(); shaped.IsZero() || time.Since(shaped) < restTime {
+		return
+	}
+	warnings := lint.Check(next.Model)
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.draft.shaped.Equal(shaped) {
+		f.announce(next, nil)
+		f.status.report(warnings)
+	}
 }
 
 // follow reads the files again if any has changed.
@@ -126,7 +138,9 @@ func (s *Server) reload() {
 		f.good.Store(next)
 	}
 	f.noteDraft()
-	f.announce(next, err)
+	if f.announce(next, err); err == nil {
+		f.status.report(lint.Check(next.Model))
+	}
 }
 
 // announce makes a new status of a model, or of why there is none.
@@ -144,7 +158,6 @@ func (f *follower) announce(next *loadedModel, err error) {
 	for _, name := range next.folder.Skipped {
 		f.status.Diagnostics = append(f.status.Diagnostics, diagnostic{lang.Warning, name + " is left out, since it matches no input relation"})
 	}
-	f.status.report(lint.Check(next.Model))
 }
 
 func (s *status) report(err error) {

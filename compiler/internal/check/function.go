@@ -145,8 +145,8 @@ func (c *Checker) operate(step *plan.Operate, syntax lang.Expr, in scope, args .
 
 // addOperation returns the slot of a step, or of an earlier one that does the same.
 func (c *Checker) addOperation(step *plan.Operate, name string, in scope) plan.Slot {
-	key := fmt.Sprintf("%s %#v", name, step.Args)
-	shared := !in.local && step.Matters == nil && step.Op != op.Pick
+	key := fmt.Sprintf("%s %#v %#v", name, step.Args, step.Matters)
+	shared := !in.local && step.Op != op.Pick
 	if slot, known := c.operated[key]; known && shared && c.operations[slot].Op == step.Op && reflect.DeepEqual(c.operations[slot].Prepared, step.Prepared) &&
 		reflect.DeepEqual(c.operations[slot].Args, step.Args) {
 		return slot
@@ -163,6 +163,32 @@ func (c *Checker) addOperation(step *plan.Operate, name string, in scope) plan.S
 		c.Emit(step)
 	}
 	return step.To
+}
+
+// storeOnce is Store, but returns the earlier slot of the same name and formula. Each branch of a chain
+// repeats the conditions before it, and so finds their guards, and the steps under those, already there.
+func (c *Checker) storeOnce(name string, e plan.Expr) plan.Slot {
+	key, isSpelled := []byte(name), true
+	plan.Walk(e, func(e plan.Expr) {
+		switch e := e.(type) {
+		case plan.Slot, plan.Const:
+			key = fmt.Appendf(key, " %T %[1]v", e)
+		case *plan.Call:
+			key = fmt.Appendf(key, " call %d", e.Op)
+		case *plan.Join:
+			key = fmt.Appendf(key, " join %t %t %d", e.Or, e.Exact, e.Norm)
+		default:
+			isSpelled = false
+		}
+	})
+	slot, known := c.operated[string(key)]
+	if !known || !isSpelled {
+		slot = c.Store(name, e)
+	}
+	if isSpelled {
+		c.operated[string(key)] = slot
+	}
+	return slot
 }
 
 // fewItems is how many are quicker to try in turn than to search.

@@ -246,7 +246,7 @@ func (c *Checker) where(in scope, test plan.Expr) scope {
 			guard = plan.Apply(op.Multiply, outer(), test)
 		}
 		if !in.local {
-			guard = c.Store("it matters", guard)
+			guard = c.storeOnce("it matters", guard)
 		}
 		return guard
 	}

@@ -210,7 +210,11 @@ func (c *Checker) ruleCondition(syntax lang.Expr, in scope) condition {
 	if len(degree.Absent) > 0 {
 		degree.Expr, name = otherwise(degree.Expr, plan.Const(0)), name+" known"
 	}
-	part := condition{Condition: plan.Condition{Degree: c.Store(name, degree.Expr)}, ring: degree.Ring}
+	store := c.Store
+	if !shareable {
+		store = c.storeOnce
+	}
+	part := condition{Condition: plan.Condition{Degree: store(name, degree.Expr)}, ring: degree.Ring}
 	if len(c.Faults) > faults || c.Faults.Full() {
 		return part
 	}

@@ -2,7 +2,6 @@ package text
 
 import (
 	"regexp"
-	"unicode/utf8"
 
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 )
@@ -25,15 +24,17 @@ const (
 
 // Matches is 1 if the pattern matches anywhere in s.
 func Matches(s string, p *Pattern) float64 {
-	state := Start
-	for i := 0; state >= Start; i++ {
-		switch {
-		case p.Next == nil || i < len(s) && s[i] >= utf8.RuneSelf:
+	state, next, classes := Start, p.Next, p.Classes
+	for i := 0; i < len(s) && state >= Start; i++ {
+		if int(s[i]) >= len(classes) {
 			return value.Truth(p.Regexp.MatchString(s))
-		case i < len(s):
-			state += int(p.Classes[s[i]])
 		}
-		state = int(p.Next[state])
+		state = int(next[state+int(classes[s[i]])])
+	}
+	if next == nil {
+		return value.Truth(p.Regexp.MatchString(s))
+	} else if state >= Start {
+		state = int(next[state])
 	}
 	return float64(state)
 }

@@ -2,6 +2,7 @@
 package tableindex
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 	"sort"
@@ -23,11 +24,14 @@ type builder struct {
 	*decision.Table
 	step *plan.Decide
 	work int
+
+	unknowns int                      // how many columns have no value on the way to the place at hand
+	scales   map[string]decision.Node // a node with each list of edges, whose guide others share
 }
 
 // Build returns the tests and the tree of a step's rows.
 func Build(step *plan.Decide) *decision.Table {
-	b := &builder{Table: &decision.Table{Unique: step.Unique, Lists: []int32{-1}}, step: step}
+	b := &builder{Table: &decision.Table{Unique: step.Unique, Lists: []int32{-1}}, step: step, scales: map[string]decision.Node{}}
 	rows := make([]int32, len(step.Rows))
 	for i, row := range step.Rows {
 		rows[i], b.Starts = int32(i), append(b.Starts, int32(len(b.Tests)/2))
@@ -51,10 +55,13 @@ func (b *builder) test(row int32, column int) *plan.TableTest {
 	return nil
 }
 
-// hides reports a row that has no test left, so that no later row of a first table can count.
-func (b *builder) hides(row int32, settled []int) bool {
-	return !b.Unique && !slices.ContainsFunc(b.step.Rows[row].Tests, func(t plan.TableTest) bool { return !slices.Contains(settled, t.Column) })
+// passes reports a row that has no test left.
+func (b *builder) passes(row int32, settled []int) bool {
+	return !slices.ContainsFunc(b.step.Rows[row].Tests, func(t plan.TableTest) bool { return !slices.Contains(settled, t.Column) })
 }
+
+// hides reports a row after which no other can count.
+func (b *builder) hides(row int32, settled []int) bool { return !b.Unique && b.passes(row, settled) }
 
 // place adds a leaf or a node of about the given size at most. No row fails in the settled columns.
 func (b *builder) place(rows []int32, settled []int, room int) int32 {
@@ -63,6 +70,8 @@ func (b *builder) place(rows []int32, settled []int, room int) int32 {
 	}
 	if len(rows) == 0 {
 		return 0
+	} else if len(rows) == 1 && b.unknowns == 0 && b.passes(rows[0], settled) {
+		return decision.Sure + rows[0]
 	}
 	if b.work += len(rows); len(rows) > leafRows && room > 2*len(rows) && b.work < workPerRow*len(b.step.Rows) {
 		if best := b.bestCut(rows, settled, room); best != nil {
@@ -184,12 +193,31 @@ func (b *builder) share(c *cut, settled []int) (branches [][]int32, copies int) 
 	return branches, copies
 }
 
-func (b *builder) node(c *cut, first int32, settled []int, room int) int32 {
-	n := decision.Node{Column: int32(c.column), First: first, Edges: int32(len(b.Edges)), Count: int32(len(c.edges))}
-	b.Edges = append(b.Edges, c.edges...)
-	if scale := float64(n.Count) / (c.edges[n.Count-1] - c.edges[0]); scale < math.MaxFloat32 {
+// scale returns a node that has only its edges and their guide.
+func (b *builder) scale(edges []float64) decision.Node {
+	key, _ := binary.Append(nil, binary.LittleEndian, edges) // their size is fixed
+	n, known := b.scales[string(key)]
+	if known {
+		return n
+	}
+	n = decision.Node{Edges: int32(len(b.Edges)), Count: int32(len(edges)), Guide: int32(len(b.Lists))}
+	if scale := float64(n.Count) / (edges[n.Count-1] - edges[0]); scale < math.MaxFloat32 {
 		n.Scale = scale
 	}
+	guide := make([]int32, n.Count+1)
+	for _, edge := range edges {
+		guide[n.Bucket(edge-edges[0])+1]++
+	}
+	for i := range n.Count {
+		guide[i+1] += guide[i]
+	}
+	b.Edges, b.Lists, b.scales[string(key)] = append(b.Edges, edges...), append(b.Lists, guide...), n
+	return n
+}
+
+func (b *builder) node(c *cut, first int32, settled []int, room int) int32 {
+	n := b.scale(c.edges)
+	n.Column, n.First = int32(c.column), first
 	below, known := settled, append(slices.Clip(settled), c.column)
 	if c.exact {
 		below = known
@@ -203,7 +231,9 @@ func (b *builder) node(c *cut, first int32, settled []int, room int) int32 {
 		return b.place(rows, settled, int(float64(room-3*len(c.edges))*float64(len(rows))/float64(copies)))
 	}
 	if n.Beside = place(c.beside, known); optional {
+		b.unknowns++
 		n.Unknown = place(c.tested, known)
+		b.unknowns--
 	}
 	places := make([]int32, len(branches))
 	for i, rows := range branches {
@@ -213,14 +243,7 @@ func (b *builder) node(c *cut, first int32, settled []int, room int) int32 {
 			places[i] = place(rows, below)
 		}
 	}
-	guide := make([]int32, n.Count+1)
-	for _, edge := range c.edges {
-		guide[n.Bucket(edge-c.edges[0])+1]++
-	}
-	for i := range n.Count {
-		guide[i+1] += guide[i]
-	}
-	n.Branches, n.Guide = int32(len(b.Lists)), int32(len(b.Lists)+len(places))
-	b.Lists, b.Nodes = append(append(b.Lists, places...), guide...), append(b.Nodes, n)
+	n.Branches = int32(len(b.Lists))
+	b.Lists, b.Nodes = append(b.Lists, places...), append(b.Nodes, n)
 	return int32(len(b.Nodes))
 }

@@ -24,11 +24,14 @@ type Table struct {
 	Tests  []int32
 	Bounds []float64
 
-	Root  int32 // a place: 0 for no rows, a node's number from 1, or minus the start of a leaf in Lists
+	Root  int32 // a place: 0 for no rows, a node's number from 1, minus the start of a leaf in Lists, or Sure plus a row
 	Nodes []Node
 	Edges []float64
 	Lists []int32 // each leaf's rows, in order and ended by -1; and the nodes' guides and branches
 }
+
+// Sure starts the places of rows that hold without a test, since the way there has settled all their cells.
+const Sure = math.MinInt32
 
 // Node parts rows by the stretch that one column lies in.
 type Node struct {
@@ -112,16 +115,26 @@ func (t *Table) search(place int32, columns []float64, found *match) {
 			place = n.Beside
 		}
 	}
+	if place < Sure/2 {
+		t.take(place-Sure, false, found)
+		return
+	}
 	for _, row := range t.Lists[-place:] {
 		if row < 0 || row > found.row && !t.Unique {
 			return
 		}
-		if fails, unknown := t.Test(row, columns); fails < 0 && !t.Unique {
-			found.row, found.unknown = row, unknown >= 0
-			return
-		} else if fails < 0 && unknown < 0 {
-			found.row, found.second = min(found.row, row), min(found.second, max(found.row, row))
+		if fails, unknown := t.Test(row, columns); fails < 0 {
+			t.take(row, unknown >= 0, found)
 		}
+	}
+}
+
+// take notes a row that is not ruled out.
+func (t *Table) take(row int32, unknown bool, found *match) {
+	if !t.Unique && row < found.row {
+		found.row, found.unknown = row, unknown
+	} else if t.Unique && !unknown {
+		found.row, found.second = min(found.row, row), min(found.second, max(found.row, row))
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// Training finds groups in two ways, on a sample of the readings. Gaps in their density
-// show groups of any shape. Merging categories shows round groups, which may touch.
+// Training finds groups in three ways, on a sample of the readings. Gaps in their density show groups of
+// any shape. Valleys show round ones of any size and number, and the variance ratio a few that overlap.
 
 // A grouping gives each of some rows its group, from 0.
 type grouping struct {
@@ -24,6 +24,40 @@ func sampleOf(coded matrix) matrix {
 		copy(sample.row(i), coded.row(spread(i, sample.rows(), coded.rows())))
 	}
 	return sample
+}
+
+// groupsOf takes the way that finds the most groups, unless those would cut across a gap.
+func groupsOf(ctx context.Context, sample matrix) grouping {
+	const agreement = 0.95
+	straight := newMatrix(sample.rows(), sample.width)
+	for i := 0; i < sample.rows(); i++ {
+		addScaled(straight.row(i), 1/sizeOf(sample.row(i)), sample.row(i))
+	}
+	dense, cores := denseGroups(straight)
+	g, fine := dense, fineGroups(sample)
+	if valleys := valleyGroups(ctx, fine, dithered(straight), cores); valleys.count >= g.count && valleys.shareWithin(dense) >= agreement {
+		g = valleys
+	}
+	round := roundGroups(ctx, leaves(fine.means(sample)), sample)
+	isFiner := round.count > g.count && round.shareWithin(dense) >= agreement || round.count >= g.count && round.isTight(sample)
+	if isFiner && round.varianceRatio(sample) > g.varianceRatio(sample) {
+		g = round
+	}
+	return g
+}
+
+// fineGroups is a few passes of k-means, towards groups so small that each lies within a true one.
+func fineGroups(sample matrix) grouping {
+	const most, usualRows, passes = 200, 5, 4
+	seeds := make([]Node, min(most, 1+sample.rows()/usualRows))
+	for j := range seeds {
+		seeds[j].Weights = sample.row(spread(j, len(seeds), sample.rows()))
+	}
+	g := nearestOf(seeds, sample)
+	for pass := 0; pass < passes; pass++ {
+		g = nearestOf(leaves(g.means(sample)), sample)
+	}
+	return g
 }
 
 // roundGroups takes the most groups whose variance ratio is near its peak, and joins those
@@ -148,130 +182,63 @@ func (g grouping) halves(rows matrix) (a, b int, found bool) {
 	return a, b, found
 }
 
-// denseGroups joins rows along the shortest tree of their mutual reach, as HDBSCAN does.
-// A link is a gap if each side has enough rows that lie much closer together than it is long.
-func denseGroups(sample matrix) grouping {
-	const leastShare = 50
-	n, rows := sample.rows(), newMatrix(sample.rows(), sample.width)
-	for i := 0; i < n; i++ {
-		addScaled(rows.row(i), 1/sizeOf(sample.row(i)), sample.row(i))
-	}
-	contrast := 1.5
-	if rows.width <= 2 { // on a line, spacing varies more by chance
-		contrast = 3
-	}
-	neighbours := min(n-1, max(3, int(math.Sqrt(float64(n))/2.5)))
-	enough := max(neighbours+1, n/leastShare)
-	cores, links := shortestTree(rows, neighbours)
-	labels := make([]int, n)
-	for i := range labels {
-		labels[i] = i
-	}
-	for _, link := range links {
-		a, b := labels[link.from], labels[link.to]
-		denseA, denseB := 0, 0
-		for i, label := range labels {
-			switch {
-			case contrast*contrast*cores[i] >= link.length:
-			case label == a:
-				denseA++
-			case label == b:
-				denseB++
-			}
-		}
-		for i := 0; i < n && min(denseA, denseB) < enough; i++ {
-			if labels[i] == b {
-				labels[i] = a
-			}
-		}
-	}
-	return groupingOf(labels)
-}
-
-type link struct {
-	from, to int
-	length   float64
-}
-
-// shortestTree returns each row's core, which is how far it reaches for so many neighbours,
-// and Prim's tree with the shortest link first. No link is shorter than a core at its ends.
-// All lengths are squared. Equal rows count as one neighbour, or the steps of whole
-// numbers would be gaps.
-func shortestTree(rows matrix, neighbours int) (cores []float64, links []link) {
-	n := rows.rows()
-	cores = make([]float64, n)
-	nearest := make([]float64, 0, neighbours+2)
-	for i := range cores {
-		nearest = nearest[:0]
-		for j := 0; j < n; j++ {
-			distance := squaredDistance(rows.row(i), rows.row(j))
-			if len(nearest) > neighbours && distance >= nearest[neighbours] {
-				continue
-			}
-			if at, found := slices.BinarySearch(nearest, distance); !found {
-				nearest = slices.Insert(nearest, at, distance)
-				nearest = nearest[:min(len(nearest), neighbours+1)]
-			}
-		}
-		cores[i] = nearest[len(nearest)-1]
-	}
-	for to := 1; to < n; to++ {
-		links = append(links, link{0, to, math.Inf(1)})
-	}
-	for done, last := 0, 0; done < len(links); done++ {
-		for i := done; i < len(links); i++ {
-			l := &links[i]
-			if length := max(squaredDistance(rows.row(last), rows.row(l.to)), cores[last], cores[l.to]); length < l.length {
-				l.from, l.length = last, length
-			}
-			if l.length < links[done].length {
-				links[i], links[done] = links[done], links[i]
-			}
-		}
-		last = links[done].to
-	}
-	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(a.length, b.length) })
-	return cores, links
-}
-
-// agreesWith reports that nearly all rows of each group lie in one of another's.
-func (g grouping) agreesWith(other grouping) bool {
-	const share = 0.98
+// shareWithin is the share of rows that lie in the same one of another's groups as most of their own group do.
+func (g grouping) shareWithin(other grouping) float64 {
 	agreed := 0
-	for _, votes := range g.votes(other) {
-		agreed += slices.Max(votes)
+	for _, lists := range g.crossed(other) {
+		agreed += len(slices.MaxFunc(lists, func(a, b []int) int { return len(a) - len(b) }))
 	}
-	return float64(agreed) >= share*float64(len(g.of))
+	return float64(agreed) / float64(len(g.of))
 }
 
-// votes counts, for each group, its rows in each of another's.
-func (g grouping) votes(other grouping) [][]int {
-	votes := make([][]int, g.count)
-	for j := range votes {
-		votes[j] = make([]int, other.count)
+// crossed lists, for each group, its rows in each of another's.
+func (g grouping) crossed(other grouping) [][][]int {
+	lists := make([][][]int, g.count)
+	for j := range lists {
+		lists[j] = make([][]int, other.count)
 	}
 	for i, j := range g.of {
-		votes[j][other.of[i]]++
+		lists[j][other.of[i]] = append(lists[j][other.of[i]], i)
 	}
-	return votes
+	return lists
 }
 
-// group makes the nodes the parts of a sample's groups, and puts the largest group first.
-// A node joins the group of the sampled reading that is most like it.
+// group makes the nodes the parts of a sample's groups, and puts the largest group first. A node joins the
+// group of the sampled reading that is most like it, and gives up a part to any other that it reaches far into.
 func (l *Learned) group(g grouping, sample matrix) {
-	var bank Bank
-	for i := range g.of {
-		bank.Add(sample.row(i), 0)
+	const oneIn = 4 // of the node's rows, or of the group's
+	var readings Bank
+	nodes, drawn := bankOf(leaves(l.Nodes)), grouping{make([]int, len(g.of)), len(l.Nodes)}
+	nodeRows, groupRows := make([]int, len(l.Nodes)), make([]int, g.count)
+	for i, group := range g.of {
+		readings.Add(sample.row(i), 0)
+		drawn.of[i], _ = nodes.Best(sample.row(i))
+		nodeRows[drawn.of[i]]++
+		groupRows[group]++
 	}
-	sortByCount(l.Nodes)
 	parts := make([][]Node, g.count)
-	for _, node := range l.Nodes {
-		nearest, _ := bank.Best(node.Weights)
-		parts[g.of[nearest]] = append(parts[g.of[nearest]], node)
+	for j, lists := range drawn.crossed(g) {
+		node := l.Nodes[j]
+		nearest, _ := readings.Best(node.Weights)
+		own := g.of[nearest]
+		for group, rows := range lists {
+			if group == own || rows == nil || oneIn*len(rows) < min(nodeRows[j], groupRows[group]) {
+				continue
+			}
+			if count := max(1, l.Nodes[j].Count*int64(len(rows))/int64(nodeRows[j])); count < node.Count {
+				parts[group] = append(parts[group], Node{Count: count, Weights: normalise(pieceOf(rows, sample).Weights)})
+				node.Count -= count
+			}
+		}
+		if node.Count < l.Nodes[j].Count && lists[own] != nil {
+			node.Weights = normalise(pieceOf(lists[own], sample).Weights)
+		}
+		parts[own] = append(parts[own], node)
 	}
 	slices.SortStableFunc(parts, func(a, b []Node) int { return cmp.Compare(total(b), total(a)) })
 	l.Nodes = nil
 	for j, nodes := range parts {
+		sortByCount(nodes)
 		for _, node := range nodes {
 			l.Nodes, l.Groups = append(l.Nodes, node), append(l.Groups, j)
 		}

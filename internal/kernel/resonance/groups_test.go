@@ -26,6 +26,10 @@ func TestGroupsAreFound(t *testing.T) {
 	for i := range cloud.cells {
 		cloud.cells[i] = random.NormFloat64()
 	}
+	whole := newMatrix(1000, 2)
+	for i := range whole.cells {
+		whole.cells[i] = math.Round(2 * random.NormFloat64())
+	}
 	for i := range exact.cells {
 		exact.cells[i] = float64(i % 6)
 	}
@@ -35,6 +39,7 @@ func TestGroupsAreFound(t *testing.T) {
 	}{
 		"blobs": {blobs(3, 400, 3, 5), 0, 5}, "many blobs": {blobs(4, 600, 2, 24), 0, 24}, "one cloud": {cloud, 0, 1},
 		"rings": {rings(), 0, 2}, "two rings, as asked": {rings(), 2, 2},
+		"more blobs than fine categories": {blobs(5, 1200, 3, 60), 0, 60}, "a cloud of whole numbers": {whole, 0, 1},
 		"exact states": {exact, 0, 6}, "one reading": {uniform(5, 1, 2), 0, 1}, "equal readings": {newMatrix(9, 2), 0, 1},
 	} {
 		s := settings(Cosine, c.readings.width)
@@ -43,6 +48,25 @@ func TestGroupsAreFound(t *testing.T) {
 		require.Len(t, m.Categories(), c.count, name)
 		for i := range c.readings.rows() {
 			require.InDelta(t, recognise(t, m, c.readings.row(i%c.count)...)[CategoryCell], recognise(t, m, c.readings.row(i)...)[CategoryCell], 0, name)
+		}
+	}
+}
+
+func TestASmallGroupIsFoundBesideALargeOne(t *testing.T) {
+	const rows, rare, width = 1200, 15, 30
+	readings, random := newMatrix(rows, width), rand.New(rand.NewPCG(3, 0))
+	for i := range readings.cells {
+		if readings.cells[i] = random.NormFloat64(); i < rare*width {
+			readings.cells[i] += 2
+		}
+	}
+	for _, asked := range []int{0, 2} {
+		s := settings(Cosine, width)
+		s.Grouped, s.Clusters = true, asked
+		m := trained(t, s, readings)
+		require.Len(t, m.Categories(), 2)
+		for i := range rows {
+			require.Equal(t, i < rare, recognise(t, m, readings.row(i)...)[CategoryCell] == 1, i)
 		}
 	}
 }

@@ -31,21 +31,21 @@ func Train(ctx context.Context, s Settings, readings []float64, jobs int) (*Lear
 	}
 	learned.Vigilance, learned.Nodes = n.vigilances[s.depth()-1], n.nodes()
 	if s.Mode == Cosine {
-		s.gather(ctx, learned, coded, jobs)
+		s.gather(ctx, learned, coded)
 	}
 	learned.Calibration, learned.Reach = New(s, learned).calibration(coded)
 	return learned, ctx.Err()
 }
 
 // gather turns the categories of one pass into those that the settings ask for, largest first.
-func (s *Settings) gather(ctx context.Context, l *Learned, coded matrix, jobs int) {
+func (s *Settings) gather(ctx context.Context, l *Learned, coded matrix) {
+	const agreement = 0.98
 	if s.Clusters > 0 {
 		round := refined(ctx, merged(leaves(l.Nodes), s.Clusters), coded, refinements)
-		if s.Grouped {
-			sample := sampleOf(coded)
-			dense, nearest := denseGroups(sample), nearestOf(round, sample)
-			if dense.count == s.Clusters && !dense.agreesWith(nearest) && !nearest.isTight(sample) {
-				if l.group(dense, sample); l.Groups[len(l.Groups)-1]+1 == s.Clusters {
+		sample := sampleOf(coded)
+		if nearest := nearestOf(round, sample); s.Grouped && !nearest.isTight(sample) {
+			if found := groupsOf(ctx, sample); found.count == s.Clusters && found.shareWithin(nearest) < agreement {
+				if l.group(found, sample); l.Groups[len(l.Groups)-1]+1 == s.Clusters {
 					return
 				}
 			}
@@ -57,18 +57,7 @@ func (s *Settings) gather(ctx context.Context, l *Learned, coded matrix, jobs in
 		return
 	}
 	sample := sampleOf(coded)
-	groups := denseGroups(sample)
-	finer := *s
-	if finer.Clusters = max(8, 2*groups.count); len(l.Nodes) < finer.Clusters { // some category may span two groups
-		// If the readings are too few or too alike, the finest pass will do.
-		if n, err := finer.categorise(ctx, coded, jobs); n.categories > len(l.Nodes) && n.categories <= s.Limit && (err == nil || n.categories < finer.Clusters) {
-			l.Vigilance, l.Nodes = n.vigilances[0], n.nodes()
-		}
-	}
-	if round := roundGroups(ctx, leaves(l.Nodes), sample); round.count > groups.count || round.count == groups.count && round.isTight(sample) {
-		groups = round
-	}
-	l.group(groups, sample)
+	l.group(groupsOf(ctx, sample), sample)
 }
 
 func sortByCount(nodes []Node) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -140,7 +141,8 @@ func (d *description) pairings(examples []*described) map[int32]*pairing {
 // is, and it joins like things, the order may be only how a bond was written down. Such relations are
 // symmetric too, unless their order clearly helps to tell the classes apart.
 func (d *description) findSymmetries(ctx context.Context, examples []*described) {
-	const clearShare, clearGain = 0.8, 0.05 // of the log-loss
+	const clearShare = 0.9 // of the log-loss
+	chance := 0.4 / math.Sqrt(float64(len(examples)))
 	pairings := d.pairings(examples)
 	var open []int32
 	var names []string
@@ -169,7 +171,7 @@ func (d *description) findSymmetries(ctx context.Context, examples []*described)
 		}
 		return cells.Loss(ctx, &w.Examples, cells.Options{Jobs: d.Jobs})
 	}
-	if directed := lossWith(false); directed+clearGain < clearShare*lossWith(true) {
+	if directed := lossWith(false); directed+chance < clearShare*lossWith(true) {
 		for _, relation := range open {
 			d.entries[relation].Symmetric = false
 		}

@@ -62,6 +62,20 @@ func directedStar(random *rand.Rand) (facts [][]any, class string) {
 	return facts, []string{"sink", "source"}[out]
 }
 
+// The class is mostly whether the cube lies on the ball, or under it.
+func stackedPair(random *rand.Rand) (facts [][]any, class string) {
+	top := random.IntN(2)
+	facts = [][]any{{"cube", "a0"}, {"ball", "a1"}, {"on", atomName(top), atomName(1 - top)}}
+	return facts, []string{"falls", "stands"}[top^random.IntN(5)/4]
+}
+
+func TestADirectionThatHelpsInPartIsKept(t *testing.T) {
+	t.Parallel()
+	trained, err := fzr.InduceFile(t.Context(), objectsFile(t, stackedPair, 400, 1), "kind", fzr.Learning{})
+	require.NoError(t, err)
+	assert.NotContains(t, string(trained.Source), "symmetric")
+}
+
 func TestObjectsAloneGiveAModelThatAnswersNewOnes(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {

@@ -39,11 +39,12 @@ type step struct {
 // A hit is how many embeddings an object has.
 type hit struct{ object, count int32 }
 
-func (f *formula) count(object int32) {
-	if f.total++; len(f.hits) == 0 || f.hits[len(f.hits)-1].object != object {
-		f.hits = append(f.hits, hit{object, 0})
+func (f *formula) count(object, embeddings int32) {
+	if f.total += int(embeddings); len(f.hits) > 0 && f.hits[len(f.hits)-1].object == object {
+		f.hits[len(f.hits)-1].count += embeddings
+	} else if embeddings > 0 {
+		f.hits = append(f.hits, hit{object, embeddings})
 	}
-	f.hits[len(f.hits)-1].count++
 }
 
 func (f *formula) child(s step) *formula {

@@ -12,7 +12,7 @@ import (
 // The bounds of the search, for each size of formula.
 const (
 	largest       = 8    // steps
-	largestLoose  = 4    // of one in which a variable may have any type
+	largestLoose  = 4    // of one in which a variable may have any type, as a rule
 	beam          = 300  // formulas that grow further
 	offered       = 1500 // formulas that the regression may choose from, beside those
 	tuplesPerFact = 12   // the embeddings of the beam, which has room for at least
@@ -29,7 +29,8 @@ type miner struct {
 	shares   []float64 // of each class among the examples
 	isHidden []bool    // by object
 	visible  int
-	fewest   int // objects that a feature must hold in, and fail in
+	fewest   int     // objects that a feature must hold in, and fail in
+	best     float64 // the greatest merit so far
 	seen     map[uint64]bool
 	features []feature
 	columns  map[uint64]bool // the hashes of the features' objects
@@ -49,9 +50,9 @@ func mineFeatures(ctx context.Context, e *Examples, options Options, steps int, 
 	for _, i := range hidden {
 		m.isHidden[i] = true
 	}
-	if m.mine(ctx, steps); m.typed && ctx.Err() == nil {
+	if m.mine(ctx, steps, steps); m.typed && ctx.Err() == nil {
 		m.corpus, m.Progress = newCorpus(e, false), nil
-		m.mine(ctx, min(steps, largestLoose))
+		m.mine(ctx, min(steps, largestLoose), steps)
 	}
 	return m.features
 }
@@ -66,7 +67,8 @@ func newMiner(e *Examples, options Options) *miner {
 	return m
 }
 
-func (m *miner) mine(ctx context.Context, steps int) {
+// mine goes on past the usual number of steps for as long as each finds the best formula so far.
+func (m *miner) mine(ctx context.Context, usual, steps int) {
 	clear(m.seen)
 	growing := m.seeds()
 	for _, f := range growing {
@@ -82,6 +84,11 @@ func (m *miner) mine(ctx context.Context, steps int) {
 			}
 		})
 		next := m.choose(slices.Concat(children...))
+		if len(next) > 0 && next[0].merit > m.best {
+			m.best = next[0].merit
+		} else if size >= usual {
+			steps = size
+		}
 		parallel.Each(len(next), m.Jobs, func(_, i int) {
 			if size < steps && ctx.Err() == nil {
 				m.embed(next[i])
@@ -96,7 +103,13 @@ func (m *miner) mine(ctx context.Context, steps int) {
 	}
 }
 
-func (m *miner) room() int { return max(leastTuples, tuplesPerFact*m.facts) }
+// room is less in a search that hides examples, since there are several, and they only set a price.
+func (m *miner) room() int {
+	if m.visible < len(m.Labels) {
+		return leastTuples / folds
+	}
+	return max(leastTuples, tuplesPerFact*m.facts)
+}
 
 // isAffordable keeps a formula from growing where its embeddings lie at hubs.
 func (m *miner) isAffordable(f *formula) bool {
@@ -122,7 +135,7 @@ func (m *miner) seeds() (seeds []*formula) {
 				byColour[colour].addElement(colour)
 			}
 			f := byColour[colour]
-			f.count(int32(i))
+			f.count(int32(i), 1)
 			f.tuples = append(f.tuples, int32(i), int32(element))
 		}
 	}
@@ -194,7 +207,7 @@ func (m *miner) children(f *formula) (children []*formula) {
 					*e = entry{key, child}
 				}
 				if e.child != nil {
-					e.child.count(tuple[0])
+					e.child.count(tuple[0], 1)
 				}
 			}
 		}
@@ -214,13 +227,19 @@ func (m *miner) narrowed(f *formula, v int) (best []*formula) {
 		above = append(above, f.child(step{on: v, low: bin + 1, high: bounds.high}))
 		below = append(below, f.child(step{on: v, low: bounds.low, high: bin}))
 	}
-	for i := 0; above != nil && i < len(f.tuples); i += 1 + len(f.variables) {
-		bin := f.tuples[i+1+v] - bounds.low
-		for _, child := range above[:bin] {
-			child.count(f.tuples[i])
+	if above == nil {
+		return nil
+	}
+	inBin, width := make([]int32, len(above)+1), 1+len(f.variables)
+	for i := 0; i < len(f.tuples); {
+		object, all, lower := f.tuples[i], int32(0), int32(0)
+		for clear(inBin); i < len(f.tuples) && f.tuples[i] == object; i, all = i+width, all+1 {
+			inBin[f.tuples[i+1+v]-bounds.low]++
 		}
-		for _, child := range below[bin:] {
-			child.count(f.tuples[i])
+		for cut := range above {
+			lower += inBin[cut]
+			above[cut].count(object, all-lower)
+			below[cut].count(object, lower)
 		}
 	}
 	for _, side := range [][]*formula{above, below} {

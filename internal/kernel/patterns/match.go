@@ -183,8 +183,9 @@ func (m *Matcher) want(formula int, change int32) {
 // stop unwinds the walk, since nothing is wanted any more.
 func (m *Matcher) stop() {
 	for _, formula := range m.passed {
-		if m.wanted[formula] {
-			m.want(int(formula), -1)
+		m.wanted[formula] = false
+		for i := m.network.Formulas[formula].End; i > 0 && m.Live[i] != 0; i = m.network.parents[i] {
+			m.Live[i] = 0
 		}
 	}
 }
@@ -269,25 +270,24 @@ func (m *Matcher) Scan(branch int32, used uint64) {
 func (m *Matcher) Arrive(branch int32) {
 	f, request := &m.forks[branch], &m.request
 	for _, formula := range f.Ends {
-		class := m.network.Formulas[formula].Class
 		if !m.wanted[formula] || m.network.Whole && !m.usesAll(formula) || m.network.guarded[formula] != nil && m.isDoubtful(formula) ||
-			request.Distinct && !m.isNewSet(class, f.end) {
+			request.Distinct && !m.isNewSet(m.network.Formulas[formula].Class, f.end) {
 			continue
 		}
-		count, limit, formulas := &m.Counts[class], request.Limit, m.network.members[class]
+		found := &m.network.Formulas[formula]
+		count, limit := &m.Counts[found.Class], request.Limit
 		if request.weigh {
-			w := m.network.Formulas[formula].Weight
-			count, limit, formulas = &m.tallies[w], m.network.Weights[w].Least, m.network.weighed[w]
+			count, limit = &m.tallies[found.Weight], m.network.Weights[found.Weight].Least
 		}
 		if *count++; m.ordered && !request.Distinct {
-			*count += m.network.Formulas[formula].Twins
+			*count += found.Twins
 		}
 		if request.Visit != nil && !request.Visit(formula, m.At[:f.end]) {
 			m.stop()
 		}
 		if limit > 0 && *count >= limit {
 			*count = limit
-			m.retire(formulas)
+			m.retire(found)
 		} else if *count > MaxCount {
 			m.spent = true
 			m.stop()
@@ -304,7 +304,12 @@ func (m *Matcher) isDoubtful(formula int) bool {
 	return d.cause != ""
 }
 
-func (m *Matcher) retire(formulas []int) {
+// retire gives up a formula, and all that count towards the same limit.
+func (m *Matcher) retire(f *Formula) {
+	formulas := m.network.members[f.Class]
+	if m.request.weigh {
+		formulas = m.network.weighed[f.Weight]
+	}
 	for _, formula := range formulas {
 		if m.wanted[formula] {
 			m.want(formula, -1)

@@ -221,6 +221,7 @@ type offer struct {
 	HasMap  bool     `json:"hasMap,omitempty"`  // of a surface
 	Steps   int      `json:"steps,omitempty"`   // of a trace, unless the page asks for others
 	Columns int      `json:"columns,omitempty"` // of a table
+	IsGrid  bool     `json:"isGrid,omitempty"`
 }
 
 func offers(model *plan.Model) []offer {
@@ -236,6 +237,7 @@ func offers(model *plan.Model) []offer {
 		case "trace":
 			next.Steps = picture.TraceSteps(model)
 		case "table":
+			next.IsGrid = picture.TablesOf(model, p.Variable)[0].Policy == ""
 			if next.Columns = ownColumns(model, p.Variable); next.Columns == 0 {
 				continue
 			}

@@ -313,8 +313,8 @@ func TestEveryExampleSurvivesItsControls(t *testing.T) {
 			assert.NotEmpty(t, c.Kind, c.Name)
 			typed.Edits[c.Name] = shown.Values[i]
 		}
-		want := ask[result](v, "evaluate", trial{Explain: true})
-		typed.Source = len(v.status.Model.Sources) - 1 // so nothing comes from the first
+		want := ask[result](v, "evaluate", trial{Record: choice{Earlier: []map[string]string{}}, Explain: true}) // for one step, though a test may hold it
+		typed.Source = len(v.status.Model.Sources) - 1                                                           // so nothing comes from the first
 		assert.Equal(t, want, ask[result](v, "evaluate", trial{Record: typed, Explain: true}), path)
 	}
 }

@@ -49,11 +49,12 @@ export function showModel(next) {
   const surfaces = of("surface"); // only two come before the rules
   const weighed = new Set(of("cells").map(({ variable }) => variable));
   const matches = of("match").filter(({ variable }) => !weighed.has(variable));
+  const { grids = [], decisions = [] } = Object.groupBy(of("table"), ({ isGrid }) => (isGrid ? "grids" : "decisions"));
   const handled = of("terms", "table");
   galleries.handled.hang(handled);
   galleries.followers.hang(of("trace", "surface"));
-  galleries.answers.hang([...of("trace", "table", "contributions", "effects", "cells"), ...matches, ...of("clusters", "centres"), ...surfaces.slice(0, 2)]);
-  galleries.terms.hang([...surfaces.slice(2), ...of("output"), ...of("terms").filter(({ variable }) => !concluded.has(variable))]);
+  galleries.answers.hang([...of("trace"), ...decisions, ...of("contributions", "effects", "cells"), ...matches, ...of("clusters", "centres"), ...surfaces.slice(0, 2)]);
+  galleries.terms.hang([...grids, ...surfaces.slice(2), ...of("output"), ...of("terms").filter(({ variable }) => !concluded.has(variable))]);
   galleries.net.hang(of("rings"));
   galleries.parts.hang(parts);
   byId("rules").hidden = model.rules === 0;

@@ -3,7 +3,7 @@
 // Command prove times the prover beside z3, and counts the bounds that it decides on random models.
 //
 //	go run ./prove -data DIR      DIR/fuzzy/bench has the larger models
-//	go run ./prove -short         z3 gets two seconds for a claim, and there are fewer random models
+//	go run ./prove -short         there are fewer random models
 //
 // Each claim is true, and has a margin of a thousandth of the output's range.
 package main
@@ -29,7 +29,7 @@ import (
 
 var (
 	data  = flag.String("data", os.Getenv("FZR_DATA"), "the folder of reference data")
-	short = flag.Bool("short", false, "a run of under a minute")
+	short = flag.Bool("short", false, "100 random models, in place of 500")
 	peer  = flag.Bool("z3", true, "also run z3")
 	only  = flag.String("only", "", "one model, or random")
 	diffs = flag.Bool("diff", false, "only the differences between versions")
@@ -71,18 +71,31 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
+// A deadline ends a search at some processor time, so that other work on the machine does not matter.
+type deadline struct {
+	context.Context
+	at time.Duration
+}
+
+func (d deadline) Err() error {
+	if cpuTime() > d.at {
+		return context.DeadlineExceeded
+	}
+	return nil
+}
+
 // decide adds a promise to a model, and times its proof.
-func decide(source, promise string, boxes int) (*plan.Model, prove.Result, time.Duration) {
+func decide(source, promise string, boxes int, patience time.Duration) (*plan.Model, prove.Result, time.Duration) {
 	model := compile(fmt.Sprintf("%s\npromise \"timed\" {\n%s\n}\n", source, promise))
 	start := cpuTime()
-	result := prove.New(model).Prove(context.Background(), model.Promises[len(model.Promises)-1], boxes)
+	result := prove.New(model).Prove(deadline{context.Background(), start + patience}, model.Promises[len(model.Promises)-1], boxes)
 	return model, result, cpuTime() - start
 }
 
 // tighten raises a claim's limit past each refutation, until it lies a margin above the worst record known.
 func tighten(source, format string, worst, margin float64, isTrend bool) string {
 	for step := margin / 8; ; {
-		_, result, _ := decide(source, fmt.Sprintf(format, worst+step), map[bool]int{true: 5000, false: 300_000}[step < margin])
+		_, result, _ := decide(source, fmt.Sprintf(format, worst+step), map[bool]int{true: 5000, false: 300_000}[step < margin], time.Minute)
 		switch {
 		case result.Verdict == prove.Refuted && !math.IsNaN(result.Reached) && isTrend:
 			worst, step = result.Reached, margin/8
@@ -109,7 +122,7 @@ func measure(path string) {
 	}
 	name, margin := lang.Quote(y.Name), (y.High-y.Low)/1000
 	bound := fmt.Sprintf("given %s >= %v\nexpect %s <= %%v", lang.Quote(x.Name), x.Low+0.7*(x.High-x.Low), name)
-	if _, rising, _ := decide(source, fmt.Sprintf("expect %s rises with %s within %v", name, lang.Quote(x.Name), 300*margin), 3000); rising.Verdict != prove.Refuted {
+	if _, rising, _ := decide(source, fmt.Sprintf("expect %s rises with %s within %v", name, lang.Quote(x.Name), 300*margin), 3000, time.Minute); rising.Verdict != prove.Refuted {
 		bound = fmt.Sprintf("given %s <= %v\nexpect %s <= %%v", lang.Quote(x.Name), x.Low+0.3*(x.High-x.Low), name)
 	}
 	for _, claim := range [][2]string{
@@ -117,7 +130,7 @@ func measure(path string) {
 		{"no gap", "expect " + name + " is any"},
 		{"monotone", tighten(source, fmt.Sprintf("expect %s rises with %s within %%v", name, lang.Quote(along.Name)), 0, margin, true)},
 	} {
-		promised, result, took := decide(source, claim[1], prove.DefaultBoxes)
+		promised, result, took := decide(source, claim[1], prove.DefaultBoxes, time.Minute)
 		rival, ratio := "", ""
 		if *peer {
 			rival, ratio = againstZ3(promised, took)

@@ -74,7 +74,7 @@ func decideRandomBounds() {
 				highest = m.Cells(model.Outputs[0])[0]
 			}
 		}
-		_, result, took := decide(source, fmt.Sprint("expect y <= ", highest+5), 50_000)
+		_, result, took := decide(source, fmt.Sprint("expect y <= ", highest+5), prove.DefaultBoxes, time.Second)
 		if took > time.Second {
 			result.Verdict = prove.Undecided
 		}

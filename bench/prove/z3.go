@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os/exec"
@@ -22,8 +23,9 @@ func againstZ3(model *plan.Model, ours time.Duration) (took, ratio string) {
 	if !ok {
 		return "cannot be stated", ""
 	}
-	limit := map[bool]int{true: 2, false: 30}[*short]
-	z3 := exec.Command("z3", "-in", fmt.Sprint("-T:", limit))
+	// It gets just long enough to show the lead that we claim, in whole seconds of processor time.
+	const lead = 10
+	z3 := exec.Command("sh", "-c", fmt.Sprintf("ulimit -t %d; exec z3 -in", 1+int(1.1*lead*ours.Seconds())))
 	z3.Stdin = strings.NewReader(problem)
 	answer, err := z3.Output()
 	if z3.ProcessState == nil {
@@ -32,7 +34,7 @@ func againstZ3(model *plan.Model, ours time.Duration) (took, ratio string) {
 	spent := z3.ProcessState.UserTime() + z3.ProcessState.SystemTime()
 	took, ratio = fmt.Sprintf("%.0f ms", spent.Seconds()*1000), fmt.Sprintf("%.0f", spent.Seconds()/ours.Seconds())
 	if word := strings.TrimSpace(string(answer)); word != "unsat" {
-		return took + ", " + word, "over " + ratio
+		return took + ", " + cmp.Or(word, "stopped"), "over " + ratio
 	}
 	return took, ratio
 }

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -106,10 +107,10 @@ func (d *differ) onAllInputs(ctx context.Context) error {
 			text, line := fmt.Sprintf("%s: %s\n  %s\n", found.Verdict, lang.Printable(found.Title()), lang.Printable(found.Reason)), ""
 			for i, trial := range found.Trials {
 				if len(trial.Earlier) > 0 {
-					text += lang.Printable(fmt.Sprintf("    first, %d × %s", len(trial.Earlier), shellArguments(d.models[i], trial.Earlier[0]))) + "\n"
+					text += lang.Printable(fmt.Sprintf("    first, %d × %s", len(trial.Earlier), prove.ShellArguments(d.models[i], trial.Earlier[0]))) + "\n"
 				}
-				line = shellArguments(d.models[i], trial.Record)
-				text += lang.Printable("    fzr explain "+shellWord(d.paths[i])+" "+line) + "\n"
+				line = prove.ShellArguments(d.models[i], trial.Record)
+				text += lang.Printable("    fzr explain "+prove.ShellWord(d.paths[i])+" "+line) + "\n"
 				for j := 0; i == 1 && j < len(trial.Record.Facts); j++ {
 					text += lang.Printable("    with the fact "+trial.Record.Facts[j].Atom()+" at "+lang.FormatNumber(trial.Record.Facts[j].Degree)) + "\n"
 				}
@@ -125,20 +126,23 @@ func (d *differ) onAllInputs(ctx context.Context) error {
 	})
 }
 
-func shellArguments(model *plan.Model, record plan.Record) string {
-	words := prove.Arguments(model, record)
-	for i := range words {
-		words[i] = shellWord(words[i])
-	}
-	return strings.Join(words, " ")
-}
-
 // onData reads the file once for each model, since each has its own columns.
 func (d *differ) onData(ctx context.Context, path string) error {
-	if info, err := os.Stat(path); path == "-" || err == nil && !info.Mode().IsRegular() {
-		return usagef("diff reads DATA once for each model, so it must be a file")
-	} else if err != nil {
+	var kept string // a copy of the standard input
+	if path == "-" {
+		folder, err := os.MkdirTemp("", "fzr-diff")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(folder)
+		kept = filepath.Join(folder, "stdin")
+		if err := keepStdin(ctx, kept); err != nil {
+			return err
+		}
+	} else if info, err := os.Stat(path); err != nil {
 		return wrongCallIfAbsent(err)
+	} else if !info.Mode().IsRegular() {
+		return usagef("diff reads DATA once for each model, so it must be a file, or - for the standard input")
 	}
 	changes := contrast.NewChanges(d.models[0], d.models[1])
 	if len(changes.Outputs) == 0 {
@@ -149,6 +153,14 @@ func (d *differ) onData(ctx context.Context, path string) error {
 	var rows [2]*data.Record
 	var reading []string
 	for i, model := range d.models {
+		if kept != "" {
+			file, err := os.Open(kept)
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			os.Stdin = file
+		}
 		e, err := d.problemOf(ctx, model, []string{path}, d.decimal)
 		if err != nil {
 			return err
@@ -183,6 +195,26 @@ func (d *differ) onData(ctx context.Context, path string) error {
 	}
 	changes.Finish()
 	return d.writeResults(ctx, reading, func(out io.Writer) error { return d.reportChanges(out, changes) })
+}
+
+// keepStdin writes the standard input to a file. A read of it cannot be interrupted, so that is left behind.
+func keepStdin(ctx context.Context, path string) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	copied := make(chan error, 1)
+	go func() {
+		_, err := io.Copy(file, os.Stdin)
+		copied <- err
+	}()
+	select {
+	case err := <-copied:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func recordPlace(record *data.Record) string {

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/fzr-lang/fzr/internal/contrast"
 	"github.com/fzr-lang/fzr/internal/data"
@@ -57,27 +55,13 @@ func (o *options) explainGoal(ctx context.Context, args []string, conditions str
 		return err
 	}
 	result := goalResult{Goal: conditions, Reached: nearest.Record != nil, Proved: nearest.Settled, Changes: map[string]any{}}
-	var names, moves []string
 	for _, v := range goal.Varied {
-		if before := data.Text(&from, v); before == "" {
+		if data.Text(&from, v) == "" {
 			notef("%s has no value, so it is not varied", lang.Quote(v.Name))
-		} else if names = append(names, lang.Quote(v.Name)); result.Reached && data.Text(nearest.Record, v) != before {
-			result.Changes[v.Name] = data.Value(nearest.Record, v)
-			moves = append(moves, fmt.Sprintf("%s from %s to %s", lang.Quote(v.Name), before, data.Text(nearest.Record, v)))
 		}
 	}
-	var heading string
-	switch {
-	case !result.Reached && result.Proved:
-		heading = fmt.Sprintf("no change to %s within the ranges gives %s", cmp.Or(strings.Join(names, ", "), "the inputs"), conditions)
-	case !result.Reached:
-		heading = fmt.Sprintf("no change that gives %s was found in %d boxes, but there may be one", conditions, nearest.Boxes)
-	case moves == nil:
-		heading = conditions + " holds already"
-	case result.Proved:
-		heading = fmt.Sprintf("the smallest change that gives %s: %s", conditions, strings.Join(moves, ", "))
-	default:
-		heading = fmt.Sprintf("a change that gives %s, perhaps not the smallest: %s", conditions, strings.Join(moves, ", "))
+	for _, v := range goal.Changed(from, nearest) {
+		result.Changes[v.Name] = data.Value(nearest.Record, v)
 	}
 	if result.Reached {
 		worker.SetRecord(*nearest.Record)
@@ -90,7 +74,7 @@ func (o *options) explainGoal(ctx context.Context, args []string, conditions str
 	return o.writeResults(ctx, e.reading, func(out io.Writer) error {
 		if format, _ := o.chosenFormat(); format == data.JSONLines {
 			err = json.NewEncoder(out).Encode(result)
-		} else if fmt.Fprintln(out, lang.Printable(heading)); result.Reached {
+		} else if fmt.Fprintln(out, lang.Printable(goal.Summary(from, nearest))); result.Reached {
 			fmt.Fprintf(out, "\n%s", result.Explanation)
 		}
 		if err == nil && !result.Reached {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -83,15 +82,11 @@ func reportProof(r *report, path string, model *plan.Model, result prove.Result)
 	var spelled []string
 	records, earlier := result.Records()
 	for i, record := range records {
-		var words []string
-		for _, argument := range prove.Arguments(model, record) {
-			words = append(words, shellWord(argument))
-		}
-		line := strings.Join(words, " ")
+		line := prove.ShellArguments(model, record)
 		found.Records, spelled = append(found.Records, data.InputsOf(model, record)), append(spelled, line)
 		switch {
 		case i >= earlier && earlier == 0:
-			text += lang.Printable("    fzr explain "+shellWord(path)+" "+line) + "\n"
+			text += lang.Printable("    fzr explain "+prove.ShellWord(path)+" "+line) + "\n"
 		case i >= earlier:
 			text += lang.Printable("    then: "+line) + "\n"
 		case i == earlier-1: // they are all the same
@@ -107,12 +102,4 @@ func reportProof(r *report, path string, model *plan.Model, result prove.Result)
 
 func (p proofResult) row(records []string) []string {
 	return []string{p.File, strconv.Itoa(p.Line), p.Promise, string(p.Verdict), p.Reason, strings.Join(records, "; ")}
-}
-
-// shellWord quotes what a shell would not take as it is.
-func shellWord(word string) string {
-	if regexp.MustCompile(`^[\pL\pN_=.,:/@+-]+$`).MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -11,10 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/prove"
-	"github.com/fzr-lang/fzr/lang"
-	"github.com/fzr-lang/fzr/parser"
 )
 
 // edited changes one number of a source, or leaves out one rule.
@@ -38,13 +35,8 @@ func TestNoRecordDiffersByMoreThanTheBound(t *testing.T) {
 	for seed := range *models / 2 {
 		source, r := provable(seed), rand.New(rand.NewPCG(seed, 7))
 		other := edited(r, source)
-		file, err := parser.Parse(lang.NewSource("edited.fzr", other))
-		if err != nil {
-			continue
-		}
-		now, err := compiler.Compile(file)
-		old := planOf(t, source)
-		if err != nil || prove.Comparable(old, now) != nil || prove.Declarations(old, now) != nil || old.Stateful() {
+		old, now := planOf(t, source), compiled(other)
+		if now == nil || prove.Comparable(old, now) != nil || prove.Declarations(old, now) != nil || old.Stateful() {
 			continue
 		}
 		p, g := prove.New(old), prove.NewGraph()

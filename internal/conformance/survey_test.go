@@ -5,16 +5,18 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/prove"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-// A gap that the survey shows is real, and it misses hardly any that sampling finds.
+// A gap that the survey shows is real, and it misses none that sampling finds. It looks only at sets that have an element in full.
 func TestSurveyFindsTheGapsThatSamplesDo(t *testing.T) {
 	t.Parallel()
-	sampled, missed := 0, 0
+	sampled := 0
 	for seed := range *models {
 		source, r := provable(seed), rand.New(rand.NewPCG(seed, 7))
 		model := planOf(t, source)
@@ -35,6 +37,11 @@ func TestSurveyFindsTheGapsThatSamplesDo(t *testing.T) {
 			frame.Slot(output.Value)
 			for i := 0; i < 200 && !seen; i++ {
 				for trial := range frame.Trials(randomPoint(r, g, randomBox(r, g))) {
+					for _, v := range model.Inputs {
+						if cells := trial.Record.CellsOf(v); v.Kind == plan.Set && !math.IsNaN(cells[0]) {
+							cells[r.IntN(len(cells))] = 1
+						}
+					}
 					seen = isGap(trial)
 					break
 				}
@@ -42,13 +49,8 @@ func TestSurveyFindsTheGapsThatSamplesDo(t *testing.T) {
 			if seen {
 				sampled++
 			}
-			if seen && found == nil {
-				missed++
-				t.Log("missed in\n" + source)
-			}
+			assert.False(t, seen && found == nil, "seed %d: %s\n%s", seed, output.Name, source)
 		}
 	}
-	t.Logf("%d of %d missed", missed, sampled)
 	require.Positive(t, sampled)
-	require.LessOrEqual(t, missed, 1+sampled/100)
 }

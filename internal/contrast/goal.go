@@ -1,6 +1,7 @@
 package contrast
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fzr-lang/fzr/compiler"
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/prove"
 	"github.com/fzr-lang/fzr/lang"
@@ -20,6 +22,8 @@ import (
 type Goal struct {
 	Model  *plan.Model // compiled anew, with the conditions as its last promise; records must be bound to this one
 	Varied []*plan.Variable
+
+	conditions string
 }
 
 // NewGoal reads conditions as `given` takes them. Without any names, all numbers and categories may vary.
@@ -41,7 +45,7 @@ func NewGoal(model *plan.Model, conditions string, vary []string) (*Goal, error)
 	}
 	file := lang.Clone(model.File)
 	file.Statements = append(file.Statements, blank.Statements[0])
-	g := &Goal{}
+	g := &Goal{conditions: conditions}
 	if g.Model, err = compiler.Compile(file); err != nil {
 		return nil, err
 	}
@@ -66,4 +70,35 @@ func NewGoal(model *plan.Model, conditions string, vary []string) (*Goal, error)
 func (g *Goal) Reach(ctx context.Context, from plan.Record, options runtime.Options, boxes int) prove.Nearest {
 	varied := slices.DeleteFunc(slices.Clone(g.Varied), func(v *plan.Variable) bool { return math.IsNaN(from.Cells[v.Given]) })
 	return prove.New(g.Model).Nearest(ctx, g.Model.Promises[len(g.Model.Promises)-1], from, varied, options, boxes)
+}
+
+// Changed lists the inputs in which the record that was reached differs from the first.
+func (g *Goal) Changed(from plan.Record, nearest prove.Nearest) []*plan.Variable {
+	return slices.DeleteFunc(slices.Clone(g.Varied), func(v *plan.Variable) bool {
+		return nearest.Record == nil || data.Text(nearest.Record, v) == data.Text(&from, v)
+	})
+}
+
+// Summary says in a line what Reach has found.
+func (g *Goal) Summary(from plan.Record, nearest prove.Nearest) string {
+	var names, moves []string
+	for _, v := range g.Varied {
+		if data.Text(&from, v) != "" {
+			names = append(names, lang.Quote(v.Name))
+		}
+	}
+	for _, v := range g.Changed(from, nearest) {
+		moves = append(moves, fmt.Sprintf("%s from %s to %s", lang.Quote(v.Name), data.Text(&from, v), data.Text(nearest.Record, v)))
+	}
+	switch {
+	case nearest.Record == nil && nearest.Settled:
+		return fmt.Sprintf("no change to %s within the ranges gives %s", cmp.Or(strings.Join(names, ", "), "the inputs"), g.conditions)
+	case nearest.Record == nil:
+		return fmt.Sprintf("no change that gives %s was found in %d boxes, but there may be one", g.conditions, nearest.Boxes)
+	case moves == nil:
+		return g.conditions + " holds already"
+	case nearest.Settled:
+		return fmt.Sprintf("the smallest change that gives %s: %s", g.conditions, strings.Join(moves, ", "))
+	}
+	return fmt.Sprintf("a change that gives %s, perhaps not the smallest: %s", g.conditions, strings.Join(moves, ", "))
 }

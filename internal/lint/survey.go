@@ -3,7 +3,6 @@ package lint
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
 
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
@@ -157,18 +156,11 @@ func (l *linter) spell(trial prove.Trial) string {
 		return "any record"
 	}
 	for i, word := range words {
-		words[i] = shellWord(word)
+		words[i] = prove.ShellWord(word)
 	}
 	text := lang.Printable(strings.Join(words, " "))
 	if n := len(trial.Earlier); n > 0 { // they are all the same
 		text += fmt.Sprintf(", after %d × %s", n, l.spell(prove.Trial{Record: trial.Earlier[0]}))
 	}
 	return text
-}
-
-func shellWord(word string) string {
-	if regexp.MustCompile(`^[\pL\pN_=.:+-]+$`).MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -14,6 +14,17 @@ type Promise struct {
 	Expected []Expectation
 }
 
+// Reads visits the slots that the promise needs.
+func (p *Promise) Reads(visit func(Slot)) {
+	for _, premise := range p.Given {
+		Reads(premise.Truth, visit)
+	}
+	for _, claim := range p.Expected {
+		Reads(claim.Subject, visit)
+		Reads(claim.Limit, visit)
+	}
+}
+
 // Premise is a condition of a promise. It holds where Truth is 1.
 type Premise struct {
 	Syntax lang.Expr

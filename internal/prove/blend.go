@@ -50,22 +50,20 @@ func (b *blender) merge(x, y Node) Node {
 	return n
 }
 
-// apart bounds how far the versions of a merged node can be from each other in a box.
-func (b *blender) apart(merged Node) func(Box) float64 {
-	e := b.evaluator(merged)
-	return func(box Box) float64 {
-		if e.run(box); e.values[merged].dims&b.share.bit() == 0 {
+// apart has a question also ask how far the versions of a merged node can be from each other in a box.
+func (b *blender) apart(q *Question, merged Node) {
+	q.Aside, q.Bound = []Node{merged}, func(e *evaluator) float64 {
+		if e.reach(merged); e.values[merged].dims&b.share.bit() == 0 {
 			return 0
 		}
 		return e.slopeOf(merged, b.share).Size()*(1+1e-9) + e.errorOf(merged, allErrors)
 	}
 }
 
-// alike is 0 for a box in which the versions of some merged nodes are equal, and otherwise has no bound.
-func (b *blender) alike(merged ...Node) func(Box) float64 {
-	e := b.evaluator(merged...)
-	return func(box Box) float64 {
-		if e.run(box); e.dimsOf(merged)&b.share.bit() == 0 {
+// alike has a question pass over a box in which the versions of some merged nodes are equal.
+func (b *blender) alike(q *Question, merged []Node) {
+	q.Aside, q.Bound = merged, func(e *evaluator) float64 {
+		if e.reach(slices.Max(merged)); e.dimsOf(merged)&b.share.bit() == 0 {
 			return 0
 		}
 		return math.Inf(1)

@@ -31,12 +31,14 @@ func (d *Dim) bit() dimSet { return 1 << min(d.index, 63) }
 // An evaluator bounds some nodes, and all that they need, in one box after another.
 type evaluator struct {
 	*Graph
-	order   []Node
-	varying []Node // those of order that vary in the box
-	box     Box
-	values  []bounded
-	slopes  []span
-	rates   map[ratesKey]*rates
+	nodes, own []node // the graph's, or its own as a tape has them
+	tape       *tape
+	order      []Node
+	done       int    // so many of order are bounded
+	varying    []Node // those of them that vary in the box
+	box        Box
+	values     []bounded
+	slopes     []span
 
 	loose    bool // a cut is what the box says, whatever it is computed from
 	empty    bool // the box holds no record, since a cut cannot be what it says
@@ -56,28 +58,37 @@ const (
 )
 
 func (g *Graph) evaluator(roots ...Node) *evaluator {
-	return &evaluator{
-		Graph: g, order: g.cone(true, roots...), rates: map[ratesKey]*rates{},
-		values: make([]bounded, len(g.nodes)), slopes: make([]span, len(g.nodes)),
-	}
+	return &evaluator{Graph: g, nodes: g.nodes, order: g.cone(true, roots...), values: make([]bounded, len(g.nodes)), slopes: make([]span, len(g.nodes))}
 }
 
 // run bounds every node. It narrows the box's cuts to what they can be.
 func (e *evaluator) run(box Box) {
-	e.box, e.empty, e.varying = box, false, e.varying[:0]
-	for _, n := range e.order {
+	e.start(box)
+	e.reach(math.MaxInt32)
+}
+
+func (e *evaluator) start(box Box) { e.box, e.empty, e.done, e.varying = box, false, 0, e.varying[:0] }
+
+// reach goes on to bound the nodes up to one.
+func (e *evaluator) reach(last Node) {
+	for ; e.done < len(e.order) && e.order[e.done] <= last; e.done++ {
+		n := e.order[e.done]
 		if e.visit(n); e.values[n].dims != 0 {
 			e.varying = append(e.varying, n)
 		}
 	}
 }
 
-// runWithin is run for a part of the box that another evaluator has just run.
-func (e *evaluator) runWithin(outer *evaluator, box Box) {
-	e.box, e.empty = box, false
-	copy(e.values, outer.values)
-	for _, n := range outer.varying {
-		e.visit(n)
+// runWithin bounds the nodes up to one, in a part of the box that another evaluator has just run.
+func (e *evaluator) runWithin(outer *evaluator, box Box, last Node) {
+	e.load(outer.tape)
+	e.start(box)
+	for _, n := range e.order {
+		if n > last {
+			break
+		} else if e.values[n] = outer.values[n]; e.values[n].dims != 0 {
+			e.visit(n)
+		}
 	}
 }
 
@@ -128,6 +139,8 @@ func (e *evaluator) pass(root Node, dims dimSet) span {
 	}
 	for _, n := range e.varying {
 		switch v, of := &e.values[n], &e.nodes[n]; {
+		case n > root:
+			return e.slopes[root]
 		case v.dims&dims == 0:
 			e.slopes[n] = interval.Zero
 		case v.same > 0:
@@ -240,6 +253,37 @@ func (c call) slope(e *evaluator, n Node, args []Node) span {
 		slope = o.Slope(at)
 	}
 	return e.erring(slope, allErrors, o.Form().Error*at.Result.Size())
+}
+
+// linear is a plan.Linear. Its arguments are pairs of a factor and a number, and then the constant.
+type linear struct{}
+
+func (linear) bound(e *evaluator, args []Node) bounded {
+	sum, last := interval.Zero, len(args)-1
+	for i := 0; i < last; i += 2 {
+		factor, x := &e.values[args[i]], &e.values[args[i+1]]
+		if !x.HasNumbers() {
+			return bounded{span: interval.Absent}
+		}
+		term := factor.Mul(x.span)
+		sum = sum.Add(term).OrNaN(sum.NaN || term.NaN || x.NaN)
+	}
+	return bounded{span: sum.Add(e.values[args[last]].span).OrNaN(sum.NaN), dims: e.dimsOf(args)}
+}
+
+func (linear) slope(e *evaluator, _ Node, args []Node) span {
+	last := len(args) - 1
+	slope, size := e.d(args[last]), e.values[args[last]].Size()
+	for i, arg := range args[:last] {
+		other := &e.values[args[i^1]]
+		if d := e.d(arg); !d.IsZero() {
+			slope = slope.Add(d.Times(other.span))
+		}
+		if e.errors == allErrors {
+			size += other.Size() * e.values[arg].Size()
+		}
+	}
+	return e.erring(slope, allErrors, float64(len(args))*0x1p-53*size)
 }
 
 // order is -1, 0 or 1, as one number is below, at or above another.

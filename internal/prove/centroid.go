@@ -3,6 +3,7 @@ package prove
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
@@ -31,6 +32,7 @@ type centroid struct {
 	origin float64
 	frame  []float64
 	work   fuzzy.Work
+	found  map[uint64]*finding // by a hash of the levels, which neighbouring boxes often share
 }
 
 // An outline is a set's bounds on the cells from first on.
@@ -39,6 +41,7 @@ type outline struct {
 	cells  []span
 	height span
 	imply  fuzzy.Norm
+	convex bool // it is highest on one stretch, wherever it is clipped
 }
 
 // The error of a defuzzifier: of an exact one relative to the size of its range's ends, and of a fitted one to its width.
@@ -56,14 +59,14 @@ func (in *inferred) centroid(list []firing, reduce fuzzy.Reduction, typeTwo bool
 	}
 	key := fmt.Sprintf("%T %v %v %v %v", in.base.Defuzzifier, reduce, in.base.Aggregate, c.values, c.options)
 	for i, set := range in.step.Sets {
-		key += fmt.Sprintf(" %#v %v %v %v", set.Upper, set.Low, set.High, in.base.Options[i].Imply)
+		key += fmt.Sprintln(shapeKey(set.Upper), set.Low, set.High, in.base.Options[i].Imply)
 	}
 	if g.centroids[key] == nil {
 		c.error = exactError * c.values.Size()
 		if isFitted(in.base.Defuzzifier) {
 			c.error += fittedError * (v.High - v.Low)
 		}
-		c.frame = make([]float64, len(in.Model.Slots))
+		c.frame, c.found = make([]float64, len(in.Model.Slots)), map[uint64]*finding{}
 		c.trace(in.Prover, in.step.Sets)
 		g.centroids[key] = c
 	}
@@ -88,7 +91,7 @@ func (c *centroid) trace(p *Prover, sets []plan.ConcludedSet) {
 	for i, set := range sets {
 		whole = whole.Hull(interval.Of(set.Low, set.High))
 		g.mark(z.Node, mark{at: set.Low}, mark{at: set.High})
-		degrees, c.sets = append(degrees, frame.member(set.Upper, z.Node)), append(c.sets, outline{imply: c.base.Options[i].Imply})
+		degrees, c.sets = append(degrees, frame.member(set.Upper, z.Node)), append(c.sets, outline{imply: c.base.Options[i].Imply, convex: isConvex(set.Upper)})
 	}
 	e, box, width := g.evaluator(degrees...), g.Domain(), whole.Hi-whole.Lo
 	degree := func(i int, cell span) span {
@@ -138,7 +141,11 @@ func (c *centroid) trace(p *Prover, sets []plan.ConcludedSet) {
 type envelope struct {
 	first, end int
 	cells      []envelopeCell
+	growths    []growth // by argument
 }
+
+// A growth is how fast the aggregated set's moment and area rise with one level.
+type growth struct{ moment, area span }
 
 type envelopeCell struct {
 	lo, hi       float64
@@ -151,8 +158,11 @@ func (v *envelope) clear(c *centroid) {
 	clear(v.cells[v.first:v.end])
 }
 
-// rates are a centroid's slopes with its levels, in one box.
-type rates struct{ moment, area []span }
+// A finding is what a centroid can be for some bounds on its levels, and its slope with each.
+type finding struct {
+	span
+	levels, rates []span
+}
 
 func (set *outline) implied(level, cell span) (lo, hi float64) {
 	switch set.imply {
@@ -175,7 +185,7 @@ func (c *centroid) live(e *evaluator, args []Node, visit func(i int, level span,
 }
 
 func (c *centroid) bound(e *evaluator, args []Node) bounded {
-	v, dims, top, fixed, proper := &e.weights.envelope, e.dimsOf(args), 0.0, !c.typeTwo, true
+	dims, top, fixed, proper := e.dimsOf(args), 0.0, !c.typeTwo, true
 	for i, arg := range args {
 		level, imply := &e.values[arg], c.sets[c.options[i]].imply
 		fixed, top = fixed && level.IsPoint(), max(top, level.Hi)
@@ -187,13 +197,42 @@ func (c *centroid) bound(e *evaluator, args []Node) bounded {
 	case top == 0:
 		return bounded{span: interval.Absent}
 	case fixed && c.base.Aggregate == fuzzy.ByMax:
-		return bounded{span: interval.Point(c.atMiddle(e, args))}
+		return bounded{span: interval.Point(c.at(e, args, middleOf))}
 	case fixed && c.reduce == fuzzy.Centroid && top > faint: // the rules may come in another order
-		return bounded{span: interval.Point(c.atMiddle(e, args)).Pad(2 * c.error).Meet(c.values.OrNaN(true))}
+		return bounded{span: interval.Point(c.at(e, args, middleOf)).Pad(2 * c.error).Meet(c.values.OrNaN(true))}
 	}
-	area := c.envelop(e, args)
+	return bounded{span: c.find(e, args).span, dims: dims}
+}
+
+// find remembers what it has worked out, up to some number of levels.
+func (c *centroid) find(e *evaluator, args []Node) *finding {
+	const mostLevels = 1 << 17
+	var hash uint64
+	for _, arg := range args {
+		level := &e.values[arg]
+		hash = bits.RotateLeft64((hash^math.Float64bits(level.Lo))*0x9e3779b97f4a7c15, 29)
+		hash = bits.RotateLeft64((hash^math.Float64bits(level.Hi))*0x9e3779b97f4a7c15, 29)
+	}
+	f := c.found[hash]
+	if f != nil && slices.EqualFunc(f.levels, args, func(level span, arg Node) bool { return level == e.values[arg].span }) {
+		return f
+	} else if len(c.found)*len(args) > mostLevels {
+		clear(c.found)
+	}
+	room := make([]span, 2*len(args))
+	f = &finding{levels: room[:len(args)], rates: room[len(args):]}
+	for i, arg := range args {
+		f.levels[i] = e.values[arg].span
+	}
+	f.span, c.found[hash] = c.enclose(e, args, f.rates), f
+	return f
+}
+
+// enclose bounds the result, and leaves the slopes of a centroid that surely has a value.
+func (c *centroid) enclose(e *evaluator, args []Node, rates []span) span {
+	v, area := &e.weights.envelope, c.envelop(e, args)
 	if v.first >= v.end {
-		return bounded{span: interval.Absent}
+		return interval.Absent
 	}
 	result, least := interval.Of(c.edges[v.first], c.edges[v.end]), faint*max(1, c.values.Hi-c.values.Lo)
 	switch {
@@ -204,7 +243,7 @@ func (c *centroid) bound(e *evaluator, args []Node) bounded {
 		result = c.maxima(e, args)
 	default:
 		if result = c.place(&e.weights); c.reduce == fuzzy.Centroid && area.Lo >= least {
-			result = c.refine(e, args, result, area)
+			result = c.refine(e, args, result, area, rates)
 		}
 		if area.Lo < area.Hi/4 {
 			result = result.Meet(c.byStrongest(e, args))
@@ -214,18 +253,19 @@ func (c *centroid) bound(e *evaluator, args []Node) bounded {
 		result = result.Pad(1e-6 * (c.values.Hi - c.values.Lo))
 	}
 	result = result.Add(interval.Point(c.origin)).Pad(c.error).Map(func(x float64) float64 { return min(max(x, c.values.Lo), c.values.Hi) })
-	return bounded{span: result.OrNaN(area.Lo < least), dims: dims}
+	return result.OrNaN(area.Lo < least)
 }
 
-// atMiddle asks the model's defuzzifier for the middle of each level.
-func (c *centroid) atMiddle(e *evaluator, args []Node) float64 {
+func middleOf(_ int, level span) float64 { return (level.Lo + level.Hi) / 2 }
+
+// at asks the model's defuzzifier for one choice of each level.
+func (c *centroid) at(e *evaluator, args []Node, choose func(i int, level span) float64) float64 {
 	degrees, join := c.frame[c.base.Degrees:][:c.base.Graded], c.base.Aggregate.Func()
 	clear(degrees)
 	c.work.Fired = c.work.Fired[:0]
 	for i, arg := range args {
-		if level, option := e.values[arg], c.options[i]; level.Hi > 0 {
-			middle := (level.Lo + level.Hi) / 2
-			degrees[option], c.work.Fired = join(degrees[option], middle), append(c.work.Fired, fuzzy.Firing{Option: option, Degree: middle})
+		if level, option := choose(i, e.values[arg].span), c.options[i]; level > 0 {
+			degrees[option], c.work.Fired = join(degrees[option], level), append(c.work.Fired, fuzzy.Firing{Option: option, Degree: level})
 		}
 	}
 	return c.base.Defuzzifier.Defuzzify(c.base, c.frame, &c.work)
@@ -296,9 +336,10 @@ func (c *centroid) place(w *weights) span {
 }
 
 // refine bounds the centroid from its value at the middle levels, and keeps its slopes.
-func (c *centroid) refine(e *evaluator, args []Node, coarse, area span) span {
-	r, v := c.ratesIn(e, args), &e.weights.envelope
-	middle, shift := c.atMiddle(e, args)-c.origin, interval.Zero
+func (c *centroid) refine(e *evaluator, args []Node, coarse, area span, rates []span) span {
+	v := &e.weights.envelope
+	v.growths = slices.Grow(v.growths[:0], len(args))[:len(args)]
+	middle, shift := c.at(e, args, middleOf)-c.origin, interval.Zero
 	isInside := c.values.Lo < middle+c.origin && middle+c.origin < c.values.Hi // and not cut off by the range
 	if !isInside {
 		middle = coarse.Lo/2 + coarse.Hi/2
@@ -325,7 +366,7 @@ func (c *centroid) refine(e *evaluator, args []Node, coarse, area span) span {
 		if !moment.IsFinite() || !total.IsFinite() {
 			moment, total = interval.Whole, interval.Up
 		}
-		r.moment[i], r.area[i] = moment, total
+		v.growths[i] = growth{moment, total}
 		shift = shift.Add(moment.Scale((level.Hi - level.Lo) / 2).Hull(moment.Scale((level.Lo - level.Hi) / 2)))
 	})
 	if isInside {
@@ -334,27 +375,30 @@ func (c *centroid) refine(e *evaluator, args []Node, coarse, area span) span {
 	if !coarse.HasNumbers() { // the defuzzifier is further off than it should be
 		coarse = interval.Whole
 	}
-	cutOff := !coarse.Add(interval.Point(c.origin)).In(c.values)
-	c.live(e, args, func(i int, _ span, _ *outline) {
-		if r.moment[i] = r.moment[i].Add(interval.Point(middle).Sub(coarse).Times(r.area[i])).Over(area); cutOff {
-			r.moment[i] = r.moment[i].Hull(interval.Zero)
-		}
-	})
-	return coarse
-}
-
-// ratesIn returns room for the slopes of the node that has these arguments.
-func (c *centroid) ratesIn(e *evaluator, args []Node) *rates {
-	key := ratesKey{c, &args[0]}
-	if e.rates[key] == nil {
-		e.rates[key] = &rates{make([]span, len(args)), make([]span, len(args))}
+	setRates := func() {
+		cutOff := !coarse.Add(interval.Point(c.origin)).In(c.values)
+		c.live(e, args, func(i int, _ span, _ *outline) {
+			if rates[i] = v.growths[i].moment.Add(interval.Point(middle).Sub(coarse).Times(v.growths[i].area)).Over(area); cutOff {
+				rates[i] = rates[i].Hull(interval.Zero)
+			}
+		})
 	}
-	return e.rates[key]
-}
-
-type ratesKey struct {
-	*centroid
-	args *Node
+	setRates()
+	// Where the slopes keep their signs, the centroid is highest at a corner, and lowest at the opposite one.
+	furthest := func(sign float64) float64 {
+		rise := 0.0
+		x := c.at(e, args, func(i int, level span) float64 {
+			from, more := summit(level, rates[i].Scale(sign))
+			rise += more
+			return from
+		})
+		return x - c.origin + sign*(rise+2*c.error)
+	}
+	if closer := coarse.Meet(interval.Of(furthest(-1), furthest(1))); closer.HasNumbers() {
+		coarse = closer
+		setRates()
+	}
+	return coarse
 }
 
 // rate bounds how fast the aggregated set rises with one level, on one cell.
@@ -396,8 +440,8 @@ func (c *centroid) slope(e *evaluator, _ Node, args []Node) span {
 	if c.typeTwo || c.reduce != fuzzy.Centroid {
 		return interval.Whole
 	}
-	r, slope := c.ratesIn(e, args), interval.Zero
-	c.live(e, args, func(i int, _ span, _ *outline) { slope = slope.Add(r.moment[i].Times(e.d(args[i]))) })
+	rates, slope := c.find(e, args).rates, interval.Zero
+	c.live(e, args, func(i int, _ span, _ *outline) { slope = slope.Add(rates[i].Times(e.d(args[i]))) })
 	return e.erring(slope, defuzzifierErrors, c.error)
 }
 
@@ -461,14 +505,15 @@ func (c *centroid) maxima(e *evaluator, args []Node) span {
 		return result
 	}
 	var plateaus []plateau // of the sets that may be the highest
+	convex := true         // then the mean of their union lies between their own, even where they overlap
 	c.live(e, args, func(_ int, level span, set *outline) {
 		if _, hi := set.implied(level, set.height); hi >= top*near {
-			plateaus = append(plateaus, c.plateau(set, level))
+			plateaus, convex = append(plateaus, c.plateau(set, level)), convex && set.convex
 		}
 	})
 	ends := interval.Empty
 	for i, p := range plateaus {
-		if c.reduce == fuzzy.MeanOfMax && slices.ContainsFunc(plateaus[:i], p.overlaps) {
+		if c.reduce == fuzzy.MeanOfMax && !convex && slices.ContainsFunc(plateaus[:i], p.overlaps) {
 			return result
 		}
 		ends = ends.Hull(p.reduce(c.reduce))

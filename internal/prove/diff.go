@@ -198,7 +198,8 @@ func (c *comparison) output(ctx context.Context, v, other *plan.Variable) Differ
 			}
 			merged = append(merged, b.merge(x[i], y[i]))
 		}
-		a.Excess, a.Bound = g.fold(op.Max, parts...), b.alike(merged...)
+		a.Excess = g.fold(op.Max, parts...)
+		b.alike(&a.Question, merged)
 	})
 	if answer.Witness != nil && isNumber {
 		if d.Largest, d.Bound = math.Inf(1), math.Inf(1); sized.Verdict == Different {
@@ -214,7 +215,8 @@ func (c *comparison) size(ctx context.Context, d *Difference, v, other *plan.Var
 	ask := func(d *Difference, boxes, further int) Answer {
 		return c.ask(ctx, d, v, other, boxes, func(a *attempt, b *blender, x, y []Node) {
 			g := a.Graph
-			a.Excess, a.Bound = g.distance(y[0], x[0]), b.apart(b.merge(x[0], y[0]))
+			a.Excess = g.distance(y[0], x[0])
+			b.apart(&a.Question, b.merge(x[0], y[0]))
 			if !(precision < vast) { // it has no range, so take what it can be
 				bound := g.Bounds(g.Domain(), x[0])[0]
 				if precision = c.precision * (bound.Hi - bound.Lo); !(precision > 0 && precision < vast) {

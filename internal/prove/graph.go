@@ -12,7 +12,7 @@
 //	graph, lower, infer, table, text  a plan as nodes: see [Graph.Lower]
 //	bound, degree, shape  their bounds and slopes; those of operations are in package op
 //	mean, centroid        those of the defuzzifiers
-//	search, split         the search
+//	search, split, tape   the search
 //	witness, replay       from a point to records, and through the interpreter
 //	promise, report       a promise as questions, and its verdict in words
 //	survey, suspect, rows the questions of fzr check, within a fixed amount of work
@@ -97,6 +97,14 @@ type Box []span
 
 // Point has a value for each dimension.
 type Point []float64
+
+func (p Point) box() Box {
+	box := make(Box, len(p))
+	for i, x := range p {
+		box[i] = interval.Point(x)
+	}
+	return box
+}
 
 // NewGraph returns an empty graph.
 func NewGraph() *Graph {

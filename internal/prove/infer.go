@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -220,7 +221,7 @@ func (in *inferred) value(list []firing) Node {
 		if d.Reduce == fuzzy.Centroid {
 			return g.add(mean{false, math.SmallestNonzeroFloat64}, pairs(in.byOption(list))...)
 		}
-		return g.add(among{d.Reduce > fuzzy.Bisector}, pairs(in.byOption(list))...)
+		return g.add(among{d.Reduce}, pairs(in.byOption(list))...)
 	case fuzzy.IntervalAverage:
 		args := pairs(list)
 		for _, f := range list {
@@ -228,9 +229,9 @@ func (in *inferred) value(list []firing) Node {
 				args = append(args, f.degree, in.formula(lower, f.degree))
 			}
 		}
-		return in.withLower(g.add(among{}, args...))
+		return in.withLower(g.add(among{}, args...), list)
 	case *fuzzy.IntervalCentroid:
-		return in.withLower(in.centroid(in.merged(list), d.Upper.Reduce, true))
+		return in.withLower(in.centroid(in.merged(list), d.Upper.Reduce, true), list)
 	case *fuzzy.Lines:
 		return in.centroid(in.merged(list), d.Reduce, false)
 	case *fuzzy.Profile:
@@ -241,21 +242,30 @@ func (in *inferred) value(list []firing) Node {
 	return g.free(in.base.Name, interval.Anything, false)
 }
 
-// withLower says that a type-2 value also varies with the lower firings, which its bound does not read.
-func (in *inferred) withLower(value Node) Node {
-	args := []Node{value}
+// withLower adds what else decides a type-2 value, and its bound does not read: the lower firings and sets.
+func (in *inferred) withLower(value Node, list []firing) Node {
+	args, meaning := []Node{value}, ""
+	for _, f := range list {
+		option := in.base.Options[f.option]
+		args, meaning = append(args, f.degree), meaning+fmt.Sprint(f.row, f.option, option.LowerNumber != nil, ";")
+	}
 	for _, table := range in.base.Lower {
+		meaning += fmt.Sprint(table.FirstRow, table.Width, table.And, table.Weights, ";")
 		for row := range slices.Chunk(table.Rows, table.Width) {
 			for _, slot := range row[1:] {
 				args = append(args, in.Slot(plan.Slot(slot)))
 			}
 		}
 	}
-	return in.Graph.add(within{}, args...)
+	for _, set := range in.step.Sets {
+		meaning += shapeKey(set.Lower)
+	}
+	return in.Graph.add(within{meaning}, args...)
 }
 
 // within is some number within the bound of its first argument, which the others decide.
-type within struct{}
+// Nodes with equal arguments are one, so its meaning must tell apart all that may differ.
+type within struct{ meaning string }
 
 func (within) bound(e *evaluator, args []Node) bounded {
 	return bounded{span: e.values[args[0]].span, dims: e.dimsOf(args)}

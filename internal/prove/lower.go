@@ -52,6 +52,11 @@ func New(model *plan.Model) *Prover {
 				continue
 			}
 		}
+		if slot, ok := keptFinite(step); ok {
+			if _, isNarrower := p.accepted[slot]; !isNarrower {
+				p.accepted[slot] = interval.Finite
+			}
+		}
 		plan.Writes(step, func(slot plan.Slot) {
 			if p.writers[slot] == nil || !isTransparent(step) {
 				p.writers[slot] = step
@@ -68,6 +73,19 @@ func New(model *plan.Model) *Prover {
 func acceptedBy(admit *plan.Admit) span {
 	r := admit.Range
 	return interval.Of(r.Low-r.Slack, r.High+r.Slack).Meet(interval.Finite)
+}
+
+// keptFinite returns the slot in which a step refuses every infinity. A check that is waived where an input is absent has none.
+func keptFinite(step plan.Step) (slot plan.Slot, ok bool) {
+	switch step := step.(type) {
+	case *plan.Infer:
+		return plan.Slot(step.RuleBase.Value), true
+	case *plan.Check:
+		if call, is := step.Fails.(*plan.Call); is && call.Op == op.NotFinite {
+			slot, ok = call.Args[0].(plan.Slot)
+		}
+	}
+	return slot, ok
 }
 
 // isTransparent reports a step that the prover sees into. The results of any other stand free.
@@ -214,10 +232,7 @@ func (f *Frame) lowerSlot(slot plan.Slot) Node {
 		return n
 	}
 	merges := g.Cutting && f.cuts && v.Infer == nil && g.merges(n, len(v.Terms) > 0)
-	if accepted, checked := f.accepted[slot]; !f.refusing {
-		if !checked {
-			accepted = interval.Of(-math.MaxFloat64, math.MaxFloat64)
-		}
+	if accepted, checked := f.accepted[slot]; checked && !f.refusing {
 		n = g.Apply(op.Clamp, n, g.Const(accepted.Lo), g.Const(accepted.Hi))
 	}
 	if merges {
@@ -317,9 +332,9 @@ func (f *Frame) expr(e plan.Expr, arg Node) Node {
 	case *plan.Linear:
 		var parts []Node
 		for _, term := range e.Terms {
-			parts = append(parts, g.Apply(op.Multiply, g.Const(term.Factor), f.Slot(term.Slot)))
+			parts = append(parts, g.Const(term.Factor), f.Slot(term.Slot))
 		}
-		return g.fold(op.Add, append(parts, g.Const(e.Constant))...)
+		return g.add(linear{}, append(parts, g.Const(e.Constant))...)
 	case *plan.Call:
 		args := make([]Node, len(e.Args))
 		for i, x := range e.Args {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan/interval"
 )
@@ -99,6 +100,9 @@ func (m mean) bound(e *evaluator, args []Node) bounded {
 		if e.weights.list = list; m.sum {
 			return sum
 		}
+		if t.total.IsPoint() && t.total.Lo > 1e-290 { // the weights leave no choice
+			return sum / t.total.Lo
+		}
 		slices.SortFunc(list, func(a, b weight) int { return cmp.Compare(a.at, b.at) })
 		return e.weights.greatestMean(list)
 	}
@@ -111,24 +115,29 @@ func (m mean) bound(e *evaluator, args []Node) bounded {
 
 func (m mean) slope(e *evaluator, n Node, args []Node) span {
 	t, slope, y := e.tally(args), interval.Zero, e.values[n].span
+	inverse := interval.One.Over(t.total)
 	for i := 0; i < len(args); i += 2 {
-		w, z := &e.values[args[i]], e.values[args[i+1]].span
+		w, z, dw, dz := e.values[args[i]].span, e.values[args[i+1]].span, e.d(args[i]), e.d(args[i+1])
 		switch {
 		case w.Hi <= 0:
 		case m.sum:
-			slope = slope.Add(z.Times(e.d(args[i]))).Add(w.Times(e.d(args[i+1])))
+			slope = slope.Add(z.Times(dw)).Add(w.Times(dz))
 		case t.count == 1:
-			slope = e.d(args[i+1])
-		default: // a number's distance from the mean is at most that from the furthest other
-			lead := z.Sub(y).Meet(z.Sub(t.numbers))
-			slope = slope.Add(lead.Times(e.d(args[i])).Over(t.total)).Add(w.Over(t.total).Meet(interval.Unit).Times(e.d(args[i+1])))
+			slope = dz
+		default:
+			if !dw.IsZero() { // a number's distance from the mean is at most that from the furthest other
+				slope = slope.Add(z.Sub(y).Meet(z.Sub(t.numbers)).Times(dw).Times(inverse))
+			}
+			if !dz.IsZero() {
+				slope = slope.Add(w.Times(inverse).Meet(interval.Unit).Times(dz))
+			}
 		}
 	}
 	return e.erring(slope, allErrors, m.rounding(t))
 }
 
 // among lies between the numbers that have a weight, or between those that have the most.
-type among struct{ strongest bool }
+type among struct{ reduce fuzzy.Reduction }
 
 func (a among) bound(e *evaluator, args []Node) bounded {
 	t, top, result := e.tally(args), 0.0, interval.Empty
@@ -137,7 +146,7 @@ func (a among) bound(e *evaluator, args []Node) bounded {
 	} else if !t.isSafe() {
 		return bounded{span: interval.Anything, dims: t.dims}
 	}
-	for i := 0; a.strongest && i < len(args); i += 2 {
+	for i := 0; a.reduce > fuzzy.Bisector && i < len(args); i += 2 {
 		top = max(top, e.values[args[i]].Lo*(1-value.Tie))
 	}
 	for i := 0; i < len(args); i += 2 {

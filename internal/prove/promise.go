@@ -226,7 +226,7 @@ func (a *attempt) tolerate(subject Node) {
 			errors += c.error
 		}
 	}
-	a.within = max(rounding, value.Otherwise(a.claim.Within, roundings(5 * errors)[0]))
+	a.within = max(rounding, value.Otherwise(a.claim.Within, toDigits(5*errors, 1)))
 	a.Limit = a.within
 }
 
@@ -274,20 +274,18 @@ func (a *attempt) poseTrend(subject Node) bool {
 		low, high = high, low
 	}
 	onPath := a.With(bound).Expr(a.claim.Subject)
-	a.Narrow = func(box Box) bool { return inOrder(box, first, second) && inOrder(box, low, high) }
-	if path := g.evaluator(onPath); !slices.ContainsFunc(g.Dims[along.index:], func(d *Dim) bool { return d.Kind == Free }) {
+	a.Ordered = [][2]*Dim{{first, second}, {low, high}}
+	if !slices.ContainsFunc(g.Dims[along.index:], func(d *Dim) bool { return d.Kind == Free }) {
 		turn := 0
-		a.Bound = func(box Box) float64 {
-			from, to := box[low.index], box[high.index]
+		a.Aside, a.Bound = []Node{onPath}, func(e *evaluator) float64 {
+			from, to := e.box[low.index], e.box[high.index]
+			e.box[along.index] = interval.Of(from.Lo, to.Hi)
 			if turn++; turn%5 != 0 && to.Lo-from.Hi > from.Hi-from.Lo+to.Hi-to.Lo { // so far apart, the slope seldom tells more
 				return math.Inf(1)
 			}
-			whole := slices.Clone(box)
-			whole[along.index] = interval.Of(from.Lo, to.Hi)
-			path.run(whole)
-			way := interval.Of(0, whole[along.index].Hi-whole[along.index].Lo)
-			fall := path.slopeOf(onPath, along).Scale(-a.claim.Sign * direction).Times(way).Hi
-			return fall*(1+1e-9) + path.errorOf(onPath, defuzzifierErrors)
+			e.reach(onPath)
+			fall := e.slopeOf(onPath, along).Scale(-a.claim.Sign * direction).Times(interval.Of(0, to.Hi-from.Lo)).Hi
+			return fall*(1+1e-9) + e.errorOf(onPath, defuzzifierErrors)
 		}
 	}
 	a.replayBy(func(point Point, trial Trial) (float64, []Trial, []float64) {
@@ -300,12 +298,6 @@ func (a *attempt) poseTrend(subject Node) bool {
 		return a.claim.Sign * (values[0] - values[1]), shown, values
 	})
 	return true
-}
-
-func inOrder(box Box, low, high *Dim) bool {
-	a, b := &box[low.index], &box[high.index]
-	a.Hi, b.Lo = min(a.Hi, b.Hi), max(a.Lo, b.Lo)
-	return a.Lo <= a.Hi && b.Lo <= b.Hi
 }
 
 // axis returns the dimension through which a subject depends on an input, and whether it rises (1) or falls
@@ -344,8 +336,7 @@ func (a *attempt) poseContinuity(subject Node) bool {
 	a.Excess, a.Overlap = g.add(spread{}, subject), true
 	a.tolerate(subject)
 	e, dims := g.evaluator(subject), g.DimsOf(subject)
-	steep := func(box Box) (list []*Dim) {
-		e.run(box)
+	steep := func(e *evaluator) (list []*Dim) {
 		for _, d := range dims {
 			isChoice := d.Whole && d.Kind != Free
 			if live := e.values[subject].dims&d.bit() != 0; d.Kind == Free && live || !isChoice && live && !e.slopeOf(subject, d).IsFinite() {
@@ -355,8 +346,8 @@ func (a *attempt) poseContinuity(subject Node) bool {
 		return list
 	}
 	isFree := slices.ContainsFunc(dims, func(d *Dim) bool { return d.Kind == Free })
-	a.Bound = func(box Box) float64 {
-		if steep(box) != nil || e.values[subject].NaN || isFree {
+	a.Aside, a.Bound = []Node{subject}, func(e *evaluator) float64 {
+		if steep(e) != nil || e.values[subject].NaN || isFree {
 			return math.Inf(1)
 		}
 		return e.errorOf(subject, defuzzifierErrors)
@@ -367,7 +358,8 @@ func (a *attempt) poseContinuity(subject Node) bool {
 	}
 	turn := 0
 	a.Seek = func(box Box) Point {
-		list, point := steep(box), make(Point, len(box))
+		e.run(box)
+		list, point := steep(e), make(Point, len(box))
 		turn++
 		for i, side := range box {
 			if point[i] = math.NaN(); side.HasNumbers() {
@@ -382,11 +374,22 @@ func (a *attempt) poseContinuity(subject Node) bool {
 		}
 		return point
 	}
-	a.replayBy(func(_ Point, trial Trial) (jump float64, shown []Trial, values []float64) {
+	// Among large numbers, even neighbouring floats differ by more than the tolerance, but they do so on a slope.
+	isSloped := func(point Point, v *plan.Variable, at []float64) bool {
+		i := slices.IndexFunc(dims, func(d *Dim) bool { return d.Kind == Input && a.cells[d] == v.Given })
+		if isFree || len(at) == 1 || i < 0 {
+			return false
+		}
+		box, along := point.box(), dims[i]
+		box[along.index] = interval.Of(at[0], at[1])
+		e.run(box)
+		return !e.values[subject].NaN && e.slopeOf(subject, along).IsFinite()
+	}
+	a.replayBy(func(point Point, trial Trial) (jump float64, shown []Trial, values []float64) {
 		for _, v := range a.Model.Inputs {
 			x := trial.Record.Cells[v.Given]
 			for _, at := range [][]float64{{x}, {x, after(x)}, {before(x), x}} {
-				if v.Kind != plan.Number || !rangeOf(v).Has(at[0]) || !rangeOf(v).Has(at[len(at)-1]) {
+				if v.Kind != plan.Number || !rangeOf(v).Has(at[0]) || !rangeOf(v).Has(at[len(at)-1]) || isSloped(point, v, at) {
 					continue
 				}
 				if pair, ends := a.pair(trial, v, at...); pair != nil && !math.IsNaN(jump) && (shown == nil || !(math.Abs(ends[0]-ends[len(ends)-1]) <= jump)) {
@@ -402,10 +405,7 @@ func (a *attempt) poseContinuity(subject Node) bool {
 // seekJump moves a point along one side of a box, by halving towards the greater change.
 func (e *evaluator) seekJump(subject Node, along *Dim, box Box, point Point) {
 	at := func(x float64) float64 {
-		one := make(Box, len(point))
-		for i := range point {
-			one[i] = interval.Point(point[i])
-		}
+		one := point.box()
 		one[along.index] = interval.Point(x)
 		if e.run(one); !e.values[subject].HasNumbers() {
 			return math.MaxFloat64

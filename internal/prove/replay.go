@@ -107,7 +107,7 @@ func (f *Frame) fill(record *plan.Record, random *rand.Rand, wanted func(*plan.V
 				near = values
 			}
 			share := min(max(1.5*random.Float64()-0.25, 0), 1)
-			x = min(max(roundings(near.Lo*(1-share) + near.Hi*share)[0], near.Lo), near.Hi)
+			x = min(max(toDigits(near.Lo*(1-share)+near.Hi*share, 1), near.Lo), near.Hi)
 		}
 		switch v.Kind {
 		case plan.Category, plan.Set:

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
@@ -65,6 +66,15 @@ func (p *Prover) describeProof(result *Result, free map[string]bool) string {
 	maps.DeleteFunc(free, func(name string, isFree bool) bool { return !isFree || name == "" })
 	if len(free) > 0 {
 		text += "; for any answer of " + listed(slices.Sorted(maps.Keys(free)))
+	}
+	var refusing []string
+	for _, step := range plan.StepsOf[*plan.Operate](p.Model) {
+		if step.Op.MayFail() && step.Subject != "" && !slices.Contains(refusing, step.Subject) {
+			refusing = append(refusing, step.Subject)
+		}
+	}
+	if refusing != nil {
+		text += "; if " + listed(refusing) + " can be read"
 	}
 	if result.Within > 0 {
 		text += "; within " + lang.FormatNumber(result.Within)
@@ -238,6 +248,25 @@ func Arguments(model *plan.Model, record plan.Record) (list []string) {
 		list = append(list, v.Name+"="+text)
 	}
 	return list
+}
+
+// ShellArguments is Arguments as a line for a shell.
+func ShellArguments(model *plan.Model, record plan.Record) string {
+	words := Arguments(model, record)
+	for i, word := range words {
+		words[i] = ShellWord(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// ShellWord quotes what a shell would not take as it is.
+func ShellWord(word string) string {
+	if word != "" && !strings.ContainsFunc(word, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_=.,:/@+-", r)
+	}) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // Records lists the records of a refutation. So many of the first only lead up to the one or two that follow.

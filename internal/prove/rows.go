@@ -20,7 +20,7 @@ func (s *Survey) Overlap(step *plan.Decide) (*Trial, *value.Fault) {
 			if !mayMeet(step.Rows[i].Tests, step.Rows[j].Tests) {
 				continue
 			}
-			trial, fault := s.refusal(step.Index.Name, "rows", func(a *attempt) {
+			trial, fault := s.refusal(step, step.Index.Name, "rows", func(a *attempt) {
 				first, _ := a.Row(step, j)
 				second, _ := a.Row(step, i)
 				a.Excess = a.Graph.fold(op.Min, first, second)
@@ -35,7 +35,7 @@ func (s *Survey) Overlap(step *plan.Decide) (*Trial, *value.Fault) {
 
 // Failure finds a record that fails a check, such as that of a unique table with fuzzy cells.
 func (s *Survey) Failure(step *plan.Check) (*Trial, *value.Fault) {
-	return s.refusal(step.Fault.Variable, step.Fault.Cause, func(a *attempt) { a.Excess = a.Graph.outside(a.Expr(step.Fails), interval.Down) })
+	return s.refusal(step, step.Fault.Variable, step.Fault.Cause, func(a *attempt) { a.Excess = a.Graph.outside(a.Expr(step.Fails), interval.Down) })
 }
 
 // mayMeet reports two rows that no one column tells apart.

@@ -27,10 +27,11 @@ type Question struct {
 	Precision float64
 
 	// The rest may be left out.
-	Narrow  func(Box) bool    // cuts a box down to what matters, and reports whether anything does
-	Bound   func(Box) float64 // is another upper bound of the excess
-	Seek    func(Box) Point   // proposes a witness or nil, in place of the search's own choice
-	Overlap bool              // boxes share their faces, so that any two neighbouring floats are in one
+	Ordered [][2]*Dim                // the first of each pair is at most the second
+	Bound   func(*evaluator) float64 // is another upper bound of the excess, in the evaluator's box
+	Aside   []Node                   // what Bound reads, once it has had the evaluator reach them
+	Seek    func(Box) Point          // proposes a witness or nil, in place of the search's own choice
+	Overlap bool                     // boxes share their faces, so that any two neighbouring floats are in one
 }
 
 // Answer is how far a search came.
@@ -55,9 +56,13 @@ type search struct {
 	Answer
 	*Graph
 	whole, point *evaluator // of a box, and of a point in it
+	roots        []Node
+	last         Node // of the excess and the conditions
+	room         int  // for the nodes of more tapes
 	domain       Box
 	dims, cuts   []*Dim
 	queue        queue
+	added        int32
 	random       *rand.Rand
 
 	slopes         []span // by dimension, if smooth
@@ -66,6 +71,11 @@ type search struct {
 	best           Point // by its bound, and not yet replayed
 	bestExcess     float64
 	replays, stuck int
+
+	// Scratch space of shorten.
+	needed    []bool
+	draft     tape
+	draftArgs []Node
 }
 
 // Search answers a question within a number of boxes. The answer depends on nothing
@@ -73,17 +83,24 @@ type search struct {
 func (g *Graph) Search(ctx context.Context, q Question, boxes int) Answer {
 	roots := append(slices.Clip(q.Given), q.Excess)
 	s := &search{
-		Question: q, Graph: g, whole: g.evaluator(roots...), point: g.evaluator(roots...), domain: g.Domain(),
-		random: rand.New(rand.NewPCG(1, 2)), slopes: make([]span, len(g.Dims)), centre: g.Domain(),
+		Question: q, Graph: g, roots: slices.Concat(roots, q.Aside), last: slices.Max(roots), dims: g.DimsOf(roots...), domain: g.Domain(),
+		random: rand.New(rand.NewPCG(1, 2)), slopes: make([]span, len(g.Dims)), centre: g.Domain(), room: tapeRoom,
 	}
+	s.whole, s.point = g.evaluator(s.roots...), g.evaluator(s.roots...)
 	s.Found, s.Answer.Bound, s.bestExcess, s.point.loose = math.Inf(-1), math.Inf(-1), math.Inf(-1), true
-	s.dims = g.dimsIn(s.whole.order)
-	s.cuts = slices.DeleteFunc(slices.Clone(s.dims), func(d *Dim) bool { return d.Kind != Cut })
-	s.whole.run(s.domain)
-	s.queue.add(pending{box: slices.Clone(s.domain), bound: math.Inf(1)})
-	for len(s.queue.list) > 0 && s.Boxes < boxes && s.stuck < maxStuck && (s.Boxes%64 != 1 || ctx.Err() == nil) {
+	for _, d := range s.dims {
+		if d.Kind == Cut {
+			s.cuts, s.roots = append(s.cuts, d), append(s.roots, d.Node)
+		}
+	}
+	first := s.whole.wholeTape()
+	if s.cuts != nil {
+		s.whole.run(s.domain)
+	}
+	s.add(pending{box: slices.Clone(s.domain), bound: math.Inf(1), tape: first})
+	for len(s.queue) > 0 && s.Boxes < boxes && s.stuck < maxStuck && (s.Boxes%64 != 1 || ctx.Err() == nil) {
 		had := s.Witness != nil
-		if had && !(s.queue.list[0].bound > s.threshold()) {
+		if had && !(s.queue[0].bound > s.threshold()) {
 			break
 		}
 		s.Boxes++
@@ -91,6 +108,7 @@ func (g *Graph) Search(ctx context.Context, q Question, boxes int) Answer {
 			boxes = min(boxes, s.Boxes+q.Further)
 		}
 	}
+	s.whole.load(first)
 	return s.finish()
 }
 
@@ -103,9 +121,9 @@ func (s *search) threshold() float64 {
 }
 
 func (s *search) finish() Answer {
-	s.Closed, s.Stuck = s.Witness == nil && s.stuck == 0 && len(s.queue.list) == 0, s.stuck >= maxStuck || s.stuck > 0 && len(s.queue.list) == 0
-	if len(s.queue.list) > 0 {
-		if top := s.queue.list[0]; top.bound > s.Answer.Bound || s.Open == nil {
+	s.Closed, s.Stuck = s.Witness == nil && s.stuck == 0 && len(s.queue) == 0, s.stuck >= maxStuck || s.stuck > 0 && len(s.queue) == 0
+	if len(s.queue) > 0 {
+		if top := s.queue[0]; top.bound > s.Answer.Bound || s.Open == nil {
 			s.Answer.Bound, s.Open = max(s.Answer.Bound, top.bound), top.box
 		}
 	}
@@ -154,15 +172,17 @@ func (s *search) weigh(e *evaluator) (excess span, isGiven bool) {
 }
 
 func (s *search) visit(at pending) {
-	if s.Narrow != nil && !s.Narrow(at.box) {
+	if !s.narrow(at.box) {
 		return
 	}
-	if s.whole.run(at.box); s.whole.empty {
+	s.whole.load(at.tape)
+	s.whole.start(at.box)
+	if s.whole.reach(s.last); s.whole.empty {
 		return
 	}
 	excess, isGiven := s.weigh(s.whole)
 	settles := func(bound float64) bool {
-		if bound < at.bound {
+		if bound += at.slack; bound < at.bound {
 			at.bound = bound
 		}
 		if at.bound > s.threshold() {
@@ -171,11 +191,13 @@ func (s *search) visit(at pending) {
 		s.Answer.Bound = max(s.Answer.Bound, at.bound)
 		return true
 	}
-	if settles(excess.Hi) || s.Question.Bound != nil && settles(s.Question.Bound(at.box)) {
+	if settles(excess.Hi) || s.Question.Bound != nil && settles(s.Question.Bound(s.whole)) {
 		return
 	}
 	reach := s.chooseCentre(at.box, excess)
-	s.point.runWithin(s.whole, s.centre)
+	if s.Seek == nil {
+		s.point.runWithin(s.whole, s.centre, s.last)
+	}
 	if centre := s.point.values[s.Excess]; s.smooth && centre.IsFinite() && centre.Hi+reach < at.bound &&
 		settles(centre.Hi+reach+s.whole.errorOf(s.Excess, allErrors)) {
 		return
@@ -187,7 +209,11 @@ func (s *search) visit(at pending) {
 	if fails && s.Witness == nil { // so it is what stands behind the bounds that keeps a record from it
 		live = s.behindCuts(true)
 	}
-	if !s.split(at, live, s.smooth && isGiven && s.behindCuts(false) == 0, excess.NaN) {
+	bySlope := s.smooth && isGiven && s.behindCuts(false) == 0
+	s.shorten(&at)
+	if s.flatten(&at) {
+		s.add(at)
+	} else if !s.split(at, live, bySlope, excess.NaN) {
 		if s.stuck++; at.bound > s.Answer.Bound || s.Open == nil {
 			s.Answer.Bound, s.Open = max(s.Answer.Bound, at.bound), at.box
 		}
@@ -209,27 +235,34 @@ func (s *search) chooseCentre(box Box, excess span) (reach float64) {
 	}
 	for _, d := range s.dims {
 		side, slope := box[d.index], s.slopes[d.index]
-		x := s.middle(d, side)
-		switch {
-		case !s.smooth || slope.IsZero():
+		var x, rise float64
+		if s.smooth && !slope.IsZero() {
+			x, rise = summit(side, slope)
+		} else {
+			x = s.middle(d, side)
 			if picks := [...]float64{x, x, side.Lo, side.Hi, math.NaN()}; side.HasNumbers() {
 				if pick := picks[s.random.IntN(len(picks))]; side.Has(pick) && !math.IsInf(pick, 0) {
 					x = pick
 				}
 			}
-		case slope.Lo >= 0 || math.IsInf(slope.Hi, 1):
-			x = side.Hi
-		case slope.Hi <= 0 || math.IsInf(slope.Lo, -1):
-			x = side.Lo
-		default:
-			share := slope.Hi / (slope.Hi - slope.Lo)
-			x = min(max(side.Hi*share+side.Lo*(1-share), side.Lo), side.Hi)
 		}
-		if s.centre[d.index] = interval.Point(x); s.smooth && !slope.IsZero() {
-			reach += slope.Times(side.Sub(interval.Point(x))).Hi * (1 + 1e-9)
-		}
+		s.centre[d.index], reach = interval.Point(x), reach+rise
 	}
 	return reach
+}
+
+// summit is the point of a side from which a slope allows the least rise.
+func summit(side, slope span) (x, rise float64) {
+	switch {
+	case slope.Lo >= 0 || math.IsInf(slope.Hi, 1):
+		x = side.Hi
+	case slope.Hi <= 0 || math.IsInf(slope.Lo, -1):
+		x = side.Lo
+	default:
+		share := slope.Hi / (slope.Hi - slope.Lo)
+		x = min(max(side.Hi*share+side.Lo*(1-share), side.Lo), side.Hi)
+	}
+	return x, slope.Times(side.Sub(interval.Point(x))).Hi * (1 + 1e-9)
 }
 
 // probe replays the centre if it may be a witness. It reports false if no inputs were found for its cuts.
@@ -245,8 +278,9 @@ func (s *search) probe(box Box, must bool) (located bool) {
 		return true
 	}
 	excess, isGiven := s.weigh(s.point)
-	isBetter, isWitness := isGiven && excess.HasNumbers() && excess.Lo > s.bestExcess, excess.Hi > s.threshold() && mayReplay
-	if !isBetter && !isWitness || s.Narrow != nil && !s.Narrow(slices.Clone(s.centre)) {
+	isBetter := isGiven && excess.HasNumbers() && excess.Lo > s.bestExcess
+	isWitness := mayReplay && (excess.Hi > s.threshold() || isBetter && s.Witness != nil) // the higher it is, the sooner boxes settle
+	if !isBetter && !isWitness || !s.narrow(slices.Clone(s.centre)) {
 		return true
 	}
 	point := make(Point, len(box))
@@ -276,32 +310,28 @@ func (s *search) replay(box Box, point Point) (located bool) {
 // A pending box has its parent's bound.
 type pending struct {
 	box           Box
-	bound         float64
+	tape          *tape
+	bound, slack  float64 // the box stands for others, in which the excess may be higher by the slack
 	depth, number int32
 }
 
 // A queue gives the highest bound first and, among equals, the oldest box.
-type queue struct {
-	list  []pending
-	added int32
+type queue []pending
+
+func (s *search) add(p pending) {
+	p.number, s.added = s.added, s.added+1
+	heap.Push(&s.queue, p)
 }
 
-func (q *queue) add(p pending) {
-	p.number, q.added = q.added, q.added+1
-	heap.Push(q, p)
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(x any)   { *q = append(*q, x.(pending)) }
+
+func (q queue) Less(i, j int) bool {
+	return q[i].bound > q[j].bound || q[i].bound == q[j].bound && q[i].number < q[j].number
 }
 
-func (q *queue) Len() int      { return len(q.list) }
-func (q *queue) Swap(i, j int) { q.list[i], q.list[j] = q.list[j], q.list[i] }
-func (q *queue) Push(x any)    { q.list = append(q.list, x.(pending)) }
-
-func (q *queue) Less(i, j int) bool {
-	a, b := &q.list[i], &q.list[j]
-	return a.bound > b.bound || a.bound == b.bound && a.number < b.number
-}
-
-func (q *queue) Pop() any {
-	last := q.list[len(q.list)-1]
-	q.list = q.list[:len(q.list)-1]
+func (q *queue) Pop() (last any) {
+	last, *q = (*q)[len(*q)-1], (*q)[:len(*q)-1]
 	return last
 }

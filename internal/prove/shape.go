@@ -68,7 +68,7 @@ func (v inverse) slope(e *evaluator, n Node, args []Node) span {
 
 // member returns the node of a degree in a built-in shape, and false for any other.
 func (g *Graph) member(shape fuzzy.Shape, x Node) (Node, bool) {
-	key := fmt.Sprintf("%#v", shape)
+	key := shapeKey(shape)
 	c, known := g.curves[key]
 	if !known {
 		c = curveOf(shape)
@@ -80,6 +80,9 @@ func (g *Graph) member(shape fuzzy.Shape, x Node) (Node, bool) {
 	g.mark(x, c.corners...)
 	return g.add(c, x), true
 }
+
+// shapeKey is equal only for shapes that are.
+func shapeKey(shape fuzzy.Shape) string { return fmt.Sprintf("%#v", shape) }
 
 func curveOf(shape fuzzy.Shape) *curve {
 	one := interval.One
@@ -145,6 +148,17 @@ func curveOf(shape fuzzy.Shape) *curve {
 		return hump(s, s.Centre, func(x, y span) span { return y.Times(signOf(x.Sub(interval.Point(s.Centre)))).Scale(-s.Scale) })
 	}
 	return nil
+}
+
+// isConvex reports a shape that never rises after it has fallen.
+func isConvex(shape fuzzy.Shape) bool {
+	switch s := shape.(type) {
+	case fuzzy.Scaled:
+		return isConvex(s.Shape)
+	case fuzzy.Ramp, fuzzy.Trapezoid, fuzzy.Gauss, fuzzy.Bell, fuzzy.Sigmoid, fuzzy.Spline, fuzzy.Cosine, fuzzy.Spike:
+		return true
+	}
+	return false
 }
 
 func signOf(x span) span {

@@ -8,6 +8,46 @@ import (
 	"github.com/fzr-lang/fzr/internal/plan/interval"
 )
 
+// narrow cuts a box down to where its dimensions are in order, and reports whether they can be.
+func (s *search) narrow(box Box) bool {
+	for _, pair := range s.Ordered {
+		a, b := &box[pair[0].index], &box[pair[1].index]
+		if a.Hi, b.Lo = min(a.Hi, b.Hi), max(a.Lo, b.Lo); a.Lo > a.Hi || b.Lo > b.Hi {
+			return false
+		}
+	}
+	return true
+}
+
+// flatten shrinks a box to its highest face, along each input with which the excess only rises or only falls.
+// It reports whether there was one.
+func (s *search) flatten(at *pending) (flattened bool) {
+	if !s.smooth {
+		return false
+	}
+	tied := s.whole.dimsOf(s.Given)
+	for _, cut := range s.cuts {
+		tied |= s.whole.values[s.nodes[cut.Node].args[0]].dims
+	}
+	for _, d := range s.dims {
+		slope, face := s.slopes[d.index], s.centre[d.index]
+		if d.Kind != Input || tied&d.bit() != 0 || slope.IsZero() || slope.Lo < 0 && slope.Hi > 0 || slices.ContainsFunc(s.Ordered, func(pair [2]*Dim) bool {
+			return d == pair[0] && face.Hi > at.box[pair[1].index].Lo || d == pair[1] && face.Lo < at.box[pair[0].index].Hi
+		}) {
+			continue
+		}
+		if !flattened {
+			noise := s.whole.errorOf(s.Excess, allErrors)
+			if !(16*noise < s.threshold()-s.point.values[s.Excess].Hi) { // it would eat up the margin
+				return false
+			}
+			at.slack += noise
+		}
+		at.box[d.index], flattened = face, true
+	}
+	return flattened
+}
+
 // split queues the two parts of a box, and reports false if it has no side left to split.
 func (s *search) split(at pending, live dimSet, bySlope, atEdges bool) bool {
 	var chosen *Dim
@@ -32,10 +72,11 @@ func (s *search) split(at pending, live dimSet, bySlope, atEdges bool) bool {
 		return false
 	}
 	at.depth++
-	other := pending{box: slices.Clone(at.box), bound: at.bound, depth: at.depth}
+	other := at
+	other.box = slices.Clone(at.box)
 	at.box[chosen.index], other.box[chosen.index] = left, right
-	s.queue.add(at)
-	s.queue.add(other)
+	s.add(at)
+	s.add(other)
 	return true
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -19,7 +20,8 @@ const (
 	questionWork = 300_000
 	boxWork      = 40 // besides its nodes
 	centroidWork = 150
-	loweringWork = 8 // for each node
+	posingWork   = 2500 // for a question, besides its nodes
+	loweringWork = 8    // for each node
 )
 
 // Survey puts questions that nobody has asked to a model, within a fixed amount of work.
@@ -27,17 +29,18 @@ const (
 type Survey struct {
 	*Prover
 	machine *runtime.Machine
-	size    int  // the work of a box over the whole model
-	runs    bool // a record is only values, and quickly evaluated
+	size    int                // the work of a box over the whole model
+	skipped map[plan.Slot]bool // by the machine
 	left    int
 }
 
 // NewSurvey starts a survey of a model.
 func NewSurvey(model *plan.Model) *Survey {
-	s := &Survey{Prover: New(model), left: surveyWork, size: boxWork, runs: model.Facts == nil}
-	for _, step := range s.Model.Steps {
+	s := &Survey{Prover: New(model), left: surveyWork, size: boxWork}
+	part := s.quickPart()
+	s.program = sync.OnceValue(func() *runtime.Program { return runtime.NewProgram(part) })
+	for _, step := range part.Steps {
 		s.size += 2
-		s.runs = s.runs && isTransparent(step)
 		switch step := step.(type) {
 		case *plan.Infer:
 			if s.size += step.RuleBase.RowCount; step.Sets != nil {
@@ -50,14 +53,43 @@ func NewSurvey(model *plan.Model) *Survey {
 	return s
 }
 
+// quickPart leaves out of the model all that rests on facts or an engine. Those may take any time, and need data that no survey has.
+func (s *Survey) quickPart() *plan.Model {
+	part := *s.Model
+	part.Facts, part.Relations, part.Steps, s.skipped = nil, nil, slices.Clone(part.Steps), map[plan.Slot]bool{}
+	for grew := true; grew; {
+		count := len(s.skipped)
+		part.Steps = slices.DeleteFunc(part.Steps, func(step plan.Step) bool {
+			_, isWindow := step.(*plan.Within)
+			skips := !isTransparent(step) && !isWindow || len(s.skipped) > 0 && s.skips(step.Reads)
+			if skips {
+				plan.Writes(step, func(slot plan.Slot) { s.skipped[slot] = true })
+			}
+			return skips
+		})
+		for _, memory := range part.Memories {
+			if s.skipped[memory.Current] {
+				s.skipped[memory.Previous] = true
+			}
+		}
+		grew = len(s.skipped) > count
+	}
+	return &part
+}
+
+func (s *Survey) skips(slots func(visit func(plan.Slot))) (found bool) {
+	slots(func(slot plan.Slot) { found = found || s.skipped[slot] })
+	return found
+}
+
 // Renew restores the budget, so that one kind of question does not starve the next.
 func (s *Survey) Renew() { s.left = surveyWork }
 
-// find returns a trial that shows something, or nil, and leaves it in the machine. Pose sets
+// find returns a trial that shows something about some slots, or nil, and leaves it in the machine. Pose sets
 // the excess, which is above 0 or has no value wherever there may be one, and perhaps Seek for a first guess.
-func (s *Survey) find(pose func(*attempt), shows func(trial Trial, refusal error) bool) *Trial {
+func (s *Survey) find(about func(visit func(plan.Slot)), pose func(*attempt), shows func(trial Trial, refusal error) bool) *Trial {
 	for _, cutting := range []bool{true, false} {
-		if s.left <= 0 || !s.runs || s.size > surveyWork/loweringWork {
+		if s.left <= 0 || s.skips(about) || s.size > surveyWork/loweringWork {
 			return nil
 		} else if s.machine == nil {
 			s.machine = s.NewMachine(context.Background())
@@ -67,7 +99,7 @@ func (s *Survey) find(pose func(*attempt), shows func(trial Trial, refusal error
 		a := &attempt{Frame: s.Lower(g)}
 		pose(a)
 		a.Given = a.normalSets()
-		s.left -= boxWork + loweringWork*len(g.nodes)
+		s.left -= posingWork + loweringWork*len(g.nodes)
 		replays, found := questionWork, false
 		a.replayBy(func(_ Point, trial Trial) (float64, []Trial, []float64) {
 			if replays < 0 && !found {
@@ -82,7 +114,14 @@ func (s *Survey) find(pose func(*attempt), shows func(trial Trial, refusal error
 			return 1, []Trial{trial}, nil
 		})
 		var answer Answer
-		if a.Seek != nil {
+		if guess := a.Seek; guess != nil {
+			a.Seek = func(box Box) Point { // a replay runs the whole model, and a bound only what matters
+				point := guess(box)
+				if excess := g.Bounds(point.box(), a.Excess)[0]; !excess.NaN && excess.Hi <= 0 {
+					return nil
+				}
+				return point
+			}
 			answer, a.Seek = s.search(g, a.Question, 1), nil
 		}
 		if answer.Witness == nil && !answer.Closed {
@@ -144,7 +183,11 @@ func (s *Survey) search(g *Graph, q Question, work int) Answer {
 			perBox += centroidWork
 		}
 	}
-	answer := g.Search(context.Background(), q, max(1, min(work, s.left)/perBox))
+	boxes := min(work, s.left) / perBox
+	if 4*boxes < len(g.nodes) { // they cannot cover so many rules, and are only samples
+		boxes /= 4
+	}
+	answer := g.Search(context.Background(), q, max(1, boxes))
 	s.left -= (2 + answer.Boxes) * perBox
 	return answer
 }
@@ -158,7 +201,7 @@ func (s *Survey) Refuted() (list []Result) {
 			perBox *= 3
 		}
 		boxes := min(mostBoxes, max(leastBoxes, surveyWork/len(s.Model.Promises)/perBox))
-		if !s.runs || boxes*perBox > 2*s.left {
+		if s.skips(promise.Reads) || boxes*perBox > 2*s.left {
 			continue
 		}
 		result := s.Prove(context.Background(), promise, boxes)

@@ -21,7 +21,7 @@ func (s *Survey) Gap(v *plan.Variable) *Trial {
 	isNeeded := func(input *plan.Variable) bool {
 		return isFormula || input.Default != nil && lang.Text(input.Default) == "previous"
 	}
-	return s.find(func(a *attempt) {
+	return s.find(func(visit func(plan.Slot)) { visit(v.Value) }, func(a *attempt) {
 		g := a.Graph
 		if a.Excess = g.When(g.Apply(op.Missing, a.Slot(v.Value)), g.Const(math.NaN()), g.Const(0)); v.Infer != nil {
 			a.Seek = a.sparsest(v.Infer.RuleBase)
@@ -43,7 +43,7 @@ func (s *Survey) Tie(v *plan.Variable) (trial *Trial, winner, loser plan.Row) {
 	if _, chooses := base.Defuzzifier.(fuzzy.Choice); !chooses {
 		return nil, winner, loser
 	}
-	trial = s.find(func(a *attempt) {
+	trial = s.find(v.Infer.Reads, func(a *attempt) {
 		g, in := a.Graph, a.infer(v.Infer)
 		levels, full := in.levels(in.rules), make([][]Node, base.Graded)
 		for _, f := range in.rules {
@@ -90,13 +90,13 @@ func (s *Survey) Disagreement(v *plan.Variable) (*Trial, *value.Fault) {
 	if len(base.Labels) < 2 && base.Crisp == nil {
 		return nil, nil
 	}
-	return s.refusal(base.Name, "disagree", func(a *attempt) {
+	return s.refusal(v.Infer, base.Name, "disagree", func(a *attempt) {
 		a.Excess = a.Graph.fold(op.Max, a.infer(v.Infer).refusals()[1:]...)
 	})
 }
 
-func (s *Survey) refusal(subject, cause string, pose func(*attempt)) (trial *Trial, fault *value.Fault) {
-	trial = s.find(pose, func(_ Trial, refusal error) bool {
+func (s *Survey) refusal(step plan.Step, subject, cause string, pose func(*attempt)) (trial *Trial, fault *value.Fault) {
+	trial = s.find(step.Reads, pose, func(_ Trial, refusal error) bool {
 		fault, _ = errors.AsType[*value.Fault](refusal)
 		return fault != nil && fault.Variable == subject && strings.Contains(fault.Cause, cause)
 	})
@@ -129,7 +129,7 @@ func (s *Survey) Leap(v *plan.Variable) *Leap {
 		}
 		return s.machine.Frame()[v.Given]
 	}
-	trial := s.find(func(a *attempt) {
+	trial := s.find(v.Infer.Reads, func(a *attempt) {
 		g, in := a.Graph, a.infer(v.Infer)
 		a.Excess, a.Seek = g.When(in.fires(slices.Concat(in.overrides, in.rules)), g.Const(0), g.Const(math.NaN())), a.sparsest(in.base)
 		moving = nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/text"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -67,7 +68,7 @@ func (f *Frame) operate(step *plan.Operate) Node {
 		}
 		result = g.oneOf(args[0], list)
 	case op.Local: // no zone is a day ahead
-		result = g.Apply(op.Add, args[0], f.opaque(step, fmt.Sprintf("%p %v", step.Prepared, args), interval.Zero.Pad(86400), false))
+		result = g.Apply(op.Add, args[0], f.opaque(step, fmt.Sprint("zone ", step.Prepared.(*clock.Zone).Name, args), interval.Zero.Pad(86400), false))
 	default:
 		values, whole := interval.Anything, step.Op.GivesText() || step.Op.Row().Condition
 		switch {

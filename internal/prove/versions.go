@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"reflect"
 	"slices"
 
-	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/op"
 	"github.com/fzr-lang/fzr/lang"
@@ -15,24 +14,12 @@ import (
 
 // Declarations lists how the inputs and outputs of two versions differ.
 func Declarations(old, now *plan.Model) (list []string) {
-	spell := func(v *plan.Variable) string {
-		text := "a " + v.Kind.String()
-		if v.Elements != nil {
-			text += " over " + fmt.Sprint(slices.Sorted(slices.Values(v.Elements)))
-		} else if v.Kind.IsNumeric() && v.Syntax.Role == lang.Input {
-			text += fmt.Sprintf(" in %s..%s", lang.FormatNumber(v.Low), lang.FormatNumber(v.High))
-		}
-		if v.Optional && v.Syntax.Role == lang.Input {
-			text += " or missing"
-		}
-		return text
-	}
 	compare := func(role string, olds, nows []*plan.Variable) {
 		for _, v := range olds {
 			if other := Namesake(nows, v); other == nil {
 				list = append(list, fmt.Sprintf("the %s %s is gone", role, lang.Quote(v.Name)))
-			} else if spell(v) != spell(other) {
-				list = append(list, fmt.Sprintf("the %s %s was %s, and is %s", role, lang.Quote(v.Name), spell(v), spell(other)))
+			} else if declared(v) != declared(other) {
+				list = append(list, fmt.Sprintf("the %s %s was %s, and is %s", role, lang.Quote(v.Name), declared(v), declared(other)))
 			}
 		}
 		for _, v := range nows {
@@ -44,6 +31,35 @@ func Declarations(old, now *plan.Model) (list []string) {
 	compare("input", old.Inputs, now.Inputs)
 	compare("output", old.Outputs, now.Outputs)
 	return list
+}
+
+// declared says what a variable takes or gives, and how a record's text is read for it.
+func declared(v *plan.Variable) string {
+	text, isInput := "a "+v.Kind.String(), v.Syntax.Role == lang.Input
+	switch {
+	case v.Time != nil:
+		if text = "a time"; v.Time.Zone != nil {
+			text += " in " + v.Time.Zone.Name
+		}
+		text += map[clock.Order]string{clock.DayFirst: " with the day first", clock.MonthFirst: " with the month first"}[v.Time.Order]
+	case v.Kind == plan.Set: // its degrees go by their places
+		text += " over " + fmt.Sprint(v.Elements)
+	case v.Elements != nil:
+		text += " over " + fmt.Sprint(slices.Sorted(slices.Values(v.Elements)))
+	}
+	if v.Kind.IsNumeric() && isInput && (v.Time == nil || v.Syntax.Range != nil) {
+		text += fmt.Sprintf(" in %s..%s", lang.FormatNumber(v.Low), lang.FormatNumber(v.High))
+	}
+	if v.Otherwise != "" {
+		text += " that takes any other text for " + lang.Quote(v.Otherwise)
+	}
+	if v.Optional && isInput {
+		text += " or missing"
+	}
+	if v.Column != v.Name && isInput {
+		text += fmt.Sprintf(" from the column %q", v.Column)
+	}
+	return text
 }
 
 // Namesake returns the variable of a list that has another's name, or nil.
@@ -96,7 +112,6 @@ func (p *Prover) beside(old *Frame) (now *Frame, given []Node) {
 		f := p.Lower(g)
 		f.refusing = old.refusing
 		maps.Copy(f.nodes, shared)
-		f.setApart(old.Model)
 		return f
 	}
 	// By induction, versions that remember the same values of each record have the same previous ones.
@@ -112,30 +127,6 @@ func (p *Prover) beside(old *Frame) (now *Frame, given []Node) {
 		now = lower()
 	}
 	return now, given
-}
-
-// setApart gives a node of its own to each value whose node does not say all about it,
-// unless the other version has just the same rules for it.
-func (f *Frame) setApart(other *plan.Model) {
-	for _, step := range f.Model.Steps {
-		infer, ok := step.(*plan.Infer)
-		if !ok {
-			continue
-		}
-		switch d := infer.RuleBase.Defuzzifier.(type) {
-		case fuzzy.IntervalAverage, *fuzzy.IntervalCentroid:
-		case fuzzy.Singletons:
-			if d.Reduce == fuzzy.Centroid {
-				continue
-			}
-		default:
-			continue
-		}
-		if v := other.Named[infer.Variable.Name]; v == nil || v.Infer == nil || !reflect.DeepEqual(v.Infer.RuleBase, infer.RuleBase) {
-			slot := plan.Slot(infer.RuleBase.Value)
-			f.nodes[slot] = f.Graph.add(within{}, f.Slot(slot))
-		}
-	}
 }
 
 // renumbered gives an element its place in another list, or -1.

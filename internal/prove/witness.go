@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -100,7 +101,7 @@ func plain(side span) float64 {
 	if side.Size() >= vast {
 		x = min(max(1000, side.Lo), side.Hi)
 	}
-	for _, candidate := range roundings(x) {
+	for candidate := range roundings(x) {
 		if side.Has(candidate) && (candidate != 0 || side.Size() < vast) {
 			return candidate
 		}
@@ -108,17 +109,22 @@ func plain(side span) float64 {
 	return x
 }
 
-// roundings lists a number to one digit, to two, and so on, and ends with the number itself.
-func roundings(x float64) (list []float64) {
-	for digits := range 16 {
-		near, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits, 64), 64)
-		if near == x {
-			break
+// roundings yields a number to one digit, to two, and so on, and ends with the number itself.
+func roundings(x float64) iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		for digits := 1; digits <= 16 && toDigits(x, digits) != x; digits++ {
+			near := toDigits(x, digits)
+			if !yield(near) || !yield(toDigits(x+math.Copysign(0.5*math.Pow10(int(math.Floor(math.Log10(math.Abs(x))))+1-digits), x-near), digits)) {
+				return
+			}
 		}
-		other, _ := strconv.ParseFloat(strconv.FormatFloat(x+math.Copysign(0.5*math.Pow10(int(math.Floor(math.Log10(math.Abs(x))))-digits), x-near), 'e', digits, 64), 64)
-		list = append(list, near, other)
+		yield(x)
 	}
-	return append(list, x)
+}
+
+func toDigits(x float64, digits int) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
+	return x
 }
 
 // round gives each number of the witness as few digits as keep it one, and nearly as bad a one.
@@ -133,7 +139,7 @@ func (s *search) round() {
 			if d.Kind == Cut || d.Kind == Free || d.Whole || math.IsNaN(x) {
 				continue
 			}
-			candidates := roundings(x)
+			candidates := slices.Collect(roundings(x))
 			if math.Abs(x) > 1e9 && side.Size() >= vast {
 				for _, power := range []int{100, 30, 18, 12, 9, 6, 5, 4, 3, 2, 1} {
 					candidates = slices.Insert(candidates, 0, math.Copysign(math.Pow10(power), x))

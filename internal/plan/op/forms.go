@@ -181,11 +181,11 @@ var forms = map[string]Form{
 	"math.Atanh": smooth(math.Atanh, signed, func(x, _ span) span { return one.Over(one.Sub(x.Square())) }),
 
 	"value.RoundTo": {Bound: roundTo, Slope: func(at *Operands) span { return at.DX.Times(up).Add(at.DY.Times(whole)) }},
-	"clock.Hour":    calendar(clock.Hour, 0, 23, 3600),
-	"clock.Weekday": calendar(clock.Weekday, 1, 7, 86400),
-	"clock.Day":     calendar(clock.Day, 1, 31, 86400),
-	"clock.Month":   calendar(clock.Month, 1, 12, 28*86400),
-	"clock.Year":    calendar(clock.Year, -1, 10000, math.MaxFloat64/32),
+	"clock.Hour":    calendar(clock.Hour, 0, 23, 23*3600),
+	"clock.Weekday": calendar(clock.Weekday, 1, 7, 6*86400),
+	"clock.Day":     calendar(clock.Day, 1, 31, 27*86400),
+	"clock.Month":   calendar(clock.Month, 1, 12, 334*86400),
+	"clock.Year":    calendar(clock.Year, -1, 10000, math.MaxFloat64),
 }
 
 var (
@@ -319,10 +319,11 @@ func roundTo(x, digits, _ span) span {
 	return bound
 }
 
-// calendar is the form of a count from first to last, which then starts again. Each lasts for at least a step.
-func calendar(f func(float64) float64, first, last, step float64) Form {
+// calendar is the form of a count from first to last, which then starts again.
+// It takes at least a lap to come back to a number that it has left.
+func calendar(f func(float64) float64, first, last, lap float64) Form {
 	return Form{Bound: func(x, _, _ span) span {
-		if lo, hi := f(x.Lo), f(x.Hi); lo <= hi && x.Hi-x.Lo < (last-first)*step {
+		if lo, hi := f(x.Lo), f(x.Hi); lo <= hi && x.Hi-x.Lo < lap {
 			return interval.Of(lo, hi)
 		}
 		return interval.Of(first, last).OrNaN(math.IsNaN(f(x.Lo) + f(x.Hi)))

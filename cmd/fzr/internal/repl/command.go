@@ -38,6 +38,8 @@ func commands() []command {
 		{"check", "", "find gaps, and rules that are suspect", (*Session).check},
 		{"test", "", "run the model's tests", (*Session).test},
 		{"prove", "", "decide the model's promises", (*Session).promises},
+		{"diff", "[FILE]", "what the model does otherwise than a file, or than when it was saved", (*Session).diff},
+		{"reach", "CONDITION [by INPUT, …]", "the smallest change to the inputs that meets a condition", (*Session).reach},
 		{"train", "FILE [for COLUMN]", "fit the model to data; undo takes it back. Or: FILE to minimise VARIABLE for N steps", (*Session).train},
 		{"induce", "FILE for COLUMN", "replace the model by one made from data; undo takes it back", (*Session).induce},
 		{"load", "FILE", "change to another model", (*Session).reload},

@@ -5,11 +5,14 @@ import (
 	bitset "math/bits"
 )
 
+// resolution is a little more than the relative step between two numbers.
+const resolution = 3e-16
+
 // Root finds where g is zero between a and b, at which it has the values ga and
 // gb of opposite signs. It is Chandrupatla's method: inverse quadratic steps
 // where they are safe, and bisection elsewhere.
 func Root(g func(float64) float64, a, b, ga, gb, tolerance float64) float64 {
-	tolerance = max(tolerance, 3e-16*max(math.Abs(a), math.Abs(b)))
+	tolerance = max(tolerance, resolution*max(math.Abs(a), math.Abs(b)))
 	step := ga / (ga - gb)
 	for i := 0; i < 200 && ga != 0 && gb != 0 && math.Abs(b-a) > 2*tolerance; i++ {
 		least := tolerance / math.Abs(b-a)

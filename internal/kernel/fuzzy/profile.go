@@ -229,6 +229,9 @@ type Nodes struct {
 	Terms      [][]float64 // each option's degree at each node
 }
 
+// rescaleEvery is how many rules the fractions of Nodes take without overflow.
+const rescaleEvery = 256
+
 // Defuzzify implements Defuzzifier. It holds the set as a fraction, so that it
 // divides once for each node, and not twice for each rule there.
 func (d *Nodes) Defuzzify(p *RuleBase, _ []float64, w *Work) float64 {
@@ -251,7 +254,7 @@ func (d *Nodes) Defuzzify(p *RuleBase, _ []float64, w *Work) float64 {
 			overs[i] = float64(overs[i]*under) + float64(over*unders[i]) - float64(algebraic*both)
 			unders[i] = float64(unders[i]*under) + float64(einstein*both)
 		}
-		for i := 0; k%256 == 255 && i < n; i++ { // before the fractions overflow
+		for i := 0; k%rescaleEvery == rescaleEvery-1 && i < n; i++ {
 			overs[i], unders[i] = overs[i]/unders[i], 1
 		}
 	}
@@ -281,9 +284,12 @@ func (t *tracer) traceCurves(from, to float64) {
 		t.traceCurves(from, split)
 		t.traceCurves(split, to)
 	} else if area > 0 {
-		t.spans = append(t.spans, span{t.panel, from, to, y[0], y[6], area, moment})
+		t.keep(span{t.panel, from, to, y[0], y[6], area, moment})
 	}
 }
+
+// keep is the only place where a list grows without a known bound, so C has its own.
+func (t *tracer) keep(s span) { t.spans = append(t.spans, s) }
 
 // corner finds where one strand passes another under max, or returns from.
 func (t *tracer) corner(from, to float64, y *Samples) float64 {

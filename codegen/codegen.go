@@ -1,9 +1,9 @@
 // Package codegen prints a plan as a Go package that needs only the standard
-// library.
+// library, or as C.
 //
 // This package checks the request and marks the files as generated. The target
 // internal/golang writes the model's own code, and internal/bundle copies in the
-// kernels that this code reaches.
+// kernels that this code reaches. For C, internal/c and internal/ckernel do the same.
 package codegen
 
 import (
@@ -57,7 +57,7 @@ func Generate(model *plan.Model, pkg string, without ...Part) ([]File, error) {
 	if err := checkTrained(model); err != nil {
 		return nil, err
 	}
-	source := lang.Printable(filepath.Base(model.File.Source.Path))
+	source := sourceName(model)
 	generated, err := golang.Generate(model, golang.Options{
 		Package: pkg, Source: source, Marker: markerStart + source + markerEnd,
 		Explain: !slices.Contains(without, Explain), Batch: !slices.Contains(without, Batch),
@@ -67,6 +67,10 @@ func Generate(model *plan.Model, pkg string, without ...Part) ([]File, error) {
 		files = append(files, File(file))
 	}
 	return files, err
+}
+
+func sourceName(model *plan.Model) string {
+	return lang.Printable(filepath.Base(model.File.Source.Path))
 }
 
 // checkTrained refuses a model that could only fail.

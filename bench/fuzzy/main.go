@@ -23,7 +23,7 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 5, "alternating runs of each contender")
-	parts  = flag.String("parts", "main,examples,random,command,start,large", "the tables to make")
+	parts  = flag.String("parts", "main,c,examples,random,command,start,large", "the tables to make")
 	only   = flag.String("only", "", "a regular expression for the models to time")
 	seed   = flag.Uint64("seed", 1, "for the random models and inputs")
 )
@@ -52,6 +52,7 @@ func run(bare timing.Workshop) error {
 	}
 	tables := map[string]func() error{
 		"main":     func() error { return w.raceLibraries(models(data + "/bench/*.fll")) },
+		"c":        func() error { return w.raceC(models(data + "/bench/*.fll")) },
 		"examples": func() error { return w.raceLibraries(models(data + "/fuzzylite/fll/*.fll")) },
 		"random":   func() error { return w.raceLibraries(models(w.Dir + "/random*.fll")) },
 		"command":  func() error { return w.raceCommands(models(data + "/bench/*.fll")) },

@@ -21,16 +21,27 @@ import (
 )
 
 func buildCommand(opts *options) *cobra.Command {
-	var pkg string
+	var pkg, target string
+	var c cFlags
 	var check bool
 	var partNames []string
 	cmd := &cobra.Command{
 		Use:   "build MODEL -o DIR",
-		Short: "Compile a model to a Go package",
+		Short: "Compile a model to a Go package, or to C",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if opts.output == "" {
 				return usagef("build needs a folder: -o DIR")
+			}
+			switch flags := cmd.Flags(); {
+			case target == "c" && flags.Changed("without"):
+				return usagef("--without is for the target go")
+			case target == "c":
+				return c.build(cmd, opts, args[0], pkg, check)
+			case target != "go":
+				return usagef("there is no target %q; the targets are go and c", target)
+			case flags.Changed("float") || flags.Changed("table"):
+				return usagef("--float and --table need --target c")
 			}
 			if pkg != "" && (!token.IsIdentifier(pkg) || pkg == "_") {
 				return usagef("%q is not a Go package name", pkg)
@@ -50,7 +61,7 @@ func buildCommand(opts *options) *cobra.Command {
 			if model, err = runtime.Preground(model, runtime.Options{Context: cmd.Context()}); err != nil {
 				return err
 			}
-			dir, err := surveyFolder(opts.output)
+			dir, err := surveyFolder(opts.output, func(name string) bool { return filepath.Ext(name) == ".go" || filepath.Ext(name) == ".s" })
 			if err != nil {
 				return err
 			}
@@ -64,7 +75,7 @@ func buildCommand(opts *options) *cobra.Command {
 			}
 			changed, obsolete := dir.compare(files)
 			if check && len(changed)+len(obsolete) > 0 {
-				return fmt.Errorf("%s is stale; run fzr build without --check", dir.path)
+				return dir.stale()
 			}
 			if err := cmd.Context().Err(); err != nil {
 				return err
@@ -72,7 +83,10 @@ func buildCommand(opts *options) *cobra.Command {
 			return dir.update(changed, obsolete, pkg)
 		},
 	}
-	cmd.Flags().StringVar(&pkg, "package", "", "the package's name (default: that of the Go files in DIR, or else DIR's own)")
+	cmd.Flags().StringVar(&pkg, "package", "", "the package's name (default: that of the Go files in DIR, or else DIR's own; for C, MODEL's)")
+	cmd.Flags().StringVar(&target, "target", "go", "the `language` to write: go or c")
+	cmd.Flags().IntVar(&c.float, "float", 64, "for C, the `bits` of a number: 32 or 64")
+	cmd.Flags().StringVar(&c.table, "table", "", "for C, write a lookup table of whole numbers, with so many `points` along each input, as in 33x33")
 	cmd.Flags().StringSliceVar(&partNames, "without", nil, "the `parts` to leave out: explain, and batch with all assembly")
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and fail if DIR is stale")
 	return cmd
@@ -86,14 +100,15 @@ type folder struct {
 	pkg       string // that its Go files declare
 }
 
-func surveyFolder(path string) (*folder, error) {
+// surveyFolder reads the files that a build has to do with.
+func surveyFolder(path string, matters func(name string) bool) (*folder, error) {
 	dir := &folder{path: path, generated: map[string][]byte{}}
 	entries, err := os.ReadDir(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	for _, entry := range entries {
-		if extension := filepath.Ext(entry.Name()); extension != ".go" && extension != ".s" {
+		if !matters(entry.Name()) {
 			continue
 		}
 		content, err := os.ReadFile(filepath.Join(path, entry.Name()))
@@ -133,6 +148,10 @@ func (dir *folder) accepts(files []codegen.File) error {
 		}
 	}
 	return nil
+}
+
+func (dir *folder) stale() error {
+	return fmt.Errorf("%s is stale; run fzr build without --check", dir.path)
 }
 
 func (dir *folder) compare(files []codegen.File) (changed []safefile.Content, obsolete []string) {

@@ -207,6 +207,8 @@ func (f *function) call(e *ast.CallExpr) string {
 		return f.convert(callee.Type, e.Args[0])
 	case callee.IsBuiltin():
 		return f.builtin(e)
+	case callee.Type != nil && makesFault(callee.Type):
+		return "1"
 	case argumentOf("slices.Grow", e) != nil:
 		return f.expr(e.Args[0])
 	case !is[*types.Signature](callee.Type):

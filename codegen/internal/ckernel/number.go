@@ -10,15 +10,9 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 )
 
-// Underflow and Tie are the kernels' constants in single precision.
-const (
-	Underflow = 1e-40
-	Tie       = 1e-6
-)
-
 // singleConstants has the values of those constants that depend on the precision.
 var singleConstants = map[string]constant.Value{
-	"Tie": constant.MakeFloat64(Tie), "Underflow": constant.MakeFloat64(Underflow), "resolution": constant.MakeFloat64(1.6e-7),
+	"Tie": constant.MakeFloat64(1e-6), "Underflow": constant.MakeFloat64(1e-40), "resolution": constant.MakeFloat64(1.6e-7),
 	"SmallestNonzeroFloat64": constant.MakeFloat64(math.SmallestNonzeroFloat32),
 	"oneBits":                constant.MakeFloat64(1), "MaxWhole": constant.MakeFloat64(1 << 24), "rescaleEvery": constant.MakeInt64(32),
 }

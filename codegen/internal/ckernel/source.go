@@ -118,6 +118,8 @@ func (s *source) index(node ast.Node) bool {
 		object := s.info.Defs[name]
 		if _, isConst := object.(*types.Const); isConst && object.Pkg().Path() == "math" && singleConstants[name.Name] == nil {
 			continue // it is written as its value
+		} else if makesFault(object.Type()) {
+			continue
 		} else if other := s.objects[nameOf(object)]; other != nil {
 			panic(fmt.Sprintf("codegen: %v and %v have one name in C", object, other))
 		}
@@ -125,6 +127,9 @@ func (s *source) index(node ast.Node) bool {
 	}
 	return names == nil
 }
+
+// makesFault reports whether a function only puts a variable's name into an error.
+func makesFault(t types.Type) bool { return t.String() == "func(variable string) error" }
 
 // nameOf is the name in C of a declaration at the top of a package.
 func nameOf(object types.Object) string {

@@ -80,12 +80,12 @@ func mentions(code, name string) bool {
 // define writes the function, with some statements before its body.
 func (f *function) define(first string, code []string, body *ast.BlockStmt) string {
 	head := f.head(f.name, f.signature, first, f.local)
+	code = append(code, f.statements(body.List)...)
 	for result := range f.signature.Results().Variables() {
-		if result.Name() != "" {
-			code = append(code, f.variable(result, zero(result.Type())))
+		if f.locals[result] != "" {
+			code = slices.Insert(code, 0, f.variable(result, zero(result.Type())))
 		}
 	}
-	code = append(code, f.statements(body.List)...)
 	params := slices.Collect(f.signature.Params().Variables())
 	if f.signature.Recv() != nil {
 		params = append(params, f.signature.Recv())
@@ -175,7 +175,9 @@ func (f *function) assign(s *ast.AssignStmt) (code []string) {
 	var values []string
 	if len(s.Rhs) < len(s.Lhs) {
 		results := hold(f.info.TypeOf(s.Rhs[0]), f.expr(s.Rhs[0]))
-		values = []string{results + ".first", results + ".second"}
+		for _, name := range resultNames[:len(s.Lhs)] {
+			values = append(values, results+"."+name)
+		}
 	}
 	for i := len(values); i < len(s.Rhs); i++ {
 		value := f.as(f.info.TypeOf(s.Lhs[i]), s.Rhs[i])

@@ -120,7 +120,7 @@ func (k *Kernel) typeName(t types.Type) string {
 	return name
 }
 
-var resultNames = []string{"first", "second"}
+var resultNames = []string{"first", "second", "third"}
 
 func declare(typeName, name string) string {
 	if strings.HasSuffix(typeName, "*") {

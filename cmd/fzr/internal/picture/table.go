@@ -62,11 +62,12 @@ func (s scene) decide(o outcome, step *plan.Decide) {
 	columns := mapped(step.Columns, func(c plan.TableColumn) float64 { return s.Frame()[c.Slot] })
 	for i, row := range o.rows {
 		fails, unknown := step.Index.Test(int32(i), columns)
-		if float64(i) == s.Frame()[step.Row] {
+		switch {
+		case float64(i) == s.Frame()[step.Row]:
 			o.firings[row.Pos] = 1
-		} else if fails >= 0 {
+		case fails >= 0:
 			o.ruledOut[i] = step.Columns[fails].Input
-		} else if unknown >= 0 {
+		case unknown >= 0:
 			o.ruledOut[i] = step.Columns[unknown].Input
 		}
 		if fails < 0 && !step.Unique {

@@ -56,7 +56,7 @@ func (s scene) courses() ([]course, error) {
 	list := mapped(traced, func(v *plan.Variable) course { return course{Variable: v} })
 	return list, s.Trace(cmp.Or(s.Steps, TraceSteps(s.Model)), func(m *runtime.Machine) {
 		for i, c := range list {
-			list[i].values = append(c.values, m.Frame()[c.Value])
+			list[i].values = append(list[i].values, m.Frame()[c.Value])
 		}
 	})
 }

@@ -37,7 +37,7 @@ func TestEditsLoseNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, " // \xff", string(stray))
 	_, err = Edited([]byte("\xff\xfe\x00\xd8"), nil, nil)
-	assert.ErrorContains(t, err, "would be lost")
+	require.ErrorContains(t, err, "would be lost")
 	_, err = Edited(nil, charmap.Windows1252, []Edit{{Text: "ж"}})
 	assert.ErrorContains(t, err, "lacks a letter")
 }

@@ -33,6 +33,9 @@ func coresCase(t *testing.T) gentest.Case {
 		path(X, Z) :- path(X, Y), edge(Y, Z)
 		via(X, Y, Z) :- path(X, Y), edge(Y, Z), not edge(X, Z), X < Z
 		safe(X, Y) :- path(X, Y), edge(Y, Z), trap(T), 1 / (X + Z - T) > 0
+		both(X, Y) :- edge(X, Y), X < 200
+		both(X, Z) :- both(X, Y), edge(Y, Z), both(Y, Z)
+		output boths = count { both(_, _) }
 		output paths = count { path(_, _) }
 		output rounded = sum { X / 7 + Y / 3 : via(X, Y, _) }
 		output safes = count { safe(_, _) }`)

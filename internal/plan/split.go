@@ -7,7 +7,7 @@ import (
 )
 
 // Split says how a nest may run on all cores. It is nil unless the nest starts with a loop
-// over many rows, only reads the database, and could not tell when its head gains a fact.
+// over many rows, and only reads the database.
 func (n *Nest) Split() *facts.Split {
 	head := n.Clause.Head.Relation
 	first := slices.IndexFunc(n.Moves, func(m Move) bool { return m.Op == Scan || m.Op == Fork || m.Op == Enumerate })
@@ -33,7 +33,9 @@ func (n *Nest) Split() *facts.Split {
 		case Probe:
 			indexed := len(m.Key) > 0 && len(m.Key) < len(m.Literal.Args)
 			read(m, indexed)
-			onlyReads = onlyReads && (indexed || m.Literal.Relation != head)
+			if m.Literal.Relation == head && !indexed {
+				split.Probes, onlyReads = true, onlyReads && len(m.Key) > 0
+			}
 		case Fork:
 			read(&m.Rivals[0], true)
 			read(&m.Rivals[1], true)

@@ -67,6 +67,7 @@ type Database struct {
 	whole     int     // that span's length
 	pieceWork float64 // of the last piece
 	outboxes  []outbox
+	rests     map[*Split]float64 // the work that a join does alone before its next wave
 
 	snapshot *Snapshot // of the Store, for this record
 	pairing  mirror
@@ -295,7 +296,7 @@ func (s *Schema) States(relation int, values ...Value) bool {
 	}
 	row := make([]Cell, len(values))
 	for i, v := range values {
-		row[i] = s.own(v)
+		row[i] = s.own(v, v.tag())
 	}
 	for i := range table.Degrees {
 		if stated := table.Cells[i*table.Arity:][:table.Arity]; slices.Equal(stated, row) || table.Symmetric && stated[0] == row[1] && stated[1] == row[0] {

@@ -3,7 +3,6 @@ package facts
 import (
 	"math"
 	"math/bits"
-	"slices"
 )
 
 // A database reads a store's rows key by key, as its joins ask for them, and gives
@@ -12,52 +11,38 @@ import (
 // A mirror pairs a database's cells with those of a snapshot. Each value that both have is paired.
 type mirror struct {
 	*Snapshot
-	theirs []Cell   // by our cell; 0 or past the end if the store lacks the value
-	ours   []uint64 // a hash table of their cell in the upper half, and ours in the lower
+	theirs []Cell // by our cell; 0 or past the end if the store lacks the value
+	ours   slots  // tagged by their cell, scrambled so that no two are alike
 	paired int
 }
 
-func (m *mirror) slot(theirs Cell) *uint64 {
-	i := homeOf(theirs*0x9E3779B1, m.ours)
-	for m.ours[i] != 0 && Cell(m.ours[i]>>32) != theirs {
-		i = after(i, m.ours)
-	}
-	return &m.ours[i]
-}
+func scrambled(c Cell) uint32 { return c * 0x9E3779B1 }
 
 func (m *mirror) pair(ours, theirs Cell) {
-	if m.paired++; 2*m.paired > len(m.ours) {
-		old := m.ours
-		m.ours = make([]uint64, 2*len(old))
-		for _, pair := range old {
-			if pair != 0 {
-				*m.slot(Cell(pair >> 32)) = pair
-			}
-		}
+	if m.paired++; m.ours.isFull(m.paired) {
+		m.ours = m.ours.grown(m.paired)
 	}
 	for int(ours) >= len(m.theirs) {
 		m.theirs = append(roomy(m.theirs), 0)
 	}
-	m.theirs[ours], *m.slot(theirs) = theirs, uint64(theirs)<<32|uint64(ours)
+	m.theirs[ours], *m.ours.vacancy(scrambled(theirs)) = theirs, tagged(scrambled(theirs), ours)
 }
 
 // fromStore returns our cell for one of the store's.
 func (s *Symbols) fromStore(theirs Cell) Cell {
-	if pair := *s.mirror.slot(theirs); pair != 0 {
-		return Cell(pair)
+	m, tag := s.mirror, scrambled(theirs)
+	_, ours := m.ours.seek(tag, m.ours.home(tag))
+	if ours == 0 {
+		v, _ := valueAt(m.text, theirs)
+		ours = s.add(v)
+		m.pair(ours, theirs)
 	}
-	v, _ := valueAt(s.mirror.text, theirs)
-	if !v.IsNumber {
-		v.Number = math.NaN()
-	}
-	ours := s.add(v.Text, v.Number)
-	s.mirror.pair(ours, theirs)
 	return ours
 }
 
 // stored returns our cell for a value that the store has, or 0.
-func (s *Symbols) stored(v Value) Cell {
-	if theirs := s.mirror.lexicon.find(s.mirror.text, v); theirs != 0 {
+func (s *Symbols) stored(v Value, tag uint32) Cell {
+	if theirs := s.mirror.lexicon.find(s.mirror.text, v, tag); theirs != 0 {
 		return s.fromStore(theirs)
 	}
 	return 0
@@ -82,7 +67,7 @@ func (db *Database) follows() bool {
 	db.mirror.Snapshot = latest
 	for theirs := Cell(len(known.text)); int(theirs) < len(latest.text); {
 		v, next := valueAt(latest.text, theirs)
-		if ours := db.own(v); ours != 0 {
+		if ours := db.own(v, v.tag()); ours != 0 {
 			db.mirror.pair(ours, theirs)
 		}
 		theirs = next
@@ -93,13 +78,13 @@ func (db *Database) follows() bool {
 // reflect pairs the model's constants, and finds the shelf of each input relation.
 func (db *Database) reflect() {
 	m := &db.pairing
-	if len(m.ours) == 0 || len(m.ours) > 8*m.paired+64 {
-		m.ours = make([]uint64, 64)
+	if m.ours = m.ours.emptied(m.paired); m.ours == nil {
+		m.ours = make(slots, 64)
 	}
-	clear(m.ours)
 	m.Snapshot, m.theirs, m.paired, db.mirror = db.snapshot, m.theirs[:0], 0, m
 	for ours := Cell(1); int(ours) <= db.Len(); ours++ {
-		if theirs := m.lexicon.find(m.text, db.Value(ours)); theirs != 0 {
+		v := db.Value(ours)
+		if theirs := m.lexicon.find(m.text, v, v.tag()); theirs != 0 {
 			m.pair(ours, theirs)
 		}
 	}
@@ -164,32 +149,31 @@ func (r *Relation) toStore(columns uint64, key []Cell) []Cell {
 	return row
 }
 
-// storedRows visits the store's rows that have a key, the newest first, while visit returns true.
-func (r *Relation) storedRows(columns uint64, key []Cell, visit func(i int, reversed bool) bool) {
+// storedRows lists at most so many of the store's rows that have a key, the newest first. Those that have it the
+// other way round, in a symmetric relation, come before the rest. The list is valid until the next.
+func (r *Relation) storedRows(columns uint64, key []Cell, most int) (rows []int, reversed int) {
 	h, wanted := r.shelf, r.toStore(columns, key)
 	if wanted == nil {
-		return
+		return nil, 0
 	}
-	if h.Symmetric {
-		for at := h.index(columns>>1 | columns&1<<1).first([]Cell{wanted[1], wanted[0]}); at.next(h); {
-			if !visit(at.row, true) {
-				return
-			}
-		}
+	if rows = r.db.found[:0]; h.Symmetric {
+		rows = h.index(columns>>1|columns&1<<1).find(rows, most, h, []Cell{wanted[1], wanted[0]})
 	}
-	for at := h.index(columns).first(wanted); at.next(h); {
-		if !visit(at.row, false) {
-			return
-		}
-	}
+	r.db.found = h.index(columns).find(rows, most, h, wanted)
+	return r.db.found, len(rows)
 }
 
 // storedBest is the highest degree among the store's rows that have a key.
 func (r *Relation) storedBest(columns uint64, key []Cell) (best float64) {
-	r.storedRows(columns, key, func(i int, _ bool) bool {
-		best = max(best, r.shelf.degree(i))
-		return best < 1
-	})
+	for _, most := range [...]int{1, math.MaxInt} { // as a rule the first is certain
+		rows, _ := r.storedRows(columns, key, most)
+		for _, i := range rows {
+			best = max(best, r.shelf.degree(i))
+		}
+		if best == 0 || best == 1 {
+			break
+		}
+	}
 	return best
 }
 
@@ -199,8 +183,7 @@ func (r *Relation) storedSize(columns uint64, key []Cell) int {
 	if wanted == nil {
 		return 0
 	}
-	at := r.shelf.index(columns).first(wanted)
-	return int(at.links[at.at].size)
+	return len(r.shelf.index(columns).listed(r.shelf, wanted, new([1]uint32)))
 }
 
 // Fetched entries have no row of their own. One that is not certain is numbered from
@@ -229,14 +212,8 @@ func (x *Index) fetch(key []Cell) []Cell {
 		r.db.spend((f.ends[g] - start) >> 1)
 		return f.entries[start:f.ends[g]]
 	}
-	db, found := r.db, r.db.found[:0]
-	r.storedRows(x.columns, key, func(i int, reversed bool) bool {
-		if reversed {
-			i = ^i
-		}
-		found = append(found, i)
-		return true
-	})
+	db := r.db
+	found, reversed := r.storedRows(x.columns, key, math.MaxInt)
 	var own []Cell
 	if g := x.keys.Find(key); g >= 0 {
 		own = x.groups[g]
@@ -264,11 +241,10 @@ func (x *Index) fetch(key []Cell) []Cell {
 	for ; len(own) > 0; own = own[size:] {
 		enter(r.Degree(int(own[0])), own[1:size])
 	}
-	slices.Reverse(found)
-	for _, i := range found {
-		flip, cells := 0, db.entry[:0]
-		if i < 0 {
-			i, flip = ^i, 1
+	for n := len(found) - 1; n >= 0; n-- {
+		i, flip, cells := found[n], 0, db.entry[:0]
+		if n < reversed {
+			flip = 1
 		}
 		for column, row := 0, r.shelf.row(i); column < len(row); column++ {
 			if x.columns>>column&1 == 0 {
@@ -277,7 +253,7 @@ func (x *Index) fetch(key []Cell) []Cell {
 		}
 		enter(r.shelf.degree(i), cells)
 	}
-	db.found, f.ends = found, append(f.ends, len(f.entries))
+	f.ends = append(f.ends, len(f.entries))
 	db.spend(len(found))
 	return f.entries[start:]
 }

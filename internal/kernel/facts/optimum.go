@@ -48,6 +48,7 @@ type standing struct {
 	caused        bool
 	waits, hasRow bool
 	converges     bool   // a cycle has bettered it by little, and yet by more than rounding
+	isResidue     bool   // its cost is only what rounding has left of larger ones
 	visit         uint32 // of the search for a cycle
 }
 
@@ -66,11 +67,12 @@ type offer struct {
 type frontier struct {
 	db      *Database
 	derives []int
-	heap    []offer
+	heap    Heap[offer]
 	queue   []waiter // come before the heap
 	inTurn  bool     // all offers join the queue
 	latest  offer    // to become a row,
 	causes  bool     // which the running joins start from
+	drifts  bool     // a cycle has cancelled but for rounding
 
 	keys, waiting, bettered, nextLook int
 	visits                            uint32
@@ -107,9 +109,15 @@ func (db *Database) openFrontier(t *Task, inTurn bool) *frontier {
 	f, _ := db.Kept[t.Number].(*frontier)
 	if f == nil {
 		f = new(frontier)
-		db.Kept[t.Number] = f
+		db.Kept[t.Number], f.heap.Before = f, func(a, b offer) bool { return f.before(a.score, b.score, a.relation) }
 	}
-	*f = frontier{db: db, derives: t.Derives, heap: f.heap[:0], inTurn: inTurn, nextLook: leastBettered}
+	f.heap.items = f.heap.items[:0]
+	*f = frontier{db: db, derives: t.Derives, heap: f.heap, inTurn: inTurn, nextLook: leastBettered}
+	for _, i := range t.Reads { // their values bring their rounding along
+		if o := db.Relations[i].optima; o != nil && o.frontier.drifts {
+			f.drifts, f.largest = true, max(f.largest, o.frontier.largest)
+		}
+	}
 	f.eachOptimal(func(r *Relation) {
 		if r.optima == nil {
 			r.optima = &optima{keeps: r.Keeps(), isText: db.schema.Tables[r.number].KeepsText}
@@ -145,6 +153,7 @@ func (r *Relation) Offer(x float64, key ...Cell) bool {
 	if s.hasRow && f.causes && !o.isText && f.isDrift(w, offered.cost) {
 		return false
 	}
+	s.isResidue = offered.cost != 0 && f.leavesResidue(offered.cost)
 	waited := s.waits
 	s.score, s.waits, s.cause, s.caused = offered, true, f.latest.waiter, f.causes
 	if !waited {
@@ -157,19 +166,32 @@ func (r *Relation) Offer(x float64, key ...Cell) bool {
 	case f.inTurn, f.causes && offered == f.latest.score:
 		f.queue = append(f.queue, w)
 	default:
-		f.push(offer{offered, w})
+		f.heap.Push(offer{offered, w})
 	}
 	return true
 }
 
+// The shares of a number that rounding may lose in some steps, and that are small but more than that.
+const rounding, little = 0x1p-46, 0x1p-26
+
+// leavesResidue reports a cost that is next to nothing, and has not come by small steps from one that was more.
+func (f *frontier) leavesResidue(cost float64) bool {
+	size, from := math.Abs(cost), math.Abs(f.latest.cost)
+	return size <= rounding*f.largest && (!f.causes || from == 0 || size <= little*from || f.standing(f.latest.waiter).isResidue)
+}
+
 // isDrift reports a key's own value that has come back round a cycle, bettered only by rounding.
-// Steps of 0.3, -0.1 and -0.2 would otherwise keep falling.
+// Steps of 0.3, -0.1 and -0.2 would otherwise keep falling. After one such, no value is exact
+// any more, and a clause that adds two would double the error. So rounding then betters nothing.
 func (f *frontier) isDrift(key waiter, cost float64) bool {
-	const rounding, little = 0x1p-46, 0x1p-26
 	s := f.standing(key)
 	gain := s.cost - cost
 	if s.converges || gain > little*f.largest || gain == math.Trunc(gain) { // whole numbers are exact
 		return false
+	}
+	if (f.drifts || s.isResidue && key == f.latest.waiter) && gain <= rounding*f.largest {
+		f.drifts = true
+		return true
 	}
 	size := math.Abs(s.cost)
 	for w, steps := f.latest.waiter, 0; w != key; steps++ {
@@ -180,7 +202,18 @@ func (f *frontier) isDrift(key waiter, cost float64) bool {
 		w, size = on.cause, max(size, math.Abs(on.cost))
 	}
 	s.converges = gain > rounding*size && gain <= little*size
+	f.drifts = f.drifts || gain <= rounding*size
 	return gain <= rounding*size
+}
+
+// Drifted reports whether a task has met such a cycle.
+func (db *Database) Drifted() bool {
+	for _, kept := range db.Kept {
+		if f, ok := kept.(*frontier); ok && f.drifts {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Relation) scoreOf(x float64) score {
@@ -228,44 +261,19 @@ func (f *frontier) standing(w waiter) *standing {
 	return &f.db.Relations[w.relation].optima.standings[w.row]
 }
 
-func (f *frontier) push(o offer) {
-	f.heap = append(roomy(f.heap), o)
-	i := len(f.heap) - 1
-	for ; i > 0 && f.before(o.score, f.heap[(i-1)/2].score, o.relation); i = (i - 1) / 2 {
-		f.heap[i] = f.heap[(i-1)/2]
-	}
-	f.heap[i] = o
-}
-
-func (f *frontier) pop() waiter {
-	top, last := f.heap[0], f.heap[len(f.heap)-1]
-	heap, i := f.heap[:len(f.heap)-1], 0
-	for child := 1; child < len(heap); i, child = child, 2*child+1 {
-		if child+1 < len(heap) && f.before(heap[child+1].score, heap[child].score, last.relation) {
-			child++
-		}
-		if !f.before(heap[child].score, last.score, last.relation) {
-			break
-		}
-		heap[i] = heap[child]
-	}
-	f.heap[i], f.heap = last, heap
-	return top.waiter
-}
-
 // next returns a key whose offer waits. The queue and the heap also hold offers that were bettered.
 func (f *frontier) next() (w waiter) {
 	if !f.inTurn && f.bettered > f.keys {
-		for f.inTurn = true; len(f.heap) > 0; {
-			f.queue = append(f.queue, f.pop())
+		for f.inTurn = true; f.heap.Len() > 0; {
+			f.queue = append(f.queue, f.heap.Pop().waiter)
 		}
 	}
-	if len(f.queue) == 0 && len(f.heap) > 4*f.waiting {
-		all := f.heap
-		f.heap = all[:0]
+	if len(f.queue) == 0 && f.heap.Len() > 4*f.waiting {
+		all := f.heap.items
+		f.heap.items = all[:0]
 		for _, o := range all {
 			if s := f.standing(o.waiter); s.waits && s.score == o.score {
-				f.push(o)
+				f.heap.Push(o)
 			}
 		}
 	}
@@ -273,7 +281,7 @@ func (f *frontier) next() (w waiter) {
 		if len(f.queue) > 0 {
 			w, f.queue = f.queue[0], f.queue[1:]
 		} else {
-			w = f.pop()
+			w = f.heap.Pop().waiter
 		}
 		if f.standing(w).waits {
 			return w

@@ -119,6 +119,10 @@ func (p *pairs) rebuild(s *cellSet, extra Cell) {
 	margin := (high-low)/4 + 32
 	first := (low - min(low, margin)) &^ 31
 	bitmap, table := int((high+margin-first)/32)+1, 1<<bits.Len(uint(len(p.members))*4/3)
+	const ample = 32 // words, which spare a small set its growing where an earlier record's has left them
+	if cap(s.words) >= ample {
+		table = max(table, ample)
+	}
 	size := table
 	if s.first = isTable; bitmap <= table {
 		size, s.first = bitmap, first

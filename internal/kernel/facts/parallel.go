@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"errors"
 	"math/bits"
 	"runtime"
 	"slices"
@@ -13,10 +14,11 @@ import (
 // then added in the order of the pieces. So the rows, their order and any fault are those of one
 // goroutine, and nothing is locked.
 
-// Split describes a join that changes nothing but its head, and cannot see what it adds to that.
+// Split describes a join that changes nothing but its head.
 type Split struct {
 	Head, Outer int  // relations
 	Fresh       bool // the outermost loop reads only the fresh rows
+	Probes      bool // it looks up whole facts of the head, and so could see those that it adds
 	Reads       []Reading
 }
 
@@ -31,8 +33,10 @@ const (
 	leastOuter   = 128
 	leastShared  = 1 << 15
 	pieceWork    = 1 << 13
+	postingWork  = 2 // what going through an outbox adds to a narrow fact, which is quick to insert
 	piecesPerJob = 32
 	mostPosted   = 1 << 22 // cells; a piece with more is run alone
+	restWaves    = 16      // after a wave that did not pay, a join does as much work alone as so many
 )
 
 // A piece is a part of the span that is read next, counted from its start.
@@ -45,7 +49,8 @@ type outbox struct {
 	degrees []float64 // empty while all are 1
 	count   int
 	work    float64
-	failed  bool
+	probes  bool // as in the Split
+	failed  bool // the piece must be run alone
 
 	owned [][]uint32 // by job, the pairs that it is to insert, and then those that were new
 	isNew []uint64
@@ -100,14 +105,17 @@ func (db *Database) spent() float64 { return db.work + float64(patience-db.patie
 // Share runs a join on all cores. The join works in the database that it is given, on a copy of the frame.
 func (db *Database) Share(s *Split, frame []float64, join func(*Database, []float64)) {
 	var views []*Database
-	db.whole = 0
+	if db.whole = 0; db.rests == nil {
+		db.rests = map[*Split]float64{}
+	}
 	db.runPiece(piece{0, leastOuter / 4}, frame, join)
 	total, perRow := db.whole, db.pieceWork/(leastOuter/4)
 	for done := leastOuter / 4; done < total; {
 		before, from := db.spent(), done
-		if left := perRow * float64(total-done); left < leastShared {
+		if left := perRow * float64(total-done); left < leastShared || db.rests[s] > 0 {
 			done = min(total, 4*done)
 			db.runPiece(piece{from, done}, frame, join)
+			db.rests[s] -= db.pieceWork
 		} else {
 			if views == nil {
 				views = db.views(s)
@@ -179,7 +187,7 @@ func (db *Database) wave(s *Split, views []*Database, left piece, rows int, fram
 		for i := int(taken.Add(1)) - 1; i < count; i = int(taken.Add(1)) - 1 {
 			box := &boxes[i]
 			box.open(piece{left.from + i*rows, min(left.from+(i+1)*rows, left.to)}, len(views))
-			own.outbox = box
+			own.outbox, box.probes = box, s.Probes
 			box.failed = view.Try(func() { view.runPiece(box.piece, frame, join) }) != nil
 			if box.work = view.pieceWork; box.failed || len(box.cells) > mostPosted/16 { // the wave ends with the pieces that are taken
 				if last := int(taken.Swap(int32(count))); last < count {
@@ -193,12 +201,17 @@ func (db *Database) wave(s *Split, views []*Database, left piece, rows int, fram
 		end = count
 	}
 	head.receive(boxes[:end], len(views))
+	work, posted := 0.0, 0
 	for i := range boxes[:end] {
-		db.work += boxes[i].work
+		work, posted = work+boxes[i].work, posted+boxes[i].count
+	}
+	if db.work += work; head.Arity() <= 2 && float64(postingWork*posted*len(views)) > work*float64(len(views)-1) {
+		db.rests[s] = restWaves * work
 	}
 	db.heed()
 	if end < count && boxes[end].to > 0 {
 		db.runPiece(boxes[end].piece, frame, join)
+		db.rests[s] = restWaves * float64(pieceWork*len(views))
 		end++
 	}
 	return boxes[end-1].to
@@ -243,13 +256,11 @@ func (box *outbox) addPair(a, b Cell) {
 
 func (box *outbox) counted() {
 	if box.count++; len(box.cells) > mostPosted {
-		panic(halt{errTooMany{}})
+		panic(halt{errAlone})
 	}
 }
 
-type errTooMany struct{}
-
-func (errTooMany) Error() string { return "a piece has too many facts" }
+var errAlone = errors.New("a piece must be run alone")
 
 // receive adds the facts that were posted.
 func (r *Relation) receive(boxes []outbox, jobs int) {

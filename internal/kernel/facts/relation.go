@@ -106,7 +106,11 @@ func (r *Relation) DegreeOf(row ...Cell) float64 {
 	if r.partial {
 		return max(r.ownDegree(row), r.storedBest(r.shelf.all(), row))
 	}
-	return r.ownDegree(row)
+	degree := r.ownDegree(row)
+	if r.outbox != nil && r.outbox.probes && degree < 1 { // the wave may be adding it
+		panic(halt{errAlone})
+	}
+	return degree
 }
 
 func (r *Relation) ownDegree(row []Cell) float64 {

@@ -16,15 +16,16 @@ type sieve struct {
 	places  []int // of those columns, in an entry
 	keys    Tuples
 	trees   []boxTree
-	hits    []uint32
+	hits    []uint64 // an entry's place in its group, and then in its tree
 	entries []Cell
 }
 
 // A boxTree covers the first entries of a group, which may have grown since.
 type boxTree struct {
-	order  []uint32    // the entries' places in the group
-	levels [][]float64 // the least and the greatest number of each column, for each entry and then for each box
-	debt   int         // entries that were read for want of a tree over them
+	order   []uint32    // the entries' places in the group
+	entries []Cell      // in that order, so that the hits lie side by side
+	levels  [][]float64 // the least and the greatest number of each column, for each entry and then for each box
+	debt    int         // entries that were read for want of a tree over them
 }
 
 // A box holds 8 others, or entries. A tree is built once as many readings of its entries could have paid for it.
@@ -64,8 +65,8 @@ func (x *Index) Within(scan int, columns uint64, limits []float64, key ...Cell) 
 	s.hits, s.entries = s.hits[:0], s.entries[:0]
 	read := s.search(t, limits, len(t.levels)-1, 0)
 	slices.Sort(s.hits) // as a scan would find them, so that sums round alike
-	for _, at := range s.hits {
-		s.entries = append(s.entries, group[at:][:size]...)
+	for _, hit := range s.hits {
+		s.entries = append(s.entries, t.entries[int(uint32(hit))*size:][:size]...)
 	}
 	s.entries = append(s.entries, group[len(t.order)*size:]...)
 	db.spend(read + len(s.entries)/size)
@@ -97,10 +98,10 @@ func (s *sieve) build(t *boxTree, db *Database, group []Cell, size int) {
 		sorted[i] = ranked{db.Number(group[i*size+s.places[0]]), uint32(i * size)}
 	}
 	slices.SortFunc(sorted, func(a, b ranked) int { return cmp.Compare(a.first, b.first) })
-	*t = boxTree{order: make([]uint32, len(sorted))}
+	*t = boxTree{order: make([]uint32, len(sorted)), entries: make([]Cell, 0, len(group))}
 	level := make([]float64, 0, width*len(sorted))
 	for i, entry := range sorted {
-		t.order[i] = entry.at
+		t.order[i], t.entries = entry.at, append(t.entries, group[entry.at:][:size]...)
 		for _, place := range s.places {
 			x := db.Number(group[int(entry.at)+place])
 			level = append(level, x, x)
@@ -131,7 +132,7 @@ boxes:
 			}
 		}
 		if level == 0 {
-			s.hits = append(s.hits, t.order[i])
+			s.hits = append(s.hits, uint64(t.order[i])<<32|uint64(i))
 		} else {
 			opened += 1 + s.search(t, limits, level-1, i)
 		}

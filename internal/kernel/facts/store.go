@@ -80,6 +80,7 @@ func (s *Store) publish(next *Snapshot) {
 type Change struct {
 	before, next *Snapshot
 	row          [MaxArity]Cell
+	found        []int
 }
 
 // Update makes a change, of which readers see all or nothing. It cannot be undone
@@ -111,13 +112,13 @@ func (c *Change) Add(number int, degree float64, origin Origin, values ...Value)
 	row := c.row[:len(values)]
 	if earlier > 0 && !h.Repeats && c.find(row, values) {
 		known := false
-		h.equal(row, h.lockedIndex(h.all()), func(i int) {
+		for _, i := range c.equal(h, row) {
 			if i < earlier && h.degree(i) != degree {
 				h.remove(i)
 			} else {
 				known = known || h.degree(i) == degree && h.origin(i).Rest == origin.Rest
 			}
-		})
+		}
 		if known && !h.Counted {
 			return
 		}
@@ -133,14 +134,25 @@ func (c *Change) Add(number int, degree float64, origin Origin, values ...Value)
 // Remove removes all rows of a fact, if there are any.
 func (c *Change) Remove(number int, values ...Value) {
 	if h, row := &c.next.shelves[number], c.row[:len(values)]; c.find(row, values) {
-		h.equal(row, h.lockedIndex(h.all()), h.remove)
+		for _, i := range c.equal(h, row) {
+			h.remove(i)
+		}
 	}
+}
+
+// equal lists the rows of a fact, which in a symmetric relation may stand either way round.
+func (c *Change) equal(h *shelf, row []Cell) []int {
+	whole := h.lockedIndex(h.all())
+	if c.found = whole.find(c.found[:0], h.count, h, row); h.Symmetric && row[0] != row[1] {
+		c.found = whole.find(c.found, h.count, h, []Cell{row[1], row[0]})
+	}
+	return c.found
 }
 
 // find fills a row with the cells of some values, if they all have one.
 func (c *Change) find(row []Cell, values []Value) bool {
 	for i, v := range values {
-		if row[i] = c.next.lexicon.find(c.next.lexicon.text.String(), v); row[i] == 0 {
+		if row[i] = c.next.lexicon.find(c.next.lexicon.text.String(), v, v.tag()); row[i] == 0 {
 			return false
 		}
 	}
@@ -239,17 +251,5 @@ func (h *shelf) remove(i int) {
 	atomic.StoreUint32(&h.cells[i*(1+h.Arity)], h.removed)
 	for _, index := range h.built() {
 		index.leave(h, i)
-	}
-}
-
-// equal visits the rows of a fact, which in a symmetric relation may stand either way round.
-func (h *shelf) equal(row []Cell, whole *sharedIndex, visit func(i int)) {
-	each := func(row []Cell) {
-		for at := whole.first(row); at.next(h); {
-			visit(at.row)
-		}
-	}
-	if each(row); h.Symmetric && row[0] != row[1] {
-		each([]Cell{row[1], row[0]})
 	}
 }

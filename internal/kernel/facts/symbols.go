@@ -9,7 +9,9 @@ package facts
 
 import (
 	"cmp"
+	"hash/maphash"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 )
@@ -24,13 +26,27 @@ type Value struct {
 	IsNumber bool
 }
 
+// The seed of tags, so that no one can choose values whose tags are alike.
+var (
+	seed = maphash.MakeSeed()
+	salt = maphash.String(seed, "a number")
+)
+
+func (v Value) tag() uint32 {
+	if v.IsNumber {
+		high, low := bits.Mul64(math.Float64bits(unsigned(v.Number))^salt, 0x9E3779B97F4A7C15)
+		return uint32((high ^ low) * 0x9E3779B97F4A7C15 >> 32)
+	}
+	return uint32(maphash.String(seed, v.Text))
+}
+
 // Symbols interns values. Its zero value is empty.
 type Symbols struct {
 	texts    []string  // by cell, less 1
 	numbers  []float64 // likewise, and NaN for a text
 	decimals []float64 // what the first texts spell, as far as Before has needed
-	ofText   map[string]Cell
-	ofNumber map[uint64]Cell
+	table    slots     // of the cells that are neither the base's nor a store's
+	tabled   int
 	base     *Symbols // holds the first cells, and is only read
 	mirror   *mirror  // nil unless there is a store
 }
@@ -72,54 +88,51 @@ func (s *Symbols) Intern(v Value) Cell {
 	return s.OfText(v.Text)
 }
 
-// OfText returns a text's cell.
-func (s *Symbols) OfText(text string) Cell {
-	if c := s.find(Value{Text: text}); c != 0 {
+func (s *Symbols) intern(v Value) Cell {
+	tag := v.tag()
+	if c := s.find(v, tag); c != 0 {
 		return c
 	}
-	if s.ofText == nil {
-		s.ofText = map[string]Cell{}
+	if s.tabled++; s.table.isFull(s.tabled) {
+		s.table = s.table.grown(s.tabled)
 	}
-	text = strings.Clone(text) // or it might hold on to a whole file
-	c := s.add(text, math.NaN())
-	s.ofText[text] = c
+	c := s.add(Value{strings.Clone(v.Text), v.Number, v.IsNumber}) // or it might hold on to a whole file
+	*s.table.vacancy(tag) = tagged(tag, c)
 	return c
 }
 
-// FindNumber returns a number's cell, or 0 if it has none.
-func (s *Symbols) FindNumber(x float64) Cell { return s.find(Value{Number: x, IsNumber: true}) }
+// OfText returns a text's cell.
+func (s *Symbols) OfText(text string) Cell { return s.intern(Value{Text: text}) }
 
-func (s *Symbols) find(v Value) Cell {
-	c := s.own(v)
+// OfNumber returns the cell of a number that is not NaN.
+func (s *Symbols) OfNumber(x float64) Cell { return s.intern(Value{Number: x, IsNumber: true}) }
+
+// FindNumber returns a number's cell, or 0 if it has none.
+func (s *Symbols) FindNumber(x float64) Cell {
+	v := Value{Number: x, IsNumber: true}
+	return s.find(v, v.tag())
+}
+
+func (s *Symbols) find(v Value, tag uint32) Cell {
+	c := s.own(v, tag)
 	if c == 0 && s.mirror != nil {
-		return s.stored(v)
+		return s.stored(v, tag)
 	}
 	return c
 }
 
 // own returns the cell of a value that did not come from a store, or 0.
-func (s *Symbols) own(v Value) (c Cell) {
-	for layer := s; layer != nil && c == 0; layer = layer.base {
-		if v.IsNumber {
-			c = layer.ofNumber[math.Float64bits(unsigned(v.Number))]
-		} else {
-			c = layer.ofText[v.Text]
+func (s *Symbols) own(v Value, tag uint32) Cell {
+	for layer := s; layer != nil; layer = layer.base {
+		if table := layer.table; table != nil {
+			for i, c := table.seek(tag, table.home(tag)); c != 0; i, c = table.seek(tag, i+1) {
+				if s.Value(c) == v {
+					return c
+				}
+			}
 		}
 	}
-	return c
-}
-
-// OfNumber returns the cell of a number that is not NaN.
-func (s *Symbols) OfNumber(x float64) Cell {
-	if c := s.FindNumber(x); c != 0 {
-		return c
-	}
-	if s.ofNumber == nil {
-		s.ofNumber = map[uint64]Cell{}
-	}
-	c := s.add("", unsigned(x))
-	s.ofNumber[math.Float64bits(unsigned(x))] = c
-	return c
+	return 0
 }
 
 // unsigned turns −0 into 0.
@@ -130,7 +143,11 @@ func unsigned(x float64) float64 {
 	return x
 }
 
-func (s *Symbols) add(text string, x float64) Cell {
+func (s *Symbols) add(v Value) Cell {
+	text, x := v.Text, math.NaN()
+	if v.IsNumber {
+		x = unsigned(v.Number)
+	}
 	s.texts, s.numbers = append(roomy(s.texts), text), append(roomy(s.numbers), x)
 	return Cell(len(s.texts))
 }

@@ -1,9 +1,6 @@
 package facts
 
-import (
-	"container/heap"
-	"math"
-)
+import "math"
 
 // Task is a group of clauses that are deduced together, or a question about
 // facts that fills a slot.
@@ -178,25 +175,11 @@ func (db *Database) recur(t *Task, start, round func(), advance func() bool) {
 
 // An agenda holds the facts that wait for their degree's turn.
 type agenda struct {
-	degrees  degreeHeap
+	degrees  Heap[float64]
 	byDegree map[float64]*[]waiter
 }
 
 type waiter struct{ relation, row uint32 }
-
-// degreeHeap has the highest degree first.
-type degreeHeap struct{ list []float64 }
-
-func (h *degreeHeap) Len() int           { return len(h.list) }
-func (h *degreeHeap) Less(i, j int) bool { return h.list[i] > h.list[j] }
-func (h *degreeHeap) Swap(i, j int)      { h.list[i], h.list[j] = h.list[j], h.list[i] }
-func (h *degreeHeap) Push(x any)         { h.list = append(h.list, x.(float64)) }
-
-func (h *degreeHeap) Pop() any {
-	last := h.list[len(h.list)-1]
-	h.list = h.list[:len(h.list)-1]
-	return last
-}
 
 func (r *Relation) waitingCharge() int { return 1 + degreeCharge + r.surcharge }
 
@@ -214,11 +197,11 @@ func (db *Database) postpone(r *Relation, degree float64, row []Cell) {
 	list := a.byDegree[degree]
 	if list == nil {
 		if a.byDegree == nil {
-			a.byDegree = map[float64]*[]waiter{}
+			a.byDegree, a.degrees.Before = map[float64]*[]waiter{}, func(a, b float64) bool { return a > b }
 		}
 		list = new([]waiter)
 		a.byDegree[degree] = list
-		heap.Push(&a.degrees, degree)
+		a.degrees.Push(degree)
 	}
 	*list = append(*list, waiter{r.number, uint32(i)})
 }
@@ -229,7 +212,7 @@ func (db *Database) descend() bool {
 	if a.degrees.Len() == 0 {
 		return false
 	}
-	db.level = heap.Pop(&a.degrees).(float64)
+	db.level = a.degrees.Pop()
 	for _, w := range *a.byDegree[db.level] {
 		if r := &db.Relations[w.relation]; r.promised[w.row] == db.level {
 			db.room += r.waitingCharge() // it was charged when it began to wait

@@ -16,8 +16,8 @@ type Tuples struct {
 
 	// A row's number, plus 1, is found by its one cell or else by its hash.
 	byCell []uint32
-	slots  []uint64 // the hash in the upper half
-	hashed int      // rows that are in slots; the rest enter when next needed
+	slots  slots
+	hashed int // rows that are in slots; the rest enter when next needed
 }
 
 // Reset empties t, in time that follows what it held.
@@ -25,10 +25,7 @@ func (t *Tuples) Reset(width int) {
 	for i := 0; t.width == 1 && i < t.count; i++ {
 		t.byCell[t.Row(i)[0]] = 0
 	}
-	if len(t.slots) > 8*t.hashed+64 {
-		t.slots = nil
-	}
-	clear(t.slots)
+	t.slots = t.slots.emptied(t.hashed)
 	if len(t.chunks) > 0 {
 		clear(t.chunks[1:])
 		t.chunks = append(t.chunks[:0], t.chunks[0][:0])
@@ -76,7 +73,7 @@ func (t *Tuples) Intern(row []Cell) (int, bool) {
 		if *slot != 0 {
 			return int(uint32(*slot)) - 1, false
 		}
-		*slot = h | uint64(t.count+1)
+		*slot = tagged(h, uint32(t.count+1))
 		t.hashed++
 	}
 	chunk := t.next()
@@ -93,54 +90,35 @@ func (t *Tuples) next() *[]Cell {
 	return &t.chunks[i]
 }
 
-// hash fills the upper half of a word.
-func hash(row []Cell) uint64 {
+func hash(row []Cell) uint32 {
 	var h uint64
 	for _, c := range row {
 		h = (h ^ h>>29 + uint64(c)) * 0x9E3779B97F4A7C15
 	}
-	return h >> 32 << 32
+	return uint32(h >> 32)
 }
 
 // slot returns the slot that holds a row, or the empty one where it belongs.
-func (t *Tuples) slot(row []Cell, h uint64) *uint64 {
-	if t.hashed < t.count || 4*t.count >= 3*len(t.slots) {
+func (t *Tuples) slot(row []Cell, h uint32) *uint64 {
+	if t.hashed < t.count || t.slots.isFull(t.count) {
 		t.catchUp()
 	}
-	for i := t.home(h); ; i = (i + 1) & (len(t.slots) - 1) {
-		if s := t.slots[i]; s == 0 || s>>32 == h>>32 && slices.Equal(t.Row(int(uint32(s))-1), row) {
+	for i := t.slots.home(h); ; i = (i + 1) & (len(t.slots) - 1) {
+		if s := t.slots[i]; s == 0 || uint32(s>>32) == h && slices.Equal(t.Row(int(uint32(s))-1), row) {
 			return &t.slots[i]
 		}
 	}
 }
 
-func (t *Tuples) home(slot uint64) int { return int(slot >> 32 * uint64(len(t.slots)) >> 32) }
-
 // catchUp makes room for one more row, and enters those that were only listed.
 func (t *Tuples) catchUp() {
-	size := max(8, len(t.slots))
-	for 4*t.count >= 3*size {
-		size *= 2
-	}
-	if old := t.slots; size > len(old) {
-		t.slots = make([]uint64, size)
-		for _, s := range old {
-			if s != 0 {
-				t.place(s)
-			}
-		}
+	if t.slots.isFull(t.count) {
+		t.slots = t.slots.grown(t.count)
 	}
 	for ; t.hashed < t.count; t.hashed++ {
-		t.place(hash(t.Row(t.hashed)) | uint64(t.hashed+1))
+		h := hash(t.Row(t.hashed))
+		*t.slots.vacancy(h) = tagged(h, uint32(t.hashed+1))
 	}
-}
-
-func (t *Tuples) place(slot uint64) {
-	i := t.home(slot)
-	for t.slots[i] != 0 {
-		i = (i + 1) & (len(t.slots) - 1)
-	}
-	t.slots[i] = slot
 }
 
 // Sorted returns the rows' numbers, ordered by Compare column after column.

@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"container/heap"
 	"encoding/binary"
 	"slices"
 
@@ -36,22 +35,9 @@ type derivative struct {
 	turn   int
 }
 
-// derivatives has the highest degree first, and then the oldest, so that proofs are short.
-type derivatives struct{ list []derivative }
-
-func (d *derivatives) Len() int      { return len(d.list) }
-func (d *derivatives) Swap(i, j int) { d.list[i], d.list[j] = d.list[j], d.list[i] }
-func (d *derivatives) Push(x any)    { d.list = append(d.list, x.(derivative)) }
-
-func (d *derivatives) Less(i, j int) bool {
-	a, b := &d.list[i], &d.list[j]
-	return a.degree > b.degree || a.degree == b.degree && a.turn < b.turn
-}
-
-func (d *derivatives) Pop() any {
-	last := d.list[len(d.list)-1]
-	d.list = d.list[:len(d.list)-1]
-	return last
+// before puts the highest degree first, and then the oldest, so that proofs are short.
+func (d derivative) before(other derivative) bool {
+	return d.degree > other.degree || d.degree == other.degree && d.turn < other.turn
 }
 
 // A solver finds all answers of a goal, and of the goals that it leads to.
@@ -59,7 +45,7 @@ type solver struct {
 	*Prover
 	goals   map[string]*goal
 	opened  []*goal
-	pending derivatives
+	pending facts.Heap[derivative]
 	turns   int
 }
 
@@ -88,14 +74,19 @@ func (p *Prover) deduce(relation int, wanted []facts.Cell) {
 	if wanted = p.askable(relation, wanted); p.isSolved(relation, wanted) {
 		return
 	}
-	s := &solver{Prover: p, goals: map[string]*goal{}}
+	s := &solver{Prover: p, goals: map[string]*goal{}, pending: facts.Heap[derivative]{Before: derivative.before}}
 	s.open(relation, wanted)
 	for steps := 1; s.pending.Len() > 0; steps++ {
 		if s.turns > p.DB.Limit/recordCharge || steps%1024 == 0 && p.DB.Context != nil && p.DB.Context.Err() != nil {
 			p.DB.Lack("it has too many facts to explain; raise the limit with --max-facts (MaxFacts in Go)", relation)
 			break
 		}
-		s.advance(heap.Pop(&s.pending).(derivative))
+		d := s.pending.Pop()
+		if s.advance(d); d.goal.isRestless() && p.DB.Drifted() {
+			p.DB.Lack("rounding keeps bettering it round a cycle whose steps cancel", relation)
+			s.push(d) // so that the goals count as unfinished
+			break
+		}
 	}
 	for _, g := range s.opened {
 		for i, degree := range g.degrees {
@@ -157,7 +148,7 @@ func (s *solver) open(relation int, wanted []facts.Cell) *goal {
 func (s *solver) push(d derivative) {
 	s.turns++
 	d.turn = s.turns
-	heap.Push(&s.pending, d)
+	s.pending.Push(d)
 }
 
 // pass takes a derivative past its next literal, if that holds with a fact or a condition of some degree.
@@ -259,6 +250,9 @@ func (s *solver) conclude(d derivative) {
 		s.offer(waiting, row, d.degree)
 	}
 }
+
+// isRestless reports whether the best values have been replaced many times each.
+func (g *goal) isRestless() bool { return len(g.best) > 0 && g.answers.Len() > 16*len(g.best) }
 
 // replace makes the next answer that of a row's key, if the row is the best for it so far.
 func (g *goal) replace(rows *facts.Relation, row []facts.Cell) bool {

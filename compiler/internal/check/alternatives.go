@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/compiler/internal/tree"
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -65,6 +67,47 @@ func (c *Checker) alternatives(s *source) (parts []*source) {
 		return parts
 	}
 	return nil
+}
+
+// openBraces is open for an aggregate. An `or` that binds a variable there stands for a hidden relation with a clause
+// for each side, if those are atoms with the same variables. Where ways are counted they may have no _, which that would drop.
+func (c *Checker) openBraces(b *body, e *lang.Aggregate) {
+	literals := tree.Conjuncts(e.Body)
+	countsWays := e.Func.Text == "sum" || len(e.Values) == 0
+	for i, literal := range literals {
+		sides := lang.Operands(literal, "or")
+		if len(sides) < 2 {
+			continue
+		}
+		setOf := func(side lang.Expr) []string {
+			return slices.Compact(slices.Sorted(slices.Values(b.logic.variables(false, side))))
+		}
+		names, bound := setOf(sides[0]), c.boundBy(b.logic, literals)
+		isUnfit := func(side lang.Expr) bool {
+			r, args := c.Atom(side)
+			return r == nil || !slices.Equal(setOf(side), names) || countsWays && slices.ContainsFunc(args, tree.IsBlank)
+		}
+		isFree := func(name string) bool { return !bound[name] && !b.inherits(name) }
+		if slices.ContainsFunc(sides, isUnfit) || !slices.ContainsFunc(names, isFree) || len(names) > facts.MaxArity {
+			continue
+		}
+		atom := &lang.Call{Pos: literal.Position(), Func: &lang.Name{Pos: literal.Position(), Text: lang.Text(literal)}}
+		types := bodyIn(nil, b.logic)
+		c.findNumbers(types, sides)
+		var columns []plan.Column
+		for _, name := range names {
+			atom.Args = append(atom.Args, &lang.Name{Pos: atom.Pos, Text: name})
+			columns = append(columns, plan.Column{Name: name, IsNumber: types.numbers[name], IsTime: types.times[name]})
+		}
+		either := c.newRelation(&plan.Relation{Pos: atom.Pos, Name: atom.Func.Text, Columns: columns, Hidden: true})
+		for _, side := range sides {
+			tail := lang.Tail{Body: []lang.Expr{lang.Unparen(side)}}
+			c.addSource(either, &source{statement: &lang.Clause{Notes: lang.Notes{Pos: atom.Pos}, Tail: tail}, args: atom.Args, Tail: tail})
+		}
+		literals[i], c.Relations[either.Name] = atom, either
+		defer delete(c.Relations, either.Name)
+	}
+	c.open(b, slices.Concat(e.Values, literals), literals)
 }
 
 // branches lists the literals that `and` and `or` join, at any depth.

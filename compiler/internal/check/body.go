@@ -211,7 +211,7 @@ func (c *Checker) Unbound(r *plan.Register) {
 	if r.Name == "_" {
 		fault.Hintf("_ stands only as an argument in a body")
 	} else {
-		fault.Hintf("bind it in a plain atom of the body (within braces, name alternatives with a clause); or write %q for a constant, or _ after not for any value", r.Name)
+		fault.Hintf("bind it in a plain atom of the body (within braces, name with a clause any alternatives whose variables differ, or that count a _); or write %q for a constant, or _ after not for any value", r.Name)
 	}
 }
 
@@ -239,7 +239,7 @@ func (c *Checker) aggregate(e *lang.Aggregate, in scope) Operand {
 	}
 	b := c.aggregateBody(e, in)
 	b.crisp, b.hidden = true, witnesses
-	c.open(b, slices.Concat(e.Values, e.Body), e.Body)
+	c.openBraces(b, e)
 	switch {
 	case len(e.Values) == 0:
 		a.Kind, a.Value = plan.Sum, &plan.Formula{Value: plan.Const(1)}

@@ -383,7 +383,7 @@ func (c completer) operands() []Item {
 		}
 	}
 	return slices.Concat(logic, c.variables(func(*plan.Variable) bool { return true }), c.relations(), c.aliases(),
-		plain(Keyword, "not", "pi", "true", "false"), builtins(stdlib.Functions), aggregates)
+		plain(Keyword, "not", "pi", "true", "false"), builtins(stdlib.Functions), ofClauses)
 }
 
 func (c completer) variables(fits func(*plan.Variable) bool) (items []Item) {

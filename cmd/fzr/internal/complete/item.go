@@ -194,7 +194,9 @@ func engines() (items []Item) {
 	return items
 }
 
-var aggregates = []Item{
+// ofClauses are the built-ins that are no functions, since they go through many values.
+var ofClauses = []Item{
+	{"range", Builtin, "range(low, high, step)", "in a clause, N = range(0, 10) gives each whole number from low up to, but without, high; the step is 1 if it is left out"},
 	{"count", Builtin, "count { body }", "the number of ways in which the body holds"},
 	{"sum", Builtin, "sum { X : body }", "the sum over the ways in which the body holds"},
 }

@@ -24,6 +24,8 @@ func TestRenameIsExact(t *testing.T) {
 		"input red\ninput a over («red», blue)\nvar b = a = «red» and red > 1",
 		"input «who»: name\ninput relation p(x)\nq :- p(«who»), p(\"who\")\ntest \"t\" { given «who» = who expect q }",
 		"input relation p(x, y)\nq(«X») :- p(«X», _), count { p(«X», Y), p(Y, _) } > 1\nr(X) :- p(X, X)",
+		"input relation «p»(x), q(x)\noutput a = count { «p»(X) or q(X) } + count { «p»(X) or q(X) }",
+		"input relation p(x), q(x)\noutput a = count { «X» : p(«X») or q(«X») }",
 		"input relation p(x, y)\nq :- count { p(«Y», «Y») } > count { p(Y, Y) }",
 		"input relation «floor»(x: number)\nq(Y) :- «floor»(X), Y = floor(X)",
 		"input relation e(a, b)\noutput relation «loop»(a)\nvar k = patterns {\n «loop»(A) :- e(A, A)\n}\nvar v = k is «loop» and «loop»(_)",

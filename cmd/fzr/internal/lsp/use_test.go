@@ -71,6 +71,12 @@ func TestCompletionOfModules(t *testing.T) {
 	assert.Contains(t, labels, "lib/brakes.fzr")
 }
 
+func TestHoverOverRange(t *testing.T) {
+	q := askCar(t, "digit(N) :- N = ra‸nge(0, 10)")
+	item, _ := q.explain(q.cursor())
+	assert.Equal(t, "range(low, high, step)", item.Detail)
+}
+
 func TestHoverAndDefinitionAcrossFiles(t *testing.T) {
 	for _, c := range []struct {
 		at, hover, file string

@@ -106,7 +106,9 @@ func (m *Model) firstWithoutValue(machine *data.Evaluator) error {
 }
 
 func (m *Model) newMachine() *data.Evaluator {
-	return m.binder.NewEvaluator(m.program, m.machineOptions)
+	machine := m.binder.NewEvaluator(m.program, m.machineOptions)
+	machine.States.Limit = cmp.Or(m.options.MaxState, machine.States.Limit)
+	return machine
 }
 
 func (m *Model) borrow(ctx context.Context) *data.Evaluator {
@@ -296,6 +298,7 @@ func (s *Session) MarshalBinary() ([]byte, error) {
 func (s *Session) UnmarshalBinary(stored []byte) error {
 	states, _, err := s.machine.Restore(stored)
 	if err == nil {
+		states.Limit = s.machine.States.Limit
 		s.machine.States, s.state = states, nil
 	}
 	return err

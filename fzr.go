@@ -96,7 +96,8 @@ func compile(file *lang.File, err error) (*Model, error) {
 }
 
 func newModel(program *runtime.Program, options Options) (*Model, error) {
-	m := &Model{program: program, binder: data.NewBinder(program.Model), options: options, machineOptions: runtime.Options{MaxFacts: options.MaxFacts}}
+	m := &Model{program: program, binder: data.NewBinder(program.Model), options: options}
+	m.machineOptions = runtime.Options{MaxFacts: options.MaxFacts, Jobs: options.Jobs, Seed: options.Seed}
 	m.binder.Skip = data.NoteSkipped(m.notef)
 	for _, warning := range program.Model.File.AllWarnings() {
 		m.notef("%v", warning)

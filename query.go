@@ -137,6 +137,12 @@ type Options struct {
 	Store *Store
 	// MaxFacts is how many facts one record may derive; 0 means 50 million.
 	MaxFacts int
+	// MaxState is how many megabytes a Session may remember; 0 means 1,024.
+	MaxState int
+	// Jobs is how many goroutines one record may use; 0 means one for each core.
+	Jobs int
+	// Seed, unless it is nil, replaces that of each hopfield block.
+	Seed *uint64
 	// Note hears what fzr run would say on stderr of a file or of JSON: that an optional
 	// input has no column, or that facts are skipped. Several goroutines may call it at once.
 	Note func(string)

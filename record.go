@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"iter"
 	"maps"
+	"os"
 	"slices"
 
 	"golang.org/x/text/encoding"
@@ -125,10 +127,12 @@ type Reading struct {
 	Percent  int               // the number that a cell of 100% stands for: 100 or 1
 	Columns  map[string]string // the heading of an input or of the id, by its name
 	NoHeader bool              // a table's first row is a record, and its columns are named 1, 2, 3…
+	// Convert writes the records of a "Parquet file" or a "workbook" as CSV or JSON Lines. If it is nil, such files are refused.
+	Convert func(format string, file *os.File, text io.Writer) error
 }
 
 func (how Reading) options() (data.Options, error) {
-	options := data.Options{Encoding: how.Encoding, Decimal: how.Decimal, Percent: data.Percent(how.Percent), NoHeader: how.NoHeader}
+	options := data.Options{Encoding: how.Encoding, Decimal: how.Decimal, Percent: data.Percent(how.Percent), NoHeader: how.NoHeader, Convert: how.Convert}
 	if !slices.Contains([]byte{0, '.', ','}, how.Decimal) || !slices.Contains([]int{0, 1, 100}, how.Percent) {
 		return options, fmt.Errorf("a Reading's Decimal is '.' or ',' and its Percent is 1 or 100, not %q and %d", how.Decimal, how.Percent)
 	}

@@ -10,11 +10,13 @@ import (
 
 	"github.com/fzr-lang/fzr"
 	"github.com/fzr-lang/fzr/cmd/fzr/internal/serve"
+	"github.com/fzr-lang/fzr/cmd/fzr/internal/tabular"
 )
 
 func serveCommand(opts *options) *cobra.Command {
 	config := serve.Config{Log: log.New(os.Stderr, "fzr: ", 0)}
 	var decimal decimalFlag
+	var state stateFlags
 	cmd := &cobra.Command{
 		Use:   "serve MODEL",
 		Short: "Answer for a model over HTTP",
@@ -27,16 +29,22 @@ Changing facts needs the token. So does every request, if it listens beyond this
   fzr serve drive.fzr --facts company --store drive.db --token-file token`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			for _, name := range []string{"format", "output", "seed", "column", "sheet"} {
+			for _, name := range []string{"format", "output", "column"} {
 				if cmd.Flags().Changed(name) {
 					return usagef("serve takes no --%s", name)
 				}
 			}
-			if config.Timeout <= 0 || config.MaxBody < 1 || config.MaxBody > 1024 {
-				return usagef("--timeout is more than 0, and --max-body lies in 1..1024")
+			if config.Timeout <= 0 || state.limit < 1 || config.MaxBody < 1 || config.MaxBody > 1024 {
+				return usagef("--timeout and --max-state are more than 0, and --max-body lies in 1..1024")
 			}
-			config.Model, config.Facts, config.MaxFacts, config.Jobs = args[0], opts.facts, opts.maxFacts, opts.jobs
-			config.Reading = fzr.Reading{Encoding: opts.encoding, Decimal: byte(decimal), Percent: opts.percent, NoHeader: opts.noHeader}
+			config.Model, config.Facts, config.State = args[0], opts.facts, state.path
+			config.Options = fzr.Options{MaxFacts: opts.maxFacts, MaxState: state.limit, Jobs: opts.jobs}
+			if opts.seedIsGiven() {
+				config.Options.Seed = &opts.seed
+			}
+			config.Reading = fzr.Reading{
+				Encoding: opts.encoding, Decimal: byte(decimal), Percent: opts.percent, NoHeader: opts.noHeader, Convert: tabular.Converter(opts.sheet),
+			}
 			if err := checkServed(config); err != nil {
 				return err
 			}
@@ -53,11 +61,11 @@ Changing facts needs the token. So does every request, if it listens beyond this
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:8080", "the `ADDRESS` to listen on; the port 0 takes any that is free")
 	flags.StringVar(&config.Store, "store", "", "keep the facts in this `FILE`, which --facts fills only if it is new")
 	flags.StringVar(&config.TokenFile, "token-file", "", "a `FILE` with the token that clients send as Authorization: Bearer")
-	flags.StringVar(&config.State, "state", "", "go on from the state in this `FILE`, and keep it there")
 	flags.StringVar(&config.Decisions, "log", "", "add each record and its outputs to this `FILE`, which fzr run can replay")
 	flags.DurationVar(&config.Timeout, "timeout", 10*time.Second, "how long a request may take")
 	flags.IntVar(&config.MaxBody, "max-body", 4, "how many `MB` a request may hold")
 	decimal.register(cmd)
+	state.register(cmd)
 	opts.registerFacts(cmd)
 	return cmd
 }

@@ -102,3 +102,25 @@ output steps = count { done(client, _) }
 		writing.Wait()
 	}
 }
+
+func TestServeReadsAWorkbook(t *testing.T) {
+	t.Parallel()
+	workbook, err := os.ReadFile("internal/tabular/testdata/plain.xlsx")
+	require.NoError(t, err)
+	s := site{t, t.TempDir()}
+	s.write(".", map[string]string{"m.fzr": "input relation area(share: number)\noutput known = area(1.234)\n", "seed/area.xlsx": string(workbook)})
+	cmd := exec.CommandContext(t.Context(), "fzr", strings.Fields("serve m.fzr --listen 127.0.0.1:0 --facts seed --sheet Sheet --seed 2")...)
+	cmd.Dir, cmd.Stderr = s.dir, os.Stderr
+	stdout, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() }) // the test's context has killed it
+	url, err := bufio.NewReader(stdout).ReadString('\n')
+	require.NoError(t, err)
+	response, err := http.Post(strings.TrimSpace(url)+"/v1/eval", "", strings.NewReader("{}"))
+	require.NoError(t, err)
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	require.JSONEq(t, `{"known": 1}`, string(answer))
+}

@@ -9,7 +9,7 @@ import (
 )
 
 // Binary is a format of data files that is not text.
-type Binary string
+type Binary = string
 
 // The binary formats.
 const (

@@ -24,6 +24,7 @@ type Evaluator struct {
 	block     *runtime.Block // nil until enough rows have come
 	ranAhead  bool           // the machine holds the outputs of the row that was last yielded
 	object    *Record        // that ParseObject fills
+	writer    *Writer        // of AppendJSON
 }
 
 // NewEvaluator returns an evaluator with a clone of the binder.
@@ -209,11 +210,10 @@ func (e *Evaluator) ParseObject(text string) *Record {
 
 // AppendJSON appends the outputs of the last run as fzr run writes them for a row, less the line's end.
 func (e *Evaluator) AppendJSON(text []byte, row *Record) ([]byte, error) {
-	writer, err := NewWriter(nil, Layout{Format: JSONLines, Columns: OutputColumns(e.Model), Source: row.reader})
-	if err != nil {
-		return nil, err
+	if e.writer == nil || e.writer.Source != row.reader {
+		e.writer, _ = NewWriter(nil, Layout{Format: JSONLines, Columns: OutputColumns(e.Model), Source: row.reader}) // only Keep can fail
 	}
-	rows := &Rows{writer: writer, text: text}
+	rows := &Rows{writer: e.writer, text: text}
 	if err := rows.Copy(row); err != nil {
 		return nil, err
 	}

@@ -41,21 +41,21 @@ func (s *Server) eval(ctx context.Context, c *call) (outputs []byte, err error) 
 	return outputs, s.logDecision(c, outputs)
 }
 
+// In JSON, the ends of lines stand only between tokens.
+var oneLine = strings.NewReplacer("\n", " ", "\r", " ")
+
 // logDecision writes the record with one more member, which fzr run passes over.
 func (s *Server) logDecision(c *call, outputs []byte) error {
 	if s.decisions == nil {
 		return nil
 	}
-	members := bytes.TrimSpace(c.body[bytes.IndexByte(c.body, '{')+1 : bytes.LastIndexByte(c.body, '}')])
-	line := append([]byte{'{'}, members...)
-	for i, b := range line {
-		if b == '\n' || b == '\r' { // in JSON these stand only between tokens
-			line[i] = ' '
+	line := []byte{'{'}
+	gjson.ParseBytes(c.body[bytes.IndexByte(c.body, '{'):]).ForEach(func(name, value gjson.Result) bool {
+		if name.Str != "fzr_decision" { // as in a line of the log that is asked again
+			line = fmt.Appendf(line, "%s:%s,", name.Raw, oneLine.Replace(value.Raw))
 		}
-	}
-	if len(members) > 0 {
-		line = append(line, ',')
-	}
+		return true
+	})
 	line = fmt.Appendf(line, `"fzr_decision":{"time":%q,"model":%q,"outputs":%s}}`+"\n", time.Now().UTC().Format(time.RFC3339Nano), c.digest, outputs)
 	if _, err := s.decisions.Write(line); err != nil {
 		return s.failed("the decision could not be logged", err)

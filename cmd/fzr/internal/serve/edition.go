@@ -53,7 +53,8 @@ func (s *Server) install(ctx context.Context, model *fzr.Model) (err error) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	e := &edition{digest: model.Digest(), stateful: model.Stateful(), queries: map[string]func() (*fzr.Query, error){}}
-	options := fzr.Options{MaxFacts: s.config.MaxFacts, Note: func(note string) { s.config.Log.Print(note) }}
+	options := s.config.Options
+	options.Note = func(note string) { s.config.Log.Print(note) }
 	if model, err = model.With(options); err != nil {
 		return err
 	}
@@ -73,6 +74,11 @@ func (s *Server) install(ctx context.Context, model *fzr.Model) (err error) {
 		return fmt.Errorf("the model cannot go on from the state: %w", err)
 	}
 	s.current.Store(e)
+	for _, input := range e.model.Inputs() {
+		if input.Kind == fzr.Facts && !input.Optional && e.store != nil {
+			s.config.Log.Printf("the store does not supply %s yet, so a record without its own list of that is refused", input.Name)
+		}
+	}
 	return nil
 }
 

@@ -45,6 +45,9 @@ func (s *Server) failed(what string, err error) error {
 	return refusef(http.StatusInternalServerError, "%s; the server's messages say why", what)
 }
 
+// Every answer has these, and none changes them in place.
+var jsonType, noSniffing = []string{"application/json"}, []string{"nosniff"}
+
 func (s *Server) routes() http.Handler {
 	routes := map[string]route{}
 	for _, r := range []route{
@@ -61,8 +64,7 @@ func (s *Server) routes() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		start, route := time.Now(), routes[r.URL.Path]
 		c := &call{edition: s.current.Load(), request: r, header: w.Header()}
-		c.header.Set("Content-Type", "application/json")
-		c.header.Set("X-Content-Type-Options", "nosniff")
+		c.header["Content-Type"], c.header["X-Content-Type-Options"] = jsonType, noSniffing
 		var text []byte
 		err := s.guard.check(r, route.access)
 		if err == nil {

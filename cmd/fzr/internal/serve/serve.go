@@ -36,13 +36,12 @@ const (
 type Config struct {
 	Model, Facts, Store, State, TokenFile, Decisions string
 
-	Listen   string
-	Reading  fzr.Reading // of Facts
-	Timeout  time.Duration
-	MaxBody  int // in megabytes
-	MaxFacts int
-	Jobs     int
-	Log      *log.Logger
+	Listen  string
+	Reading fzr.Reading // of Facts
+	Options fzr.Options // but for the Store and the Note
+	Timeout time.Duration
+	MaxBody int // in megabytes
+	Log     *log.Logger
 }
 
 // Server is one that listens.
@@ -65,7 +64,7 @@ type Server struct {
 
 // Open loads the model and its facts, and listens. The caller must go on to Serve.
 func Open(ctx context.Context, config Config) (*Server, error) {
-	s := &Server{config: config, admitted: make(chan struct{}, maxAdmitted), workers: make(chan struct{}, workersPerJob*config.Jobs)}
+	s := &Server{config: config, admitted: make(chan struct{}, maxAdmitted), workers: make(chan struct{}, workersPerJob*config.Options.Jobs)}
 	if err := s.open(ctx); err != nil {
 		return nil, errors.Join(err, s.close())
 	}

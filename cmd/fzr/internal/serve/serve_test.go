@@ -42,7 +42,7 @@ func configFor(t *testing.T, source string) Config {
 	dir := t.TempDir()
 	return Config{
 		Model: write(t, filepath.Join(dir, "model.fzr"), source), TokenFile: write(t, filepath.Join(dir, "token"), token+"\r\n"),
-		Listen: "127.0.0.1:0", Timeout: 20 * time.Second, MaxBody: 1, Jobs: 2, Log: log.New(t.Output(), "", 0),
+		Listen: "127.0.0.1:0", Timeout: 20 * time.Second, MaxBody: 1, Options: fzr.Options{Jobs: 2}, Log: log.New(t.Output(), "", 0),
 	}
 }
 
@@ -302,6 +302,20 @@ test "nothing" { given x = 0 expect y = 0 }
 	assert.NotEqual(t, first, c.ask("/healthz", ""))
 }
 
+func TestTheStateIsLimitedAfterARestartToo(t *testing.T) {
+	t.Parallel()
+	config := configFor(t, "input x\noutput rise = x - previous(x, 0)\n")
+	config.State, config.Options.MaxState = config.Model+".state", 1
+	c := start(t, config)
+	for _, letter := range "abc" {
+		c.ask("/v1/eval", `{"x": 1, "id": "`+strings.Repeat(string(letter), 400_000)+`"}`)
+	}
+	c.stop()
+	status, answer, _ := start(t, config).send("/v1/eval", `{"x": 1, "id": "d"}`)
+	assert.Equal(t, http.StatusUnprocessableEntity, status)
+	assert.Contains(t, answer, "limited to 1 MB")
+}
+
 func TestStateAndLog(t *testing.T) {
 	t.Parallel()
 	const model = "input x\noutput rise = x - previous(x, 0)\n"
@@ -318,6 +332,8 @@ func TestStateAndLog(t *testing.T) {
 	answers = append(answers, c.ask("/v1/eval", `{"id": "a", "x": 4}`))
 	assert.JSONEq(t, `{"id":"a","rise":3}`, answers[2])
 
+	answers = append(answers, c.ask("/v1/eval", `{"id": "a", "fzr_decision": {"outputs": {"rise": 9}}, "x": 4}`))
+
 	logged, err := os.ReadFile(config.Decisions)
 	require.NoError(t, err)
 	lines, replay := strings.Split(strings.TrimSpace(string(logged)), "\n"), c.current.Load().model.NewSession()
@@ -327,5 +343,6 @@ func TestStateAndLog(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, answers[i], string(again))
 		assert.Contains(t, line, `"outputs":`+answers[i])
+		assert.Equal(t, 1, strings.Count(line, "fzr_decision"))
 	}
 }

@@ -28,9 +28,16 @@ func (w *workshop) raceLibraries(paths []string) error {
 		return err
 	}
 	cores := runtime.NumCPU()
-	fmt.Printf("| model | fuzzylite, ns | generated `Eval` | generated `EvalBatch` | on %d cores | loaded `EvalBatch` | on %[1]d cores |", cores)
-	fmt.Println(" `EvalFloats` | `Eval`, result read | `Eval`, result kept | answers that agree |\n|---" + strings.Repeat("|--:", 10) + "|")
-	var columns [8][]float64
+	onAll := fmt.Sprintf("on %d cores", cores)
+	headings := []string{
+		"generated `Eval`", "generated `EvalBatch`", onAll, "loaded `EvalBatch`", onAll, "`EvalFloats`", "`Eval`, result read", "`Eval`, result kept",
+	}
+	clock := "time"
+	if *quick {
+		headings, clock = headings[:2], "cpu"
+	}
+	fmt.Printf("| model | fuzzylite, ns | %s | answers that agree |\n|---%s|\n", strings.Join(headings, " | "), strings.Repeat("|--:", len(headings)+2))
+	columns := make([][]float64, len(headings))
 	for i, path := range paths {
 		model, err := fzr.Load(path)
 		if err != nil {
@@ -46,13 +53,15 @@ func (w *workshop) raceLibraries(paths []string) error {
 			return err
 		}
 		generated := func(cores int) timing.Contender {
-			return w.selfTimed(driver, fmt.Sprint(i), "rows.bin", fmt.Sprint(cores))
+			return w.selfTimed(driver, fmt.Sprint(i), "rows.bin", fmt.Sprint(cores), clock)
 		}
 		records := recordsOf(model, rows)
-		times, ratios, err := timing.Race(*rounds,
-			w.selfTimed(w.peer, path, "rows.bin", "100", "time", fmt.Sprint(rowCount)),
+		contenders := []timing.Contender{
+			w.selfTimed(w.peer, path, "rows.bin", "100", clock, fmt.Sprint(rowCount)),
 			generated(0), generated(1), generated(cores), byBatch(model, rows, 1), byBatch(model, rows, cores),
-			byFloats(model, rows), byNameRead(model, records), byNameKept(model, records))
+			byFloats(model, rows), byNameRead(model, records), byNameKept(model, records),
+		}
+		times, ratios, err := timing.Race(*rounds, contenders[:1+len(headings)]...)
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"embed"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -23,8 +24,9 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 5, "alternating runs of each contender")
-	parts  = flag.String("parts", "main,c,examples,random,command,start,large", "the tables to make")
+	parts  = flag.String("parts", "main,c,examples,random,anfis,drawn,command,start,large", "the tables to make")
 	only   = flag.String("only", "", "a regular expression for the models to time")
+	quick  = flag.Bool("quick", false, "time only generated code on one core, in processor time, which suits a busy machine")
 	seed   = flag.Uint64("seed", 1, "for the random models and inputs")
 )
 
@@ -47,14 +49,20 @@ func run(bare timing.Workshop) error {
 	if err != nil {
 		return err
 	}
-	if err := writeRandomModels(w.Dir); err != nil {
-		return err
+	generated := randomModels()
+	maps.Copy(generated, typicalModels())
+	for name, text := range generated {
+		if err := w.Write(name+".fll", text); err != nil {
+			return err
+		}
 	}
 	tables := map[string]func() error{
 		"main":     func() error { return w.raceLibraries(models(data + "/bench/*.fll")) },
 		"c":        func() error { return w.raceC(models(data + "/bench/*.fll")) },
 		"examples": func() error { return w.raceLibraries(models(data + "/fuzzylite/fll/*.fll")) },
 		"random":   func() error { return w.raceLibraries(models(w.Dir + "/random*.fll")) },
+		"anfis":    func() error { return w.raceLibraries(models(w.Dir + "/anfis*.fll")) },
+		"drawn":    func() error { return w.raceLibraries(models(w.Dir + "/drawn*.fll")) },
 		"command":  func() error { return w.raceCommands(models(data + "/bench/*.fll")) },
 		"start":    w.raceStarts,
 		"large":    w.timeLarge,

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -33,51 +31,65 @@ var (
 	}
 )
 
-// writeRandomModels writes models whose terms are uneven and overlap freely.
-func writeRandomModels(dir string) error {
-	random := rand.New(rand.NewPCG(*seed, 1))
+// randomModels are models whose terms are uneven and overlap freely, by name.
+func randomModels() map[string]string {
+	random, models := rand.New(rand.NewPCG(*seed, 1)), map[string]string{}
 	for i := range 2 * len(styles) {
-		style := styles[i/2]
-		name := fmt.Sprintf("random%02d_%s.fll", i+1, style.name)
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(style.model(random)), 0o666); err != nil {
-			return err
-		}
+		models[fmt.Sprintf("random%02d_%s", i+1, styles[i/2].name)] = styles[i/2].model(random)
 	}
-	return nil
+	return models
 }
 
-func (s style) model(random *rand.Rand) string {
-	var text strings.Builder
+// gridOfInputs starts a model, and returns a condition for each combination of its inputs' terms.
+func gridOfInputs(text *strings.Builder, inputs int, writeTerms func(input int) (count int)) []string {
 	text.WriteString("Engine: random\n")
 	conditions := []string{""}
-	inputs := 1 + random.IntN(3)
 	for i := range inputs {
-		fmt.Fprintf(&text, "InputVariable: in%d\n  range: 0 10\n", i)
-		count := 3 + random.IntN(4)
-		s.terms(&text, random, count)
+		fmt.Fprintf(text, "InputVariable: in%d\n  range: 0 10\n", i)
+		count := writeTerms(i)
 		var longer []string
 		for _, condition := range conditions {
 			for term := range count {
-				longer = append(longer, fmt.Sprintf("%s and in%d is t%d", condition, i, term))
+				longer = append(longer, strings.TrimPrefix(fmt.Sprintf("%s and in%d is t%d", condition, i, term), " and "))
 			}
 		}
 		conditions = longer
 	}
+	return conditions
+}
+
+func writeTerm(text *strings.Builder, i int, shape string, params []float64) {
+	fmt.Fprintf(text, "  term: t%d %s %s\n", i, shape, strings.Trim(fmt.Sprintf("%.3f", params), "[]"))
+}
+
+func linearTerms(text *strings.Builder, random *rand.Rand, count, inputs int) {
+	for term := range count {
+		factors := make([]float64, inputs+1)
+		for i := range factors {
+			factors[i] = random.NormFloat64()
+		}
+		writeTerm(text, term, "Linear", factors)
+	}
+}
+
+func (s style) model(random *rand.Rand) string {
+	var text strings.Builder
+	inputs := 1 + random.IntN(3)
+	conditions := gridOfInputs(&text, inputs, func(int) int {
+		count := 3 + random.IntN(4)
+		s.terms(&text, random, count)
+		return count
+	})
 	fmt.Fprintf(&text, "OutputVariable: y\n  range: 0 10\n  aggregation: %s\n  defuzzifier: %s\n  default: nan\n", s.aggregation, s.defuzzifier)
 	count := 3 + random.IntN(5)
 	if s.implication != "none" {
 		s.terms(&text, random, count)
-	}
-	for term := 0; s.implication == "none" && term < count; term++ {
-		fmt.Fprintf(&text, "  term: t%d Linear", term)
-		for range inputs + 1 {
-			fmt.Fprintf(&text, " %.3f", random.NormFloat64())
-		}
-		text.WriteString("\n")
+	} else {
+		linearTerms(&text, random, count, inputs)
 	}
 	fmt.Fprintf(&text, "RuleBlock: rules\n  conjunction: Minimum\n  disjunction: Maximum\n  implication: %s\n  activation: General\n", s.implication)
 	for _, condition := range conditions {
-		fmt.Fprintf(&text, "  rule: if%s then y is t%d\n", strings.TrimPrefix(condition, " and"), random.IntN(count))
+		fmt.Fprintf(&text, "  rule: if %s then y is t%d\n", condition, random.IntN(count))
 	}
 	return text.String()
 }
@@ -94,6 +106,6 @@ func (s style) terms(text *strings.Builder, random *rand.Rand, count int) {
 			"Gaussian":  {centre, reach() / 2.4},
 			"Bell":      {centre, reach() / 2, float64(2 + random.IntN(3))},
 		}[shape]
-		fmt.Fprintf(text, "  term: t%d %s %s\n", i, shape, strings.Trim(fmt.Sprintf("%.3f", params), "[]"))
+		writeTerm(text, i, shape, params)
 	}
 }

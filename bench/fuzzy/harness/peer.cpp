@@ -1,9 +1,10 @@
 // Times fuzzylite on rows of doubles, or prints its answers to them.
-//   peer MODEL.fll ROWS.bin RESOLUTION time|answer COUNT
+//   peer MODEL.fll ROWS.bin RESOLUTION time|cpu|answer COUNT
 #include <fl/Headers.h>
 
 #include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <fstream>
 #include <vector>
 
@@ -19,6 +20,7 @@ int main(int, char** argv) {
     std::vector<double> cells(count * width);
     std::ifstream(argv[2], std::ios::binary).read(reinterpret_cast<char*>(cells.data()), cells.size() * sizeof(double));
 
+    const std::clock_t cpuAtStart = std::clock();
     const auto start = std::chrono::steady_clock::now();
     std::chrono::duration<double, std::nano> elapsed{};
     size_t done = 0;
@@ -37,7 +39,9 @@ int main(int, char** argv) {
             elapsed = std::chrono::steady_clock::now() - start;
         }
     } while (answering ? done < count : elapsed.count() < 2e7);
-    if (!answering) {
+    if (std::string(argv[4]) == "cpu") {
+        std::printf("%g\n", 1e9 * (std::clock() - cpuAtStart) / CLOCKS_PER_SEC / done);
+    } else if (!answering) {
         std::printf("%g\n", elapsed.count() / done);
     }
 }

@@ -7,8 +7,10 @@ import (
 	_ "embed" // for the peer
 	"flag"
 	"fmt"
-	"path/filepath"
+	"os/exec"
+	"slices"
 	"strconv"
+	"time"
 
 	"github.com/fzr-lang/fzr"
 	"github.com/fzr-lang/fzr/bench/internal/timing"
@@ -24,35 +26,51 @@ var peerSource string
 
 func main() { timing.Main(run) }
 
+// A result is the mean ITAE that a search reached, and its seconds.
+type result struct{ cost, wall, cpu float64 }
+
 func run(w timing.Workshop) error {
-	folder, err := filepath.Abs("../examples/tank")
-	if err != nil {
-		return err
+	for _, c := range []struct {
+		name string
+		tune func(seed string) (result, error)
+	}{
+		{"fzr", func(seed string) (result, error) { return byFzr(w, seed) }},
+		{"fzr, 30 epochs", func(seed string) (result, error) { return byFzr(w, seed, "--epochs", "30") }},
+		{"SciPy", bySciPy},
+	} {
+		var costs, walls, cpus []float64
+		for seed := 1; seed <= *seeds; seed++ {
+			r, err := c.tune(strconv.Itoa(seed))
+			if err != nil {
+				return err
+			}
+			costs, walls, cpus = append(costs, r.cost), append(walls, r.wall), append(cpus, r.cpu)
+		}
+		fmt.Printf("%s: mean ITAE %.3f, at worst %.3f, in %.2f s and %.2f s of CPU\n", c.name, timing.Median(costs), slices.Max(costs), timing.Median(walls), timing.Median(cpus))
 	}
-	var costs, times, peerCosts, peerTimes []float64
-	for seed := 1; seed <= *seeds; seed++ {
-		seconds, err := timing.Process(folder, w.Command(), "train", "tank.fzr", "targets.csv", "--minimise", "itae", "--steps", "400",
-			"--seed", strconv.Itoa(seed), "-o", w.Path("tuned.fzr"))()
-		if err != nil {
-			return err
-		}
-		cost, err := meanITAE(w.Path("tuned.fzr"))
-		if err != nil {
-			return err
-		}
-		printed, err := timing.Run(w.Dir, *python, "-c", peerSource, strconv.Itoa(seed))
-		if err != nil {
-			return err
-		}
-		var peerCost, peerSeconds float64
-		if _, err := fmt.Sscan(string(printed), &peerCost, &peerSeconds); err != nil {
-			return err
-		}
-		fmt.Printf("seed %d: fzr %.3f in %.2f s, SciPy %.3f in %.2f s\n", seed, cost, seconds, peerCost, peerSeconds)
-		costs, times, peerCosts, peerTimes = append(costs, cost), append(times, seconds), append(peerCosts, peerCost), append(peerTimes, peerSeconds)
-	}
-	fmt.Printf("median: fzr %.3f in %.2f s, SciPy %.3f in %.2f s\n", timing.Median(costs), timing.Median(times), timing.Median(peerCosts), timing.Median(peerTimes))
 	return nil
+}
+
+// byFzr times the whole command.
+func byFzr(w timing.Workshop, seed string, flags ...string) (r result, err error) {
+	args := []string{"train", "tank.fzr", "targets.csv", "--minimise", "itae", "--steps", "400", "--seed", seed, "-o", w.Path("tuned.fzr")}
+	cmd, start := exec.Command(w.Command(), append(args, flags...)...), time.Now()
+	cmd.Dir = "../examples/tank"
+	if printed, err := cmd.CombinedOutput(); err != nil {
+		return r, fmt.Errorf("%w: %s", err, printed)
+	}
+	r.wall, r.cpu = time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	r.cost, err = meanITAE(w.Path("tuned.fzr"))
+	return r, err
+}
+
+// bySciPy times the search alone.
+func bySciPy(seed string) (r result, err error) {
+	printed, err := timing.Run(".", *python, "-c", peerSource, seed)
+	if err == nil {
+		_, err = fmt.Sscan(string(printed), &r.cost, &r.wall, &r.cpu)
+	}
+	return r, err
 }
 
 func meanITAE(path string) (mean float64, err error) {

@@ -1,4 +1,4 @@
-"""Tunes the three gains of examples/tank by SciPy's differential evolution, and prints the mean ITAE and the seconds."""
+"""Tunes the three gains of examples/tank by SciPy's differential evolution, and prints the mean ITAE and the seconds of wall clock and of CPU."""
 import sys
 import time
 
@@ -23,6 +23,6 @@ def mean_itae(gains):
     return itae.mean(axis=0)
 
 
-start = time.perf_counter()
+start, work = time.perf_counter(), time.process_time()
 found = differential_evolution(mean_itae, [(0.1, 10), (1, 100), (0.005, 0.5)], seed=int(sys.argv[1]), vectorized=True, updating="deferred", polish=False)
-print(found.fun, time.perf_counter() - start)
+print(found.fun, time.perf_counter() - start, time.process_time() - work)

@@ -204,9 +204,10 @@ func (c *Checker) call(call *lang.Call, in scope) Operand {
 	if !c.takes(function.Builtin, call) {
 		return faulty
 	}
-	if function.Name == "curve" {
+	switch function.Name {
+	case "curve":
 		return c.curve(call, in)
-	} else if function.Name == "delay" {
+	case "delay":
 		return c.delay(call, in)
 	}
 	if _, isWindow := windowAggregates[function.Name]; isWindow {

@@ -43,13 +43,16 @@ func Minimise(ctx context.Context, given *plan.Model, data *dataset.Data, option
 	before, fault := c.mean(given)
 	c.report(c.shown(before))
 
-	e := c.explore(model, math.Inf(1))
-	e.narrow(isParam, far)
-	best, binding := e, e.binding
-	if e = c.explore(c.loosened(recompiled(e.file)), e.least); slices.ContainsFunc(e.parameters, func(p *parameter) bool { return !isParam(p) }) {
-		e.narrow(everything, near)
-		if e.least < best.least-worthLooser*math.Abs(best.least) {
-			best = e
+	plain := c.explore(model, math.Inf(1))
+	plain.narrow(isParam, far, near)
+	best := c.explore(c.loosened(recompiled(plain.file)), plain.least)
+	if slices.ContainsFunc(best.parameters, func(p *parameter) bool { return !isParam(p) }) {
+		best.narrow(everything, near, fine)
+	}
+	binding := best.binding
+	if best.least >= plain.least-(1-worthwhile)*math.Abs(plain.least) { // params alone may yet do as well
+		if plain.narrow(isParam, near, fine); best.least >= plain.least-worthLooser*math.Abs(plain.least) {
+			best = plain
 		}
 	}
 	if best.least > worstLoss {
@@ -63,7 +66,7 @@ func Minimise(ctx context.Context, given *plan.Model, data *dataset.Data, option
 	}
 	c.notef("%s, as the mean of %s: %s → %.4g", lang.Quote(c.Cost.Variable), c.describe(), was, c.shown(best.least))
 	for i, guard := range c.Guards {
-		if binding[i] || e.binding[i] {
+		if binding[i] || plain.binding[i] {
 			c.notef("%s ruled some candidates out", guard.Name)
 		}
 	}

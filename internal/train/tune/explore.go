@@ -114,9 +114,9 @@ func (e *exploration) moved(from, moves []float64) []float64 {
 	return values
 }
 
-// narrow searches among the wanted parameters, from a radius inwards. A round that gains little shrinks it.
-func (e *exploration) narrow(wanted func(*parameter) bool, radius float64) {
-	const finest, slight, mostRounds = 0.008, 0.01, 24
+// narrow searches among the wanted parameters, from one radius in to another. A round that gains little shrinks it fast.
+func (e *exploration) narrow(wanted func(*parameter) bool, radius, finest float64) {
+	const slight, mostRounds = 0.01, 24
 	e.set(e.best)
 	e.basis = e.newBasis(e.space, true, wanted)
 	first := e.least
@@ -154,7 +154,7 @@ func (e *exploration) round(radius float64) {
 	var spread mat.Cholesky
 	spread.Factorize(mat.NewDiagDense(n, slices.Repeat([]float64{radius * radius}, n)))
 	e.rounds++
-	population := min(mostPopulation, leastPopulation+2*n)
+	population := min(mostPopulation, leastPopulation+n)
 	method := &optimize.CmaEsChol{InitStepSize: 1, InitCholesky: &spread, Population: population, StopLogDet: math.NaN(), Src: rand.NewPCG(e.Seed, e.rounds)}
 	problem := optimize.Problem{Func: func(moves []float64) float64 {
 		tree := <-e.free
@@ -204,8 +204,8 @@ func (g *generations) Converged(*optimize.Location) optimize.Status {
 	return optimize.NotTerminated
 }
 
-// The radii that a search starts with: over a param's whole range, and about where terms lie.
-const far, near = 0.3, 0.06
+// The radii of a search: a param's whole range, where terms may go, and the least that is worth a round.
+const far, near, fine = 0.3, 0.06, 0.008
 
 // exploreParams looks all over the params' ranges, for what no gradient leads to: a threshold, or a better valley.
 func (t *tuner) exploreParams(model *plan.Model) bool {
@@ -224,7 +224,7 @@ func (t *tuner) exploreParams(model *plan.Model) bool {
 		return faulty
 	}, nil)
 	start := e.least
-	e.narrow(isParam, far)
+	e.narrow(isParam, far, fine)
 	*model.File = *e.file
 	return e.least < start
 }

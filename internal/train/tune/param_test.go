@@ -19,8 +19,8 @@ func fitted(t *testing.T, teacher, student string) (model *plan.Model, text stri
 	return model, text, errorOn(t, model, taught(compile(t, teacher), 300, 2))
 }
 
-func levelOf(model *plan.Model, variable, term string) float64 {
-	return irTerm(model.Named[variable], term).Syntax.(*lang.Number).Value
+func levelOf(model *plan.Model, term string) float64 {
+	return irTerm(model.Named["y"], term).Syntax.(*lang.Number).Value
 }
 
 func TestParamsLearnFromTargets(t *testing.T) {
@@ -48,7 +48,7 @@ if x is high then y is large
 func TestConcludedConstantsKeepTheirOrder(t *testing.T) {
 	const input = "input x 0..10 { low, middle, high, fixed: all }\n"
 	model, text, _ := fitted(t, input+"output y { small = 0, medium = 10, large = 7 }"+threeRules, input+"output y { small = 1, medium = 2, large = 3 }"+threeRules)
-	small, medium, large := levelOf(model, "y", "small"), levelOf(model, "y", "medium"), levelOf(model, "y", "large")
+	small, medium, large := levelOf(model, "small"), levelOf(model, "medium"), levelOf(model, "large")
 	assert.True(t, small < medium && medium < large, text)
 	assert.InDelta(t, 9, medium, 0.3, "the two meet where the data has them: %s", text)
 	assert.InDelta(t, medium, large, 0.1, text)
@@ -66,7 +66,7 @@ func TestSymmetricTermsStayMirrored(t *testing.T) {
 		student := "input x 0..10 { " + terms + ", symmetric: yes }\noutput y { small = -1, medium = 0, large = 1, symmetric: yes }" + threeRules
 		model, text, miss := fitted(t, teacher, student) // which compiles only if they are
 		assert.Less(t, miss, 0.7*errorOn(t, compile(t, student), taught(compile(t, teacher), 300, 2)), text)
-		assert.Zero(t, levelOf(model, "y", "medium"), text)
+		assert.Zero(t, levelOf(model, "medium"), text)
 
 		outcome, err := Competitive(t.Context(), compile(t, student), taught(compile(t, teacher), 100, 1), Options{Seed: 1})
 		require.NoError(t, err)

@@ -186,19 +186,18 @@ func (s *Session) showProgress() error {
 	return nil
 }
 
-func (s *Session) showOutputs() (*runtime.Machine, error) {
+func (s *Session) showOutputs() error {
 	if err := stillToSet(s.lacking()); err != nil {
-		return nil, err
+		return err
 	}
 	t, err := s.prepareAll(s.program)
 	if err == nil {
 		err = t.run()
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		s.sayOutputs(t.Machine)
 	}
-	s.sayOutputs(t.Machine)
-	return t.Machine, nil
+	return err
 }
 
 func (s *Session) sayOutputs(machine *runtime.Machine) {
@@ -220,7 +219,7 @@ func (s *Session) afterChange() {
 		return err != nil || isTyped && !s.isInput(name)
 	})
 	if len(s.given) > 0 && len(s.lacking()) == 0 {
-		if _, err := s.showOutputs(); err != nil {
+		if err := s.showOutputs(); err != nil {
 			s.say("for the inputs that are set, %v", err)
 		}
 	}
@@ -306,8 +305,7 @@ func (s *Session) show(string) error {
 	if len(s.lacking()) > 0 {
 		return nil
 	}
-	_, err = s.showOutputs()
-	return err
+	return s.showOutputs()
 }
 
 func (s *Session) explain(name string) error {

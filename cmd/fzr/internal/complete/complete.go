@@ -127,7 +127,8 @@ func (c completer) inUse(module *plan.Model) []Item {
 	case module == nil || len(c.words) == 1:
 		return nil
 	case len(c.words) == 0:
-		return completer{model: module}.inputs()
+		used := completer{model: module}
+		return append(used.inputs(), used.variables(func(v *plan.Variable) bool { return v.Syntax.Param && !v.Syntax.Linked })...)
 	case len(c.words) == 2:
 		if input := module.Named[Unquote(c.words[0])]; input != nil && input.Elements != nil {
 			return append(terms(input), c.operands()...)
@@ -248,8 +249,10 @@ func (c completer) inTest() []Item {
 		return plain(Keyword, c.keywords...)
 	case c.words[0] == "given" && (len(c.words) == 1 || c.back(1) == "," && !c.inBrackets()):
 		return c.inputs()
+	case c.words[0] == "given" && len(c.words) > 2 && c.back(2) == "for" && c.back(1) != "=":
+		return plain(Keyword, "steps")
 	case c.words[0] == "given":
-		return c.expression("with")
+		return c.expression("with", "for")
 	}
 	if len(c.words) == 1 {
 		return append(c.expression("within"), plain(Keyword, "refusal")...)

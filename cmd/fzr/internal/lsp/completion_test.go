@@ -69,6 +69,8 @@ func TestCompletion(t *testing.T) {
 		"var h = hopfield {\n  choose p(X)\n  ‸\n}":       "choose keep exactly at most at least never",
 		"var p = patterns { match: ‸ }":                   "exact fuzzy network weighted.",
 		"test \"t\" {\n  given heat = 1, ‸\n}":            "heat `flow 𝒳` sky edge.",
+		"test \"t\" { given heat = 1 for 40 ‸}":           "steps.",
+		"use \"std/plant\" as p { ‸}":                     "value dt initial tau second_tau seed target band delay_steps.",
 		"test \"t\" { given heat = 1 expect verdict = ‸}": "yes no.",
 	} {
 		labels, _ := offers(t, ask(line+"\n"+declarations))

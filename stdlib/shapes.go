@@ -37,7 +37,7 @@ func (s *Shape) New(params []float64) (Set, error) {
 }
 
 // Between makes an interval type-2 term of two shapes, or an interval of two numbers.
-var Between = builtin("between(lower, upper)", "any degree from a lower shape to an upper one, or any number between two")
+var Between = builtin("between(lower, upper)", "an interval of degrees between a lower and an upper shape, or an interval between two numbers")
 
 var inf = math.Inf(1)
 
@@ -51,11 +51,11 @@ var Shapes = Table[Shape]{
 		func(p []float64) (Set, error) { return trapezoid(p[0], p[0], p[1], p[1]) }},
 	{builtin("singleton(at)", "1 at one number; as a conclusion it is that number"), false,
 		func(p []float64) (Set, error) { return trapezoid(p[0], p[0], p[0], p[0]) }},
-	{builtin("ramp(start, end)", "0 at start and 1 from end on; it falls if end is the smaller"), false, ramp},
-	{builtin("points(x, degree, …)", "joins points by lines, and stays level beyond the first and last"), false, points},
+	{builtin("ramp(start, end)", "goes from 0 at start to 1 at end, and stays at 1 beyond; it falls if end is less than start"), false, ramp},
+	{builtin("points(x, degree, …)", "interpolates linearly between points, and is flat beyond the first and last"), false, points},
 	{builtin("gauss(centre, width)", "exp(−(x − centre)² / (2 width²))"), false,
 		func(p []float64) (Set, error) { return smooth(gauss(p), p[0]), positive(p[1]) }},
-	{builtin("gauss2(left, left_width, right, right_width)", "a gauss below left times a gauss above right"), false, twoSidedGauss},
+	{builtin("gauss2(left, left_width, right, right_width)", "a two-sided gauss: the product of one that rises up to left and one that falls from right"), false, twoSidedGauss},
 	{builtin("bell(centre, width, slope)", "1 / (1 + abs((x − centre) / width)^(2 slope))"), false,
 		func(p []float64) (Set, error) {
 			set := smooth(fuzzy.Bell{Centre: p[0], Scale: 1 / p[1], Slope: p[2]}, p[0])
@@ -64,7 +64,7 @@ var Shapes = Table[Shape]{
 		}},
 	{builtin("sigmoid(centre, slope)", "1 / (1 + exp(−slope (x − centre))); it falls if the slope is negative"), false,
 		func(p []float64) (Set, error) { return smooth(sigmoid(p), p[0]), nil }},
-	{builtin("sigmoid_difference(centre1, slope1, centre2, slope2)", "the distance between two sigmoids"), false, sigmoidDifference},
+	{builtin("sigmoid_difference(centre1, slope1, centre2, slope2)", "the absolute difference between two sigmoids"), false, sigmoidDifference},
 	{builtin("sigmoid_product(centre1, slope1, centre2, slope2)", "the product of two sigmoids"), false,
 		func(p []float64) (Set, error) {
 			return twoSigmoids(fuzzy.SigmoidProduct{A: sigmoid(p), B: sigmoid(p[2:])}, p), nil

@@ -88,11 +88,11 @@ func Sections() []Section {
 	return []Section{
 		Shapes.section("Shapes", "A term is `name = shape(…)`, or `name = 0.8 * shape(…)` for a lower peak."),
 		{"Type-2 terms", "A term, or a number that a rule concludes, may be an interval.", []Builtin{Between}},
-		Hedges.section("Hedges", "They stand before a term, and the nearest applies first. `term^3` is any other power."),
+		Hedges.section("Hedges", "A hedge comes before a term and modifies its degree x. The hedge nearest to the term applies first. For any other power, write `term^3`."),
 		TNorms.section("T-norms", "For `and:` and `then:` in a group of rules."),
 		SNorms.section("S-norms", "For `or:` in a group of rules, and `aggregate:` on a variable."),
 		Defuzzifiers.section("Defuzzifiers", "For `defuzzify:` on a variable."),
-		Activations.section("Activations", "For `activation:` in a group of rules. They choose among its rules that fire, overrides aside."),
+		Activations.section("Activations", "For `activation:` in a group of rules. An activation selects which of the fired rules count. It does not affect overrides."),
 		Functions.section("Functions", "For expressions, with `+ - * / % ^` and the constants `pi`, `true` and `false`. [Text and time](text.md) has examples."),
 	}
 }

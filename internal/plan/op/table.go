@@ -127,33 +127,33 @@ var table = [...]Row{
 	{Name: "asinh(x)", Doc: "the inverse hyperbolic sine", Func: unary(math.Asinh), Go: "math.Asinh"},
 	{Name: "acosh(x)", Doc: "the inverse hyperbolic cosine", Func: unary(math.Acosh), Go: "math.Acosh"},
 	{Name: "atanh(x)", Doc: "the inverse hyperbolic tangent", Func: unary(math.Atanh), Go: "math.Atanh"},
-	{Name: "round(x, digits)", Doc: "x to so many decimal digits", Func: binary(value.RoundTo), Go: "value.RoundTo"},
-	{Name: "div(x, y)", Doc: "x / y without its fraction; x % y is the rest", Func: binary(value.WholeQuotient), Go: "value.WholeQuotient"},
+	{Name: "round(x, digits)", Doc: "x rounded to that many decimal places", Func: binary(value.RoundTo), Go: "value.RoundTo"},
+	{Name: "div(x, y)", Doc: "x / y without its fraction; x % y is the remainder", Func: binary(value.WholeQuotient), Go: "value.WholeQuotient"},
 
-	{Name: "hour(time)", Doc: "0 to 23" + inZone, Func: unary(clock.Hour), Go: "clock.Hour", Zoned: true},
+	{Name: "hour(time)", Doc: "the hour from 0 to 23" + inZone, Func: unary(clock.Hour), Go: "clock.Hour", Zoned: true},
 	{Name: "weekday(time)", Doc: "1 for Monday to 7 for Sunday" + inZone, Func: unary(clock.Weekday), Go: "clock.Weekday", Zoned: true},
 	{Name: "day(time)", Doc: "the day of the month" + inZone, Func: unary(clock.Day), Go: "clock.Day", Zoned: true},
-	{Name: "month(time)", Doc: "1 for January to 12" + inZone, Func: unary(clock.Month), Go: "clock.Month", Zoned: true},
+	{Name: "month(time)", Doc: "1 for January to 12 for December" + inZone, Func: unary(clock.Month), Go: "clock.Month", Zoned: true},
 	{Name: "year(time)", Doc: "the year" + inZone, Func: unary(clock.Year), Go: "clock.Year", Zoned: true},
 
-	{Name: "lower(text)", Doc: "the text in small letters", Typed: text.Lower, Go: "text.Lower", Total: true},
-	{Name: "upper(text)", Doc: "the text in capitals", Typed: text.Upper, Go: "text.Upper", Total: true},
-	{Name: "trim(text)", Doc: "the text without white space at its ends", Typed: text.Trim, Go: "text.Trim", Total: true},
-	{Name: "length(text)", Doc: "the number of its characters", Typed: text.Length, Go: "text.Length", Total: true},
-	{Name: "starts_with(text, part)", Doc: "holds if the text starts with the part", Typed: text.StartsWith, Go: "text.StartsWith",
+	{Name: "lower(text)", Doc: "the string in lower case", Typed: text.Lower, Go: "text.Lower", Total: true},
+	{Name: "upper(text)", Doc: "the string in upper case", Typed: text.Upper, Go: "text.Upper", Total: true},
+	{Name: "trim(text)", Doc: "the string without leading and trailing white space", Typed: text.Trim, Go: "text.Trim", Total: true},
+	{Name: "length(text)", Doc: "the number of characters in the string", Typed: text.Length, Go: "text.Length", Total: true},
+	{Name: "starts_with(text, part)", Doc: "true if the string starts with the part", Typed: text.StartsWith, Go: "text.StartsWith",
 		Total: true, Condition: true, Twin: "text.StartsWithPart"},
-	{Name: "ends_with(text, part)", Doc: "holds if the text ends with the part", Typed: text.EndsWith, Go: "text.EndsWith",
+	{Name: "ends_with(text, part)", Doc: "true if the string ends with the part", Typed: text.EndsWith, Go: "text.EndsWith",
 		Total: true, Condition: true, Twin: "text.EndsWithPart"},
-	{Name: "contains(text, part)", Doc: "holds if the part stands anywhere in the text", Typed: text.Contains, Go: "text.Contains",
+	{Name: "contains(text, part)", Doc: "true if the string contains the part", Typed: text.Contains, Go: "text.Contains",
 		Total: true, Condition: true, Twin: "text.ContainsPart"},
-	{Name: "matches(text, pattern)", Doc: "holds if a constant regular expression matches anywhere in the text", Typed: text.Matches, Go: "text.Matches",
+	{Name: "matches(text, pattern)", Doc: "true if the pattern, a constant regular expression, matches anywhere in the string", Typed: text.Matches, Go: "text.Matches",
 		Total: true, Condition: true, Costly: true},
-	{Name: "in_network(address, network)", Doc: `holds if an IP address lies in a network such as "10.0.0.0/8"`, Typed: text.InNamedNetwork, Go: "text.InNamedNetwork",
+	{Name: "in_network(address, network)", Doc: `true if the IP address is in a network such as "10.0.0.0/8"`, Typed: text.InNamedNetwork, Go: "text.InNamedNetwork",
 		Condition: true, Twin: "text.InNetwork"},
-	{Name: "concat(a, b, …)", Doc: "the texts joined", Typed: text.Concat, Go: "text.Concat"},
-	{Name: "substring(text, start, count)", Doc: "at most count characters from start; the first is 1, and the last −1", Typed: text.Substring, Go: "text.Substring"},
-	{Name: "text(x)", Doc: "a number, spelled as a text", Typed: text.OfNumber, Go: "text.OfNumber", Total: true},
-	{Name: "number(text)", Doc: "the number that a text spells", Typed: text.Number, Go: "text.Number"},
+	{Name: "concat(a, b, …)", Doc: "the strings joined together", Typed: text.Concat, Go: "text.Concat"},
+	{Name: "substring(text, start, count)", Doc: "up to count characters from position start; the first character is at 1, and the last at −1", Typed: text.Substring, Go: "text.Substring"},
+	{Name: "text(x)", Doc: "the number converted to a string", Typed: text.OfNumber, Go: "text.OfNumber", Total: true},
+	{Name: "number(text)", Doc: "the string converted to a number", Typed: text.Number, Go: "text.Number"},
 
 	// Those that only the compiler applies.
 	{Typed: text.Pick, Go: "text.Pick"},
@@ -168,7 +168,7 @@ var table = [...]Row{
 	{Typed: clock.Local, Go: "clock.Local"},
 }
 
-const inZone = `, in UTC or in a zone such as "Europe/Paris" that follows the time`
+const inZone = `, in UTC unless a second argument gives a zone such as "Europe/Paris"`
 
 type (
 	builder = column.Builder

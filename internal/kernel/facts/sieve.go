@@ -18,6 +18,7 @@ type sieve struct {
 	trees   []boxTree
 	hits    []uint64 // an entry's place in its group, and then in its tree
 	entries []Cell
+	sink    float64 // keeps the compiler from dropping reads that only fill the cache
 }
 
 // A boxTree covers the first entries of a group, which may have grown since.
@@ -64,6 +65,9 @@ func (x *Index) Within(scan int, columns uint64, limits []float64, key ...Cell) 
 	}
 	s.hits, s.entries = s.hits[:0], s.entries[:0]
 	read := s.search(t, limits, len(t.levels)-1, 0)
+	for _, hit := range s.hits { // the join would wait for each number in turn, and here they come from memory together
+		s.sink += db.Number(t.entries[int(uint32(hit))*size+s.places[0]])
+	}
 	slices.Sort(s.hits) // as a scan would find them, so that sums round alike
 	for _, hit := range s.hits {
 		s.entries = append(s.entries, t.entries[int(uint32(hit))*size:][:size]...)

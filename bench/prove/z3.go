@@ -25,7 +25,7 @@ func againstZ3(model *plan.Model, ours time.Duration) (took, ratio string) {
 	}
 	// It gets just long enough to show the lead that we claim, in whole seconds of processor time.
 	const lead = 10
-	z3 := exec.Command("sh", "-c", fmt.Sprintf("ulimit -t %d; exec z3 -in", 1+int(1.1*lead*ours.Seconds())))
+	z3 := exec.Command("sh", "-c", fmt.Sprintf("ulimit -t %d; exec z3 -in", 1+int(1.5*lead*ours.Seconds())))
 	z3.Stdin = strings.NewReader(problem)
 	answer, err := z3.Output()
 	if z3.ProcessState == nil {

@@ -60,7 +60,7 @@ func randomDecisions(r *rand.Rand) string {
 				oneOf(r, "", "else "+y+" = "+number()+"\n")
 		case 2:
 			source += "output " + y + " = " + oneOf(r, "clamp(previous("+y+", 0) + x - 4, 0, 20)", "previous("+y+", 1) / 2 + d", "max(previous("+y+", 0), w)",
-				"when(x > 5, w, 1 / x)", "day(at)", `hour(at, "Europe/Paris")`, "month(at) + weekday(at)", "when("+crisp()+", "+number()+", "+number()+")") + "\n"
+				"when(x > 5, w, 1 / x)", "sum_within(240h, at, w)", "count_within(240h, at)", "day(at)", `hour(at, "Europe/Paris")`, "month(at) + weekday(at)", "when("+crisp()+", "+number()+", "+number()+")") + "\n"
 		case 3:
 			source += fmt.Sprintf("output %s over (p, q, s) { %s }\n", y, oneOf(r, "", "default: q", "default: previous")) + rules(condition, term)
 			conditions = append(conditions, y+" = q", y+" != p", "previous("+y+", p) = s")
@@ -86,6 +86,7 @@ func randomDecisions(r *rand.Rand) string {
 
 // randomSeries is some records for randomDecisions, which often stand on the constants of its conditions.
 func randomSeries(r *rand.Rand, model *plan.Model) (trial prove.Trial) {
+	at := time.Date(2027, 1, 20+r.IntN(40), 0, 0, 0, 0, time.UTC)
 	for range oneOf(r, 1, 2, 6) {
 		record := model.NewRecord()
 		for _, v := range model.Inputs {
@@ -96,7 +97,8 @@ func randomSeries(r *rand.Rand, model *plan.Model) (trial prove.Trial) {
 			case v.Kind == plan.Category:
 				*cell = float64(r.IntN(len(v.Elements)))
 			case v.Time != nil:
-				*cell = float64(time.Date(2027, 1, 20+r.IntN(50), r.IntN(24), 0, 0, 0, time.UTC).Unix())
+				at = at.Add(time.Duration(r.IntN(100)) * time.Hour)
+				*cell = float64(at.Unix())
 			default:
 				*cell = oneOf(r, float64(r.IntN(11)), 10*r.Float64())
 			}

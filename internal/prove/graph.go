@@ -24,6 +24,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/clock"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/interval"
 	"github.com/fzr-lang/fzr/internal/plan/op"
@@ -37,6 +38,7 @@ type Node int32
 type node struct {
 	form form
 	args []Node
+	free bool // it rests on a free dimension
 }
 
 // Graph is the arithmetic of one or more plans. It is for one goroutine.
@@ -157,7 +159,9 @@ func (g *Graph) add(f form, args ...Node) Node {
 	n, known := g.shared[key]
 	if !known {
 		n = Node(len(g.nodes))
-		g.nodes, g.shared[key] = append(g.nodes, node{f, args}), n
+		d, _ := f.(*Dim)
+		free := d != nil && d.Kind == Free || slices.ContainsFunc(args, func(arg Node) bool { return g.nodes[arg].free })
+		g.nodes, g.shared[key] = append(g.nodes, node{f, args, free}), n
 	}
 	return n
 }
@@ -178,6 +182,9 @@ func (g *Graph) Apply(o op.Op, args ...Node) Node {
 	if o == op.Min || o == op.Max {
 		return g.fold(o, args...)
 	}
+	if o == op.When || o == op.Decisive {
+		g.mark(args[0], mark{0.5 + value.Tie, true})
+	}
 	if x, is := g.constant(args[0]); is && o == op.When {
 		if picked := o.Form().Picks(interval.Point(x), span{}, span{}); picked > 0 {
 			return args[picked]
@@ -188,6 +195,11 @@ func (g *Graph) Apply(o op.Op, args ...Node) Node {
 
 // When returns the node of yes where a condition holds, and otherwise of no.
 func (g *Graph) When(condition, yes, no Node) Node { return g.Apply(op.When, condition, yes, no) }
+
+// needing is x where another node has a value, and has none elsewhere.
+func (g *Graph) needing(needed, x Node) Node {
+	return g.When(g.Apply(op.Missing, needed), g.Const(math.NaN()), x)
+}
 
 var mirrored = map[op.Op]op.Op{
 	op.Equal: op.Equal, op.Unequal: op.Unequal, op.Less: op.Greater, op.AtMost: op.AtLeast, op.Greater: op.Less, op.AtLeast: op.AtMost,
@@ -230,10 +242,13 @@ func (g *Graph) dimOf(n Node) *Dim {
 	switch of := g.nodes[n]; of.form {
 	case call(op.Clamp), call(op.Otherwise):
 		return g.dimOf(of.args[0])
-	default:
-		d, _ := of.form.(*Dim)
-		return d
+	case call(op.When):
+		if x, is := g.constant(of.args[1]); is && math.IsNaN(x) {
+			return g.dimOf(of.args[2])
+		}
 	}
+	d, _ := g.nodes[n].form.(*Dim)
+	return d
 }
 
 func (g *Graph) mark(n Node, marks ...mark) {

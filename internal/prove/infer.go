@@ -55,7 +55,11 @@ func (in *inferred) fire(table *fuzzy.Rules) (list []firing) {
 	for row := range slices.Chunk(table.Rows, table.Width) {
 		var factors []Node
 		for _, slot := range row[1:] {
-			factors = append(factors, positive(in.Slot(plan.Slot(slot)), table.Grid != nil))
+			factor := in.Slot(plan.Slot(slot))
+			if g.nodes[factor].free { // a condition always has a degree, though a free value's range may not show that
+				factor = g.Apply(op.Otherwise, factor, g.Const(0))
+			}
+			factors = append(factors, positive(factor, table.Grid != nil))
 		}
 		degree := g.fold(op.Norm(table.And), factors...)
 		if table.Weights != nil && table.Weights[len(degrees)] != 1 {

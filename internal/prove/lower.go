@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/state"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/interval"
@@ -292,6 +293,11 @@ func (f *Frame) free(slot plan.Slot, step plan.Step) Node {
 		} else if step.Aggregate.Kind == plan.Count {
 			values, whole = interval.Of(0, value.MaxWhole).OrNaN(step.Aggregate.MayBeAbsent), true
 		}
+	case *plan.Within: // it holds at least the record's own event
+		if values = interval.Finite; step.Span.Of == state.Count || step.Span.Of == state.Distinct {
+			values, whole = interval.Of(1, value.MaxWhole), true
+		}
+		return f.Graph.needing(f.Slot(step.At), f.Graph.needing(f.Slot(step.Value), f.Graph.free(name, values, whole)))
 	case plan.EngineStep:
 		v := step.Defines()
 		name = lang.Quote(v.Name)
@@ -311,7 +317,9 @@ func (f *Frame) free(slot plan.Slot, step plan.Step) Node {
 
 func (g *Graph) free(name string, values span, whole bool) Node {
 	d := g.Dim("", Free, values, whole)
-	d.Name = name
+	if d.Name = name; values.Numbers() == interval.Unit { // whether a rule fires at all hangs on a degree's ends
+		g.mark(d.Node, mark{0, true}, mark{before(1), true})
+	}
 	return d.Node
 }
 

@@ -23,7 +23,7 @@ func (s *Survey) Gap(v *plan.Variable) *Trial {
 	}
 	return s.find(func(visit func(plan.Slot)) { visit(v.Value) }, func(a *attempt) {
 		g := a.Graph
-		if a.Excess = g.When(g.Apply(op.Missing, a.Slot(v.Value)), g.Const(math.NaN()), g.Const(0)); v.Infer != nil {
+		if a.Excess = g.needing(a.Slot(v.Value), g.Const(0)); v.Infer != nil {
 			a.Seek = a.sparsest(v.Infer.RuleBase)
 		}
 		for _, d := range g.Dims {

@@ -2,7 +2,6 @@ package prove
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/text"
@@ -44,7 +43,7 @@ func (f *Frame) operate(step *plan.Operate) Node {
 		for i := len(args) - 2; i > 0; i-- {
 			result = g.When(g.compare(op.Equal, args[0], g.Const(float64(i-1))), args[i], result)
 		}
-		result = g.When(g.Apply(op.Missing, args[0]), g.Const(math.NaN()), result)
+		result = g.needing(args[0], result)
 	case op.SameText:
 		result = f.compare(op.Equal, args[0], args[1])
 	case op.InTexts, op.Place:
@@ -92,7 +91,7 @@ func (f *Frame) operate(step *plan.Operate) Node {
 		result = g.When(g.Apply(op.Otherwise, g.compare(op.Equal, f.Expr(step.Matters), zero), zero), idle, result)
 	}
 	for i := 0; i < len(step.Needs) && step.Op != op.Pick; i++ {
-		result = g.When(g.Apply(op.Missing, f.Expr(step.Needs[i])), g.Const(math.NaN()), result)
+		result = g.needing(f.Expr(step.Needs[i]), result)
 	}
 	return result
 }

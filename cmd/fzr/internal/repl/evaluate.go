@@ -84,11 +84,6 @@ func neededBy(v *plan.Variable, model *plan.Model, inputs []*plan.Variable, give
 	needed := make([]bool, len(model.Slots))
 	need := func(slot plan.Slot) { needed[slot] = true }
 	relations := make([]bool, len(model.Relations))
-	needRelations := func(matters bool, list []int) {
-		for _, r := range list {
-			relations[r] = relations[r] || matters
-		}
-	}
 	for i := range plan.Slot(v.Cells()) {
 		need(v.Value + i)
 	}
@@ -104,12 +99,14 @@ func neededBy(v *plan.Variable, model *plan.Model, inputs []*plan.Variable, give
 			matters = needed[step.To]
 		case *plan.Ask:
 			matters = needed[step.Aggregate.To]
-			needRelations(matters, step.Task.Reads)
-		case *plan.Deduce:
-			matters = slices.ContainsFunc(step.Task.Derives, func(r int) bool { return relations[r] })
-			needRelations(matters, step.Task.Reads)
 		case interface{ Writes(func(plan.Slot)) }:
 			step.Writes(func(slot plan.Slot) { matters = matters || needed[slot] })
+		}
+		if step, ok := step.(plan.FactStep); ok {
+			matters = matters || slices.ContainsFunc(step.FactTask().Derives, func(r int) bool { return relations[r] })
+			for _, r := range step.FactTask().Reads {
+				relations[r] = relations[r] || matters
+			}
 		}
 		if matters {
 			step.Reads(need)

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"compress/gzip"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -25,7 +23,7 @@ func (w *workshop) cells() error {
 		return err
 	}
 	source, err := os.ReadFile(w.Path("bbbp.fzr"))
-	objects, unread := unzipped(bbbp + ".train.jsonl.gz")
+	objects, unread := timing.Unzipped(bbbp + ".train.jsonl.gz")
 	if err = errors.Join(err, unread, w.Write("many.jsonl", strings.Repeat(objects, repeats))); err != nil {
 		return err
 	}
@@ -43,20 +41,6 @@ func (w *workshop) cells() error {
 	fmt.Printf("| fzr | %.3f | %.3f | %d | %d | %.1f | %.0f |\n", accuracy, auc, strings.Count(string(source), " with "), len(source)/1000,
 		training, 1e6*answering/float64(repeats*strings.Count(objects, "\n")))
 	return w.crossValidate("auto")
-}
-
-func unzipped(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	reader, err := gzip.NewReader(file)
-	if err != nil {
-		return "", err
-	}
-	text, err := io.ReadAll(reader)
-	return string(text), err
 }
 
 // cliques counts them in a dense random graph, as a whole process.

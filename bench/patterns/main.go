@@ -16,7 +16,6 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
-	"syscall"
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
 )
@@ -186,10 +185,4 @@ func (w *workshop) crossValidate(method string) error {
 	}
 	fmt.Printf("\nAccuracy on MUTAG's folds, by the method %s: %.1f%% of %d answers.\n", method, 100*float64(right)/float64(all), all)
 	return nil
-}
-
-func cpuSeconds() float64 {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail for this process
-	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
 }

@@ -137,11 +137,11 @@ func (w *workshop) race(job workload) error {
 	interpreted := func() (float64, error) {
 		_, fresh, err := load(source, job.objects) // without the indexes of an earlier round
 		runtime.GC()
-		start := cpuSeconds()
+		start := timing.Spent()
 		for i := range fresh {
 			matcher.Match(context.Background(), &fresh[i], patterns.Request{Visit: func(int, []patterns.Node) bool { return true }})
 		}
-		return cpuSeconds() - start, err
+		return (timing.Spent() - start).Seconds(), err
 	}
 	command := func() (float64, error) {
 		_, seconds, _, err := w.measure("match", "model.fzr", "objects.jsonl", "--count", "--jobs", "1")
@@ -203,12 +203,12 @@ func (w *workshop) common() error {
 		var answers strings.Builder
 		ours := func() (float64, error) {
 			answers.Reset()
-			start, search := cpuSeconds(), network.NewSearch(context.Background())
+			start, search := timing.Spent(), network.NewSearch(context.Background())
 			for i := 0; i < len(list); i += 2 {
 				best, _ := search.Best(network.NewPattern(network.LiteralsOf(i)), &objects[i+1], patterns.Goal{Connected: true, Nodes: patterns.FuzzyNodes})
 				fmt.Fprintln(&answers, best.Matched)
 			}
-			return cpuSeconds() - start, nil
+			return (timing.Spent() - start).Seconds(), nil
 		}
 		times, ratios, err := timing.Race(min(*rounds, 3), ours, w.peer(&answers, new(float64), "common", "pairs.txt"))
 		if err != nil {

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bytes"
-	"compress/gzip"
 	_ "embed" // for the driver
 	"encoding/csv"
 	"encoding/json"
@@ -88,16 +86,12 @@ func (w workshop) public(dir string) error {
 
 // unpack writes zipped JSON lines in the long form of the other sets.
 func (w workshop) unpack(path, name string) error {
-	zipped, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	lines, err := gzip.NewReader(bytes.NewReader(zipped))
+	lines, err := timing.Unzipped(path)
 	if err != nil {
 		return err
 	}
 	text := []byte("id,t,x,label\n")
-	for id, records := 0, json.NewDecoder(lines); records.More(); id++ {
+	for id, records := 0, json.NewDecoder(strings.NewReader(lines)); records.More(); id++ {
 		var record struct {
 			X     []float64
 			Label any

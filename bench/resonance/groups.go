@@ -1,11 +1,8 @@
 package main
 
 import (
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,17 +40,12 @@ func findGroups(w timing.Workshop) error {
 
 // labelled joins a zipped table and its file of labels.
 func labelled(stem string) (columns, table string, err error) {
-	zipped, tableErr := os.ReadFile(stem + ".csv.gz")
+	text, tableErr := timing.Unzipped(stem + ".csv.gz")
 	labels, labelsErr := os.ReadFile(stem + ".labels")
-	reader, err := gzip.NewReader(bytes.NewReader(zipped))
-	if err := errors.Join(tableErr, labelsErr, err); err != nil {
+	if err := errors.Join(tableErr, labelsErr); err != nil {
 		return "", "", err
 	}
-	text, err := io.ReadAll(reader)
-	if err != nil {
-		return "", "", err
-	}
-	rows := strings.Fields(string(text))
+	rows := strings.Fields(text)
 	columns = rows[0]
 	for i, label := range strings.Fields("label " + string(labels)) {
 		rows[i] += "," + label + "\n"

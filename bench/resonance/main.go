@@ -19,8 +19,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"syscall"
-	"time"
 
 	"github.com/fzr-lang/fzr/bench/internal/timing"
 	"github.com/fzr-lang/fzr/internal/kernel/resonance"
@@ -66,11 +64,7 @@ func timed(call func() error) timing.Contender {
 
 // clock is the processor's time, which other programs hardly disturb, until cores
 // are compared.
-var clock = func() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail for this process
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
+var clock = timing.Spent
 
 //go:embed peers.py
 var peers string

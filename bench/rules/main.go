@@ -17,7 +17,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/expr-lang/expr"
@@ -103,20 +102,14 @@ func (r *race) agree(verdicts []string) error {
 	return nil
 }
 
-func spent() float64 {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a bad argument
-	return float64(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
 // timed is a contender within this process, unless getting it ready has failed.
 func (r *race) timed(failure error, decide func(i int) (any, error)) timing.Contender {
 	return func() (float64, error) {
 		if failure != nil {
 			return 0, failure
 		}
-		verdicts, start, count := make([]string, len(r.records)), spent(), 0
-		for ; spent()-start < 1e8; count += len(verdicts) {
+		verdicts, start, count := make([]string, len(r.records)), timing.Spent(), 0
+		for ; timing.Spent()-start < 100*time.Millisecond; count += len(verdicts) {
 			for i := range verdicts {
 				verdict, err := decide(i)
 				if err != nil {
@@ -125,7 +118,7 @@ func (r *race) timed(failure error, decide func(i int) (any, error)) timing.Cont
 				verdicts[i] = verdict.(string)
 			}
 		}
-		return (spent() - start) / float64(count), r.agree(verdicts)
+		return float64(timing.Spent()-start) / float64(count), r.agree(verdicts)
 	}
 }
 

@@ -204,25 +204,34 @@ func (g grouping) crossed(other grouping) [][][]int {
 }
 
 // group makes the nodes the parts of a sample's groups, and puts the largest group first. A node joins the
-// group of the sampled reading that is most like it, and gives up a part to any other that it reaches far into.
+// group of the sampled reading that is most like it, and gives up a part to any other that it
+// reaches far into, if that would else lose many of its readings.
 func (l *Learned) group(g grouping, sample matrix) {
-	const oneIn = 4 // of the node's rows, or of the group's
+	const oneIn, lostOneIn = 4, 8 // of the rows of the node or the group, and of the group
 	var readings Bank
 	nodes, drawn := bankOf(leaves(l.Nodes)), grouping{make([]int, len(g.of)), len(l.Nodes)}
-	nodeRows, groupRows := make([]int, len(l.Nodes)), make([]int, g.count)
+	nodeRows, groupRows, lost := make([]int, len(l.Nodes)), make([]int, g.count), make([]int, g.count)
 	for i, group := range g.of {
 		readings.Add(sample.row(i), 0)
 		drawn.of[i], _ = nodes.Best(sample.row(i))
 		nodeRows[drawn.of[i]]++
 		groupRows[group]++
 	}
+	owners := make([]int, len(l.Nodes))
+	for j, node := range l.Nodes {
+		nearest, _ := readings.Best(node.Weights)
+		owners[j] = g.of[nearest]
+	}
+	for i, group := range g.of {
+		if owners[drawn.of[i]] != group {
+			lost[group]++
+		}
+	}
 	parts := make([][]Node, g.count)
 	for j, lists := range drawn.crossed(g) {
-		node := l.Nodes[j]
-		nearest, _ := readings.Best(node.Weights)
-		own := g.of[nearest]
+		node, own := l.Nodes[j], owners[j]
 		for group, rows := range lists {
-			if group == own || rows == nil || oneIn*len(rows) < min(nodeRows[j], groupRows[group]) {
+			if group == own || rows == nil || lostOneIn*lost[group] < groupRows[group] || oneIn*len(rows) < min(nodeRows[j], groupRows[group]) {
 				continue
 			}
 			if count := max(1, l.Nodes[j].Count*int64(len(rows))/int64(nodeRows[j])); count < node.Count {

@@ -47,7 +47,12 @@ func New(settings Settings, learned *Learned) *Memory {
 	m.nearest = sync.OnceValue(func() *index { return newIndex(m.leaves()) })
 	m.network = sync.OnceValue(func() *network { return newNetwork(&m.Settings, learned.Vigilance, learned.Nodes) })
 	m.usual = sync.OnceValue(func() *Bank {
-		bank := bankOf(neighbourhoods(m.leaves(), m.Usual))
+		parts := m.leaves()
+		if learned.Groups != nil { // or their order, and so novelty, would depend on the groups
+			parts = leaves(learned.Nodes)
+			sortByCount(parts)
+		}
+		bank := bankOf(neighbourhoods(parts, m.Usual))
 		return &bank
 	})
 	return m

@@ -26,42 +26,47 @@ import (
 
 func isSlow() bool { return os.Getenv("FZR_SLOW") != "" }
 
-// agreeInC holds the C of some cases to the interpreter, and to their own tests.
-func agreeInC(t *testing.T, cases []gentest.Case, single bool) {
+// agreeInC holds the C of some cases to the interpreter, and to their own tests. A float is too short for some
+// models. It returns their names, and holds them to ten times the error that their build reports.
+func agreeInC(t *testing.T, cases []gentest.Case, single bool) (sensitive []string) {
 	t.Helper()
-	share := 1e-9
-	if single {
-		share = 1e-4
-		for i := range cases { // both get the same numbers
-			cases[i].Records = slices.Clone(cases[i].Records)
-			for j, record := range cases[i].Records {
-				cases[i].Records[j] = slices.Clone(record)
-				for k, x := range record {
-					cases[i].Records[j][k] = float64(float32(x))
-				}
+	for i := 0; single && i < len(cases); i++ { // both get the same numbers
+		for _, record := range cases[i].Records {
+			for j, x := range record {
+				record[j] = float64(float32(x))
 			}
 		}
 	}
-	faint := map[string]int{}
-	defer func() { t.Log("records too faint for a float:", faint) }()
-	results, reports := gentest.InC(t, cases, codegen.COptions{Float32: single})
-	for i, c := range cases {
-		name := c.Model.File.Source.Path
-		assert.True(t, strings.HasSuffix(reports[i], "\nok\n"), "%s: %s", name, reports[i])
+	for i, result := range gentest.InC(t, cases, codegen.COptions{Float32: single}) {
+		c, share, reported, faint := cases[i], 1e-9, 0.0, 0
+		name := filepath.Base(c.Model.File.Source.Path)
+		for _, deviation := range result.Deviations {
+			share, reported = 1e-4, max(reported, deviation.Share)
+		}
+		if reported > share {
+			share, sensitive = 10*reported, append(sensitive, name)
+		} else {
+			assert.True(t, strings.HasSuffix(result.Report, "\nok\n"), "%s: %s", name, result.Report)
+		}
 		for j, want := range gentest.Interpreted(c) {
-			got := results[i][j]
+			got := result.Results[j]
 			agrees := (want.Fault == "") == (got.Fault == "") && gentest.Near(c.Model, want.Cells, got.Cells, share)
 			if !agrees && single && isFaint(c.Model, c.Records[j]) {
-				faint[name]++
+				faint++
 			} else if !agrees {
 				t.Errorf("%s on %v: interpreted %v %s, in C %v %s", name, c.Records[j], want.Cells, want.Fault, got.Cells, got.Fault)
 				break
 			}
 		}
+		if faint > 0 {
+			t.Logf("%s: %d of %d records are too faint for a float", name, faint, len(c.Records))
+			assert.True(t, slices.ContainsFunc(result.Deviations, func(d codegen.Deviation) bool { return d.Differing > 0 }), "%s reports none", name)
+		}
 	}
+	return sensitive
 }
 
-// isFaint reports whether some variable rests on firings that are too weak for a float, as far out in a Gaussian's tail.
+// isFaint reports whether some variable rests on degrees that a float cannot hold, as far out in a Gaussian's tail.
 func isFaint(model *plan.Model, cells []float64) bool {
 	machine := runtime.NewProgram(model).NewMachine()
 	machine.SetRecord(plan.Record{Cells: cells})
@@ -72,7 +77,8 @@ func isFaint(model *plan.Model, cells []float64) bool {
 	return slices.ContainsFunc(plan.StepsOf[*plan.Infer](model), func(step *plan.Infer) bool {
 		var work fuzzy.Work
 		_ = step.RuleBase.Infer(machine.Frame(), &work) // as it has just succeeded
-		return len(work.Fired) > 0 && !slices.ContainsFunc(work.Fired, func(f fuzzy.Firing) bool { return f.Degree > 1e-34 })
+		// A hedge takes the root of a degree, so one that has vanished may have fired this much.
+		return len(work.Fired) > 0 && !slices.ContainsFunc(work.Fired, func(f fuzzy.Firing) bool { return f.Degree > 1e-19 })
 	})
 }
 
@@ -131,7 +137,9 @@ func TestCOfRandomModels(t *testing.T) {
 		}
 	}
 	agreeInC(t, cases, false)
-	agreeInC(t, cases, true)
+	sensitive := agreeInC(t, cases, true)
+	t.Log("a float is too short for", sensitive)
+	assert.LessOrEqual(t, len(sensitive), 1+len(cases)/20)
 }
 
 func loadModel(path string) (*plan.Model, error) {
@@ -221,13 +229,7 @@ func TestCOfReferenceModels(t *testing.T) {
 	}
 	t.Logf("%d models", len(cases))
 	agreeInC(t, cases, false)
-	// One model inverts a sigmoid at firings so near 1 that a float has no digits left. Its build must say so.
-	cases = slices.DeleteFunc(cases, func(c gentest.Case) bool {
-		if !strings.HasPrefix(filepath.Base(c.Model.File.Source.Path), "tsukamoto_tsukamoto.") {
-			return false
-		}
-		_, deviations := gentest.WriteC(t, t.TempDir(), "m", c.Model, codegen.COptions{Float32: true})
-		return assert.Greater(t, deviations[1].Share, 1e-4)
-	})
-	agreeInC(t, cases, true)
+	for _, name := range agreeInC(t, cases, true) {
+		assert.Contains(t, name, "tsukamoto_tsukamoto.", "only this inverts a sigmoid at firings near 1")
+	}
 }

@@ -48,11 +48,13 @@ func (g *generator) tableRefusals() (faults lang.Diagnostics) {
 		faults.Errorf(v, "unsupported", "a lookup table cannot hold %s, %s", lang.Quote(v.Name), why)
 	}
 	for _, v := range slices.Concat(g.model.Inputs, g.model.Outputs) {
-		if v.Kind != plan.Number {
+		switch {
+		case v.Kind != plan.Number:
 			refuse(v, "which is no plain number")
-		} else if v.Syntax.Role == lang.Input && math.IsInf(v.High-v.Low, 0) {
+		case v.Syntax.Role != lang.Input:
+		case math.IsInf(v.High-v.Low, 0):
 			refuse(v, "which has no range")
-		} else if v.Syntax.Role == lang.Input && fix(v.Low, v.High).span < 1024 {
+		case fix(v.Low, v.High).span < 1024:
 			refuse(v, "whose range is too narrow for the size of its values")
 		}
 	}
@@ -90,8 +92,7 @@ func (g *generator) tabulate() (*lookup, error) {
 			inward[i] = point[i] + float64((v.High-v.Low)*math.Copysign(1e-9, 0.5-along))
 		}
 		// Terms often end just at a point, and leave only that without a value.
-		exact, _ := p.run(point)
-		near, _ := p.run(inward)
+		exact, near := p.run(point), p.run(inward)
 		for i, v := range g.model.Outputs {
 			if columns[i] = append(columns[i], value.Otherwise(exact[i], near[i])); !value.IsFinite(columns[i][entry]) {
 				place := mapped(inputs, func(v *plan.Variable) string { return lang.Quote(v.Name) + " = " + lang.FormatNumber(point[v.Given]) })
@@ -168,7 +169,7 @@ func (g *generator) lookupFiles() (Files, []Deviation, error) {
 		}
 		return "long " + g.fields[v], []string{rangeOf(v) + ", times " + scales[v]}
 	}, nil, strings.Join(constants, "\n"))
-	records := sample(g.model, sampleSize(g.model, 100_000))
+	records := sample(g.model, sampleSize(g.model, 100_000), false)
 	got := mapped(records, func(record []float64) (outputs []float64) {
 		for i, y := range t.at(record) {
 			outputs = append(outputs, float64(y)/t.outputs[i].scale)

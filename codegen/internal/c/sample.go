@@ -26,11 +26,12 @@ const faintest = 1e-34
 
 // A probe takes records through the steps that C can hold. It rounds whatever it stores.
 type probe struct {
-	model  *plan.Model
-	single bool
-	frame  []float64
-	work   fuzzy.Work
-	faint  bool // in the last record, some variable rested on firings that a float cannot hold
+	model    *plan.Model
+	single   bool
+	frame    []float64
+	work     fuzzy.Work
+	vanished bool // in the last record, rounding has made some number 0
+	faint    bool // and some variable rested on firings that a float cannot hold
 }
 
 func newProbe(model *plan.Model, single bool) *probe {
@@ -46,10 +47,11 @@ func (p *probe) forget() {
 }
 
 func (p *probe) round(x float64) float64 {
-	if p.single {
-		return float64(float32(x))
+	if !p.single {
+		return x
 	}
-	return x
+	p.vanished = p.vanished || x != 0 && float32(x) == 0
+	return float64(float32(x))
 }
 
 func (p *probe) eval(e plan.Expr) float64 {
@@ -67,20 +69,20 @@ func (p *probe) eval(e plan.Expr) float64 {
 }
 
 // run returns the outputs' cells, which have no value if the record is refused.
-func (p *probe) run(cells []float64) (outputs []float64, answered bool) {
+func (p *probe) run(cells []float64) (outputs []float64) {
 	copy(p.frame, mapped(cells, p.round))
-	p.faint = false
-	answered = !slices.ContainsFunc(p.model.Steps, p.refuses)
+	p.vanished, p.faint = false, false
+	refused := slices.ContainsFunc(p.model.Steps, p.refuses)
 	for _, v := range p.model.Outputs {
 		outputs = append(outputs, p.frame[v.Value:][:v.Cells()]...)
 	}
-	if !answered {
-		return slices.Repeat([]float64{math.NaN()}, len(outputs)), false
+	if refused {
+		return slices.Repeat([]float64{math.NaN()}, len(outputs))
 	}
 	for _, memory := range p.model.Memories {
 		p.frame[memory.Previous] = value.Otherwise(p.frame[memory.Current], p.frame[memory.Previous])
 	}
-	return outputs, true
+	return outputs
 }
 
 func (p *probe) refuses(step plan.Step) bool {
@@ -111,7 +113,7 @@ func (p *probe) refuses(step plan.Step) bool {
 		for _, firing := range p.work.Fired {
 			strongest = max(strongest, firing.Degree)
 		}
-		if p.faint = p.faint || 0 < strongest && strongest < faintest; p.single && strongest < faintest {
+		if p.faint = p.faint || strongest < faintest && (strongest > 0 || p.vanished); p.single && strongest < faintest {
 			f[step.RuleBase.Value], f[step.RuleBase.ByTerms] = math.NaN(), 0
 		}
 		step.Writes(func(slot plan.Slot) { f[slot] = p.round(f[slot]) })
@@ -119,11 +121,20 @@ func (p *probe) refuses(step plan.Step) bool {
 	return err != nil
 }
 
+// isTooFaint reports whether a record's answer rests on degrees that a float cannot hold.
+func isTooFaint(model *plan.Model, record []float64) bool {
+	return slices.ContainsFunc([]bool{false, true}, func(single bool) bool {
+		p := newProbe(model, single)
+		p.run(record)
+		return p.faint
+	})
+}
+
 // seriesLength is how many sampled records share a state.
 const seriesLength = 16
 
-// sample draws records evenly from the inputs' ranges.
-func sample(model *plan.Model, count int) (records [][]float64) {
+// sample draws records evenly from the inputs' ranges. With gaps, one in ten lacks each optional input.
+func sample(model *plan.Model, count int, gaps bool) (records [][]float64) {
 	random := rand.New(rand.NewPCG(1, 2))
 	records = make([][]float64, count)
 	for _, v := range model.Inputs {
@@ -133,9 +144,12 @@ func sample(model *plan.Model, count int) (records [][]float64) {
 			for j := range cells {
 				cells[j] = value.Clamp(ckernel.Narrow(low+float64((high-low)*random.Float64())), low, high)
 			}
-			if v.Kind == plan.Category {
+			switch {
+			case gaps && v.Optional && random.IntN(10) == 0:
+				cells = slices.Repeat([]float64{math.NaN()}, len(cells))
+			case v.Kind == plan.Category:
 				cells[0] = float64(random.IntN(len(v.Elements)))
-			} else if v.Kind == plan.FuzzyNumber {
+			case v.Kind == plan.FuzzyNumber:
 				slices.Sort(cells)
 			}
 			records[i] = append(records[i], cells...)
@@ -170,8 +184,7 @@ func answers(model *plan.Model, records [][]float64, single bool) (rows [][]floa
 		if i%seriesLength == 0 {
 			p.forget()
 		}
-		outputs, _ := p.run(record)
-		rows = append(rows, outputs)
+		rows = append(rows, p.run(record))
 	}
 	return rows
 }
@@ -183,7 +196,7 @@ func sampleSize(model *plan.Model, most int) int {
 
 // singleDeviations estimates what single precision costs. It misses the rounding inside the kernels, which NAME_test.c measures.
 func singleDeviations(model *plan.Model) []Deviation {
-	records := sample(model, sampleSize(model, 10_000))
+	records := sample(model, sampleSize(model, 10_000), true)
 	return deviations(model, answers(model, records, false), answers(model, records, true))
 }
 

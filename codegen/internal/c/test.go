@@ -159,13 +159,10 @@ static void fzr_compare(void) {
 
 // comparison measures the error as the user's own compiler and chip make it.
 func (g *generator) comparison() string {
-	records := sample(g.model, 4*seriesLength)
-	if p := newProbe(g.model, false); g.Single { // the build has reported those that are too faint
-		for i, record := range records {
-			p.forget()
-			if p.run(record); p.faint {
-				records[i] = slices.Repeat([]float64{math.NaN()}, len(record))
-			}
+	records := sample(g.model, 4*seriesLength, true)
+	for i, record := range records {
+		if g.Single && isTooFaint(g.model, record) { // which the build has reported
+			records[i] = slices.Repeat([]float64{math.NaN()}, len(record))
 		}
 	}
 	want := answers(g.model, records, false)

@@ -291,6 +291,9 @@ func (f *function) loop(s *ast.ForStmt) (code []string) {
 	return append(code, Block(fmt.Sprintf("for (%s %s; %s)", start, condition, step), f.statement(s.Body)...))
 }
 
+// unroll lets gcc fold the table of the commonest defuzzifier into its code.
+const unroll = "#if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__OPTIMIZE_SIZE__)\n#pragma GCC unroll 16\n#endif"
+
 func (f *function) each(s *ast.RangeStmt) (code []string) {
 	over := s.X
 	if address, ok := over.(*ast.UnaryExpr); ok {
@@ -310,6 +313,9 @@ func (f *function) each(s *ast.RangeStmt) (code []string) {
 		index = f.local(f.info.Defs[key].(*types.Var))
 	} else {
 		index = f.fresh("i")
+	}
+	if f.name == prefix+"Bands_Of" {
+		code = append(code, unroll)
 	}
 	var body []string
 	if item, ok := s.Value.(*ast.Ident); ok {

@@ -63,16 +63,23 @@ void NAME_drive(FILE *results) {
 }
 `
 
-// InC compiles the cases into one program under the sanitizers, and returns its results and what the
-// models' own tests print. A fault is only its status.
-func InC(t testing.TB, cases []Case, options codegen.COptions) (results [][]Result, reports []string) {
+// CResult is what a case's C has answered. A fault is only its status.
+type CResult struct {
+	Results    []Result
+	Report     string // that the model's own tests print
+	Deviations []codegen.Deviation
+}
+
+// InC compiles the cases into one program, and runs that under the sanitizers.
+func InC(t testing.TB, cases []Case, options codegen.COptions) (results []CResult) {
 	t.Helper()
 	dir, args := t.TempDir(), append([]string{"-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all", "-pipe", "main.c"}, Strict...)
 	var stdin []byte
 	var declarations, calls strings.Builder
 	for i, c := range cases {
 		name := fmt.Sprint("m", i)
-		files, _ := WriteC(t, dir, name, c.Model, options)
+		files, deviations := WriteC(t, dir, name, c.Model, options)
+		results = append(results, CResult{Deviations: deviations})
 		Write(t, filepath.Join(dir, name+"_driver.c"), []byte(c.cDriver(name, string(files[0].Content))))
 		fmt.Fprintf(&declarations, "int %s_main(void);\nvoid %[1]s_drive(FILE *);\n", name)
 		fmt.Fprintf(&calls, "%s_main(); putchar('\\f'); %[1]s_drive(results);\n", name)
@@ -84,11 +91,11 @@ func InC(t testing.TB, cases []Case, options codegen.COptions) (results [][]Resu
 	main := "#include <stdio.h>\n%sint main(void) {\nFILE *results = fopen(\"results\", \"wb\");\n%sreturn fclose(results);\n}\n"
 	Write(t, filepath.Join(dir, "main.c"), fmt.Appendf(nil, main, &declarations, &calls))
 	Run(t, dir, nil, "gcc", append(args, "-o", "driver.exe", "-lm")...)
-	reports = strings.Split(string(Run(t, dir, stdin, filepath.Join(dir, "driver.exe"))), "\f")
+	reports := strings.Split(string(Run(t, dir, stdin, filepath.Join(dir, "driver.exe"))), "\f")
 	written, err := os.ReadFile(filepath.Join(dir, "results"))
 	require.NoError(t, err)
 	rows := bytes.NewReader(written)
-	for _, c := range cases {
+	for i, c := range cases {
 		var list []Result
 		for range c.Records {
 			row := []float64{0}
@@ -100,9 +107,9 @@ func InC(t testing.TB, cases []Case, options codegen.COptions) (results [][]Resu
 				list[len(list)-1].Fault = fmt.Sprint(row[0])
 			}
 		}
-		results = append(results, list)
+		results[i].Results, results[i].Report = list, reports[i]
 	}
-	return results, reports
+	return results
 }
 
 var cField = regexp.MustCompile(`(?m)^    (?:double|float|int) (\w+)`)

@@ -1,9 +1,23 @@
 // The declarations that are not translated from Go. A blank line ends each, so none may hold one.
 // A literal is a whole number or is cast to real, so that single precision stays single.
 
-static inline real fzr_min_degree(real a, real b) { return a < b ? a : b; }
+// Degrees order as their bits do. For a double, comparing those takes no branch and no routine.
+typedef union {
+    real number;
+    long long bits;
+} fzr_degree;
 
-static inline real fzr_max_degree(real a, real b) { return a > b ? a : b; }
+static inline real fzr_min_degree(real a, real b) {
+    if (sizeof(real) != sizeof(long long)) return a < b ? a : b;
+    fzr_degree x = {a}, y = {b};
+    return (fzr_degree){.bits = x.bits < y.bits ? x.bits : y.bits}.number;
+}
+
+static inline real fzr_max_degree(real a, real b) {
+    if (sizeof(real) != sizeof(long long)) return a > b ? a : b;
+    fzr_degree x = {a}, y = {b};
+    return (fzr_degree){.bits = x.bits > y.bits ? x.bits : y.bits}.number;
+}
 
 static inline real fzr_min_number(real a, real b) { return a < b || isnan(a) ? a : b; }
 

@@ -191,14 +191,17 @@ func TestCOfRarerRules(t *testing.T) {
 	t.Parallel()
 	rare, err := loadModel("testdata/c/rare.fzr")
 	require.NoError(t, err)
+	tables, err := loadModel("testdata/c/tables.fzr")
+	require.NoError(t, err)
 	cases := []gentest.Case{
 		drawn(compileSource(t, "guarded", manyRules(8, 1, "y is t%d")), 200, true),
 		drawn(compileSource(t, "grid", manyRules(11, 1, "y is t%d")), 200, true),
 		drawn(compileSource(t, "screened", manyRules(16, 4, "y = %d*a + c")), 200, true),
 		drawn(rare, 200, true),
+		drawn(tables, 2000, true),
 	}
 	agreeInC(t, cases, false)
-	agreeInC(t, []gentest.Case{drawn(rare, 200, false)}, true)
+	agreeInC(t, []gentest.Case{drawn(rare, 200, false), drawn(tables, 2000, true)}, true)
 }
 
 func dataModels(t *testing.T) (models []*plan.Model) {
@@ -230,6 +233,7 @@ func TestCOfReferenceModels(t *testing.T) {
 	t.Logf("%d models", len(cases))
 	agreeInC(t, cases, false)
 	for _, name := range agreeInC(t, cases, true) {
-		assert.Contains(t, name, "tsukamoto_tsukamoto.", "only this inverts a sigmoid at firings near 1")
+		// The one inverts a sigmoid at firings near 1, and the others multiply the tails of Gaussians.
+		assert.Regexp(t, `^tsukamoto_tsukamoto\.|^trust_\w+FewRules`, name)
 	}
 }

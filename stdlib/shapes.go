@@ -56,12 +56,7 @@ var Shapes = Table[Shape]{
 	{builtin("gauss(centre, width)", "exp(−(x − centre)² / (2 width²))"), false,
 		func(p []float64) (Set, error) { return smooth(gauss(p), p[0]), positive(p[1]) }},
 	{builtin("gauss2(left, left_width, right, right_width)", "a two-sided gauss: the product of one that rises up to left and one that falls from right"), false, twoSidedGauss},
-	{builtin("bell(centre, width, slope)", "1 / (1 + abs((x − centre) / width)^(2 slope))"), false,
-		func(p []float64) (Set, error) {
-			set := smooth(fuzzy.Bell{Centre: p[0], Scale: 1 / p[1], Slope: p[2]}, p[0])
-			set.Rough = p[2] != math.Floor(p[2])
-			return set, positive(p[1], p[2])
-		}},
+	{builtin("bell(centre, width, slope)", "1 / (1 + abs((x − centre) / width)^(2 slope))"), false, bell},
 	{builtin("sigmoid(centre, slope)", "1 / (1 + exp(−slope (x − centre))); it falls if the slope is negative"), false,
 		func(p []float64) (Set, error) { return smooth(sigmoid(p), p[0]), nil }},
 	{builtin("sigmoid_difference(centre1, slope1, centre2, slope2)", "the absolute difference between two sigmoids"), false, sigmoidDifference},

@@ -52,6 +52,11 @@ func requireBatchAgrees(t *testing.T, name string, model *fzr.Model, records [][
 
 // withAndWithoutAssembly is not for parallel tests, since it changes a global.
 func withAndWithoutAssembly(t *testing.T, test func(*testing.T)) {
+	if cpu.HasAVX512 {
+		t.Run("wide assembly", test)
+		cpu.HasAVX512 = false
+		defer func() { cpu.HasAVX512 = true }()
+	}
 	if cpu.HasAVX2 {
 		t.Run("assembly", test)
 		cpu.HasAVX2 = false

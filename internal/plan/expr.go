@@ -158,6 +158,12 @@ type ShapeExpr struct{ Expr Expr }
 // At implements fuzzy.Shape.
 func (c ShapeExpr) At(x float64) float64 { return c.Expr.Eval(nil, x) }
 
+// Straightened returns the trapezoid of which a pi shape is fuzzy.Extremely, unless its flanks cross.
+func Straightened(s fuzzy.Pi) (straight fuzzy.Trapezoid, ok bool) {
+	straight = fuzzy.Trapezoid{Left: s.S.Foot, Rise: s.S.Slope, Right: s.Z.Foot, Fall: -s.Z.Slope}
+	return straight, straight.At((s.S.Inverse(1)+s.Z.Inverse(1))/2) == 1
+}
+
 // Walk visits e and every expression below it.
 func Walk(e Expr, visit func(Expr)) {
 	visit(e)

@@ -106,7 +106,7 @@ func (p Printer) fields(v reflect.Value, t types.Type) string {
 		key, value := "."+field.Name()+" = ", v.FieldByName(field.Name())
 		if rules, ok := v.Interface().(fuzzy.Rules); ok && field.Name() == "Rows" {
 			items = append(items, key+p.rows(rules))
-		} else if !value.IsZero() {
+		} else if !value.IsZero() && value.Type() != reflect.TypeFor[*fuzzy.Powers]() { // C has no use for them
 			items = append(items, key+p.spell(value, field.Type()))
 		}
 	}

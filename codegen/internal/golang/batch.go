@@ -1,6 +1,9 @@
 package golang
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/internal/kernel/batch"
@@ -67,39 +70,46 @@ func batchPart(side string) jen.Code {
 	return jen.Id("b").Dot(side).Index(jen.Id("from"), jen.Id("to"))
 }
 
-// moveColumns writes a method that runs some statements on each record of one side.
-func (g *generator) moveColumns(name, side string, moves []jen.Code) jen.Code {
+// moveColumns writes a method that runs some statements on each record of one side. It cuts
+// the columns to length first, which spares the loop their bounds checks.
+func (g *generator) moveColumns(name, side string, columns []int32, moves []jen.Code) jen.Code {
 	method := batchMethod(name, jen.Id("c").Index().Add(typeOf[vector.Column](g)))
 	if moves == nil {
 		return method.Block()
 	}
-	record := jen.Id(side).Op(":=").Op("&").Id("records").Index(jen.Id("i"))
-	return method.Block(
-		jen.Id("records").Op(":=").Add(batchPart(side)),
-		jen.For(jen.Id("i").Op(":=").Range().Id("records")).Block(append([]jen.Code{record}, moves...)...),
-	)
+	records := jen.Id("records")
+	body := []jen.Code{jen.Add(records).Op(":=").Add(batchPart(side))}
+	for _, column := range slices.Compact(slices.Sorted(slices.Values(columns))) {
+		body = append(body, columnName(column).Op(":=").Id("c").Index(jen.Lit(int(column))).Index(jen.Empty(), jen.Len(records)))
+	}
+	record := jen.Id(side).Op(":=").Op("&").Add(records).Index(jen.Id("i"))
+	return method.Block(append(body, jen.For(jen.Id("i").Op(":=").Range().Add(records)).Block(append([]jen.Code{record}, moves...)...))...)
 }
 
-func columnCell(column int) *jen.Statement {
-	return jen.Id("c").Index(jen.Lit(column)).Index(jen.Id("i"))
-}
+func columnName(column int32) *jen.Statement { return jen.Id(fmt.Sprint("fzrColumn", column)) }
 
 func (g *generator) loadColumns() jen.Code {
+	var columns []int32
 	var moves []jen.Code
 	for _, v := range g.model.Inputs {
 		for i := range v.Cells() {
-			moves = append(moves, columnCell(int(v.Given)+i).Op("=").Add(g.cell("in", v, i)))
+			column := int32(v.Given) + int32(i)
+			columns, moves = append(columns, column), append(moves, columnName(column).Index(jen.Id("i")).Op("=").Add(g.cell("in", v, i)))
 		}
 	}
-	return g.moveColumns("load", "in", moves)
+	return g.moveColumns("load", "in", columns, moves)
 }
 
-func (g *generator) storeColumns(columns *vector.Plan) jen.Code {
+func (g *generator) storeColumns(plan *vector.Plan) jen.Code {
+	var columns []int32
 	var moves []jen.Code
-	outputs := columns.Outputs
+	outputs := plan.Outputs
 	for _, v := range g.model.Outputs {
-		built := g.fields[v].build(func(i int) jen.Code { return columnCell(int(outputs[i])) })
+		built := g.fields[v].build(func(i int) jen.Code {
+			columns = append(columns, outputs[i])
+			return columnName(outputs[i]).Index(jen.Id("i"))
+		})
 		moves, outputs = append(moves, g.fieldOf("out", v).Op("=").Add(built)), outputs[v.Cells():]
 	}
-	return g.moveColumns("store", "out", moves)
+	return g.moveColumns("store", "out", columns, moves)
 }

@@ -90,8 +90,19 @@ func (g *generator) linear(e *plan.Linear) *jen.Statement {
 
 // member spells a small shape in place, where Go folds its parameters in.
 func (g *generator) member(shape fuzzy.Shape, x jen.Code) *jen.Statement {
-	if scaled, ok := shape.(fuzzy.Scaled); ok {
-		return product(number(scaled.Height), g.member(scaled.Shape, x))
+	switch s := shape.(type) {
+	case fuzzy.Scaled:
+		return product(number(s.Height), g.member(s.Shape, x))
+	case fuzzy.Spline: // Go inlines the two halves, and not the whole
+		return g.function(fuzzy.Extremely).Call(g.member(fuzzy.Ramp(s), x))
+	case fuzzy.Pi:
+		if straight, ok := plan.Straightened(s); ok {
+			return g.function(fuzzy.Extremely).Call(g.member(straight, x))
+		}
+	case fuzzy.Bell:
+		if s.Powers != nil && g.shared[s.Powers] == "" {
+			g.termTable("powers", s.Powers)
+		}
 	}
 	if reflect.TypeOf(shape).Comparable() {
 		return g.literal(shape).Dot("At").Call(x)

@@ -21,6 +21,20 @@ func detectAVX2() bool {
 	return extended&avx2 != 0
 }
 
+// HasAVX512 reports whether they may also use vectors twice as wide.
+var HasAVX512 = HasAVX2 && detectAVX512()
+
+// detectAVX512 asks for VBMI2 too, since the processors from before it slow down when they run wide vectors.
+func detectAVX512() bool {
+	const (
+		masksAndZMM     = 1<<5 | 1<<6 | 1<<7
+		foundationAndDQ = 1<<16 | 1<<17
+		vbmi2           = 1 << 6
+	)
+	_, extended, more := cpuid(7)
+	return xgetbv()&masksAndZMM == masksAndZMM && extended&foundationAndDQ == foundationAndDQ && more&vbmi2 != 0
+}
+
 func cpuid(leaf uint32) (eax, ebx, ecx uint32)
 
 func xgetbv() uint32

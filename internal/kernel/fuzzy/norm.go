@@ -16,6 +16,15 @@ func fromBits(b int64) float64 { return math.Float64frombits(uint64(b)) }
 
 const oneBits = 0x3ff << 52
 
+// pick chooses without a branch, which would be mispredicted as often as not.
+func pick(holds bool, yes, no float64) float64 {
+	chosen, other := math.Float64bits(no), math.Float64bits(yes)
+	if holds {
+		chosen = other
+	}
+	return math.Float64frombits(chosen)
+}
+
 // Min is the smaller of two degrees.
 func Min(a, b float64) float64 { return fromBits(min(bits(a), bits(b))) }
 
@@ -169,18 +178,13 @@ func Very(x float64) float64 { return float64(x * x) }
 
 // Extremely pushes a degree away from a half.
 func Extremely(x float64) float64 {
-	if x <= 0.5 {
-		return float64(2 * x * x)
-	}
-	return 1 - float64(2*(1-x)*(1-x))
+	return pick(x > 0.5, 1-float64(2*(1-x)*(1-x)), 2*x*x)
 }
 
 // Seldom is the inverse of Extremely.
 func Seldom(x float64) float64 {
-	if x <= 0.5 {
-		return math.Sqrt(x / 2)
-	}
-	return 1 - math.Sqrt((1-x)/2)
+	root := math.Sqrt(min(x, 1-x) / 2)
+	return pick(x > 0.5, 1-root, root)
 }
 
 // Any is 1 for every known degree.
@@ -188,10 +192,7 @@ func Any(x float64) float64 { return 1 + float64(0*x) }
 
 // IfFired returns the hedged firing of a rule, or 0 if the rule did not fire.
 func IfFired(firing, hedged float64) float64 {
-	if firing > 0 {
-		return hedged
-	}
-	return 0
+	return pick(firing > 0, hedged, 0)
 }
 
 // Decisive is an override's firing: its condition where that exceeds a half.

@@ -92,27 +92,6 @@ func (s TwoSidedGauss) At(x float64) float64 {
 	return Decay(float64(left*left) + float64(right*right))
 }
 
-// Bell is 1 / (1 + |(x-Centre)·Scale|^(2·Slope)).
-type Bell struct{ Centre, Scale, Slope float64 }
-
-// At is the degree of x.
-func (s Bell) At(x float64) float64 {
-	z := (x - s.Centre) * s.Scale
-	power := float64(z * z)
-	switch s.Slope {
-	case 1:
-	case 2:
-		power = Very(power)
-	case 3:
-		power = float64(power * Very(power))
-	case 4:
-		power = Very(Very(power))
-	default:
-		power = math.Exp(s.Slope * math.Log(power))
-	}
-	return 1 / (1 + power)
-}
-
 // Sigmoid is 1 / (1 + exp(-Slope·(x-Centre))).
 type Sigmoid struct{ Centre, Slope float64 }
 
@@ -120,10 +99,7 @@ type Sigmoid struct{ Centre, Slope float64 }
 func (s Sigmoid) At(x float64) float64 {
 	z := (x - s.Centre) * s.Slope
 	tail := Decay(math.Abs(z))
-	if z < 0 {
-		return tail / (1 + tail)
-	}
-	return 1 / (1 + tail)
+	return pick(z < 0, tail, 1) / (1 + tail)
 }
 
 // Inverse is the number that has this degree.
@@ -136,17 +112,21 @@ type SigmoidDifference struct{ A, B Sigmoid }
 
 // At is the degree of x.
 func (s SigmoidDifference) At(x float64) float64 {
-	if (x-s.A.Centre)*s.A.Slope > 0 { // mirror both, so that two near-ones never cancel
-		s.A.Slope, s.B.Slope = -s.A.Slope, -s.B.Slope
-	}
-	return math.Abs(s.A.At(x) - s.B.At(x))
+	a, b := (x-s.A.Centre)*s.A.Slope, (x-s.B.Centre)*s.B.Slope
+	first, second := Decay(math.Abs(a)), Decay(math.Abs(b))
+	// Where A is above a half both are mirrored, so that two near-ones never cancel.
+	return math.Abs(first/(1+first) - pick((a > 0) == (b > 0), second, 1)/(1+second))
 }
 
 // SigmoidProduct is A·B.
 type SigmoidProduct struct{ A, B Sigmoid }
 
 // At is the degree of x.
-func (s SigmoidProduct) At(x float64) float64 { return float64(s.A.At(x) * s.B.At(x)) }
+func (s SigmoidProduct) At(x float64) float64 {
+	a, b := (x-s.A.Centre)*s.A.Slope, (x-s.B.Centre)*s.B.Slope
+	first, second := Decay(math.Abs(a)), Decay(math.Abs(b))
+	return float64(pick(a < 0, first, 1) / (1 + first) * (pick(b < 0, second, 1) / (1 + second)))
+}
 
 // Spline is a Ramp whose two halves are parabolas: an S or a Z.
 type Spline Ramp
@@ -161,7 +141,13 @@ func (s Spline) Inverse(degree float64) float64 { return Ramp(s).Inverse(Seldom(
 type Pi struct{ S, Z Spline }
 
 // At is the degree of x.
-func (s Pi) At(x float64) float64 { return float64(s.S.At(x) * s.Z.At(x)) }
+func (s Pi) At(x float64) float64 {
+	rising, falling := Ramp(s.S).At(x), Ramp(s.Z).At(x)
+	if Max(rising, falling) == 1 { // always, unless the flanks cross
+		return Extremely(Min(rising, falling))
+	}
+	return float64(Extremely(rising) * Extremely(falling))
+}
 
 // Concave is a hyperbola that reaches 1 at End, and a half at End-Reach.
 type Concave struct{ End, Reach float64 }

@@ -28,7 +28,7 @@ type Add Binary
 func (o *Add) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		addAVX2(to, x, y, b.rows)
+		addAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -43,7 +43,7 @@ type Subtract Binary
 func (o *Subtract) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		subtractAVX2(to, x, y, b.rows)
+		subtractAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -58,7 +58,7 @@ type Multiply Binary
 func (o *Multiply) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		multiplyAVX2(to, x, y, b.rows)
+		multiplyAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -73,7 +73,7 @@ type Divide Binary
 func (o *Divide) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		divideAVX2(to, x, y, b.rows)
+		divideAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -88,7 +88,7 @@ type Min Binary
 func (o *Min) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		minAVX2(to, x, y, b.rows)
+		minAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -103,7 +103,7 @@ type Max Binary
 func (o *Max) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		maxAVX2(to, x, y, b.rows)
+		maxAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -118,7 +118,7 @@ type Least Binary
 func (o *Least) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		leastAVX2(to, x, y, b.rows)
+		leastAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -133,7 +133,7 @@ type Greatest Binary
 func (o *Greatest) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		greatestAVX2(to, x, y, b.rows)
+		greatestAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -148,7 +148,7 @@ type Less Binary
 func (o *Less) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		lessAVX2(to, x, y, b.rows)
+		lessAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -163,7 +163,7 @@ type AtMost Binary
 func (o *AtMost) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		atMostAVX2(to, x, y, b.rows)
+		atMostAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -178,7 +178,7 @@ type Equal Binary
 func (o *Equal) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		equalAVX2(to, x, y, b.rows)
+		equalAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -193,7 +193,7 @@ type Unknown Binary
 func (o *Unknown) Run(b *Block) {
 	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
 	if cpu.HasAVX2 {
-		unknownAVX2(to, x, y, b.rows)
+		unknownAVX(to, x, y, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -208,7 +208,7 @@ type Sqrt Unary
 func (o *Sqrt) Run(b *Block) {
 	to, x := b.at(o.To), b.at(o.X)
 	if cpu.HasAVX2 {
-		sqrtAVX2(to, x, b.rows)
+		sqrtAVX(to, x, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -223,7 +223,7 @@ type Decay Unary
 func (o *Decay) Run(b *Block) {
 	to, x := b.at(o.To), b.at(o.X)
 	if cpu.HasAVX2 {
-		decayAVX2(to, x, b.rows, &fuzzy.PowersOfTwo)
+		decayAVX(to, x, b.rows, cpu.HasAVX512, &fuzzy.PowersOfTwo)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -238,7 +238,7 @@ type Select struct{ To, Mask, Yes, No int32 }
 func (o *Select) Run(b *Block) {
 	to, holds, yes, no := b.at(o.To), b.at(o.Mask), b.at(o.Yes), b.at(o.No)
 	if cpu.HasAVX2 {
-		selectAVX2(to, holds, yes, no, b.rows)
+		selectAVX(to, holds, yes, no, b.rows, cpu.HasAVX512)
 		return
 	}
 	for i := range to[:b.rows] {

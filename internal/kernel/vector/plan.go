@@ -2,8 +2,8 @@
 // become columns, and each step an operation on whole columns.
 //
 // An operation gives the bits that the scalar kernels give: it keeps their order,
-// and fuses nothing. It runs as AVX2 assembly, or else as the Go loop beside the
-// call. A faulty record is only marked, and then evaluated again on its own.
+// and fuses nothing. It runs as assembly for AVX2 or AVX-512, or else as the Go loop
+// beside the call. A faulty record is only marked, and then evaluated again on its own.
 package vector
 
 import (
@@ -18,7 +18,7 @@ import (
 const (
 	// Rows is the most records in a block.
 	Rows = 64
-	// Stride divides the number of records in a block.
+	// Stride divides the number of records in a block. Assembly may run on to the next multiple of twice that.
 	Stride = 16
 )
 

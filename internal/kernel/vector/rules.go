@@ -19,7 +19,7 @@ type MaxOfMins struct{ Pairs []Pair }
 // Run implements Op.
 func (o *MaxOfMins) Run(b *Block) {
 	if cpu.HasAVX2 {
-		maxOfMinsAVX2(b.at(0), b.rows, o.Pairs)
+		maxOfMinsAVX(b.at(0), b.rows, cpu.HasAVX512, o.Pairs)
 		return
 	}
 	maxOfPairs(b, o.Pairs, true)
@@ -31,7 +31,7 @@ type MaxOfProducts struct{ Pairs []Pair }
 // Run implements Op.
 func (o *MaxOfProducts) Run(b *Block) {
 	if cpu.HasAVX2 {
-		maxOfProductsAVX2(b.at(0), b.rows, o.Pairs)
+		maxOfProductsAVX(b.at(0), b.rows, cpu.HasAVX512, o.Pairs)
 		return
 	}
 	maxOfPairs(b, o.Pairs, false)
@@ -64,7 +64,7 @@ type WeighMins Weighing
 // Run implements Op.
 func (o *WeighMins) Run(b *Block) {
 	if cpu.HasAVX2 {
-		weighMinsAVX2(b.at(0), b.at(o.Sum), b.at(o.Weight), b.rows, o.Rules, o.Inputs, o.Factors)
+		weighMinsAVX(b.at(0), b.at(o.Sum), b.at(o.Weight), b.rows, cpu.HasAVX512, o.Rules, o.Inputs, o.Factors)
 		return
 	}
 	weigh(b, Weighing(*o), true)
@@ -76,7 +76,7 @@ type WeighProducts Weighing
 // Run implements Op.
 func (o *WeighProducts) Run(b *Block) {
 	if cpu.HasAVX2 {
-		weighProductsAVX2(b.at(0), b.at(o.Sum), b.at(o.Weight), b.rows, o.Rules, o.Inputs, o.Factors)
+		weighProductsAVX(b.at(0), b.at(o.Sum), b.at(o.Weight), b.rows, cpu.HasAVX512, o.Rules, o.Inputs, o.Factors)
 		return
 	}
 	weigh(b, Weighing(*o), false)
@@ -115,7 +115,7 @@ func (o *Admit) Run(b *Block) { b.refused |= o.refusals(b) }
 func (o *Admit) refusals(b *Block) (rows uint64) {
 	to, from := b.at(o.To), b.at(o.X)
 	if cpu.HasAVX2 {
-		if outside, missing := admitAVX2(to, from, b.rows, o); !outside && (o.Optional || !missing) {
+		if outside, missing := admitAVX(to, from, b.rows, cpu.HasAVX512, o); !outside && (o.Optional || !missing) {
 			return 0
 		}
 	}
@@ -142,7 +142,7 @@ type Trapezoid struct {
 func (o *Trapezoid) Run(b *Block) {
 	to, x := b.at(o.To), b.at(o.X)
 	if cpu.HasAVX2 {
-		trapezoidAVX2(to, x, b.rows, &o.Shape)
+		trapezoidAVX(to, x, b.rows, cpu.HasAVX512, &o.Shape)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -160,8 +160,27 @@ type Gauss struct {
 func (o *Gauss) Run(b *Block) {
 	to, x := b.at(o.To), b.at(o.X)
 	if cpu.HasAVX2 {
-		gaussAVX2(to, x, b.rows, &fuzzy.PowersOfTwo, &o.Shape)
+		gaussAVX(to, x, b.rows, cpu.HasAVX512, &fuzzy.PowersOfTwo, &o.Shape)
 		return
+	}
+	for i := range to[:b.rows] {
+		to[i] = o.Shape.At(x[i])
+	}
+}
+
+// Bell is the degree of X in a bell that has Powers.
+type Bell struct {
+	To, X int32
+	Shape fuzzy.Bell
+}
+
+// Run implements Op.
+func (o *Bell) Run(b *Block) {
+	to, x := b.at(o.To), b.at(o.X)
+	if cpu.HasAVX2 {
+		if untabled := bellAVX(to, x, b.rows, cpu.HasAVX512, &o.Shape); !untabled {
+			return
+		}
 	}
 	for i := range to[:b.rows] {
 		to[i] = o.Shape.At(x[i])
@@ -178,7 +197,7 @@ type Bands struct {
 func (o *Bands) Run(b *Block) {
 	area, moment := b.at(o.Area), b.at(o.Moment)
 	if cpu.HasAVX2 {
-		bandsAVX2(b.at(0), area, moment, b.rows, o.Bands)
+		bandsAVX(b.at(0), area, moment, b.rows, cpu.HasAVX512, o.Bands)
 		return
 	}
 	*area, *moment = Column{}, Column{}
@@ -202,7 +221,7 @@ type Centre struct {
 func (o *Centre) Run(b *Block) {
 	to, area, moment := b.at(o.To), b.at(o.Area), b.at(o.Moment)
 	if cpu.HasAVX2 {
-		centreAVX2(to, area, moment, b.rows, &o.Axis)
+		centreAVX(to, area, moment, b.rows, cpu.HasAVX512, &o.Axis)
 		return
 	}
 	for i := range to[:b.rows] {
@@ -231,15 +250,15 @@ func (o *Curves) Run(b *Block) {
 	gauges := sums[2:]
 	keys := gauges[2*d.Options:]
 	for i, level := range o.Levels {
-		gaugeAVX2(&keys[i], &gauges[2*i], b.at(level), b.rows, i, &fuzzy.Logarithms)
+		gaugeAVX(&keys[i], &gauges[2*i], b.at(level), b.rows, cpu.HasAVX512, i, &fuzzy.Logarithms)
 	}
 	sums[0], sums[1] = Column{}, Column{}
 	faint := fuzzy.Negligible / (d.Axis.High - d.Axis.Low)
 	for i := range d.Regions {
 		r := &d.Regions[i]
-		if !fillAVX2(&keys[d.Options+i], &keys[r.A], &keys[r.B], &gauges[0], &sums[0], b.rows, r, &faint) {
+		if !fillAVX(&keys[d.Options+i], &keys[r.A], &keys[r.B], &gauges[0], &sums[0], b.rows, cpu.HasAVX512, r, &faint) {
 			break
 		}
 	}
-	centreAVX2(b.at(o.To), &sums[0], &sums[1], b.rows, &d.Axis)
+	centreAVX(b.at(o.To), &sums[0], &sums[1], b.rows, cpu.HasAVX512, &d.Axis)
 }

@@ -115,6 +115,9 @@ func (b *builder) member(shape fuzzy.Shape, x id) id {
 	case fuzzy.Spline:
 		return b.Extremely(b.member(fuzzy.Ramp(s), x))
 	case fuzzy.Pi:
+		if straight, ok := plan.Straightened(s); ok {
+			return b.Extremely(b.member(straight, x))
+		}
 		return b.Mul(b.member(s.S, x), b.member(s.Z, x))
 	case fuzzy.TwoSidedGauss:
 		left := b.Max(b.Zero(), b.Mul(b.Sub(c(s.Left.Centre), x), c(s.Left.Scale)))
@@ -133,6 +136,11 @@ func (b *builder) member(shape fuzzy.Shape, x id) id {
 	case fuzzy.Concave:
 		return b.Div(b.One(), b.Add(b.One(), b.Max(b.Zero(), b.Div(b.Sub(c(s.End), x), c(s.Reach)))))
 	case fuzzy.Bell:
+		if s.Powers != nil {
+			op := &vector.Bell{To: b.Take(), X: x, Shape: s}
+			b.Emit(op, column.GainOfDecay)
+			return op.To
+		}
 		if s.Slope == 1 || s.Slope == 2 || s.Slope == 3 || s.Slope == 4 {
 			return b.bell(s, x)
 		}

@@ -83,6 +83,10 @@ static inline real fzr_Trapezoid_At(fzr_Trapezoid s, real x) {
     return fzr_Unit(fzr_Min((x - s.Left) * s.Rise, (s.Right - x) * s.Fall));
 }
 
+static inline real fzr_pick(int holds, real yes, real no) { return holds ? yes : no; }
+
+static inline real fzr_Bell_At(fzr_Bell s, real x) { return fzr_bellAt((x - s.Centre) * s.Scale, s.Slope); }
+
 static inline real fzr_Decay(real x) { return exp(-x); }
 
 static inline real fzr_Depth(real level) { return sqrt(fzr_Max(0, -log(level))); }

@@ -12,17 +12,33 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
 )
 
-const (
-	vectorBytes = 32
-	columnBytes = int(unsafe.Sizeof(vector.Column{}))
-)
+const columnBytes = int(unsafe.Sizeof(vector.Column{}))
+
+// wide says that the code being written is for AVX-512. Its masks are vectors too, so that formulas are the same for both.
+var wide bool
+
+func vectorLanes() int {
+	if wide {
+		return 8
+	}
+	return 4
+}
+
+func vectorBytes() int { return 8 * vectorLanes() }
+
+func newVector() reg.VecVirtual {
+	if wide {
+		return build.ZMM()
+	}
+	return build.YMM()
+}
 
 // An instruction takes its operands in the assembler's order, with the result last.
 type instruction func(...operand.Op)
 
 // apply puts x ∘ y in a new register.
 func apply(do instruction, x reg.VecVirtual, y operand.Op) reg.VecVirtual {
-	result := build.YMM()
+	result := newVector()
 	do(y, x, result)
 	return result
 }
@@ -42,37 +58,82 @@ func lower(x reg.VecVirtual, y operand.Op) reg.VecVirtual  { return apply(build.
 func higher(x reg.VecVirtual, y operand.Op) reg.VecVirtual { return apply(build.VMAXPD, x, y) }
 
 func compare(x reg.VecVirtual, predicate operand.U8, y operand.Op) reg.VecVirtual {
-	mask := build.YMM()
-	build.VCMPPD(predicate, y, x, mask)
+	mask := newVector()
+	if wide {
+		k := build.K()
+		build.VCMPPD(predicate, y, x, k)
+		build.VPMOVM2Q(k, mask)
+	} else {
+		build.VCMPPD(predicate, y, x, mask)
+	}
 	return mask
 }
 
 func choose(mask reg.VecVirtual, yes operand.Op, no reg.VecVirtual) reg.VecVirtual {
-	result := build.YMM()
-	build.VBLENDVPD(mask, yes, no, result)
+	result := newVector()
+	if wide {
+		build.VMOVAPD(mask, result)
+		build.VPTERNLOGQ(operand.U8(0xac), yes, no, result)
+	} else {
+		build.VBLENDVPD(mask, yes, no, result)
+	}
 	return result
 }
 
+// minOfBits and maxOfBits are fuzzy.Min and fuzzy.Max.
+func minOfBits(x, y reg.VecVirtual) reg.VecVirtual {
+	if wide {
+		return apply(build.VPMINSQ, x, y)
+	}
+	return choose(apply(build.VPCMPGTQ, x, y), y, x)
+}
+
+func maxOfBits(x, y reg.VecVirtual) reg.VecVirtual {
+	if wide {
+		return apply(build.VPMAXSQ, x, y)
+	}
+	return choose(apply(build.VPCMPGTQ, y, x), y, x)
+}
+
+func shiftedDown(x reg.VecVirtual, bits uint8) reg.VecVirtual {
+	result := newVector()
+	build.VPSRLQ(operand.U8(bits), x, result)
+	return result
+}
+
+// bitsOf has a bit for each lane in which a mask holds.
+func bitsOf(mask reg.VecVirtual) reg.GPVirtual {
+	bits := build.GP32()
+	if wide {
+		k := build.K()
+		build.VPMOVQ2M(mask, k)
+		build.KMOVB(k, bits)
+	} else {
+		build.VMOVMSKPD(mask, bits)
+	}
+	return bits
+}
+
 func sqrt(x reg.VecVirtual) reg.VecVirtual {
-	root := build.YMM()
+	root := newVector()
 	build.VSQRTPD(x, root)
 	return root
 }
 
 func zero() reg.VecVirtual {
-	x := build.YMM()
+	x := newVector()
 	build.VXORPD(x, x, x)
 	return x
 }
 
 func load(from operand.Mem) reg.VecVirtual {
-	x := build.YMM()
+	x := newVector()
 	build.VMOVUPD(from, x)
 	return x
 }
 
 func broadcast(from operand.Mem) reg.VecVirtual {
-	x := build.YMM()
+	x := newVector()
 	build.VBROADCASTSD(from, x)
 	return x
 }
@@ -83,9 +144,13 @@ func field(base reg.Register, offset uintptr) reg.VecVirtual {
 
 // spread fills the lanes from an integer register.
 func spread(bits reg.Register) reg.VecVirtual {
-	low, x := build.XMM(), build.YMM()
-	build.VMOVQ(bits, low)
-	build.VBROADCASTSD(low, x)
+	low, x := build.XMM(), newVector()
+	if wide {
+		build.VPBROADCASTQ(bits, x)
+	} else {
+		build.VMOVQ(bits, low)
+		build.VBROADCASTSD(low, x)
+	}
 	return x
 }
 
@@ -99,7 +164,7 @@ func constant(x float64) reg.VecVirtual { return pattern(math.Float64bits(x)) }
 
 // spill moves a vector to the stack, to free its register or to read single lanes.
 func spill(x reg.VecVirtual) operand.Mem {
-	slot := build.AllocLocal(vectorBytes)
+	slot := build.AllocLocal(vectorBytes())
 	build.VMOVUPD(x, slot)
 	return slot
 }
@@ -107,21 +172,62 @@ func spill(x reg.VecVirtual) operand.Mem {
 // gather loads each lane from its own address. VGATHERQPD is no faster on any
 // processor, and much slower on some.
 func gather(address func(lane int) operand.Mem) reg.VecVirtual {
-	x := broadcast(address(0))
-	for lane := 1; lane < 4; lane++ {
-		build.VBLENDPD(operand.U8(1<<lane), broadcast(address(lane)), x, x)
+	four := func(first int) reg.VecVirtual {
+		x := build.YMM()
+		build.VBROADCASTSD(address(first), x)
+		for lane := 1; lane < 4; lane++ {
+			next := build.YMM()
+			build.VBROADCASTSD(address(first+lane), next)
+			build.VBLENDPD(operand.U8(1<<lane), next, x, x)
+		}
+		return x
 	}
+	if !wide {
+		return four(0)
+	}
+	x := newVector()
+	build.VINSERTF64X4(operand.U8(1), four(4), four(0).AsZ(), x)
 	return x
 }
 
 // gatherTwo is gather for two numbers that lie side by side.
 func gatherTwo(address func(lane int) operand.Mem) (first, second reg.VecVirtual) {
-	halves := [2]reg.VecVirtual{build.YMM(), build.YMM()}
-	for lane, half := range halves {
-		build.VBROADCASTF128(address(lane), half)
-		build.VINSERTF128(operand.U8(1), address(lane+2), half, half)
+	start, insert := instruction(func(ops ...operand.Op) { build.VBROADCASTF128(ops[0], ops[1]) }),
+		instruction(func(ops ...operand.Op) { build.VINSERTF128(ops[0], ops[1], ops[2], ops[3]) })
+	if wide {
+		start, insert = build.VBROADCASTF64X2, build.VINSERTF64X2
+	}
+	halves := [2]reg.VecVirtual{newVector(), newVector()}
+	for i, half := range halves {
+		start(address(i), half)
+		for lane := i + 2; lane < vectorLanes(); lane += 2 {
+			insert(operand.U8(lane/2), address(lane), half, half)
+		}
 	}
 	return apply(build.VUNPCKLPD, halves[0], halves[1]), apply(build.VUNPCKHPD, halves[0], halves[1])
+}
+
+// gatherFour is gather for four numbers in a row.
+func gatherFour(address func(lane int) operand.Mem) (numbers [4]reg.VecVirtual) {
+	if !wide {
+		at := [4]operand.Mem{address(0), address(1), address(2), address(3)}
+		numbers[0], numbers[1] = gatherTwo(func(lane int) operand.Mem { return at[lane] })
+		numbers[2], numbers[3] = gatherTwo(func(lane int) operand.Mem { return at[lane].Offset(16) })
+		return numbers
+	}
+	var rows [4]reg.VecVirtual
+	for i, lane := range []int{0, 1, 4, 5} {
+		rows[i] = newVector()
+		build.VBROADCASTF64X4(address(lane), rows[i])
+		build.VINSERTF64X4(operand.U8(1), address(lane+2), rows[i], rows[i])
+	}
+	for i, unpack := range []instruction{build.VUNPCKLPD, build.VUNPCKHPD} {
+		low, high := apply(unpack, rows[0], rows[1]), apply(unpack, rows[2], rows[3])
+		numbers[i], numbers[i+2] = newVector(), newVector()
+		build.VSHUFF64X2(operand.U8(0x88), high, low, numbers[i])
+		build.VSHUFF64X2(operand.U8(0xdd), high, low, numbers[i+2])
+	}
+	return numbers
 }
 
 // lowByte reads a lane of a vector in memory, modulo 256.
@@ -152,14 +258,14 @@ func (c cursor) in(column reg.Register) operand.Mem {
 }
 
 // next is the cursor so many vectors on.
-func (c cursor) next(vectors int) cursor { return cursor{c.offset, c.extra + vectors*vectorBytes} }
+func (c cursor) next(vectors int) cursor { return cursor{c.offset, c.extra + vectors*vectorBytes()} }
 
 // scratch is a column on the stack. A long formula goes through some of these in
 // several loops, since a processor overlaps only short chains of instructions.
 func scratch() reg.Register {
 	column := build.GP64()
-	build.LEAQ(build.AllocLocal(8*vector.Rows+vectorBytes).Offset(vectorBytes), column)
-	build.ANDQ(operand.I8(-vectorBytes), column)
+	build.LEAQ(build.AllocLocal(8*vector.Rows+vectorBytes()).Offset(vectorBytes()), column)
+	build.ANDQ(operand.I8(-vectorBytes()), column)
 	return column
 }
 
@@ -178,7 +284,7 @@ func overRows(vectors int, body func(at cursor)) {
 	loop := label("rows")
 	build.Label(loop)
 	body(cursor{offset, 0})
-	build.ADDQ(operand.U32(vectors*vectorBytes), offset)
+	build.ADDQ(operand.U32(vectors*vectorBytes()), offset)
 	build.CMPQ(offset, end)
 	build.JB(operand.LabelRef(loop))
 }
@@ -196,13 +302,14 @@ func eachVector(body func(at cursor)) {
 // overSlice loops over the elements of a slice parameter, of which there may be none.
 func overSlice(name string, elementBytes uintptr, body func(element reg.Register)) {
 	element, end := bounds(name, elementBytes)
-	build.JMP(operand.LabelRef(name + "Test"))
-	build.Label(name + "Loop")
+	loop, test := label(name), label("more")
+	build.JMP(operand.LabelRef(test))
+	build.Label(loop)
 	body(element)
 	build.ADDQ(operand.U32(elementBytes), element)
-	build.Label(name + "Test")
+	build.Label(test)
 	build.CMPQ(element, end)
-	build.JB(operand.LabelRef(name + "Loop"))
+	build.JB(operand.LabelRef(loop))
 }
 
 // column returns the address of the column whose number a structure holds.
@@ -215,17 +322,26 @@ func column(columns, structure reg.Register, offset uintptr) reg.Register {
 
 // report returns whether a mask holds in any lane.
 func report(mask reg.VecVirtual, result string) {
-	holds := build.GP8()
-	build.VTESTPD(mask, mask)
+	holds, bits := build.GP8(), bitsOf(mask)
+	build.TESTL(bits, bits)
 	build.SETNE(holds)
 	build.Store(holds, build.Return(result))
 }
 
-// function writes one whose pointers are all spelled *byte.
+// function writes one whose pointers are all spelled *byte. It has the body twice, and its parameter wide chooses.
 func function(name, signature string, body func()) {
-	build.TEXT(name+"AVX2", 0, "func"+signature)
+	build.TEXT(name+"AVX", 0, "func"+signature)
 	labels = 0
+	isWide := build.Load(build.Param("wide"), build.GP8())
+	build.TESTB(isWide, isWide)
+	build.JNE(operand.LabelRef("avx512"))
+	wide = false
 	body()
+	build.JMP(operand.LabelRef("done"))
+	build.Label("avx512")
+	wide = true
+	body()
+	build.Label("done")
 	build.VZEROUPPER()
 	build.RET()
 }

@@ -12,7 +12,7 @@ import (
 
 //go:generate go run -tags purego . -out ../cpu_amd64.s cpu
 //go:generate go run -tags purego . -out ../../resonance/vector_amd64.s resonance
-//go:generate go run -tags purego . -out ../../vector/avx2_amd64.s vector
+//go:generate go run -tags purego . -out ../../vector/avx_amd64.s vector
 
 // Predicates of VCMPPD. All but unordered are false for NaN.
 const (
@@ -26,7 +26,7 @@ const (
 var kernels = map[string][]func(){
 	"cpu":       {cpuid, xgetbv},
 	"resonance": {bestAVX2},
-	"vector":    {arithmetic, admit, shapes, rules, bands, centre, gauge, fill},
+	"vector":    {arithmetic, admit, shapes, bell, rules, bands, centre, gauge, fill},
 }
 
 func main() {

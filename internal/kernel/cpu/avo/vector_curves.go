@@ -13,7 +13,7 @@ import (
 
 // gauge is the first loop of fuzzy.Curves.Of, for one option: its key, its level and its fuzzy.Depth.
 func gauge() {
-	function("gauge", "(key, gauges, level *byte, rows, option int, logarithms *byte)", func() {
+	function("gauge", "(key, gauges, level *byte, rows int, wide bool, option int, logarithms *byte)", func() {
 		const whole = 1 << 52 // a small integer in its low bits adds to it
 		keys, gauges, levels, table := param("key"), param("gauges"), param("level"), param("logarithms")
 		option, optionBits := spill(spread(param("option"))), pattern(fuzzy.MaxCurves-1)
@@ -24,10 +24,8 @@ func gauge() {
 			level := load(at.in(levels))
 			build.VMOVUPD(or(unless(optionBits, level), option), at.in(keys))
 			build.VMOVUPD(level, at.in(gauges))
-			lifted, index, exponent := mul(level, lift), build.YMM(), build.YMM()
-			build.VPSRLQ(operand.U8(44), lifted, index)
-			build.VPSRLQ(operand.U8(52), lifted, exponent)
-			indices := spill(index)
+			lifted := mul(level, lift)
+			indices, exponent := spill(shiftedDown(lifted, 44)), shiftedDown(lifted, 52)
 			inverse, log := gatherTwo(func(lane int) operand.Mem {
 				i := lowByte(indices, lane)
 				build.ADDQ(i, i)
@@ -50,7 +48,7 @@ func gauge() {
 // fill is the second loop of fuzzy.Curves.Of, for one region. It reports whether the
 // region mattered to any row, since otherwise no later one will.
 func fill() {
-	function("fill", "(key, a, b, gauges, sums *byte, rows int, region, faint *byte) (matters bool)", func() {
+	function("fill", "(key, a, b, gauges, sums *byte, rows int, wide bool, region, faint *byte) (matters bool)", func() {
 		masks := scratch()
 		partial := fillWhole(masks)
 		levels, depths := partial.gauges()
@@ -101,10 +99,8 @@ func fillWhole(masks reg.Register) worklist {
 		partly := and(unless(full, matters), compare(key, greater, higher(add(mul(area, faint), underflow), bottom)))
 		build.VMOVUPD(partly, at.in(masks))
 
-		lanes := build.GP32()
 		build.MOVQ(at.offset, operand.Mem{Base: partial.offsets, Index: partial.count, Scale: 8})
-		build.VMOVMSKPD(partly, lanes)
-		build.NEGL(lanes) // which carries unless it is 0
+		build.NEGL(bitsOf(partly)) // which carries unless it is 0
 		build.ADCQ(operand.U8(0), partial.count)
 	})
 	report(mattered, "matters")
@@ -115,15 +111,15 @@ func fillWhole(masks reg.Register) worklist {
 func (w worklist) gauges() (levels, depths reg.Register) {
 	keys, gauges, levels, depths := param("key"), param("gauges"), scratch(), scratch()
 	w.each(func(at cursor) {
-		var options [4]reg.Register
-		for lane := range options {
-			options[lane] = lowByte(at.in(keys), lane)
-			build.ANDQ(operand.U8(fuzzy.MaxCurves-1), options[lane])
-			build.IMUL3Q(operand.U32(2*columnBytes), options[lane], options[lane])
-			build.ADDQ(gauges, options[lane])
+		for i, to := range []reg.Register{levels, depths} {
+			build.VMOVUPD(gather(func(lane int) operand.Mem {
+				option := lowByte(at.in(keys), lane)
+				build.ANDQ(operand.U8(fuzzy.MaxCurves-1), option)
+				build.IMUL3Q(operand.U32(2*columnBytes), option, option)
+				build.ADDQ(gauges, option)
+				return at.in(option).Offset(8*lane + i*columnBytes)
+			}), at.in(to))
 		}
-		build.VMOVUPD(gather(func(lane int) operand.Mem { return at.in(options[lane]).Offset(8 * lane) }), at.in(levels))
-		build.VMOVUPD(gather(func(lane int) operand.Mem { return at.in(options[lane]).Offset(8*lane + columnBytes) }), at.in(depths))
 	})
 	return levels, depths
 }
@@ -141,13 +137,14 @@ func (w worklist) findLayers(levels reg.Register) (addresses reg.Register) {
 	w.each(func(at cursor) {
 		level, address, layer := load(at.in(levels)), broadcast(layers), build.GP64()
 		build.MOVQ(first, layer)
-		build.JMP(operand.LabelRef("anotherLayer"))
-		build.Label("layer")
+		loop, test := label("layer"), label("more")
+		build.JMP(operand.LabelRef(test))
+		build.Label(loop)
 		build.VPADDQ(and(compare(level, less, field(layer, unsafe.Offsetof(fuzzy.Layer{}.From))), step), address, address)
 		build.ADDQ(operand.U32(size), layer)
-		build.Label("anotherLayer")
+		build.Label(test)
 		build.CMPQ(layer, last)
-		build.JB(operand.LabelRef("layer"))
+		build.JB(operand.LabelRef(loop))
 		build.VMOVUPD(address, at.in(addresses))
 	})
 	return addresses
@@ -157,22 +154,20 @@ func (w worklist) findLayers(levels reg.Register) (addresses reg.Register) {
 func (w worklist) fillLayers(masks, levels, depths, addresses reg.Register) {
 	var layer fuzzy.Layer
 	w.each(func(at cursor) {
-		var layers [4]reg.Register
-		for lane := range layers {
-			layers[lane] = build.GP64()
-			build.MOVQ(at.in(addresses).Offset(8*lane), layers[lane])
-		}
 		within := func(offset uintptr) func(lane int) operand.Mem {
-			return func(lane int) operand.Mem { return operand.Mem{Base: layers[lane], Disp: int(offset)} }
+			return func(lane int) operand.Mem {
+				address := build.GP64()
+				build.MOVQ(at.in(addresses).Offset(8*lane), address)
+				return operand.Mem{Base: address, Disp: int(offset)}
+			}
 		}
 		u := sub(load(at.in(depths)), gather(within(unsafe.Offsetof(layer.Middle))))
 		u2 := mul(u, u)
 		u4 := mul(u2, u2)
-		line := func(offset uintptr) reg.VecVirtual {
-			low, high := gatherTwo(within(offset))
-			return add(low, mul(u, high))
+		cubic := func(offset uintptr) reg.VecVirtual {
+			c := gatherFour(within(offset))
+			return add(add(c[0], mul(u, c[1])), mul(u2, add(c[2], mul(u, c[3]))))
 		}
-		cubic := func(offset uintptr) reg.VecVirtual { return add(line(offset), mul(u2, line(offset+2*8))) }
 		whole := func(offset uintptr) reg.VecVirtual {
 			return mul(add(cubic(offset), mul(u4, cubic(offset+4*8))), at.in(levels))
 		}

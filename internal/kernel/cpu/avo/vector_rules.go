@@ -12,7 +12,7 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
 )
 
-// A stripe is the rows that go through a whole table of rules together.
+// A stripe is the rows that go through a whole table of rules together. With wide vectors it is twice a stride.
 type stripe [vector.Stride / 4]reg.VecVirtual
 
 func zeros() (s stripe) {
@@ -44,7 +44,7 @@ func eachJoined(columns, pair reg.Register, at cursor, join formula, use func(i 
 }
 
 func maxOfPairs(name string, join formula) {
-	function(name, "(columns *byte, rows int, pairs []byte)", func() {
+	function(name, "(columns *byte, rows int, wide bool, pairs []byte)", func() {
 		columns := param("columns")
 		overRows(len(stripe{}), func(at cursor) {
 			greatest := zeros()
@@ -52,19 +52,20 @@ func maxOfPairs(name string, join formula) {
 				eachJoined(columns, pair, at, join, func(i int, firing reg.VecVirtual) { build.VMAXPD(greatest[i], firing, greatest[i]) })
 				to := column(columns, pair, unsafe.Offsetof(vector.Pair{}.To))
 				build.CMPQ(to, columns)
-				build.JE(operand.LabelRef("next"))
+				next := label("next")
+				build.JE(operand.LabelRef(next))
 				greatest.store(at, to)
 				for _, x := range greatest {
 					build.VXORPD(x, x, x)
 				}
-				build.Label("next")
+				build.Label(next)
 			})
 		})
 	})
 }
 
 func weigh(name string, join formula) {
-	function(name, "(columns, sum, weight *byte, rows int, rules, inputs, factors []byte)", func() {
+	function(name, "(columns, sum, weight *byte, rows int, wide bool, rules, inputs, factors []byte)", func() {
 		columns := param("columns")
 		overRows(len(stripe{}), func(at cursor) {
 			sums, weights := zeros(), zeros()
@@ -94,7 +95,7 @@ func weigh(name string, join formula) {
 }
 
 func bands() {
-	function("bands", "(columns, area, moment *byte, rows int, bands []byte)", func() {
+	function("bands", "(columns, area, moment *byte, rows int, wide bool, bands []byte)", func() {
 		var b fuzzy.Band
 		columns := param("columns")
 		overRows(len(stripe{}), func(at cursor) {
@@ -131,7 +132,7 @@ func addPolynomial(sums, us stripe, base reg.Register, offset uintptr, degree in
 }
 
 func centre() {
-	function("centre", "(to, area, moment *byte, rows int, axis *byte)", func() {
+	function("centre", "(to, area, moment *byte, rows int, wide bool, axis *byte)", func() {
 		var a fuzzy.Axis
 		to, areas, moments, axis := param("to"), param("area"), param("moment"), param("axis")
 		origin, low, high := field(axis, unsafe.Offsetof(a.Origin)), field(axis, unsafe.Offsetof(a.Low)), field(axis, unsafe.Offsetof(a.High))

@@ -110,5 +110,8 @@ func describeDeviation(d codegen.Deviation, estimated bool) string {
 	if d.Differing > 0 {
 		text += fmt.Sprintf("; in %d of them it gains or loses a value, or names another element", d.Differing)
 	}
+	if d.FloatOnly != nil {
+		text += "\n  The C computes in double precision where the chip has it, since floats alone give\n  " + describeDeviation(*d.FloatOnly, estimated)
+	}
 	return text
 }

@@ -33,6 +33,17 @@ func TestCNamesStayText(t *testing.T) {
 	agreeInC(t, []gentest.Case{drawn(model, 100, true)}, false)
 }
 
+// Gaussians underflow a float, and the generator of noise needs 47 bits.
+func TestCWhereFloatsAreTooShort(t *testing.T) {
+	t.Parallel()
+	model, err := loadModel("testdata/c/short.fzr")
+	require.NoError(t, err)
+	assert.NotEmpty(t, agreeInC(t, []gentest.Case{drawn(model, 300, true)}, true))
+	dir := t.TempDir()
+	gentest.WriteC(t, dir, "m", model, codegen.COptions{Float32: true})
+	gentest.Run(t, dir, nil, "gcc", append([]string{"-fsyntax-only", "-Dm_FLOAT_ONLY", "m.c", "m_test.c"}, gentest.Strict...)...)
+}
+
 const tableDriver = `#include <stdio.h>
 #include "m.h"
 int main(void) {

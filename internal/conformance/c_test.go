@@ -17,19 +17,21 @@ import (
 	"github.com/fzr-lang/fzr/codegen"
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/conformance/gentest"
-	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/parser"
-	"github.com/fzr-lang/fzr/runtime"
 )
 
 func isSlow() bool { return os.Getenv("FZR_SLOW") != "" }
 
-// agreeInC holds the C of some cases to the interpreter, and to their own tests. A float is too short for some
-// models. It returns their names, and holds them to ten times the error that their build reports.
-func agreeInC(t *testing.T, cases []gentest.Case, single bool) (sensitive []string) {
+// agreeInC holds the C of some cases to the interpreter, and to their own tests. It
+// returns the names of those for which floats alone are too short.
+func agreeInC(t *testing.T, cases []gentest.Case, single bool) (mixed []string) {
 	t.Helper()
+	share := 1e-9
+	if single {
+		share = 1e-4
+	}
 	for i := 0; single && i < len(cases); i++ { // both get the same numbers
 		for _, record := range cases[i].Records {
 			for j, x := range record {
@@ -38,48 +40,19 @@ func agreeInC(t *testing.T, cases []gentest.Case, single bool) (sensitive []stri
 		}
 	}
 	for i, result := range gentest.InC(t, cases, codegen.COptions{Float32: single}) {
-		c, share, reported, faint := cases[i], 1e-9, 0.0, 0
-		name := filepath.Base(c.Model.File.Source.Path)
-		for _, deviation := range result.Deviations {
-			share, reported = 1e-4, max(reported, deviation.Share)
+		c, name := cases[i], filepath.Base(cases[i].Model.File.Source.Path)
+		if slices.ContainsFunc(result.Deviations, func(d codegen.Deviation) bool { return d.FloatOnly != nil }) {
+			mixed = append(mixed, name)
 		}
-		if reported > share {
-			share, sensitive = 10*reported, append(sensitive, name)
-		} else {
-			assert.True(t, strings.HasSuffix(result.Report, "\nok\n"), "%s: %s", name, result.Report)
-		}
+		assert.True(t, strings.HasSuffix(result.Report, "\nok\n"), "%s: %s", name, result.Report)
 		for j, want := range gentest.Interpreted(c) {
-			got := result.Results[j]
-			agrees := (want.Fault == "") == (got.Fault == "") && gentest.Near(c.Model, want.Cells, got.Cells, share)
-			if !agrees && single && isFaint(c.Model, c.Records[j]) {
-				faint++
-			} else if !agrees {
+			if got := result.Results[j]; (want.Fault == "") != (got.Fault == "") || !gentest.Near(c.Model, want.Cells, got.Cells, share) {
 				t.Errorf("%s on %v: interpreted %v %s, in C %v %s", name, c.Records[j], want.Cells, want.Fault, got.Cells, got.Fault)
 				break
 			}
 		}
-		if faint > 0 {
-			t.Logf("%s: %d of %d records are too faint for a float", name, faint, len(c.Records))
-			assert.True(t, slices.ContainsFunc(result.Deviations, func(d codegen.Deviation) bool { return d.Differing > 0 }), "%s reports none", name)
-		}
 	}
-	return sensitive
-}
-
-// isFaint reports whether some variable rests on degrees that a float cannot hold, as far out in a Gaussian's tail.
-func isFaint(model *plan.Model, cells []float64) bool {
-	machine := runtime.NewProgram(model).NewMachine()
-	machine.SetRecord(plan.Record{Cells: cells})
-	if machine.Run(nil) != nil {
-		return false
-	}
-	machine.Observe()
-	return slices.ContainsFunc(plan.StepsOf[*plan.Infer](model), func(step *plan.Infer) bool {
-		var work fuzzy.Work
-		_ = step.RuleBase.Infer(machine.Frame(), &work) // as it has just succeeded
-		// A hedge takes the root of a degree, so one that has vanished may have fired this much.
-		return len(work.Fired) > 0 && !slices.ContainsFunc(work.Fired, func(f fuzzy.Firing) bool { return f.Degree > 1e-19 })
-	})
+	return mixed
 }
 
 // drawn gives a model records, of which some are faulty.
@@ -137,9 +110,9 @@ func TestCOfRandomModels(t *testing.T) {
 		}
 	}
 	agreeInC(t, cases, false)
-	sensitive := agreeInC(t, cases, true)
-	t.Log("a float is too short for", sensitive)
-	assert.LessOrEqual(t, len(sensitive), 1+len(cases)/20)
+	mixed := agreeInC(t, cases, true)
+	t.Log("floats alone are too short for", mixed)
+	assert.LessOrEqual(t, len(mixed), 1+len(cases)/2)
 }
 
 func loadModel(path string) (*plan.Model, error) {
@@ -233,7 +206,7 @@ func TestCOfReferenceModels(t *testing.T) {
 	t.Logf("%d models", len(cases))
 	agreeInC(t, cases, false)
 	for _, name := range agreeInC(t, cases, true) {
-		// The one inverts a sigmoid at firings near 1, and the others multiply the tails of Gaussians.
+		// The one inverts a sigmoid at firings near 1, and the others take a degree near 1 from 1.
 		assert.Regexp(t, `^tsukamoto_tsukamoto\.|^trust_\w+FewRules`, name)
 	}
 }

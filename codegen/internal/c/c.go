@@ -33,16 +33,19 @@ func Generate(model *plan.Model, options Options) (Files, []Deviation, error) {
 	if err := refusals(model).Err(); err != nil {
 		return Files{}, nil, err
 	}
-	g := newGenerator(model, options)
-	if options.Table != nil {
-		return g.lookupFiles()
+	switch {
+	case options.Table != nil:
+		return newGenerator(model, options).lookupFiles()
+	case options.Single:
+		files, deviations := singleFiles(model, options)
+		return files, deviations, nil
 	}
-	source := g.source()
-	files := Files{g.header(), source, g.test()}
-	if !options.Single {
-		return files, nil, nil
-	}
-	return files, singleDeviations(model), nil
+	return newGenerator(model, options).files(), nil, nil
+}
+
+func (g *generator) files() Files {
+	source := g.source() // which finds the faults that the header lists
+	return Files{g.header(), source, g.test()}
 }
 
 // refusals names all of a model that C cannot hold.
@@ -147,6 +150,7 @@ func firstReader(model *plan.Model, first int) (lang.Node, string) {
 type generator struct {
 	Options
 	model  *plan.Model
+	mixed  bool // records hold floats, and the state doubles, whichever the code computes in
 	kernel ckernel.Printer
 	names  *namer // of all that the source file declares
 

@@ -21,13 +21,6 @@ func (g *generator) refuse(format string, args ...any) string {
 	return fmt.Sprintf("return %d; %s", firstFault+len(g.faults)-1, comment("%s", about))
 }
 
-func (g *generator) real() string {
-	if g.Single {
-		return "float"
-	}
-	return "double"
-}
-
 func (g *generator) header() string {
 	var categories, absent, cells, flags []string
 	for _, v := range slices.Concat(g.model.Inputs, g.model.Outputs) {
@@ -41,7 +34,7 @@ func (g *generator) header() string {
 		if v.Kind == plan.Category {
 			absent = append(absent, "0")
 		} else {
-			absent = append(absent, braced(v, slices.Repeat([]string{"(" + g.real() + ")NAN"}, v.Cells())))
+			absent = append(absent, braced(v, slices.Repeat([]string{"(" + floating(g.Single || g.mixed) + ")NAN"}, v.Cells())))
 		}
 	}
 	for _, m := range g.memories {
@@ -49,7 +42,7 @@ func (g *generator) header() string {
 		if len(m.cells) > 1 {
 			declarator = fmt.Sprintf("%s[%d];", m.field, len(m.cells))
 		}
-		cells, flags = append(cells, g.real()+" "+declarator), append(flags, "unsigned char "+declarator)
+		cells, flags = append(cells, floating(g.Single)+" "+declarator), append(flags, "unsigned char "+declarator)
 	}
 	if cells != nil {
 		cells = append(cells, block("struct", flags...)+" has; // which of those hold a value")
@@ -71,7 +64,7 @@ func braced(v *plan.Variable, cells []string) string {
 
 // field declares an input or an output.
 func (g *generator) field(v *plan.Variable) (declaration string, notes []string) {
-	switch declaration = g.real() + " " + g.fields[v]; v.Kind {
+	switch declaration = floating(g.Single || g.mixed) + " " + g.fields[v]; v.Kind {
 	case plan.Category:
 		declaration = "int " + g.fields[v]
 	case plan.Set:

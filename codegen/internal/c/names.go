@@ -121,7 +121,7 @@ type memory struct {
 
 func (g *generator) nameAPI() {
 	var own []string
-	for suffix := range strings.FieldsSeq("input output state eval step OK NO_VALUE REFUSED NO_INPUT H OBSERVE TABLE tested_eval tested_step") {
+	for suffix := range strings.FieldsSeq("input output state eval step OK NO_VALUE REFUSED NO_INPUT H OBSERVE TABLE FLOAT_ONLY tested_eval tested_step") {
 		own = append(own, g.names.name(g.api(suffix)))
 	}
 	for _, variables := range [][]*plan.Variable{g.model.Inputs, g.model.Outputs} {

@@ -19,6 +19,9 @@ type Deviation struct {
 	Share     float64 // that is of the output's range, or else of its largest value
 	Differing int     // records in which just one of the two has a value, or they name different elements
 	Records   int
+	// FloatOnly is how far the output would stray in single precision alone, if that is too far. The C
+	// then takes and gives floats, but computes in double precision where the chip has it.
+	FloatOnly *Deviation
 }
 
 // faintest is the weakest firing that single precision can be trusted with, since areas are smaller still.
@@ -192,12 +195,6 @@ func answers(model *plan.Model, records [][]float64, single bool) (rows [][]floa
 // sampleSize keeps the work on a huge model to seconds.
 func sampleSize(model *plan.Model, most int) int {
 	return min(most, max(200, 20_000_000/(len(model.Slots)+len(model.Rules)+1)))
-}
-
-// singleDeviations estimates what single precision costs. It misses the rounding inside the kernels, which NAME_test.c measures.
-func singleDeviations(model *plan.Model) []Deviation {
-	records := sample(model, sampleSize(model, 10_000), true)
-	return deviations(model, answers(model, records, false), answers(model, records, true))
 }
 
 func deviations(model *plan.Model, want, got [][]float64) (list []Deviation) {

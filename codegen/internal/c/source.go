@@ -20,10 +20,12 @@ const doubleGuard = `#if defined(__SIZEOF_DOUBLE__) && __SIZEOF_DOUBLE__ < 8
 
 func (g *generator) source() string {
 	entries, checks := g.entries(g.body()), guards
-	if !g.Single {
+	if g.widens() {
+		checks += "\n\n" + decimalText
+	} else if !g.Single {
 		checks += "\n" + doubleGuard
 	}
-	return g.file(g.fill(`#include "NAME.h"`), checks, "typedef "+g.real()+" real;", g.kernel.Take(), strings.Join(g.tables, "\n"), entries)
+	return g.file(g.fill(`#include "NAME.h"`), checks, "typedef "+floating(g.Single)+" real;", g.kernel.Take(), strings.Join(g.tables, "\n"), entries)
 }
 
 // liveSteps leaves out the steps that nothing depends on.
@@ -69,9 +71,9 @@ func (g *generator) body() (code []string) {
 	var results, lacking []string
 	for _, v := range g.model.Outputs {
 		for i := range v.Cells() {
-			nothing, value := g.number(math.NaN()), g.local(v.Value+plan.Slot(i))
+			nothing, value := g.cast("float", g.number(math.NaN())), g.cast("float", g.local(v.Value+plan.Slot(i)))
 			if v.Kind == plan.Category {
-				nothing, value = "0", call(g.kernel.Use("Ordinal"), value)
+				nothing, value = "0", call(g.kernel.Use("Ordinal"), g.local(v.Value))
 			}
 			code, results = append(code, g.cell("out->", v, i)+" = "+nothing+";"), append(results, g.cell("out->", v, i)+" = "+value+";")
 		}
@@ -83,6 +85,8 @@ func (g *generator) body() (code []string) {
 			value := g.cell("in->", v, i)
 			if v.Kind == plan.Category {
 				value = fmt.Sprintf("%s ? (real)%[1]s - 1 : %s", value, g.number(math.NaN()))
+			} else if g.widens() {
+				value = call("fzr_decimal", value)
 			}
 			code = append(code, g.set(v.Given+plan.Slot(i), value))
 		}
@@ -114,14 +118,14 @@ func (g *generator) body() (code []string) {
 func (g *generator) state() (recall, keep []string) {
 	for _, m := range g.memories {
 		for i, cell := range m.cells {
-			field := m.field
+			field, current := m.field, g.local(cell.Current)
 			if len(m.cells) > 1 {
 				field += fmt.Sprintf("[%d]", i)
 			}
 			if g.live[cell.Previous] {
-				recall = append(recall, g.set(cell.Previous, fmt.Sprintf("state->has.%s ? state->%[1]s : %s", field, g.number(math.NaN()))))
+				recall = append(recall, g.set(cell.Previous, fmt.Sprintf("state->has.%s ? %s : %s", field, g.cast("real", "state->"+field), g.number(math.NaN()))))
 			}
-			keep = append(keep, fmt.Sprintf("if (!isnan(%s)) state->%s = %[1]s, state->has.%[2]s = 1;", g.local(cell.Current), field))
+			keep = append(keep, fmt.Sprintf("if (!isnan(%s)) state->%s = %s, state->has.%[2]s = 1;", current, field, g.cast("double", current)))
 		}
 	}
 	return recall, keep

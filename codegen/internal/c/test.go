@@ -60,7 +60,7 @@ func (g *generator) test() string {
 	const about = "runs the model's tests, and compares some records with the model's own answers"
 	observe, computed := "", map[plan.Slot]string{}
 	if g.probed != nil {
-		observe = g.fill("static %s seen[%d];\n#define NAME_OBSERVE", g.real(), len(g.probed))
+		observe = g.fill("static %s seen[%d];\n#define NAME_OBSERVE", floating(g.Single), len(g.probed))
 		for i, slot := range g.probed {
 			observe += fmt.Sprintf(" \\\n    seen[%d] = %s;", i, g.slotName(slot))
 		}
@@ -95,7 +95,7 @@ func (g *generator) input(cells []float64) string {
 		} else if v.Kind == plan.Category {
 			return "-1"
 		}
-		return braced(v, mapped(cells[v.Given:][:v.Cells()], g.number))
+		return braced(v, mapped(cells[v.Given:][:v.Cells()], g.given))
 	})
 	if fields == nil {
 		return "{0}"
@@ -119,7 +119,7 @@ func (g *generator) testRecord(test *plan.Test, record plan.TestRecord, computed
 		}
 		for i, got := range claim.Got {
 			within := claim.Within
-			if g.Single { // which cannot keep a claim to more than its digits
+			if g.Single || g.mixed { // a float cannot keep a claim to more than its digits
 				within += singleTolerance * max(1, math.Abs(claim.Want[i]))
 			}
 			code = append(code, fmt.Sprintf("expect(%s(%s - %s) <= %s, %s);",
@@ -176,12 +176,14 @@ func (g *generator) comparison() string {
 			got := g.cell("out.", v, i)
 			if v.Kind == plan.Category {
 				got = fmt.Sprintf("%s ? (real)%[1]s - 1 : %s", got, g.number(math.NaN()))
+			} else {
+				got = g.cast("real", got)
 			}
 			measures = append(measures, fmt.Sprintf("        fzr_measure(&worst, %s, records[i].out[%d], %s);", got, len(measures), scale))
 		}
 	}
 	tolerance := doubleTolerance
-	if g.Single {
+	if g.Single || g.mixed {
 		tolerance = singleTolerance
 	}
 	return g.fill(comparisonText, max(1, len(measures)), block("", rows...), g.freshState(), len(records), seriesLength,

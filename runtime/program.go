@@ -69,14 +69,20 @@ func (a *assembler) operations(steps []plan.Step) (list []operation) {
 		if taken > 0 {
 			list = append(list, terms.run)
 		}
+		faults := []error{nil}
 		for ; taken < len(steps) && isFormula(steps[taken]); taken++ {
-			assign := steps[taken].(*plan.Assign)
-			a.record(&formulas, assign.To, assign.Value, 0)
+			switch step := steps[taken].(type) {
+			case *plan.Assign:
+				a.record(&formulas, step.To, step.Value, 0)
+			case *plan.Check:
+				a.recordCheck(&formulas, step.Fails, len(faults))
+				faults = append(faults, &step.Fault)
+			}
 		}
 		if len(formulas) > 0 {
 			list = append(list, func(m *Machine) error {
-				formulas.run(m.registers)
-				return nil
+				_, _, fault := formulas.run(m.registers)
+				return faults[fault]
 			})
 		}
 		if taken == 0 {
@@ -87,21 +93,15 @@ func (a *assembler) operations(steps []plan.Step) (list []operation) {
 	return list
 }
 
-// isFormula reports whether a step assigns something other than a term's degree at a slot.
+// isFormula reports whether a step is a check, or assigns something other than a term's degree at a slot.
 func isFormula(step plan.Step) bool {
 	_, isAssign := step.(*plan.Assign)
-	return isAssign && asMembership(step) == nil
+	_, isCheck := step.(*plan.Check)
+	return isCheck || isAssign && asMembership(step) == nil
 }
 
 func (a *assembler) operationFor(step plan.Step) operation {
-	switch step := step.(type) { // a fuzzifier or a tape takes every Admit and Assign
-	case *plan.Check:
-		return func(m *Machine) error {
-			if step.Fails.Eval(m.frame, 0) > 0 {
-				return &step.Fault
-			}
-			return nil
-		}
+	switch step := step.(type) { // a fuzzifier or a tape takes every Admit, Assign and Check
 	case *plan.Infer:
 		byTable := func(m *Machine) error {
 			if m.tracing {

@@ -47,10 +47,12 @@ const (
 	opUnlessTrue  // jumps unless x exceeds a half
 	opIfUnknown   // moves x, and jumps, if it is NaN
 	opUnlessFired // jumps unless x exceeds 0
+	opIfFinite    // jumps if x is
+	opCheck       // ends the tape if x exceeds 0, and returns y as the fault's number
 	opWeigh       // adds x·y to the sum, and x to the weight
 )
 
-func (t tape) run(r []float64) (sum, weight float64) {
+func (t tape) run(r []float64) (sum, weight float64, fault int) {
 	for i := 0; i < len(t); i++ {
 		in := &t[i]
 		switch x := r[in.x]; in.code {
@@ -94,11 +96,19 @@ func (t tape) run(r []float64) (sum, weight float64) {
 			if !(x > 0) {
 				i += int(in.skip)
 			}
+		case opIfFinite:
+			if value.IsFinite(x) {
+				i += int(in.skip)
+			}
+		case opCheck:
+			if x > 0 {
+				return 0, 0, int(in.y)
+			}
 		case opWeigh:
 			sum, weight = sum+float64(x*r[in.y]), weight+x
 		}
 	}
-	return sum, weight
+	return sum, weight, 0
 }
 
 // An assembler turns steps into operations.
@@ -179,6 +189,35 @@ func (a *assembler) recordWhen(t *tape, to plan.Slot, when *plan.Call, arg plan.
 	unknown()
 }
 
+// recordCheck appends a check, whose fault has a number above 0.
+func (a *assembler) recordCheck(t *tape, fails plan.Expr, fault int) {
+	if x, ok := mustBeFinite(fails); ok {
+		land := t.jump(instruction{code: opIfFinite, x: x})
+		defer land()
+	}
+	check := instruction{code: opCheck, x: a.operand(t, fails, 0), y: plan.Slot(fault)}
+	*t = append(*t, check)
+}
+
+// mustBeFinite finds the slot of a check that fails only where that is not finite, as most do.
+func mustBeFinite(fails plan.Expr) (plan.Slot, bool) {
+	switch call, _ := fails.(*plan.Call); {
+	case call == nil:
+	case call.Op == op.NotFinite:
+		slot, ok := call.Args[0].(plan.Slot)
+		return slot, ok
+	case call.Op == op.Multiply, call.Op == op.Add && isAbsence(call.Args[1]):
+		return mustBeFinite(call.Args[0])
+	}
+	return 0, false
+}
+
+// isAbsence reports a sum that is 0 or NaN, as plan.Absence makes.
+func isAbsence(e plan.Expr) bool {
+	sum, ok := e.(*plan.Linear)
+	return ok && sum.Constant == 0 && !slices.ContainsFunc(sum.Terms, func(term plan.Scaled) bool { return term.Factor != 0 })
+}
+
 // jump appends one, and returns the function to call where it should land.
 func (t *tape) jump(in instruction) (land func()) {
 	*t = append(*t, in)
@@ -206,7 +245,7 @@ func (a *assembler) weighOperation(base *fuzzy.RuleBase, byTable operation) oper
 		}
 	}
 	return func(m *Machine) error {
-		sum, weight := t.run(m.registers)
+		sum, weight, _ := t.run(m.registers)
 		if how.Average {
 			sum /= weight
 		}

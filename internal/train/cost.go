@@ -52,7 +52,7 @@ func tuneForCost(ctx context.Context, promises *keeper, data *dataset.Data, opti
 		return result, nil
 	}
 	if !result.Interrupted {
-		options.guards = append(options.guards, promiseGuards(ctx, model)...)
+		options.guards = append(options.guards, promises.guards(ctx)...)
 		if result, err = takeTurns(ctx, model, &scenarios, promises.watching(options), false); err != nil {
 			return nil, err
 		}
@@ -70,19 +70,19 @@ func testGuards(given *plan.Model) (guards []tune.Guard) {
 	return guards
 }
 
-// promiseGuards gives each proof a few times the work that it took at first. That is counted, and not timed, so that a seed gives one result.
-func promiseGuards(ctx context.Context, given *plan.Model) (guards []tune.Guard) {
+// guards gives each proof a few times the work that it took at first. That is counted, and not timed, so that a seed gives one result.
+func (k *keeper) guards(ctx context.Context) (guards []tune.Guard) {
 	const allowance, quick = 4, 500 // boxes
-	for i, promise := range given.Promises {
-		was := decide(ctx, given, i)
+	for i, promise := range k.promises {
+		was := promise.decide(ctx)
 		holds := func(model *plan.Model) bool {
 			if was.Verdict == prove.Proved {
-				return prove.New(model).Prove(ctx, model.Promises[i], allowance*(was.Boxes+quick)).Verdict == prove.Proved
+				return promisesOf(model)[i].prove(ctx, allowance*(was.Boxes+quick)).Verdict == prove.Proved
 			}
-			return prove.New(model).Prove(ctx, model.Promises[i], allowance*quick).Verdict != prove.Refuted
+			return promisesOf(model)[i].prove(ctx, allowance*quick).Verdict != prove.Refuted
 		}
 		if was.Verdict != prove.Refuted {
-			guards = append(guards, tune.Guard{Name: fmt.Sprintf("the promise %q", promise.Name), Holds: holds, Slow: was.Boxes > quick})
+			guards = append(guards, tune.Guard{Name: promise.title, Holds: holds, Slow: was.Boxes > quick})
 		}
 	}
 	return guards

@@ -8,16 +8,49 @@ import (
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/prove"
+	"github.com/fzr-lang/fzr/internal/train/tune"
 	"github.com/fzr-lang/fzr/lang"
 )
 
 // A keeper holds training to the promises that the given model keeps.
 type keeper struct {
 	given    *plan.Model
+	promises []promise             // of that
 	verdicts map[int]prove.Verdict // on the given model, as far as they were needed
 	epochs   []epoch               // an even sample, to fall back on
 	count    int
 	stride   int
+}
+
+func newKeeper(given *plan.Model) *keeper {
+	return &keeper{given: given, promises: promisesOf(given), verdicts: map[int]prove.Verdict{}}
+}
+
+// A promise is one of a model, or of a model that it uses.
+type promise struct {
+	*plan.Promise
+	of    *plan.Model
+	title string
+}
+
+// promisesOf includes those of each used model that has params, with the values that they have here.
+func promisesOf(model *plan.Model) (list []promise) {
+	for _, own := range model.Promises {
+		list = append(list, promise{own, model, fmt.Sprintf("the promise %q", own.Name)})
+	}
+	for use := range model.File.Uses() {
+		if used := tune.AsUsed(model, use); used != nil {
+			for _, p := range promisesOf(used) {
+				p.title += " of " + use.Alias.Text
+				list = append(list, p)
+			}
+		}
+	}
+	return list
+}
+
+func (p promise) prove(ctx context.Context, boxes int) prove.Result {
+	return prove.New(p.of).Prove(ctx, p.Promise, boxes)
 }
 
 type epoch struct {
@@ -28,7 +61,7 @@ type epoch struct {
 // watching starts a fit, whose epochs the keeper is to see.
 func (k *keeper) watching(options Options) Options {
 	const mostEpochs = 32
-	if len(k.given.Promises) == 0 {
+	if len(k.promises) == 0 {
 		return options
 	}
 	k.epochs, k.count, k.stride = nil, 0, 1
@@ -48,24 +81,24 @@ func (k *keeper) watching(options Options) Options {
 	return options
 }
 
-func decide(ctx context.Context, model *plan.Model, promise int) prove.Result {
+func (p promise) decide(ctx context.Context) prove.Result {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), prove.DefaultPatience) // the best so far is held to them too
 	defer cancel()
-	return prove.New(model).Prove(ctx, model.Promises[promise], prove.DefaultBoxes)
+	return p.prove(ctx, prove.DefaultBoxes)
 }
 
 // judge says how a model does worse than the given one by a promise, or returns "".
 // The notes are on promises that neither is known to keep.
 func (k *keeper) judge(ctx context.Context, model *plan.Model) (breach string, notes []string) {
-	for i, promise := range model.Promises {
-		now := decide(ctx, model, i)
+	for i, promise := range promisesOf(model) {
+		now := promise.decide(ctx)
 		if now.Verdict == prove.Proved {
 			continue
 		}
 		if k.verdicts[i] == "" {
-			k.verdicts[i] = decide(ctx, k.given, i).Verdict
+			k.verdicts[i] = k.promises[i].decide(ctx).Verdict
 		}
-		text := fmt.Sprintf("the promise %q is %s: %s", promise.Name, now.Verdict, now.Reason)
+		text := fmt.Sprintf("%s is %s: %s", promise.title, now.Verdict, now.Reason)
 		was := k.verdicts[i]
 		if was == prove.Proved || was == prove.Undecided && now.Verdict == prove.Refuted && CheckTrained(k.given) == nil {
 			return text, nil

@@ -16,7 +16,6 @@ import (
 
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/prove"
 	"github.com/fzr-lang/fzr/internal/train/dataset"
 	"github.com/fzr-lang/fzr/internal/train/induce"
 	"github.com/fzr-lang/fzr/internal/train/tune"
@@ -96,7 +95,7 @@ var ErrOption = errors.New("wrong option")
 
 // Train fits a model to the data. The model itself stays as it is, and the result keeps the promises that it keeps.
 func Train(ctx context.Context, model *plan.Model, data *dataset.Data, options Options) (*Result, error) {
-	promises := &keeper{given: model, verdicts: map[int]prove.Verdict{}}
+	promises := newKeeper(model)
 	if options.cost().Variable != "" {
 		if err := options.checkCost(model); err != nil {
 			return nil, err

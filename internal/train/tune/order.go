@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -11,6 +12,20 @@ import (
 type level struct {
 	node  *lang.Number
 	given float64
+}
+
+// literalLevels are the numbers that rules spell out, as in `then y = 3`, by variable.
+func literalLevels(model *plan.Model) map[string][]level {
+	levels := map[string][]level{}
+	for _, rule := range model.Rules {
+		for _, conclusion := range rule.Syntax.Conclusions {
+			name, value := concluded(conclusion)
+			if number, ok := lang.Unparen(value).(*lang.Number); ok && !rule.Syntax.Override {
+				levels[name] = append(levels[name], level{number, number.Value})
+			}
+		}
+	}
+	return levels
 }
 
 // A crossing is two levels that were neighbours, and are now too near or the wrong way round.

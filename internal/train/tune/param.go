@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train/upstream"
 	"github.com/fzr-lang/fzr/lang"
@@ -69,11 +70,28 @@ func withUsedParams(model *plan.Model, goals, settled []string) *plan.Model {
 	return recompiled(file)
 }
 
-// unsetParams names those of a used model that its braces leave alone. The use may be nil.
-func unsetParams(use *lang.Use) (names []string) {
-	if use == nil {
+// AsUsed returns a used model alone, with the values that its user gives its params. It returns nil if that has none.
+func AsUsed(user *plan.Model, use *lang.Use) *plan.Model {
+	if use.Model.Standard || paramsOf(use) == nil {
 		return nil
 	}
+	alone, err := compiler.Compile(lang.Clone(use.Model.File))
+	if err != nil {
+		return nil
+	}
+	set := separated(alone)
+	for _, name := range paramsOf(use) {
+		if v := user.Named[use.Alias.Text+"."+name]; v != nil {
+			set.Named[name].Syntax.Value = &lang.Number{Value: float64(v.Constant.(plan.Const))}
+		}
+	}
+	if set, err = compiler.Compile(set.File); err != nil { // in a part that its user does not read
+		return alone
+	}
+	return set
+}
+
+func paramsOf(use *lang.Use) (names []string) {
 	for _, statement := range use.Model.Statements {
 		if v, ok := statement.(*lang.Variable); ok && v.Param {
 			for _, name := range v.Names {
@@ -81,7 +99,15 @@ func unsetParams(use *lang.Use) (names []string) {
 			}
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool {
+	return names
+}
+
+// unsetParams names those of a used model that its braces leave alone. The use may be nil.
+func unsetParams(use *lang.Use) []string {
+	if use == nil {
+		return nil
+	}
+	return slices.DeleteFunc(paramsOf(use), func(name string) bool {
 		return slices.ContainsFunc(use.Body.Items(), func(item lang.Statement) bool {
 			binding, ok := item.(*lang.Term)
 			return ok && binding.Name.Text == name

@@ -144,11 +144,15 @@ type space struct {
 func (t *tuner) newSpace(model *plan.Model) *space {
 	s := &space{file: model.File, of: map[*lang.Number]*parameter{}, sums: map[lang.Expr][]*parameter{}}
 	fixed, borrowed := t.fixed, borrowedTerms(model)
+	var literals map[string][]level
+	if t.Cost.Variable != "" { // no data holds them in place
+		literals = literalLevels(model)
+	}
 	for _, v := range model.Variables {
 		if v.Syntax.Param && !fixed[keyFor(v.Name, "")] {
 			s.addParam(v)
 		}
-		l := &layout{variable: v}
+		l := &layout{variable: v, levels: literals[v.Name]}
 		for _, term := range termsOf(v) {
 			free := !fixed[keyFor(v.Name, term.Name.Text)] && isUsed(v, term)
 			direct := v.Infer == nil && v.Kind == plan.Number && !borrowed[keyFor(v.Name, term.Name.Text)]

@@ -79,12 +79,8 @@ func (c cFlags) build(cmd *cobra.Command, opts *options, path, name string, chec
 			return err
 		}
 	}
-	for _, d := range deviations {
-		if _, err := fmt.Fprintln(cmd.OutOrStdout(), describeDeviation(d, options.Float32)); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err = fmt.Fprint(cmd.OutOrStdout(), describeDeviations(deviations, options.Float32))
+	return err
 }
 
 // writeC replaces the header first and last, so that a mixture of old and new files does not compile.
@@ -102,6 +98,19 @@ func writeC(dir string, files []codegen.File) error {
 	return safefile.WriteAll(contents)
 }
 
+func describeDeviations(list []codegen.Deviation, estimated bool) string {
+	var text, floatOnly strings.Builder
+	for _, d := range list {
+		if fmt.Fprintln(&text, describeDeviation(d, estimated)); d.FloatOnly != nil {
+			fmt.Fprintln(&floatOnly, " ", describeDeviation(*d.FloatOnly, estimated))
+		}
+	}
+	if floatOnly.Len() > 0 {
+		text.WriteString("the C computes in double precision where the chip has it, since floats alone give\n")
+	}
+	return text.String() + floatOnly.String()
+}
+
 func describeDeviation(d codegen.Deviation, estimated bool) string {
 	text := fmt.Sprintf("%s: worst error %.2g (%.2g of its range) on %d records", lang.Quote(d.Output), d.Worst, d.Share, d.Records)
 	if estimated {
@@ -109,9 +118,6 @@ func describeDeviation(d codegen.Deviation, estimated bool) string {
 	}
 	if d.Differing > 0 {
 		text += fmt.Sprintf("; in %d of them it gains or loses a value, or names another element", d.Differing)
-	}
-	if d.FloatOnly != nil {
-		text += "\n  The C computes in double precision where the chip has it, since floats alone give\n  " + describeDeviation(*d.FloatOnly, estimated)
 	}
 	return text
 }

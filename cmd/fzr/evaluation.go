@@ -244,21 +244,25 @@ const mostRecordFaults = 100
 
 // A tally is what stderr must say about some records.
 type tally struct {
-	outputs                               []*plan.Variable
-	proofs                                []plan.Slot // the attributes named proved
+	outputs, plans                        []*plan.Variable // the plans are the Hopfield blocks, outputs or not
+	proofs                                []plan.Slot      // the attributes named proved
 	records, bad, clamped, unproved, full int
-	undecided, impossible, partial        []int    // for each output
+	impossible                            []int    // for each plan
+	undecided, partial                    []int    // for each output
 	wanting                               []string // why each output relation was first incomplete
 	faults                                []error
 }
 
 func newTally(model *plan.Model) *tally {
 	t := &tally{outputs: model.Outputs, undecided: make([]int, len(model.Outputs)), partial: make([]int, len(model.Outputs)),
-		impossible: make([]int, len(model.Outputs)), wanting: make([]string, len(model.Outputs))}
+		wanting: make([]string, len(model.Outputs))}
 	for _, v := range model.Variables {
 		for _, attribute := range v.Attributes {
-			if attribute.Name == "proved" {
+			switch attribute.Name {
+			case "proved":
 				t.proofs = append(t.proofs, attribute.Slot)
+			case "solved":
+				t.plans, t.impossible = append(t.plans, v), append(t.impossible, 0)
 			}
 		}
 	}
@@ -282,6 +286,11 @@ func (t *tally) count(m *runtime.Machine, err error) {
 	if slices.ContainsFunc(t.proofs, func(slot plan.Slot) bool { return m.Frame()[slot] == 0 }) {
 		t.unproved++
 	}
+	for i, v := range t.plans {
+		if isImpossible(m, v) {
+			t.impossible[i]++
+		}
+	}
 	for i, v := range t.outputs {
 		if !math.IsNaN(m.Frame()[v.Given]) {
 			continue
@@ -292,12 +301,15 @@ func (t *tally) count(m *runtime.Machine, err error) {
 		switch {
 		case m.HasFacts(v):
 			t.partial[i]++
-		case slices.ContainsFunc(v.Attributes, func(a plan.Attribute) bool { return a.Name == "solved" && m.Frame()[a.Slot] == 0 }):
-			t.impossible[i]++
-		default:
+		case !isImpossible(m, v):
 			t.undecided[i]++
 		}
 	}
+}
+
+// isImpossible reports a block that was proved to have no solution.
+func isImpossible(m *runtime.Machine, v *plan.Variable) bool {
+	return slices.ContainsFunc(v.Attributes, func(a plan.Attribute) bool { return a.Name == "solved" && m.Frame()[a.Slot] == 0 })
 }
 
 // add takes in the tally of the next batch, and prints its faults.
@@ -307,10 +319,12 @@ func (t *tally) add(batch *tally) {
 	}
 	t.records, t.bad, t.clamped = t.records+batch.records, t.bad+batch.bad, t.clamped+batch.clamped
 	t.unproved, t.full = t.unproved+batch.unproved, t.full+batch.full
+	for i, n := range batch.impossible {
+		t.impossible[i] += n
+	}
 	for i, n := range batch.undecided {
 		t.undecided[i] += n
 		t.partial[i] += batch.partial[i]
-		t.impossible[i] += batch.impossible[i]
 		t.wanting[i] = cmp.Or(t.wanting[i], batch.wanting[i])
 	}
 }
@@ -325,8 +339,10 @@ func (t *tally) report() error {
 	say(t.clamped, "an input was clamped to its range")
 	say(t.unproved, "a search spent its budget, so its result is the best found and unproved; the block's settings can raise it")
 	say(t.full, "a memory was full, so the nearest category learned a new pattern; raise the block's max_categories")
-	for i, v := range t.outputs {
+	for i, v := range t.plans {
 		say(t.impossible[i], "no solution exists for "+lang.Quote(v.Name)+"; fzr explain names the conflict")
+	}
+	for i, v := range t.outputs {
 		what := lang.Quote(v.Name) + " could not be computed"
 		if engine := stdlib.Engines.Find(v.Engine); engine != nil && engine.Undecided != "" {
 			what = fmt.Sprintf(engine.Undecided, lang.Quote(v.Name))

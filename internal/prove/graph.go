@@ -70,6 +70,7 @@ type Dim struct {
 	Kind  DimKind
 	Range span
 	Whole bool
+	Time  bool // it is an input that holds a time
 	Node  Node
 
 	index int

@@ -279,7 +279,7 @@ func (f *Frame) input(v *plan.Variable, slot plan.Slot) Node {
 		name, values = fmt.Sprint(name, "\x00", slot-v.Given), interval.Finite
 	}
 	d := f.Graph.Dim(name, Input, values.OrNaN(v.Optional), whole)
-	f.cells[d] = slot
+	f.cells[d], d.Time = slot, v.Time != nil
 	return d.Node
 }
 
@@ -297,7 +297,11 @@ func (f *Frame) free(slot plan.Slot, step plan.Step) Node {
 		if values = interval.Finite; step.Span.Of == state.Count || step.Span.Of == state.Distinct {
 			values, whole = interval.Of(1, value.MaxWhole), true
 		}
-		return f.Graph.needing(f.Slot(step.At), f.Graph.needing(f.Slot(step.Value), f.Graph.free(name, values, whole)))
+		n := f.Graph.free(name, values, whole)
+		if !whole {
+			f.hints[f.Graph.dimOf(n)] = hint{window: step}
+		}
+		return f.Graph.needing(f.Slot(step.At), f.Graph.needing(f.Slot(step.Value), n))
 	case plan.EngineStep:
 		v := step.Defines()
 		name = lang.Quote(v.Name)

@@ -9,8 +9,10 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/clock"
+	"github.com/fzr-lang/fzr/internal/kernel/state"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/plan/interval"
+	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
 )
 
@@ -22,19 +24,19 @@ type Trial struct {
 
 // Run takes a trial through a machine, from a fresh state. It reports false if an earlier record is refused.
 func (t Trial) Run(m *runtime.Machine) (ran bool, refusal error) {
-	var state runtime.State
+	var memory runtime.State
 	if len(t.Earlier) > 0 {
-		state = m.NewState()
+		memory = m.NewState()
 	}
 	isRefused := func(record plan.Record) bool {
 		m.SetRecord(record)
-		return m.Run(state) != nil
+		return m.Run(memory) != nil
 	}
 	if slices.ContainsFunc(t.Earlier, isRefused) {
 		return false, nil
 	}
 	m.SetRecord(t.Record)
-	return true, m.Run(state)
+	return true, m.Run(memory)
 }
 
 // NewMachine returns an interpreter whose frame has every slot that a promise reads.
@@ -101,7 +103,7 @@ func (f *Frame) fill(record *plan.Record, random *rand.Rand, wanted func(*plan.V
 		values, cells := rangeOf(v).Numbers(), record.CellsOf(v)
 		x := plain(values)
 		if v.Time != nil {
-			x = 1.8e9
+			x = plainTime
 		} else if near := values.Meet(interval.Of(x-1e3, x+1e3)); random != nil {
 			if values.Size() < vast {
 				near = values
@@ -194,7 +196,8 @@ func asGiven(v *plan.Variable, x float64) float64 {
 	return x
 }
 
-// earlier returns a record like another, whose inputs are those that a point remembers.
+// earlier returns a record like another, whose inputs are those that a point remembers,
+// or bring its windows to their values.
 func (f *Frame) earlier(point Point, like plan.Record) plan.Record {
 	record := like.Clone()
 	for d, slot := range f.cells {
@@ -202,6 +205,26 @@ func (f *Frame) earlier(point Point, like plan.Record) plan.Record {
 			if x := point[d.index]; d.Kind == Previous && v.Value == f.memories[slot] && v.Cells() == 1 && v.Kind.InCells() && !math.IsNaN(x) {
 				record.Cells[v.Given] = asGiven(v, x)
 			}
+		}
+	}
+	for _, d := range f.Graph.Dims {
+		window := f.hints[d].window
+		if window == nil {
+			continue
+		}
+		v, x := f.owners[window.Value], point[d.index]
+		if v == nil || v.Syntax.Role != lang.Input || v.Kind != plan.Number {
+			continue
+		}
+		switch own := like.Cells[v.Given]; window.Span.Of {
+		case state.Sum:
+			x -= own
+		case state.Mean:
+			x += x - own
+		default:
+		}
+		if rangeOf(v).Has(x) {
+			record.Cells[v.Given] = asGiven(v, x)
 		}
 	}
 	return record

@@ -178,7 +178,10 @@ func (a *attempt) leaveOpen(ctx context.Context, result *Result, answer Answer) 
 	cause := fmt.Sprintf("the search ended after %d boxes", answer.Boxes)
 	switch {
 	case answer.Stuck && free != nil:
-		cause = "it depends on " + listed(slices.Compact(free)) + ", and no records were found that make it fail"
+		cause = "it depends on " + listed(slices.Compact(free))
+		if a.claim == nil || a.claim.Kind != plan.Holding { // or else the bracket has said so
+			cause += ", and no records were found that make it fail"
+		}
 	case answer.Stuck:
 		cause = "the bounds cannot be made closer"
 	case ctx.Err() != nil:

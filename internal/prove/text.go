@@ -16,6 +16,8 @@ import (
 
 var anyText = interval.Of(0, 1<<24)
 
+var caseFunctions = map[text.Case]string{text.ToLower: "lower", text.ToUpper: "upper"}
+
 // Text returns the node of a constant.
 func (g *Graph) Text(constant string) Node {
 	if _, known := g.textNumbers[constant]; !known {
@@ -28,6 +30,8 @@ func (g *Graph) Text(constant string) Node {
 type hint struct {
 	input *plan.Variable
 	part  string // makes a condition hold; "" where the dimension is a text
+
+	window *plan.Within // in place of those: an earlier record may fill it
 }
 
 func (f *Frame) operate(step *plan.Operate) Node {
@@ -50,6 +54,9 @@ func (f *Frame) operate(step *plan.Operate) Node {
 		subject, list := args[0], []Node{}
 		if set.Case != text.AsItIs {
 			subject = f.opaque(step, fmt.Sprint("case ", set.Case, args), anyText, true)
+			if slot, ok := step.Args[0].(plan.TextSlot); ok { // the step's own name is the compiler's, and not the author's
+				g.dimOf(subject).Name = fmt.Sprintf("%s(%s)", caseFunctions[set.Case], f.Model.Slots[slot])
+			}
 		}
 		for _, constant := range set.Texts {
 			list = append(list, g.Text(constant))
@@ -112,7 +119,7 @@ func (f *Frame) opaque(step *plan.Operate, key string, values span, whole bool) 
 	part, _ := step.Prepared.(*text.Part)
 	if slot, ok := step.Args[0].(plan.TextSlot); ok && int(slot) < f.Model.InputCells() {
 		if part != nil {
-			f.hints[d] = hint{f.owners[plan.Slot(slot)], part.Text}
+			f.hints[d] = hint{input: f.owners[plan.Slot(slot)], part: part.Text}
 		} else if values.Numbers() == anyText {
 			f.hints[d] = hint{input: f.owners[plan.Slot(slot)]}
 		}

@@ -94,6 +94,9 @@ func between(lo, hi float64) float64 {
 	return math.Float64frombits((math.Float64bits(math.Abs(lo)) + math.Float64bits(math.Abs(hi))) / 2)
 }
 
+// plainTime is a round time of our own day, in January 2027.
+const plainTime = 1.8e9
+
 // plain is a round number of a side, of an everyday size if the side is vast.
 func plain(side span) float64 {
 	side = side.Meet(interval.Finite)
@@ -140,7 +143,9 @@ func (s *search) round() {
 				continue
 			}
 			candidates := slices.Collect(roundings(x))
-			if math.Abs(x) > 1e9 && side.Size() >= vast {
+			if d.Time {
+				candidates = slices.Insert(candidates, 0, plainTime)
+			} else if math.Abs(x) > 1e9 && side.Size() >= vast {
 				for _, power := range []int{100, 30, 18, 12, 9, 6, 5, 4, 3, 2, 1} {
 					candidates = slices.Insert(candidates, 0, math.Copysign(math.Pow10(power), x))
 				}

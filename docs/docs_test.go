@@ -117,8 +117,8 @@ func diagnose(t *testing.T, file *lang.File, err error) (faults, warnings lang.D
 	return faults, lint.Check(model)
 }
 
-// The commands in console fences succeed, and print what is shown. A fence marked
-// `fragment FILE` is added to that file, for the commands that follow it.
+// The commands in console fences print what is shown, and succeed unless they end in `# fails`.
+// They read the files that the fences before them write: see edit.
 // Then the Go programs run, beside the packages that those commands built.
 func TestCommandsAndPrograms(t *testing.T) {
 	root, err := filepath.Abs("..")
@@ -132,18 +132,20 @@ func TestCommandsAndPrograms(t *testing.T) {
 
 	written := map[string]string{}
 	for _, path := range pages(t) {
-		for _, f := range fences(t, path, "console", "fzr") {
-			if f.language == "fzr" {
+		for _, f := range fences(t, path, "console", "fzr", "csv", "diff") {
+			if f.language != "console" {
 				if len(f.marks) == 2 && f.marks[0] == "fragment" {
-					written[f.marks[1]] += f.text + "\n"
-					gentest.Write(t, filepath.Join(dir, f.marks[1]), []byte(written[f.marks[1]]))
+					name := f.marks[1]
+					written[name] = edit(t, written[name], f)
+					gentest.Write(t, filepath.Join(dir, name), []byte(written[name]))
 				}
 				continue
 			}
 			var got strings.Builder
 			for line := range strings.Lines(f.text) {
 				if command, ok := strings.CutPrefix(strings.Replace(line, "$ go run ./cmd/fzr ", "$ fzr ", 1), "$ fzr "); ok {
-					got.WriteString(line + run(t, dir, binary, words(command)...))
+					command, fails := strings.CutSuffix(command, "# fails\n")
+					got.WriteString(line + execute(t, dir, fails, binary, words(command)...))
 				} else if command, ok := strings.CutPrefix(line, "$ go run "); ok {
 					args, program := words(command), filepath.Join(dir, "program.exe")
 					run(t, root, "go", "build", "-buildvcs=false", "-o", program, args[0])
@@ -178,6 +180,20 @@ func TestCommandsAndPrograms(t *testing.T) {
 	}
 }
 
+// edit applies a fence that is marked `fragment FILE` to the text of that file. A diff
+// replaces its lines, and any other fence is added at the end.
+func edit(t *testing.T, text string, f fence) string {
+	t.Helper()
+	if f.language != "diff" {
+		return strings.TrimPrefix(text+"\n", "\n") + f.text
+	}
+	side := func(signs string) string {
+		return strings.Join(matches(`(?m)^[`+signs+`](.*\n)`, f.text), "")
+	}
+	require.Equal(t, 1, strings.Count(text, side(" -")), "%s must match once", f.place)
+	return strings.Replace(text, side(" -"), side(" +"), 1)
+}
+
 // words splits a command as a shell would, given only single quotes.
 func words(command string) (list []string) {
 	for _, word := range regexp.MustCompile(`'[^']*'|\S+`).FindAllString(command, -1) {
@@ -188,10 +204,19 @@ func words(command string) (list []string) {
 
 func run(t *testing.T, dir, name string, args ...string) string {
 	t.Helper()
+	return execute(t, dir, false, name, args...)
+}
+
+func execute(t *testing.T, dir string, fails bool, name string, args ...string) string {
+	t.Helper()
 	cmd := exec.CommandContext(t.Context(), name, args...)
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
-	require.NoError(t, err, "%v\n%s", args, out)
+	if fails {
+		require.EqualError(t, err, "exit status 1", "%v\n%s", args, out)
+	} else {
+		require.NoError(t, err, "%v\n%s", args, out)
+	}
 	return string(out)
 }
 

@@ -28,10 +28,11 @@ func main() {
 		"pole":         {"angle,spin,speed,push", func() []any { return world.PoleRecord(random) }},
 		"ttest":        {"gain,spread,efficacy", func() []any { return world.TrialRecord(random) }},
 		"offc":         {"pointer,rate,torque", func() []any { return world.RotorRecord(random) }},
+		"churn":        {"months,bill,calls,rating,contract,region,leaves", func() []any { return world.CustomerRecord(random) }},
 		"mackey_glass": {"x18,x12,x6,x0,next", world.MackeyGlass(random)},
 	}[flag.Arg(0)]
 	if !known {
-		log.Fatal("name car, pole, ttest, offc or mackey_glass")
+		log.Fatal("name car, pole, ttest, offc, churn or mackey_glass")
 	}
 	out := &bytes.Buffer{}
 	fmt.Fprintln(out, source.header)

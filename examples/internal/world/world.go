@@ -101,6 +101,24 @@ func RotorRecord(r *rand.Rand) []any {
 	return []any{angle + 0.15 + 0.01*r.NormFloat64(), rate - 0.3 + 0.03*r.NormFloat64(), torque}
 }
 
+// CustomerRecord is a subscriber, labelled with whether they leave. The region has no
+// bearing on that, and a fifth of the customers give no rating.
+func CustomerRecord(r *rand.Rand) []any {
+	months, bill, calls, mood := 1+r.IntN(72), 20+r.IntN(81), int(1.5*r.ExpFloat64()), 1+r.IntN(5)
+	contract, region := r.IntN(3), []string{"north", "south", "east", "west"}[r.IntN(4)]
+	logOdds := -2.5 + 3*math.Exp(-float64(months)/12) + 0.06*float64(max(0, bill-60)) +
+		0.6*float64(min(calls, 5)) - 0.5*float64(mood-3) + []float64{1, -0.8, -2}[contract]
+	var rating any = mood
+	if r.IntN(5) == 0 {
+		rating = ""
+	}
+	leaves := "no"
+	if r.Float64() < 1/(1+math.Exp(-logOdds)) {
+		leaves = "yes"
+	}
+	return []any{months, bill, calls, rating, []string{"monthly", "yearly", "two_years"}[contract], region, leaves}
+}
+
 // MackeyGlass returns a function that gives the next record of the series with delay 17:
 // four past values, six steps apart, and the value six steps ahead.
 func MackeyGlass(r *rand.Rand) func() []any {

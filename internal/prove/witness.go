@@ -143,13 +143,14 @@ func (s *search) round() {
 				continue
 			}
 			candidates := slices.Collect(roundings(x))
-			if d.Time {
+			switch {
+			case d.Time:
 				candidates = slices.Insert(candidates, 0, plainTime)
-			} else if math.Abs(x) > 1e9 && side.Size() >= vast {
+			case math.Abs(x) > 1e9 && side.Size() >= vast:
 				for _, power := range []int{100, 30, 18, 12, 9, 6, 5, 4, 3, 2, 1} {
 					candidates = slices.Insert(candidates, 0, math.Copysign(math.Pow10(power), x))
 				}
-			} else if math.Abs(x) < 1e-6 {
+			case math.Abs(x) < 1e-6:
 				candidates = slices.Insert(candidates, 0, 0, 1, 0.1, 0.001, 1e-6)
 			}
 			for _, candidate := range candidates {

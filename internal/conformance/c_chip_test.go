@@ -24,7 +24,7 @@ func TestCNamesStayText(t *testing.T) {
 	require.NoError(t, err)
 	dir := t.TempDir()
 	files, _ := gentest.WriteC(t, dir, "names", model, codegen.COptions{Float32: true})
-	for _, field := range []string{"float int_2; // int", "float int_;", "int class_;", "float flow_rate;", "float flow_rate_2; // `flow rate`", "names_class_a_plus,"} {
+	for _, field := range []string{"float int_2; // int", "float int_;", "int class_;", "float flow_rate;", "float flow_rate_2; // `flow rate`", "names_class_a_plus = 2, // `a+`"} {
 		assert.Contains(t, string(files[0].Content), field)
 	}
 	gentest.Run(t, dir, nil, "gcc", append([]string{"-fsyntax-only", "names.c", "names_test.c"}, gentest.Strict...)...)
@@ -118,9 +118,7 @@ func TestCOnACortexM4(t *testing.T) {
 		stack, _ := strconv.Atoi(regexp.MustCompile(`stack (\d+)`).FindStringSubmatch(printed)[1])
 		t.Logf("%+v: %d bytes of flash; %s", options, flash, strings.Join(lines(printed), "; "))
 		assert.Zero(t, data+zeros, "it has global state")
-		if options.Float32 || options.Table != nil { // the chip has no double precision
-			assert.LessOrEqual(t, flash, 4000)
-			assert.LessOrEqual(t, stack, 256)
-		}
+		assert.LessOrEqual(t, flash, 4000)
+		assert.LessOrEqual(t, stack, 256)
 	}
 }

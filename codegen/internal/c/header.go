@@ -25,9 +25,15 @@ func (g *generator) header() string {
 	var categories, absent, cells, flags []string
 	for _, v := range slices.Concat(g.model.Inputs, g.model.Outputs) {
 		if constants := g.elements[v]; constants != nil {
-			list := slices.Clone(constants)
-			list[0] += " = 1"
-			categories = append(categories, comment("The elements of %s. 0 is no value.", lang.Quote(v.Name))+"\n"+block("enum", strings.Join(list, ",\n"))+";")
+			var list []string
+			for i, constant := range constants {
+				line := fmt.Sprintf("%s = %d,", constant, i+1)
+				if !strings.HasSuffix(constant, "_"+v.Elements[i]) || identifier(v.Elements[i]) != v.Elements[i] {
+					line += " " + comment("%s", lang.Quote(v.Elements[i]))
+				}
+				list = append(list, line)
+			}
+			categories = append(categories, comment("The elements of %s. 0 is no value.", lang.Quote(v.Name))+"\n"+block("enum", list...)+";")
 		}
 	}
 	for _, v := range g.model.Inputs {
@@ -96,7 +102,10 @@ func (g *generator) headerOf(includes string, field func(*plan.Variable) (string
 		return about + "\n" + block("typedef struct", fields...) + " " + g.api(name) + ";"
 	}
 	fields := func(variables []*plan.Variable) (lines []string) {
-		for _, v := range variables {
+		for i, v := range variables {
+			if i == 0 || v.Syntax != variables[i-1].Syntax {
+				lines = append(lines, doc(v.Syntax.Doc)...)
+			}
 			line, notes := field(v)
 			if line += ";"; g.fields[v] != v.Name {
 				notes = slices.Insert(notes, 0, lang.Quote(v.Name))
@@ -104,7 +113,7 @@ func (g *generator) headerOf(includes string, field func(*plan.Variable) (string
 			if notes != nil {
 				line += " " + comment("%s", strings.Join(notes, "; "))
 			}
-			lines = append(append(lines, doc(v.Syntax.Doc)...), line)
+			lines = append(lines, line)
 		}
 		return lines
 	}

@@ -75,12 +75,12 @@ func (g *generator) unrolled(step *plan.Infer) []string {
 	if weighs && base.Crisp != nil {
 		code = append(code, g.kernel.Use("Agreement")+" agreed = {0, 0};")
 	}
-	code = append(code, g.eachRule(step, func(row int, option int32, firing string) (code []string) {
+	code = append(code, g.eachRule(step, func(row int, option int32, f firing) (code []string) {
 		if weighs {
-			code, firing = append([]string{"firing = " + firing + ";"}, g.weigh(step, row, base.Options[option].Number.(plan.Expr))), "firing"
+			code, f = []string{"firing = " + f.degree + ";", g.weigh(step, row, base.Options[option].Number.(plan.Expr))}, firing{degree: "firing"}
 		}
-		if level := fmt.Sprintf("levels[%d]", option); graded && option < base.Graded {
-			code = append(code, level+" = "+g.norm(base.Aggregate, level, firing)+";")
+		if graded && option < base.Graded {
+			code = append(code, g.aggregate(base.Aggregate, fmt.Sprintf("levels[%d]", option), f))
 		}
 		return code
 	})...)
@@ -111,6 +111,31 @@ func (g *generator) unrolled(step *plan.Infer) []string {
 	})
 }
 
+// A firing is the expression of a rule's degree.
+type firing struct {
+	degree   string
+	lesserOf []string // its two operands, if it is their minimum
+}
+
+const raiseText = `// Raises a level to the lesser of two degrees. Where size counts, a call is shorter than its code.
+#if defined(__GNUC__) && defined(__OPTIMIZE_SIZE__)
+static __attribute__((noinline))
+#else
+static inline
+#endif
+void fzr_raise(real *level, real a, real b) { *level = fzr_Max(*level, fzr_Min(a, b)); }`
+
+// aggregate adds a firing to the level of its term.
+func (g *generator) aggregate(by fuzzy.Norm, level string, f firing) string {
+	statement := level + " = " + g.norm(by, level, f.degree) + ";"
+	if by != fuzzy.ByMax || f.lesserOf == nil {
+		return statement
+	} else if !slices.Contains(g.tables, raiseText) {
+		g.tables = append(g.tables, raiseText)
+	}
+	return call("fzr_raise", "&"+level, f.lesserOf[0], f.lesserOf[1]) + ";"
+}
+
 // weigh adds a rule's number to the sums. One that need not be finite counts only if the rule fires.
 func (g *generator) weigh(step *plan.Infer, row int, number plan.Expr) string {
 	add := "sum += firing * " + g.factor(number, "firing") + ", weight += firing;"
@@ -130,21 +155,24 @@ type unrolledRule struct {
 }
 
 // eachRule writes each rule under its own text.
-func (g *generator) eachRule(step *plan.Infer, conclude func(row int, option int32, firing string) []string) []string {
+func (g *generator) eachRule(step *plan.Infer, conclude func(row int, option int32, f firing) []string) []string {
 	var rules []unrolledRule
 	for _, table := range step.RuleBase.Rules {
 		for i := range len(table.Rows) / table.Width {
 			row, number := table.Rows[i*table.Width:][:table.Width], int(table.FirstRow)+i
-			firing := g.local(plan.Slot(row[1]))
+			f := firing{degree: g.local(plan.Slot(row[1]))}
 			for _, slot := range row[2:] {
-				if plan.Slot(slot) != g.model.One {
-					firing = g.norm(table.And, firing, g.local(plan.Slot(slot)))
+				if plan.Slot(slot) == g.model.One {
+					continue
+				} else if table.And == fuzzy.ByMin {
+					f.lesserOf = []string{f.degree, g.local(plan.Slot(slot))}
 				}
+				f.degree = g.norm(table.And, f.degree, g.local(plan.Slot(slot)))
 			}
 			if table.Weights != nil && table.Weights[i] != 1 {
-				firing += " * " + g.number(table.Weights[i])
+				f = firing{degree: f.degree + " * " + g.number(table.Weights[i])}
 			}
-			rule := unrolledRule{code: append([]string{g.ruleComment(number)}, conclude(number, row[0], firing)...)}
+			rule := unrolledRule{code: append([]string{g.ruleComment(number)}, conclude(number, row[0], f)...)}
 			if len(step.Rows) > maxUnguardedRows {
 				rule.conditions = row[1:]
 			}

@@ -219,13 +219,20 @@ func deviations(model *plan.Model, want, got [][]float64) (list []Deviation) {
 	return list
 }
 
-// scaleOf is the width of an output's range, or else its largest value in some rows, or else 1.
-func scaleOf(v *plan.Variable, cell int, rows [][]float64) (scale float64) {
-	if scale = v.High - v.Low; v.Kind == plan.Number && math.IsInf(scale, 0) {
-		scale = 0
-		for _, row := range rows {
-			scale = max(scale, value.Otherwise(math.Abs(row[cell]), 0))
+// scaleOf is the width of an output's range, as far as some rows stretch it. Without a range it is their largest value, or else 1.
+func scaleOf(v *plan.Variable, cell int, rows [][]float64) float64 {
+	low, high, ranged := v.Low, v.High, !math.IsInf(v.High-v.Low, 0)
+	if !ranged {
+		low, high = 0, 0
+	}
+	for _, row := range rows {
+		if y := row[cell]; !math.IsNaN(y) {
+			low, high = min(low, y), max(high, y)
 		}
+	}
+	scale := high - low
+	if !ranged {
+		scale = max(-low, high)
 	}
 	if !v.Kind.IsNumeric() || scale == 0 || math.IsInf(scale, 0) {
 		return 1

@@ -75,7 +75,15 @@ func (t *tuner) newExploration(model *plan.Model, loss func(*plan.Model) float64
 	return e
 }
 
-const leastPopulation, mostPopulation = 12, 32
+const leastPopulation, mostPopulation = 6, 32
+
+// population is how many candidates a generation has, in so many directions. A wide search must also find its valley.
+func population(n int, radius float64) int {
+	if radius >= far {
+		return min(mostPopulation, 2*leastPopulation+n)
+	}
+	return min(mostPopulation, leastPopulation+2*n/3)
+}
 
 // rate tries some values, which lie at a distance from where the round began. Of those that have no loss, the nearer is the better.
 func (e *exploration) rate(tree *space, values []float64, distance float64) candidate {
@@ -154,8 +162,7 @@ func (e *exploration) round(radius float64) {
 	var spread mat.Cholesky
 	spread.Factorize(mat.NewDiagDense(n, slices.Repeat([]float64{radius * radius}, n)))
 	e.rounds++
-	population := min(mostPopulation, leastPopulation+n)
-	method := &optimize.CmaEsChol{InitStepSize: 1, InitCholesky: &spread, Population: population, StopLogDet: math.NaN(), Src: rand.NewPCG(e.Seed, e.rounds)}
+	method := &optimize.CmaEsChol{InitStepSize: 1, InitCholesky: &spread, Population: population(n, radius), StopLogDet: math.NaN(), Src: rand.NewPCG(e.Seed, e.rounds)}
 	problem := optimize.Problem{Func: func(moves []float64) float64 {
 		tree := <-e.free
 		c := e.rate(tree, e.moved(from, moves), floats.Norm(moves, 2))

@@ -166,7 +166,10 @@ func rulesFor(statements []lang.Statement, wanted func(variable string) bool) (k
 			if !s.Else {
 				denied, afterKept = nil, false
 			}
-			s.Conclusions = slices.DeleteFunc(s.Conclusions, func(e lang.Expr) bool { return !wanted(subject(e)) })
+			s.Conclusions = slices.DeleteFunc(s.Conclusions, func(e lang.Expr) bool {
+				variable, _ := plan.Concluded(e)
+				return !wanted(variable)
+			})
 			if len(s.Conclusions) == 0 {
 				denied = join("or", denied, s.Condition)
 				continue
@@ -187,13 +190,6 @@ func rulesFor(statements []lang.Statement, wanted func(variable string) bool) (k
 		kept = append(kept, statement)
 	}
 	return kept
-}
-
-func subject(conclusion lang.Expr) string {
-	if is, ok := conclusion.(*lang.Is); ok {
-		return lang.Unparen(is.Subject).(*lang.Name).Text
-	}
-	return conclusion.(*lang.Binary).X.(*lang.Name).Text
 }
 
 func join(op string, x, y lang.Expr) lang.Expr {

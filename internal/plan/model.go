@@ -181,6 +181,15 @@ type Rule struct {
 	Ring       int
 }
 
+// Concluded returns the variable of a compiled rule's conclusion, and what follows its `=`, if any.
+func Concluded(conclusion lang.Expr) (variable string, value lang.Expr) {
+	if is, ok := conclusion.(*lang.Is); ok {
+		return lang.Unparen(is.Subject).(*lang.Name).Text, nil
+	}
+	equation := conclusion.(*lang.Binary)
+	return equation.X.(*lang.Name).Text, equation.Y
+}
+
 // Condition is a part of a rule. Its degree is 0 where it is unknown.
 type Condition struct {
 	Syntax lang.Expr

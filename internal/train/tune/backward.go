@@ -340,7 +340,7 @@ func concludedNumber(v *plan.Variable, conclusion lang.Expr) lang.Expr {
 		terms := termsOf(v)
 		return terms[slices.IndexFunc(terms, func(t *lang.Term) bool { return t.Name.Text == is.Term.Text })].Value
 	}
-	_, number := concluded(conclusion)
+	_, number := plan.Concluded(conclusion)
 	return number
 }
 

@@ -19,7 +19,7 @@ func literalLevels(model *plan.Model) map[string][]level {
 	levels := map[string][]level{}
 	for _, rule := range model.Rules {
 		for _, conclusion := range rule.Syntax.Conclusions {
-			name, value := concluded(conclusion)
+			name, value := plan.Concluded(conclusion)
 			if number, ok := lang.Unparen(value).(*lang.Number); ok && !rule.Syntax.Override {
 				levels[name] = append(levels[name], level{number, number.Value})
 			}

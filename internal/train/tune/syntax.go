@@ -186,7 +186,7 @@ func spaceOut(file *lang.File, declaration *lang.Variable) {
 // and the two sides of a symmetric variable would come to differ.
 func (t *tuner) addWeights(model *plan.Model) (changed bool) {
 	for _, rule := range model.Rules {
-		name, _ := concluded(rule.Syntax.Conclusions[0])
+		name, _ := plan.Concluded(rule.Syntax.Conclusions[0])
 		if rule.Syntax.Weight == nil && !rule.Syntax.Override && !t.fixed[keyFor(name, "")] && !isWeighted(model.Named[name]) && !model.Named[name].Symmetric {
 			rule.Syntax.Weight, changed = &lang.Number{Value: 1}, true
 		}

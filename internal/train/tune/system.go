@@ -165,7 +165,7 @@ func (s *space) addRule(model *plan.Model, rule *lang.Rule, where string, fixed 
 	}
 	weighable, hedged := true, false
 	for _, conclusion := range rule.Conclusions {
-		name, number := concluded(conclusion)
+		name, number := plan.Concluded(conclusion)
 		v := model.Named[name]
 		if is, ok := conclusion.(*lang.Is); ok {
 			hedged = hedged || is.Power != nil || len(is.Hedges) > 0 && v.Kind == plan.Number
@@ -177,18 +177,9 @@ func (s *space) addRule(model *plan.Model, rule *lang.Rule, where string, fixed 
 		}
 	}
 	if weighable && rule.Weight != nil && rule.Weight.Value > 0 {
-		name, _ := concluded(rule.Conclusions[0])
+		name, _ := plan.Concluded(rule.Conclusions[0])
 		s.add(&parameter{name: where + " weight", node: rule.Weight, role: degree, variable: name, scale: 1, least: min(minDegree, rule.Weight.Value), direct: !hedged})
 	}
-}
-
-// concluded returns a conclusion's variable, and what follows its `=`, if any.
-func concluded(conclusion lang.Expr) (variable string, value lang.Expr) {
-	if is, ok := conclusion.(*lang.Is); ok {
-		return lang.Unparen(is.Subject).(*lang.Name).Text, nil
-	}
-	equation := conclusion.(*lang.Binary)
-	return lang.Unparen(equation.X).(*lang.Name).Text, equation.Y
 }
 
 // addSum takes the literal factors and the constant of a concluded number.

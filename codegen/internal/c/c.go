@@ -3,7 +3,8 @@
 // The model becomes one function, with a local variable for each slot. Rule bases are
 // straight-line code in it, unless they are huge or need a list of the rules that fired:
 // then they are the interpreter's own tables. Package ckernel makes all that these call
-// of the Go kernels. lookup.go has the other form of a model, a table of whole numbers.
+// of the Go kernels. single.go chooses the precision behind fields that are floats, and
+// lookup.go has the other form of a model, a table of whole numbers.
 package c
 
 import (

@@ -213,7 +213,11 @@ func deviations(model *plan.Model, want, got [][]float64) (list []Deviation) {
 			}
 			d.Differing += int(value.Truth(differs))
 		}
-		d.Share = d.Worst / scaleOf(v, first, want)
+		stretching := want
+		if !math.IsInf(v.High-v.Low, 0) { // records far outside a range must not excuse an error within it
+			stretching = nil
+		}
+		d.Share = d.Worst / scaleOf(v, first, stretching)
 		list, first = append(list, d), first+v.Cells()
 	}
 	return list

@@ -93,7 +93,7 @@ func TestBatchAgreesOnRandomModels(t *testing.T) {
 			fmt.Fprint(&plans, opNames(plan))
 		}
 	}
-	for _, op := range []string{"MaxOfMins", "MaxOfProducts", "Bands", "Curves", "Level", "Infer", "Gauss", "Decay"} {
+	for _, op := range []string{"MaxOfMins", "MaxOfProducts", "Bands", "Exposures", "Layered", "Pile", "Level", "Infer", "Gauss", "Decay"} {
 		assert.Contains(t, plans.String(), "*vector."+op+" ")
 	}
 	withAndWithoutAssembly(t, func(t *testing.T) {
@@ -195,6 +195,20 @@ func builtinModels() (sources []string) {
 		add(rules, "max", and.Name)
 		add(strings.ReplaceAll(rules, " or y", " and y"), "sum", and.Name)
 	}
+	for _, terms := range []string{"low, mid, high", "low = gauss(0, 0.2), mid = bell(0.5, 0.2, 1.3), high = s_shape(0.4, 0.9)"} {
+		for _, way := range []string{"defuzzify: mean_of_max", "defuzzify: smallest_of_max", "defuzzify: largest_of_max", "aggregate: sum", "aggregate: max"} {
+			add(`output z 0..1 { %s, %s }
+				if x is low then z is low
+				if x is high and y is b then z is mid
+				if y is c or y is b then z is high`, terms, way)
+		}
+	}
+	many, theirRules := "", "" // too many overlap for a table of each
+	for i := range 8 {
+		many += fmt.Sprintf("t%d = gauss(%[1]d, 0.6)\n", i)
+		theirRules += fmt.Sprintf("if x is %s and y is %c then z is t%d\n", []string{"low", "high"}[i%2], 'a'+i%3, i)
+	}
+	add("output z 0..7 {\n%s}\n%s", many, theirRules)
 	for _, shape := range []string{"ramp(1, 0)", "s_shape(0, 1)", "sigmoid(0.5, 8)", "concave(0.5, 1)"} {
 		add("output z 0..1 { t = %s, defuzzify: weighted_average }\nif y is b then z is t\nif y is c then z = x * firing()", shape)
 	}

@@ -72,7 +72,9 @@ func TestGeneratedCodeAgreesWithInterpreter(t *testing.T) {
 			plans[fmt.Sprintf("%T", output.Infer.RuleBase.Defuzzifier)] = true
 		}
 	}
-	for _, plan := range []string{"Bands", "Polygons", "Curves", "Stack", "Lines", "Skyline", "Nodes", "Overlay", "Profile", "Weighted", "Composition"} {
+	for _, plan := range []string{
+		"Bands", "Polygons", "Exposures", "Stack", "Summits", "Lines", "Skyline", "Nodes", "Overlay", "Profile", "Weighted", "Composition",
+	} {
 		assert.True(t, plans["*fuzzy."+plan], "no model takes the plan %s", plan)
 	}
 	gentest.Both(t, cases)

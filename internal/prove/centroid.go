@@ -75,8 +75,10 @@ func (in *inferred) centroid(list []firing, reduce fuzzy.Reduction, typeTwo bool
 
 func isFitted(d fuzzy.Defuzzifier) bool {
 	switch d := d.(type) {
-	case *fuzzy.Bands, *fuzzy.Polygons, *fuzzy.Lines:
+	case *fuzzy.Bands, *fuzzy.Polygons, *fuzzy.Wedges, *fuzzy.Lines:
 		return false
+	case *fuzzy.Summits:
+		return slices.ContainsFunc(d.Terms, func(s fuzzy.Summit) bool { return s.Shape != nil })
 	case *fuzzy.Stack:
 		return slices.ContainsFunc(d.Polygons, func(p fuzzy.Polygon) bool { return p.Bands == nil })
 	}

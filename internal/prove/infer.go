@@ -238,9 +238,11 @@ func (in *inferred) value(list []firing) Node {
 		return in.withLower(in.centroid(in.merged(list), d.Upper.Reduce, true), list)
 	case *fuzzy.Lines:
 		return in.centroid(in.merged(list), d.Reduce, false)
+	case *fuzzy.Summits:
+		return in.centroid(in.merged(list), d.Reduce, false)
 	case *fuzzy.Profile:
 		return in.centroid(in.merged(list), d.Reduce, false)
-	case *fuzzy.Stack, *fuzzy.Bands, *fuzzy.Polygons, *fuzzy.Curves, *fuzzy.Skyline, *fuzzy.Nodes, *fuzzy.Overlay:
+	case *fuzzy.Stack, *fuzzy.Bands, *fuzzy.Polygons, *fuzzy.Wedges, *fuzzy.Exposures, *fuzzy.Curves, *fuzzy.Skyline, *fuzzy.Nodes, *fuzzy.Overlay:
 		return in.centroid(in.merged(list), fuzzy.Centroid, false)
 	}
 	return g.free(in.base.Name, interval.Anything, false)

@@ -82,7 +82,7 @@ func (s *source) Import(importPath string) (*types.Package, error) {
 	if folder, isKernel := strings.CutPrefix(importPath, kernel.Path+"/"); isKernel {
 		names, _ := fs.Glob(kernel.Source, folder+"/*.go")
 		for _, name := range names {
-			if text, _ := kernel.Source.ReadFile(name); !strings.HasSuffix(name, "_test.go") {
+			if text, _ := kernel.Source.ReadFile(name); !strings.HasSuffix(name, "_test.go") && !strings.HasSuffix(name, "_amd64.go") {
 				read(name, text)
 			}
 		}

@@ -173,13 +173,11 @@ func (k *Kernel) Work(base *fuzzy.RuleBase) string {
 		fields = append(fields, room("combinations", "combination", combinations))
 	}
 	switch d := base.Defuzzifier.(type) {
-	case fuzzy.Leveller, fuzzy.Choice, *fuzzy.Weighted, *fuzzy.Stack:
+	case fuzzy.Leveller, fuzzy.Choice, *fuzzy.Weighted, fuzzy.Piler:
 	case *fuzzy.Composition:
 		fields = append(fields, room("merged", "Firing", int(base.Graded)))
 	case fuzzy.Singletons:
 		fields = append(fields, room("scratch", "real", int(base.Graded)))
-	case *fuzzy.Nodes:
-		fields = append(fields, room("scratch", "real", 2*len(d.X)))
 	case *fuzzy.Profile:
 		fields = append(fields, room("merged", "Firing", int(base.Graded)), ".tracers = {{"+tracer(d, merged)+"}}")
 	case *fuzzy.Overlay:

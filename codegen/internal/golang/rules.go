@@ -26,7 +26,7 @@ func (g *generator) suitsUnrolling(step *plan.Infer) bool {
 		}
 	}
 	switch step.RuleBase.Defuzzifier.(type) {
-	case fuzzy.Leveller, fuzzy.Choice, *fuzzy.Weighted:
+	case fuzzy.Leveller, fuzzy.Piler, fuzzy.Choice, *fuzzy.Weighted:
 		return !g.tracing() && !g.model.Unbounded && step.RuleBase.Overrides == nil
 	}
 	return false
@@ -55,8 +55,11 @@ func unrolledSize(step *plan.Infer) (nodes int) {
 func (g *generator) conclude(step *plan.Infer) []jen.Code {
 	g.infer = step
 	if !g.unrolled[step] {
-		if sets, ok := step.RuleBase.Defuzzifier.(fuzzy.Leveller); ok && !g.tracing() { // EvalBatch may use them on their own
-			g.table(step.Variable.Name+" sets", sets, termsOf(step.Variable))
+		switch step.RuleBase.Defuzzifier.(type) {
+		case fuzzy.Leveller, fuzzy.Piler:
+			if !g.tracing() { // EvalBatch may use them on their own
+				g.sets(step)
+			}
 		}
 		table, work := g.tableFor(step.RuleBase, step.Variable.Name+" rules", withoutFormulas(step.RuleBase), termsOf(step.Variable)), jen.Op("&").Id("w").Dot("fuzzy")
 		if g.tracing() {
@@ -69,6 +72,8 @@ func (g *generator) conclude(step *plan.Infer) []jen.Code {
 	var code []jen.Code
 	if weighted, ok := base.Defuzzifier.(*fuzzy.Weighted); ok {
 		code = g.weighted(step, weighted)
+	} else if _, ok := base.Defuzzifier.(fuzzy.Piler); ok {
+		code = g.piled(step)
 	} else {
 		code = append(g.eachRule(step, func(plan.Slot) bool { return true }, nil), jen.Line(), g.set(result, g.defuzzify(step)))
 	}
@@ -102,7 +107,7 @@ func (g *generator) eachRule(step *plan.Infer, wanted func(plan.Slot) bool, more
 			code = append(code, g.ruleComment(int(table.FirstRow)+i))
 			if more != nil {
 				term := termLines(concludedTerm(step, int(table.FirstRow)+i))
-				code = append(code, jen.Id(more.firing).Op("=").Add(firing), term.Add(more.code(base.Options[row[0]], int(table.FirstRow)+i)))
+				code = append(code, jen.Id(more.firing).Op("=").Add(firing), term.Add(more.code(row[0], int(table.FirstRow)+i)))
 				firing = jen.Id(more.firing)
 			}
 			if slot := plan.Slot(base.Degrees + row[0]); row[0] < base.Graded && wanted(slot) {
@@ -123,7 +128,7 @@ func (g *generator) eachRule(step *plan.Infer, wanted func(plan.Slot) bool, more
 
 type perRule struct {
 	firing string
-	code   func(option fuzzy.Option, row int) jen.Code
+	code   func(option int32, row int) jen.Code
 }
 
 func (g *generator) ruleComment(row int) *jen.Statement {
@@ -193,8 +198,8 @@ func (g *generator) weighEach(step *plan.Infer, total, weight jen.Code) []jen.Co
 		agreed = g.names.private(name + " agreed")
 		code = append(code, jen.Id(agreed).Op(":=").Add(g.literal(fuzzy.Agreement{})))
 	}
-	each.code = func(option fuzzy.Option, row int) jen.Code {
-		concluded := option.Number.(plan.Expr)
+	each.code = func(option int32, row int) jen.Code {
+		concluded := step.RuleBase.Options[option].Number.(plan.Expr)
 		add := jen.List(total, weight).Op("=").List(
 			jen.Add(total).Op("+").Add(product(firing, g.factor(concluded, firing))), jen.Add(weight).Op("+").Add(firing))
 		if crisp != nil && crisp[row] != "" {
@@ -259,7 +264,7 @@ type centroidKey string
 
 // defuzzify turns the options' degrees, in local variables, into a value.
 func (g *generator) defuzzify(step *plan.Infer) jen.Code {
-	base, name := step.RuleBase, step.Variable.Name
+	base := step.RuleBase
 	degrees := make([]jen.Code, base.Graded)
 	for i := range degrees {
 		degrees[i] = g.ref(plan.Slot(base.Degrees) + plan.Slot(i))
@@ -274,12 +279,33 @@ func (g *generator) defuzzify(step *plan.Infer) jen.Code {
 		}
 		return jen.Id(g.shared[key]).Call(degrees...)
 	}
+	if table, ok := base.Defuzzifier.(*fuzzy.Wedges); ok && len(table.Wedges) <= maxUnrolledBands/4 {
+		return jen.Id(g.wedgesFunc(step, table)).Call(degrees...)
+	}
 	// The scratch slots lie between the degrees and the value.
 	levels := jen.Parens(jen.Op("&").Index(jen.Lit(int(base.Value-base.Degrees))).Float64().Values(degrees...)).Index(jen.Empty(), jen.Empty())
 	if _, isChoice := base.Defuzzifier.(fuzzy.Choice); isChoice {
 		return g.function(fuzzy.Strongest).Call(levels)
 	}
-	return g.table(name+" sets", base.Defuzzifier, termsOf(step.Variable)).Dot("Of").Call(levels)
+	return g.sets(step).Dot("Of").Call(levels)
+}
+
+// sets declares a defuzzifier's table.
+func (g *generator) sets(step *plan.Infer) *jen.Statement {
+	return g.table(step.Variable.Name+" sets", step.RuleBase.Defuzzifier, termsOf(step.Variable))
+}
+
+// piled lists the rules that fire, for their defuzzifier.
+func (g *generator) piled(step *plan.Infer) []jen.Code {
+	name := step.Variable.Name
+	each := &perRule{firing: g.names.private(name + " firing")}
+	list, count := jen.Id(g.names.private(name+" fired")), jen.Id(g.names.private(name+" count"))
+	each.code = func(option int32, _ int) jen.Code {
+		return jen.Add(count).Op("=").Add(g.function(fuzzy.Pile)).Call(jen.Add(list).Index(jen.Empty(), jen.Empty()), count, jen.Lit(int(option)), jen.Id(each.firing))
+	}
+	code := []jen.Code{jen.Line().List(jen.Id(each.firing), count, list).Op(":=").List(jen.Lit(0.0), jen.Lit(0), jen.Index(jen.Lit(len(step.Rows))).Add(typeOf[fuzzy.Firing](g)).Values())}
+	code = append(code, g.eachRule(step, func(slot plan.Slot) bool { return g.read[slot] }, each)[1:]...)
+	return append(code, jen.Line(), g.set(plan.Slot(step.RuleBase.Value), g.sets(step).Dot("OfRules").Call(jen.Add(list).Index(jen.Empty(), count))))
 }
 
 // levelNames lists the parameters that hold the options' degrees.
@@ -349,10 +375,35 @@ func (g *generator) centroidFunc(step *plan.Infer, axis fuzzy.Axis, bands []fill
 			body = append(body, jen.Id("moment").Op("+=").Add(moment))
 		}
 	}
+	return g.declareCentroid(step, axis, "the bands that they fill", body)
+}
+
+// wedgesFunc is centroidFunc for wedges.
+func (g *generator) wedgesFunc(step *plan.Infer, table *fuzzy.Wedges) string {
+	levels, area, moment := g.levelNames(step), jen.Id("area"), jen.Id("moment")
+	add := func(a, m jen.Code) jen.Code {
+		return jen.List(area, moment).Op("=").List(jen.Add(area).Op("+").Add(a), jen.Add(moment).Op("+").Add(m))
+	}
+	body := []jen.Code{jen.Var().List(area, moment, jen.Id("u"), jen.Id("v")).Float64()}
+	for i, full := range table.Full {
+		body = append(body, termLines(step.Sets[i].Term).Add(add(product(levels[i], number(full[0])), product(levels[i], number(full[1])))))
+	}
+	for _, w := range table.Wedges {
+		lead := func(a, b float64) jen.Code {
+			return product(levels[w.A], number(a)).Op("-").Add(product(levels[w.B], number(b)))
+		}
+		call := g.function(fuzzy.Lead).Call(lead(w.FirstA, w.FirstB), lead(w.LastA, w.LastB), number(w.Width), number(w.Middle))
+		body = append(body, jen.List(jen.Id("u"), jen.Id("v")).Op("=").Add(call), add(jen.Id("u"), jen.Id("v")))
+	}
+	return g.declareCentroid(step, table.Axis, "the wedges in which one stands over another", body)
+}
+
+// declareCentroid ends a body that sums an area and a moment, and returns the name of its function.
+func (g *generator) declareCentroid(step *plan.Infer, axis fuzzy.Axis, parts string, body []jen.Code) string {
 	body = append(body, jen.Return(g.literal(axis).Dot("Centre").Call(jen.Id("area"), jen.Id("moment"))))
 	name := g.names.private(step.Variable.Name + " centroid")
 	g.helpers = append(g.helpers,
-		comment("%s is the exact centroid of the sets of %s, summed over the bands that they fill.", name, lang.Quote(step.Variable.Name)).Line().
+		comment("%s is the exact centroid of the sets of %s, summed over %s.", name, lang.Quote(step.Variable.Name), parts).Line().
 			Func().Id(name).Params(jen.List(g.levelNames(step)...).Float64()).Float64().Block(body...))
 	return name
 }

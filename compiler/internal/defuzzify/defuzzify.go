@@ -26,12 +26,20 @@ type Term struct {
 func Plan(terms []Term, low, high float64, aggregate fuzzy.Norm, reduce fuzzy.Reduction) (fuzzy.Defuzzifier, int) {
 	tracks, axis := lay(terms, low, high)
 	centroid, clipsOrScales := reduce == fuzzy.Centroid, implyBy(tracks, fuzzy.ByMin, fuzzy.ByProduct)
+	if centroid && aggregate == fuzzy.BySum && implyBy(tracks, fuzzy.ByProduct) { // each term is scaled by the sum of its firings
+		return wholeTerms(tracks, axis), 0
+	}
 	if centroid && clipsOrScales && aggregate == fuzzy.BySum {
 		return stack(tracks, axis), 0
 	}
 	if centroid && clipsOrScales && aggregate == fuzzy.ByMax {
 		if table, scratch := tabulate(tracks, axis); table != nil {
 			return table, scratch
+		}
+	}
+	if clipsOrScales && aggregate == fuzzy.ByMax && reduce > fuzzy.Bisector {
+		if table := summits(tracks, axis, reduce); table != nil {
+			return table, 2 * len(tracks)
 		}
 	}
 	if clipsOrScales && aggregate == fuzzy.ByMax && straight(tracks) {

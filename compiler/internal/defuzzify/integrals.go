@@ -46,7 +46,8 @@ func overlay(tracks []*track, general *fuzzy.Profile, aggregate fuzzy.Norm) *fuz
 	}
 	stride := len(panels)
 	for _, t := range tracks {
-		table.Terms = append(table.Terms, fuzzy.Hump{Stride: stride, Peak: 2 * t.level, Sides: t.sides()})
+		sides, _ := t.sides(2*t.level, t.origin) // where they are coarse the term is flat, and the area does not feel it
+		table.Terms = append(table.Terms, fuzzy.Hump{Stride: stride, Peak: 2 * t.level, Sides: sides})
 		stride *= t.Rules + 1
 	}
 	return table
@@ -87,40 +88,6 @@ func fitPanel(tracks []*track, totals []mark, from, to float64, axis fuzzy.Axis,
 		pairs, ends = append(pairs, pair), append(ends, mark{area: area, moment: moment})
 	}
 	return pairs, ends
-}
-
-// isHump reports whether the term only rises and then only falls.
-func (t *track) isHump() bool {
-	var depths []float64
-	for i, f := range t.flanks {
-		if i > 0 && t.flanks[i-1].to < f.from {
-			return false
-		}
-		depths = append(depths, -f.first, -f.last)
-	}
-	if depths == nil {
-		return false
-	}
-	peak := slices.Index(depths, slices.Min(depths))
-	slices.Reverse(depths[:peak])
-	return slices.IsSorted(depths[:peak]) && slices.IsSorted(depths[peak:])
-}
-
-// sides tabulates where a hump first and last reaches each level.
-func (t *track) sides() []fuzzy.Layer {
-	ends := layering{
-		at: func(level float64) (left, right float64) {
-			left, right = math.Inf(1), math.Inf(-1)
-			for _, f := range t.flanks {
-				if _, top := f.ends(f.from, f.to); f.At(top) >= min(level, 2*t.level) {
-					left, right = min(left, top, f.passes(level)), max(right, top, f.passes(level))
-				}
-			}
-			return left - t.origin, right - t.origin
-		},
-		suffices: func(doubts [2]float64, _ float64) bool { return doubts[0]+doubts[1] <= 3e-8*t.width },
-	}
-	return ends.cover(t.region().levels())
 }
 
 // skyline plans the centroid of scaled terms under max, or returns nil if they

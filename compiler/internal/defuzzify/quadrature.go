@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 )
 
 const nodeTolerance = 1e-7
@@ -31,7 +32,7 @@ func nodes(tracks []*track, axis fuzzy.Axis, aggregate fuzzy.Norm) *fuzzy.Nodes 
 		return nil
 	}
 	corners = within(corners, -math.MaxFloat64, math.MaxFloat64)
-	table := &fuzzy.Nodes{Axis: axis, Terms: make([][]float64, len(tracks))}
+	table := &fuzzy.Nodes{Axis: axis, Algebraic: value.Truth(aggregate == fuzzy.ByAlgebraicSum), Einstein: value.Truth(aggregate == fuzzy.ByEinsteinSum)}
 	trials := trialsOf(tracks, aggregate)
 	for i := 1; i < len(corners); i++ {
 		rule := smallestRule(trials, axis, corners[i-1], corners[i])
@@ -39,11 +40,15 @@ func nodes(tracks []*track, axis fuzzy.Axis, aggregate fuzzy.Norm) *fuzzy.Nodes 
 			return nil
 		}
 	}
+	for len(table.X)%fuzzy.NodeLanes != 0 {
+		table.X, table.Weights = append(table.X, axis.Origin), append(table.Weights, 0)
+	}
 	for i, t := range tracks {
 		for _, x := range table.X {
-			table.Terms[i] = append(table.Terms[i], t.at(x))
+			table.Terms = append(table.Terms, t.at(x))
 		}
-		if area, _ := t.whole(); math.Abs(floats.Dot(table.Terms[i], table.Weights)-area) > 3*nodeTolerance*area {
+		table.Slacks = append(table.Slacks, value.Truth(t.Imply == fuzzy.ByEinsteinProduct))
+		if area, _ := t.whole(); math.Abs(floats.Dot(table.Terms[i*len(table.X):], table.Weights)-area) > 3*nodeTolerance*area {
 			return nil // a term so narrow that even the fine rule missed it
 		}
 	}

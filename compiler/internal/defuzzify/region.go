@@ -52,17 +52,25 @@ func (t *track) polygon() fuzzy.Polygon {
 	return fuzzy.Polygon{A: t.option, B: t.option, Bands: []fuzzy.Band{band}}
 }
 
+// stackedZones parts the range where terms cross, and lists each zone's flanks from the highest down.
+func stackedZones(tracks []*track) []zone {
+	stacked := zones(tracks, slices.Concat(knots(tracks), pairCuts(tracks, true, false)))
+	for _, z := range stacked {
+		slices.SortStableFunc(z.flanks, func(f, g *flank) int { return cmp.Compare(g.At(z.middle()), f.At(z.middle())) })
+	}
+	return stacked
+}
+
 // cutRegions parts the area under the terms by which terms lie above it. Where
 // only pairs overlap, whole terms less their overlaps are fewer pieces.
-func cutRegions(tracks []*track, pairwise bool) (regions []*region) {
+func cutRegions(tracks []*track, stacked []zone, pairwise bool) (regions []*region) {
 	if pairwise {
 		for _, t := range tracks {
 			regions = append(regions, t.region())
 		}
 	}
 	index := map[string]int{}
-	for _, z := range zones(tracks, slices.Concat(knots(tracks), pairCuts(tracks, true, false))) {
-		slices.SortStableFunc(z.flanks, func(f, g *flank) int { return cmp.Compare(g.At(z.middle()), f.At(z.middle())) })
+	for _, z := range stacked {
 		var group []int32
 		var under []*track
 		source := z.flanks[0].option

@@ -21,24 +21,30 @@ func tabulate(tracks []*track, axis fuzzy.Axis) (fuzzy.Defuzzifier, int) {
 	for _, z := range zones(tracks, knots(tracks)) {
 		overlap = max(overlap, len(z.flanks))
 	}
-	var polygons []fuzzy.Polygon
 	if overlap <= 1 && (isStraight || implyBy(tracks, fuzzy.ByProduct)) {
-		for _, t := range tracks {
-			polygons = append(polygons, t.polygon())
-		}
-		return bands(polygons, axis), 0
+		return wholeTerms(tracks, axis), 0
+	}
+	if overlap == 2 && isStraight && implyBy(tracks, fuzzy.ByProduct) {
+		return wedges(tracks, axis), 0
 	}
 	if !clipped || overlap*overlap > maxRegions {
 		return nil, 0
 	}
+	stacked := stackedZones(tracks)
+	if !isStraight {
+		if table := exposures(tracks, stacked, axis); table != nil {
+			return table, len(tracks)
+		}
+	}
 	pairwise := isStraight && overlap == 2
-	regions := cutRegions(tracks, pairwise)
+	regions := cutRegions(tracks, stacked, pairwise)
 	if len(regions) > maxRegions {
 		return nil, 0
 	}
 	if !isStraight {
 		return curves(regions, len(tracks), axis), 2*len(tracks) + len(regions)
 	}
+	var polygons []fuzzy.Polygon
 	for _, r := range regions {
 		polygons = append(polygons, r.polygon(axis.Origin))
 	}
@@ -46,6 +52,32 @@ func tabulate(tracks []*track, axis fuzzy.Axis) (fuzzy.Defuzzifier, int) {
 		return bands(polygons, axis), 0
 	}
 	return &fuzzy.Polygons{Axis: axis, Options: len(tracks), Regions: polygons}, len(regions)
+}
+
+// wholeTerms is the centroid of terms that hide nothing of each other.
+func wholeTerms(tracks []*track, axis fuzzy.Axis) *fuzzy.Bands {
+	var polygons []fuzzy.Polygon
+	for _, t := range tracks {
+		polygons = append(polygons, t.polygon())
+	}
+	return bands(polygons, axis)
+}
+
+func wedges(tracks []*track, axis fuzzy.Axis) *fuzzy.Wedges {
+	table := &fuzzy.Wedges{Axis: axis, Full: make([][2]float64, len(tracks))}
+	for _, z := range zones(tracks, knots(tracks)) {
+		b, width, middle := z.flanks[0], z.to-z.from, z.middle()-axis.Origin
+		first, last := b.At(z.from), b.At(z.to)
+		area := (first + last) / 2 * width
+		table.Full[b.option][0] += area
+		table.Full[b.option][1] += area*middle + (last-first)*width*width/12
+		for _, a := range z.flanks[1:] {
+			table.Wedges = append(table.Wedges, fuzzy.Wedge{
+				A: a.option, B: b.option, FirstA: a.At(z.from), LastA: a.At(z.to), FirstB: first, LastB: last, Width: width, Middle: middle,
+			})
+		}
+	}
+	return table
 }
 
 func bands(polygons []fuzzy.Polygon, axis fuzzy.Axis) *fuzzy.Bands {
@@ -163,10 +195,11 @@ type layering struct {
 	at       func(level float64) (first, second float64)
 	suffices func(doubts [2]float64, high float64) bool
 	layers   []fuzzy.Layer
+	coarse   bool // some layer does not suffice
 }
 
 // cover fits each band between the levels, which are in rising order.
-func (l *layering) cover(levels []float64) []fuzzy.Layer {
+func (l *layering) cover(levels []float64) fuzzy.Layers {
 	for i := len(levels) - 1; i > 0; i-- {
 		l.fit(max(levels[i-1], faintest), levels[i])
 	}
@@ -174,7 +207,16 @@ func (l *layering) cover(levels []float64) []fuzzy.Layer {
 		l.layers = append(l.layers, fuzzy.Layer{})
 	}
 	l.layers[len(l.layers)-1].From = 0
-	return l.layers
+	return guided(l.layers)
+}
+
+func guided(list []fuzzy.Layer) fuzzy.Layers {
+	layers := fuzzy.Layers{List: list}
+	for step := range layers.Guide {
+		highest := math.Exp(-fuzzy.Very(float64(step)/fuzzy.GuideSteps)) * (1 + 1e-9)
+		layers.Guide[step] = uint8(min(slices.IndexFunc(list, func(layer fuzzy.Layer) bool { return highest >= layer.From }), math.MaxUint8))
+	}
+	return layers
 }
 
 func (l *layering) fit(low, high float64) {
@@ -191,5 +233,6 @@ func (l *layering) fit(low, high float64) {
 		l.fit(low, math.Exp(-split*split))
 		return
 	}
+	l.coarse = l.coarse || !l.suffices(doubts, high)
 	l.layers = append(l.layers, fuzzy.Layer{From: low, Middle: middle, Pair: pair})
 }

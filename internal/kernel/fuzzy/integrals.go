@@ -19,7 +19,7 @@ type Overlay struct {
 type Hump struct {
 	Stride int // what one more of it adds to the index of the integrals
 	Peak   float64
-	Sides  []Layer // where it rises to a level and falls from it, from the origin
+	Sides  Layers // where it rises to a level and falls from it, from the origin
 }
 
 // A cut is where a rule's term starts or stops being clipped.
@@ -36,8 +36,7 @@ func (d *Overlay) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
 		term := &d.Terms[firing.Option]
 		counts, strongest = counts+term.Stride, Max(strongest, Min(firing.Degree, term.Peak))
 		if firing.Degree < term.Peak {
-			layer := layerAt(term.Sides, firing.Degree)
-			left, right := layer.Pair.At(Depth(firing.Degree) - layer.Middle)
+			left, right := term.Sides.At(firing.Degree, Depth(firing.Degree))
 			cuts = insert(cuts, cut{left, 1 - firing.Degree, -term.Stride})
 			cuts = insert(cuts, cut{max(left, right), 1 / (1 - firing.Degree), term.Stride})
 		}
@@ -50,8 +49,8 @@ func (d *Overlay) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
 	free := 1.0
 	for _, c := range cuts {
 		panel := 0
-		for _, edge := range d.Edges {
-			panel += count(c.x >= edge)
+		for left := len(d.Middle); left > 1; left -= left >> 1 {
+			panel += (left >> 1) * count(c.x >= d.Edges[panel+(left>>1)-1])
 		}
 		u, after := c.x-d.Middle[panel], float64(free*c.factor)
 		areaBefore, momentBefore := d.Integrals[counts+panel].At(u)

@@ -22,7 +22,10 @@ func (a Axis) Centre(area, moment float64) float64 {
 	if area < Underflow {
 		return math.NaN()
 	}
-	x := a.Origin + moment/area
+	return a.limit(a.Origin + moment/area)
+}
+
+func (a Axis) limit(x float64) float64 {
 	if x < a.Low {
 		return a.Low
 	}
@@ -137,13 +140,28 @@ type Layer struct {
 	Pair         Pair
 }
 
-// layerAt searches layers that run from the top down to 0.
-func layerAt(layers []Layer, level float64) *Layer {
-	i := 0
-	for level < layers[i].From {
+// Layers run from the top down to 0.
+type Layers struct {
+	List  []Layer
+	Guide [32]uint8 // where to start the search, for each step of the depth
+}
+
+// GuideSteps is how many steps of a Guide make a depth of 1.
+const GuideSteps = 8
+
+// find returns a level's layer.
+func (l *Layers) find(level, depth float64) *Layer {
+	i := int(l.Guide[min(int(depth*GuideSteps), len(l.Guide)-1)])
+	for i += count(level < l.List[i].From); level < l.List[i].From; { // a step without a branch is mostly enough
 		i++
 	}
-	return &layers[i]
+	return &l.List[i]
+}
+
+// At evaluates that layer.
+func (l *Layers) At(level, depth float64) (first, second float64) {
+	layer := l.find(level, depth)
+	return layer.Pair.At(depth - layer.Middle)
 }
 
 // Curved is a region with curved sides.
@@ -152,16 +170,15 @@ type Curved struct {
 	Bottom, Top  float64 // the levels between which it lies
 	Area, Moment float64
 	Rest         float64 // the area of this region and of all after it
-	Layers       []Layer // of the area and the moment, each divided by the level
+	Layers       Layers  // of the area and the moment, each divided by the level
 }
 
 func (r *Curved) filledTo(level, depth float64) (area, moment float64) {
-	layer := layerAt(r.Layers, level)
-	area, moment = layer.Pair.At(depth - layer.Middle)
+	area, moment = r.Layers.At(level, depth)
 	return float64(area * level), float64(moment * level)
 }
 
-// Curves is the centroid of smooth terms. Its large regions come first.
+// Curves is the centroid of smooth terms that are too many for Exposures. Its large regions come first.
 type Curves struct {
 	Axis    Axis
 	Options int // at most MaxCurves

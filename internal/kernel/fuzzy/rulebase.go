@@ -63,6 +63,18 @@ type Leveller interface {
 	Of(levels []float64) float64
 }
 
+// Piler is a Defuzzifier that needs only the rules that fired, in their order.
+type Piler interface {
+	Defuzzifier
+	OfRules(fired []Firing) float64
+}
+
+// Pile adds a rule to the first n of a list if it fired, and returns their new number.
+func Pile(list []Firing, n int, option int32, degree float64) int {
+	list[n].Option, list[n].Degree = option, degree
+	return n + count(degree > 0)
+}
+
 // Work is the scratch space of one evaluation at a time. Its zero value is ready.
 type Work struct {
 	Fired        []Firing // the rules that decided the last RuleBase

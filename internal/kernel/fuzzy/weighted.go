@@ -150,17 +150,20 @@ type Stack struct {
 }
 
 // Defuzzify implements Defuzzifier.
-func (d *Stack) Defuzzify(_ *RuleBase, _ []float64, w *Work) float64 {
-	var area, moment float64
-	for _, firing := range w.Fired {
+func (d *Stack) Defuzzify(_ *RuleBase, _ []float64, w *Work) float64 { return d.OfRules(w.Fired) }
+
+// OfRules implements Piler.
+func (d *Stack) OfRules(fired []Firing) float64 {
+	var area, moment, curvedArea, curvedMoment float64
+	for _, firing := range fired {
 		if polygon, r := &d.Polygons[firing.Option], &d.Curved[firing.Option]; polygon.Bands != nil {
 			area, moment = polygon.addTo(area, moment, firing.Degree)
 		} else if firing.Degree < r.Top {
 			a, m := r.filledTo(firing.Degree, Depth(firing.Degree))
-			area, moment = area+a, moment+m
+			curvedArea, curvedMoment = curvedArea+a, curvedMoment+m
 		} else {
-			area, moment = area+r.Area, moment+r.Moment
+			curvedArea, curvedMoment = curvedArea+r.Area, curvedMoment+r.Moment
 		}
 	}
-	return d.Axis.Centre(area, moment)
+	return d.Axis.Centre(area+curvedArea, moment+curvedMoment)
 }

@@ -201,6 +201,36 @@ func (o *Unknown) Run(b *Block) {
 	}
 }
 
+// EinsteinProduct is fuzzy.EinsteinProduct.
+type EinsteinProduct Binary
+
+// Run implements Op.
+func (o *EinsteinProduct) Run(b *Block) {
+	to, x, y := b.at(o.To), b.at(o.X), b.at(o.Y)
+	if cpu.HasAVX2 {
+		einsteinProductAVX(to, x, y, b.rows, cpu.HasAVX512)
+		return
+	}
+	for i := range to[:b.rows] {
+		to[i] = fuzzy.EinsteinProduct(x[i], y[i])
+	}
+}
+
+// Extremely is fuzzy.Extremely.
+type Extremely Unary
+
+// Run implements Op.
+func (o *Extremely) Run(b *Block) {
+	to, x := b.at(o.To), b.at(o.X)
+	if cpu.HasAVX2 {
+		extremelyAVX(to, x, b.rows, cpu.HasAVX512)
+		return
+	}
+	for i := range to[:b.rows] {
+		to[i] = fuzzy.Extremely(x[i])
+	}
+}
+
 // Sqrt is the square root.
 type Sqrt Unary
 

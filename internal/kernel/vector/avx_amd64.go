@@ -80,7 +80,28 @@ func bandsAVX(columns, area, moment *Column, rows int, wide bool, bands []fuzzy.
 func centreAVX(to, area, moment *Column, rows int, wide bool, axis *fuzzy.Axis)
 
 //go:noescape
-func gaugeAVX(key, gauges, level *Column, rows int, wide bool, option int, logarithms *[256]fuzzy.Logarithm)
+func wedgesAVX(columns, area, moment *Column, rows int, wide bool, wedges []fuzzy.Wedge)
+
+//go:noescape
+func depthAVX(to, x *Column, rows int, wide bool, logarithms *[256]fuzzy.Logarithm)
+
+//go:noescape
+func layeredAVX(first, second, level, u *Column, rows int, wide bool, layers *fuzzy.Layers)
+
+//go:noescape
+func exposeAVX(sums, levels, level, depth *Column, rows int, wide bool, earlier, later []int32, choices []uint8, parts *fuzzy.Exposed)
+
+//go:noescape
+func keyAVX(key, gauges, level *Column, rows int, wide bool, option int)
 
 //go:noescape
 func fillAVX(key, a, b, gauges, sums *Column, rows int, wide bool, region *fuzzy.Curved, faint *float64) (matters bool)
+
+//go:noescape
+func einsteinProductAVX(to, x, y *Column, rows int, wide bool)
+
+//go:noescape
+func extremelyAVX(to, x *Column, rows int, wide bool)
+
+//go:noescape
+func quotientAVX(to, sum, divisor, weight *Column, rows int, wide bool) (faulty bool)

@@ -830,6 +830,131 @@ done:
 	VZEROUPPER
 	RET
 
+// func einsteinProductAVX(to *byte, x *byte, y *byte, rows int, wide bool)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·einsteinProductAVX(SB), $0-33
+	MOVB         wide+32(FP), AL
+	TESTB        AL, AL
+	JNE          avx512
+	MOVQ         to+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         rows+24(FP), BX
+	SHLQ         $0x03, BX
+	XORQ         SI, SI
+
+rows1:
+	VMOVUPD (CX)(SI*1), Y1
+	VMOVUPD (DX)(SI*1), Y2
+	VMULPD  Y2, Y1, Y3
+	VSUBPD  Y1, Y0, Y1
+	VSUBPD  Y2, Y0, Y2
+	VMULPD  Y2, Y1, Y1
+	VADDPD  Y1, Y0, Y1
+	VDIVPD  Y1, Y3, Y1
+	VMOVUPD Y1, (AX)(SI*1)
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, BX
+	JB      rows1
+	JMP     done
+
+avx512:
+	MOVQ         to+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         $0x3ff0000000000000, BX
+	VPBROADCASTQ BX, Z0
+	MOVQ         rows+24(FP), BX
+	SHLQ         $0x03, BX
+	XORQ         SI, SI
+
+rows2:
+	VMOVUPD (CX)(SI*1), Z1
+	VMOVUPD (DX)(SI*1), Z2
+	VMULPD  Z2, Z1, Z3
+	VSUBPD  Z1, Z0, Z1
+	VSUBPD  Z2, Z0, Z2
+	VMULPD  Z2, Z1, Z1
+	VADDPD  Z1, Z0, Z1
+	VDIVPD  Z1, Z3, Z1
+	VMOVUPD Z1, (AX)(SI*1)
+	ADDQ    $0x00000040, SI
+	CMPQ    SI, BX
+	JB      rows2
+
+done:
+	VZEROUPPER
+	RET
+
+// func extremelyAVX(to *byte, x *byte, rows int, wide bool)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·extremelyAVX(SB), $0-25
+	MOVB         wide+24(FP), AL
+	TESTB        AL, AL
+	JNE          avx512
+	MOVQ         to+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $0x3fe0000000000000, DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         rows+16(FP), DX
+	SHLQ         $0x03, DX
+	XORQ         BX, BX
+
+rows1:
+	VMOVUPD   (CX)(BX*1), Y2
+	VSUBPD    Y2, Y1, Y3
+	VCMPPD    $0x1e, Y0, Y2, Y4
+	VADDPD    Y3, Y3, Y5
+	VMULPD    Y3, Y5, Y3
+	VSUBPD    Y3, Y1, Y3
+	VADDPD    Y2, Y2, Y5
+	VMULPD    Y2, Y5, Y2
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPD   Y2, (AX)(BX*1)
+	ADDQ      $0x00000020, BX
+	CMPQ      BX, DX
+	JB        rows1
+	JMP       done
+
+avx512:
+	MOVQ         to+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $0x3fe0000000000000, DX
+	VPBROADCASTQ DX, Z0
+	MOVQ         $0x3ff0000000000000, DX
+	VPBROADCASTQ DX, Z1
+	MOVQ         rows+16(FP), DX
+	SHLQ         $0x03, DX
+	XORQ         BX, BX
+
+rows2:
+	VMOVUPD    (CX)(BX*1), Z2
+	VSUBPD     Z2, Z1, Z3
+	VCMPPD     $0x1e, Z0, Z2, K1
+	VPMOVM2Q   K1, Z4
+	VADDPD     Z3, Z3, Z5
+	VMULPD     Z3, Z5, Z3
+	VSUBPD     Z3, Z1, Z3
+	VADDPD     Z2, Z2, Z5
+	VMULPD     Z2, Z5, Z2
+	VMOVAPD    Z4, Z4
+	VPTERNLOGQ $0xac, Z3, Z2, Z4
+	VMOVUPD    Z4, (AX)(BX*1)
+	ADDQ       $0x00000040, BX
+	CMPQ       BX, DX
+	JB         rows2
+
+done:
+	VZEROUPPER
+	RET
+
 // func sqrtAVX(to *byte, x *byte, rows int, wide bool)
 // Requires: AVX, AVX512F
 TEXT ·sqrtAVX(SB), $0-25
@@ -1653,7 +1778,8 @@ TEXT ·bellAVX(SB), $2240-41
 	MOVQ         to+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         shape+32(FP), DX
-	MOVQ         24(DX), BX
+	MOVQ         shape+32(FP), BX
+	MOVQ         24(BX), BX
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD 8(DX), Y1
 	LEAQ         32(SP), DX
@@ -1781,7 +1907,8 @@ avx512:
 	MOVQ         to+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         shape+32(FP), DX
-	MOVQ         24(DX), BX
+	MOVQ         shape+32(FP), BX
+	MOVQ         24(BX), BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD 8(DX), Z1
 	LEAQ         1152(SP), DX
@@ -2593,6 +2720,88 @@ done:
 	VZEROUPPER
 	RET
 
+// func quotientAVX(to *byte, sum *byte, divisor *byte, weight *byte, rows int, wide bool) (faulty bool)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·quotientAVX(SB), $0-49
+	MOVB         wide+40(FP), AL
+	TESTB        AL, AL
+	JNE          avx512
+	MOVQ         to+0(FP), AX
+	MOVQ         sum+8(FP), CX
+	MOVQ         divisor+16(FP), DX
+	MOVQ         weight+24(FP), BX
+	MOVQ         $0x000000000c1069cd, SI
+	VMOVQ        SI, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x7ff8000000000001, SI
+	VMOVQ        SI, X1
+	VBROADCASTSD X1, Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         rows+32(FP), SI
+	SHLQ         $0x03, SI
+	XORQ         DI, DI
+
+rows1:
+	VMOVUPD   (CX)(DI*1), Y3
+	VDIVPD    (DX)(DI*1), Y3, Y3
+	VMOVUPD   (BX)(DI*1), Y4
+	VCMPPD    $0x11, Y0, Y4, Y4
+	VSUBPD    Y3, Y3, Y5
+	VCMPPD    $0x03, Y5, Y5, Y5
+	VANDNPD   Y5, Y4, Y5
+	VORPD     Y5, Y2, Y2
+	VBLENDVPD Y4, Y1, Y3, Y3
+	VMOVUPD   Y3, (AX)(DI*1)
+	ADDQ      $0x00000020, DI
+	CMPQ      DI, SI
+	JB        rows1
+	VMOVMSKPD Y2, AX
+	TESTL     AX, AX
+	SETNE     AL
+	MOVB      AL, faulty+48(FP)
+	JMP       done
+
+avx512:
+	MOVQ         to+0(FP), AX
+	MOVQ         sum+8(FP), CX
+	MOVQ         divisor+16(FP), DX
+	MOVQ         weight+24(FP), BX
+	MOVQ         $0x000000000c1069cd, SI
+	VPBROADCASTQ SI, Z0
+	MOVQ         $0x7ff8000000000001, SI
+	VPBROADCASTQ SI, Z1
+	VXORPD       Z2, Z2, Z2
+	MOVQ         rows+32(FP), SI
+	SHLQ         $0x03, SI
+	XORQ         DI, DI
+
+rows2:
+	VMOVUPD    (CX)(DI*1), Z3
+	VDIVPD     (DX)(DI*1), Z3, Z3
+	VMOVUPD    (BX)(DI*1), Z4
+	VCMPPD     $0x11, Z0, Z4, K1
+	VPMOVM2Q   K1, Z4
+	VSUBPD     Z3, Z3, Z5
+	VCMPPD     $0x03, Z5, Z5, K1
+	VPMOVM2Q   K1, Z5
+	VANDNPD    Z5, Z4, Z5
+	VORPD      Z5, Z2, Z2
+	VMOVAPD    Z4, Z4
+	VPTERNLOGQ $0xac, Z1, Z3, Z4
+	VMOVUPD    Z4, (AX)(DI*1)
+	ADDQ       $0x00000040, DI
+	CMPQ       DI, SI
+	JB         rows2
+	VPMOVQ2M   Z2, K1
+	KMOVB      K1, AX
+	TESTL      AX, AX
+	SETNE      AL
+	MOVB       AL, faulty+48(FP)
+
+done:
+	VZEROUPPER
+	RET
+
 // func bandsAVX(columns *byte, area *byte, moment *byte, rows int, wide bool, bands []byte)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bandsAVX(SB), $0-64
@@ -2819,6 +3028,171 @@ done:
 	VZEROUPPER
 	RET
 
+// func wedgesAVX(columns *byte, area *byte, moment *byte, rows int, wide bool, wedges []byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·wedgesAVX(SB), $0-64
+	MOVB         wide+32(FP), AL
+	TESTB        AL, AL
+	JNE          avx512
+	MOVQ         columns+0(FP), AX
+	MOVQ         area+8(FP), CX
+	MOVQ         moment+16(FP), DX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         $0x7fffffffffffffff, BX
+	VMOVQ        BX, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         $0x0000000000000001, BX
+	VMOVQ        BX, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         $0x3fe0000000000000, BX
+	VMOVQ        BX, X3
+	VBROADCASTSD X3, Y3
+	MOVQ         $0x3fd0000000000000, BX
+	VMOVQ        BX, X4
+	VBROADCASTSD X4, Y4
+	MOVQ         $0x3fc5555555555555, BX
+	VMOVQ        BX, X5
+	VBROADCASTSD X5, Y5
+	MOVQ         wedges_base+40(FP), BX
+	MOVQ         wedges_len+48(FP), SI
+	IMUL3Q       $0x00000038, SI, SI
+	ADDQ         BX, SI
+	JMP          more2
+
+wedges1:
+	IMUL3L $0x00000280, (BX), DI
+	ADDQ   AX, DI
+	IMUL3L $0x00000280, 4(BX), R8
+	ADDQ   AX, R8
+	MOVQ   rows+24(FP), R9
+	SHLQ   $0x03, R9
+	XORQ   R10, R10
+
+rows3:
+	VBROADCASTSD 8(BX), Y6
+	VMULPD       (DI)(R10*1), Y6, Y6
+	VBROADCASTSD 24(BX), Y7
+	VMULPD       (R8)(R10*1), Y7, Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD 16(BX), Y7
+	VMULPD       (DI)(R10*1), Y7, Y7
+	VBROADCASTSD 32(BX), Y8
+	VMULPD       (R8)(R10*1), Y8, Y8
+	VSUBPD       Y8, Y7, Y7
+	VMAXPD       Y0, Y6, Y8
+	VMAXPD       Y0, Y7, Y9
+	VADDPD       Y9, Y8, Y10
+	VBROADCASTSD 40(BX), Y11
+	VANDPD       Y1, Y6, Y6
+	VANDPD       Y1, Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VMAXPD       Y2, Y6, Y6
+	VDIVPD       Y6, Y10, Y6
+	VMULPD       Y11, Y6, Y7
+	VMULPD       Y3, Y10, Y10
+	VMULPD       Y7, Y10, Y10
+	VSUBPD       Y8, Y9, Y8
+	VMULPD       Y11, Y8, Y8
+	VMULPD       Y7, Y8, Y7
+	VMULPD       Y5, Y6, Y6
+	VSUBPD       Y6, Y4, Y6
+	VMULPD       Y6, Y7, Y6
+	VADDPD       (CX)(R10*1), Y10, Y7
+	VMOVUPD      Y7, (CX)(R10*1)
+	VBROADCASTSD 48(BX), Y7
+	VMULPD       Y7, Y10, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       (DX)(R10*1), Y6, Y6
+	VMOVUPD      Y6, (DX)(R10*1)
+	ADDQ         $0x00000020, R10
+	CMPQ         R10, R9
+	JB           rows3
+	ADDQ         $0x00000038, BX
+
+more2:
+	CMPQ BX, SI
+	JB   wedges1
+	JMP  done
+
+avx512:
+	MOVQ         columns+0(FP), AX
+	MOVQ         area+8(FP), CX
+	MOVQ         moment+16(FP), DX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         $0x7fffffffffffffff, BX
+	VPBROADCASTQ BX, Z1
+	MOVQ         $0x0000000000000001, BX
+	VPBROADCASTQ BX, Z2
+	MOVQ         $0x3fe0000000000000, BX
+	VPBROADCASTQ BX, Z3
+	MOVQ         $0x3fd0000000000000, BX
+	VPBROADCASTQ BX, Z4
+	MOVQ         $0x3fc5555555555555, BX
+	VPBROADCASTQ BX, Z5
+	MOVQ         wedges_base+40(FP), BX
+	MOVQ         wedges_len+48(FP), SI
+	IMUL3Q       $0x00000038, SI, SI
+	ADDQ         BX, SI
+	JMP          more5
+
+wedges4:
+	IMUL3L $0x00000280, (BX), DI
+	ADDQ   AX, DI
+	IMUL3L $0x00000280, 4(BX), R8
+	ADDQ   AX, R8
+	MOVQ   rows+24(FP), R9
+	SHLQ   $0x03, R9
+	XORQ   R10, R10
+
+rows6:
+	VBROADCASTSD 8(BX), Z6
+	VMULPD       (DI)(R10*1), Z6, Z6
+	VBROADCASTSD 24(BX), Z7
+	VMULPD       (R8)(R10*1), Z7, Z7
+	VSUBPD       Z7, Z6, Z6
+	VBROADCASTSD 16(BX), Z7
+	VMULPD       (DI)(R10*1), Z7, Z7
+	VBROADCASTSD 32(BX), Z8
+	VMULPD       (R8)(R10*1), Z8, Z8
+	VSUBPD       Z8, Z7, Z7
+	VMAXPD       Z0, Z6, Z8
+	VMAXPD       Z0, Z7, Z9
+	VADDPD       Z9, Z8, Z10
+	VBROADCASTSD 40(BX), Z11
+	VANDPD       Z1, Z6, Z6
+	VANDPD       Z1, Z7, Z7
+	VADDPD       Z7, Z6, Z6
+	VMAXPD       Z2, Z6, Z6
+	VDIVPD       Z6, Z10, Z6
+	VMULPD       Z11, Z6, Z7
+	VMULPD       Z3, Z10, Z10
+	VMULPD       Z7, Z10, Z10
+	VSUBPD       Z8, Z9, Z8
+	VMULPD       Z11, Z8, Z8
+	VMULPD       Z7, Z8, Z7
+	VMULPD       Z5, Z6, Z6
+	VSUBPD       Z6, Z4, Z6
+	VMULPD       Z6, Z7, Z6
+	VADDPD       (CX)(R10*1), Z10, Z7
+	VMOVUPD      Z7, (CX)(R10*1)
+	VBROADCASTSD 48(BX), Z7
+	VMULPD       Z7, Z10, Z7
+	VADDPD       Z6, Z7, Z6
+	VADDPD       (DX)(R10*1), Z6, Z6
+	VMOVUPD      Z6, (DX)(R10*1)
+	ADDQ         $0x00000040, R10
+	CMPQ         R10, R9
+	JB           rows6
+	ADDQ         $0x00000038, BX
+
+more5:
+	CMPQ BX, SI
+	JB   wedges4
+
+done:
+	VZEROUPPER
+	RET
+
 // func centreAVX(to *byte, area *byte, moment *byte, rows int, wide bool, axis *byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·centreAVX(SB), $0-48
@@ -2893,246 +3267,1313 @@ done:
 	VZEROUPPER
 	RET
 
-// func gaugeAVX(key *byte, gauges *byte, level *byte, rows int, wide bool, option int, logarithms *byte)
+// func depthAVX(to *byte, x *byte, rows int, wide bool, logarithms *byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·gaugeAVX(SB), $576-56
+TEXT ·depthAVX(SB), $1120-40
+	MOVB         wide+24(FP), AL
+	TESTB        AL, AL
+	JNE          avx512
+	MOVQ         to+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         logarithms+32(FP), DX
+	LEAQ         32(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         $0x43f0000000000000, SI
+	VMOVQ        SI, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x3fe62e42fefa39ef, SI
+	VMOVQ        SI, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         $0x433000000000043f, SI
+	VMOVQ        SI, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         $0x000fffffffffffff, SI
+	VMOVQ        SI, X3
+	VBROADCASTSD X3, Y3
+	MOVQ         $0x4330000000000000, SI
+	VMOVQ        SI, X4
+	VBROADCASTSD X4, Y4
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X5
+	VBROADCASTSD X5, Y5
+	MOVQ         $0x3fd5555555555555, SI
+	VMOVQ        SI, X6
+	VBROADCASTSD X6, Y6
+	MOVQ         $0x3fe0000000000000, SI
+	VMOVQ        SI, X7
+	VBROADCASTSD X7, Y7
+	MOVQ         $0x3fd0000000000000, SI
+	VMOVQ        SI, X8
+	VBROADCASTSD X8, Y8
+	MOVQ         rows+16(FP), SI
+	SHLQ         $0x03, SI
+	XORQ         DI, DI
+
+rows1:
+	VMULPD  (CX)(DI*1), Y0, Y9
+	VPSRLQ  $0x2c, Y9, Y9
+	VMOVUPD Y9, (BX)(DI*1)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, SI
+	JB      rows1
+	MOVQ    rows+16(FP), SI
+	SHLQ    $0x03, SI
+	XORQ    DI, DI
+
+rows2:
+	MOVBQZX        (BX)(DI*1), R8
+	ADDQ           R8, R8
+	VBROADCASTF128 (DX)(R8*8), Y9
+	MOVBQZX        16(BX)(DI*1), R8
+	ADDQ           R8, R8
+	VINSERTF128    $0x01, (DX)(R8*8), Y9, Y9
+	MOVBQZX        8(BX)(DI*1), R8
+	ADDQ           R8, R8
+	VBROADCASTF128 (DX)(R8*8), Y10
+	MOVBQZX        24(BX)(DI*1), R8
+	ADDQ           R8, R8
+	VINSERTF128    $0x01, (DX)(R8*8), Y10, Y10
+	VUNPCKLPD      Y10, Y9, Y11
+	VUNPCKHPD      Y10, Y9, Y9
+	VMULPD         (CX)(DI*1), Y0, Y10
+	VPSRLQ         $0x34, Y10, Y12
+	VORPD          Y4, Y12, Y12
+	VSUBPD         Y12, Y2, Y12
+	VMULPD         Y1, Y12, Y12
+	VSUBPD         Y9, Y12, Y9
+	VANDPD         Y3, Y10, Y10
+	VORPD          Y5, Y10, Y10
+	VMULPD         Y11, Y10, Y10
+	VSUBPD         Y5, Y10, Y10
+	VMULPD         Y10, Y10, Y11
+	VMULPD         Y6, Y10, Y12
+	VSUBPD         Y7, Y12, Y12
+	VMULPD         Y8, Y11, Y13
+	VSUBPD         Y13, Y12, Y12
+	VMULPD         Y12, Y11, Y11
+	VADDPD         Y11, Y10, Y10
+	VSUBPD         Y10, Y9, Y9
+	VMOVUPD        Y9, (AX)(DI*1)
+	ADDQ           $0x00000020, DI
+	CMPQ           DI, SI
+	JB             rows2
+	VXORPD         Y0, Y0, Y0
+	MOVQ           rows+16(FP), CX
+	SHLQ           $0x03, CX
+	XORQ           DX, DX
+
+rows3:
+	VMOVUPD (AX)(DX*1), Y1
+	VMAXPD  Y0, Y1, Y1
+	VSQRTPD Y1, Y1
+	VMOVUPD Y1, (AX)(DX*1)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, CX
+	JB      rows3
+	JMP     done
+
+avx512:
+	MOVQ         to+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         logarithms+32(FP), DX
+	LEAQ         608(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         $0x43f0000000000000, SI
+	VPBROADCASTQ SI, Z0
+	MOVQ         $0x3fe62e42fefa39ef, SI
+	VPBROADCASTQ SI, Z1
+	MOVQ         $0x433000000000043f, SI
+	VPBROADCASTQ SI, Z2
+	MOVQ         $0x000fffffffffffff, SI
+	VPBROADCASTQ SI, Z3
+	MOVQ         $0x4330000000000000, SI
+	VPBROADCASTQ SI, Z4
+	MOVQ         $0x3ff0000000000000, SI
+	VPBROADCASTQ SI, Z5
+	MOVQ         $0x3fd5555555555555, SI
+	VPBROADCASTQ SI, Z6
+	MOVQ         $0x3fe0000000000000, SI
+	VPBROADCASTQ SI, Z7
+	MOVQ         $0x3fd0000000000000, SI
+	VPBROADCASTQ SI, Z8
+	MOVQ         rows+16(FP), SI
+	SHLQ         $0x03, SI
+	XORQ         DI, DI
+
+rows4:
+	VMULPD  (CX)(DI*1), Z0, Z9
+	VPSRLQ  $0x2c, Z9, Z9
+	VMOVUPD Z9, (BX)(DI*1)
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, SI
+	JB      rows4
+	MOVQ    rows+16(FP), SI
+	SHLQ    $0x03, SI
+	XORQ    DI, DI
+
+rows5:
+	MOVBQZX         (BX)(DI*1), R8
+	ADDQ            R8, R8
+	VBROADCASTF64X2 (DX)(R8*8), Z9
+	MOVBQZX         16(BX)(DI*1), R8
+	ADDQ            R8, R8
+	VINSERTF64X2    $0x01, (DX)(R8*8), Z9, Z9
+	MOVBQZX         32(BX)(DI*1), R8
+	ADDQ            R8, R8
+	VINSERTF64X2    $0x02, (DX)(R8*8), Z9, Z9
+	MOVBQZX         48(BX)(DI*1), R8
+	ADDQ            R8, R8
+	VINSERTF64X2    $0x03, (DX)(R8*8), Z9, Z9
+	MOVBQZX         8(BX)(DI*1), R8
+	ADDQ            R8, R8
+	VBROADCASTF64X2 (DX)(R8*8), Z10
+	MOVBQZX         24(BX)(DI*1), R8
+	ADDQ            R8, R8
+	VINSERTF64X2    $0x01, (DX)(R8*8), Z10, Z10
+	MOVBQZX         40(BX)(DI*1), R8
+	ADDQ            R8, R8
+	VINSERTF64X2    $0x02, (DX)(R8*8), Z10, Z10
+	MOVBQZX         56(BX)(DI*1), R8
+	ADDQ            R8, R8
+	VINSERTF64X2    $0x03, (DX)(R8*8), Z10, Z10
+	VUNPCKLPD       Z10, Z9, Z11
+	VUNPCKHPD       Z10, Z9, Z9
+	VMULPD          (CX)(DI*1), Z0, Z10
+	VPSRLQ          $0x34, Z10, Z12
+	VORPD           Z4, Z12, Z12
+	VSUBPD          Z12, Z2, Z12
+	VMULPD          Z1, Z12, Z12
+	VSUBPD          Z9, Z12, Z9
+	VANDPD          Z3, Z10, Z10
+	VORPD           Z5, Z10, Z10
+	VMULPD          Z11, Z10, Z10
+	VSUBPD          Z5, Z10, Z10
+	VMULPD          Z10, Z10, Z11
+	VMULPD          Z6, Z10, Z12
+	VSUBPD          Z7, Z12, Z12
+	VMULPD          Z8, Z11, Z13
+	VSUBPD          Z13, Z12, Z12
+	VMULPD          Z12, Z11, Z11
+	VADDPD          Z11, Z10, Z10
+	VSUBPD          Z10, Z9, Z9
+	VMOVUPD         Z9, (AX)(DI*1)
+	ADDQ            $0x00000040, DI
+	CMPQ            DI, SI
+	JB              rows5
+	VXORPD          Z0, Z0, Z0
+	MOVQ            rows+16(FP), CX
+	SHLQ            $0x03, CX
+	XORQ            DX, DX
+
+rows6:
+	VMOVUPD (AX)(DX*1), Z1
+	VMAXPD  Z0, Z1, Z1
+	VSQRTPD Z1, Z1
+	VMOVUPD Z1, (AX)(DX*1)
+	ADDQ    $0x00000040, DX
+	CMPQ    DX, CX
+	JB      rows6
+
+done:
+	VZEROUPPER
+	RET
+
+// func layeredAVX(first *byte, second *byte, level *byte, u *byte, rows int, wide bool, layers *byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·layeredAVX(SB), $1120-56
+	MOVB         wide+40(FP), AL
+	TESTB        AL, AL
+	JNE          avx512
+	MOVQ         layers+48(FP), AX
+	MOVQ         level+16(FP), CX
+	MOVQ         $0x0000000000000090, DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Y0
+	VBROADCASTSD (AX), Y1
+	MOVQ         (AX), DX
+	IMUL3Q       $0x00000090, 8(AX), AX
+	LEAQ         -144(DX)(AX*1), AX
+	LEAQ         32(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         rows+32(FP), SI
+	SHLQ         $0x03, SI
+	XORQ         DI, DI
+
+rows1:
+	VMOVUPD (CX)(DI*1), Y2
+	VORPD   Y1, Y1, Y3
+	MOVQ    DX, R8
+	JMP     more3
+
+layer2:
+	VBROADCASTSD (R8), Y4
+	VCMPPD       $0x11, Y4, Y2, Y4
+	VANDPD       Y0, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	ADDQ         $0x00000090, R8
+
+more3:
+	CMPQ    R8, AX
+	JB      layer2
+	VMOVUPD Y3, (BX)(DI*1)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, SI
+	JB      rows1
+	MOVQ    first+0(FP), AX
+	MOVQ    second+8(FP), CX
+	MOVQ    u+24(FP), DX
+	MOVQ    rows+32(FP), SI
+	SHLQ    $0x03, SI
+	XORQ    DI, DI
+
+rows4:
+	VMOVUPD        (DX)(DI*1), Y0
+	MOVQ           (BX)(DI*1), R8
+	VBROADCASTSD   8(R8), Y1
+	MOVQ           8(BX)(DI*1), R8
+	VBROADCASTSD   8(R8), Y2
+	VBLENDPD       $0x02, Y2, Y1, Y1
+	MOVQ           16(BX)(DI*1), R8
+	VBROADCASTSD   8(R8), Y2
+	VBLENDPD       $0x04, Y2, Y1, Y1
+	MOVQ           24(BX)(DI*1), R8
+	VBROADCASTSD   8(R8), Y2
+	VBLENDPD       $0x08, Y2, Y1, Y1
+	VSUBPD         Y1, Y0, Y0
+	VMULPD         Y0, Y0, Y1
+	VMULPD         Y1, Y1, Y2
+	MOVQ           (BX)(DI*1), R8
+	MOVQ           8(BX)(DI*1), R9
+	MOVQ           16(BX)(DI*1), R10
+	MOVQ           24(BX)(DI*1), R11
+	VBROADCASTF128 16(R8), Y3
+	VINSERTF128    $0x01, 16(R10), Y3, Y3
+	VBROADCASTF128 16(R9), Y4
+	VINSERTF128    $0x01, 16(R11), Y4, Y4
+	VUNPCKLPD      Y4, Y3, Y5
+	VUNPCKHPD      Y4, Y3, Y3
+	VBROADCASTF128 32(R8), Y4
+	VINSERTF128    $0x01, 32(R10), Y4, Y4
+	VBROADCASTF128 32(R9), Y6
+	VINSERTF128    $0x01, 32(R11), Y6, Y6
+	VUNPCKLPD      Y6, Y4, Y7
+	VUNPCKHPD      Y6, Y4, Y4
+	VMULPD         Y3, Y0, Y3
+	VADDPD         Y3, Y5, Y3
+	VMULPD         Y4, Y0, Y4
+	VADDPD         Y4, Y7, Y4
+	VMULPD         Y4, Y1, Y4
+	VADDPD         Y4, Y3, Y3
+	MOVQ           (BX)(DI*1), R8
+	MOVQ           8(BX)(DI*1), R9
+	MOVQ           16(BX)(DI*1), R10
+	MOVQ           24(BX)(DI*1), R11
+	VBROADCASTF128 48(R8), Y4
+	VINSERTF128    $0x01, 48(R10), Y4, Y4
+	VBROADCASTF128 48(R9), Y5
+	VINSERTF128    $0x01, 48(R11), Y5, Y5
+	VUNPCKLPD      Y5, Y4, Y6
+	VUNPCKHPD      Y5, Y4, Y4
+	VBROADCASTF128 64(R8), Y5
+	VINSERTF128    $0x01, 64(R10), Y5, Y5
+	VBROADCASTF128 64(R9), Y7
+	VINSERTF128    $0x01, 64(R11), Y7, Y7
+	VUNPCKLPD      Y7, Y5, Y8
+	VUNPCKHPD      Y7, Y5, Y5
+	VMULPD         Y4, Y0, Y4
+	VADDPD         Y4, Y6, Y4
+	VMULPD         Y5, Y0, Y5
+	VADDPD         Y5, Y8, Y5
+	VMULPD         Y5, Y1, Y5
+	VADDPD         Y5, Y4, Y4
+	VMULPD         Y4, Y2, Y4
+	VADDPD         Y4, Y3, Y3
+	MOVQ           (BX)(DI*1), R8
+	MOVQ           8(BX)(DI*1), R9
+	MOVQ           16(BX)(DI*1), R10
+	MOVQ           24(BX)(DI*1), R11
+	VBROADCASTF128 80(R8), Y4
+	VINSERTF128    $0x01, 80(R10), Y4, Y4
+	VBROADCASTF128 80(R9), Y5
+	VINSERTF128    $0x01, 80(R11), Y5, Y5
+	VUNPCKLPD      Y5, Y4, Y6
+	VUNPCKHPD      Y5, Y4, Y4
+	VBROADCASTF128 96(R8), Y5
+	VINSERTF128    $0x01, 96(R10), Y5, Y5
+	VBROADCASTF128 96(R9), Y7
+	VINSERTF128    $0x01, 96(R11), Y7, Y7
+	VUNPCKLPD      Y7, Y5, Y8
+	VUNPCKHPD      Y7, Y5, Y5
+	VMULPD         Y4, Y0, Y4
+	VADDPD         Y4, Y6, Y4
+	VMULPD         Y5, Y0, Y5
+	VADDPD         Y5, Y8, Y5
+	VMULPD         Y5, Y1, Y5
+	VADDPD         Y5, Y4, Y4
+	MOVQ           (BX)(DI*1), R8
+	MOVQ           8(BX)(DI*1), R9
+	MOVQ           16(BX)(DI*1), R10
+	MOVQ           24(BX)(DI*1), R11
+	VBROADCASTF128 112(R8), Y5
+	VINSERTF128    $0x01, 112(R10), Y5, Y5
+	VBROADCASTF128 112(R9), Y6
+	VINSERTF128    $0x01, 112(R11), Y6, Y6
+	VUNPCKLPD      Y6, Y5, Y7
+	VUNPCKHPD      Y6, Y5, Y5
+	VBROADCASTF128 128(R8), Y6
+	VINSERTF128    $0x01, 128(R10), Y6, Y6
+	VBROADCASTF128 128(R9), Y8
+	VINSERTF128    $0x01, 128(R11), Y8, Y8
+	VUNPCKLPD      Y8, Y6, Y9
+	VUNPCKHPD      Y8, Y6, Y6
+	VMULPD         Y5, Y0, Y5
+	VADDPD         Y5, Y7, Y5
+	VMULPD         Y6, Y0, Y0
+	VADDPD         Y0, Y9, Y0
+	VMULPD         Y0, Y1, Y0
+	VADDPD         Y0, Y5, Y0
+	VMULPD         Y0, Y2, Y0
+	VADDPD         Y0, Y4, Y0
+	VMOVUPD        Y3, (AX)(DI*1)
+	VMOVUPD        Y0, (CX)(DI*1)
+	ADDQ           $0x00000020, DI
+	CMPQ           DI, SI
+	JB             rows4
+	JMP            done
+
+avx512:
+	MOVQ         layers+48(FP), AX
+	MOVQ         level+16(FP), CX
+	MOVQ         $0x0000000000000090, DX
+	VPBROADCASTQ DX, Z0
+	VBROADCASTSD (AX), Z1
+	MOVQ         (AX), DX
+	IMUL3Q       $0x00000090, 8(AX), AX
+	LEAQ         -144(DX)(AX*1), AX
+	LEAQ         608(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         rows+32(FP), SI
+	SHLQ         $0x03, SI
+	XORQ         DI, DI
+
+rows5:
+	VMOVUPD (CX)(DI*1), Z2
+	VORPD   Z1, Z1, Z3
+	MOVQ    DX, R8
+	JMP     more7
+
+layer6:
+	VBROADCASTSD (R8), Z4
+	VCMPPD       $0x11, Z4, Z2, K1
+	VPADDQ       Z0, Z3, K1, Z3
+	ADDQ         $0x00000090, R8
+
+more7:
+	CMPQ    R8, AX
+	JB      layer6
+	VMOVUPD Z3, (BX)(DI*1)
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, SI
+	JB      rows5
+	MOVQ    first+0(FP), AX
+	MOVQ    second+8(FP), CX
+	MOVQ    u+24(FP), DX
+	MOVQ    rows+32(FP), SI
+	SHLQ    $0x03, SI
+	XORQ    DI, DI
+
+rows8:
+	VMOVUPD         (DX)(DI*1), Z0
+	MOVQ            32(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y1
+	MOVQ            40(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x02, Y2, Y1, Y1
+	MOVQ            48(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x04, Y2, Y1, Y1
+	MOVQ            56(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x08, Y2, Y1, Y1
+	MOVQ            (BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y5
+	MOVQ            8(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x02, Y2, Y5, Y5
+	MOVQ            16(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x04, Y2, Y5, Y5
+	MOVQ            24(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x08, Y2, Y5, Y5
+	VINSERTF64X4    $0x01, Y1, Z5, Z1
+	VSUBPD          Z1, Z0, Z0
+	VMULPD          Z0, Z0, Z1
+	VMULPD          Z1, Z1, Z2
+	MOVQ            (BX)(DI*1), R8
+	VBROADCASTF64X4 16(R8), Z3
+	MOVQ            16(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 16(R8), Z3, Z3
+	MOVQ            8(BX)(DI*1), R8
+	VBROADCASTF64X4 16(R8), Z4
+	MOVQ            24(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 16(R8), Z4, Z4
+	MOVQ            32(BX)(DI*1), R8
+	VBROADCASTF64X4 16(R8), Z6
+	MOVQ            48(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 16(R8), Z6, Z6
+	MOVQ            40(BX)(DI*1), R8
+	VBROADCASTF64X4 16(R8), Z7
+	MOVQ            56(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 16(R8), Z7, Z7
+	VUNPCKLPD       Z4, Z3, Z8
+	VUNPCKLPD       Z7, Z6, Z9
+	VSHUFF64X2      $0x88, Z9, Z8, Z10
+	VSHUFF64X2      $0xdd, Z9, Z8, Z8
+	VUNPCKHPD       Z4, Z3, Z3
+	VUNPCKHPD       Z7, Z6, Z4
+	VSHUFF64X2      $0x88, Z4, Z3, Z6
+	VSHUFF64X2      $0xdd, Z4, Z3, Z3
+	VMULPD          Z6, Z0, Z4
+	VADDPD          Z4, Z10, Z4
+	VMULPD          Z3, Z0, Z3
+	VADDPD          Z3, Z8, Z3
+	VMULPD          Z3, Z1, Z3
+	VADDPD          Z3, Z4, Z3
+	MOVQ            (BX)(DI*1), R8
+	VBROADCASTF64X4 48(R8), Z4
+	MOVQ            16(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 48(R8), Z4, Z4
+	MOVQ            8(BX)(DI*1), R8
+	VBROADCASTF64X4 48(R8), Z6
+	MOVQ            24(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 48(R8), Z6, Z6
+	MOVQ            32(BX)(DI*1), R8
+	VBROADCASTF64X4 48(R8), Z7
+	MOVQ            48(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 48(R8), Z7, Z7
+	MOVQ            40(BX)(DI*1), R8
+	VBROADCASTF64X4 48(R8), Z8
+	MOVQ            56(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 48(R8), Z8, Z8
+	VUNPCKLPD       Z6, Z4, Z9
+	VUNPCKLPD       Z8, Z7, Z10
+	VSHUFF64X2      $0x88, Z10, Z9, Z11
+	VSHUFF64X2      $0xdd, Z10, Z9, Z9
+	VUNPCKHPD       Z6, Z4, Z4
+	VUNPCKHPD       Z8, Z7, Z6
+	VSHUFF64X2      $0x88, Z6, Z4, Z7
+	VSHUFF64X2      $0xdd, Z6, Z4, Z4
+	VMULPD          Z7, Z0, Z6
+	VADDPD          Z6, Z11, Z6
+	VMULPD          Z4, Z0, Z4
+	VADDPD          Z4, Z9, Z4
+	VMULPD          Z4, Z1, Z4
+	VADDPD          Z4, Z6, Z4
+	VMULPD          Z4, Z2, Z4
+	VADDPD          Z4, Z3, Z3
+	MOVQ            (BX)(DI*1), R8
+	VBROADCASTF64X4 80(R8), Z4
+	MOVQ            16(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 80(R8), Z4, Z4
+	MOVQ            8(BX)(DI*1), R8
+	VBROADCASTF64X4 80(R8), Z6
+	MOVQ            24(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 80(R8), Z6, Z6
+	MOVQ            32(BX)(DI*1), R8
+	VBROADCASTF64X4 80(R8), Z7
+	MOVQ            48(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 80(R8), Z7, Z7
+	MOVQ            40(BX)(DI*1), R8
+	VBROADCASTF64X4 80(R8), Z8
+	MOVQ            56(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 80(R8), Z8, Z8
+	VUNPCKLPD       Z6, Z4, Z9
+	VUNPCKLPD       Z8, Z7, Z10
+	VSHUFF64X2      $0x88, Z10, Z9, Z11
+	VSHUFF64X2      $0xdd, Z10, Z9, Z9
+	VUNPCKHPD       Z6, Z4, Z4
+	VUNPCKHPD       Z8, Z7, Z6
+	VSHUFF64X2      $0x88, Z6, Z4, Z7
+	VSHUFF64X2      $0xdd, Z6, Z4, Z4
+	VMULPD          Z7, Z0, Z6
+	VADDPD          Z6, Z11, Z6
+	VMULPD          Z4, Z0, Z4
+	VADDPD          Z4, Z9, Z4
+	VMULPD          Z4, Z1, Z4
+	VADDPD          Z4, Z6, Z4
+	MOVQ            (BX)(DI*1), R8
+	VBROADCASTF64X4 112(R8), Z6
+	MOVQ            16(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 112(R8), Z6, Z6
+	MOVQ            8(BX)(DI*1), R8
+	VBROADCASTF64X4 112(R8), Z7
+	MOVQ            24(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 112(R8), Z7, Z7
+	MOVQ            32(BX)(DI*1), R8
+	VBROADCASTF64X4 112(R8), Z8
+	MOVQ            48(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 112(R8), Z8, Z8
+	MOVQ            40(BX)(DI*1), R8
+	VBROADCASTF64X4 112(R8), Z9
+	MOVQ            56(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 112(R8), Z9, Z9
+	VUNPCKLPD       Z7, Z6, Z10
+	VUNPCKLPD       Z9, Z8, Z11
+	VSHUFF64X2      $0x88, Z11, Z10, Z12
+	VSHUFF64X2      $0xdd, Z11, Z10, Z10
+	VUNPCKHPD       Z7, Z6, Z6
+	VUNPCKHPD       Z9, Z8, Z7
+	VSHUFF64X2      $0x88, Z7, Z6, Z8
+	VSHUFF64X2      $0xdd, Z7, Z6, Z6
+	VMULPD          Z8, Z0, Z7
+	VADDPD          Z7, Z12, Z7
+	VMULPD          Z6, Z0, Z0
+	VADDPD          Z0, Z10, Z0
+	VMULPD          Z0, Z1, Z0
+	VADDPD          Z0, Z7, Z0
+	VMULPD          Z0, Z2, Z0
+	VADDPD          Z0, Z4, Z0
+	VMOVUPD         Z3, (AX)(DI*1)
+	VMOVUPD         Z0, (CX)(DI*1)
+	ADDQ            $0x00000040, DI
+	CMPQ            DI, SI
+	JB              rows8
+
+done:
+	VZEROUPPER
+	RET
+
+// func exposeAVX(sums *byte, levels *byte, level *byte, depth *byte, rows int, wide bool, earlier []byte, later []byte, choices []byte, parts *byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV
+TEXT ·exposeAVX(SB), $3360-128
+	MOVB  wide+40(FP), AL
+	TESTB AL, AL
+	JNE   avx512
+	MOVQ  levels+8(FP), AX
+	MOVQ  level+16(FP), CX
+	LEAQ  32(SP), DX
+	ANDQ  $-32, DX
+	MOVQ  rows+32(FP), BX
+	SHLQ  $0x03, BX
+	XORQ  SI, SI
+
+rows1:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   earlier_base+48(FP), DI
+	MOVQ   earlier_len+56(FP), R8
+	IMUL3Q $0x00000004, R8, R8
+	ADDQ   DI, R8
+	JMP    more3
+
+earlier2:
+	IMUL3L  $0x00000280, (DI), R9
+	ADDQ    AX, R9
+	VMOVUPD (CX)(SI*1), Y4
+	VCMPPD  $0x12, (R9)(SI*1), Y4, Y4
+	VPADDQ  Y0, Y0, Y0
+	VPSUBQ  Y4, Y0, Y0
+	VMOVUPD 32(CX)(SI*1), Y4
+	VCMPPD  $0x12, 32(R9)(SI*1), Y4, Y4
+	VPADDQ  Y1, Y1, Y1
+	VPSUBQ  Y4, Y1, Y1
+	VMOVUPD 64(CX)(SI*1), Y4
+	VCMPPD  $0x12, 64(R9)(SI*1), Y4, Y4
+	VPADDQ  Y2, Y2, Y2
+	VPSUBQ  Y4, Y2, Y2
+	VMOVUPD 96(CX)(SI*1), Y4
+	VCMPPD  $0x12, 96(R9)(SI*1), Y4, Y4
+	VPADDQ  Y3, Y3, Y3
+	VPSUBQ  Y4, Y3, Y3
+	ADDQ    $0x00000004, DI
+
+more3:
+	CMPQ   DI, R8
+	JB     earlier2
+	MOVQ   later_base+72(FP), DI
+	MOVQ   later_len+80(FP), R8
+	IMUL3Q $0x00000004, R8, R8
+	ADDQ   DI, R8
+	JMP    more5
+
+later4:
+	IMUL3L  $0x00000280, (DI), R9
+	ADDQ    AX, R9
+	VMOVUPD (CX)(SI*1), Y4
+	VCMPPD  $0x11, (R9)(SI*1), Y4, Y4
+	VPADDQ  Y0, Y0, Y0
+	VPSUBQ  Y4, Y0, Y0
+	VMOVUPD 32(CX)(SI*1), Y4
+	VCMPPD  $0x11, 32(R9)(SI*1), Y4, Y4
+	VPADDQ  Y1, Y1, Y1
+	VPSUBQ  Y4, Y1, Y1
+	VMOVUPD 64(CX)(SI*1), Y4
+	VCMPPD  $0x11, 64(R9)(SI*1), Y4, Y4
+	VPADDQ  Y2, Y2, Y2
+	VPSUBQ  Y4, Y2, Y2
+	VMOVUPD 96(CX)(SI*1), Y4
+	VCMPPD  $0x11, 96(R9)(SI*1), Y4, Y4
+	VPADDQ  Y3, Y3, Y3
+	VPSUBQ  Y4, Y3, Y3
+	ADDQ    $0x00000004, DI
+
+more5:
+	CMPQ         DI, R8
+	JB           later4
+	VMOVUPD      Y0, (DX)(SI*1)
+	VMOVUPD      Y1, 32(DX)(SI*1)
+	VMOVUPD      Y2, 64(DX)(SI*1)
+	VMOVUPD      Y3, 96(DX)(SI*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         SI, BX
+	JB           rows1
+	MOVQ         level+16(FP), AX
+	MOVQ         depth+24(FP), CX
+	LEAQ         576(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         1120(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $0x4020000000000000, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x403f000000000000, DI
+	VMOVQ        DI, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         $0x4338000000000000, DI
+	VMOVQ        DI, X2
+	VBROADCASTSD X2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         $0x3ff0000000000000, DI
+	VMOVQ        DI, X4
+	VBROADCASTSD X4, Y4
+	MOVQ         $0x3fe0000000000000, DI
+	VMOVQ        DI, X5
+	VBROADCASTSD X5, Y5
+	MOVQ         rows+32(FP), DI
+	SHLQ         $0x03, DI
+	XORQ         R8, R8
+
+rows6:
+	VMOVUPD   (AX)(R8*1), Y6
+	VCMPPD    $0x1e, Y3, Y6, Y7
+	VMULPD    (CX)(R8*1), Y0, Y8
+	VMINPD    Y1, Y8, Y8
+	VSUBPD    Y5, Y8, Y8
+	VMAXPD    Y3, Y8, Y8
+	VADDPD    Y2, Y8, Y8
+	VANDPD    Y8, Y7, Y8
+	VMOVUPD   Y8, (BX)(R8*1)
+	VBLENDVPD Y7, Y6, Y4, Y6
+	VMOVUPD   Y6, (SI)(R8*1)
+	ADDQ      $0x00000020, R8
+	CMPQ      R8, DI
+	JB        rows6
+	MOVQ      choices_base+96(FP), CX
+	MOVQ      parts+120(FP), DI
+	MOVQ      rows+32(FP), R8
+	SHLQ      $0x03, R8
+	XORQ      R9, R9
+
+rows7:
+	MOVBQZX (DX)(R9*1), R10
+	MOVBQZX (BX)(R9*1), R11
+	MOVBQZX (CX)(R10*1), R10
+	IMUL3Q  $0x00000040, R10, R10
+	ADDQ    DI, R10
+	MOVBQZX 32(R10)(R11*1), R11
+	IMUL3Q  $0x00000090, R11, R11
+	ADDQ    8(R10), R11
+	MOVQ    (SI)(R9*1), R12
+
+next8:
+	LEAQ    144(R11), R13
+	CMPQ    R12, (R11)
+	CMOVQLT R13, R11
+	CMPQ    R12, (R11)
+	JL      next8
+	MOVQ    R11, (BX)(R9*1)
+	MOVQ    (R10), R13
+	MOVQ    R13, (SI)(R9*1)
+	ADDQ    $0x00000008, R9
+	CMPQ    R9, R8
+	JB      rows7
+	MOVQ    rows+32(FP), CX
+	SHLQ    $0x03, CX
+	XORQ    DX, DX
+
+rows9:
+	VMOVUPD (AX)(DX*1), Y0
+	VMINPD  (SI)(DX*1), Y0, Y0
+	VMOVUPD Y0, (SI)(DX*1)
+	VMOVUPD 32(AX)(DX*1), Y0
+	VMINPD  32(SI)(DX*1), Y0, Y0
+	VMOVUPD Y0, 32(SI)(DX*1)
+	VMOVUPD 64(AX)(DX*1), Y0
+	VMINPD  64(SI)(DX*1), Y0, Y0
+	VMOVUPD Y0, 64(SI)(DX*1)
+	VMOVUPD 96(AX)(DX*1), Y0
+	VMINPD  96(SI)(DX*1), Y0, Y0
+	VMOVUPD Y0, 96(SI)(DX*1)
+	ADDQ    $0x00000080, DX
+	CMPQ    DX, CX
+	JB      rows9
+	MOVQ    sums+0(FP), AX
+	MOVQ    depth+24(FP), CX
+	MOVQ    rows+32(FP), DX
+	SHLQ    $0x03, DX
+	XORQ    DI, DI
+
+rows10:
+	VMOVUPD        (CX)(DI*1), Y0
+	MOVQ           (BX)(DI*1), R8
+	VBROADCASTSD   8(R8), Y1
+	MOVQ           8(BX)(DI*1), R8
+	VBROADCASTSD   8(R8), Y2
+	VBLENDPD       $0x02, Y2, Y1, Y1
+	MOVQ           16(BX)(DI*1), R8
+	VBROADCASTSD   8(R8), Y2
+	VBLENDPD       $0x04, Y2, Y1, Y1
+	MOVQ           24(BX)(DI*1), R8
+	VBROADCASTSD   8(R8), Y2
+	VBLENDPD       $0x08, Y2, Y1, Y1
+	VSUBPD         Y1, Y0, Y0
+	VMULPD         Y0, Y0, Y1
+	VMULPD         Y1, Y1, Y2
+	MOVQ           (BX)(DI*1), R8
+	MOVQ           8(BX)(DI*1), R9
+	MOVQ           16(BX)(DI*1), R10
+	MOVQ           24(BX)(DI*1), R11
+	VBROADCASTF128 16(R8), Y3
+	VINSERTF128    $0x01, 16(R10), Y3, Y3
+	VBROADCASTF128 16(R9), Y4
+	VINSERTF128    $0x01, 16(R11), Y4, Y4
+	VUNPCKLPD      Y4, Y3, Y5
+	VUNPCKHPD      Y4, Y3, Y3
+	VBROADCASTF128 32(R8), Y4
+	VINSERTF128    $0x01, 32(R10), Y4, Y4
+	VBROADCASTF128 32(R9), Y6
+	VINSERTF128    $0x01, 32(R11), Y6, Y6
+	VUNPCKLPD      Y6, Y4, Y7
+	VUNPCKHPD      Y6, Y4, Y4
+	VMULPD         Y3, Y0, Y3
+	VADDPD         Y3, Y5, Y3
+	VMULPD         Y4, Y0, Y4
+	VADDPD         Y4, Y7, Y4
+	VMULPD         Y4, Y1, Y4
+	VADDPD         Y4, Y3, Y3
+	MOVQ           (BX)(DI*1), R8
+	MOVQ           8(BX)(DI*1), R9
+	MOVQ           16(BX)(DI*1), R10
+	MOVQ           24(BX)(DI*1), R11
+	VBROADCASTF128 48(R8), Y4
+	VINSERTF128    $0x01, 48(R10), Y4, Y4
+	VBROADCASTF128 48(R9), Y5
+	VINSERTF128    $0x01, 48(R11), Y5, Y5
+	VUNPCKLPD      Y5, Y4, Y6
+	VUNPCKHPD      Y5, Y4, Y4
+	VBROADCASTF128 64(R8), Y5
+	VINSERTF128    $0x01, 64(R10), Y5, Y5
+	VBROADCASTF128 64(R9), Y7
+	VINSERTF128    $0x01, 64(R11), Y7, Y7
+	VUNPCKLPD      Y7, Y5, Y8
+	VUNPCKHPD      Y7, Y5, Y5
+	VMULPD         Y4, Y0, Y4
+	VADDPD         Y4, Y6, Y4
+	VMULPD         Y5, Y0, Y5
+	VADDPD         Y5, Y8, Y5
+	VMULPD         Y5, Y1, Y5
+	VADDPD         Y5, Y4, Y4
+	VMULPD         Y4, Y2, Y4
+	VADDPD         Y4, Y3, Y3
+	MOVQ           (BX)(DI*1), R8
+	MOVQ           8(BX)(DI*1), R9
+	MOVQ           16(BX)(DI*1), R10
+	MOVQ           24(BX)(DI*1), R11
+	VBROADCASTF128 80(R8), Y4
+	VINSERTF128    $0x01, 80(R10), Y4, Y4
+	VBROADCASTF128 80(R9), Y5
+	VINSERTF128    $0x01, 80(R11), Y5, Y5
+	VUNPCKLPD      Y5, Y4, Y6
+	VUNPCKHPD      Y5, Y4, Y4
+	VBROADCASTF128 96(R8), Y5
+	VINSERTF128    $0x01, 96(R10), Y5, Y5
+	VBROADCASTF128 96(R9), Y7
+	VINSERTF128    $0x01, 96(R11), Y7, Y7
+	VUNPCKLPD      Y7, Y5, Y8
+	VUNPCKHPD      Y7, Y5, Y5
+	VMULPD         Y4, Y0, Y4
+	VADDPD         Y4, Y6, Y4
+	VMULPD         Y5, Y0, Y5
+	VADDPD         Y5, Y8, Y5
+	VMULPD         Y5, Y1, Y5
+	VADDPD         Y5, Y4, Y4
+	MOVQ           (BX)(DI*1), R8
+	MOVQ           8(BX)(DI*1), R9
+	MOVQ           16(BX)(DI*1), R10
+	MOVQ           24(BX)(DI*1), R11
+	VBROADCASTF128 112(R8), Y5
+	VINSERTF128    $0x01, 112(R10), Y5, Y5
+	VBROADCASTF128 112(R9), Y6
+	VINSERTF128    $0x01, 112(R11), Y6, Y6
+	VUNPCKLPD      Y6, Y5, Y7
+	VUNPCKHPD      Y6, Y5, Y5
+	VBROADCASTF128 128(R8), Y6
+	VINSERTF128    $0x01, 128(R10), Y6, Y6
+	VBROADCASTF128 128(R9), Y8
+	VINSERTF128    $0x01, 128(R11), Y8, Y8
+	VUNPCKLPD      Y8, Y6, Y9
+	VUNPCKHPD      Y8, Y6, Y6
+	VMULPD         Y5, Y0, Y5
+	VADDPD         Y5, Y7, Y5
+	VMULPD         Y6, Y0, Y0
+	VADDPD         Y0, Y9, Y0
+	VMULPD         Y0, Y1, Y0
+	VADDPD         Y0, Y5, Y0
+	VMULPD         Y0, Y2, Y0
+	VADDPD         Y0, Y4, Y0
+	VMULPD         (SI)(DI*1), Y3, Y1
+	VADDPD         (AX)(DI*1), Y1, Y1
+	VMOVUPD        Y1, (AX)(DI*1)
+	VMULPD         (SI)(DI*1), Y0, Y0
+	VADDPD         640(AX)(DI*1), Y0, Y0
+	VMOVUPD        Y0, 640(AX)(DI*1)
+	ADDQ           $0x00000020, DI
+	CMPQ           DI, DX
+	JB             rows10
+	JMP            done
+
+avx512:
+	MOVQ levels+8(FP), AX
+	MOVQ level+16(FP), CX
+	LEAQ 1696(SP), DX
+	ANDQ $-64, DX
+	MOVQ rows+32(FP), BX
+	SHLQ $0x03, BX
+	XORQ SI, SI
+
+rows11:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   earlier_base+48(FP), DI
+	MOVQ   earlier_len+56(FP), R8
+	IMUL3Q $0x00000004, R8, R8
+	ADDQ   DI, R8
+	JMP    more13
+
+earlier12:
+	IMUL3L   $0x00000280, (DI), R9
+	ADDQ     AX, R9
+	VMOVUPD  (CX)(SI*1), Z4
+	VCMPPD   $0x12, (R9)(SI*1), Z4, K1
+	VPMOVM2Q K1, Z4
+	VPADDQ   Z0, Z0, Z0
+	VPSUBQ   Z4, Z0, Z0
+	VMOVUPD  64(CX)(SI*1), Z4
+	VCMPPD   $0x12, 64(R9)(SI*1), Z4, K1
+	VPMOVM2Q K1, Z4
+	VPADDQ   Z1, Z1, Z1
+	VPSUBQ   Z4, Z1, Z1
+	VMOVUPD  128(CX)(SI*1), Z4
+	VCMPPD   $0x12, 128(R9)(SI*1), Z4, K1
+	VPMOVM2Q K1, Z4
+	VPADDQ   Z2, Z2, Z2
+	VPSUBQ   Z4, Z2, Z2
+	VMOVUPD  192(CX)(SI*1), Z4
+	VCMPPD   $0x12, 192(R9)(SI*1), Z4, K1
+	VPMOVM2Q K1, Z4
+	VPADDQ   Z3, Z3, Z3
+	VPSUBQ   Z4, Z3, Z3
+	ADDQ     $0x00000004, DI
+
+more13:
+	CMPQ   DI, R8
+	JB     earlier12
+	MOVQ   later_base+72(FP), DI
+	MOVQ   later_len+80(FP), R8
+	IMUL3Q $0x00000004, R8, R8
+	ADDQ   DI, R8
+	JMP    more15
+
+later14:
+	IMUL3L   $0x00000280, (DI), R9
+	ADDQ     AX, R9
+	VMOVUPD  (CX)(SI*1), Z4
+	VCMPPD   $0x11, (R9)(SI*1), Z4, K1
+	VPMOVM2Q K1, Z4
+	VPADDQ   Z0, Z0, Z0
+	VPSUBQ   Z4, Z0, Z0
+	VMOVUPD  64(CX)(SI*1), Z4
+	VCMPPD   $0x11, 64(R9)(SI*1), Z4, K1
+	VPMOVM2Q K1, Z4
+	VPADDQ   Z1, Z1, Z1
+	VPSUBQ   Z4, Z1, Z1
+	VMOVUPD  128(CX)(SI*1), Z4
+	VCMPPD   $0x11, 128(R9)(SI*1), Z4, K1
+	VPMOVM2Q K1, Z4
+	VPADDQ   Z2, Z2, Z2
+	VPSUBQ   Z4, Z2, Z2
+	VMOVUPD  192(CX)(SI*1), Z4
+	VCMPPD   $0x11, 192(R9)(SI*1), Z4, K1
+	VPMOVM2Q K1, Z4
+	VPADDQ   Z3, Z3, Z3
+	VPSUBQ   Z4, Z3, Z3
+	ADDQ     $0x00000004, DI
+
+more15:
+	CMPQ         DI, R8
+	JB           later14
+	VMOVUPD      Z0, (DX)(SI*1)
+	VMOVUPD      Z1, 64(DX)(SI*1)
+	VMOVUPD      Z2, 128(DX)(SI*1)
+	VMOVUPD      Z3, 192(DX)(SI*1)
+	ADDQ         $0x00000100, SI
+	CMPQ         SI, BX
+	JB           rows11
+	MOVQ         level+16(FP), AX
+	MOVQ         depth+24(FP), CX
+	LEAQ         2272(SP), BX
+	ANDQ         $-64, BX
+	LEAQ         2848(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         $0x4020000000000000, DI
+	VPBROADCASTQ DI, Z0
+	MOVQ         $0x403f000000000000, DI
+	VPBROADCASTQ DI, Z1
+	MOVQ         $0x4338000000000000, DI
+	VPBROADCASTQ DI, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         $0x3ff0000000000000, DI
+	VPBROADCASTQ DI, Z4
+	MOVQ         $0x3fe0000000000000, DI
+	VPBROADCASTQ DI, Z6
+	MOVQ         rows+32(FP), DI
+	SHLQ         $0x03, DI
+	XORQ         R8, R8
+
+rows16:
+	VMOVUPD    (AX)(R8*1), Z7
+	VCMPPD     $0x1e, Z3, Z7, K1
+	VPMOVM2Q   K1, Z8
+	VMULPD     (CX)(R8*1), Z0, Z9
+	VMINPD     Z1, Z9, Z9
+	VSUBPD     Z6, Z9, Z9
+	VMAXPD     Z3, Z9, Z9
+	VADDPD     Z2, Z9, Z9
+	VANDPD     Z9, Z8, Z9
+	VMOVUPD    Z9, (BX)(R8*1)
+	VMOVAPD    Z8, Z8
+	VPTERNLOGQ $0xac, Z7, Z4, Z8
+	VMOVUPD    Z8, (SI)(R8*1)
+	ADDQ       $0x00000040, R8
+	CMPQ       R8, DI
+	JB         rows16
+	MOVQ       choices_base+96(FP), CX
+	MOVQ       parts+120(FP), DI
+	MOVQ       rows+32(FP), R8
+	SHLQ       $0x03, R8
+	XORQ       R9, R9
+
+rows17:
+	MOVBQZX (DX)(R9*1), R10
+	MOVBQZX (BX)(R9*1), R11
+	MOVBQZX (CX)(R10*1), R10
+	IMUL3Q  $0x00000040, R10, R10
+	ADDQ    DI, R10
+	MOVBQZX 32(R10)(R11*1), R11
+	IMUL3Q  $0x00000090, R11, R11
+	ADDQ    8(R10), R11
+	MOVQ    (SI)(R9*1), R12
+
+next18:
+	LEAQ    144(R11), R13
+	CMPQ    R12, (R11)
+	CMOVQLT R13, R11
+	CMPQ    R12, (R11)
+	JL      next18
+	MOVQ    R11, (BX)(R9*1)
+	MOVQ    (R10), R13
+	MOVQ    R13, (SI)(R9*1)
+	ADDQ    $0x00000008, R9
+	CMPQ    R9, R8
+	JB      rows17
+	MOVQ    rows+32(FP), CX
+	SHLQ    $0x03, CX
+	XORQ    DX, DX
+
+rows19:
+	VMOVUPD (AX)(DX*1), Z0
+	VMINPD  (SI)(DX*1), Z0, Z0
+	VMOVUPD Z0, (SI)(DX*1)
+	VMOVUPD 64(AX)(DX*1), Z0
+	VMINPD  64(SI)(DX*1), Z0, Z0
+	VMOVUPD Z0, 64(SI)(DX*1)
+	VMOVUPD 128(AX)(DX*1), Z0
+	VMINPD  128(SI)(DX*1), Z0, Z0
+	VMOVUPD Z0, 128(SI)(DX*1)
+	VMOVUPD 192(AX)(DX*1), Z0
+	VMINPD  192(SI)(DX*1), Z0, Z0
+	VMOVUPD Z0, 192(SI)(DX*1)
+	ADDQ    $0x00000100, DX
+	CMPQ    DX, CX
+	JB      rows19
+	MOVQ    sums+0(FP), AX
+	MOVQ    depth+24(FP), CX
+	MOVQ    rows+32(FP), DX
+	SHLQ    $0x03, DX
+	XORQ    DI, DI
+
+rows20:
+	VMOVUPD         (CX)(DI*1), Z0
+	MOVQ            32(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y1
+	MOVQ            40(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x02, Y2, Y1, Y1
+	MOVQ            48(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x04, Y2, Y1, Y1
+	MOVQ            56(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x08, Y2, Y1, Y1
+	MOVQ            (BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y5
+	MOVQ            8(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x02, Y2, Y5, Y5
+	MOVQ            16(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x04, Y2, Y5, Y5
+	MOVQ            24(BX)(DI*1), R8
+	VBROADCASTSD    8(R8), Y2
+	VBLENDPD        $0x08, Y2, Y5, Y5
+	VINSERTF64X4    $0x01, Y1, Z5, Z1
+	VSUBPD          Z1, Z0, Z0
+	VMULPD          Z0, Z0, Z1
+	VMULPD          Z1, Z1, Z2
+	MOVQ            (BX)(DI*1), R8
+	VBROADCASTF64X4 16(R8), Z3
+	MOVQ            16(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 16(R8), Z3, Z3
+	MOVQ            8(BX)(DI*1), R8
+	VBROADCASTF64X4 16(R8), Z4
+	MOVQ            24(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 16(R8), Z4, Z4
+	MOVQ            32(BX)(DI*1), R8
+	VBROADCASTF64X4 16(R8), Z6
+	MOVQ            48(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 16(R8), Z6, Z6
+	MOVQ            40(BX)(DI*1), R8
+	VBROADCASTF64X4 16(R8), Z7
+	MOVQ            56(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 16(R8), Z7, Z7
+	VUNPCKLPD       Z4, Z3, Z8
+	VUNPCKLPD       Z7, Z6, Z9
+	VSHUFF64X2      $0x88, Z9, Z8, Z10
+	VSHUFF64X2      $0xdd, Z9, Z8, Z8
+	VUNPCKHPD       Z4, Z3, Z3
+	VUNPCKHPD       Z7, Z6, Z4
+	VSHUFF64X2      $0x88, Z4, Z3, Z6
+	VSHUFF64X2      $0xdd, Z4, Z3, Z3
+	VMULPD          Z6, Z0, Z4
+	VADDPD          Z4, Z10, Z4
+	VMULPD          Z3, Z0, Z3
+	VADDPD          Z3, Z8, Z3
+	VMULPD          Z3, Z1, Z3
+	VADDPD          Z3, Z4, Z3
+	MOVQ            (BX)(DI*1), R8
+	VBROADCASTF64X4 48(R8), Z4
+	MOVQ            16(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 48(R8), Z4, Z4
+	MOVQ            8(BX)(DI*1), R8
+	VBROADCASTF64X4 48(R8), Z6
+	MOVQ            24(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 48(R8), Z6, Z6
+	MOVQ            32(BX)(DI*1), R8
+	VBROADCASTF64X4 48(R8), Z7
+	MOVQ            48(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 48(R8), Z7, Z7
+	MOVQ            40(BX)(DI*1), R8
+	VBROADCASTF64X4 48(R8), Z8
+	MOVQ            56(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 48(R8), Z8, Z8
+	VUNPCKLPD       Z6, Z4, Z9
+	VUNPCKLPD       Z8, Z7, Z10
+	VSHUFF64X2      $0x88, Z10, Z9, Z11
+	VSHUFF64X2      $0xdd, Z10, Z9, Z9
+	VUNPCKHPD       Z6, Z4, Z4
+	VUNPCKHPD       Z8, Z7, Z6
+	VSHUFF64X2      $0x88, Z6, Z4, Z7
+	VSHUFF64X2      $0xdd, Z6, Z4, Z4
+	VMULPD          Z7, Z0, Z6
+	VADDPD          Z6, Z11, Z6
+	VMULPD          Z4, Z0, Z4
+	VADDPD          Z4, Z9, Z4
+	VMULPD          Z4, Z1, Z4
+	VADDPD          Z4, Z6, Z4
+	VMULPD          Z4, Z2, Z4
+	VADDPD          Z4, Z3, Z3
+	MOVQ            (BX)(DI*1), R8
+	VBROADCASTF64X4 80(R8), Z4
+	MOVQ            16(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 80(R8), Z4, Z4
+	MOVQ            8(BX)(DI*1), R8
+	VBROADCASTF64X4 80(R8), Z6
+	MOVQ            24(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 80(R8), Z6, Z6
+	MOVQ            32(BX)(DI*1), R8
+	VBROADCASTF64X4 80(R8), Z7
+	MOVQ            48(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 80(R8), Z7, Z7
+	MOVQ            40(BX)(DI*1), R8
+	VBROADCASTF64X4 80(R8), Z8
+	MOVQ            56(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 80(R8), Z8, Z8
+	VUNPCKLPD       Z6, Z4, Z9
+	VUNPCKLPD       Z8, Z7, Z10
+	VSHUFF64X2      $0x88, Z10, Z9, Z11
+	VSHUFF64X2      $0xdd, Z10, Z9, Z9
+	VUNPCKHPD       Z6, Z4, Z4
+	VUNPCKHPD       Z8, Z7, Z6
+	VSHUFF64X2      $0x88, Z6, Z4, Z7
+	VSHUFF64X2      $0xdd, Z6, Z4, Z4
+	VMULPD          Z7, Z0, Z6
+	VADDPD          Z6, Z11, Z6
+	VMULPD          Z4, Z0, Z4
+	VADDPD          Z4, Z9, Z4
+	VMULPD          Z4, Z1, Z4
+	VADDPD          Z4, Z6, Z4
+	MOVQ            (BX)(DI*1), R8
+	VBROADCASTF64X4 112(R8), Z6
+	MOVQ            16(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 112(R8), Z6, Z6
+	MOVQ            8(BX)(DI*1), R8
+	VBROADCASTF64X4 112(R8), Z7
+	MOVQ            24(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 112(R8), Z7, Z7
+	MOVQ            32(BX)(DI*1), R8
+	VBROADCASTF64X4 112(R8), Z8
+	MOVQ            48(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 112(R8), Z8, Z8
+	MOVQ            40(BX)(DI*1), R8
+	VBROADCASTF64X4 112(R8), Z9
+	MOVQ            56(BX)(DI*1), R8
+	VINSERTF64X4    $0x01, 112(R8), Z9, Z9
+	VUNPCKLPD       Z7, Z6, Z10
+	VUNPCKLPD       Z9, Z8, Z11
+	VSHUFF64X2      $0x88, Z11, Z10, Z12
+	VSHUFF64X2      $0xdd, Z11, Z10, Z10
+	VUNPCKHPD       Z7, Z6, Z6
+	VUNPCKHPD       Z9, Z8, Z7
+	VSHUFF64X2      $0x88, Z7, Z6, Z8
+	VSHUFF64X2      $0xdd, Z7, Z6, Z6
+	VMULPD          Z8, Z0, Z7
+	VADDPD          Z7, Z12, Z7
+	VMULPD          Z6, Z0, Z0
+	VADDPD          Z0, Z10, Z0
+	VMULPD          Z0, Z1, Z0
+	VADDPD          Z0, Z7, Z0
+	VMULPD          Z0, Z2, Z0
+	VADDPD          Z0, Z4, Z0
+	VMULPD          (SI)(DI*1), Z3, Z1
+	VADDPD          (AX)(DI*1), Z1, Z1
+	VMOVUPD         Z1, (AX)(DI*1)
+	VMULPD          (SI)(DI*1), Z0, Z0
+	VADDPD          640(AX)(DI*1), Z0, Z0
+	VMOVUPD         Z0, 640(AX)(DI*1)
+	ADDQ            $0x00000040, DI
+	CMPQ            DI, DX
+	JB              rows20
+
+done:
+	VZEROUPPER
+	RET
+
+// func keyAVX(key *byte, gauges *byte, level *byte, rows int, wide bool, option int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·keyAVX(SB), $0-48
 	MOVB         wide+32(FP), AL
 	TESTB        AL, AL
 	JNE          avx512
 	MOVQ         key+0(FP), AX
 	MOVQ         gauges+8(FP), CX
 	MOVQ         level+16(FP), DX
-	MOVQ         logarithms+48(FP), BX
-	MOVQ         option+40(FP), SI
-	VMOVQ        SI, X0
+	MOVQ         option+40(FP), BX
+	VMOVQ        BX, X0
 	VBROADCASTSD X0, Y0
-	VMOVUPD      Y0, (SP)
-	MOVQ         $0x000000000000001f, SI
-	VMOVQ        SI, X0
-	VBROADCASTSD X0, Y0
-	MOVQ         $0x43f0000000000000, SI
-	VMOVQ        SI, X1
+	MOVQ         $0x000000000000001f, BX
+	VMOVQ        BX, X1
 	VBROADCASTSD X1, Y1
-	VMOVUPD      Y1, 32(SP)
-	MOVQ         $0x3fe62e42fefa39ef, SI
-	VMOVQ        SI, X1
-	VBROADCASTSD X1, Y1
-	VMOVUPD      Y1, 64(SP)
-	MOVQ         $0x433000000000043f, SI
-	VMOVQ        SI, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         $0x000fffffffffffff, SI
-	VMOVQ        SI, X2
-	VBROADCASTSD X2, Y2
-	VMOVUPD      Y2, 96(SP)
-	MOVQ         $0x4330000000000000, SI
-	VMOVQ        SI, X2
-	VBROADCASTSD X2, Y2
-	VMOVUPD      Y2, 128(SP)
-	MOVQ         $0x3ff0000000000000, SI
-	VMOVQ        SI, X2
-	VBROADCASTSD X2, Y2
-	MOVQ         $0x3fd5555555555555, SI
-	VMOVQ        SI, X3
-	VBROADCASTSD X3, Y3
-	MOVQ         $0x3fe0000000000000, SI
-	VMOVQ        SI, X4
-	VBROADCASTSD X4, Y4
-	MOVQ         $0x3fd0000000000000, SI
-	VMOVQ        SI, X5
-	VBROADCASTSD X5, Y5
-	MOVQ         rows+24(FP), SI
-	SHLQ         $0x03, SI
-	XORQ         DI, DI
+	MOVQ         rows+24(FP), BX
+	SHLQ         $0x03, BX
+	XORQ         SI, SI
 
 rows1:
-	VMOVUPD        (DX)(DI*1), Y6
-	VANDNPD        Y6, Y0, Y7
-	VORPD          (SP), Y7, Y7
-	VMOVUPD        Y7, (AX)(DI*1)
-	VMOVUPD        Y6, (CX)(DI*1)
-	VMULPD         32(SP), Y6, Y6
-	VPSRLQ         $0x2c, Y6, Y7
-	VMOVUPD        Y7, 160(SP)
-	VPSRLQ         $0x34, Y6, Y7
-	MOVBQZX        160(SP), R8
-	ADDQ           R8, R8
-	VBROADCASTF128 (BX)(R8*8), Y8
-	MOVBQZX        176(SP), R8
-	ADDQ           R8, R8
-	VINSERTF128    $0x01, (BX)(R8*8), Y8, Y8
-	MOVBQZX        168(SP), R8
-	ADDQ           R8, R8
-	VBROADCASTF128 (BX)(R8*8), Y9
-	MOVBQZX        184(SP), R8
-	ADDQ           R8, R8
-	VINSERTF128    $0x01, (BX)(R8*8), Y9, Y9
-	VUNPCKLPD      Y9, Y8, Y10
-	VUNPCKHPD      Y9, Y8, Y8
-	VANDPD         96(SP), Y6, Y6
-	VORPD          Y2, Y6, Y6
-	VMULPD         Y10, Y6, Y6
-	VSUBPD         Y2, Y6, Y6
-	VMULPD         Y6, Y6, Y9
-	VMULPD         Y3, Y6, Y10
-	VSUBPD         Y4, Y10, Y10
-	VMULPD         Y5, Y9, Y11
-	VSUBPD         Y11, Y10, Y10
-	VMULPD         Y10, Y9, Y9
-	VADDPD         Y9, Y6, Y6
-	VORPD          128(SP), Y7, Y7
-	VSUBPD         Y7, Y1, Y7
-	VMULPD         64(SP), Y7, Y7
-	VSUBPD         Y8, Y7, Y7
-	VSUBPD         Y6, Y7, Y6
-	VMOVUPD        Y6, 640(CX)(DI*1)
-	ADDQ           $0x00000020, DI
-	CMPQ           DI, SI
-	JB             rows1
-	VXORPD         Y0, Y0, Y0
-	MOVQ           rows+24(FP), AX
-	SHLQ           $0x03, AX
-	XORQ           DX, DX
-
-rows2:
-	VMOVUPD 640(CX)(DX*1), Y1
-	VMAXPD  Y0, Y1, Y1
-	VSQRTPD Y1, Y1
-	VMOVUPD Y1, 640(CX)(DX*1)
-	VMOVUPD 672(CX)(DX*1), Y1
-	VMAXPD  Y0, Y1, Y1
-	VSQRTPD Y1, Y1
-	VMOVUPD Y1, 672(CX)(DX*1)
-	VMOVUPD 704(CX)(DX*1), Y1
-	VMAXPD  Y0, Y1, Y1
-	VSQRTPD Y1, Y1
-	VMOVUPD Y1, 704(CX)(DX*1)
-	VMOVUPD 736(CX)(DX*1), Y1
-	VMAXPD  Y0, Y1, Y1
-	VSQRTPD Y1, Y1
-	VMOVUPD Y1, 736(CX)(DX*1)
-	ADDQ    $0x00000080, DX
-	CMPQ    DX, AX
-	JB      rows2
+	VMOVUPD (DX)(SI*1), Y2
+	VANDNPD Y2, Y1, Y3
+	VORPD   Y0, Y3, Y3
+	VMOVUPD Y3, (AX)(SI*1)
+	VMOVUPD Y2, (CX)(SI*1)
+	VMOVUPD 32(DX)(SI*1), Y2
+	VANDNPD Y2, Y1, Y3
+	VORPD   Y0, Y3, Y3
+	VMOVUPD Y3, 32(AX)(SI*1)
+	VMOVUPD Y2, 32(CX)(SI*1)
+	VMOVUPD 64(DX)(SI*1), Y2
+	VANDNPD Y2, Y1, Y3
+	VORPD   Y0, Y3, Y3
+	VMOVUPD Y3, 64(AX)(SI*1)
+	VMOVUPD Y2, 64(CX)(SI*1)
+	VMOVUPD 96(DX)(SI*1), Y2
+	VANDNPD Y2, Y1, Y3
+	VORPD   Y0, Y3, Y3
+	VMOVUPD Y3, 96(AX)(SI*1)
+	VMOVUPD Y2, 96(CX)(SI*1)
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, BX
+	JB      rows1
 	JMP     done
 
 avx512:
 	MOVQ         key+0(FP), AX
 	MOVQ         gauges+8(FP), CX
 	MOVQ         level+16(FP), DX
-	MOVQ         logarithms+48(FP), BX
-	MOVQ         option+40(FP), SI
-	VPBROADCASTQ SI, Z0
-	VMOVUPD      Z0, 192(SP)
-	MOVQ         $0x000000000000001f, SI
-	VPBROADCASTQ SI, Z0
-	MOVQ         $0x43f0000000000000, SI
-	VPBROADCASTQ SI, Z1
-	VMOVUPD      Z1, 256(SP)
-	MOVQ         $0x3fe62e42fefa39ef, SI
-	VPBROADCASTQ SI, Z1
-	VMOVUPD      Z1, 320(SP)
-	MOVQ         $0x433000000000043f, SI
-	VPBROADCASTQ SI, Z1
-	MOVQ         $0x000fffffffffffff, SI
-	VPBROADCASTQ SI, Z2
-	VMOVUPD      Z2, 384(SP)
-	MOVQ         $0x4330000000000000, SI
-	VPBROADCASTQ SI, Z2
-	VMOVUPD      Z2, 448(SP)
-	MOVQ         $0x3ff0000000000000, SI
-	VPBROADCASTQ SI, Z2
-	MOVQ         $0x3fd5555555555555, SI
-	VPBROADCASTQ SI, Z3
-	MOVQ         $0x3fe0000000000000, SI
-	VPBROADCASTQ SI, Z4
-	MOVQ         $0x3fd0000000000000, SI
-	VPBROADCASTQ SI, Z5
-	MOVQ         rows+24(FP), SI
-	SHLQ         $0x03, SI
-	XORQ         DI, DI
+	MOVQ         option+40(FP), BX
+	VPBROADCASTQ BX, Z0
+	MOVQ         $0x000000000000001f, BX
+	VPBROADCASTQ BX, Z1
+	MOVQ         rows+24(FP), BX
+	SHLQ         $0x03, BX
+	XORQ         SI, SI
 
-rows3:
-	VMOVUPD         (DX)(DI*1), Z6
-	VANDNPD         Z6, Z0, Z7
-	VORPD           192(SP), Z7, Z7
-	VMOVUPD         Z7, (AX)(DI*1)
-	VMOVUPD         Z6, (CX)(DI*1)
-	VMULPD          256(SP), Z6, Z6
-	VPSRLQ          $0x2c, Z6, Z7
-	VMOVUPD         Z7, 512(SP)
-	VPSRLQ          $0x34, Z6, Z7
-	MOVBQZX         512(SP), R8
-	ADDQ            R8, R8
-	VBROADCASTF64X2 (BX)(R8*8), Z8
-	MOVBQZX         528(SP), R8
-	ADDQ            R8, R8
-	VINSERTF64X2    $0x01, (BX)(R8*8), Z8, Z8
-	MOVBQZX         544(SP), R8
-	ADDQ            R8, R8
-	VINSERTF64X2    $0x02, (BX)(R8*8), Z8, Z8
-	MOVBQZX         560(SP), R8
-	ADDQ            R8, R8
-	VINSERTF64X2    $0x03, (BX)(R8*8), Z8, Z8
-	MOVBQZX         520(SP), R8
-	ADDQ            R8, R8
-	VBROADCASTF64X2 (BX)(R8*8), Z9
-	MOVBQZX         536(SP), R8
-	ADDQ            R8, R8
-	VINSERTF64X2    $0x01, (BX)(R8*8), Z9, Z9
-	MOVBQZX         552(SP), R8
-	ADDQ            R8, R8
-	VINSERTF64X2    $0x02, (BX)(R8*8), Z9, Z9
-	MOVBQZX         568(SP), R8
-	ADDQ            R8, R8
-	VINSERTF64X2    $0x03, (BX)(R8*8), Z9, Z9
-	VUNPCKLPD       Z9, Z8, Z10
-	VUNPCKHPD       Z9, Z8, Z8
-	VANDPD          384(SP), Z6, Z6
-	VORPD           Z2, Z6, Z6
-	VMULPD          Z10, Z6, Z6
-	VSUBPD          Z2, Z6, Z6
-	VMULPD          Z6, Z6, Z9
-	VMULPD          Z3, Z6, Z10
-	VSUBPD          Z4, Z10, Z10
-	VMULPD          Z5, Z9, Z11
-	VSUBPD          Z11, Z10, Z10
-	VMULPD          Z10, Z9, Z9
-	VADDPD          Z9, Z6, Z6
-	VORPD           448(SP), Z7, Z7
-	VSUBPD          Z7, Z1, Z7
-	VMULPD          320(SP), Z7, Z7
-	VSUBPD          Z8, Z7, Z7
-	VSUBPD          Z6, Z7, Z6
-	VMOVUPD         Z6, 640(CX)(DI*1)
-	ADDQ            $0x00000040, DI
-	CMPQ            DI, SI
-	JB              rows3
-	VXORPD          Z0, Z0, Z0
-	MOVQ            rows+24(FP), AX
-	SHLQ            $0x03, AX
-	XORQ            DX, DX
-
-rows4:
-	VMOVUPD 640(CX)(DX*1), Z1
-	VMAXPD  Z0, Z1, Z1
-	VSQRTPD Z1, Z1
-	VMOVUPD Z1, 640(CX)(DX*1)
-	VMOVUPD 704(CX)(DX*1), Z1
-	VMAXPD  Z0, Z1, Z1
-	VSQRTPD Z1, Z1
-	VMOVUPD Z1, 704(CX)(DX*1)
-	VMOVUPD 768(CX)(DX*1), Z1
-	VMAXPD  Z0, Z1, Z1
-	VSQRTPD Z1, Z1
-	VMOVUPD Z1, 768(CX)(DX*1)
-	VMOVUPD 832(CX)(DX*1), Z1
-	VMAXPD  Z0, Z1, Z1
-	VSQRTPD Z1, Z1
-	VMOVUPD Z1, 832(CX)(DX*1)
-	ADDQ    $0x00000100, DX
-	CMPQ    DX, AX
-	JB      rows4
+rows2:
+	VMOVUPD (DX)(SI*1), Z2
+	VANDNPD Z2, Z1, Z3
+	VORPD   Z0, Z3, Z3
+	VMOVUPD Z3, (AX)(SI*1)
+	VMOVUPD Z2, (CX)(SI*1)
+	VMOVUPD 64(DX)(SI*1), Z2
+	VANDNPD Z2, Z1, Z3
+	VORPD   Z0, Z3, Z3
+	VMOVUPD Z3, 64(AX)(SI*1)
+	VMOVUPD Z2, 64(CX)(SI*1)
+	VMOVUPD 128(DX)(SI*1), Z2
+	VANDNPD Z2, Z1, Z3
+	VORPD   Z0, Z3, Z3
+	VMOVUPD Z3, 128(AX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD 192(DX)(SI*1), Z2
+	VANDNPD Z2, Z1, Z3
+	VORPD   Z0, Z3, Z3
+	VMOVUPD Z3, 192(AX)(SI*1)
+	VMOVUPD Z2, 192(CX)(SI*1)
+	ADDQ    $0x00000100, SI
+	CMPQ    SI, BX
+	JB      rows2
 
 done:
 	VZEROUPPER
@@ -3275,36 +4716,37 @@ more3:
 	MOVQ         $0x0000000000000090, DX
 	VMOVQ        DX, X0
 	VBROADCASTSD X0, Y0
+	VBROADCASTSD 48(CX), Y1
 	MOVQ         48(CX), DX
-	IMUL3Q       $0x00000090, 56(CX), R9
-	LEAQ         -144(DX)(R9*1), R9
-	LEAQ         2208(SP), R10
-	ANDQ         $-32, R10
-	XORQ         R11, R11
+	IMUL3Q       $0x00000090, 56(CX), CX
+	LEAQ         -144(DX)(CX*1), CX
+	LEAQ         2208(SP), R9
+	ANDQ         $-32, R9
+	XORQ         R10, R10
 	JMP          more5
 
 work4:
-	MOVQ         (DI)(R11*8), R12
-	VMOVUPD      (BX)(R12*1), Y1
-	VBROADCASTSD 48(CX), Y2
-	MOVQ         DX, R13
-	JMP          more7
+	MOVQ    (DI)(R10*8), R11
+	VMOVUPD (BX)(R11*1), Y2
+	VORPD   Y1, Y1, Y3
+	MOVQ    DX, R12
+	JMP     more7
 
 layer6:
-	VBROADCASTSD (R13), Y3
-	VCMPPD       $0x11, Y3, Y1, Y3
-	VANDPD       Y0, Y3, Y3
-	VPADDQ       Y3, Y2, Y2
-	ADDQ         $0x00000090, R13
+	VBROADCASTSD (R12), Y4
+	VCMPPD       $0x11, Y4, Y2, Y4
+	VANDPD       Y0, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	ADDQ         $0x00000090, R12
 
 more7:
-	CMPQ    R13, R9
+	CMPQ    R12, CX
 	JB      layer6
-	VMOVUPD Y2, (R10)(R12*1)
-	INCQ    R11
+	VMOVUPD Y3, (R9)(R11*1)
+	INCQ    R10
 
 more5:
-	CMPQ R11, R8
+	CMPQ R10, R8
 	JB   work4
 	XORQ CX, CX
 	JMP  more9
@@ -3312,31 +4754,31 @@ more5:
 work8:
 	MOVQ           (DI)(CX*8), DX
 	VMOVUPD        (SI)(DX*1), Y0
-	MOVQ           (R10)(DX*1), R9
-	VBROADCASTSD   8(R9), Y1
-	MOVQ           8(R10)(DX*1), R9
-	VBROADCASTSD   8(R9), Y2
+	MOVQ           (R9)(DX*1), R10
+	VBROADCASTSD   8(R10), Y1
+	MOVQ           8(R9)(DX*1), R10
+	VBROADCASTSD   8(R10), Y2
 	VBLENDPD       $0x02, Y2, Y1, Y1
-	MOVQ           16(R10)(DX*1), R9
-	VBROADCASTSD   8(R9), Y2
+	MOVQ           16(R9)(DX*1), R10
+	VBROADCASTSD   8(R10), Y2
 	VBLENDPD       $0x04, Y2, Y1, Y1
-	MOVQ           24(R10)(DX*1), R9
-	VBROADCASTSD   8(R9), Y2
+	MOVQ           24(R9)(DX*1), R10
+	VBROADCASTSD   8(R10), Y2
 	VBLENDPD       $0x08, Y2, Y1, Y1
 	VSUBPD         Y1, Y0, Y0
 	VMULPD         Y0, Y0, Y1
 	VMULPD         Y1, Y1, Y2
-	MOVQ           (R10)(DX*1), R9
-	MOVQ           8(R10)(DX*1), R11
-	MOVQ           16(R10)(DX*1), R12
-	MOVQ           24(R10)(DX*1), R13
-	VBROADCASTF128 16(R9), Y3
+	MOVQ           (R9)(DX*1), R10
+	MOVQ           8(R9)(DX*1), R11
+	MOVQ           16(R9)(DX*1), R12
+	MOVQ           24(R9)(DX*1), R13
+	VBROADCASTF128 16(R10), Y3
 	VINSERTF128    $0x01, 16(R12), Y3, Y3
 	VBROADCASTF128 16(R11), Y4
 	VINSERTF128    $0x01, 16(R13), Y4, Y4
 	VUNPCKLPD      Y4, Y3, Y5
 	VUNPCKHPD      Y4, Y3, Y3
-	VBROADCASTF128 32(R9), Y4
+	VBROADCASTF128 32(R10), Y4
 	VINSERTF128    $0x01, 32(R12), Y4, Y4
 	VBROADCASTF128 32(R11), Y6
 	VINSERTF128    $0x01, 32(R13), Y6, Y6
@@ -3348,17 +4790,17 @@ work8:
 	VADDPD         Y4, Y7, Y4
 	VMULPD         Y4, Y1, Y4
 	VADDPD         Y4, Y3, Y3
-	MOVQ           (R10)(DX*1), R9
-	MOVQ           8(R10)(DX*1), R11
-	MOVQ           16(R10)(DX*1), R12
-	MOVQ           24(R10)(DX*1), R13
-	VBROADCASTF128 48(R9), Y4
+	MOVQ           (R9)(DX*1), R10
+	MOVQ           8(R9)(DX*1), R11
+	MOVQ           16(R9)(DX*1), R12
+	MOVQ           24(R9)(DX*1), R13
+	VBROADCASTF128 48(R10), Y4
 	VINSERTF128    $0x01, 48(R12), Y4, Y4
 	VBROADCASTF128 48(R11), Y5
 	VINSERTF128    $0x01, 48(R13), Y5, Y5
 	VUNPCKLPD      Y5, Y4, Y6
 	VUNPCKHPD      Y5, Y4, Y4
-	VBROADCASTF128 64(R9), Y5
+	VBROADCASTF128 64(R10), Y5
 	VINSERTF128    $0x01, 64(R12), Y5, Y5
 	VBROADCASTF128 64(R11), Y7
 	VINSERTF128    $0x01, 64(R13), Y7, Y7
@@ -3372,18 +4814,17 @@ work8:
 	VADDPD         Y5, Y4, Y4
 	VMULPD         Y4, Y2, Y4
 	VADDPD         Y4, Y3, Y3
-	VMULPD         (BX)(DX*1), Y3, Y3
-	MOVQ           (R10)(DX*1), R9
-	MOVQ           8(R10)(DX*1), R11
-	MOVQ           16(R10)(DX*1), R12
-	MOVQ           24(R10)(DX*1), R13
-	VBROADCASTF128 80(R9), Y4
+	MOVQ           (R9)(DX*1), R10
+	MOVQ           8(R9)(DX*1), R11
+	MOVQ           16(R9)(DX*1), R12
+	MOVQ           24(R9)(DX*1), R13
+	VBROADCASTF128 80(R10), Y4
 	VINSERTF128    $0x01, 80(R12), Y4, Y4
 	VBROADCASTF128 80(R11), Y5
 	VINSERTF128    $0x01, 80(R13), Y5, Y5
 	VUNPCKLPD      Y5, Y4, Y6
 	VUNPCKHPD      Y5, Y4, Y4
-	VBROADCASTF128 96(R9), Y5
+	VBROADCASTF128 96(R10), Y5
 	VINSERTF128    $0x01, 96(R12), Y5, Y5
 	VBROADCASTF128 96(R11), Y7
 	VINSERTF128    $0x01, 96(R13), Y7, Y7
@@ -3395,17 +4836,17 @@ work8:
 	VADDPD         Y5, Y8, Y5
 	VMULPD         Y5, Y1, Y5
 	VADDPD         Y5, Y4, Y4
-	MOVQ           (R10)(DX*1), R9
-	MOVQ           8(R10)(DX*1), R11
-	MOVQ           16(R10)(DX*1), R12
-	MOVQ           24(R10)(DX*1), R13
-	VBROADCASTF128 112(R9), Y5
+	MOVQ           (R9)(DX*1), R10
+	MOVQ           8(R9)(DX*1), R11
+	MOVQ           16(R9)(DX*1), R12
+	MOVQ           24(R9)(DX*1), R13
+	VBROADCASTF128 112(R10), Y5
 	VINSERTF128    $0x01, 112(R12), Y5, Y5
 	VBROADCASTF128 112(R11), Y6
 	VINSERTF128    $0x01, 112(R13), Y6, Y6
 	VUNPCKLPD      Y6, Y5, Y7
 	VUNPCKHPD      Y6, Y5, Y5
-	VBROADCASTF128 128(R9), Y6
+	VBROADCASTF128 128(R10), Y6
 	VINSERTF128    $0x01, 128(R12), Y6, Y6
 	VBROADCASTF128 128(R11), Y8
 	VINSERTF128    $0x01, 128(R13), Y8, Y8
@@ -3419,15 +4860,16 @@ work8:
 	VADDPD         Y0, Y5, Y0
 	VMULPD         Y0, Y2, Y0
 	VADDPD         Y0, Y4, Y0
-	VMULPD         (BX)(DX*1), Y0, Y0
 	VMOVUPD        (AX)(DX*1), Y1
-	MOVQ           sums+32(FP), R9
-	VANDPD         Y3, Y1, Y2
-	VADDPD         (R9)(DX*1), Y2, Y2
-	VMOVUPD        Y2, (R9)(DX*1)
+	VMULPD         (BX)(DX*1), Y3, Y2
+	VMULPD         (BX)(DX*1), Y0, Y0
+	MOVQ           sums+32(FP), R10
+	VANDPD         Y2, Y1, Y2
+	VADDPD         (R10)(DX*1), Y2, Y2
+	VMOVUPD        Y2, (R10)(DX*1)
 	VANDPD         Y0, Y1, Y0
-	VADDPD         640(R9)(DX*1), Y0, Y0
-	VMOVUPD        Y0, 640(R9)(DX*1)
+	VADDPD         640(R10)(DX*1), Y0, Y0
+	VMOVUPD        Y0, 640(R10)(DX*1)
 	INCQ           CX
 
 more9:
@@ -3617,37 +5059,36 @@ more12:
 	MOVQ         region+56(FP), CX
 	MOVQ         $0x0000000000000090, DX
 	VPBROADCASTQ DX, Z0
+	VBROADCASTSD 48(CX), Z1
 	MOVQ         48(CX), DX
-	IMUL3Q       $0x00000090, 56(CX), R9
-	LEAQ         -144(DX)(R9*1), R9
-	LEAQ         5088(SP), R10
-	ANDQ         $-64, R10
-	XORQ         R11, R11
+	IMUL3Q       $0x00000090, 56(CX), CX
+	LEAQ         -144(DX)(CX*1), CX
+	LEAQ         5088(SP), R9
+	ANDQ         $-64, R9
+	XORQ         R10, R10
 	JMP          more14
 
 work13:
-	MOVQ         (DI)(R11*8), R12
-	VMOVUPD      (BX)(R12*1), Z1
-	VBROADCASTSD 48(CX), Z2
-	MOVQ         DX, R13
-	JMP          more16
+	MOVQ    (DI)(R10*8), R11
+	VMOVUPD (BX)(R11*1), Z2
+	VORPD   Z1, Z1, Z3
+	MOVQ    DX, R12
+	JMP     more16
 
 layer15:
-	VBROADCASTSD (R13), Z3
-	VCMPPD       $0x11, Z3, Z1, K1
-	VPMOVM2Q     K1, Z3
-	VANDPD       Z0, Z3, Z3
-	VPADDQ       Z3, Z2, Z2
-	ADDQ         $0x00000090, R13
+	VBROADCASTSD (R12), Z4
+	VCMPPD       $0x11, Z4, Z2, K1
+	VPADDQ       Z0, Z3, K1, Z3
+	ADDQ         $0x00000090, R12
 
 more16:
-	CMPQ    R13, R9
+	CMPQ    R12, CX
 	JB      layer15
-	VMOVUPD Z2, (R10)(R12*1)
-	INCQ    R11
+	VMOVUPD Z3, (R9)(R11*1)
+	INCQ    R10
 
 more14:
-	CMPQ R11, R8
+	CMPQ R10, R8
 	JB   work13
 	XORQ CX, CX
 	JMP  more18
@@ -3655,48 +5096,48 @@ more14:
 work17:
 	MOVQ            (DI)(CX*8), DX
 	VMOVUPD         (SI)(DX*1), Z0
-	MOVQ            32(R10)(DX*1), R9
-	VBROADCASTSD    8(R9), Y1
-	MOVQ            40(R10)(DX*1), R9
-	VBROADCASTSD    8(R9), Y2
+	MOVQ            32(R9)(DX*1), R10
+	VBROADCASTSD    8(R10), Y1
+	MOVQ            40(R9)(DX*1), R10
+	VBROADCASTSD    8(R10), Y2
 	VBLENDPD        $0x02, Y2, Y1, Y1
-	MOVQ            48(R10)(DX*1), R9
-	VBROADCASTSD    8(R9), Y2
+	MOVQ            48(R9)(DX*1), R10
+	VBROADCASTSD    8(R10), Y2
 	VBLENDPD        $0x04, Y2, Y1, Y1
-	MOVQ            56(R10)(DX*1), R9
-	VBROADCASTSD    8(R9), Y2
+	MOVQ            56(R9)(DX*1), R10
+	VBROADCASTSD    8(R10), Y2
 	VBLENDPD        $0x08, Y2, Y1, Y1
-	MOVQ            (R10)(DX*1), R9
-	VBROADCASTSD    8(R9), Y10
-	MOVQ            8(R10)(DX*1), R9
-	VBROADCASTSD    8(R9), Y2
+	MOVQ            (R9)(DX*1), R10
+	VBROADCASTSD    8(R10), Y10
+	MOVQ            8(R9)(DX*1), R10
+	VBROADCASTSD    8(R10), Y2
 	VBLENDPD        $0x02, Y2, Y10, Y10
-	MOVQ            16(R10)(DX*1), R9
-	VBROADCASTSD    8(R9), Y2
+	MOVQ            16(R9)(DX*1), R10
+	VBROADCASTSD    8(R10), Y2
 	VBLENDPD        $0x04, Y2, Y10, Y10
-	MOVQ            24(R10)(DX*1), R9
-	VBROADCASTSD    8(R9), Y2
+	MOVQ            24(R9)(DX*1), R10
+	VBROADCASTSD    8(R10), Y2
 	VBLENDPD        $0x08, Y2, Y10, Y10
 	VINSERTF64X4    $0x01, Y1, Z10, Z1
 	VSUBPD          Z1, Z0, Z0
 	VMULPD          Z0, Z0, Z1
 	VMULPD          Z1, Z1, Z2
-	MOVQ            (R10)(DX*1), R9
-	VBROADCASTF64X4 16(R9), Z3
-	MOVQ            16(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 16(R9), Z3, Z3
-	MOVQ            8(R10)(DX*1), R9
-	VBROADCASTF64X4 16(R9), Z4
-	MOVQ            24(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 16(R9), Z4, Z4
-	MOVQ            32(R10)(DX*1), R9
-	VBROADCASTF64X4 16(R9), Z5
-	MOVQ            48(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 16(R9), Z5, Z5
-	MOVQ            40(R10)(DX*1), R9
-	VBROADCASTF64X4 16(R9), Z6
-	MOVQ            56(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 16(R9), Z6, Z6
+	MOVQ            (R9)(DX*1), R10
+	VBROADCASTF64X4 16(R10), Z3
+	MOVQ            16(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 16(R10), Z3, Z3
+	MOVQ            8(R9)(DX*1), R10
+	VBROADCASTF64X4 16(R10), Z4
+	MOVQ            24(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 16(R10), Z4, Z4
+	MOVQ            32(R9)(DX*1), R10
+	VBROADCASTF64X4 16(R10), Z5
+	MOVQ            48(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 16(R10), Z5, Z5
+	MOVQ            40(R9)(DX*1), R10
+	VBROADCASTF64X4 16(R10), Z6
+	MOVQ            56(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 16(R10), Z6, Z6
 	VUNPCKLPD       Z4, Z3, Z7
 	VUNPCKLPD       Z6, Z5, Z8
 	VSHUFF64X2      $0x88, Z8, Z7, Z9
@@ -3711,22 +5152,22 @@ work17:
 	VADDPD          Z3, Z7, Z3
 	VMULPD          Z3, Z1, Z3
 	VADDPD          Z3, Z4, Z3
-	MOVQ            (R10)(DX*1), R9
-	VBROADCASTF64X4 48(R9), Z4
-	MOVQ            16(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 48(R9), Z4, Z4
-	MOVQ            8(R10)(DX*1), R9
-	VBROADCASTF64X4 48(R9), Z5
-	MOVQ            24(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 48(R9), Z5, Z5
-	MOVQ            32(R10)(DX*1), R9
-	VBROADCASTF64X4 48(R9), Z6
-	MOVQ            48(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 48(R9), Z6, Z6
-	MOVQ            40(R10)(DX*1), R9
-	VBROADCASTF64X4 48(R9), Z7
-	MOVQ            56(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 48(R9), Z7, Z7
+	MOVQ            (R9)(DX*1), R10
+	VBROADCASTF64X4 48(R10), Z4
+	MOVQ            16(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 48(R10), Z4, Z4
+	MOVQ            8(R9)(DX*1), R10
+	VBROADCASTF64X4 48(R10), Z5
+	MOVQ            24(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 48(R10), Z5, Z5
+	MOVQ            32(R9)(DX*1), R10
+	VBROADCASTF64X4 48(R10), Z6
+	MOVQ            48(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 48(R10), Z6, Z6
+	MOVQ            40(R9)(DX*1), R10
+	VBROADCASTF64X4 48(R10), Z7
+	MOVQ            56(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 48(R10), Z7, Z7
 	VUNPCKLPD       Z5, Z4, Z8
 	VUNPCKLPD       Z7, Z6, Z9
 	VSHUFF64X2      $0x88, Z9, Z8, Z11
@@ -3743,23 +5184,22 @@ work17:
 	VADDPD          Z4, Z5, Z4
 	VMULPD          Z4, Z2, Z4
 	VADDPD          Z4, Z3, Z3
-	VMULPD          (BX)(DX*1), Z3, Z3
-	MOVQ            (R10)(DX*1), R9
-	VBROADCASTF64X4 80(R9), Z4
-	MOVQ            16(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 80(R9), Z4, Z4
-	MOVQ            8(R10)(DX*1), R9
-	VBROADCASTF64X4 80(R9), Z5
-	MOVQ            24(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 80(R9), Z5, Z5
-	MOVQ            32(R10)(DX*1), R9
-	VBROADCASTF64X4 80(R9), Z6
-	MOVQ            48(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 80(R9), Z6, Z6
-	MOVQ            40(R10)(DX*1), R9
-	VBROADCASTF64X4 80(R9), Z7
-	MOVQ            56(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 80(R9), Z7, Z7
+	MOVQ            (R9)(DX*1), R10
+	VBROADCASTF64X4 80(R10), Z4
+	MOVQ            16(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 80(R10), Z4, Z4
+	MOVQ            8(R9)(DX*1), R10
+	VBROADCASTF64X4 80(R10), Z5
+	MOVQ            24(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 80(R10), Z5, Z5
+	MOVQ            32(R9)(DX*1), R10
+	VBROADCASTF64X4 80(R10), Z6
+	MOVQ            48(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 80(R10), Z6, Z6
+	MOVQ            40(R9)(DX*1), R10
+	VBROADCASTF64X4 80(R10), Z7
+	MOVQ            56(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 80(R10), Z7, Z7
 	VUNPCKLPD       Z5, Z4, Z8
 	VUNPCKLPD       Z7, Z6, Z9
 	VSHUFF64X2      $0x88, Z9, Z8, Z11
@@ -3774,22 +5214,22 @@ work17:
 	VADDPD          Z4, Z8, Z4
 	VMULPD          Z4, Z1, Z4
 	VADDPD          Z4, Z5, Z4
-	MOVQ            (R10)(DX*1), R9
-	VBROADCASTF64X4 112(R9), Z5
-	MOVQ            16(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 112(R9), Z5, Z5
-	MOVQ            8(R10)(DX*1), R9
-	VBROADCASTF64X4 112(R9), Z6
-	MOVQ            24(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 112(R9), Z6, Z6
-	MOVQ            32(R10)(DX*1), R9
-	VBROADCASTF64X4 112(R9), Z7
-	MOVQ            48(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 112(R9), Z7, Z7
-	MOVQ            40(R10)(DX*1), R9
-	VBROADCASTF64X4 112(R9), Z8
-	MOVQ            56(R10)(DX*1), R9
-	VINSERTF64X4    $0x01, 112(R9), Z8, Z8
+	MOVQ            (R9)(DX*1), R10
+	VBROADCASTF64X4 112(R10), Z5
+	MOVQ            16(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 112(R10), Z5, Z5
+	MOVQ            8(R9)(DX*1), R10
+	VBROADCASTF64X4 112(R10), Z6
+	MOVQ            24(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 112(R10), Z6, Z6
+	MOVQ            32(R9)(DX*1), R10
+	VBROADCASTF64X4 112(R10), Z7
+	MOVQ            48(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 112(R10), Z7, Z7
+	MOVQ            40(R9)(DX*1), R10
+	VBROADCASTF64X4 112(R10), Z8
+	MOVQ            56(R9)(DX*1), R10
+	VINSERTF64X4    $0x01, 112(R10), Z8, Z8
 	VUNPCKLPD       Z6, Z5, Z9
 	VUNPCKLPD       Z8, Z7, Z11
 	VSHUFF64X2      $0x88, Z11, Z9, Z12
@@ -3806,15 +5246,16 @@ work17:
 	VADDPD          Z0, Z6, Z0
 	VMULPD          Z0, Z2, Z0
 	VADDPD          Z0, Z4, Z0
-	VMULPD          (BX)(DX*1), Z0, Z0
 	VMOVUPD         (AX)(DX*1), Z1
-	MOVQ            sums+32(FP), R9
-	VANDPD          Z3, Z1, Z2
-	VADDPD          (R9)(DX*1), Z2, Z2
-	VMOVUPD         Z2, (R9)(DX*1)
+	VMULPD          (BX)(DX*1), Z3, Z2
+	VMULPD          (BX)(DX*1), Z0, Z0
+	MOVQ            sums+32(FP), R10
+	VANDPD          Z2, Z1, Z2
+	VADDPD          (R10)(DX*1), Z2, Z2
+	VMOVUPD         Z2, (R10)(DX*1)
 	VANDPD          Z0, Z1, Z0
-	VADDPD          640(R9)(DX*1), Z0, Z0
-	VMOVUPD         Z0, 640(R9)(DX*1)
+	VADDPD          640(R10)(DX*1), Z0, Z0
+	VMOVUPD         Z0, 640(R10)(DX*1)
 	INCQ            CX
 
 more18:

@@ -56,8 +56,22 @@ func bandsAVX(_, _, _ *Column, _ int, _ bool, _ []fuzzy.Band) {}
 
 func centreAVX(_, _, _ *Column, _ int, _ bool, _ *fuzzy.Axis) {}
 
-func gaugeAVX(_, _, _ *Column, _ int, _ bool, _ int, _ *[256]fuzzy.Logarithm) {}
+func wedgesAVX(_, _, _ *Column, _ int, _ bool, _ []fuzzy.Wedge) {}
+
+func depthAVX(_, _ *Column, _ int, _ bool, _ *[256]fuzzy.Logarithm) {}
+
+func layeredAVX(_, _, _, _ *Column, _ int, _ bool, _ *fuzzy.Layers) {}
+
+func exposeAVX(_, _, _, _ *Column, _ int, _ bool, _, _ []int32, _ []uint8, _ *fuzzy.Exposed) {}
+
+func keyAVX(_, _, _ *Column, _ int, _ bool, _ int) {}
 
 func fillAVX(_, _, _, _, _ *Column, _ int, _ bool, _ *fuzzy.Curved, _ *float64) (matters bool) {
 	return
 }
+
+func einsteinProductAVX(_, _, _ *Column, _ int, _ bool) {}
+
+func extremelyAVX(_, _ *Column, _ int, _ bool) {}
+
+func quotientAVX(_, _, _, _ *Column, _ int, _ bool) (faulty bool) { return }

@@ -173,7 +173,8 @@ func (o *Member) Run(b *Block) {
 type Level struct {
 	To     int32
 	Levels []int32
-	Room   int // for the levels and the table's scratch slots
+	Room   int   // for the levels and the table's scratch slots
+	Skip   int32 // unless 0, a mask of the records to pass over
 	Table  fuzzy.Leveller
 }
 
@@ -181,12 +182,40 @@ type Level struct {
 func (o *Level) Run(b *Block) {
 	to, levels := b.at(o.To), b.floats(o.Room)
 	for i := range to[:b.rows] {
-		if b.refused>>i&1 == 0 {
+		if b.takes(i, o.Skip) {
 			for j, level := range o.Levels {
 				levels[j] = b.Columns[level][i]
 			}
 			to[i] = o.Table.Of(levels)
 		}
+	}
+}
+
+// takes reports whether a record is neither refused nor in a mask, if that is not 0.
+func (b *Block) takes(row int, skip int32) bool {
+	return b.refused>>row&1 == 0 && (skip == 0 || b.Columns[skip][row] == 0)
+}
+
+// Pile defuzzifies the rules' firings. It serves a table that has vectors of its own within a record.
+type Pile struct {
+	To      int32
+	Firings []int32
+	Options []int32 // that those conclude
+	Table   fuzzy.Piler
+}
+
+// Run implements Op.
+func (o *Pile) Run(b *Block) {
+	to, work := b.at(o.To), fuzzyWorkOf(b)
+	if cap(work.Fired) < len(o.Firings) {
+		work.Fired = make([]fuzzy.Firing, len(o.Firings))
+	}
+	for i := range to[:b.rows] {
+		fired, n := work.Fired[:len(o.Firings)], 0
+		for j, firing := range o.Firings {
+			n = fuzzy.Pile(fired, n, o.Options[j], b.Columns[firing][i])
+		}
+		to[i] = o.Table.OfRules(fired[:n])
 	}
 }
 
@@ -203,12 +232,9 @@ type Infer struct {
 
 // Run implements Op.
 func (o *Infer) Run(b *Block) {
-	if b.work == nil {
-		b.work = new(fuzzy.Work)
-	}
-	f, work := b.floats(o.Slots), b.work.(*fuzzy.Work)
+	f, work := b.floats(o.Slots), fuzzyWorkOf(b)
 	for i := 0; i < b.rows; i++ {
-		if b.refused>>i&1 != 0 || o.Skip != 0 && b.Columns[o.Skip][i] != 0 {
+		if !b.takes(i, o.Skip) {
 			continue
 		}
 		for _, link := range o.Reads {
@@ -221,6 +247,13 @@ func (o *Infer) Run(b *Block) {
 			b.Columns[link.Column][i] = f[link.Slot]
 		}
 	}
+}
+
+func fuzzyWorkOf(b *Block) *fuzzy.Work {
+	if b.work == nil {
+		b.work = new(fuzzy.Work)
+	}
+	return b.work.(*fuzzy.Work)
 }
 
 func (b *Block) floats(n int) []float64 {

@@ -15,7 +15,7 @@ import (
 
 // Rough nanoseconds that an instruction saves on each record, against generated code.
 const (
-	GainOfOp       = -0.15
+	GainOfOp       = 0.05
 	GainOfDecay    = 3
 	GainOfDivision = 0.7
 	GainOfBranch   = 0.3
@@ -120,6 +120,12 @@ func (b *Builder) Decay(x ID) ID {
 	return op.To
 }
 
+func (b *Builder) Depth(x ID) ID {
+	op := &vector.Depth{To: b.Take(), X: x}
+	b.Emit(op, GainOfDecay)
+	return op.To
+}
+
 func (b *Builder) Choose(mask, yes, no ID) ID {
 	op := &vector.Select{To: b.Take(), Mask: mask, Yes: yes, No: no}
 	b.Emit(op, GainOfBranch)
@@ -144,19 +150,20 @@ func (b *Builder) IfFired(firing, x ID) ID {
 	return b.Choose(b.Less(b.Zero(), firing), x, b.Zero())
 }
 
-// mirrored is f(x) up to a half, and 1 - f(1 - x) above.
-func (b *Builder) mirrored(x ID, f func(ID) ID) ID {
-	low := b.AtMost(x, b.Constant(0.5))
-	y := f(b.Choose(low, x, b.Not(x)))
-	return b.Choose(low, y, b.Not(y))
+func (b *Builder) EinsteinProduct(x, y ID) ID {
+	return binary[vector.EinsteinProduct](b, x, y, GainOfDivision)
 }
 
 func (b *Builder) Extremely(x ID) ID {
-	return b.mirrored(x, func(x ID) ID { return b.Mul(b.Add(x, x), x) })
+	op := &vector.Extremely{To: b.Take(), X: x}
+	b.Emit(op, 3*GainOfBranch)
+	return op.To
 }
 
 func (b *Builder) Seldom(x ID) ID {
-	return b.mirrored(x, func(x ID) ID { return b.Sqrt(b.Mul(x, b.Constant(0.5))) })
+	low := b.AtMost(x, b.Constant(0.5))
+	root := b.Sqrt(b.Mul(b.Choose(low, x, b.Not(x)), b.Constant(0.5)))
+	return b.Choose(low, root, b.Not(root))
 }
 
 // IfKnown is a result where x and y both have a value, and has none elsewhere.

@@ -19,7 +19,7 @@ var table = [...]Row{
 		Vector: func(b *builder, x, y, _ id) id { return b.BoundedDifference(x, y) }},
 	fuzzy.ByDrasticProduct: {Func: binary(fuzzy.DrasticProduct), Go: "fuzzy.DrasticProduct", Total: true},
 	fuzzy.ByEinsteinProduct: {Func: binary(fuzzy.EinsteinProduct), Go: "fuzzy.EinsteinProduct", Total: true,
-		Vector: func(b *builder, x, y, _ id) id { return b.Div(b.Mul(x, y), b.Add(b.One(), b.Mul(b.Not(x), b.Not(y)))) }},
+		Vector: func(b *builder, x, y, _ id) id { return b.EinsteinProduct(x, y) }},
 	fuzzy.ByHamacherProduct: {Func: binary(fuzzy.HamacherProduct), Go: "fuzzy.HamacherProduct", Total: true},
 	fuzzy.ByNilpotentMin:    {Func: binary(fuzzy.NilpotentMin), Go: "fuzzy.NilpotentMin", Total: true},
 	fuzzy.ByMax: {Func: binary(fuzzy.Max), Go: "fuzzy.Max", Total: true,

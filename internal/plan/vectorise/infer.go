@@ -1,7 +1,6 @@
 package vectorise
 
 import (
-	"math"
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
@@ -52,6 +51,8 @@ func (b *builder) fireAll(step *plan.Infer, set func(plan.Slot, id)) {
 		result = b.weighted(base, how)
 	case *fuzzy.Stack:
 		result = b.stacked(base, how)
+	case fuzzy.Piler:
+		result = b.piled(base, how)
 	default:
 		result = b.defuzzify(base, degrees)
 	}
@@ -63,7 +64,7 @@ func (b *builder) fireAll(step *plan.Infer, set func(plan.Slot, id)) {
 // sumsRules reports whether a rule base's value comes from each firing, and not from its options' degrees.
 func sumsRules(base *fuzzy.RuleBase) bool {
 	switch base.Defuzzifier.(type) {
-	case *fuzzy.Weighted, *fuzzy.Stack:
+	case *fuzzy.Weighted, fuzzy.Piler:
 		return true
 	}
 	return false
@@ -72,12 +73,8 @@ func sumsRules(base *fuzzy.RuleBase) bool {
 // canFireAll reports whether firing every rule gives the bits that the rule base's
 // table gives, which pads short rules with 1 and passes over firings of 0.
 func (b *builder) canFireAll(base *fuzzy.RuleBase) bool {
-	switch how := base.Defuzzifier.(type) {
-	case fuzzy.Leveller, fuzzy.Choice, *fuzzy.Weighted:
-	case *fuzzy.Stack:
-		if slices.ContainsFunc(how.Polygons, func(r fuzzy.Polygon) bool { return r.Bands == nil }) {
-			return false
-		}
+	switch base.Defuzzifier.(type) {
+	case fuzzy.Leveller, fuzzy.Piler, fuzzy.Choice, *fuzzy.Weighted:
 	default:
 		return false
 	}
@@ -98,6 +95,9 @@ func (b *builder) skipsMost(step *plan.Infer) bool {
 		}
 	case *fuzzy.Stack:
 		costOfRule = 0.8
+		if slices.ContainsFunc(how.Polygons, func(r fuzzy.Polygon) bool { return r.Bands == nil }) {
+			costOfRule = 3
+		}
 	default:
 		if isOrderless(step.RuleBase) {
 			costOfRule = 0.15
@@ -153,80 +153,6 @@ func (b *builder) inferEach(step *plan.Infer, skip id, set func(plan.Slot, id)) 
 	}
 }
 
-func (b *builder) defuzzify(base *fuzzy.RuleBase, levels []id) id {
-	switch table := base.Defuzzifier.(type) {
-	case fuzzy.Choice:
-		return b.strongest(levels)
-	case *fuzzy.Bands:
-		bands := slices.Clone(table.Bands)
-		for i, band := range bands {
-			bands[i].A, bands[i].B = levels[band.A], levels[band.B]
-		}
-		return b.centroid(bands, table.Axis)
-	case *fuzzy.Polygons:
-		return b.centroid(b.regionBands(table, slices.Clone(levels)), table.Axis)
-	case *fuzzy.Curves:
-		op := &vector.Curves{To: b.Take(), Levels: levels, Table: table, Scratch: b.Extend(2 + 3*table.Options + len(table.Regions))}
-		b.Emit(op, column.GainOfDecay*float64(table.Options))
-		return op.To
-	}
-	op := &vector.Level{To: b.Take(), Levels: levels, Room: int(base.Value - base.Degrees), Table: base.Defuzzifier.(fuzzy.Leveller)}
-	b.Emit(op, -lossOfCall-lossOfCopy*float64(len(levels)))
-	return op.To
-}
-
-// strongest follows fuzzy.Strongest.
-func (b *builder) strongest(degrees []id) id {
-	best, toBeat := b.NoValue(), b.Zero()
-	for i, degree := range degrees {
-		beats := b.Less(toBeat, degree)
-		best, toBeat = b.Choose(beats, b.Constant(float64(i)), best), b.Choose(beats, b.Mul(degree, b.Constant(1+value.Tie)), toBeat)
-	}
-	return best
-}
-
-func (b *builder) regionBands(table *fuzzy.Polygons, levels []id) (bands []fuzzy.Band) {
-	for _, region := range table.Regions {
-		level := levels[region.A]
-		if region.B != region.A {
-			level = b.Max(level, levels[region.B])
-		}
-		levels = append(levels, level)
-		for _, band := range region.Bands {
-			band.A, band.B = level, level
-			bands = append(bands, band)
-		}
-	}
-	return bands
-}
-
-func (b *builder) centroid(bands []fuzzy.Band, axis fuzzy.Axis) id {
-	centre := &vector.Centre{To: b.Take(), Area: b.Take(), Moment: b.Take(), Axis: axis}
-	b.Emit(&vector.Bands{Area: centre.Area, Moment: centre.Moment, Bands: bands}, gainOfBand*float64(len(bands)))
-	b.Emit(centre, column.GainOfDivision+3*column.GainOfBranch)
-	return centre.To
-}
-
-// stacked gives each rule its own bands, which fill to the lower of two columns.
-func (b *builder) stacked(base *fuzzy.RuleBase, table *fuzzy.Stack) (centre id) {
-	b.Scope(func() []id {
-		var bands []fuzzy.Band
-		for _, r := range b.rules(base) {
-			if r.and != fuzzy.ByMin || r.weight != 1 {
-				r.first = b.firing(r)
-				r.last = r.first
-			}
-			for _, band := range table.Polygons[r.option].Bands {
-				band.A, band.B = r.first, r.last
-				bands = append(bands, band)
-			}
-		}
-		centre = b.centroid(bands, table.Axis)
-		return []id{centre}
-	})
-	return centre
-}
-
 func (b *builder) weighted(base *fuzzy.RuleBase, how *fuzzy.Weighted) id {
 	sum, weight := b.Take(), b.Take()
 	b.Scope(func() []id {
@@ -237,15 +163,15 @@ func (b *builder) weighted(base *fuzzy.RuleBase, how *fuzzy.Weighted) id {
 		}
 		return nil
 	})
-	if how.Average {
-		sum = b.Div(sum, weight)
-	}
 	if base.Crisp != nil {
 		b.refuseDisagreement(base)
 	}
-	unfired := b.Less(weight, b.Constant(fuzzy.Underflow))
-	b.refuseOutside(b.Choose(unfired, b.Zero(), sum), -math.MaxFloat64, math.MaxFloat64, false)
-	return b.Choose(unfired, b.NoValue(), sum)
+	op := &vector.Quotient{To: b.Take(), Sum: sum, Divisor: b.One(), Weight: weight}
+	if how.Average {
+		op.Divisor = weight
+	}
+	b.Emit(op, column.GainOfDivision+2*column.GainOfBranch)
+	return op.To
 }
 
 // refuseDisagreement leaves to the scalar code each record whose crisp rules differ at all.

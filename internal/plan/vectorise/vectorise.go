@@ -27,6 +27,7 @@ const (
 	gainOfTrapezoid = 1.2
 	gainOfRule      = 0.5
 	gainOfBand      = 1
+	gainOfLayer     = 3  // or of a wedge
 	gainOfTable     = 10 // that most records skip, and that scalar code would consult
 	lossOfCall      = 1.5
 	lossOfCopy      = 0.5 // of a cell, to or from its column

@@ -132,6 +132,8 @@ func load(from operand.Mem) reg.VecVirtual {
 	return x
 }
 
+func addTo(sum operand.Mem, x reg.VecVirtual) { build.VMOVUPD(add(x, sum), sum) }
+
 func broadcast(from operand.Mem) reg.VecVirtual {
 	x := newVector()
 	build.VBROADCASTSD(from, x)
@@ -161,13 +163,6 @@ func pattern(bits uint64) reg.VecVirtual {
 }
 
 func constant(x float64) reg.VecVirtual { return pattern(math.Float64bits(x)) }
-
-// spill moves a vector to the stack, to free its register or to read single lanes.
-func spill(x reg.VecVirtual) operand.Mem {
-	slot := build.AllocLocal(vectorBytes())
-	build.VMOVUPD(x, slot)
-	return slot
-}
 
 // gather loads each lane from its own address. VGATHERQPD is no faster on any
 // processor, and much slower on some.
@@ -239,6 +234,13 @@ func lowByte(lanes operand.Mem, lane int) reg.Register {
 
 func param(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
 
+// pointer reads a field that is a pointer or a slice.
+func pointer(base reg.Register, offset uintptr) reg.Register {
+	address := build.GP64()
+	build.MOVQ(operand.Mem{Base: base, Disp: int(offset)}, address)
+	return address
+}
+
 // bounds returns where a slice starts and ends.
 func bounds(name string, elementBytes uintptr) (start, end reg.Register) {
 	start, end = build.Load(build.Param(name).Base(), build.GP64()), build.Load(build.Param(name).Len(), build.GP64())
@@ -277,14 +279,16 @@ func label(name string) string {
 }
 
 // overRows loops over the parameter rows, by so many vectors.
-func overRows(vectors int, body func(at cursor)) {
+func overRows(vectors int, body func(at cursor)) { overBytes(vectors*vectorBytes(), body) }
+
+func overBytes(step int, body func(at cursor)) {
 	end, offset := param("rows"), build.GP64()
 	build.SHLQ(operand.U8(3), end)
 	build.XORQ(offset, offset)
 	loop := label("rows")
 	build.Label(loop)
 	body(cursor{offset, 0})
-	build.ADDQ(operand.U32(vectors*vectorBytes()), offset)
+	build.ADDQ(operand.U32(step), offset)
 	build.CMPQ(offset, end)
 	build.JB(operand.LabelRef(loop))
 }

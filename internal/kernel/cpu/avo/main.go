@@ -11,6 +11,7 @@ import (
 )
 
 //go:generate go run -tags purego . -out ../cpu_amd64.s cpu
+//go:generate go run -tags purego . -out ../../fuzzy/nodes_amd64.s fuzzy
 //go:generate go run -tags purego . -out ../../resonance/vector_amd64.s resonance
 //go:generate go run -tags purego . -out ../../vector/avx_amd64.s vector
 
@@ -25,8 +26,9 @@ const (
 
 var kernels = map[string][]func(){
 	"cpu":       {cpuid, xgetbv},
+	"fuzzy":     {sumNodes},
 	"resonance": {bestAVX2},
-	"vector":    {arithmetic, admit, shapes, bell, rules, bands, centre, gauge, fill},
+	"vector":    {arithmetic, admit, shapes, bell, rules, quotient, bands, wedges, centre, depth, layered, expose, key, fill},
 }
 
 func main() {

@@ -37,6 +37,21 @@ func arithmetic() {
 	binary("atMost", comparison(atMost))
 	binary("equal", comparison(equal))
 	binary("unknown", comparison(unordered))
+	function("einsteinProduct", "(to, x, y *byte, rows int, wide bool)", func() {
+		to, xs, ys, one := param("to"), param("x"), param("y"), constant(1)
+		overRows(1, func(at cursor) {
+			x, y := load(at.in(xs)), load(at.in(ys))
+			build.VMOVUPD(div(mul(x, y), add(one, mul(sub(one, x), sub(one, y)))), at.in(to))
+		})
+	})
+	function("extremely", "(to, x *byte, rows int, wide bool)", func() {
+		to, xs, half, one := param("to"), param("x"), constant(0.5), constant(1)
+		overRows(1, func(at cursor) {
+			x := load(at.in(xs))
+			rest := sub(one, x)
+			build.VMOVUPD(choose(compare(x, greater, half), sub(one, mul(add(rest, rest), rest)), mul(add(x, x), x)), at.in(to))
+		})
+	})
 	function("sqrt", "(to, x *byte, rows int, wide bool)", func() {
 		to, x := param("to"), param("x")
 		eachVector(func(at cursor) { build.VMOVUPD(sqrt(load(at.in(x))), at.in(to)) })
@@ -105,8 +120,7 @@ func bell() {
 	function("bell", "(to, x *byte, rows int, wide bool, shape *byte) (untabled bool)", func() {
 		var b fuzzy.Bell
 		var t fuzzy.Powers
-		to, from, shape, table := param("to"), param("x"), param("shape"), build.GP64()
-		build.MOVQ(operand.Mem{Base: shape, Disp: int(unsafe.Offsetof(b.Powers))}, table)
+		to, from, shape, table := param("to"), param("x"), param("shape"), pointer(param("shape"), unsafe.Offsetof(b.Powers))
 		centre, scale := field(shape, unsafe.Offsetof(b.Centre)), field(shape, unsafe.Offsetof(b.Scale))
 		octaves, steps, untabled, one := scratch(), scratch(), zero(), constant(1)
 		lowest, exponentBits, octaveBits := pattern(1023+fuzzy.LowestOctave), pattern(2047), pattern(fuzzy.PowerOctaves-1)

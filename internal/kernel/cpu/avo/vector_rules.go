@@ -94,6 +94,20 @@ func weigh(name string, join formula) {
 	})
 }
 
+func quotient() {
+	function("quotient", "(to, sum, divisor, weight *byte, rows int, wide bool) (faulty bool)", func() {
+		to, sums, divisors, weights := param("to"), param("sum"), param("divisor"), param("weight")
+		underflow, noValue, faulty := constant(fuzzy.Underflow), constant(math.NaN()), zero()
+		overRows(1, func(at cursor) {
+			x, unfired := div(load(at.in(sums)), at.in(divisors)), compare(load(at.in(weights)), less, underflow)
+			difference := sub(x, x) // which is NaN unless x is finite
+			build.VORPD(unless(unfired, compare(difference, unordered, difference)), faulty, faulty)
+			build.VMOVUPD(choose(unfired, noValue, x), at.in(to))
+		})
+		report(faulty, "faulty")
+	})
+}
+
 func bands() {
 	function("bands", "(columns, area, moment *byte, rows int, wide bool, bands []byte)", func() {
 		var b fuzzy.Band
@@ -129,6 +143,33 @@ func addPolynomial(sums, us stripe, base reg.Register, offset uintptr, degree in
 		}
 		build.VADDPD(part, sums[i], sums[i])
 	}
+}
+
+// wedges adds what fuzzy.Wedge.Over gives.
+func wedges() {
+	function("wedges", "(columns, area, moment *byte, rows int, wide bool, wedges []byte)", func() {
+		var w fuzzy.Wedge
+		columns, areas, moments := param("columns"), param("area"), param("moment")
+		none, size, least := zero(), pattern(math.MaxInt64), constant(math.SmallestNonzeroFloat64)
+		half, quarter, sixth := constant(0.5), constant(0.25), constant(1.0/6)
+		overSlice("wedges", unsafe.Sizeof(w), func(wedge reg.Register) {
+			a, b := column(columns, wedge, unsafe.Offsetof(w.A)), column(columns, wedge, unsafe.Offsetof(w.B))
+			overRows(1, func(at cursor) {
+				lead := func(ofA, ofB uintptr) reg.VecVirtual {
+					return sub(mul(field(wedge, ofA), at.in(a)), mul(field(wedge, ofB), at.in(b)))
+				}
+				before, after := lead(unsafe.Offsetof(w.FirstA), unsafe.Offsetof(w.FirstB)), lead(unsafe.Offsetof(w.LastA), unsafe.Offsetof(w.LastB))
+				first, last := higher(before, none), higher(after, none)
+				both, whole := add(first, last), field(wedge, unsafe.Offsetof(w.Width))
+				share := div(both, higher(add(and(before, size), and(after, size)), least))
+				width := mul(share, whole)
+				part := mul(mul(both, half), width)
+				tilt := mul(mul(mul(sub(last, first), whole), width), sub(quarter, mul(share, sixth)))
+				addTo(at.in(areas), part)
+				addTo(at.in(moments), add(mul(part, field(wedge, unsafe.Offsetof(w.Middle))), tilt))
+			})
+		})
+	})
 }
 
 func centre() {

@@ -1,0 +1,71 @@
+package defuzzify
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/stdlib"
+)
+
+// randomTerms lie in a row on 0..10, and the outer ones may reach beyond it.
+func randomTerms(t *testing.T, random *rand.Rand, shapes []string, count int, imply fuzzy.Norm) (terms []Term, source string) {
+	step := 10 / float64(count-1)
+	reach := step * []float64{0.45, 1.5}[random.IntN(2)]
+	about := func(x float64) float64 { return x * (0.9 + 0.2*random.Float64()) }
+	for i := range count {
+		c, name := step*(float64(i)+0.1*random.NormFloat64()), shapes[random.IntN(len(shapes))]
+		flat := []float64{c - about(2*reach), c - about(reach/3), c + about(reach/3), c + about(2*reach)}
+		params := map[string][]float64{
+			"triangle": {flat[0], c, flat[3]}, "trapezoid": flat, "pi_shape": flat, "rectangle": {c - reach, c + reach},
+			"points": {flat[0], 0, c - reach, 0.5, flat[1], 0.5, c, 0.75, flat[3], 0},
+			"gauss":  {c, about(reach)}, "bell": {c, about(reach), about(1.3)}, "cosine": {c, about(4 * reach)},
+		}[name]
+		set, err := stdlib.Shapes.Find(name).New(params)
+		require.NoError(t, err)
+		set.Low, set.High = max(set.Low, 0), min(set.High, 10)
+		terms, source = append(terms, Term{Set: set, Imply: imply, Rules: 1}), source+fmt.Sprint(name, params)
+	}
+	return terms, source
+}
+
+// The levels tie, vanish, and meet the terms' peaks and shelves, as random records seldom make them do.
+func TestTablesAgreeWithTheTracedOutline(t *testing.T) {
+	t.Parallel()
+	straight, smooth := []string{"triangle", "trapezoid", "rectangle", "points"}, []string{"gauss", "bell", "pi_shape", "cosine", "triangle"}
+	random, plans := rand.New(rand.NewPCG(1, 2)), map[string]bool{}
+	for round := range 96 {
+		shapes, tolerance, nearlyOne := straight, 1e-11, 0.999
+		if round&1 == 1 {
+			shapes, tolerance, nearlyOne = smooth, 5e-6, 1-1e-7
+		}
+		imply, reduce := fuzzy.Norm(round>>1&1), []fuzzy.Reduction{fuzzy.Centroid, fuzzy.MeanOfMax, fuzzy.Centroid, fuzzy.SmallestOfMax, fuzzy.Centroid, fuzzy.LargestOfMax}[round>>2%6]
+		terms, source := randomTerms(t, random, shapes, 2+random.IntN(6), imply)
+		table, scratch := Plan(terms, 0, 10, fuzzy.ByMax, reduce)
+		tracks, axis := lay(terms, 0, 10)
+		traced, work := profile(tracks, axis, fuzzy.ByMax, reduce), &fuzzy.Work{}
+		base := &fuzzy.RuleBase{Aggregate: fuzzy.ByMax, Graded: int32(len(terms))}
+		for range terms {
+			base.Options = append(base.Options, fuzzy.Option{Imply: imply})
+		}
+		plans[fmt.Sprintf("%T", table)] = true
+		for range 30 {
+			levels, scale := make([]float64, len(terms)+scratch), []float64{1, 1, 1, 1e-3, 1e-200}[random.IntN(5)]
+			for i := range terms {
+				levels[i] = scale * []float64{random.Float64(), random.Float64(), random.Float64(), 0, 0.5, 0.75, nearlyOne, 1}[random.IntN(8)]
+			}
+			want, got := traced.Defuzzify(base, levels, work), table.Defuzzify(base, levels, work)
+			if !math.IsNaN(want) || !math.IsNaN(got) {
+				assert.InDelta(t, want, got, tolerance, "%T, %v by %v of %s at %v", table, reduce, imply, source, levels[:len(terms)])
+			}
+		}
+	}
+	for _, plan := range []string{"Wedges", "Exposures", "Curves", "Summits"} {
+		assert.True(t, plans["*fuzzy."+plan], "no terms take the plan %s", plan)
+	}
+}

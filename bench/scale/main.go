@@ -2,7 +2,7 @@
 // a small one, a large one, and one of ten times that. It prints each whole process's
 // seconds, and how its CPU time and memory grew with the last step.
 //
-//	cd bench && go run ./scale [-only 'rules: (check|fmt)']
+//	cd bench && go run ./scale [-only 'rules: (check|fmt)'] [-skip 'go build']
 package main
 
 import (
@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,30 +24,42 @@ import (
 
 var (
 	only   = flag.String("only", "", "a regular expression for the rows, as in `subject: job`")
+	skip   = flag.String("skip", "^$", "one for the rows to leave out")
+	limit  = flag.Duration("limit", time.Minute, "after which a job has failed")
 	rounds = flag.Int("rounds", 1, "runs of each job, of which the median counts")
 	seed   = flag.Uint64("seed", 1, "for the inputs")
 	keep   = flag.String("keep", "", "copy the inputs to this new folder")
-	door   = flag.Bool("door", false, "load a model through the Go API, and exit")
+	door   = flag.Bool("door", false, "do one job as a Go program would, and exit")
 )
 
 func main() {
 	flag.Parse()
-	run := func() error { return timing.InWorkshop(timeAll) }
 	if *door {
-		run = func() error { return frontDoor(flag.Arg(0)) }
+		doors[flag.Arg(0)](flag.Args()[1:])
+	} else {
+		must(timing.InWorkshop(timeAll))
 	}
-	if err := run(); err != nil {
+}
+
+// A benchmark has no use for a failure but to report it.
+func must(err error) {
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
 func timeAll(w timing.Workshop) error {
-	wanted, err := regexp.Compile(*only)
+	taken, err := regexp.Compile(*only)
 	if err != nil {
 		return err
 	}
-	fmt.Println("| job | small | large | ten times | CPU growth | MB at ten times | its growth |\n|---|--:|--:|--:|--:|--:|--:|")
-	for _, s := range subjects {
+	skipped, err := regexp.Compile(*skip)
+	if err != nil {
+		return err
+	}
+	wanted := func(row string) bool { return taken.MatchString(row) && !skipped.MatchString(row) }
+	fmt.Println("| job | small | large | ten times | its CPU seconds | their growth | its MB | their growth |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+	for _, s := range slices.Concat(subjects, decisions, shared, learning) {
 		err = errors.Join(err, s.time(w, wanted))
 	}
 	if *keep != "" {
@@ -55,40 +68,47 @@ func timeAll(w timing.Workshop) error {
 	return err
 }
 
-func (s subject) time(w timing.Workshop, wanted *regexp.Regexp) error {
-	var folders []string
-	for _, j := range s.jobs {
-		if !wanted.MatchString(s.name + ": " + j.name) {
-			continue
-		}
-		if folders == nil {
-			var err error
-			if folders, err = s.prepare(w); err != nil {
-				return err
-			}
-			fmt.Printf("| **%s** | **%d** | **%d** | **%d** | | | |\n", s.name, s.small, s.large, 10*s.large)
-		}
-		var costs []cost
-		for _, folder := range folders {
-			c, err := measure(w, folder, j.command, *rounds)
-			if err != nil {
-				return err
-			}
-			costs = append(costs, c)
-		}
-		small, large, tenfold := costs[0], costs[1], costs[2]
-		fmt.Printf("| %s | %.3f | %.3f | %.3f | %.1f× | %.0f | %.1f× |\n",
-			j.name, small.seconds, large.seconds, tenfold.seconds, tenfold.cpu/large.cpu, tenfold.megabytes, tenfold.megabytes/large.megabytes)
+func (s subject) time(w timing.Workshop, wanted func(row string) bool) (failures error) {
+	jobs := slices.DeleteFunc(slices.Clone(s.jobs), func(j job) bool { return !wanted(s.name + ": " + j.name) })
+	if len(jobs) == 0 {
+		return nil
 	}
+	folders, err := s.prepare(w)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("| **%s** | **%d** | **%d** | **%d** | | | | |\n", s.name, s.small, s.large, 10*s.large)
+	for _, j := range jobs {
+		failures = errors.Join(failures, j.time(w, folders))
+	}
+	return failures
+}
+
+func (j job) time(w timing.Workshop, folders []string) error {
+	var costs []cost
+	for _, folder := range folders {
+		c, err := measure(w, folder, j.command, *rounds)
+		if err != nil {
+			return err
+		}
+		costs = append(costs, c)
+	}
+	small, large, tenfold := costs[0], costs[1], costs[2]
+	fmt.Printf("| %s | %.3f | %.3f | %.3f | %.2f | %.1f× | %.0f | %.1f× |\n",
+		j.name, small.seconds, large.seconds, tenfold.seconds, tenfold.cpu, tenfold.cpu/large.cpu, tenfold.megabytes, tenfold.megabytes/large.megabytes)
 	return nil
 }
 
 // prepare returns a folder of inputs for each size.
 func (s subject) prepare(w timing.Workshop) (folders []string, err error) {
 	for _, size := range []int{s.small, s.large, 10 * s.large} {
-		folder := fmt.Sprint(strings.Fields(s.name)[0], size)
-		for name, text := range s.files(rand.New(rand.NewPCG(*seed, 9)), size) {
-			if err := w.Write(folder+"/"+name, text); err != nil {
+		folder := fmt.Sprint(strings.ReplaceAll(s.name, " ", "_"), size)
+		inputs := s.files(rand.New(rand.NewPCG(*seed, 9)), size)
+		if model, ok := inputs["model.fzr"]; ok {
+			inputs["editor.rpc"] = editing(model)
+		}
+		for name, text := range inputs {
+			if err := w.Write(folder+"/"+name, strings.Replace(text, "generated/FOLDER", "generated/"+folder, 1)); err != nil {
 				return nil, err
 			}
 		}
@@ -114,7 +134,7 @@ func measure(w timing.Workshop, folder, command string, rounds int) (cost, error
 	var seconds, cpu, megabytes []float64
 	for range rounds {
 		var stderr bytes.Buffer
-		cmd := exec.Command("/usr/bin/time", "-f", "%M", "sh", "-c", strings.Replace(command, "door ", self+" -door ", 1))
+		cmd := exec.Command("/usr/bin/time", "-f", "%M", "timeout", "--kill-after=1", fmt.Sprint(limit.Seconds()), "sh", "-c", strings.Replace(command, "door ", self+" -door ", 1))
 		cmd.Dir, cmd.Stderr, cmd.Env = w.Path(folder), &stderr, append(os.Environ(), "PATH="+w.Dir+":"+os.Getenv("PATH"))
 		start := time.Now()
 		if err := cmd.Run(); err != nil {

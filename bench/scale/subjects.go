@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-
-	"github.com/fzr-lang/fzr"
 )
 
 // A subject is one way in which inputs grow.
@@ -31,16 +29,27 @@ var modelJobs = []job{
 	{"explain", "fzr explain model.fzr one.jsonl"},
 	{"show", "fzr show model.fzr"},
 	{"REPL, five edits", `for i in 1 2 3 4 5; do echo "output extra$i = $i"; done | fzr repl model.fzr`},
-	{"Load from Go", "door model.fzr"},
+	{"editor, seven requests", "fzr lsp < editor.rpc"},
+	{"Load from Go", "door load model.fzr"},
+	{"test --cover", "fzr test --cover model.fzr one.jsonl"},
+	{"diff on a record", "fzr diff model.fzr model.fzr one.jsonl"},
 	{"build", "fzr build model.fzr -o model"},
 	{"go build of that", `echo "package model; const _ = $$" > model/fresh.go; go build ./model; rm model/fresh.go`},
 }
 
+// plainJobs are for a model without facts or engines.
+var plainJobs = append(slices.Clip(modelJobs), job{"diff with itself", "fzr diff model.fzr model.fzr"})
+
+var toC = job{"build to C", "fzr build model.fzr --target c -o c"}
+
+// failing is for a command whose answer is no, and which so exits with 1.
+func failing(command string) string { return command + "; test $? = 1" }
+
 var subjects = []subject{
-	{name: "rules", small: 20, large: 2_000, files: rules, setUp: []string{"fzr convert model.fzr -o model.fll"}, jobs: append(slices.Clone(modelJobs),
+	{name: "rules", small: 20, large: 2_000, files: rules, setUp: []string{"fzr convert model.fzr -o model.fll"}, jobs: append(slices.Clip(plainJobs), toC,
 		job{"convert to .fcl", "fzr convert model.fzr -o model.fcl"}, job{"run of .fll", "fzr run model.fll one.jsonl"},
 		job{"train on 500 rows", "fzr train model.fzr data.csv -o trained.fzr --epochs 3"})},
-	{name: "variables in a chain", small: 5, large: 300, files: chain, jobs: modelJobs},
+	{name: "variables in a chain", small: 5, large: 300, files: chain, jobs: append(slices.Clip(plainJobs), toC)},
 	{name: "used models", small: 2, large: 50, files: uses, jobs: modelJobs},
 	{name: "rows", small: 100, large: 50_000, files: rows, jobs: []job{
 		{"run, CSV", "fzr run model.fzr data.csv"},
@@ -89,11 +98,6 @@ var subjects = []subject{
 		{"explain", "fzr explain model.fzr data.jsonl"},
 		{"build", "fzr build model.fzr -o model"},
 	}},
-}
-
-func frontDoor(path string) error {
-	_, err := fzr.Load(path)
-	return err
 }
 
 // lines joins n of them.

@@ -22,6 +22,13 @@ type batch struct {
 	done   sync.WaitGroup
 }
 
+// newBatch makes room at once, since growing to it would touch five times the memory.
+func newBatch(source *lang.Source) *batch {
+	const bytesPerToken, tokensPerJob, lastJob = 3, 12, 64
+	tokens := min(batchTokens+lastJob, len(source.Text)/bytesPerToken)
+	return &batch{jobs: make([]job, 0, tokens/tokensPerJob), tokens: make([]lexer.Token, 0, tokens), reader: reader{source: source}}
+}
+
 func (b *batch) run() {
 	for i := range b.jobs {
 		if b.jobs[i].tokens != nil {
@@ -51,7 +58,7 @@ func (q *queue) add(j *job) {
 	}
 	b.done.Go(b.run)
 	if q.working = append(q.working, b); len(q.working) < min(2*runtime.GOMAXPROCS(0), maxBatches) {
-		q.filling = &batch{reader: reader{source: b.reader.source}}
+		q.filling = newBatch(b.reader.source)
 		return
 	}
 	q.filling, q.working = q.working[0], q.working[1:]

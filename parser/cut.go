@@ -25,7 +25,7 @@ type cutter struct {
 }
 
 func newCutter(source *lang.Source) *cutter {
-	c := &cutter{scanner: scanner{source: source, line: 1}, queue: queue{filling: &batch{reader: reader{source: source}}}}
+	c := &cutter{scanner: scanner{source: source, line: 1}, queue: queue{filling: newBatch(source)}}
 	c.advance()
 	return c
 }

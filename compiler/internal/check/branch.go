@@ -67,6 +67,21 @@ func (c *Checker) addBranch(syntax *lang.Rule, before lang.Statement, ch *chain,
 	c.Model.Rules = append(c.Model.Rules, r.Rule)
 }
 
+// leastOf shares each step with the lists that start alike, so that a chain costs no more than its branches.
+func (c *Checker) leastOf(slots []plan.Slot) plan.Slot {
+	least := slots[0]
+	for _, slot := range slots[1:] {
+		pair := [2]plan.Slot{least, slot}
+		next, known := c.leasts[pair]
+		if !known {
+			next = c.Store("", c.topGroup.join(pair[:]))
+			c.leasts[pair] = next
+		}
+		least = next
+	}
+	return least
+}
+
 // capByDenials makes a branch fire to the lesser of its condition and its denials, in a group whose and is not min.
 func (c *Checker) capByDenials(r *rule, conditions []plan.Condition) []plan.Condition {
 	denials := len(r.Passed)
@@ -74,7 +89,7 @@ func (c *Checker) capByDenials(r *rule, conditions []plan.Condition) []plan.Cond
 		return conditions
 	}
 	slots := (&rule{Rule: &plan.Rule{Conditions: conditions}}).degrees()
-	degree := c.topGroup.join(slots[:denials])
+	var degree plan.Expr = c.leastOf(slots[:denials])
 	if len(slots) > denials {
 		degree = plan.Apply(op.Min, degree, r.group.join(slots[denials:]))
 	}

@@ -54,8 +54,11 @@ type Checker struct {
 	defining    []string                // the chain of names whose definitions are under way
 	exactSlots  map[plan.Slot]plan.Slot // for a variable that may hold only a lower bound, its exact degree
 	topGroup    *group
-	faultyRules []*rule                     // rules with a faulty conclusion
-	conditions  map[conditionKey]condition  // rules share them
+	faultyRules []*rule                    // rules with a faulty conclusion
+	conditions  map[conditionKey]condition // rules share them
+	denials     map[lang.Expr]condition    // the same for those of a chain, which need no spelling
+	leasts      map[[2]plan.Slot]plan.Slot // the min of two degrees, which the branches of a chain share
+	byEngines   []*plan.Variable
 	operations  map[plan.Slot]*plan.Operate // by the slots that they fill
 	operated    map[string]plan.Slot        // the results that any expression may share
 	prepared    map[string]*text.Pattern
@@ -74,6 +77,7 @@ func New(engines Engines) *Checker {
 		Model: &plan.Model{One: -1, Named: map[string]*plan.Variable{}}, Variables: map[string]*Variable{}, Relations: map[string]*Relation{},
 		engines: engines, gathered: map[plan.Slot]bool{}, exactSlots: map[plan.Slot]plan.Slot{},
 		asked: map[string][]*plan.Relation{}, windows: map[string]Operand{}, lineages: map[lineageKey]*lineage{}, topGroup: newGroup(nil), conditions: map[conditionKey]condition{},
+		denials: map[lang.Expr]condition{}, leasts: map[[2]plan.Slot]plan.Slot{},
 		operations: map[plan.Slot]*plan.Operate{}, operated: map[string]plan.Slot{}, prepared: map[string]*text.Pattern{}, zones: map[string]*clock.Zone{},
 	}
 }

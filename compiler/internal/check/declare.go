@@ -57,6 +57,9 @@ func (c *Checker) DeclareVariable(declaration *lang.Variable) {
 		c.Variables[v.Name], c.Model.Named[v.Name] = v, v.Variable
 		c.Record.Refer(name, v.Variable)
 		c.Model.Variables = append(c.Model.Variables, v.Variable)
+		if _, byEngine := declaration.Value.(*lang.Engine); byEngine {
+			c.byEngines = append(c.byEngines, v.Variable)
+		}
 		switch declaration.Role {
 		case lang.Input:
 			c.Model.Inputs = append(c.Model.Inputs, v.Variable)

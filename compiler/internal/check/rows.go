@@ -12,6 +12,9 @@ import (
 // maxFactors bounds a table's width, so that one long rule does not pad them all.
 const maxFactors = 8
 
+// fewDenials stay in their rule's row.
+const fewDenials = 2
+
 // A row is a rule in the table of one variable.
 type row struct {
 	writer
@@ -140,6 +143,9 @@ func (c *Checker) factors(r row, hedgeNow, keepBounds bool) (slots []plan.Slot, 
 	}
 	if r.rule.Syntax.Override {
 		slots = []plan.Slot{c.Store("", plan.Apply(op.Decisive, joined(slots)))}
+	}
+	if denials := len(r.rule.Passed); denials > fewDenials && len(slots) >= denials && r.rule.group.and == c.topGroup.and {
+		slots = slices.Replace(slots, 0, denials, c.leastOf(slots[:denials]))
 	}
 	firingSoFar := func() plan.Expr {
 		if weight == 1 {

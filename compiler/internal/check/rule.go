@@ -184,19 +184,31 @@ func (c *Checker) lowerConditions(r *rule) {
 	conditions := make([]plan.Condition, len(operands))
 	in, guarded := scope{group: r.group}, 0
 	for i, syntax := range operands {
-		part, known := c.conditions[keyOf(syntax, r.group)]
+		part, known := c.sharedCondition(syntax, r.group, i < len(r.Passed))
 		if !known {
 			for ; guarded < i; guarded++ {
 				in = c.where(in, plan.Apply(op.Greater, conditions[guarded].Degree, plan.Const(0)))
 			}
 			part = c.ruleCondition(syntax, in)
-		} else if c.Record != nil {
-			c.recordRepeated(syntax)
 		}
 		part.Syntax = syntax
 		conditions[i], r.Ring = part.Condition, max(r.Ring, part.ring+1)
 	}
 	r.Conditions, r.state = c.capByDenials(r, conditions), Done
+}
+
+// sharedCondition finds a condition that another rule has. Each later branch of a chain has the very same denials.
+func (c *Checker) sharedCondition(syntax lang.Expr, in *group, isDenial bool) (part condition, known bool) {
+	if part, known = c.denials[syntax]; known {
+		return part, true
+	}
+	if part, known = c.conditions[keyOf(syntax, in)]; known && c.Record != nil {
+		c.recordRepeated(syntax)
+	}
+	if known && isDenial {
+		c.denials[syntax] = part
+	}
+	return part, known
 }
 
 // ruleCondition lowers a condition, and keeps it for other rules unless it depends on those before it.

@@ -50,7 +50,7 @@ func (c *Checker) refuseUndecided(v *Variable) {
 // mayBeUndecided reports whether there is an incomplete relation or a search so far.
 func (c *Checker) mayBeUndecided() bool {
 	return slices.ContainsFunc(c.numbered, func(r *Relation) bool { return r.MayBeAbsent }) ||
-		slices.ContainsFunc(c.Model.Variables, func(v *plan.Variable) bool { return slices.ContainsFunc(v.Attributes, isProved) })
+		slices.ContainsFunc(c.byEngines, func(v *plan.Variable) bool { return slices.ContainsFunc(v.Attributes, isProved) })
 }
 
 func isProved(a plan.Attribute) bool { return a.Name == "proved" }

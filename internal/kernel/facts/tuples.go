@@ -11,6 +11,7 @@ const (
 // Tuples numbers distinct rows of one width, in the order of their coming. Its
 // zero value is ready once Reset has given it a width.
 type Tuples struct {
+	Sparse       bool // it is one of very many, and so can afford no room for each cell
 	width, count int
 	chunks       [][]Cell
 
@@ -22,7 +23,7 @@ type Tuples struct {
 
 // Reset empties t, in time that follows what it held.
 func (t *Tuples) Reset(width int) {
-	for i := 0; t.width == 1 && i < t.count; i++ {
+	for i := 0; t.goesByCell() && i < t.count; i++ {
 		t.byCell[t.Row(i)[0]] = 0
 	}
 	t.slots = t.slots.emptied(t.hashed)
@@ -32,6 +33,8 @@ func (t *Tuples) Reset(width int) {
 	}
 	t.width, t.count, t.hashed = width, 0, 0
 }
+
+func (t *Tuples) goesByCell() bool { return t.width == 1 && !t.Sparse }
 
 // Len is the number of rows.
 func (t *Tuples) Len() int { return t.count }
@@ -44,7 +47,7 @@ func (t *Tuples) Row(i int) []Cell {
 
 // Find returns a row's number, or −1.
 func (t *Tuples) Find(row []Cell) int {
-	if t.width == 1 {
+	if t.goesByCell() {
 		return t.findCell(row[0])
 	}
 	return int(uint32(*t.slot(row, hash(row)))) - 1
@@ -59,7 +62,7 @@ func (t *Tuples) findCell(c Cell) int {
 
 // Intern returns a row's number, and whether the row is new.
 func (t *Tuples) Intern(row []Cell) (int, bool) {
-	if t.width == 1 {
+	if t.goesByCell() {
 		if i := t.findCell(row[0]); i >= 0 {
 			return i, false
 		}

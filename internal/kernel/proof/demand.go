@@ -2,6 +2,7 @@ package proof
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
@@ -32,12 +33,16 @@ type derivative struct {
 	cells  []facts.Cell
 	vague  []int // computed registers, which no goal is told, since it might compute more without end
 	degree float64
+	rank   float64 // of the min or max that it concludes, if that waits for better ones; or -Inf
 	turn   int
 }
 
-// before puts the highest degree first, and then the oldest, so that proofs are short.
+// before puts the highest degree first, then the best value, and then the oldest, so that proofs are short.
 func (d derivative) before(other derivative) bool {
-	return d.degree > other.degree || d.degree == other.degree && d.turn < other.turn
+	if d.degree != other.degree {
+		return d.degree > other.degree
+	}
+	return d.rank < other.rank || d.rank == other.rank && d.turn < other.turn
 }
 
 // A solver finds all answers of a goal, and of the goals that it leads to.
@@ -47,6 +52,9 @@ type solver struct {
 	opened  []*goal
 	pending facts.Heap[derivative]
 	turns   int
+	// The best value comes first, as in Dijkstra's search, until one is bettered after all.
+	// From there on that order could take exponential time.
+	unranked bool
 }
 
 func goalKey(relation int, wanted []facts.Cell) string {
@@ -129,7 +137,7 @@ func (s *solver) open(relation int, wanted []facts.Cell) *goal {
 	if s.goals[key] != nil {
 		return s.goals[key]
 	}
-	g := &goal{relation: relation}
+	g := &goal{relation: relation, answers: facts.Tuples{Sparse: true}, keys: facts.Tuples{Sparse: true}}
 	g.answers.Reset(len(wanted))
 	g.keys.Reset(len(wanted) - 1)
 	for column, cell := range wanted {
@@ -147,8 +155,25 @@ func (s *solver) open(relation int, wanted []facts.Cell) *goal {
 
 func (s *solver) push(d derivative) {
 	s.turns++
-	d.turn = s.turns
+	d.turn, d.rank = s.turns, math.Inf(-1)
+	if rows := &s.DB.Relations[d.goal.relation]; len(d.left) == 0 && rows.Keeps() != facts.KeepsAll && !s.unranked {
+		row := s.Program.Clauses[d.clause].Head.wanted(d.cells)
+		if value := s.DB.Value(row[len(row)-1]); value.IsNumber {
+			d.rank = value.Number * float64(rows.Keeps())
+		}
+	}
 	s.pending.Push(d)
+}
+
+// unrank lets the pending derivatives go by their age alone.
+func (s *solver) unrank() {
+	ranked := s.pending
+	s.pending, s.unranked = facts.Heap[derivative]{Before: derivative.before}, true
+	for ranked.Len() > 0 {
+		d := ranked.Pop()
+		d.rank = math.Inf(-1)
+		s.pending.Push(d)
+	}
 }
 
 // pass takes a derivative past its next literal, if that holds with a fact or a condition of some degree.
@@ -238,6 +263,9 @@ func (s *solver) conclude(d derivative) {
 	i, isNew := g.answers.Intern(row)
 	if isNew {
 		g.degrees = append(g.degrees, 0)
+	}
+	if len(g.best) > 0 && g.answers.Len() > len(g.best) && !s.unranked {
+		s.unrank()
 	}
 	if d.degree <= g.degrees[i] {
 		return

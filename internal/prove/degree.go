@@ -158,8 +158,9 @@ type (
 	wins      float64
 )
 
-// candidates visits the indices that fuzzy.Strongest may return.
-func (e *evaluator) candidates(args []Node, visit func(index float64)) (dims dimSet, mayBeNone bool) {
+// candidates returns a test for the indices that fuzzy.Strongest may return. It takes time for each
+// earlier degree, so its callers ask no more than they must.
+func (e *evaluator) candidates(args []Node) (mayWin func(index int) bool, dims dimSet, mayBeNone bool) {
 	top := 0.0
 	for _, arg := range args {
 		if x := &e.values[arg]; !x.NaN {
@@ -167,29 +168,42 @@ func (e *evaluator) candidates(args []Node, visit func(index float64)) (dims dim
 		}
 	}
 	contends := func(arg Node) bool { return e.values[arg].Hi > 0 && e.values[arg].Hi*(1+value.Tie) >= top }
-	for i, arg := range args {
-		if !contends(arg) {
-			continue
-		}
-		dims |= e.values[arg].dims
-		if !slices.ContainsFunc(args[:i], func(earlier Node) bool { return e.atMost(arg, earlier, 6) }) {
-			visit(float64(i))
+	for _, arg := range args {
+		if contends(arg) {
+			dims |= e.values[arg].dims
 		}
 	}
-	return dims, top == 0
+	return func(i int) bool {
+		return contends(args[i]) && !slices.ContainsFunc(args[:i], func(earlier Node) bool { return e.atMost(args[i], earlier, 6) })
+	}, dims, top == 0
 }
 
 func (strongest) bound(e *evaluator, args []Node) bounded {
+	mayWin, dims, none := e.candidates(args)
+	first, last := 0, len(args)-1
+	for first <= last && !mayWin(first) {
+		first++
+	}
+	for first < last && !mayWin(last) {
+		last--
+	}
 	result := interval.Empty
-	dims, none := e.candidates(args, func(index float64) { result = result.Hull(interval.Point(index)) })
+	if first <= last {
+		result = interval.Of(float64(first), float64(last))
+	}
 	return bounded{span: result.OrNaN(none), dims: dims}
 }
 
 func (w wins) bound(e *evaluator, args []Node) bounded {
+	mayWin, dims, none := e.candidates(args)
 	var mayFail, mayHold bool
-	dims, none := e.candidates(args, func(index float64) {
-		mayFail, mayHold = mayFail || index != float64(w), mayHold || index == float64(w)
-	})
+	for i := range args {
+		if float64(i) == float64(w) {
+			mayHold = mayWin(i)
+		} else {
+			mayFail = mayFail || mayWin(i)
+		}
+	}
 	return bounded{span: interval.Truth(mayFail, mayHold).OrNaN(none), dims: dims}
 }
 

@@ -193,6 +193,9 @@ func (c *comparison) output(ctx context.Context, v, other *plan.Variable) Differ
 			if v.Kind == plan.Category {
 				y[i] = g.renumbered(y[i], other.Elements, v.Elements)
 			}
+			if x[i] == y[i] {
+				continue
+			}
 			if parts = append(parts, g.Apply(op.Unequal, g.Apply(op.Missing, x[i]), g.Apply(op.Missing, y[i]))); !isNumber {
 				parts = append(parts, g.Apply(op.Otherwise, g.Apply(op.Unequal, x[i], y[i]), g.Const(0)))
 			}

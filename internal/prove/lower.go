@@ -21,12 +21,13 @@ import (
 type Prover struct {
 	Model *plan.Model // with the steps of its promises
 
-	program  func() *runtime.Program
-	writers  map[plan.Slot]plan.Step
-	owners   map[plan.Slot]*plan.Variable // of each Given cell, and of the middle of a fuzzy number
-	accepted map[plan.Slot]span           // in a record that is not refused
-	memories map[plan.Slot]plan.Slot      // from Previous to Current
-	previous map[plan.Slot]span
+	neverRefuses func() bool
+	program      func() *runtime.Program
+	writers      map[plan.Slot]plan.Step
+	owners       map[plan.Slot]*plan.Variable // of each Given cell, and of the middle of a fuzzy number
+	accepted     map[plan.Slot]span           // in a record that is not refused
+	memories     map[plan.Slot]plan.Slot      // from Previous to Current
+	previous     map[plan.Slot]span
 }
 
 // New prepares a model for the prover.
@@ -37,6 +38,7 @@ func New(model *plan.Model) *Prover {
 		writers: map[plan.Slot]plan.Step{}, owners: map[plan.Slot]*plan.Variable{}, accepted: map[plan.Slot]span{},
 		memories: map[plan.Slot]plan.Slot{}, previous: map[plan.Slot]span{},
 	}
+	p.neverRefuses = sync.OnceValue(p.provesNoRefusal)
 	for _, v := range slices.Concat(m.Inputs, m.Variables) {
 		for cell := range plan.Slot(v.Cells()) {
 			if p.owners[v.Given+cell] == nil {

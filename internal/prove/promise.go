@@ -19,6 +19,9 @@ import (
 // DefaultBoxes is the budget of one claim, where the caller has no other.
 const DefaultBoxes = 1_000_000
 
+// glance is the boxes of a question that is worth only a short search.
+const glance = 2000
+
 // rounding is the tolerance of a claim about numbers that states none, as in a test.
 const rounding = 1e-9
 
@@ -82,16 +85,26 @@ func (p *Prover) Prove(ctx context.Context, promise *plan.Promise, boxes int) Re
 			return result
 		}
 	}
-	if decide(nil, (*attempt).poseRefusal) || result.Verdict != Proved {
+	if !p.neverRefuses() && decide(nil, (*attempt).poseRefusal) || result.Verdict != Proved {
 		return result
 	}
-	const glance = 2000
 	if _, answer := p.pursue(ctx, attempt{promise: promise, machine: machine}, min(boxes, glance), (*attempt).poseConditions); answer.Closed {
 		result.Verdict, result.Reason = Undecided, "no record within the declared ranges meets its conditions"
 		return result
 	}
 	result.Reason = p.describeProof(&result, free)
 	return result
+}
+
+// provesNoRefusal tries to settle for many promises at once what each would ask of the whole model.
+func (p *Prover) provesNoRefusal() bool {
+	const many = 8
+	if len(p.Model.Promises) < many {
+		return false
+	}
+	ctx := context.Background()
+	a, answer := p.pursue(ctx, attempt{promise: &plan.Promise{}, machine: p.NewMachine(ctx)}, glance, (*attempt).poseRefusal)
+	return answer.Closed && !a.Graph.nodes[a.Excess].free // a proof names its free values
 }
 
 // pursue asks a question with cuts and without, since each finds claims easy that the other finds hard.

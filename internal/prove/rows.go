@@ -14,23 +14,31 @@ const pairsPerUnit = 8
 
 // Overlap finds a record that is refused because two rows of a unique table hold.
 func (s *Survey) Overlap(step *plan.Decide) (*Trial, *value.Fault) {
-	for i := 0; step.Unique && i < len(step.Rows) && s.left > 0; i++ {
-		s.left -= i / pairsPerUnit
-		for j := range i {
-			if !mayMeet(step.Rows[i].Tests, step.Rows[j].Tests) {
-				continue
-			}
-			trial, fault := s.refusal(step, step.Index.Name, "rows", func(a *attempt) {
-				first, _ := a.Row(step, j)
-				second, _ := a.Row(step, i)
-				a.Excess = a.Graph.fold(op.Min, first, second)
-			})
-			if trial != nil {
-				return trial, fault
+	if !step.Unique {
+		return nil, nil
+	}
+	for _, group := range rivals(step) {
+		for n := 0; n < len(group) && s.left > 0; n++ {
+			s.left -= n / pairsPerUnit
+			for _, earlier := range group[:n] {
+				if trial, fault := s.bothHold(step, earlier, group[n]); trial != nil {
+					return trial, fault
+				}
 			}
 		}
 	}
 	return nil, nil
+}
+
+func (s *Survey) bothHold(step *plan.Decide, row, other int) (*Trial, *value.Fault) {
+	if !mayMeet(step.Rows[row].Tests, step.Rows[other].Tests) {
+		return nil, nil
+	}
+	return s.refusal(step, step.Index.Name, "rows", func(a *attempt) {
+		first, _ := a.Row(step, row)
+		second, _ := a.Row(step, other)
+		a.Excess = a.Graph.fold(op.Min, first, second)
+	})
 }
 
 // Failure finds a record that fails a check, such as that of a unique table with fuzzy cells.

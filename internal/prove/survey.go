@@ -214,7 +214,7 @@ func (s *Survey) Refuted() (list []Result) {
 
 // sparsest guesses where no rule fires. It fixes one dimension after another, where the fewest
 // rules are left. So it walks straight to a cell that is missing from a grid too large to search.
-func (f *Frame) sparsest(base *fuzzy.RuleBase) func(Box) Point {
+func (s *Survey) sparsest(f *Frame, base *fuzzy.RuleBase) func(Box) Point {
 	var rules [][]Node
 	for _, table := range base.Rules {
 		for row := range slices.Chunk(table.Rows, table.Width) {
@@ -234,6 +234,7 @@ func (f *Frame) sparsest(base *fuzzy.RuleBase) func(Box) Point {
 		}
 		const work = 2_000_000
 		left := work
+		defer func() { s.left -= work - left }()
 		for _, d := range g.Dims {
 			probes, fewest, perProbe := d.probes(box[d.index]), math.MaxInt, 1+len(e.order)+len(live)/8
 			point[d.index] = probes[0]

@@ -24,7 +24,7 @@ func (s *Survey) Gap(v *plan.Variable) *Trial {
 	return s.find(func(visit func(plan.Slot)) { visit(v.Value) }, func(a *attempt) {
 		g := a.Graph
 		if a.Excess = g.needing(a.Slot(v.Value), g.Const(0)); v.Infer != nil {
-			a.Seek = a.sparsest(v.Infer.RuleBase)
+			a.Seek = s.sparsest(a.Frame, v.Infer.RuleBase)
 		}
 		for _, d := range g.Dims {
 			d.Range.NaN = d.Range.NaN && (d.Kind != Input || !isNeeded(a.owners[a.cells[d]]))
@@ -131,7 +131,7 @@ func (s *Survey) Leap(v *plan.Variable) *Leap {
 	}
 	trial := s.find(v.Infer.Reads, func(a *attempt) {
 		g, in := a.Graph, a.infer(v.Infer)
-		a.Excess, a.Seek = g.When(in.fires(slices.Concat(in.overrides, in.rules)), g.Const(0), g.Const(math.NaN())), a.sparsest(in.base)
+		a.Excess, a.Seek = g.When(in.fires(slices.Concat(in.overrides, in.rules)), g.Const(0), g.Const(math.NaN())), s.sparsest(a.Frame, in.base)
 		moving = nil
 		for _, d := range g.Dims {
 			if input := a.owners[a.cells[d]]; d.Kind == Input && input.Kind == plan.Number {

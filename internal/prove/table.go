@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -46,10 +47,68 @@ func (f *Frame) decide(step *plan.Decide, slot plan.Slot) Node {
 
 // overlaps is 1 where two rows hold.
 func (f *Frame) overlaps(step *plan.Decide) Node {
-	var rows []Node
-	for row := range step.Rows {
-		holds, _ := f.Row(step, row)
-		rows = append(rows, holds)
+	g := f.Graph
+	var ways []Node
+	for _, group := range rivals(step) {
+		var rows []Node
+		for _, row := range group {
+			holds, _ := f.Row(step, row)
+			rows = append(rows, holds)
+		}
+		ways = append(ways, g.Apply(op.Greater, g.fold(op.Add, rows...), g.Const(1)))
 	}
-	return f.Graph.Apply(op.Greater, f.Graph.fold(op.Add, rows...), f.Graph.Const(1))
+	return g.fold(op.Max, ways...)
+}
+
+// rivals returns groups of a table's rows, so that any two which can both hold are in one. It parts
+// the rows at the gaps in one column after another, which leaves none of a table that is laid out as a grid.
+func rivals(step *plan.Decide) [][]int {
+	all := make([]int, len(step.Rows))
+	for row := range all {
+		all[row] = row
+	}
+	groups, hulls := [][]int{all}, make([]plan.Stretch, len(all))
+	const mostRounds = 4 // each may part off as little as one row
+	for round, parted := 0, true; parted && round < mostRounds; round++ {
+		parted = false
+		for column := range step.Columns {
+			var parts [][]int
+			for _, group := range groups {
+				for _, row := range group {
+					hulls[row] = hullOf(step.Rows[row].Tests, column)
+				}
+				pieces := atGaps(group, hulls)
+				parts, parted = append(parts, pieces...), parted || len(pieces) > 1
+			}
+			groups = slices.DeleteFunc(parts, func(group []int) bool { return len(group) < 2 })
+		}
+	}
+	for _, group := range groups {
+		slices.Sort(group)
+	}
+	slices.SortFunc(groups, slices.Compare)
+	return groups
+}
+
+// hullOf holds all that a row lets pass in a column.
+func hullOf(tests []plan.TableTest, column int) plan.Stretch {
+	for _, test := range tests {
+		if last := len(test.Stretches) - 1; test.Column == column && last >= 0 {
+			return plan.Stretch{Low: test.Stretches[0].Low, High: test.Stretches[last].High}
+		}
+	}
+	return plan.Stretch{Low: math.Inf(-1), High: math.Inf(1)}
+}
+
+// atGaps parts some rows wherever none of their hulls reaches across.
+func atGaps(rows []int, hulls []plan.Stretch) (parts [][]int) {
+	slices.SortFunc(rows, func(a, b int) int { return cmp.Compare(hulls[a].Low, hulls[b].Low) })
+	from, reach := 0, math.Inf(-1)
+	for i, row := range rows {
+		if i > 0 && hulls[row].Low >= reach {
+			parts, from = append(parts, rows[from:i]), i
+		}
+		reach = max(reach, hulls[row].High)
+	}
+	return append(parts, rows[from:])
 }

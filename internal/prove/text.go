@@ -85,9 +85,9 @@ func (f *Frame) operate(step *plan.Operate) Node {
 		case step.Op.Row().Go == "text.Length":
 			values, whole = interval.Of(0, 1<<40), true
 		}
-		key := fmt.Sprintf("%d %v %p", step.Op, args, step.Prepared)
-		if part, ok := step.Prepared.(*text.Part); ok {
-			key = fmt.Sprintf("%d %v %#v", step.Op, args, *part)
+		key := fmt.Sprintf("%d %v %#v", step.Op, args, step.Prepared) // by its content, so that two versions share it
+		if pattern, ok := step.Prepared.(*text.Pattern); ok {
+			key = fmt.Sprintf("%d %v %q", step.Op, args, pattern.Regexp)
 		}
 		result = f.opaque(step, key, values.OrNaN(step.Op.MayFail() && (step.Subject == "" || f.refusing)), whole)
 	}

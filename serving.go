@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/fzr-lang/fzr/internal/data"
 	"github.com/fzr-lang/fzr/internal/train"
 	"github.com/fzr-lang/fzr/lang"
 	"github.com/fzr-lang/fzr/runtime"
@@ -40,7 +41,7 @@ func (m *Model) CheckTrained() error { return train.CheckTrained(m.program.Model
 
 // StepJSON is Step in the form of EvalJSON. A long deduction or search stops once the context is done.
 func (s *Session) StepJSON(ctx context.Context, object []byte) ([]byte, error) {
-	s.machine.Options.Context = ctx
+	s.machine.Options.Context, s.state = ctx, nil // the table lends one series at a time
 	defer func() { s.machine.Options.Context = nil }()
 	row := s.machine.ParseObject(string(object))
 	if err := s.machine.Evaluate(row, s.machine.Run); err != nil {
@@ -66,10 +67,19 @@ func (m *Model) EvalJSONContext(ctx context.Context, object []byte) ([]byte, err
 }
 
 // ExplainJSON is Explain for one JSON object, and stops as StepJSON does.
-func (s *Session) ExplainJSON(ctx context.Context, object []byte) (why Explanation, err error) {
-	s.machine.Options.Context = ctx
+func (s *Session) ExplainJSON(ctx context.Context, object []byte) (Explanation, error) {
+	return s.explainJSON(ctx, object, s.machine.Evaluate)
+}
+
+// PreviewJSON is ExplainJSON, but the session neither remembers the record nor learns from it.
+func (s *Session) PreviewJSON(ctx context.Context, object []byte) (Explanation, error) {
+	return s.explainJSON(ctx, object, s.machine.Preview)
+}
+
+func (s *Session) explainJSON(ctx context.Context, object []byte, take func(*data.Record, func(runtime.State) error) error) (why Explanation, err error) {
+	s.machine.Options.Context, s.state = ctx, nil
 	defer func() { s.machine.Options.Context = nil }()
-	err = s.machine.Evaluate(s.machine.ParseObject(string(object)), func(state runtime.State) (err error) {
+	err = take(s.machine.ParseObject(string(object)), func(state runtime.State) (err error) {
 		why, err = s.machine.Explain(state)
 		return err
 	})

@@ -58,6 +58,9 @@ func (m *Machine) recall(s State) {
 
 // remember advances a state.
 func (m *Machine) remember(s State) {
+	if s.Peeked {
+		return
+	}
 	for i, cell := range m.remembered.Cells {
 		s.Cells[i].Keep(m.frame[cell.Current])
 	}

@@ -67,7 +67,7 @@ func outputs(random *rand.Rand, size int) files {
 
 func promises(random *rand.Rand, size int) files {
 	return files{"model.fzr": outputs(random, size)["model.fzr"] + lines(size, func(i int) string {
-		return fmt.Sprintf("promise \"y%d is bounded\" {\n  given a > %d\n  expect y%[1]d > 1, y%[1]d < 9\n}", i, random.IntN(9))
+		return fmt.Sprintf("promise \"y%d is bounded\" {\n  given a > %d\n  expect y%[1]d >= -1 or y%[1]d is missing\n}", i, random.IntN(9))
 	})}
 }
 

@@ -65,11 +65,7 @@ func (e *Evaluator) Evaluate(row *Record, run func(runtime.State) error) error {
 		}
 		return nil
 	}
-	var id string
-	if field := row.ID(); field != nil {
-		id = field.Text
-	}
-	state, err := e.States.Of(id)
+	state, err := e.States.Of(idOf(row))
 	if err != nil {
 		return row.Fault(row.ID(), err)
 	}
@@ -77,6 +73,26 @@ func (e *Evaluator) Evaluate(row *Record, run func(runtime.State) error) error {
 		return e.Binder.Locate(row, err)
 	}
 	return nil
+}
+
+// Preview is Evaluate for one step, after which the machine remembers and knows what it did before.
+func (e *Evaluator) Preview(row *Record, run func(runtime.State) error) error {
+	if err := e.SetRow(row); err != nil {
+		return err
+	}
+	defer func(was bool) { e.Options.Frozen = was }(e.Options.Frozen)
+	e.Options.Frozen = true
+	if err := run(e.States.Peek(idOf(row))); err != nil {
+		return e.Binder.Locate(row, err)
+	}
+	return nil
+}
+
+func idOf(row *Record) string {
+	if field := row.ID(); field != nil {
+		return field.Text
+	}
+	return ""
 }
 
 // The errors of EvaluateOnly.

@@ -21,6 +21,7 @@ type Series struct {
 	Windows []Window
 	Logs    []*Log
 	Clocks  []Clock // one for each log, shared by all ids
+	Peeked  bool    // a record may read it, and must leave it as it is
 }
 
 func (s *Series) isEmpty() bool {

@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -41,7 +42,12 @@ func (f *Format) NewTable() *Table {
 // NewSeries returns the series before a first record.
 func (f *Format) NewSeries() *Series {
 	_, each := f.parts()
-	return &Series{make([]Cell, each.cell), make([]Window, each.window), make([]*Log, each.log), make([]Clock, each.log)}
+	s := each.empty(make([]Clock, each.log))
+	return &s
+}
+
+func (each part) empty(clocks []Clock) Series {
+	return Series{Cells: make([]Cell, each.cell), Windows: make([]Window, each.window), Logs: make([]*Log, each.log), Clocks: clocks}
 }
 
 // Of returns an id's series, which is valid until the next call. Past the limit it refuses
@@ -67,6 +73,20 @@ func (t *Table) Of(id string) (*Series, error) {
 	return t.lend(row), nil
 }
 
+// Peek is Of for a record that is to change nothing. It adds no id, and so is never refused.
+func (t *Table) Peek(id string) *Series {
+	t.settle()
+	s := t.each.empty(nil)
+	if row, known := t.rows[id]; known {
+		s = *t.lend(row)
+	}
+	s.Clocks, s.Peeked = slices.Clone(t.clocks), true
+	for i := range s.Clocks {
+		s.Clocks[i].refusal = nil
+	}
+	return &s
+}
+
 // refuse lends a series of no id, whose windows of time give the error.
 func (t *Table) refuse(err error) (*Series, error) {
 	each := t.each
@@ -77,7 +97,7 @@ func (t *Table) refuse(err error) (*Series, error) {
 	for i := range t.clocks {
 		t.clocks[i].refusal = shared
 	}
-	t.lent, t.lentSize = Series{make([]Cell, each.cell), make([]Window, each.window), make([]*Log, each.log), t.clocks}, 0
+	t.lent, t.lentSize = each.empty(t.clocks), 0
 	return &t.lent, nil
 }
 
@@ -111,7 +131,9 @@ func (t *Table) rowSize(id string) int64 {
 
 func (t *Table) at(row int) Series {
 	each := t.each
-	return Series{t.cells[row*each.cell:][:each.cell], t.windows[row*each.window:][:each.window], t.logs[row*each.log:][:each.log], t.clocks}
+	return Series{
+		Cells: t.cells[row*each.cell:][:each.cell], Windows: t.windows[row*each.window:][:each.window], Logs: t.logs[row*each.log:][:each.log], Clocks: t.clocks,
+	}
 }
 
 func (t *Table) lend(row int) *Series {

@@ -64,11 +64,7 @@ func (s *Server) logDecision(c *call, outputs []byte) error {
 }
 
 func (s *Server) explain(ctx context.Context, c *call) ([]byte, error) {
-	session, err := s.trial(c)
-	if err != nil {
-		return nil, err
-	}
-	why, err := session.ExplainJSON(ctx, c.body)
+	why, err := s.preview(ctx, c)
 	if err != nil {
 		return nil, err
 	}

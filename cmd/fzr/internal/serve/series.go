@@ -22,34 +22,28 @@ type series struct {
 
 // turnTo hands the state on to a model.
 func (s *series) turnTo(model *fzr.Model) error {
-	next, err := s.copyFor(model)
-	if err == nil {
-		s.session = next
+	next := model.NewSession()
+	if s.session != nil {
+		stored, err := s.session.MarshalBinary()
+		if err != nil {
+			return err
+		} else if err := next.UnmarshalBinary(stored); err != nil {
+			return err
+		}
 	}
-	return err
+	s.session = next
+	return nil
 }
 
-func (s *series) copyFor(model *fzr.Model) (*fzr.Session, error) {
-	session := model.NewSession()
-	if s.session == nil {
-		return session, nil
-	}
-	stored, err := s.session.MarshalBinary()
-	if err != nil {
-		return nil, err
-	}
-	return session, session.UnmarshalBinary(stored)
-}
-
-// trial returns a session in which a record changes nothing for later ones.
-func (s *Server) trial(c *call) (*fzr.Session, error) {
+// preview explains a record, which changes nothing for later ones.
+func (s *Server) preview(ctx context.Context, c *call) (fzr.Explanation, error) {
 	if !c.stateful {
-		return c.model.NewSession(), nil
+		return c.model.NewSession().ExplainJSON(ctx, c.body)
 	}
 	s.series.Lock()
 	defer s.series.Unlock()
 	c.edition = s.current.Load()
-	return s.series.copyFor(c.model)
+	return s.series.session.PreviewJSON(ctx, c.body)
 }
 
 // resume locks the state's file, and goes on from it.

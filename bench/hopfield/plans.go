@@ -67,7 +67,10 @@ func ward(cover func(day, shift int) int, away int) (string, error) {
 			source += fmt.Sprintf("senior(n%d)\n", nurse)
 		}
 		for range 30 {
-			source += fmt.Sprintf("avoids(n%d, %d, %s, %d)\n", nurse, 1+random.IntN(28), shifts[random.IntN(3)], 1+random.IntN(10))
+			wish := fmt.Sprintf("avoids(n%d, %d, %s, %d)\n", nurse, 1+random.IntN(28), shifts[random.IntN(3)], 1+random.IntN(10))
+			if !strings.Contains(source, wish) { // equal rows under a cost are refused
+				source += wish
+			}
 		}
 		if nurse < away {
 			source += fmt.Sprintf("leave(n%d, 16)\n", nurse)

@@ -39,6 +39,10 @@ func overlay(tracks []*track, general *fuzzy.Profile, aggregate fuzzy.Norm) *fuz
 		panels, totals, cuts = append(panels, pairs), ends, cuts[1:]
 	}
 	table.Edges = table.Edges[1:]
+	for step := range table.Guide {
+		panel, _ := slices.BinarySearch(table.Edges, axis.Low-axis.Origin+(axis.High-axis.Low)*(float64(step)+1e-9)/float64(len(table.Guide)))
+		table.Guide[step] = uint8(panel)
+	}
 	for index := range counts {
 		for _, pairs := range panels {
 			table.Integrals = append(table.Integrals, pairs[index])

@@ -7,8 +7,9 @@ package fuzzy
 type Overlay struct {
 	Axis   Axis
 	Terms  []Hump
-	Edges  []float64 // that part the range into panels, measured from the origin
-	Middle []float64 // of each panel
+	Edges  []float64  // that part the range into panels, measured from the origin
+	Middle []float64  // of each panel
+	Guide  [192]uint8 // the panel in which each of so many even steps of the range starts
 	// Integrals holds, for each count of the terms and each panel, the area and
 	// moment from the range's start, in the distance from the panel's middle.
 	Integrals []Pair
@@ -46,11 +47,11 @@ func (d *Overlay) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
 	}
 	// The set is 1 - free + free·(the terms not clipped).
 	var area, moment float64
-	free := 1.0
+	free, start, perLength := 1.0, d.Axis.Low-d.Axis.Origin, float64(len(d.Guide))/(d.Axis.High-d.Axis.Low)
 	for _, c := range cuts {
-		panel := 0
-		for left := len(d.Middle); left > 1; left -= left >> 1 {
-			panel += (left >> 1) * count(c.x >= d.Edges[panel+(left>>1)-1])
+		panel := int(d.Guide[min(max(int((c.x-start)*perLength), 0), len(d.Guide)-1)])
+		for panel < len(d.Edges) && c.x >= d.Edges[panel] {
+			panel++
 		}
 		u, after := c.x-d.Middle[panel], float64(free*c.factor)
 		areaBefore, momentBefore := d.Integrals[counts+panel].At(u)

@@ -178,7 +178,7 @@ func Very(x float64) float64 { return float64(x * x) }
 
 // Extremely pushes a degree away from a half.
 func Extremely(x float64) float64 {
-	return pick(x > 0.5, 1-float64(2*(1-x)*(1-x)), 2*x*x)
+	return pick(x > 0.5, 1-float64(2*(1-x)*(1-x)), float64(2*x*x))
 }
 
 // Seldom is the inverse of Extremely.

@@ -129,7 +129,7 @@ const (
 	StepLow   = math.Ln2/tableSize - StepHigh
 )
 
-// Decay returns e^-x for x >= 0, to about a unit in the last place.
+// Decay returns e^-x for x >= -600, to about a unit in the last place.
 func Decay(x float64) float64 {
 	if x > Vanishing {
 		return 0

@@ -107,15 +107,23 @@ func (s Sigmoid) Inverse(degree float64) float64 {
 	return s.Centre + math.Log(degree/(1-degree))/s.Slope
 }
 
+// SigmoidFloor is the least Slope·(x-Centre) at which two sigmoids share a division. Far below it that would overflow.
+const SigmoidFloor = -300
+
 // SigmoidDifference is |A - B|.
 type SigmoidDifference struct{ A, B Sigmoid }
 
 // At is the degree of x.
 func (s SigmoidDifference) At(x float64) float64 {
 	a, b := (x-s.A.Centre)*s.A.Slope, (x-s.B.Centre)*s.B.Slope
-	first, second := Decay(math.Abs(a)), Decay(math.Abs(b))
-	// Where A is above a half both are mirrored, so that two near-ones never cancel.
-	return math.Abs(first/(1+first) - pick((a > 0) == (b > 0), second, 1)/(1+second))
+	if a >= SigmoidFloor && b >= SigmoidFloor {
+		first, second := Decay(a), Decay(b)
+		return math.Abs(first-second) / ((1 + first) * (1 + second))
+	}
+	if a > 0 { // mirror both, so that two near-ones never cancel
+		s.A.Slope, s.B.Slope = -s.A.Slope, -s.B.Slope
+	}
+	return math.Abs(s.A.At(x) - s.B.At(x))
 }
 
 // SigmoidProduct is A·B.
@@ -124,8 +132,10 @@ type SigmoidProduct struct{ A, B Sigmoid }
 // At is the degree of x.
 func (s SigmoidProduct) At(x float64) float64 {
 	a, b := (x-s.A.Centre)*s.A.Slope, (x-s.B.Centre)*s.B.Slope
-	first, second := Decay(math.Abs(a)), Decay(math.Abs(b))
-	return float64(pick(a < 0, first, 1) / (1 + first) * (pick(b < 0, second, 1) / (1 + second)))
+	if a >= SigmoidFloor && b >= SigmoidFloor {
+		return 1 / ((1 + Decay(a)) * (1 + Decay(b)))
+	}
+	return float64(s.A.At(x) * s.B.At(x))
 }
 
 // Spline is a Ramp whose two halves are parabolas: an S or a Z.

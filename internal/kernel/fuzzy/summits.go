@@ -95,7 +95,7 @@ func (d *Summits) Of(levels []float64) float64 {
 
 // ofSeveral takes stretches in the order in which they start, and follows maxima.
 func (d *Summits) ofSeveral(lefts, rights []float64) float64 {
-	point := 1e-7 * (d.Axis.High - d.Axis.Low)
+	point := float64(1e-7 * (d.Axis.High - d.Axis.Low))
 	var plateaus, peaks extent
 	reached := math.Inf(-1)
 	for i, left := range lefts {

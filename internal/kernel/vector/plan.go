@@ -158,14 +158,17 @@ func (o *Call) Run(b *Block) {
 // Member is the degree of X in any shape.
 type Member struct {
 	To, X int32
+	Skip  int32 // unless 0, a mask of the records to pass over
 	Shape fuzzy.Shape
 }
 
 // Run implements Op.
 func (o *Member) Run(b *Block) {
-	to := b.at(o.To)
+	to, skip := b.at(o.To), b.at(o.Skip)
 	for i, x := range b.at(o.X)[:b.rows] {
-		to[i] = o.Shape.At(x)
+		if o.Skip == 0 || skip[i] == 0 {
+			to[i] = o.Shape.At(x)
+		}
 	}
 }
 

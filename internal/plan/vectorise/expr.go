@@ -128,11 +128,9 @@ func (b *builder) member(shape fuzzy.Shape, x id) id {
 	case fuzzy.Sigmoid:
 		return b.logistic(b.standard(x, s.Centre, s.Slope))
 	case fuzzy.SigmoidProduct:
-		return b.Mul(b.member(s.A, x), b.member(s.B, x))
+		return b.twoSigmoids(s, s.A, s.B, x, func(_, _ id) id { return b.One() })
 	case fuzzy.SigmoidDifference:
-		first, second := b.standard(x, s.A.Centre, s.A.Slope), b.standard(x, s.B.Centre, s.B.Slope)
-		sign := b.Choose(b.Less(b.Zero(), first), c(-1), b.One())
-		return b.Abs(b.Sub(b.logistic(b.Mul(sign, first)), b.logistic(b.Mul(sign, second))))
+		return b.twoSigmoids(s, s.A, s.B, x, func(first, second id) id { return b.Abs(b.Sub(first, second)) })
 	case fuzzy.Concave:
 		return b.Div(b.One(), b.Add(b.One(), b.Max(b.Zero(), b.Div(b.Sub(c(s.End), x), c(s.Reach)))))
 	case fuzzy.Bell:
@@ -161,6 +159,15 @@ func (b *builder) standard(x id, centre, scale float64) id {
 func (b *builder) logistic(z id) id {
 	tail := b.Decay(b.Abs(z))
 	return b.Div(b.Choose(b.Less(z, b.Zero()), tail, b.One()), b.Add(b.One(), tail))
+}
+
+// twoSigmoids divides a function of their exponentials, and leaves to the shape the records below fuzzy.SigmoidFloor.
+func (b *builder) twoSigmoids(shape fuzzy.Shape, s, t fuzzy.Sigmoid, x id, over func(first, second id) id) id {
+	y, z := b.standard(x, s.Centre, s.Slope), b.standard(x, t.Centre, t.Slope)
+	first, second := b.Decay(y), b.Decay(z)
+	degree := b.Div(over(first, second), b.Mul(b.Add(b.One(), first), b.Add(b.One(), second)))
+	b.Emit(&vector.Member{To: degree, X: x, Skip: b.AtMost(b.Constant(fuzzy.SigmoidFloor), b.Least(y, z)), Shape: shape}, -lossOfCopy)
+	return degree
 }
 
 func (b *builder) bell(s fuzzy.Bell, x id) id {

@@ -80,17 +80,32 @@ func choose(mask reg.VecVirtual, yes operand.Op, no reg.VecVirtual) reg.VecVirtu
 	return result
 }
 
+// weaker and stronger are lower and higher for degrees, by the instruction that more units can run.
+func weaker(x reg.VecVirtual, y operand.Op) reg.VecVirtual {
+	if wide {
+		return apply(build.VPMINSQ, x, y)
+	}
+	return lower(x, y)
+}
+
+func stronger(x reg.VecVirtual, y operand.Op) reg.VecVirtual {
+	if wide {
+		return apply(build.VPMAXSQ, x, y)
+	}
+	return higher(x, y)
+}
+
 // minOfBits and maxOfBits are fuzzy.Min and fuzzy.Max.
 func minOfBits(x, y reg.VecVirtual) reg.VecVirtual {
 	if wide {
-		return apply(build.VPMINSQ, x, y)
+		return weaker(x, y)
 	}
 	return choose(apply(build.VPCMPGTQ, x, y), y, x)
 }
 
 func maxOfBits(x, y reg.VecVirtual) reg.VecVirtual {
 	if wide {
-		return apply(build.VPMAXSQ, x, y)
+		return stronger(x, y)
 	}
 	return choose(apply(build.VPCMPGTQ, y, x), y, x)
 }

@@ -98,7 +98,7 @@ func shapes() {
 		none, whole := zero(), constant(1)
 		eachVector(func(at cursor) {
 			x := load(at.in(from))
-			build.VMOVUPD(higher(lower(lower(mul(sub(x, left), rise), mul(sub(right, x), fall)), whole), none), at.in(to))
+			build.VMOVUPD(stronger(weaker(weaker(mul(sub(x, left), rise), mul(sub(right, x), fall)), whole), none), at.in(to))
 		})
 	})
 	function("decay", "(to, x *byte, rows int, wide bool, powers *byte)", func() {

@@ -65,8 +65,8 @@ func expose() {
 }
 
 // outrank returns a bit for each stronger rival.
-func outrank() (stronger reg.Register) {
-	levels, own, stronger := param("levels"), param("level"), scratch()
+func outrank() (rivals reg.Register) {
+	levels, own, rivals := param("levels"), param("level"), scratch()
 	overRows(len(stripe{}), func(at cursor) {
 		bits := zeros()
 		among := func(others string, predicate operand.U8) {
@@ -79,14 +79,14 @@ func outrank() (stronger reg.Register) {
 		}
 		among("earlier", atMost)
 		among("later", less)
-		bits.store(at, stronger)
+		bits.store(at, rivals)
 	})
-	return stronger
+	return rivals
 }
 
 // findExposed returns the address of each row's layer, and its height. Rows have different
 // parts, so they are searched one by one. Any layer serves a level of 0, which takes the first.
-func findExposed(stronger reg.Register) (layers, heights reg.Register) {
+func findExposed(rivals reg.Register) (layers, heights reg.Register) {
 	var part fuzzy.Exposed
 	const layerBytes = int(unsafe.Sizeof(fuzzy.Layer{}))
 	list, guide := unsafe.Offsetof(part.Layers)+unsafe.Offsetof(part.Layers.List), unsafe.Offsetof(part.Layers)+unsafe.Offsetof(part.Layers.Guide)
@@ -102,7 +102,7 @@ func findExposed(stronger reg.Register) (layers, heights reg.Register) {
 	})
 	choices, parts := build.Load(build.Param("choices").Base(), build.GP64()), param("parts")
 	overBytes(8, func(at cursor) {
-		chosen, layer, level, step := lowByte(at.in(stronger), 0), lowByte(at.in(layers), 0), build.GP64(), build.GP64()
+		chosen, layer, level, step := lowByte(at.in(rivals), 0), lowByte(at.in(layers), 0), build.GP64(), build.GP64()
 		build.MOVBQZX(operand.Mem{Base: choices, Index: chosen, Scale: 1}, chosen)
 		build.IMUL3Q(operand.U32(unsafe.Sizeof(part)), chosen, chosen)
 		build.ADDQ(parts, chosen)

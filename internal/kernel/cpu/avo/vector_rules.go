@@ -29,9 +29,9 @@ func (s stripe) store(at cursor, to reg.Register) {
 }
 
 func rules() {
-	maxOfPairs("maxOfMins", lower)
+	maxOfPairs("maxOfMins", weaker)
 	maxOfPairs("maxOfProducts", mul)
-	weigh("weighMins", lower)
+	weigh("weighMins", weaker)
 	weigh("weighProducts", mul)
 }
 
@@ -49,7 +49,13 @@ func maxOfPairs(name string, join formula) {
 		overRows(len(stripe{}), func(at cursor) {
 			greatest := zeros()
 			overSlice("pairs", unsafe.Sizeof(vector.Pair{}), func(pair reg.Register) {
-				eachJoined(columns, pair, at, join, func(i int, firing reg.VecVirtual) { build.VMAXPD(greatest[i], firing, greatest[i]) })
+				eachJoined(columns, pair, at, join, func(i int, firing reg.VecVirtual) {
+					if wide {
+						build.VPMAXSQ(greatest[i], firing, greatest[i])
+					} else {
+						build.VMAXPD(greatest[i], firing, greatest[i])
+					}
+				})
 				to := column(columns, pair, unsafe.Offsetof(vector.Pair{}.To))
 				build.CMPQ(to, columns)
 				next := label("next")
@@ -116,11 +122,19 @@ func bands() {
 			areas, moments := zeros(), zeros()
 			overSlice("bands", unsafe.Sizeof(b), func(band reg.Register) {
 				x, y := column(columns, band, unsafe.Offsetof(b.A)), column(columns, band, unsafe.Offsetof(b.B))
-				top, from := field(band, unsafe.Offsetof(b.Top)), field(band, unsafe.Offsetof(b.From))
+				top := field(band, unsafe.Offsetof(b.Top))
 				var heights stripe
 				for i := range heights {
-					heights[i] = sub(higher(lower(lower(top, at.next(i).in(x)), at.next(i).in(y)), from), from)
+					heights[i] = weaker(weaker(top, at.next(i).in(x)), at.next(i).in(y))
 				}
+				grounded := label("grounded") // as most bands are
+				build.CMPQ(operand.Mem{Base: band, Disp: int(unsafe.Offsetof(b.From))}, operand.U8(0))
+				build.JE(operand.LabelRef(grounded))
+				from := field(band, unsafe.Offsetof(b.From))
+				for _, height := range heights {
+					build.VSUBPD(from, stronger(height, from), height)
+				}
+				build.Label(grounded)
 				addPolynomial(areas, heights, band, unsafe.Offsetof(b.Area), len(b.Area))
 				addPolynomial(moments, heights, band, unsafe.Offsetof(b.Moment), len(b.Moment))
 			})

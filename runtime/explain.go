@@ -6,10 +6,12 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/join"
 	"github.com/fzr-lang/fzr/internal/kernel/process"
 	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/joins"
 	"github.com/fzr-lang/fzr/internal/plan/legend"
 )
 
@@ -67,7 +69,7 @@ func (m *Machine) view() *explain.Trace {
 		m.trace.Texts = m.texts
 	}
 	if j := m.joiner; j != nil && j.prover == nil {
-		j.prover = proof.New(&m.legend().Program, j.db, m.trace, j.trials(m.legend().Trials))
+		j.prover = proof.New(&m.legend().Program, j.DB, m.trace, j.trials(m.legend().Trials))
 	}
 	return m.trace
 }
@@ -89,44 +91,22 @@ func (m *Machine) keepSignal(v *plan.Variable) {
 	}
 }
 
-// record tells the prover of a derivation, and of the registers that it has bound.
-func (j *joiner) record(clause *plan.Clause, bound []legend.Binding, degree float64, row []facts.Cell) {
-	if cells, isBest := j.prover.Record(j.recorded[clause], degree, row...); isBest {
-		j.give(cells, bound)
-	}
-}
-
-func (j *joiner) give(cells []facts.Cell, bound []legend.Binding) {
-	for _, b := range bound {
-		switch {
-		case !b.InSlot:
-			cells[b.Index] = j.cells[b.Number]
-		case b.IsNumber:
-			cells[b.Index] = j.db.OfNumber(j.frame[b.Slot])
-		default:
-			cells[b.Index] = facts.Cell(j.frame[b.Slot])
-		}
-	}
-}
-
 // trials returns the function by which a prover decides conditions.
 func (j *joiner) trials(plans []legend.Trial) func(trial int, cells []facts.Cell) float64 {
 	var degree float64
-	linked := make([]move, len(plans))
+	linked, gives := make([]join.Next, len(plans)), make([][]join.Binding, len(plans))
 	return func(trial int, cells []facts.Cell) float64 {
 		plan := &plans[trial]
 		if linked[trial] == nil {
-			linked[trial] = func(_ *joiner, d float64) { degree = d }
-			for i := len(plan.Moves) - 2; i >= 0; i-- {
-				linked[trial] = linkOne(&plan.Moves[i], linked[trial])
-			}
+			linked[trial] = join.Link(tabulator().Moves(plan.Moves[:len(plan.Moves)-1]), func(_ *join.Joiner, d float64) { degree = d })
+			gives[trial] = joins.Bindings(plan.Gives)
 		}
 		for _, b := range plan.Takes {
-			j.cells[b.Number] = cells[b.Index]
+			j.Cells[b.Number] = cells[b.Index]
 		}
 		degree = 0
-		if linked[trial](j, 1); degree > 0 {
-			j.give(cells, plan.Gives)
+		if linked[trial](&j.Joiner, 1); degree > 0 {
+			j.Give(cells, gives[trial])
 		}
 		return degree
 	}
@@ -186,10 +166,10 @@ func (c Conclusion) Only(option int) Conclusion {
 
 // Firing is the aggregated firing of the rules that conclude a term's set, hedged or not.
 func (c Conclusion) Firing(t *plan.Term) (lower, upper float64) {
-	join := c.infer.RuleBase.Aggregate.Func()
+	aggregate := c.infer.RuleBase.Aggregate.Func()
 	for _, f := range c.Firings {
 		if !f.IsNumber && c.infer.Sets[f.Option].Term == t {
-			lower, upper = join(lower, f.Lower), join(upper, f.Degree)
+			lower, upper = aggregate(lower, f.Lower), aggregate(upper, f.Degree)
 		}
 	}
 	return lower, upper
@@ -197,14 +177,14 @@ func (c Conclusion) Firing(t *plan.Term) (lower, upper float64) {
 
 // At is the degree of a number in the aggregated set. Its bounds differ only for a type-2 set.
 func (c Conclusion) At(x float64) (lower, upper float64) {
-	join := c.infer.RuleBase.Aggregate.Func()
+	aggregate := c.infer.RuleBase.Aggregate.Func()
 	for _, f := range c.Firings {
 		if f.IsNumber {
 			continue
 		}
 		if set := &c.infer.Sets[f.Option]; set.Low <= x && x <= set.High {
 			imply := c.infer.RuleBase.Options[f.Option].Imply.Func()
-			lower, upper = join(lower, imply(f.Lower, set.Lower.At(x))), join(upper, imply(f.Degree, set.Upper.At(x)))
+			lower, upper = aggregate(lower, imply(f.Lower, set.Lower.At(x))), aggregate(upper, imply(f.Degree, set.Upper.At(x)))
 		}
 	}
 	return lower, upper

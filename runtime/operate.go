@@ -44,7 +44,7 @@ func operateOperation(step *plan.Operate) operation {
 			f[step.To] = math.NaN()
 		}
 		if step.Cell && m.joiner != nil && f[step.To] == 0 {
-			f[step.To] = float64(m.joiner.db.Built(m.texts[step.To]))
+			f[step.To] = float64(m.joiner.DB.Built(m.texts[step.To]))
 		}
 		return nil
 	}
@@ -77,7 +77,7 @@ func (a *textArg) of(m *Machine) string {
 	case a.slot < 0:
 		return a.constant
 	case a.isCell:
-		return m.joiner.db.Text(facts.Cell(m.frame[a.slot]))
+		return m.joiner.DB.Text(facts.Cell(m.frame[a.slot]))
 	}
 	return m.texts[a.slot]
 }
@@ -97,7 +97,7 @@ func picker(step *plan.Operate) operation {
 			return nil
 		}
 		if f[to], m.texts[to] = 0, texts[int(i)].of(m); step.Cell && m.joiner != nil {
-			f[to] = float64(m.joiner.db.Built(m.texts[to]))
+			f[to] = float64(m.joiner.DB.Built(m.texts[to]))
 		}
 		return nil
 	}
@@ -161,15 +161,4 @@ func textTest[T any](f func(string, T) float64, step *plan.Operate, x *textArg) 
 func numberTest[T any](f func(float64, T) float64, step *plan.Operate) operation {
 	prepared, x, to := step.Prepared.(T), step.Args[0], step.To
 	return func(m *Machine) error { m.frame[to] = f(x.Eval(m.frame, 0), prepared); return nil }
-}
-
-// operate links a step within a clause.
-func operate(step *plan.Operate, next move) move {
-	run := operateOperation(step)
-	return func(j *joiner, degree float64) {
-		if err := run(j.machine); err != nil {
-			j.db.Fail("finds that " + err.Error())
-		}
-		next(j, degree)
-	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel/clock"
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/join"
 	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 	"github.com/fzr-lang/fzr/lang"
@@ -377,24 +378,12 @@ const (
 	Doubt               // ends the search for an undecided clause, with Cause or else what Head's relation wants
 )
 
-// Rows is the part of a relation that a Scan reads.
-type Rows uint8
-
-// The parts. In a round, a clause joins the fresh rows of one literal with the
-// old rows of those before it and all rows of those after, so no match is repeated.
-const (
-	AllRows Rows = iota
-	FreshRows
-	OldRows
-	DistinctRows // of the columns that it Binds, each with its best degree
-)
-
 // Move is one level of a join's nested loops.
 type Move struct {
 	Op      Op
 	Literal *Literal // that it helps to decide, if any
 
-	Rows   Rows
+	Rows   join.Rows
 	Key    []int   // columns, in order
 	Binds  []int   // columns whose registers take the row's cells,
 	Checks []int   // and then those that must equal their arguments
@@ -418,7 +407,7 @@ func (m *Move) IsGrouped() bool { return len(m.Key) > 0 || m.Limits != nil }
 // KeyBits names the index that the move reads.
 func (m *Move) KeyBits() (bits uint64) {
 	columns := m.Key
-	if m.Rows == DistinctRows {
+	if m.Rows == join.DistinctRows {
 		columns = m.Binds
 	}
 	for _, column := range columns {
@@ -429,7 +418,7 @@ func (m *Move) KeyBits() (bits uint64) {
 
 // Offset is where a scanned column stands: in an index's entry, or in a row.
 func (m *Move) Offset(column int) int {
-	if m.Rows == DistinctRows {
+	if m.Rows == join.DistinctRows {
 		return slices.Index(m.Binds, column)
 	} else if !m.IsGrouped() {
 		return column

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/join"
 	"github.com/fzr-lang/fzr/internal/plan/op"
 )
 
@@ -189,8 +190,8 @@ func skipRepeats(moves []Move) {
 		}
 	}
 	for _, m := range scans {
-		if len(scans) > 1 && m.Rows == AllRows && len(m.Key)+len(m.Checks)+len(m.Limits) == 0 && len(m.Binds) < len(m.Literal.Args) {
-			m.Rows = DistinctRows
+		if len(scans) > 1 && m.Rows == join.AllRows && len(m.Key)+len(m.Checks)+len(m.Limits) == 0 && len(m.Binds) < len(m.Literal.Args) {
+			m.Rows = join.DistinctRows
 		}
 	}
 }
@@ -316,16 +317,16 @@ func (p *planner) match(l *Literal) {
 	case p.probes(l):
 		move.Op = Probe
 	case l == p.Fresh:
-		move.Rows = FreshRows
+		move.Rows = join.FreshRows
 	case p.isGrowing(l) && slices.Index(p.body, l) < slices.Index(p.body, p.Fresh):
-		move.Rows = OldRows
+		move.Rows = join.OldRows
 	}
 	// Once the head is bound, the loops that remain only look for a witness.
 	if move.Op == Scan && p.head.Relation != nil && !slices.ContainsFunc(p.head.Registers(), func(r *Register) bool { return !p.inCell[r] }) {
 		p.add(Move{Op: Lacks, Head: p.head})
 	}
 	p.cells(l.Registers(), Lookup)
-	if limits, reads := p.limits(l); move.Op == Scan && move.Rows != FreshRows && p.loops {
+	if limits, reads := p.limits(l); move.Op == Scan && move.Rows != join.FreshRows && p.loops {
 		move.Limits = limits
 		for _, r := range reads {
 			p.load(r)

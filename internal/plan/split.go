@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/join"
 )
 
 // Split says how a nest may run on all cores. It is nil unless the nest starts with a loop
@@ -15,7 +16,7 @@ func (n *Nest) Split() *facts.Split {
 		return nil
 	}
 	outer := &n.Moves[first]
-	split := &facts.Split{Head: head.Number, Outer: outer.Literal.Relation.Number, Fresh: outer.Rows == FreshRows, Reads: []facts.Reading{{Relation: head.Number}}}
+	split := &facts.Split{Head: head.Number, Outer: outer.Literal.Relation.Number, Fresh: outer.Rows == join.FreshRows, Reads: []facts.Reading{{Relation: head.Number}}}
 	read := func(m *Move, indexed bool) {
 		i := slices.IndexFunc(split.Reads, func(r facts.Reading) bool { return r.Relation == m.Literal.Relation.Number })
 		if i < 0 {
@@ -29,7 +30,7 @@ func (n *Nest) Split() *facts.Split {
 	WalkMoves(n.Moves, func(m *Move) {
 		switch m.Op {
 		case Scan:
-			read(m, m.IsGrouped() || m.Rows == DistinctRows)
+			read(m, m.IsGrouped() || m.Rows == join.DistinctRows)
 		case Probe:
 			indexed := len(m.Key) > 0 && len(m.Key) < len(m.Literal.Args)
 			read(m, indexed)

@@ -35,7 +35,7 @@ func (g *generator) declareBatch(file *jen.File) {
 	run := []jen.Code{jen.Return(jen.Add(b).Dot("each").Call(jen.Id("from"), jen.Id("to")))}
 	if columns != nil {
 		// Without vector instructions, straight-line code is faster than columns.
-		byColumns := g.table("model by columns", columns, termsOf(g.model.Variables...)).Dot("Run").Call(jen.Id("from"), jen.Id("to"), jen.Id("b").Dot("load"), jen.Id("b").Dot("store"), jen.Id("b").Dot("each"))
+		byColumns := g.columnTable(columns).Dot("Run").Call(jen.Id("from"), jen.Id("to"), jen.Id("b").Dot("load"), jen.Id("b").Dot("store"), jen.Id("b").Dot("each"))
 		run = append([]jen.Code{jen.If(g.spelled("cpu.HasAVX2")).Block(jen.Return(byColumns))}, run...)
 	}
 	g.helpers = append(g.helpers,
@@ -50,6 +50,13 @@ func (g *generator) declareBatch(file *jen.File) {
 	if columns != nil {
 		g.helpers = append(g.helpers, g.loadColumns(), g.storeColumns(columns))
 	}
+}
+
+func (g *generator) columnTable(columns *vector.Plan) *jen.Statement {
+	if len(g.compact) == 0 {
+		return g.table("model by columns", columns, termsOf(g.model.Variables...))
+	}
+	return g.declarePacked(g.names.private("model by columns"), "holds the steps of EvalBatch.", columns)
 }
 
 // evalEach is the loop from in to out, which notes each error in errs under a row's number.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/join"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -101,6 +102,9 @@ func (g *generator) workFields() []jen.Code {
 	if g.deduces() {
 		fields = append(fields, jen.Id("db").Op("*").Add(typeOf[facts.Database](g)))
 	}
+	if g.joined {
+		fields = append(fields, jen.Id("joiner").Add(typeOf[join.Joiner](g)))
+	}
 	if g.hasStore() {
 		fields = append(fields, jen.Id("store").Op("*").Add(typeOf[facts.Store](g)))
 	}
@@ -172,6 +176,7 @@ func (g *generator) evaluation(failRecord func(err jen.Code) jen.Code) (body []j
 		g.fail = failRecord
 		body = append(body, g.try(jen.Id("w").Dot(name).Call(arguments...)))
 	}
+	g.declareBases()
 	body = append(body, g.learn()...)
 	return append(body, g.keep()...)
 }
@@ -199,8 +204,14 @@ func (g *generator) try(call jen.Code) jen.Code {
 // with an error by g.try.
 func (g *generator) steps(steps []plan.Step) (code []jen.Code) {
 	g.spots = map[string]string{}
-	for _, step := range steps {
-		switch step := step.(type) {
+	defer func() { g.compacting = false }()
+	for i := 0; i < len(steps); i++ {
+		g.compacting = g.compact[steps[i]]
+		if tables := g.joinTables(steps[i:]); tables != nil {
+			code, i = append(code, g.runJoins(tables)), i+len(tables)-1
+			continue
+		}
+		switch step := steps[i].(type) {
 		case *plan.Assign:
 			if g.read[step.To] {
 				code = append(code, g.assign(step))
@@ -218,7 +229,11 @@ func (g *generator) steps(steps []plan.Step) (code []jen.Code) {
 		case *plan.Within:
 			code = append(code, g.within(step)...)
 		case *plan.Infer:
-			code = append(code, g.conclude(step)...)
+			if g.compacting && !g.unrolled[step] {
+				code = append(code, comment("The rules of %s.", lang.Quote(step.Variable.Name)), g.inferPacked(step))
+			} else {
+				code = append(code, g.conclude(step)...)
+			}
 		case *plan.Deduce:
 			code = append(code, g.deduce(step))
 		case *plan.Ask:

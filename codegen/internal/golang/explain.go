@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -88,25 +89,27 @@ func (g *generator) callTracer() []jen.Code {
 }
 
 func (g *generator) declareTracer(file *jen.File) {
+	body := append(g.useFrame(), g.evaluation(func(err jen.Code) jen.Code { return jen.Return(jen.Nil(), err) })...)
 	fields := append(g.workFields(), jen.Id("trace").Op("*").Add(typeOf[explain.Trace](g)))
+	legendAt := g.explaining("fzrLegend", "says what the slots of the frame stand for.", &g.legend.Model)
 	prepare := []jen.Code{
 		jen.Id("w").Op(":=").New(jen.Id(g.work)),
-		trace().Op("=").Add(g.function(explain.NewTrace)).Call(jen.Op("&").Id("fzrLegend"), jen.Id("w").Dot("frame").Index(jen.Op(":"))),
+		trace().Op("=").Add(g.function(explain.NewTrace)).Call(legendAt, jen.Id("w").Dot("frame").Index(jen.Op(":"))),
 	}
 	if g.texts != nil {
 		prepare = append(prepare, trace().Dot("Texts").Op("=").Id("w").Dot("texts").Index(jen.Op(":")))
 	}
 	if g.deduces() {
 		fields = append(fields, jen.Id("prover").Op("*").Add(typeOf[proof.Prover](g)))
+		clausesAt := g.explaining("fzrClauses", "holds the clauses as they are written.", &g.legend.Program)
 		prepare = append(prepare, g.newDatabase(),
-			prover().Op("=").Add(g.function(proof.New)).Call(jen.Op("&").Id("fzrClauses"), database(), trace(), jen.Id("w").Dot("try")))
+			prover().Op("=").Add(g.function(proof.New)).Call(clausesAt, database(), trace(), jen.Id("w").Dot("try")))
 	}
 	file.Add(comment("%s is the scratch space of one evaluation that is recorded.", g.work))
 	file.Type().Id(g.work).Struct(fields...).Line()
 	file.Var().Id("fzrTracers").Qual("sync", "Pool").Line()
 	file.Func().Id("fzrNewTracer").Params().Op("*").Id(g.work).Block(append(prepare, jen.Return(jen.Id("w")))...).Line()
 
-	body := append(g.useFrame(), g.evaluation(func(err jen.Code) jen.Code { return jen.Return(jen.Nil(), err) })...)
 	for _, v := range g.model.Inputs {
 		if evidence := g.fields[v].evidence; evidence != nil {
 			body = append(body, g.keepEvidence(v, evidence()))
@@ -115,11 +118,18 @@ func (g *generator) declareTracer(file *jen.File) {
 	body = append(body, jen.Return(trace().Dot("Explanation").Call(), jen.Nil()))
 	file.Add(g.evalMethod(typeOf[explain.Explanation](g))).Block(body...).Line()
 
-	g.tables = append(g.tables, comment("fzrLegend says what the slots of the frame stand for.").Line().Var().Id("fzrLegend").Op("=").Add(g.literal(g.legend.Model)))
 	if g.deduces() {
 		g.declareTrials()
-		g.tables = append(g.tables, comment("fzrClauses holds the clauses as they are written.").Line().Var().Id("fzrClauses").Op("=").Add(g.literal(g.legend.Program)))
 	}
+}
+
+// explaining declares a table of the legend, and returns its address.
+func (g *generator) explaining(name, about string, table any) jen.Code {
+	if len(g.compact) > 0 {
+		return g.declarePacked(name, about, table)
+	}
+	g.tables = append(g.tables, comment("%s %s", name, about).Line().Var().Id(name).Op("=").Add(g.spell(reflect.ValueOf(table).Elem(), true)))
+	return jen.Op("&").Id(name)
 }
 
 func cellAt(b legend.Binding) *jen.Statement { return jen.Id("cells").Index(jen.Lit(b.Index)) }

@@ -2,6 +2,8 @@ package golang
 
 import (
 	"fmt"
+	"math"
+	"path"
 	"reflect"
 	"strings"
 
@@ -18,6 +20,9 @@ func (g *generator) expr(e plan.Expr, arg jen.Code) *jen.Statement {
 	of := func(e plan.Expr) *jen.Statement { return g.expr(e, arg) }
 	switch e := e.(type) {
 	case plan.Const:
+		if math.IsNaN(float64(e)) {
+			return g.outOfLine("math.NaN", jen.Qual("math", "NaN")).Call()
+		}
 		return number(float64(e))
 	case plan.Slot:
 		return g.ref(e)
@@ -28,7 +33,7 @@ func (g *generator) expr(e plan.Expr, arg jen.Code) *jen.Statement {
 	case *plan.Call:
 		return g.apply(e, arg)
 	case *plan.Join:
-		return g.function(e.Func()).Call(g.literal(e.Norm), of(e.X), of(e.Y))
+		return g.outOfLine(path.Base(fullName(e.Func())), g.function(e.Func())).Call(g.literal(e.Norm), of(e.X), of(e.Y))
 	case *plan.Member:
 		return g.member(e.Shape, of(e.X))
 	case *plan.Inverse:
@@ -56,7 +61,7 @@ func (g *generator) apply(e *plan.Call, arg jen.Code) *jen.Statement {
 	for _, x := range e.Args {
 		args = append(args, g.expr(x, arg))
 	}
-	return g.spelled(e.Op.Row().Go).Call(args...)
+	return g.outOfLine(e.Op.Row().Go, g.spelled(e.Op.Row().Go)).Call(args...)
 }
 
 // spelled names a declaration of a kernel or of math, as the table of operations does: "math.Sin" or "fuzzy.Min".

@@ -3,7 +3,8 @@
 // Small rule bases become straight-line code on local variables, which the Go
 // compiler keeps in registers. Everything else becomes the same table and the
 // same kernel call that the interpreter uses. So do the later rule bases of a large
-// model, which would take Go minutes to compile: layout.go keeps that budget.
+// model, which would take Go minutes to compile: layout.go keeps that budget,
+// and compact.go a second one, past which clauses are tables too.
 //
 // A table is printed by reflection, field by field (literal.go). A new kind of value
 // goes in kinds.go. A new engine has a file of its own, and a case in generator.steps.
@@ -30,6 +31,7 @@ type Options struct {
 	Source         string // the name of the model's file
 	Marker         string // the first line of every file
 	Explain, Batch bool   // without Batch there is no assembly either
+	Compact        bool   // all steps are, however small the model; for tests
 }
 
 // Generate returns the files of a model's package.
@@ -74,6 +76,7 @@ type generator struct {
 	names   *namer
 	kernels *bundle.Bundle
 	layout
+	compaction
 	slotWords  []string             // what each slot holds
 	slotNames  []string             // their identifiers, each made when it is first needed
 	constants  []bool               // the slots whose names are declared as indexes of the frame

@@ -8,6 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/internal/kernel/facts"
+	"github.com/fzr-lang/fzr/internal/kernel/join"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/lang"
@@ -335,14 +336,14 @@ func certain(degree jen.Code) jen.Code {
 
 func (l *loops) scan(m *plan.Move, degree jen.Code, rest func(jen.Code) []jen.Code) []jen.Code {
 	rows := l.rows(m.Literal.Relation)
-	if m.Rows == plan.DistinctRows {
+	if m.Rows == join.DistinctRows {
 		rows = l.index(m)
 	}
 	var header, body []jen.Code
 	var number, cells *jen.Statement
 	if !m.IsGrouped() {
 		number = l.fresh("i")
-		end, span := l.fresh("end"), [...]string{plan.AllRows: "All", plan.FreshRows: "Fresh", plan.OldRows: "Old", plan.DistinctRows: "All"}[m.Rows]
+		end, span := l.fresh("end"), [...]string{join.AllRows: "All", join.FreshRows: "Fresh", join.OldRows: "Old", join.DistinctRows: "All"}[m.Rows]
 		header = []jen.Code{jen.List(number, end).Op(":=").Add(rows).Dot(span).Call(), jen.Add(number).Op("<").Add(end), jen.Add(number).Op("++")}
 		if cells = l.fresh("row"); len(m.Binds)+len(m.Checks) > 0 {
 			body = append(body, jen.Add(cells).Op(":=").Add(rows).Dot("Row").Call(number))
@@ -351,7 +352,7 @@ func (l *loops) scan(m *plan.Move, degree jen.Code, rest func(jen.Code) []jen.Co
 		cells = l.fresh("group")
 		number = jen.Int().Call(jen.Add(cells).Index(jen.Lit(0)))
 		more := jen.Len(cells).Op(">=").Lit(m.EntrySize())
-		if m.Rows == plan.OldRows {
+		if m.Rows == join.OldRows {
 			more.Op("&&").Op("!").Add(rows).Dot("IsFresh").Call(number)
 		}
 		header = []jen.Code{

@@ -52,6 +52,7 @@ func (g *generator) layOut() {
 		assign, ok := step.(*plan.Assign)
 		return ok && spared[assign.To]
 	}
+	g.findCompact()
 	g.divide(isSpared)
 	g.framed = g.deduces()
 	for _, step := range g.model.Steps {
@@ -83,12 +84,8 @@ func (g *generator) layOut() {
 				step.Writes(pin)
 				g.tabled = true
 			}
-		case *plan.Deduce:
-			for _, nest := range slices.Concat(step.Start, step.Round, step.Doubts) {
-				moveSlots(nest.Moves, pin)
-			}
-		case *plan.Ask:
-			moveSlots(step.Moves, pin)
+		case *plan.Deduce, *plan.Ask:
+			moveSlots(movesOf(step), pin)
 		case plan.EngineStep:
 			step.Reads(pin)
 			step.Writes(pin)
@@ -111,9 +108,7 @@ func (g *generator) layOut() {
 		for _, ask := range claim.Asks {
 			moveSlots(ask.Moves, pin)
 			for _, step := range ask.Deduces {
-				for _, nest := range slices.Concat(step.Start, step.Round, step.Doubts) {
-					moveSlots(nest.Moves, pin)
-				}
+				moveSlots(movesOf(step), pin)
 			}
 		}
 		for _, step := range claim.Operations {

@@ -18,10 +18,12 @@ import (
 
 // function names a top-level function of a kernel or of the standard library.
 func (g *generator) function(f any) *jen.Statement {
-	full := goruntime.FuncForPC(reflect.ValueOf(f).Pointer()).Name()
+	full := fullName(f)
 	dot := strings.LastIndex(full, ".")
 	return g.qualified(full[:dot], full[dot+1:])
 }
+
+func fullName(f any) string { return goruntime.FuncForPC(reflect.ValueOf(f).Pointer()).Name() }
 
 func (g *generator) qualified(importPath, name string) *jen.Statement {
 	if bundle.IsKernel(importPath) {

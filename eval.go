@@ -3,6 +3,7 @@ package fzr
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -32,6 +33,21 @@ func (m *Model) evalInto(out, in Record) (Record, error) {
 	out, err := m.step(out, machine, nil, in)
 	m.giveBack(machine)
 	return out, err
+}
+
+// EvalInto is Eval into a map that the caller reuses, which spares it the cost of a new one. It sets
+// an entry for each output, and leaves other keys alone. After a faulty record, those entries are nil.
+func (m *Model) EvalInto(in, out Record) error {
+	if out == nil {
+		return errors.New("EvalInto needs a Record to fill, not nil")
+	}
+	filled, err := m.evalInto(out, in)
+	if filled == nil {
+		for _, output := range m.program.Model.Outputs {
+			out[output.Name] = nil
+		}
+	}
+	return err
 }
 
 // EvalContext is Eval, but a long deduction or search stops once the context is done.
@@ -75,17 +91,23 @@ func (m *Model) stepFloats(machine *data.Evaluator, state runtime.State, in, out
 	if len(in) != len(cells) || len(out) != len(m.outputCells) {
 		return fmt.Errorf("the model maps %d numbers to %d, not %d to %d", len(cells), len(m.outputCells), len(in), len(out))
 	}
-	copy(cells, in)
+	for i, x := range in { //nolint:staticcheck // copy would be a call, and they are few
+		cells[i] = x
+	}
 	err := machine.Run(state)
-	for i := range out {
-		if out[i] = machine.Frame()[m.outputCells[i].slot]; err != nil {
+	if err != nil {
+		for i := range out {
 			out[i] = math.NaN()
 		}
-	}
-	if err != nil {
 		return err
 	}
-	return m.firstWithoutValue(machine)
+	frame := machine.Frame()
+	for i, cell := range m.outputCells {
+		if out[i] = frame[cell.slot]; math.IsNaN(out[i]) && err == nil {
+			err = cell.noValue
+		}
+	}
+	return err
 }
 
 // floatsError says why floats cannot hold a record, or returns nil.

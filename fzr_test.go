@@ -18,6 +18,21 @@ func parse(t *testing.T, source string) *fzr.Model {
 	return model
 }
 
+func TestEvalIntoLeavesNothingStale(t *testing.T) {
+	model := parse(t, "input x 0..1 optional { outside: error }\noutput twice = 2 * x")
+	out := fzr.Record{"mine": 7}
+	require.NoError(t, model.EvalInto(fzr.Record{"x": 0.5}, out))
+	assert.Equal(t, fzr.Record{"mine": 7, "twice": 1.0}, out)
+
+	require.ErrorContains(t, model.EvalInto(fzr.Record{"x": 3}, out), "outside its range")
+	assert.Equal(t, fzr.Record{"mine": 7, "twice": nil}, out)
+
+	out["twice"] = 1.0
+	require.ErrorIs(t, model.EvalInto(nil, out), fzr.ErrNoValue)
+	assert.Equal(t, fzr.Record{"mine": 7, "twice": nil}, out)
+	require.ErrorContains(t, model.EvalInto(nil, nil), "needs a Record")
+}
+
 func TestRecords(t *testing.T) {
 	model := parse(t, `
 		input x 0..1 optional

@@ -146,7 +146,7 @@ func (s *Sweep) assemble(steps []plan.Step, frame []float64) []operation {
 		assign, ok := step.(*plan.Assign)
 		return ok && slices.ContainsFunc(s.varied, func(v *plan.Variable) bool { return v.Given <= assign.To && assign.To < v.Given+plan.Slot(v.Cells()) })
 	}
-	a := &assembler{model: s.twin.Model}
+	a := newAssembler(s.twin.Model)
 	operations := a.operations(slices.DeleteFunc(slices.Clone(steps), computesVaried))
 	a.equip(s.twin)
 	copy(s.twin.frame, frame)

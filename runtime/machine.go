@@ -30,6 +30,7 @@ type Machine struct {
 	state     State    // of the last Run
 	frame     []float64
 	registers []float64 // start with the frame
+	bits      []int64   // the same memory, for comparing degrees
 	fuzzy     fuzzy.Work
 	signals   signals
 	blocks    []block   // by the program's engineSteps

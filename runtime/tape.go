@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
 	"github.com/fzr-lang/fzr/internal/kernel/value"
@@ -115,6 +116,12 @@ func (t tape) run(r []float64) (sum, weight float64, fault int) {
 type assembler struct {
 	model   *plan.Model
 	presets []float64 // the registers that follow the frame, as they start
+
+	partitions map[plan.Slot]*partition // of the steps so far, by their first degrees
+}
+
+func newAssembler(model *plan.Model) *assembler {
+	return &assembler{model: model, partitions: map[plan.Slot]*partition{}}
 }
 
 // equip gives a machine the registers that the operations need.
@@ -122,6 +129,7 @@ func (a *assembler) equip(m *Machine) {
 	const margin = 16 // keeps two machines' frames off one cache line
 	m.registers = slices.Concat(make([]float64, len(a.model.Slots)), a.presets, make([]float64, margin))
 	m.frame = m.registers[:len(a.model.Slots)]
+	m.bits = unsafe.Slice((*int64)(unsafe.Pointer(&m.registers[0])), len(m.registers))
 }
 
 // register adds one that starts as x.
@@ -223,57 +231,4 @@ func (t *tape) jump(in instruction) (land func()) {
 	*t = append(*t, in)
 	from := len(*t)
 	return func() { (*t)[from-1].skip = int32(len(*t) - from) }
-}
-
-// Up to so many Sugeno or Tsukamoto rules, a tape of them all is faster than a
-// table that finds those that fire. A table is good at linear conclusions.
-const maxTapedLinearRules, maxTapedRules = 12, 32
-
-// weighOperation returns nil unless the rule base is a small weighted one. It leaves
-// faults and explanations to the rule base's table.
-func (a *assembler) weighOperation(base *fuzzy.RuleBase, byTable operation) operation {
-	how, ok := base.Defuzzifier.(*fuzzy.Weighted)
-	selects := func(table fuzzy.Rules) bool { return table.Select != nil }
-	if !ok || base.RowCount > maxTapedRules || how.Factors != nil && base.RowCount > maxTapedLinearRules ||
-		base.Graded > 0 && !base.Ungraded || base.Overrides != nil || a.model.Unbounded || slices.ContainsFunc(base.Rules, selects) {
-		return nil
-	}
-	var t tape
-	for _, table := range base.Rules {
-		for i := range len(table.Rows) / table.Width {
-			a.recordRule(&t, table, i, base.Options[table.Rows[i*table.Width]].Number.(plan.Expr))
-		}
-	}
-	return func(m *Machine) error {
-		sum, weight, _ := t.run(m.registers)
-		if how.Average {
-			sum /= weight
-		}
-		fired := weight >= fuzzy.Underflow
-		if m.tracing || fired && !value.IsFinite(sum) || weight >= 2 && base.Crisp != nil { // two crisp rules may have fired
-			return byTable(m)
-		}
-		if m.frame[base.Value], m.frame[base.ByTerms] = sum, 1; !fired {
-			m.frame[base.Value], m.frame[base.ByTerms] = math.NaN(), 0
-		}
-		return nil
-	}
-}
-
-func (a *assembler) recordRule(t *tape, table fuzzy.Rules, row int, number plan.Expr) {
-	conditions := table.Rows[row*table.Width:][1:table.Width]
-	var degree plan.Expr = plan.Slot(conditions[0])
-	for _, slot := range conditions[1:] {
-		degree = plan.Apply(op.Norm(table.And), degree, plan.Slot(slot))
-	}
-	if table.Weights != nil && table.Weights[row] != 1 {
-		degree = plan.Apply(op.Multiply, degree, plan.Const(table.Weights[row]))
-	}
-	firing := a.operand(t, degree, 0)
-	if _, isConst := number.(plan.Const); !isConst {
-		land := t.jump(instruction{code: opUnlessFired, x: firing})
-		defer land()
-	}
-	weigh := instruction{code: opWeigh, x: firing, y: a.operand(t, number, firing)}
-	*t = append(*t, weigh)
 }

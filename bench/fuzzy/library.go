@@ -30,7 +30,7 @@ func (w *workshop) raceLibraries(paths []string) error {
 	cores := runtime.NumCPU()
 	onAll := fmt.Sprintf("on %d cores", cores)
 	headings := []string{
-		"generated `Eval`", "generated `EvalBatch`", onAll, "loaded `EvalBatch`", onAll, "`EvalFloats`", "`Eval`, result read", "`Eval`, result kept",
+		"generated `Eval`", "generated `EvalBatch`", onAll, "loaded `EvalBatch`", onAll, "`EvalFloats`", "`EvalInto`", "`Eval`, result read", "`Eval`, result kept",
 	}
 	clock := "time"
 	if *quick {
@@ -59,7 +59,7 @@ func (w *workshop) raceLibraries(paths []string) error {
 		contenders := []timing.Contender{
 			w.selfTimed(w.peer, path, "rows.bin", "100", clock, fmt.Sprint(rowCount)),
 			generated(0), generated(1), generated(cores), byBatch(model, rows, 1), byBatch(model, rows, cores),
-			byFloats(model, rows), byNameRead(model, records), byNameKept(model, records),
+			byFloats(model, rows), byNameInto(model, records), byNameRead(model, records), byNameKept(model, records),
 		}
 		times, ratios, err := timing.Race(*rounds, contenders[:1+len(headings)]...)
 		if err != nil {
@@ -151,6 +151,16 @@ func recordsOf(model *fzr.Model, rows []float64) (records []fzr.Record) {
 		records = append(records, record)
 	}
 	return records
+}
+
+// byNameInto is a caller who reuses one result.
+func byNameInto(model *fzr.Model, records []fzr.Record) timing.Contender {
+	out := fzr.Record{}
+	return perRow(func() {
+		for _, record := range records {
+			_ = model.EvalInto(record, out)
+		}
+	})
 }
 
 // byNameRead is a caller who takes a number from the result, which then stays on the stack.

@@ -102,7 +102,7 @@ func (g *generator) sideOf(slots []int32, values map[plan.Slot]plan.Expr) (s sid
 			known, s.degrees = values[term], append(s.degrees, term)
 		}
 		term, x, ok := g.trapezoidOf(known)
-		if !ok || i > 0 && (x != s.x || term.Left < s.terms[i-1].Left || term.Right < s.terms[i-1].Right) || i > 1 && term.Left < s.terms[i-2].Right {
+		if !ok || i > 0 && x != s.x || !fuzzy.Continues(s.terms, term) {
 			return s, false
 		}
 		s.terms, s.x = append(s.terms, term), x
@@ -146,10 +146,7 @@ func (g *generator) trapezoidOf(degree plan.Expr) (term fuzzy.Trapezoid, x plan.
 		case fuzzy.Trapezoid:
 			return shape, x, ok
 		case fuzzy.Ramp:
-			if shape.Slope < 0 {
-				return fuzzy.Trapezoid{Left: math.Inf(-1), Rise: 1, Right: shape.Foot, Fall: -shape.Slope}, x, ok
-			}
-			return fuzzy.Trapezoid{Left: shape.Foot, Rise: shape.Slope, Right: math.Inf(1), Fall: 1}, x, ok
+			return fuzzy.AsTrapezoid(shape), x, ok
 		}
 	}
 	return term, x, false

@@ -5,6 +5,20 @@ import "math"
 // Partition is terms in order, of which only two neighbours ever hold together.
 type Partition []Trapezoid
 
+// Continues reports whether a term may come next in a partition.
+func Continues(p Partition, term Trapezoid) bool {
+	n := len(p)
+	return n == 0 || term.Left >= p[n-1].Left && term.Right >= p[n-1].Right && (n == 1 || term.Left >= p[n-2].Right)
+}
+
+// AsTrapezoid gives the same degrees as a ramp.
+func AsTrapezoid(s Ramp) Trapezoid {
+	if s.Slope < 0 {
+		return Trapezoid{Left: math.Inf(-1), Rise: 1, Right: s.Foot, Fall: -s.Slope}
+	}
+	return Trapezoid{Left: s.Foot, Rise: s.Slope, Right: math.Inf(1), Fall: 1}
+}
+
 // Spot is the degrees of the terms At and At+1 of a partition. All others are 0.
 type Spot struct {
 	At        int

@@ -47,8 +47,9 @@ type Symbols struct {
 	decimals []float64 // what the first texts spell, as far as Before has needed
 	table    slots     // of the cells that are neither the base's nor a store's
 	tabled   int
-	base     *Symbols // holds the first cells, and is only read
-	mirror   *mirror  // nil unless there is a store
+	recent   [128]Cell // by a text's last two bytes, since a record names the same few things again and again
+	base     *Symbols  // holds the first cells, and is only read
+	mirror   *mirror   // nil unless there is a store
 }
 
 // extend empties s down to the cells of base.
@@ -102,7 +103,17 @@ func (s *Symbols) intern(v Value) Cell {
 }
 
 // OfText returns a text's cell.
-func (s *Symbols) OfText(text string) Cell { return s.intern(Value{Text: text}) }
+func (s *Symbols) OfText(text string) Cell {
+	n := len(text)
+	if n < 2 {
+		return s.intern(Value{Text: text})
+	}
+	recent := &s.recent[(text[n-1]+10*text[n-2])%uint8(len(s.recent))]
+	if *recent == 0 || s.texts[*recent-1] != text {
+		*recent = s.intern(Value{Text: text})
+	}
+	return *recent
+}
 
 // OfNumber returns the cell of a number that is not NaN.
 func (s *Symbols) OfNumber(x float64) Cell { return s.intern(Value{Number: x, IsNumber: true}) }

@@ -106,7 +106,7 @@ func (c *contest) work() {
 		if r.state = make([]bool, c.Atoms); r.turn.relax != nil {
 			r.turn.relax(k, r)
 		} else {
-			r.prove()
+			r.prove(k)
 		}
 		c.mutex.Lock()
 		r.ended = true
@@ -183,7 +183,7 @@ func (c *contest) announce(p Penalty) {
 }
 
 // prove gives the prover its turn, with the best of all earlier runs.
-func (r *run) prove() {
+func (r *run) prove(k *worker) {
 	r.mutex.Lock()
 	for r.waiting[0] != r {
 		r.judged.Wait()
@@ -196,7 +196,11 @@ func (r *run) prove() {
 	if r.prover == nil {
 		r.prover = newProver(r.wiring)
 	}
-	r.prover.take(r, best)
+	if r.Method == Focused && r.prover.rests(r) {
+		k.descend(r, tempers[0], nil)
+	} else {
+		r.prover.take(r, best)
+	}
 }
 
 // guidance waits for the prover's latest turn. It is empty before the first.

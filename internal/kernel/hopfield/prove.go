@@ -16,6 +16,7 @@ type prover struct {
 	run          *run
 	ticksPerFlip int64
 
+	rested       bool // in its last turn
 	solved       bool
 	best         []bool
 	lower, upper uint64
@@ -99,6 +100,14 @@ func (p *prover) take(r *run, known Result) {
 	if p.linear != nil {
 		r.guide.prices = slices.Clone(p.linear.prices)
 	}
+}
+
+// rests gives every other turn away while the prover has a solution and no bound at all, since it is then of little use.
+func (p *prover) rests(r *run) bool {
+	if p.rested = !p.rested && p.solved && p.lower == 0; p.rested && p.linear != nil {
+		r.guide.prices = slices.Clone(p.linear.prices)
+	}
+	return p.rested
 }
 
 // open reports that there is a solution, and may be a better one.

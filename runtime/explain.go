@@ -11,7 +11,6 @@ import (
 	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/kernel/spell"
 	"github.com/fzr-lang/fzr/internal/plan"
-	"github.com/fzr-lang/fzr/internal/plan/joins"
 	"github.com/fzr-lang/fzr/internal/plan/legend"
 )
 
@@ -93,22 +92,12 @@ func (m *Machine) keepSignal(v *plan.Variable) {
 
 // trials returns the function by which a prover decides conditions.
 func (j *joiner) trials(plans []legend.Trial) func(trial int, cells []facts.Cell) float64 {
-	var degree float64
-	linked, gives := make([]join.Next, len(plans)), make([][]join.Binding, len(plans))
+	tables := make([]*join.Trial, len(plans))
 	return func(trial int, cells []facts.Cell) float64 {
-		plan := &plans[trial]
-		if linked[trial] == nil {
-			linked[trial] = join.Link(tabulator().Moves(plan.Moves[:len(plan.Moves)-1]), func(_ *join.Joiner, d float64) { degree = d })
-			gives[trial] = joins.Bindings(plan.Gives)
+		if tables[trial] == nil {
+			tables[trial] = tabulator().Trial(plans[trial])
 		}
-		for _, b := range plan.Takes {
-			j.Cells[b.Number] = cells[b.Index]
-		}
-		degree = 0
-		if linked[trial](&j.Joiner, 1); degree > 0 {
-			j.Give(cells, gives[trial])
-		}
-		return degree
+		return tables[trial].Try(&j.Joiner, cells)
 	}
 }
 

@@ -36,12 +36,18 @@ func (g *generator) findCompact() {
 	}
 	g.compaction = compaction{compact: map[plan.Step]bool{}}
 	for _, step := range g.model.Steps {
-		moves, works := 0, false
-		plan.WalkMoves(movesOf(step), func(m *plan.Move) { moves, works = moves+1, works || m.Op == plan.Work })
-		if room -= stepSize(step) + moveSize*moves; room < 0 && !works { // no table can hold a typed operation
+		moves, tabular := countMoves(movesOf(step))
+		if room -= stepSize(step) + moveSize*moves; room < 0 && tabular {
 			g.compact[step], g.joined = true, g.joined || moves > 0
 		}
 	}
+}
+
+// countMoves also reports whether a table can hold them, which it cannot a typed operation.
+func countMoves(moves []plan.Move) (count int, tabular bool) {
+	tabular = true
+	plan.WalkMoves(moves, func(m *plan.Move) { count, tabular = count+1, tabular && m.Op != plan.Work })
+	return count, tabular
 }
 
 func movesOf(step plan.Step) (moves []plan.Move) {

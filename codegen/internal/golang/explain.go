@@ -7,8 +7,10 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fzr-lang/fzr/internal/kernel/explain"
+	"github.com/fzr-lang/fzr/internal/kernel/join"
 	"github.com/fzr-lang/fzr/internal/kernel/proof"
 	"github.com/fzr-lang/fzr/internal/plan"
+	"github.com/fzr-lang/fzr/internal/plan/joins"
 	"github.com/fzr-lang/fzr/internal/plan/legend"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -162,7 +164,12 @@ func (l *loops) giveCells(bound []legend.Binding) (code []jen.Code) {
 func (g *generator) declareTrials() {
 	cells := jen.Id("cells").Index().Uint32()
 	var cases []jen.Code
+	tables, otherwise := make([]*join.Trial, len(g.legend.Trials)), jen.Lit(0)
 	for number, trial := range g.legend.Trials {
+		if _, tabular := countMoves(trial.Moves); tabular && g.joined {
+			tables[number] = joins.Tabulator{}.Trial(trial)
+			continue
+		}
 		l := g.newLoops(trial.Moves)
 		l.derive = func(degree jen.Code) []jen.Code {
 			return append(l.giveCells(trial.Gives), jen.Id("degree").Op("=").Add(certain(degree)))
@@ -177,6 +184,10 @@ func (g *generator) declareTrials() {
 			Add(g.method(name)).Params(cells).Params(jen.Id("degree").Float64()).Block(l.prepared(g.model.Label(trial.Syntax), body)...))
 		cases = append(cases, jen.Case(jen.Lit(number)).Block(jen.Return(jen.Id("w").Dot(name).Call(jen.Id("cells")))))
 	}
+	if len(cases) < len(tables) {
+		list := g.declarePacked(g.names.private("packed conditions"), "holds those that try has no method for.", &tables)
+		otherwise = jen.Parens(jen.Op("*").Add(list)).Index(jen.Id("trial")).Dot("Try").Call(jen.Op("&").Id("w").Dot("joiner"), jen.Id("cells"))
+	}
 	g.helpers = append(g.helpers, comment("try returns the degree of a condition, for the cells of its clause's variables.").Line().
-		Add(g.method("try")).Params(jen.Id("trial").Int(), cells).Float64().Block(jen.Switch(jen.Id("trial")).Block(cases...), jen.Return(jen.Lit(0))))
+		Add(g.method("try")).Params(jen.Id("trial").Int(), cells).Float64().Block(jen.Switch(jen.Id("trial")).Block(cases...), jen.Return(otherwise)))
 }

@@ -1,6 +1,10 @@
 package join
 
-import "github.com/fzr-lang/fzr/internal/kernel/facts"
+import (
+	"sync"
+
+	"github.com/fzr-lang/fzr/internal/kernel/facts"
+)
 
 // Derive ends a clause by adding its head.
 type Derive struct {
@@ -92,12 +96,12 @@ func (r *Recorder) Derived(j *Joiner, degree float64, row []facts.Cell, provable
 		return
 	}
 	if cells, isBest := j.Prover.Record(r.Clause, degree, row...); isBest {
-		j.Give(cells, r.Bound)
+		j.give(cells, r.Bound)
 	}
 }
 
-// Give copies some registers to the cells of their clause's variables.
-func (j *Joiner) Give(cells []facts.Cell, bound []Binding) {
+// give copies some registers to the cells of their clause's variables.
+func (j *Joiner) give(cells []facts.Cell, bound []Binding) {
 	for _, b := range bound {
 		switch r := b.Register; {
 		case !b.InSlot:
@@ -108,4 +112,26 @@ func (j *Joiner) Give(cells []facts.Cell, bound []Binding) {
 			cells[b.Index] = facts.Cell(j.Frame[r.Slot])
 		}
 	}
+}
+
+// Trial is a join of one condition, by which a prover decides it.
+type Trial struct {
+	Moves        []Move
+	Takes, Gives []Binding
+
+	once   sync.Once
+	linked Next
+}
+
+// Try returns the condition's degree, for the cells of its clause's variables.
+func (t *Trial) Try(j *Joiner, cells []facts.Cell) float64 {
+	t.once.Do(func() { t.linked = Link(t.Moves, func(j *Joiner, degree float64) { j.tried = degree }) })
+	for _, b := range t.Takes {
+		j.Cells[b.Register.Number] = cells[b.Index]
+	}
+	j.tried = 0
+	if t.linked(j, 1); j.tried > 0 {
+		j.give(cells, t.Gives)
+	}
+	return j.tried
 }

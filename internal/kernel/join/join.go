@@ -23,6 +23,7 @@ type Joiner struct {
 	row    [facts.MaxArity]facts.Cell
 	limits []float64
 	fold   *facts.Fold // of the innermost aggregate
+	tried  float64     // the degree of the last Trial
 }
 
 // Prover is what joins need of a proof.Prover.

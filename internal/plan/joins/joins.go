@@ -23,7 +23,12 @@ func (t Tabulator) Deduce(step *plan.Deduce) *join.Deduce {
 
 // Ask returns the table of a question.
 func (t Tabulator) Ask(step *plan.Ask) *join.Ask {
-	return &join.Ask{Task: &step.Task, Label: step.Label, Slot: int(step.Aggregate.To), Moves: t.Moves(step.Moves)}
+	return &join.Ask{Task: &step.Task, Label: step.Label, Slot: int(step.Aggregate.To), Moves: t.moves(step.Moves)}
+}
+
+// Trial returns the table of a condition.
+func (t Tabulator) Trial(trial legend.Trial) *join.Trial {
+	return &join.Trial{Moves: t.moves(trial.Moves[:len(trial.Moves)-1]), Takes: bindings(trial.Takes), Gives: bindings(trial.Gives)}
 }
 
 func (t Tabulator) nests(nests []*plan.Nest) (list []join.Nest) {
@@ -42,15 +47,14 @@ func number(r *plan.Relation) int {
 	return r.Number
 }
 
-// Moves returns the table of some that derive nothing.
-func (t Tabulator) Moves(moves []plan.Move) []join.Move { return t.after(nil, nil, moves) }
+func (t Tabulator) moves(moves []plan.Move) []join.Move { return t.after(nil, nil, moves) }
 
 func (t Tabulator) after(before []plan.Move, clause *plan.Clause, moves []plan.Move) []join.Move {
 	list := make([]join.Move, len(moves))
 	for i := range moves {
 		switch m := &moves[i]; m.Op {
 		case plan.Derive:
-			list[i] = derive(clause, m.Register, t.Watch(clause, Bindings(legend.Bound(clause, slices.Concat(before, moves)))))
+			list[i] = derive(clause, m.Register, t.Watch(clause, bindings(legend.Bound(clause, slices.Concat(before, moves)))))
 		case plan.Fork:
 			list[i] = &join.Fork{First: known(&m.Rivals[0]), Second: known(&m.Rivals[1]), Moves: t.after(slices.Concat(before, moves[:i]), clause, m.Moves)}
 		default:
@@ -118,7 +122,7 @@ func scan(m *plan.Move) *join.Scan {
 
 func (t Tabulator) gather(m *plan.Move) *join.Gather {
 	a := m.Aggregate
-	g := &join.Gather{Number: a.Number, Slot: int(a.To), Start: a.Start(), Moves: t.Moves(m.Moves)}
+	g := &join.Gather{Number: a.Number, Slot: int(a.To), Start: a.Start(), Moves: t.moves(m.Moves)}
 	for _, r := range a.Shared {
 		g.Shared = append(g.Shared, arg(plan.Argument{Register: r}))
 	}
@@ -147,8 +151,7 @@ func derive(clause *plan.Clause, inSlot *plan.Register, watcher join.Watcher) jo
 	return offer
 }
 
-// Bindings returns the table of some.
-func Bindings(bound []legend.Binding) (list []join.Binding) {
+func bindings(bound []legend.Binding) (list []join.Binding) {
 	for _, b := range bound {
 		list = append(list, join.Binding{Register: register(b.Register), Index: b.Index, InSlot: b.InSlot})
 	}

@@ -240,6 +240,8 @@ func (in *inferred) value(list []firing) Node {
 		return in.centroid(in.merged(list), d.Reduce, false)
 	case *fuzzy.Summits:
 		return in.centroid(in.merged(list), d.Reduce, false)
+	case *fuzzy.Halves:
+		return in.centroid(in.merged(list), fuzzy.Bisector, false)
 	case *fuzzy.Profile:
 		return in.centroid(in.merged(list), d.Reduce, false)
 	case *fuzzy.Stack, *fuzzy.Bands, *fuzzy.Polygons, *fuzzy.Wedges, *fuzzy.Exposures, *fuzzy.Curves, *fuzzy.Skyline, *fuzzy.Nodes, *fuzzy.Overlay:

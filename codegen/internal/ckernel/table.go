@@ -180,6 +180,8 @@ func (k *Kernel) Work(base *fuzzy.RuleBase) string {
 		fields = append(fields, room("scratch", "real", int(base.Graded)))
 	case *fuzzy.Profile:
 		fields = append(fields, room("merged", "Firing", int(base.Graded)), ".tracers = {{"+tracer(d, merged)+"}}")
+	case *fuzzy.Halves:
+		fields = append(fields, room("scratch", "real", len(d.Panels)), room("merged", "Firing", merged), ".tracers = {{"+tracer(&d.Faint, merged)+"}}")
 	case *fuzzy.Overlay:
 		fields = append(fields, room("cuts", "cut", 2*rows), ".tracers = {{"+tracer(&d.Faint, rows)+"}}")
 	case fuzzy.IntervalAverage:

@@ -59,6 +59,11 @@ func Plan(terms []Term, low, high float64, aggregate fuzzy.Norm, reduce fuzzy.Re
 			return table, 0
 		}
 	}
+	if reduce == fuzzy.Bisector && aggregate == fuzzy.ByMax && implyBy(tracks, fuzzy.ByMin) {
+		if table := halves(tracks, general); table != nil {
+			return table, 0
+		}
+	}
 	return general, 0
 }
 

@@ -39,12 +39,13 @@ func TestTablesAgreeWithTheTracedOutline(t *testing.T) {
 	t.Parallel()
 	straight, smooth := []string{"triangle", "trapezoid", "rectangle", "points"}, []string{"gauss", "bell", "pi_shape", "cosine", "triangle"}
 	random, plans := rand.New(rand.NewPCG(1, 2)), map[string]bool{}
-	for round := range 96 {
+	reductions := []fuzzy.Reduction{fuzzy.Centroid, fuzzy.MeanOfMax, fuzzy.Centroid, fuzzy.SmallestOfMax, fuzzy.Bisector, fuzzy.LargestOfMax}
+	for round := range 144 {
 		shapes, tolerance, nearlyOne := straight, 1e-11, 0.999
 		if round&1 == 1 {
-			shapes, tolerance, nearlyOne = smooth, 5e-6, 1-1e-7
+			shapes, tolerance, nearlyOne = smooth, 2e-6, 1-1e-7
 		}
-		imply, reduce := fuzzy.Norm(round>>1&1), []fuzzy.Reduction{fuzzy.Centroid, fuzzy.MeanOfMax, fuzzy.Centroid, fuzzy.SmallestOfMax, fuzzy.Centroid, fuzzy.LargestOfMax}[round>>2%6]
+		imply, reduce := fuzzy.Norm(round>>1&1), reductions[round>>2%len(reductions)]
 		terms, source := randomTerms(t, random, shapes, 2+random.IntN(6), imply)
 		table, scratch := Plan(terms, 0, 10, fuzzy.ByMax, reduce)
 		tracks, axis := lay(terms, 0, 10)
@@ -65,7 +66,7 @@ func TestTablesAgreeWithTheTracedOutline(t *testing.T) {
 			}
 		}
 	}
-	for _, plan := range []string{"Wedges", "Exposures", "Curves", "Summits"} {
+	for _, plan := range []string{"Wedges", "Exposures", "Curves", "Summits", "Halves"} {
 		assert.True(t, plans["*fuzzy."+plan], "no terms take the plan %s", plan)
 	}
 }

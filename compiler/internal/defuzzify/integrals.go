@@ -119,14 +119,7 @@ func (z zone) skyPanel(axis fuzzy.Axis) (panel fuzzy.SkyPanel, fits bool) {
 	panel.Half = (z.to - z.from) / 2
 	for _, f := range z.flanks {
 		allowed := layerTolerance * f.width * f.level
-		start := f.markAt(z.from)
-		upTo := func(x float64) (area, moment float64) {
-			m := f.markAt(x)
-			if f.first > f.last { // its marks count from the right
-				return start.area - m.area, start.moment - m.moment
-			}
-			return m.area - start.area, m.moment - start.moment
-		}
+		upTo := f.integralsFrom(z.from)
 		part := fuzzy.SkyPart{Option: f.option, First: f.At(z.from), Last: f.At(z.to)}
 		if part.Area, part.Moment = upTo(z.to); part.Area < allowed/10 {
 			continue
@@ -138,4 +131,16 @@ func (z zone) skyPanel(axis fuzzy.Axis) (panel fuzzy.SkyPanel, fits bool) {
 		panel.Parts = append(panel.Parts, part)
 	}
 	return panel, true
+}
+
+// integralsFrom returns the area and the moment from a place, up to any to its right.
+func (f *flank) integralsFrom(from float64) func(x float64) (area, moment float64) {
+	start := f.markAt(from)
+	return func(x float64) (area, moment float64) {
+		m := f.markAt(x)
+		if f.first > f.last { // its marks count from the right
+			return start.area - m.area, start.moment - m.moment
+		}
+		return m.area - start.area, m.moment - start.moment
+	}
 }

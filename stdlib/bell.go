@@ -7,13 +7,13 @@ import (
 )
 
 func bell(p []float64) (Set, error) {
-	const steepestProduct, steepestTable = 4, 6 // past the latter, the series of fuzzy.Powers is too short
-	shape, isWhole := fuzzy.Bell{Centre: p[0], Scale: 1 / p[1], Slope: p[2]}, p[2] == math.Floor(p[2])
-	if shape.Slope <= steepestTable && (!isWhole || shape.Slope > steepestProduct) {
+	const steepest = 6 // past which the series of fuzzy.Powers is too short
+	shape := fuzzy.Bell{Centre: p[0], Scale: 1 / p[1], Slope: p[2]}
+	if shape.Slope <= steepest && !fuzzy.IsWholeSlope(shape.Slope) {
 		shape.Powers = powers(2 * shape.Slope)
 	}
 	set := smooth(shape, p[0])
-	set.Rough = !isWhole
+	set.Rough = p[2] != math.Floor(p[2])
 	return set, positive(p[1], p[2])
 }
 

@@ -105,6 +105,9 @@ func (g *generator) member(shape fuzzy.Shape, x jen.Code) *jen.Statement {
 			return g.function(fuzzy.Extremely).Call(g.member(straight, x))
 		}
 	case fuzzy.Bell:
+		if fuzzy.IsWholeSlope(s.Slope) {
+			return g.literal(s).Dot("WholeAt").Call(x)
+		}
 		if s.Powers != nil && g.shared[s.Powers] == "" {
 			g.termTable("powers", s.Powers)
 		}

@@ -16,9 +16,11 @@ import (
 
 // A surface is a rule base that is a full table of numbers between two partitions, as induced
 // models have. Only four of its rules can fire, so it is looked up, and needs no term's degree.
+// A long row of rules on one partition is a surface too, with one side and a strip.
 type surface struct {
 	fuzzy.Surface
-	sides [2]side
+	strip fuzzy.Strip
+	sides []side
 }
 
 type side struct {
@@ -43,32 +45,67 @@ func (g *generator) findSurfaces() (spared map[plan.Slot]bool) {
 	}
 	g.surfaces, spared = map[*plan.Infer]*surface{}, map[plan.Slot]bool{}
 	for _, step := range plan.StepsOf[*plan.Infer](g.model) {
-		if g.tracing() || g.model.Unbounded || !isFullTable(step.RuleBase) {
+		if g.tracing() || g.model.Unbounded || !isPlainTable(step.RuleBase) {
 			continue
 		}
-		if s := g.surfaceOf(step.RuleBase, values); s != nil {
+		find := g.surfaceOf
+		if step.RuleBase.Rules[0].Width == 2 {
+			find = g.stripOf
+		}
+		if s := find(step.RuleBase, values); s != nil {
 			g.surfaces[step] = s
-			for _, degree := range slices.Concat(s.sides[0].degrees, s.sides[1].degrees) {
-				spared[degree] = true
+			for _, side := range s.sides {
+				for _, degree := range side.degrees {
+					spared[degree] = true
+				}
 			}
 		}
 	}
 	return spared
 }
 
-func isFullTable(base *fuzzy.RuleBase) bool {
-	const fewest = 12 // cells; fewer are as quick in straight-line code
-	if _, weighted := base.Defuzzifier.(*fuzzy.Weighted); !weighted || len(base.Rules) != 1 || base.Graded > 0 || base.Overrides != nil || base.Crisp != nil {
-		return false
+// isPlainTable reports one table of weighted conclusions, of which only the value is read.
+func isPlainTable(base *fuzzy.RuleBase) bool {
+	_, weighted := base.Defuzzifier.(*fuzzy.Weighted)
+	return weighted && len(base.Rules) == 1 && (base.Graded == 0 || base.Ungraded) && base.Overrides == nil && base.Crisp == nil &&
+		base.Rules[0].Weights == nil && base.Rules[0].Select == nil
+}
+
+// Fewer rules than these are as quick in straight-line code.
+const fewestOnSurface, fewestOnStrip = 12, 8
+
+func (g *generator) stripOf(base *fuzzy.RuleBase, values map[plan.Slot]plan.Expr) *surface {
+	var slots []int32
+	for row := range slices.Chunk(base.Rules[0].Rows, 2) {
+		slots = append(slots, row[1])
 	}
-	table := base.Rules[0]
-	return table.And == fuzzy.ByProduct && table.Weights == nil && table.Grid != nil && len(table.Grid.Sides) == 2 &&
-		len(table.Grid.Cells) == base.RowCount && base.RowCount >= fewest
+	only, ok := g.sideOf(slots, values)
+	if !ok || only.gap >= 0 || len(slots) < fewestOnStrip {
+		return nil
+	}
+	s := &surface{sides: []side{only}}
+	for row := range slices.Chunk(base.Rules[0].Rows, 2) {
+		switch number := base.Options[row[0]].Number.(type) {
+		case plan.Const:
+			s.strip = append(s.strip, [2]float64{0, float64(number)})
+		case *plan.Linear:
+			if len(number.Terms) != 1 || number.Terms[0].Slot != only.x {
+				return nil
+			}
+			s.strip = append(s.strip, [2]float64{number.Terms[0].Factor, number.Constant})
+		default:
+			return nil
+		}
+	}
+	return s
 }
 
 func (g *generator) surfaceOf(base *fuzzy.RuleBase, values map[plan.Slot]plan.Expr) *surface {
-	grid := base.Rules[0].Grid
-	s := &surface{Surface: fuzzy.Surface{Width: len(grid.Sides[1])}}
+	grid := base.Rules[0].Grid // which joins by min or by product
+	if grid == nil || len(grid.Sides) != 2 || len(grid.Cells) != base.RowCount || base.RowCount < fewestOnSurface {
+		return nil
+	}
+	s := &surface{Surface: fuzzy.Surface{Width: len(grid.Sides[1]), ByMin: base.Rules[0].And == fuzzy.ByMin}, sides: make([]side, 2)}
 	for i, cell := range grid.Cells {
 		number, ok := base.Options[cell.Option].Number.(plan.Const)
 		if !ok || int(cell.Row) != i {
@@ -168,6 +205,10 @@ func (g *generator) lookUp(step *plan.Infer, sum, weight jen.Code) (code []jen.C
 		spots = append(spots, jen.Id(g.spots[key]))
 	}
 	about := comment("The table of %s, from line %d.", lang.Quote(name), step.Rows[0].Rule.Syntax.Line()).Line()
-	code = append(code, jen.List(sum, weight).Op(":=").Add(g.table(name+" table", &s.Surface, about)).Dot("Weigh").Call(spots...))
+	var table any = &s.Surface
+	if s.strip != nil {
+		table, spots = s.strip, append(spots, g.ref(s.sides[0].x))
+	}
+	code = append(code, jen.List(sum, weight).Op(":=").Add(g.table(name+" table", table, about)).Dot("Weigh").Call(spots...))
 	return append([]jen.Code{jen.Line().Add(code[0])}, code[1:]...)
 }

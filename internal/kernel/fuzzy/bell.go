@@ -41,7 +41,7 @@ func (s Bell) At(x float64) float64 {
 	b := bits(z)
 	octave, step := uint64(b>>52&2047-(1023+LowestOctave)), b>>46&(PowerSteps-1)
 	if t == nil || octave >= PowerOctaves {
-		return bellAt(z, s.Slope)
+		return s.untabled(x)
 	}
 	r := float64(fromBits(b&(1<<52-1)|oneBits)*stepInverses[step]) - 1
 	r2, c, near := r*r, &t.Series, float64(t.Octaves[octave]*t.Steps[step])
@@ -49,18 +49,28 @@ func (s Bell) At(x float64) float64 {
 	return 1 / (1 + near + float64(near*r*series))
 }
 
-func bellAt(z, slope float64) float64 {
+func (s Bell) untabled(x float64) float64 {
+	if IsWholeSlope(s.Slope) {
+		return s.WholeAt(x)
+	}
+	z := (x - s.Centre) * s.Scale
+	return 1 / (1 + math.Exp(s.Slope*math.Log(float64(z*z))))
+}
+
+// IsWholeSlope reports the slopes that WholeAt takes.
+func IsWholeSlope(slope float64) bool { return slope == 1 || slope == 2 || slope == 3 || slope == 4 }
+
+// WholeAt is At by multiplication, and small enough for Go to inline.
+func (s Bell) WholeAt(x float64) float64 {
+	z := (x - s.Centre) * s.Scale
 	power := float64(z * z)
-	switch slope {
-	case 1:
+	switch square := float64(power * power); s.Slope {
 	case 2:
-		power = Very(power)
+		power = square
 	case 3:
-		power = float64(power * Very(power))
+		power = float64(power * square)
 	case 4:
-		power = Very(Very(power))
-	default:
-		power = math.Exp(slope * math.Log(power))
+		power = float64(square * square)
 	}
 	return 1 / (1 + power)
 }

@@ -41,12 +41,22 @@ func (p Partition) Locate(x, gap float64) Spot {
 type Surface struct {
 	Width   int
 	Numbers []float64
+	ByMin   bool // and otherwise by product
 }
 
-// Weigh sums the four rules that can fire, under product, to the very bits that all rules would give.
+// Weigh sums the four rules that can fire, to the very bits that all rules would give.
 func (s *Surface) Weigh(down, across Spot) (sum, weight float64) {
 	corner := s.Numbers[down.At*s.Width+across.At:]
-	a, b := float64(down.Low*across.Low), float64(down.Low*across.High)
-	c, d := float64(down.High*across.Low), float64(down.High*across.High)
+	a, b := Conjoin(down.Low, across.Low, s.ByMin), Conjoin(down.Low, across.High, s.ByMin)
+	c, d := Conjoin(down.High, across.Low, s.ByMin), Conjoin(down.High, across.High, s.ByMin)
 	return 0 + float64(a*corner[0]) + float64(b*corner[1]) + float64(c*corner[s.Width]) + float64(d*corner[s.Width+1]), a + b + c + d
+}
+
+// Strip is a rule for each term of one partition. Each concludes a factor of the partition's number, and a constant.
+type Strip [][2]float64
+
+// Weigh sums the two rules that can fire, likewise.
+func (s Strip) Weigh(spot Spot, x float64) (sum, weight float64) {
+	a, b := &s[spot.At], &s[spot.At+1]
+	return 0 + IfFired(spot.Low, spot.Low*(float64(a[0]*x)+a[1])) + IfFired(spot.High, spot.High*(float64(b[0]*x)+b[1])), spot.Low + spot.High
 }

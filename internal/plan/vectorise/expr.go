@@ -139,7 +139,7 @@ func (b *builder) member(shape fuzzy.Shape, x id) id {
 			b.Emit(op, column.GainOfDecay)
 			return op.To
 		}
-		if s.Slope == 1 || s.Slope == 2 || s.Slope == 3 || s.Slope == 4 {
+		if fuzzy.IsWholeSlope(s.Slope) {
 			return b.bell(s, x)
 		}
 	case fuzzy.Polyline:

@@ -85,7 +85,7 @@ static inline real fzr_Trapezoid_At(fzr_Trapezoid s, real x) {
 
 static inline real fzr_pick(int holds, real yes, real no) { return holds ? yes : no; }
 
-static inline real fzr_Bell_At(fzr_Bell s, real x) { return fzr_bellAt((x - s.Centre) * s.Scale, s.Slope); }
+static inline real fzr_Bell_At(fzr_Bell s, real x) { return fzr_Bell_untabled(s, x); }
 
 static inline real fzr_Decay(real x) { return exp(-x); }
 

@@ -67,18 +67,11 @@ func (m *Model) EvalFloats(in, out []float64) error {
 }
 
 func (m *Model) step(out Record, machine *data.Evaluator, state runtime.State, in Record) (Record, error) {
-	if err := m.run(machine, state, in); err != nil {
+	if err := machine.RunMap(state, in); err != nil {
 		return nil, err
 	}
 	machine.PutOutputs(out)
 	return out, m.firstWithoutValue(machine)
-}
-
-func (m *Model) run(machine *data.Evaluator, state runtime.State, in Record) error {
-	if err := machine.SetMap(in); err != nil {
-		return err
-	}
-	return machine.Run(state)
 }
 
 func (m *Model) stepFloats(machine *data.Evaluator, state runtime.State, in, out []float64) error {

@@ -34,7 +34,7 @@ func (m *Model) Match(ctx context.Context, in Record, search Search, yield func(
 	evaluate := func(ctx context.Context) error {
 		machine := m.borrow(ctx)
 		defer m.giveBack(machine)
-		return m.run(machine, nil, in)
+		return machine.RunMap(nil, in)
 	}
 	return block.Network().Stream(ctx, evaluate, request, block.Variables(), func(class int, names []string, values []any) bool {
 		embedding := Embedding{classes[class], make(Record, len(names))}

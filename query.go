@@ -73,7 +73,7 @@ func (m *Model) Queries() (names []string) {
 func (q *Query) First(ctx context.Context, in Record, limit int) (answers []Answer, err error) {
 	machine := q.model.borrow(ctx)
 	defer q.model.giveBack(machine)
-	if err := q.model.run(machine, nil, in); err != nil {
+	if err := machine.RunMap(nil, in); err != nil {
 		return nil, err
 	}
 	err = machine.Incomplete("the answers", q.plan.Answers)

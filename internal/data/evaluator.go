@@ -54,6 +54,16 @@ func (e *Evaluator) SetMap(values map[string]any) error {
 	return err
 }
 
+// RunMap is SetMap and Run.
+func (e *Evaluator) RunMap(state runtime.State, values map[string]any) error {
+	if !e.onlyCells || !e.Binder.plainNumbers(e.Record.Cells, values) {
+		if err := e.SetMap(values); err != nil {
+			return err
+		}
+	}
+	return e.Run(state)
+}
+
 // Evaluate sets a row, and calls run with the state of its id. Its error names the place.
 func (e *Evaluator) Evaluate(row *Record, run func(runtime.State) error) error {
 	if err := e.SetRow(row); err != nil {

@@ -28,20 +28,25 @@ type (
 
 // Explain is Run and Observe, with the reasons recorded.
 func (m *Machine) Explain(state State) (Explanation, error) {
-	if err := m.runTraced(state); err != nil {
+	if err := m.RunTraced(state); err != nil {
 		return nil, err
 	}
+	return m.Explanation(), nil
+}
+
+// Explanation says why, after a successful RunTraced.
+func (m *Machine) Explanation() Explanation {
 	m.Observe()
 	for _, input := range m.Model.Inputs {
 		m.keepSignal(input)
 	}
-	return m.view().Explanation(), nil
+	return m.view().Explanation()
 }
 
 // Prove runs a query that was planned for proofs, and returns a proof of each of
 // its first answers, or else why it has none.
 func (m *Machine) Prove(query *plan.Query, state State, most int) ([]Proof, error) {
-	if err := m.runTraced(state); err != nil {
+	if err := m.RunTraced(state); err != nil {
 		return nil, err
 	}
 	return proof.Of(m.view()).Query(query.Answers.Number, most), nil
@@ -55,7 +60,8 @@ func (m *Machine) describe(v *plan.Variable, format func(float64) string) string
 	return m.view().Describe(m.legend().Variables[v], format)
 }
 
-func (m *Machine) runTraced(state State) error {
+// RunTraced is Run, and keeps the evidence for an Explanation.
+func (m *Machine) RunTraced(state State) error {
 	m.tracing = true
 	defer func() { m.tracing = false }()
 	return m.Run(state)
@@ -121,9 +127,14 @@ type Firing struct {
 // Conclusion fires a variable's rules again on the last successful Run, which it leaves as it is.
 func (m *Machine) Conclusion(v *plan.Variable) Conclusion {
 	fired := func(base fuzzy.RuleBase) []fuzzy.Firing {
+		held := map[plan.Slot]float64{}
+		v.Infer.Writes(func(slot plan.Slot) { held[slot] = m.frame[slot] })
 		var work fuzzy.Work
-		base.Defuzzifier = fuzzy.Choice{}            // only the firings are wanted
-		_ = base.Infer(slices.Clone(m.frame), &work) // it has just succeeded
+		base.Defuzzifier = fuzzy.Choice{} // only the firings are wanted
+		_ = base.Infer(m.frame, &work)    // it has just succeeded
+		for slot, x := range held {
+			m.frame[slot] = x
+		}
 		return work.Fired
 	}
 	base, lower := *v.Infer.RuleBase, map[int32]float64{}

@@ -62,7 +62,7 @@ func (m *Machine) Ground(step *plan.Hopfield, state State) (*Network, error) {
 		n.traced = func() (*Network, error) {
 			again := twin.twin()
 			copy(again.Inputs(), twin.Inputs())
-			return again.network(step, func() error { return again.runTraced(state) })
+			return again.network(step, func() error { return again.RunTraced(state) })
 		}
 	}
 	return n, err

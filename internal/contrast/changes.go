@@ -62,22 +62,19 @@ func NewChanges(old, now *plan.Model) *Changes {
 
 // Add takes one record through both versions. It returns a refusal, which it has counted.
 func (c *Changes) Add(place string, old, now Version) error {
-	var reasons [2]runtime.Explanation
-	run := func(explaining bool) (errs [2]error) {
+	run := func(tracing bool) (errs [2]error) {
 		for i, v := range []Version{old, now} {
-			errs[i] = v.With(func(state runtime.State) (err error) {
-				if !explaining {
-					return v.Run(state)
-				}
-				reasons[i], err = v.Explain(state)
-				return err
-			})
+			if tracing {
+				errs[i] = v.With(v.RunTraced)
+			} else {
+				errs[i] = v.With(v.Run)
+			}
 		}
 		return errs
 	}
 	c.Records++
-	explained := old.Model.Stateful() || now.Model.Stateful() // so a record cannot run twice
-	switch errs := run(explained); {
+	traced := old.Model.Stateful() || now.Model.Stateful() // so a record cannot run twice
+	switch errs := run(traced); {
 	case errs[0] != nil && errs[1] != nil:
 		c.Refused["both"]++
 		return errs[1]
@@ -86,22 +83,23 @@ func (c *Changes) Add(place string, old, now Version) error {
 		c.Refused[map[bool]string{true: "old", false: "new"}[errs[0] != nil]]++
 		return cmp.Or(errs[0], errs[1])
 	}
-	changed := 0
+	var reasons []runtime.Explanation // nil until an output changes
 	for _, output := range c.Outputs {
 		gap := prove.Gap(old.Machine, now.Machine, output.old, output.now)
 		if gap == 0 {
 			continue
 		}
-		if changed = 1; !explained {
-			run(true)
-			explained = true
+		if reasons == nil {
+			if !traced {
+				run(true)
+			}
+			c.Changed, reasons = c.Changed+1, []runtime.Explanation{old.Explanation(), now.Explanation()}
 		}
 		output.add(place, gap, old.Cells(output.old)[0], now.Cells(output.now)[0])
 		for _, cause := range causes(reasons[0].Why(output.Output), reasons[1].Why(output.Output)) {
 			output.through[cause]++
 		}
 	}
-	c.Changed += changed
 	return nil
 }
 

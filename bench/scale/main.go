@@ -41,7 +41,7 @@ func main() {
 	}
 }
 
-// A benchmark has no use for a failure but to report it.
+// must ends the process after a failure.
 func must(err error) {
 	if err != nil {
 		log.Fatal(err)

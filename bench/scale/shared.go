@@ -19,7 +19,7 @@ var shared = []subject{
 		{"serve those from a new store", "rm -f store; door serve facts changes.jsonl model.fzr --facts facts --store store"},
 		{"serve 2,000 from the old", "door serve eval data.jsonl model.fzr --store saved"},
 	}},
-	{name: "named queries", small: 3, large: 30, files: queries, jobs: append(slices.Clip(modelJobs), job{"query", "fzr query model.fzr q1 one.jsonl"})},
+	{name: "named queries", small: 2, large: 10, files: queries, jobs: append(slices.Clip(modelJobs), job{"query", "fzr query model.fzr q1 one.jsonl"})},
 	{name: "roads", small: 50, large: 20_000, files: roads, jobs: []job{
 		{"shortest paths", "fzr run model.fzr --facts facts start=n0"},
 		{"explain", "fzr explain model.fzr --facts facts start=n0"},

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/fzr-lang/fzr/internal/kernel/vector"
 	"github.com/fzr-lang/fzr/internal/plan"
@@ -24,6 +25,7 @@ type Evaluator struct {
 	block     *runtime.Block // nil until enough rows have come
 	ranAhead  bool           // the machine holds the outputs of the row that was last yielded
 	object    *Record        // that ParseObject fills
+	boxes     []float64      // that box has yet to hand out
 	writer    *Writer        // of AppendJSON
 }
 
@@ -206,7 +208,7 @@ func (e *Evaluator) PutOutputs(out map[string]any) {
 	for _, v := range e.Model.Outputs {
 		switch x := e.Frame()[v.Value]; {
 		case v.Kind == plan.Number && v.Time == nil && !math.IsNaN(x): // the usual case, without a call
-			out[v.Name] = x
+			out[v.Name] = e.box(x)
 		case v.Kind == plan.Name && !math.IsNaN(x):
 			out[v.Name] = e.Text(v)
 		case e.HasFacts(v):
@@ -215,6 +217,17 @@ func (e *Evaluator) PutOutputs(out map[string]any) {
 			out[v.Name] = CellsValue(v, e.Cells(v))
 		}
 	}
+}
+
+// box is any(x), with one allocation for many numbers. Each is written once, before anything points to it.
+func (e *Evaluator) box(x float64) any {
+	if len(e.boxes) == 0 {
+		e.boxes = make([]float64, 32)
+	}
+	number, boxed := &e.boxes[0], any(0.0)
+	*number, e.boxes = x, e.boxes[1:]
+	(*[2]unsafe.Pointer)(unsafe.Pointer(&boxed))[1] = unsafe.Pointer(number) // an interface is a type and a pointer
+	return boxed
 }
 
 // ParseObject reads one JSON object as a row, which is valid until the next call.

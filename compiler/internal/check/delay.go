@@ -34,7 +34,7 @@ func (c *Checker) delay(call *lang.Call, in scope) Operand {
 			held := fmt.Sprintf("%s ago %d", name, ago)
 			c.Model.RememberNext(held, c.Slot(held))
 		}
-		c.Emit(&plan.Assign{To: c.Slot(""), Value: x.Expr})
+		c.Emit(&plan.Assign{To: c.Slot(name + " now"), Value: x.Expr})
 		oldest = Operand{Expr: slot}
 		c.windows[name] = oldest
 	}

@@ -243,6 +243,9 @@ func (c *Checker) specialCall(call *lang.Call, in scope, lower func(lang.Expr, s
 		no := lower(call.Args[2], c.where(in, when(test.Expr, plan.Const(0), plan.Const(1))))
 		result := merged(when(test.Expr, yes.Expr, no.Expr), test, yes, no)
 		result.isDegree = yes.isDegree && no.isDegree
+		if result.risky && len(yes.Absent)+len(no.Absent) > 0 && !in.local { // what the other branch lacks excuses no error in this one
+			result.Absent = []plan.Slot{c.Store("operands", when(test.Expr, plan.Absence(yes.Absent), plan.Absence(no.Absent)))}
+		}
 		return result
 	case "previous":
 		name, ok := call.Args[0].(*lang.Name)

@@ -2,7 +2,6 @@ package parser
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -47,7 +46,7 @@ var forms = []form{
 	{variableBody, nil, nil, parse[termSyntax], termUsage},
 	{engineBody, nil, secondIs("="), parse[termSyntax], termUsage},
 
-	{topLevel | engineBody, nil, isFact, byHand((*reader).fact), clauseUsage},
+	{topLevel | engineBody, nil, isFact, parse[factSyntax], clauseUsage},
 	{topLevel | engineBody, nil, startsWithAtom, parse[clauseSyntax], clauseUsage},
 
 	{topLevel, roles, declares("relation"), parse[relationsSyntax], "a relation reads: ROLE relation load(host, percent: number)"},
@@ -55,8 +54,8 @@ var forms = []form{
 	{topLevel, roles, nil, parse[variableSyntax], variableUsage},
 	{topLevel, []string{"param"}, notClause, parse[paramSyntax], "a param has a range and a value, as in: param gain 0.1..10 = 1"},
 
-	{topLevel | groupBody, []string{"if", "override"}, nil, byHand((*reader).rule), "a rule reads: if x is low and y is high then z is small"},
-	{topLevel | groupBody, []string{"else"}, startsElseIf, byHand((*reader).rule), "it reads: else if x is low then z is small"},
+	{topLevel | groupBody, []string{"if", "override"}, nil, parse[ruleSyntax], "a rule reads: if x is low and y is high then z is small"},
+	{topLevel | groupBody, []string{"else"}, startsElseIf, parse[ruleSyntax], "it reads: else if x is low then z is small"},
 	{topLevel | groupBody, []string{"else"}, notClause, parse[elseSyntax], "it reads: else z is small, or: else z = 1"},
 	{topLevel, []string{"rules"}, nil, parse[groupSyntax], "a group reads: rules name { … }"},
 	{topLevel | groupBody, []string{"table"}, hasPolicy, parse[decisionSyntax], "a decision table reads: table first a, b -> c, d { … }"},
@@ -205,25 +204,18 @@ func parseSetting(r *reader, tokens []lexer.Token) (parsed, *lang.Diagnostic) {
 
 // Rules.
 
-// rule reads `[override | else] if EXPR then EXPR [with NUMBER]`.
-func (r *reader) rule() lang.Statement {
-	rule := &lang.Rule{Override: r.skip("override")}
-	rule.Else = !rule.Override && r.skip("else")
-	rule.Condition = r.after("if", "IF")
-	rule.Conclusions = lang.Operands(r.after("then", "THEN"), "and")
-	if r.skip("with") || r.skip("WITH") {
-		rule.Weight = r.number()
-	}
-	return rule
+type ruleSyntax struct {
+	Override   bool      `parser:"( @'override'"`
+	Else       bool      `parser:"| @'else' )?"`
+	Condition  lang.Expr `parser:"('if' | 'IF') @@"`
+	Conclusion lang.Expr `parser:"('then' | 'THEN') @@"`
+	Weight     number    `parser:"(('with' | 'WITH') @@)?"`
 }
 
-// after reads a word and an expression.
-func (r *reader) after(word, capitals string) lang.Expr {
-	if !r.skip(word) && !r.skip(capitals) {
-		panic(r.expected(strconv.Quote(word), *r.Peek()))
-	}
-	r.operators = 0
-	return r.expression()
+func (s ruleSyntax) build(*reader) parsed {
+	return parsed{statement: &lang.Rule{
+		Override: s.Override, Else: s.Else, Condition: s.Condition, Conclusions: lang.Operands(s.Conclusion, "and"), Weight: as[*lang.Number](s.Weight),
+	}}
 }
 
 type elseSyntax struct {
@@ -298,9 +290,14 @@ func (s relationsSyntax) build(*reader) parsed {
 	return parsed{statement: relations}
 }
 
-// fact reads a clause with no tail.
-func (r *reader) fact() lang.Statement {
-	return &lang.Clause{Heads: lang.Operands(r.expression(), "or")}
+// A fact is a clause with no tail. A model may hold a million, and each optional part
+// of a grammar takes time, so it has a grammar of its own.
+type factSyntax struct {
+	Head lang.Expr `parser:"@@"`
+}
+
+func (s factSyntax) build(*reader) parsed {
+	return parsed{statement: &lang.Clause{Heads: lang.Operands(s.Head, "or")}}
 }
 
 type clauseSyntax struct {

@@ -149,37 +149,19 @@ func match[G any](r *reader, tokens []lexer.Token) (*G, *lang.Diagnostic) {
 		}
 		r.grammars[reflect.TypeFor[G]()] = grammar
 	}
-	syntax, err := grammar.ParseFromLexer(r.load(tokens))
-	if err != nil {
-		return nil, r.reword(err, tokens[0])
-	}
-	return syntax, nil
-}
-
-// load reuses one lexer, since a new one for each statement would take longer than parsing it.
-func (r *reader) load(tokens []lexer.Token) *lexer.PeekingLexer {
 	if len(tokens) > r.room {
 		list := tokenList(tokens)
 		r.buffer, _ = lexer.Upgrade(&list) // a tokenList never fails
 		r.room = len(tokens)
 	}
+	// A new lexer for each statement would take longer than parsing it.
 	copy(r.buffer.Range(0, lexer.RawCursor(r.room)), tokens)
 	r.buffer.LoadCheckpoint(lexer.Checkpoint{})
-	return r.buffer
-}
-
-// byHand reads a statement as one leaf. It is for those of which a model may hold a million,
-// where a grammar would take twice as long as the rest of the parser.
-func byHand(read func(*reader) lang.Statement) func(*reader, []lexer.Token) (parsed, *lang.Diagnostic) {
-	return func(r *reader, tokens []lexer.Token) (parsed, *lang.Diagnostic) {
-		statement, err := readLeaf(r, r.load(tokens), func() lang.Statement { return read(r) })
-		if errors.Is(err, participle.NextMatch) { // only a number may be absent
-			return parsed{}, r.expected("a number", *r.Peek())
-		} else if err != nil || !r.Peek().EOF() {
-			return parsed{}, r.reword(err, *r.Peek())
-		}
-		return parsed{statement: statement}, nil
+	syntax, err := grammar.ParseFromLexer(r.buffer)
+	if err != nil {
+		return nil, r.reword(err, tokens[0])
 	}
+	return syntax, nil
 }
 
 // noMatch unwinds a leaf that did not apply, and leafFault one that was faulty.
@@ -197,23 +179,21 @@ func (f leafFault) Position() lexer.Position { return f.at }
 
 // leaf lets grammars call a function that panics with noMatch or a *lang.Diagnostic.
 func leaf[T any](r *reader, read func() T) participle.Option {
-	return participle.ParseTypeWith(func(tokens *lexer.PeekingLexer) (T, error) { return readLeaf(r, tokens, read) })
-}
-
-func readLeaf[T any](r *reader, tokens *lexer.PeekingLexer, read func() T) (result T, err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case noMatch:
-			err = participle.NextMatch
-		case *lang.Diagnostic:
-			err = leafFault{cause, r.Peek().Pos}
-		default:
-			panic(cause)
-		}
-	}()
-	r.PeekingLexer, r.depth, r.operators = tokens, 0, 0
-	return read(), nil
+	return participle.ParseTypeWith(func(tokens *lexer.PeekingLexer) (result T, err error) {
+		defer func() {
+			switch cause := recover().(type) {
+			case nil:
+			case noMatch:
+				err = participle.NextMatch
+			case *lang.Diagnostic:
+				err = leafFault{cause, r.Peek().Pos}
+			default:
+				panic(cause)
+			}
+		}()
+		r.PeekingLexer, r.depth, r.operators = tokens, 0, 0
+		return read(), nil
+	})
 }
 
 // as unwraps a leaf that the grammar may have left out.

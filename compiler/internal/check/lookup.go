@@ -330,8 +330,8 @@ func notFinite(number Operand, guard func() plan.Expr) plan.Expr {
 	if guard != nil {
 		fails = plan.Apply(op.Multiply, fails, guard())
 	}
-	if len(number.Absent) > 0 { // a missing operand excuses NaN, and never an infinity
-		fails = plan.Apply(op.Add, fails, when(missing(number.Expr), plan.Absence(number.Absent), plan.Const(0)))
+	if len(number.Absent) > 0 {
+		fails = plan.Apply(op.Add, fails, plan.Absence(number.Absent))
 	}
 	return fails
 }

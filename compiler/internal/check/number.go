@@ -239,13 +239,13 @@ func (c *Checker) specialCall(call *lang.Call, in scope, lower func(lang.Expr, s
 	switch call.Func.Text {
 	case "when":
 		test := c.condition(call.Args[0], in)
-		yes := lower(call.Args[1], c.where(in, when(test.Expr, plan.Const(1), plan.Const(0))))
-		no := lower(call.Args[2], c.where(in, when(test.Expr, plan.Const(0), plan.Const(1))))
+		ifYes, ifNo := c.where(in, when(test.Expr, plan.Const(1), plan.Const(0))), c.where(in, when(test.Expr, plan.Const(0), plan.Const(1)))
+		yes, no := lower(call.Args[1], ifYes), lower(call.Args[2], ifNo)
+		if len(yes.Absent)+len(no.Absent) > 0 { // what one branch lacks must excuse no error in the other
+			yes, no = c.finite(yes, call.Args[1], ifYes), c.finite(no, call.Args[2], ifNo)
+		}
 		result := merged(when(test.Expr, yes.Expr, no.Expr), test, yes, no)
 		result.isDegree = yes.isDegree && no.isDegree
-		if result.risky && len(yes.Absent)+len(no.Absent) > 0 && !in.local { // what the other branch lacks excuses no error in this one
-			result.Absent = []plan.Slot{c.Store("operands", when(test.Expr, plan.Absence(yes.Absent), plan.Absence(no.Absent)))}
-		}
 		return result
 	case "previous":
 		name, ok := call.Args[0].(*lang.Name)

@@ -24,6 +24,7 @@ var scenarios = map[string]func(*tab){
 	"terms":            shapesTerms,
 	"cells and params": shapesCellsAndParams,
 	"promises":         triesCounterexamples,
+	"counterexample":   showsACounterexampleAsItIs,
 	"trace":            tracesALoop,
 	"table":            marksTheDecidingRow,
 	"effects":          showsEffects,

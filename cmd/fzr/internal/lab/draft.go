@@ -96,15 +96,23 @@ func (d *draft) add(gesture int, before, after *loadedModel) {
 	d.done, d.gesture, d.before, after.isDraft = len(d.steps), gesture, before, len(step) > 0
 }
 
-// check reports whether the disk has changed under the draft. What can only be redone gives way to a newer file.
+// check reports whether the disk has changed under the draft. A newer file takes the place of what other steps did to it.
 func (d *draft) check() (hasChanged bool) {
 	d.conflict, d.gesture, d.before = "", 0, nil
 	for path, base := range d.base {
-		if content, err := safefile.Read(path); err != nil || !bytes.Equal(content, base.content) || realPath(base.Path) != path {
+		if content, err := safefile.Read(path); err == nil && bytes.Equal(content, base.content) && realPath(base.Path) == path {
+			continue
+		}
+		if hasChanged = true; d.files()[path].Source != nil {
 			d.conflict = filepath.Base(base.Path)
+			continue
+		}
+		delete(d.base, path)
+		for _, step := range d.steps {
+			delete(step, path)
 		}
 	}
-	if hasChanged = d.conflict != ""; d.base == nil || hasChanged && len(d.files()) == 0 {
+	if d.base == nil || hasChanged && len(d.files()) == 0 {
 		*d = draft{base: modelFiles{}}
 	}
 	return hasChanged
@@ -123,11 +131,10 @@ func (d *draft) changes() (list []change) {
 }
 
 // noteDraft brings the status up to the draft.
-func (f *follower) noteDraft() draftState {
+func (f *follower) noteDraft() {
 	d, changes := &f.draft, f.draft.changes()
 	listed := append([]change{}, changes[:min(len(changes), mostChanges)]...)
 	f.status.Draft = draftState{f.status.Draft.Revision + 1, listed, len(changes) - len(listed), d.done > 0, d.done < len(d.steps), d.conflict}
-	return f.status.Draft
 }
 
 // undo goes back by so many steps, or forward by a negative number.
@@ -146,9 +153,12 @@ func (s *Server) save(_ context.Context, shown struct{ Revision int }) (draftSta
 	f := &s.files
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	switch f.draft.check(); {
-	case f.draft.conflict != "":
+	if f.draft.check() {
+		f.edition++
 		s.reload()
+	}
+	switch {
+	case f.draft.conflict != "":
 		return draftState{}, fmt.Errorf("nothing is saved, since %s has changed on disk", f.draft.conflict)
 	case shown.Revision != f.status.Draft.Revision:
 		return draftState{}, errors.New("nothing is saved, since the draft or the files have just changed; look again, and then save")

@@ -232,7 +232,9 @@ func offers(model *plan.Model) []offer {
 		}
 		next := offer{Picture: p, HasMap: p.View == "surface" && slices.Contains(pictures, picture.Picture{View: "map", Variable: p.Variable})}
 		switch p.View {
-		case "surface", "clusters":
+		case "surface":
+			next.Axes = surfaceAxes(model, p.Variable)
+		case "clusters":
 			next.Axes = picture.Axes(model, p.Variable)
 		case "trace":
 			next.Steps = picture.TraceSteps(model)
@@ -245,6 +247,16 @@ func offers(model *plan.Model) []offer {
 		list = append(list, next)
 	}
 	return list
+}
+
+// surfaceAxes puts a lone input last, since a controller's surface is over what it computes from that.
+func surfaceAxes(model *plan.Model, variable string) []string {
+	axes := picture.Axes(model, variable)
+	isInput := func(name string) bool { return model.Named[name].Syntax.Role == lang.Input }
+	if model.Stateful() && len(axes) > 2 && isInput(axes[0]) && !isInput(axes[1]) {
+		return append(axes[1:], axes[0])
+	}
+	return axes
 }
 
 // ownColumns measures a variable's tables. It is 0 if each will be shown with an earlier output.

@@ -300,13 +300,16 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 			return nil, nil, err
 		}
 	}
-	machine.Options.Facts = b.storeWithout(c.Without)
+	isCounterexample := c.Earlier != nil
+	if machine.Options.Facts = b.storeWithout(c.Without); isCounterexample {
+		machine.Options.Facts = nil // as the prover has it
+	}
 	if c.Facts != nil {
 		if r.facts, err = b.binder.Clone().ParseFacts(*c.Facts); err != nil {
 			return nil, nil, err
 		}
 	}
-	if r.bare || r.ofTest && b.folder.Dir != "" {
+	if !isCounterexample && (r.bare || r.ofTest && b.folder.Dir != "") {
 		if err := b.checkSupply(r.facts, c.Facts != nil); err != nil {
 			return nil, nil, err
 		}
@@ -318,7 +321,7 @@ func (b *loadedModel) prepare(ctx context.Context, c choice) (*runtime.Machine, 
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = b.bind(machine, r, c.Edits); err == nil && c.Earlier == nil {
+	if err = b.bind(machine, r, c.Edits); err == nil && !isCounterexample {
 		err = hold(machine, state, r.held)
 	}
 	return machine, state, err

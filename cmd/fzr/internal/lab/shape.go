@@ -52,13 +52,19 @@ func (s *Server) shape(_ context.Context, q shapeRequest) (draftState, error) {
 	}
 	after, err := s.shaped(before, q.Part, cmp.Or(strings.TrimSpace(q.Text), "-"))
 	if faults, ok := errors.AsType[lang.Diagnostics](err); ok {
-		return draftState{}, errors.New(faults[max(0, slices.IndexFunc(faults, isError))].Message)
-	} else if err != nil || after == f.good.Load() {
-		return f.status.Draft, err
+		err = errors.New(faults[max(0, slices.IndexFunc(faults, isError))].Message)
 	}
-	f.draft.add(q.Gesture, before, after)
-	f.good.Store(after)
-	return f.noteDraft(), nil
+	if err != nil && q.Part.Kind == "param" {
+		after = before // or one who types 150, which is refused, would be left with 15
+	} else if err != nil {
+		return draftState{}, err
+	}
+	if after != f.good.Load() {
+		f.draft.add(q.Gesture, before, after)
+		f.good.Store(after)
+		f.noteDraft()
+	}
+	return f.status.Draft, err
 }
 
 func isError(d *lang.Diagnostic) bool { return d.Severity == lang.Error }
@@ -127,7 +133,10 @@ func (s *Server) reshaped(b *loadedModel, model *plan.Model, files modelFiles) (
 		return was.Name == now.Name && (was.Stored == nil) == (now.Stored == nil) && b.Model.Counts(was) == model.Counts(now)
 	}) {
 		next = s.newModel(model, b.options, b.folder)
-		next.sources, next.dataFault = b.sources, b.dataFault
+		next.sources, next.dataFault = slices.Clone(b.sources), b.dataFault
+		if tests := next.tests(); len(tests) > 0 { // they may give an input the value of a param
+			copy(next.sources[slices.IndexFunc(b.sources, func(s source) bool { return s.name == tests[0].name }):], tests)
+		}
 	} else if next, err = s.load(model, stamps{}); err != nil { // a cell has changed which facts it needs
 		return nil, err
 	}

@@ -48,6 +48,11 @@ func shapesCellsAndParams(b *tab) {
 	path := temporary(b.T, "m.fzr", valve)
 	b.open("shape", path)
 	b.shows("[data-output=z] .value", "10")
+	b.retype("#params input", "4")
+	b.shows("[data-output=z] .value", "20")
+	b.press("#params input", "0")
+	b.shows("#draft-fault", "gain is 40")
+	b.shows("[data-output=z] .value", "10")
 	b.retype("#params input", "3")
 	b.shows("[data-output=z] .value", "15")
 	b.with("#handled [data-view=table]", `(e) => e.scrollIntoView()`)
@@ -84,6 +89,17 @@ func triesCounterexamples(b *tab) {
 	b.shows("#draft-state", "your draft")
 	b.click(`[href="#promises"]`)
 	b.shows(".of-draft .verdict", "proved|proved")
+}
+
+func showsACounterexampleAsItIs(b *tab) {
+	b.open("promises", temporary(b.T, "m.fzr", "input x 0..1\noutput y = -1.23456e-7 + 0*previous(y, 0)\noutput z = x\n"+
+		"test \"t\" {\n  given x = 0 for 9 steps\n  expect z = 0\n}\npromise \"small\" {\n  expect z <= 0.5\n}\n"))
+	require.NoError(b, b.resize(390, 800))
+	b.shows("#origin", "holds it for 9 steps")
+	b.click("#verdicts button")
+	b.shows("#origin", "counterexample")
+	assert.NotContains(b, b.text("#origin"), "9 steps")
+	assert.Equal(b, b.with("[data-output=z] .value", `(e) => e.offsetHeight`), b.with("[data-output=y] .value", `(e) => e.offsetHeight`), "a number is broken over lines")
 }
 
 func tracesALoop(b *tab) {

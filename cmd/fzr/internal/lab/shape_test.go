@@ -176,3 +176,55 @@ func TestATestsRecordIsHeld(t *testing.T) {
 	assert.Equal(t, "10", v.values(edited("x", "2")))
 	assert.Equal(t, "15", v.values(rowOf(1)))
 }
+
+func TestARefusedParamKeepsNoHalfTypedNumber(t *testing.T) {
+	v := visit(t, Config{Model: temporary(t, "m.fzr", valve)})
+	for _, text := range []string{"40", "4,5", ""} {
+		v.shapes(1, gain, "4")
+		v.refusal("shape", v.change(1, gain, text))
+		assert.Empty(t, v.Unsaved())
+		assert.Equal(t, "10; 0.5", v.values(choice{}))
+	}
+}
+
+func TestRecordsFollowAParamOfTheDraft(t *testing.T) {
+	const model = "param gain 1..5 = 2\ninput x { default: gain }\ninput q\noutput y = x\ntest \"t\" {\n  given x = gain + 10, q = 1\n  expect y > 0\n}\n"
+	v := visit(t, Config{Model: temporary(t, "m.fzr", model), Data: train.Source{Path: temporary(t, "d.csv", "x,q\n,1\n")}})
+	v.shapes(1, gain, "3")
+	assert.Equal(t, "3", v.values(choice{}))
+	assert.Equal(t, "13", v.values(choice{rowIndex: rowIndex{Source: 1}}))
+}
+
+func TestAFileThatIsNoLongerShapedMayChange(t *testing.T) {
+	const outer = "use \"./valve.fzr\" as valve\ninput x 0..10\nparam gain 1..5 = 1\noutput z = gain * valve.z\n"
+	path := temporary(t, "m.fzr", outer)
+	used := write(t, filepath.Join(filepath.Dir(path), "valve.fzr"), valve)
+	v := visit(t, Config{Model: path})
+	v.shapes(1, gain, "2")
+	v.shapes(2, lastCell, "6")
+	v.undoes(1)
+	newer := strings.Replace(valve, "-> 5", "-> 70", 1)
+	write(t, used, newer)
+	state := v.undoes(-1)
+	assert.Empty(t, state.Conflict)
+	ask[draftState](v, "save", state)
+	assert.Equal(t, "280", v.values(choice{}))
+	assert.Equal(t, newer, content(t, used))
+	assert.Contains(t, content(t, path), "1..5 = 2")
+}
+
+func TestACounterexampleHasOnlyItsOwnFacts(t *testing.T) {
+	const model = "input relation member(n)\ninput x 0..1\noutput ok = member(ann)\npromise \"always\" {\n  expect ok >= 1\n}\n"
+	v := visit(t, Config{Model: temporary(t, "m.fzr", model), Facts: filepath.Dir(temporary(t, "member.csv", "n\nann\n"))})
+	assert.Equal(t, "1", v.values(choice{}))
+	answer := ask[verdict](v, "prove", struct{}{})
+	require.Len(t, answer.Counterexamples, 1, answer.Reason)
+	c := answer.Counterexamples[0]
+	assert.Equal(t, "0", v.values(choice{Edits: c.Edits, Facts: c.Facts, Earlier: c.Earlier}))
+}
+
+func TestALoopsSurfaceIsOverItsErrors(t *testing.T) {
+	const model = "input goal 0..9\nvar e -9..9 = goal - previous(y, 0)\nvar de -9..9 = e - previous(e, 0)\noutput y = e + de\n"
+	v := visit(t, Config{Model: temporary(t, "m.fzr", model)})
+	assert.Equal(t, []string{"e", "de", "goal"}, surfaceAxes(v.files.good.Load().Model, "y"))
+}

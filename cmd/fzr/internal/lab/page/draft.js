@@ -6,10 +6,14 @@ import { byId, counted, h, say } from "./dom.js";
 const queue = [];
 let state = { revision: 0, changes: [] };
 
-// send resolves to the lab's refusal, or to nothing. A change replaces a waiting one of its gesture.
+// send resolves to the lab's refusal, or to nothing. A change replaces a waiting one of its gesture, which shares its fate.
 function send(name, question, gesture) {
-  return new Promise((resolve) => {
-    if (gesture && queue.length > 1 && queue.at(-1).gesture === gesture) queue.pop().resolve();
+  return new Promise((settle) => {
+    const replaced = gesture && queue.length > 1 && queue.at(-1).gesture === gesture ? queue.pop() : undefined;
+    const resolve = (refusal) => {
+      replaced?.resolve(refusal);
+      settle(refusal);
+    };
     if (queue.push({ name, question, gesture, resolve }) === 1) work();
   });
 }

@@ -70,7 +70,8 @@ const load = latest(async (signal) => {
     ? `It began as a counterexample to “${record.refutes}”${record.earlier.length > 0 ? `, and follows ${counted(record.earlier.length, "record")}` : ""}.`
     : model.stateful && record.row > 0 && "It follows the records before it.";
   const moved = chosen && JSON.stringify(chosen) !== JSON.stringify(place()) && `Record ${chosen.row + 1} of “${chosen.name}” is not there now.`;
-  byId("origin").textContent = [moved, row.id && !record.earlier && `id ${row.id}`, after, row.note, model.sources[record.source].note].filter(Boolean).join("\n");
+  const notes = record.earlier ? [after] : [moved, row.id && `id ${row.id}`, after, row.note, model.sources[record.source].note];
+  byId("origin").textContent = notes.filter(Boolean).join("\n");
   changed();
 }, () => changed()); // which fails alike, and takes the last record's results away
 

@@ -8,7 +8,7 @@ let total, record, edited;
 
 export function showShared({ folder, sharedFacts }, ofRecord, onEdit) {
   [total, record, edited] = [`${counted(sharedFacts, "fact")} of ${folder}`, ofRecord, onEdit];
-  box.hidden = !folder;
+  box.hidden = !folder || Boolean(record.earlier); // a counterexample has only its own facts
   if (folder) list();
 }
 

@@ -277,20 +277,7 @@ func (t *tally) count(m *runtime.Machine, err error) {
 		}
 		return
 	}
-	if m.IsFull() {
-		t.full++
-	}
-	if m.Clamped() {
-		t.clamped++
-	}
-	if slices.ContainsFunc(t.proofs, func(slot plan.Slot) bool { return m.Frame()[slot] == 0 }) {
-		t.unproved++
-	}
-	for i, v := range t.plans {
-		if isImpossible(m, v) {
-			t.impossible[i]++
-		}
-	}
+	t.countCaveats(m)
 	for i, v := range t.outputs {
 		if !math.IsNaN(m.Frame()[v.Given]) {
 			continue
@@ -303,6 +290,23 @@ func (t *tally) count(m *runtime.Machine, err error) {
 			t.partial[i]++
 		case !isImpossible(m, v):
 			t.undecided[i]++
+		}
+	}
+}
+
+func (t *tally) countCaveats(m *runtime.Machine) {
+	if m.IsFull() {
+		t.full++
+	}
+	if m.Clamped() {
+		t.clamped++
+	}
+	if slices.ContainsFunc(t.proofs, func(slot plan.Slot) bool { return m.Frame()[slot] == 0 }) {
+		t.unproved++
+	}
+	for i, v := range t.plans {
+		if isImpossible(m, v) {
+			t.impossible[i]++
 		}
 	}
 }
@@ -329,19 +333,33 @@ func (t *tally) add(batch *tally) {
 	}
 }
 
-// report prints the counts, and returns errReported if a record was bad or a list is partial.
-func (t *tally) report() error {
-	say := func(n int, what string) {
-		if n > 0 {
-			fmt.Fprintf(os.Stderr, "fzr: %d of %d records: %s\n", n, t.records, lang.Printable(what))
-		}
+func (t *tally) say(n int, what string) {
+	if n > 0 {
+		fmt.Fprintf(os.Stderr, "fzr: %d of %d records: %s\n", n, t.records, lang.Printable(what))
 	}
-	say(t.clamped, "an input was clamped to its range")
-	say(t.unproved, "a search spent its budget, so its result is the best found and unproved; the block's settings can raise it")
-	say(t.full, "a memory was full, so the nearest category learned a new pattern; raise the block's max_categories")
+}
+
+// noteCaveats prints the counts that qualify a result, whichever outputs are written.
+func (t *tally) noteCaveats() {
+	t.say(t.clamped, "an input was clamped to its range")
+	t.say(t.unproved, "a search spent its budget, so its result is the best found and unproved; the block's settings can raise it")
+	t.say(t.full, "a memory was full, so the nearest category learned a new pattern; raise the block's max_categories")
 	for i, v := range t.plans {
-		say(t.impossible[i], "no solution exists for "+lang.Quote(v.Name)+"; fzr explain names the conflict")
+		t.say(t.impossible[i], "no solution exists for "+lang.Quote(v.Name)+"; fzr explain names the conflict")
 	}
+}
+
+// noteCaveats prints those of the one record that a worker has run.
+func noteCaveats(worker *data.Evaluator) {
+	t := newTally(worker.Model)
+	t.records = 1
+	t.countCaveats(worker.Machine)
+	t.noteCaveats()
+}
+
+// report prints all the counts, and returns errReported if a record was bad or a list is partial.
+func (t *tally) report() error {
+	t.noteCaveats()
 	for i, v := range t.outputs {
 		what := lang.Quote(v.Name) + " could not be computed"
 		if engine := stdlib.Engines.Find(v.Engine); engine != nil && engine.Undecided != "" {
@@ -357,16 +375,16 @@ func (t *tally) report() error {
 		if t.wanting[i] != "" {
 			what += ", since " + t.wanting[i]
 		}
-		say(t.undecided[i], what)
-		say(t.partial[i], lang.Quote(v.Name)+" may be incomplete, since "+t.wanting[i])
+		t.say(t.undecided[i], what)
+		t.say(t.partial[i], lang.Quote(v.Name)+" may be incomplete, since "+t.wanting[i])
 	}
 	switch {
 	case t.bad == 0 && !slices.ContainsFunc(t.partial, func(n int) bool { return n > 0 }):
 		return nil
 	case t.bad > mostRecordFaults:
-		say(t.bad, fmt.Sprintf("bad, and left without outputs; the first %d are named above", mostRecordFaults))
+		t.say(t.bad, fmt.Sprintf("bad, and left without outputs; the first %d are named above", mostRecordFaults))
 	case t.records > 1:
-		say(t.bad, "bad, and left without outputs")
+		t.say(t.bad, "bad, and left without outputs")
 	}
 	return errReported
 }

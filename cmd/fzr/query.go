@@ -92,6 +92,7 @@ func (o *options) writeAnswers(ctx context.Context, out io.Writer, e *evaluation
 	if err := e.only(worker, worker.Run); err != nil {
 		return err
 	}
+	defer noteCaveats(worker)
 	answers := worker.Relation(query.Answers)
 	incomplete := worker.Incomplete("the answers", query.Answers)
 	if count && incomplete != nil {
@@ -112,6 +113,9 @@ func (o *options) writeProofs(ctx context.Context, out io.Writer, e *evaluation,
 		proofs, err = worker.Prove(query, state, mostProved)
 		return err
 	})
+	if err == nil {
+		defer noteCaveats(worker)
+	}
 	format, _ := o.chosenFormat()
 	for i := 0; i < len(proofs) && err == nil; i++ {
 		if format == data.JSONLines {

@@ -71,6 +71,7 @@ func (o *options) writeRelations(ctx context.Context, e *evaluation) error {
 
 func (o *options) writeOthers(worker *data.Evaluator, outputs []*plan.Variable) error {
 	if outputs == nil {
+		noteCaveats(worker)
 		return nil
 	}
 	stdout := *o

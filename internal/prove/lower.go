@@ -149,6 +149,7 @@ type Frame struct {
 	refusing bool // its bounds also hold for records that the model refuses
 	nodes    map[plan.Slot]Node
 	infers   map[*plan.Infer]*inferred
+	answers  map[string]Node    // of atoms and aggregates, by what they ask
 	cells    map[*Dim]plan.Slot // for inputs and previous values
 	hints    map[*Dim]hint
 
@@ -162,7 +163,8 @@ type Frame struct {
 func (p *Prover) Lower(g *Graph) *Frame {
 	return &Frame{
 		Prover: p, Graph: g, cuts: true, orders: true,
-		nodes: map[plan.Slot]Node{}, infers: map[*plan.Infer]*inferred{}, cells: map[*Dim]plan.Slot{}, hints: map[*Dim]hint{},
+		nodes: map[plan.Slot]Node{}, infers: map[*plan.Infer]*inferred{}, answers: map[string]Node{},
+		cells: map[*Dim]plan.Slot{}, hints: map[*Dim]hint{},
 	}
 }
 
@@ -290,11 +292,7 @@ func (f *Frame) free(slot plan.Slot, step plan.Step) Node {
 	name, values, whole := f.Model.Slots[slot], interval.Anything, false
 	switch step := step.(type) {
 	case *plan.Ask:
-		if name = lang.Text(step.Syntax); step.Aggregate.Kind == plan.Best {
-			values = interval.Unit.OrNaN(step.Aggregate.MayBeAbsent)
-		} else if step.Aggregate.Kind == plan.Count {
-			values, whole = interval.Of(0, value.MaxWhole).OrNaN(step.Aggregate.MayBeAbsent), true
-		}
+		return f.answer(step)
 	case *plan.Within: // it holds at least the record's own event
 		if values = interval.Finite; step.Span.Of == state.Count || step.Span.Of == state.Distinct {
 			values, whole = interval.Of(1, value.MaxWhole), true
@@ -319,6 +317,27 @@ func (f *Frame) free(slot plan.Slot, step plan.Step) Node {
 		}
 	}
 	return f.Graph.free(name, values, whole)
+}
+
+// answer is the free dimension of an atom or an aggregate, which its equals in the frame share.
+func (f *Frame) answer(step *plan.Ask) Node {
+	name, a, task := lang.Text(step.Syntax), step.Aggregate, step.Task
+	key := fmt.Sprintf("%q %v %v %v", name, a.Kind, task.Enough, task.Slots)
+	if a.MayBeAbsent { // one narrowing of a relation may be complete where another is not
+		key += fmt.Sprint(task.Reads)
+	}
+	if n, known := f.answers[key]; known {
+		return n
+	}
+	values, whole := interval.Anything, false
+	switch a.Kind {
+	case plan.Best:
+		values = interval.Unit.OrNaN(a.MayBeAbsent)
+	case plan.Count:
+		values, whole = interval.Of(0, value.MaxWhole).OrNaN(a.MayBeAbsent), true
+	}
+	f.answers[key] = f.Graph.free(name, values, whole)
+	return f.answers[key]
 }
 
 func (g *Graph) free(name string, values span, whole bool) Node {

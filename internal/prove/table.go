@@ -39,10 +39,20 @@ func (f *Frame) decide(step *plan.Decide, slot plan.Slot) Node {
 		if holds, stands := f.Row(step, row); step.Unique {
 			result = g.When(holds, own, result)
 		} else {
-			result = g.When(stands, g.When(holds, own, none), result)
+			result = g.When(stands, g.When(f.untested(step, row), none, own), result)
 		}
 	}
 	return result
+}
+
+// untested is 1 where a value that a row tests is missing. Only then does a row that stands not hold,
+// and to ask it this way takes no split of the columns that always have a value.
+func (f *Frame) untested(step *plan.Decide, row int) Node {
+	var missing []Node
+	for _, test := range step.Rows[row].Tests {
+		missing = append(missing, f.Graph.Apply(op.Missing, f.Slot(step.Columns[test.Column].Slot)))
+	}
+	return f.Graph.fold(op.Max, missing...)
 }
 
 // overlaps is 1 where two rows hold.

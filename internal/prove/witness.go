@@ -139,7 +139,8 @@ func (s *search) round() {
 	for range 2 {
 		for _, d := range s.dims {
 			x, side := s.Witness[d.index], s.domain[d.index]
-			if d.Kind == Cut || d.Kind == Free || d.Whole || math.IsNaN(x) {
+			isDegree := d.Kind == Free && side.Size() < vast // a window's sum, though, shows in an earlier record
+			if d.Kind == Cut || isDegree || d.Whole || math.IsNaN(x) {
 				continue
 			}
 			candidates := slices.Collect(roundings(x))

@@ -23,6 +23,7 @@ const (
 // Promise is the verdict on one of a model's promise blocks.
 type Promise struct {
 	Name    string
+	Of      string // the name after `as`, if an imported model makes the promise; Line is then that of the use
 	Line    int
 	Verdict Verdict
 	// Reason is the domain of a proof, what the Records show, or how far an undecided promise is known to hold.
@@ -43,11 +44,12 @@ type Budget struct {
 // Prove decides the model's promises, as fzr prove does. If the context ends first, it returns
 // that error with the verdicts so far, of which the last may be Undecided for that reason.
 func (m *Model) Prove(ctx context.Context, budget Budget) (promises []Promise, err error) {
-	model := m.program.Model
-	for result := range prove.All(ctx, model, cmp.Or(budget.Boxes, prove.DefaultBoxes), cmp.Or(budget.Timeout, prove.DefaultPatience)) {
+	for result := range prove.All(ctx, m.program.Model, cmp.Or(budget.Boxes, prove.DefaultBoxes), cmp.Or(budget.Timeout, prove.DefaultPatience)) {
+		model := result.Part.Model
 		records, earlier := result.Records()
 		promise := Promise{
-			Name: result.Promise.Name, Line: result.Promise.Line(), Verdict: result.Verdict, Reason: result.Reason, Within: result.Within, Earlier: earlier,
+			Name: result.Promise.Name, Of: result.Part.Alias, Line: result.Part.Line(result.Promise),
+			Verdict: result.Verdict, Reason: result.Reason, Within: result.Within, Earlier: earlier,
 		}
 		for _, record := range records {
 			values := data.InputsOf(model, record)

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fzr-lang/fzr/internal/data"
-	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/prove"
 	"github.com/fzr-lang/fzr/lang"
 )
@@ -19,6 +18,7 @@ type proofResult struct {
 	File    string           `json:"file"`
 	Line    int              `json:"line"`
 	Promise string           `json:"promise"`
+	Of      string           `json:"of,omitempty"`
 	Verdict prove.Verdict    `json:"verdict"`
 	Reason  string           `json:"reason"`
 	Within  float64          `json:"within,omitempty"`
@@ -54,7 +54,7 @@ with the bounds that were reached. The command fails unless all are proved.`,
 				}
 				for result := range prove.All(cmd.Context(), model, boxes, patience) {
 					counts[result.Verdict]++
-					reportProof(r, path, model, result)
+					reportProof(r, path, result)
 				}
 			}
 			header := []string{"file", "line", "promise", "verdict", "reason", "records"}
@@ -73,19 +73,22 @@ with the bounds that were reached. The command fails unless all are proved.`,
 	return cmd
 }
 
-func reportProof(r *report, path string, model *plan.Model, result prove.Result) {
+func reportProof(r *report, path string, result prove.Result) {
+	model := result.Part.Model
 	found := proofResult{
-		File: path, Line: result.Promise.Line(), Promise: result.Promise.Name,
+		File: path, Line: result.Part.Line(result.Promise), Promise: result.Promise.Name, Of: result.Part.Alias,
 		Verdict: result.Verdict, Reason: result.Reason, Within: result.Within, Boxes: result.Boxes,
 	}
-	text := fmt.Sprintf("%s:%d: %s: promise %q\n  %s\n", path, found.Line, result.Verdict, found.Promise, lang.Printable(result.Reason))
+	text := fmt.Sprintf("%s:%d: %s: %s\n  %s\n", path, found.Line, result.Verdict, result.Part.Title(result.Promise), lang.Printable(result.Reason))
 	var spelled []string
 	records, earlier := result.Records()
 	for i, record := range records {
 		line := prove.ShellArguments(model, record)
 		found.Records, spelled = append(found.Records, data.InputsOf(model, record)), append(spelled, line)
 		switch {
-		case i >= earlier && earlier == 0:
+		case earlier == 0 && found.Of != "": // no file holds that model with these params
+			text += lang.Printable("    inputs of "+found.Of+": "+line) + "\n"
+		case earlier == 0:
 			text += lang.Printable("    fzr explain "+prove.ShellWord(path)+" "+line) + "\n"
 		case i >= earlier:
 			text += lang.Printable("    then: "+line) + "\n"

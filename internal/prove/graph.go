@@ -15,6 +15,7 @@
 //	search, split, tape   the search
 //	witness, replay       from a point to records, and through the interpreter
 //	promise, report       a promise as questions, and its verdict in words
+//	imported              the used models whose promises depend on their user
 //	survey, suspect, rows the questions of fzr check, within a fixed amount of work
 package prove
 

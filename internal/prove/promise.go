@@ -45,18 +45,21 @@ type attempt struct {
 // DefaultPatience is how long a promise may take, where the caller has no other limit.
 const DefaultPatience = 10 * time.Second
 
-// All decides a model's promises in turn, each within a time. After the context has ended, it yields no further one.
+// All decides the promises of a model's Parts in turn, each within a time. After the context has ended, it yields no further one.
 func All(ctx context.Context, model *plan.Model, boxes int, patience time.Duration) iter.Seq[Result] {
 	return func(yield func(Result) bool) {
-		if len(model.Promises) == 0 {
-			return
-		}
-		p := New(model)
-		for _, promise := range model.Promises {
-			limited, cancel := context.WithTimeout(ctx, patience)
-			result := p.Prove(limited, promise, boxes)
-			if cancel(); !yield(result) || ctx.Err() != nil {
-				return
+		for _, part := range Parts(model) {
+			if len(part.Model.Promises) == 0 {
+				continue
+			}
+			p := New(part.Model)
+			for _, promise := range part.Model.Promises {
+				limited, cancel := context.WithTimeout(ctx, patience)
+				result := p.Prove(limited, promise, boxes)
+				result.Part, result.Reason = part, part.setting()+result.Reason
+				if cancel(); !yield(result) || ctx.Err() != nil {
+					return
+				}
 			}
 		}
 	}

@@ -29,6 +29,7 @@ const (
 // Result is a verdict with its grounds.
 type Result struct {
 	Promise *plan.Promise
+	Part    Part // whose promise it is, and whose records the Trials are; only All sets it
 	Verdict Verdict
 	Reason  string      // the domain of a proof, what a witness shows, or the bracket and what stood in the way
 	Claim   *lang.Claim // the one that is refuted or undecided, or nil

@@ -8,7 +8,6 @@ import (
 	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/prove"
-	"github.com/fzr-lang/fzr/internal/train/tune"
 	"github.com/fzr-lang/fzr/lang"
 )
 
@@ -33,17 +32,10 @@ type promise struct {
 	title string
 }
 
-// promisesOf includes those of each used model that has params, with the values that they have here.
 func promisesOf(model *plan.Model) (list []promise) {
-	for _, own := range model.Promises {
-		list = append(list, promise{own, model, fmt.Sprintf("the promise %q", own.Name)})
-	}
-	for use := range model.File.Uses() {
-		if used := tune.AsUsed(model, use); used != nil {
-			for _, p := range promisesOf(used) {
-				p.title += " of " + use.Alias.Text
-				list = append(list, p)
-			}
+	for _, part := range prove.Parts(model) {
+		for _, own := range part.Model.Promises {
+			list = append(list, promise{own, part.Model, "the " + part.Title(own)})
 		}
 	}
 	return list

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fzr-lang/fzr/compiler"
 	"github.com/fzr-lang/fzr/internal/plan"
 	"github.com/fzr-lang/fzr/internal/train/upstream"
 	"github.com/fzr-lang/fzr/lang"
@@ -68,27 +67,6 @@ func withUsedParams(model *plan.Model, goals, settled []string) *plan.Model {
 		return model
 	}
 	return recompiled(file)
-}
-
-// AsUsed returns a used model alone, with the values that its user gives its params. It returns nil if that has none.
-func AsUsed(user *plan.Model, use *lang.Use) *plan.Model {
-	if use.Model.Standard || paramsOf(use) == nil {
-		return nil
-	}
-	alone, err := compiler.Compile(lang.Clone(use.Model.File))
-	if err != nil {
-		return nil
-	}
-	set := separated(alone)
-	for _, name := range paramsOf(use) {
-		if v := user.Named[use.Alias.Text+"."+name]; v != nil {
-			set.Named[name].Syntax.Value = &lang.Number{Value: float64(v.Constant.(plan.Const))}
-		}
-	}
-	if set, err = compiler.Compile(set.File); err != nil { // in a part that its user does not read
-		return alone
-	}
-	return set
 }
 
 func paramsOf(use *lang.Use) (names []string) {

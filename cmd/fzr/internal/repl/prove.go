@@ -16,14 +16,16 @@ import (
 )
 
 func (s *Session) promises(string) error {
-	if len(s.model.Promises) == 0 {
-		return errors.New(`there are no promises; write one as: promise "title" { given x > 1 expect y <= 2 }`)
-	}
+	none := true
 	for result := range prove.All(s.ctx, s.model, prove.DefaultBoxes, prove.DefaultPatience) {
-		s.say("%s: promise %q", result.Verdict, result.Promise.Name)
+		none = false
+		s.say("%s: %s", result.Verdict, result.Part.Title(result.Promise))
 		s.say("  %s", result.Reason)
 		records, _ := result.Records()
-		s.sayRecords(s.model, records...)
+		s.sayRecords(result.Part.Model, records...)
+	}
+	if none {
+		return errors.New(`there are no promises; write one as: promise "title" { given x > 1 expect y <= 2 }`)
 	}
 	return nil
 }

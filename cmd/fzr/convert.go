@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +22,9 @@ func convertCommand(opts *options) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !convert.CanWrite(opts.output) {
 				return usagef("convert needs -o OUT, with one of the extensions %s", convert.Extensions())
+			}
+			if cmd.Flags().Changed("only") && (len(part.Only) == 0 || slices.Contains(part.Only, "")) {
+				return usagef("--only has an empty name; list the outputs to write, as in --only speed,angle")
 			}
 			model, err := opts.load(args[0])
 			if err != nil {

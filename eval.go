@@ -36,7 +36,7 @@ func (m *Model) evalInto(out, in Record) (Record, error) {
 }
 
 // EvalInto is Eval into a map that the caller reuses, which spares it the cost of a new one. It sets
-// an entry for each output, and leaves other keys alone. After a faulty record, those entries are nil.
+// an entry for each output, and leaves other keys alone. After a bad record, those entries are nil.
 func (m *Model) EvalInto(in, out Record) error {
 	if out == nil {
 		return errors.New("EvalInto needs a Record to fill, not nil")
@@ -165,7 +165,7 @@ func (m *Model) ExplainContext(ctx context.Context, in Record) (Explanation, err
 
 // EvalBatch is EvalFloats for many records, which lie one after another in two
 // slices. It gives the same numbers faster, and shares a long batch among the
-// cores. It returns the fault of the first faulty record if there is one, and
+// cores. It returns the error of the first bad record if there is one, and
 // otherwise the first error that matches ErrNoValue.
 func (m *Model) EvalBatch(in, out []float64) error {
 	if m.notFloats != nil || len(m.binder.Required) > 0 {
@@ -271,7 +271,7 @@ func (s *Session) turnTo(in Record) (err error) {
 	return err
 }
 
-// Step evaluates the next record. A faulty record leaves the state as it was.
+// Step evaluates the next record. A bad record leaves the state as it was.
 func (s *Session) Step(in Record) (Record, error) { return s.stepInto(Record{}, in) }
 
 // stepInto is kept apart so that Step can be inlined, as Eval is.

@@ -36,10 +36,10 @@ import (
 	"github.com/fzr-lang/fzr/runtime"
 )
 
-// Diagnostics is the error of a faulty model: a slice of each *Diagnostic.
+// Diagnostics is the error of a model that does not compile: a slice of each *Diagnostic.
 type Diagnostics = lang.Diagnostics
 
-// Diagnostic is one fault: its Pos, its Message, a stable Code, and perhaps a Hint.
+// Diagnostic is one error or warning: its Pos, its Message, a stable Code, and perhaps a Hint.
 type Diagnostic = lang.Diagnostic
 
 // Model is a compiled model. It is safe for concurrent use.

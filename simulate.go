@@ -11,7 +11,7 @@ import (
 )
 
 // Simulate holds one record for so many steps from a fresh state, and returns the outputs of
-// the last. A fault names its step.
+// the last. An error names its step.
 func (m *Model) Simulate(ctx context.Context, in Record, steps int) (Record, error) {
 	machine := m.newMachine() // of its own, since it may learn
 	machine.Options.Context = ctx
@@ -28,7 +28,7 @@ func (m *Model) Simulate(ctx context.Context, in Record, steps int) (Record, err
 }
 
 // Trace is Simulate with the outputs of every step, which are nil where they have no value.
-// A fault comes with no outputs, and is the last.
+// An error comes with no outputs, and is the last.
 func (m *Model) Trace(ctx context.Context, in Record, steps int) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		machine, state, stopped := m.newMachine(), m.program.NewState(), errors.New("stopped")

@@ -184,7 +184,7 @@ func takeTurns(ctx context.Context, model *plan.Model, data *dataset.Data, optio
 			return nil, err
 		}
 		if result.Model, err = compiler.Compile(j.model.File); err != nil {
-			return nil, fmt.Errorf("the trained model is faulty: %s", err.Error())
+			return nil, fmt.Errorf("the trained model has errors: %s", err.Error())
 		}
 	}
 	result.Notes = append(result.Notes, schedule.notes...)

@@ -21,7 +21,7 @@ func (g *generator) declareBatch(file *jen.File) {
 		fewest = columns.Fewest
 	}
 	about := doc("EvalBatch gives what Eval gives for each record, faster, and shares a long batch\n" +
-		"among the cores. It returns the fault of the first faulty record if there is one,\n" +
+		"among the cores. It returns the error of the first bad record if there is one,\n" +
 		"and otherwise the first error that matches ErrNoValue.")
 	file.Add(about).Func().Id("EvalBatch").Params(jen.Id("in").Index().Id("Input"), jen.Id("out").Index().Id("Output")).Error().Block(
 		jen.If(jen.Len(out).Op("<").Len(in)).Block(

@@ -33,7 +33,7 @@ func (g *generator) declareEval(file *jen.File) {
 	eval.about, eval.body = eval.about+"\n"+countsAsFirst, g.onFreshState("Step")
 	g.declareEntry(file, eval)
 	g.declareState(file)
-	const steps = "evaluates the next record. A faulty record leaves the state as it was."
+	const steps = "evaluates the next record. A bad record leaves the state as it was."
 	g.declareEntry(file, entry{ofState: true, name: "Step", about: steps, result: eval.result, body: body})
 }
 
@@ -144,7 +144,7 @@ func (g *generator) useFrame() []jen.Code {
 // body is the statements from an Input to an Output.
 func (g *generator) body() []jen.Code {
 	nothing := g.record("Output", g.model.Outputs, func(v *plan.Variable) jen.Code { return g.fields[v].absent })
-	g.helpers = append(g.helpers, comment("fzrNothing is the result of a faulty record.").Line().Var().Id("fzrNothing").Op("=").Add(nothing))
+	g.helpers = append(g.helpers, comment("fzrNothing is the result of a bad record.").Line().Var().Id("fzrNothing").Op("=").Add(nothing))
 	return append(g.evaluation(func(err jen.Code) jen.Code { return jen.Return(jen.Id("fzrNothing"), err) }), g.results()...)
 }
 

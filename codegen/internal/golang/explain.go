@@ -57,7 +57,7 @@ func (g *generator) keepEvidence(v *plan.Variable, evidence jen.Code) jen.Code {
 func (g *generator) explainFile() *jen.File {
 	file, t := g.newFile(), g.tracer()
 	const about = "says why each variable of a record has its value, or why it has none.\n" +
-		"Print the result, or marshal it as JSON. Its only error is that of a faulty record."
+		"Print the result, or marshal it as JSON. Its only error is that of a bad record."
 	explains := entry{name: "Explain", about: about, result: typeOf[explain.Explanation](g), body: t.callTracer()}
 	if g.stateful() {
 		first := explains

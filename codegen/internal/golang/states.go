@@ -21,7 +21,7 @@ func (g *generator) declareStates(file *jen.File, format jen.Code) {
 		return file.Add(doc(method + " " + about)).Func().Params(jen.Id("t").Op("*").Id(name)).Id(method)
 	}
 	method("Len", "is the number of ids that it holds.").Params().Int().Block(jen.Return(ids().Dot("Len").Call())).Line()
-	g.declareLending(file, format, "Step", "evaluates an id's next record. A faulty record leaves its series as it was.", jen.Id("Output"), jen.Id("fzrNothing"))
+	g.declareLending(file, format, "Step", "evaluates an id's next record. A bad record leaves its series as it was.", jen.Id("Output"), jen.Id("fzrNothing"))
 
 	saved, learned, restore := g.learnedOf(one(), jen.Id("next"))
 	data, path := jen.Id("data"), jen.Id("path")

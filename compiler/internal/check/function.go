@@ -85,7 +85,7 @@ func (c *Checker) prepare(wanted reflect.Type, arg lang.Expr) any {
 	if c.prepared[constant.Value] == nil {
 		pattern, err := automaton.Compile(constant.Value)
 		if cause, ok := errors.AsType[*syntax.Error](err); ok {
-			c.Faults.Errorf(arg, "value", "this pattern is faulty at %.60q: %s", cause.Expr, cause.Code).Hintf("patterns are those of Go's package regexp")
+			c.Faults.Errorf(arg, "value", "this pattern has an error at %.60q: %s", cause.Expr, cause.Code).Hintf("patterns are those of Go's package regexp")
 			return nil
 		}
 		c.prepared[constant.Value] = pattern

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// Errors holds the first fault and the first lack of a value among some records.
+// Errors holds the first error and the first lack of a value among some records.
 type Errors struct {
 	fault, lack       error
 	faultRow, lackRow int
@@ -41,7 +41,7 @@ func (e *Errors) Merge(other Errors) {
 // Lacks reports whether some record lacks a value.
 func (e *Errors) Lacks() bool { return e.lack != nil }
 
-// Err returns the fault if there is one, and otherwise the lack or nil.
+// Err returns the error if there is one, and otherwise the lack or nil.
 func (e *Errors) Err() error {
 	if e.fault != nil {
 		return e.namedFault()

@@ -14,7 +14,7 @@ import (
 
 // Table is the rows' tests, and the tree over them.
 type Table struct {
-	Name   string // for a fault
+	Name   string // for an error
 	Unique bool
 	Lines  []int32 // of the rows of a unique table
 
@@ -139,7 +139,7 @@ func (t *Table) take(row int32, unknown bool, found *match) {
 }
 
 // Find returns the row that holds, or -1. In a first table that is also the answer where an
-// earlier row is unknown. In a unique table it is a fault for two rows to hold.
+// earlier row is unknown. In a unique table it is an error for two rows to hold.
 func (t *Table) Find(columns []float64) (int, error) {
 	found := match{row: none, second: none}
 	switch t.search(t.Root, columns, &found); {

@@ -42,7 +42,7 @@ type Database struct {
 	Nth       int64           // if above 0, a Range has only that one of its numbers, for a proof to try
 	Context   context.Context // may be nil
 	Records   uint64          // how many have begun
-	Rule      string          // the clause being run, for a fault to name
+	Rule      string          // the clause being run, for an error to name
 	Kept      map[int]any     // by task, what an engine keeps from one record to the next
 
 	schema *Schema
@@ -219,7 +219,7 @@ func (db *Database) Computed(x float64) Cell {
 // A halt unwinds the joins of a task.
 type halt struct{ err error }
 
-// Fail ends the running task with a fault of its current Rule.
+// Fail ends the running task with an error of its current Rule.
 func (db *Database) Fail(cause string) {
 	panic(halt{&value.Fault{Variable: db.Rule, Cause: cause}})
 }

@@ -31,7 +31,7 @@ func (db *Database) Doubt(degree float64, wanting string) {
 }
 
 // firstDoubt returns what the first undecided clause wants, or "". The search leaves
-// literals out, so a fault in it is not the record's. It only leaves the clause undecided.
+// literals out, so an error in it is not the record's. It only leaves the clause undecided.
 func (db *Database) firstDoubt(search func()) (wanting string) {
 	defer func() {
 		switch cause := recover().(type) {

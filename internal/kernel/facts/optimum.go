@@ -334,7 +334,7 @@ func (r *Relation) keepOnly(test func(row []Cell) bool) {
 	r.Wanting, r.varies, r.db.room = wanting, varies, room
 }
 
-// blameCycle replaces a fault, such as an overflow, by the cycle that has led to it.
+// blameCycle replaces an error, such as an overflow, by the cycle that has led to it.
 func (f *frontier) blameCycle() {
 	if cause := recover(); cause != nil {
 		if _, ok := cause.(halt); ok && f.bettered > 0 && (f.db.Context == nil || f.db.Context.Err() == nil) {

@@ -11,7 +11,7 @@ import (
 
 // A large join is cut into pieces of its outermost loop. Goroutines take a wave of those, each
 // in a view of the database that only reads, and post the facts that the head lacks. These are
-// then added in the order of the pieces. So the rows, their order and any fault are those of one
+// then added in the order of the pieces. So the rows, their order and any error are those of one
 // goroutine, and nothing is locked.
 
 // Split describes a join that changes nothing but its head.

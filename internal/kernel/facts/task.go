@@ -79,7 +79,7 @@ func (db *Database) run(t *Task, frame []float64, work func()) error {
 	return err
 }
 
-// Try runs joins, and returns the fault or the context's error that ends them.
+// Try runs joins, and returns the error that ends them, which may be the context's.
 func (db *Database) Try(joins func()) (err error) {
 	outer := db.task
 	defer func() {

@@ -136,7 +136,7 @@ func (p *RuleBase) Infer(f []float64, w *Work) error {
 	return nil
 }
 
-// NotFinite is the fault of a variable whose rules concluded no proper number.
+// NotFinite is the error of a variable whose rules concluded no proper number.
 func NotFinite(variable string) error {
 	return &value.Fault{Variable: variable, Cause: "is not finite: a rule that fired concludes an undefined or infinite number"}
 }

@@ -142,7 +142,7 @@ func (b *Block) store(db *facts.Database, frame []float64, o *Outcome) {
 
 // Statement is a clause, a bound on a count or a sum, or an atom to keep.
 type Statement struct {
-	Label           string // names it in a fault
+	Label           string // names it in an error
 	Relation        int    // has a row for each grounding; None for a statement that is ground
 	Parts           []Part
 	Cost, Limit     *Arg // nil for a hard statement, and for a clause

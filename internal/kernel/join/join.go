@@ -112,7 +112,7 @@ type Deduce struct {
 
 // Nest is one way of running a clause.
 type Nest struct {
-	Label string // names the clause in a fault
+	Label string // names the clause in an error
 	Fresh int    // it runs only if this relation grew, or is -1,
 	Needs []int  // these are complete,
 	Lacks int    // and this one is not, or is -1

@@ -129,7 +129,7 @@ type Library struct {
 	// Closed lists the database's relations in which one more fact could undo a match.
 	Closed []int
 
-	Name      string // of its variable, for a fault
+	Name      string // of its variable, for an error
 	Relations []Relation
 	Constants []Constant
 	Tests     []Test

@@ -65,7 +65,7 @@ func (w *walker) ground(l *Literal) []Node {
 	return row
 }
 
-// holds lets a test pass that is not finite. That is a fault only once all else has
+// holds lets a test pass that is not finite. That is an error only once all else has
 // held too, so it does not depend on the order in which bindings are tried.
 func (w *walker) holds(l *Literal) bool {
 	if l.Relation >= 0 {

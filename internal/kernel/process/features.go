@@ -12,7 +12,7 @@ type Record struct {
 // Layout says how a record becomes features: for each signal its coefficients,
 // its texture and its shapes, and last the plain numbers.
 type Layout struct {
-	Clock   string   // the name of the timestamps, for faults
+	Clock   string   // the name of the timestamps, for errors
 	Signals []string // likewise
 	Plain   int
 

@@ -20,7 +20,7 @@ type Grid struct {
 }
 
 // SetTimes takes the timestamps of a record's signals, in any order, or none.
-// Faults call them by the name.
+// Errors call them by the name.
 func (g *Grid) SetTimes(name string, times []float64) error {
 	g.times, g.order, g.count = g.times[:0], g.order[:0], len(times)
 	if isEven(times) {

@@ -16,7 +16,7 @@ import (
 
 // Network is what training learns.
 type Network struct {
-	Name string // of its variable, for faults
+	Name string // of its variable, for errors
 	Layout
 	Mean, Scale []float64 // rules see (feature - mean) * scale
 	Rules       []Rule

@@ -32,7 +32,7 @@ func (p *Prover) attempt(body []Literal, cells []facts.Cell, enough func(solutio
 			s.patience += patiencePerFact * p.DB.Relations[l.Atom.Relation].Extent()
 		}
 	}
-	// A fault only ends the search where it stands.
+	// An error only ends the search where it stands.
 	if err := p.DB.Try(func() { s.from(0, cells) }); err != nil && p.DB.Context != nil && p.DB.Context.Err() != nil {
 		s.gaveUp = true
 	}
@@ -152,7 +152,7 @@ func (p *Prover) someNumber(l *Literal, cells []facts.Cell, willDo func(bound []
 	for n := int64(1); ; n++ {
 		bound, degree := slices.Clone(cells), 0.0
 		p.DB.Nth = n
-		_ = p.DB.Try(func() { degree = p.try(l.trialFor(cells).Number, bound) }) // a fault ends the range
+		_ = p.DB.Try(func() { degree = p.try(l.trialFor(cells).Number, bound) }) // an error ends the range
 		if p.DB.Nth = 0; degree == 0 || willDo(bound) {
 			return degree > 0
 		}

@@ -304,7 +304,7 @@ func (p *Prover) decide(l *Literal, cells []facts.Cell) float64 {
 	return p.try(l.trialFor(cells).Number, cells)
 }
 
-// degreeOf is decide, and 0 after a fault.
+// degreeOf is decide, and 0 after an error.
 func (p *Prover) degreeOf(l *Literal, cells []facts.Cell) (degree float64) {
 	_ = p.DB.Try(func() { degree = p.decide(l, cells) })
 	return degree

@@ -235,10 +235,10 @@ func readMixed(text string, relations []Relation) error {
 		name := Text(fact[0])
 		if i := slices.IndexFunc(relations, func(r Relation) bool { return r.Name == name }); i >= 0 {
 			if err := relations[i].readByPlaces(source, fact[1:]); err != nil {
-				return fmt.Errorf("have a fault: %w", err)
+				return fmt.Errorf("have an error: %w", err)
 			}
 		} else if _, resembled := meaning(name, relations); resembled != "" {
-			return fmt.Errorf("have a fault: there is no input relation %.60q; did you mean %s?", name, resembled)
+			return fmt.Errorf("have an error: there is no input relation %.60q; did you mean %s?", name, resembled)
 		}
 	}
 	return nil

@@ -134,7 +134,7 @@ func (s *Settings) code(scales []Scale, reading, u []float64) error {
 	return nil
 }
 
-// Admit returns the fault of a reading that cannot be learned.
+// Admit returns the error of a reading that cannot be learned.
 func (s *Settings) Admit(reading []float64) error {
 	for i, x := range reading {
 		if !(math.Abs(x) <= MaxReading) {

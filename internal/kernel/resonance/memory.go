@@ -141,7 +141,7 @@ const (
 // Settings are what a model says about its engine.
 type Settings struct {
 	Name   string   // of the variable, and
-	Inputs []string // of what it reads, for faults
+	Inputs []string // of what it reads, for errors
 
 	Mode      Mode
 	Raw       bool    // readings are only normalised, and not scaled and complemented

@@ -26,7 +26,7 @@ const (
 type Span struct {
 	Of     Aggregate
 	Length int64  // in microseconds
-	Call   string // as it is written, for faults
+	Call   string // as it is written, for errors
 }
 
 // The limits keep differences of times, and sums, from overflowing.

@@ -1,5 +1,5 @@
 // Package value is the kernel that every model uses: absent values, ranges,
-// comparisons, and the faults of a record.
+// comparisons, and the errors of a record.
 //
 // A model is evaluated in a frame of float64 slots. NaN in a slot means that a
 // variable has no value, or that a condition is unknown.
@@ -112,7 +112,7 @@ type Range struct {
 	Low, High float64
 	Text      string  // Low..High, for messages
 	Slack     float64 // how far outside a number may lie
-	Optional  bool    // no value is no fault
+	Optional  bool    // no value is no error
 	Category  bool    // the number is an element's index
 }
 

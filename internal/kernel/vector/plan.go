@@ -3,7 +3,7 @@
 //
 // An operation gives the bits that the scalar kernels give: it keeps their order,
 // and fuses nothing. It runs as assembly for AVX2 or AVX-512, or else as the Go loop
-// beside the call. A faulty record is only marked, and then evaluated again on its own.
+// beside the call. A bad record is only marked, and then evaluated again on its own.
 package vector
 
 import (
@@ -52,7 +52,7 @@ type Plan struct {
 type Block struct {
 	Columns []Column
 	rows    int
-	refused uint64 // a bit for each record that may be faulty, and whose columns mean nothing
+	refused uint64 // a bit for each record that may be bad, and whose columns mean nothing
 	frame   []float64
 	work    any // a *fuzzy.Work; untyped, so that other packages go without
 }

@@ -88,7 +88,7 @@ func Model(ctx context.Context, draft *plan.Model, data *dataset.Data, options O
 	sums, text := f.spell(records)
 	file, err := parser.Parse(lang.NewSource("", text))
 	if err != nil {
-		return nil, fmt.Errorf("the induced model is faulty: %s", err.Error())
+		return nil, fmt.Errorf("the induced model has errors: %s", err.Error())
 	}
 
 	kind := "numbers"

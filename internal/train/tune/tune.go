@@ -162,7 +162,7 @@ func (t *tuner) holdOut() error {
 func recompiled(file *lang.File) *plan.Model {
 	model, err := compiler.Compile(file)
 	if err != nil {
-		panic(fmt.Sprint("tune: a valid model became faulty: ", err))
+		panic(fmt.Sprint("tune: a valid model got errors: ", err))
 	}
 	return model
 }

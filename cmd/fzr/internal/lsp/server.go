@@ -91,7 +91,7 @@ func (s *server) listen(ctx context.Context, in *bufio.Reader) error {
 func safely(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = refuse(internalError, "this is a fault in fzr: %v\n%s", cause, debug.Stack())
+			err = refuse(internalError, "this is a bug in fzr: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	return work()
@@ -99,7 +99,7 @@ func safely(work func() error) (err error) {
 
 func decode[P any](m message) (p P, err error) {
 	if err := json.Unmarshal(m.Params, &p); err != nil {
-		return p, refuse(invalidParams, "%s has faulty parameters: %v", m.Method, err)
+		return p, refuse(invalidParams, "%s has invalid parameters: %v", m.Method, err)
 	}
 	return p, nil
 }

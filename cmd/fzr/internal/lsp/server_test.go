@@ -29,7 +29,7 @@ func TestAPanicFailsOnlyItsRequest(t *testing.T) {
 	}
 	var out bytes.Buffer
 	require.NoError(t, Serve(t.Context(), strings.NewReader(in.String()), &out))
-	assert.Contains(t, out.String(), `{"error":{"code":-32603,"message":"this is a fault in fzr: on purpose`)
+	assert.Contains(t, out.String(), `{"error":{"code":-32603,"message":"this is a bug in fzr: on purpose`)
 	assert.Contains(t, out.String(), `{"id":3,"jsonrpc":"2.0","result":[{"name":"x"`)
 }
 

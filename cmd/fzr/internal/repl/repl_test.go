@@ -43,7 +43,7 @@ func TestTranscripts(t *testing.T) {
 				require.NoError(t, os.WriteFile(path, txtar.Format(archive), 0o666))
 			}
 			assert.Equal(t, string(archive.Comment), got.String())
-			assert.NotContains(t, got.String(), "a fault in fzr")
+			assert.NotContains(t, got.String(), "a bug in fzr")
 		})
 	}
 }

@@ -86,7 +86,7 @@ func (s *Session) enter(entry, prefix string) (ok bool) {
 func (s *Session) guarded(entry string) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a fault in fzr: %v", cause)
+			err = fmt.Errorf("a bug in fzr: %v", cause)
 		}
 	}()
 	return s.interpret(strings.TrimSpace(entry))

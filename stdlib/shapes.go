@@ -16,6 +16,7 @@ type Set struct {
 	Probes    []float64 // near which it may turn elsewhere; nil if it cannot
 	Straight  bool      // between corners
 	Rough     bool      // it may have corners that are not listed
+	Saturates bool      // its top may be flat to the last digit, with no listed corner where that starts
 	Low, High float64   // it is 0 outside these
 }
 
@@ -58,7 +59,11 @@ var Shapes = Table[Shape]{
 	{builtin("gauss2(left, left_width, right, right_width)", "a two-sided gauss: the product of one that rises up to left and one that falls from right"), false, twoSidedGauss},
 	{builtin("bell(centre, width, slope)", "1 / (1 + abs((x − centre) / width)^(2 slope))"), false, bell},
 	{builtin("sigmoid(centre, slope)", "1 / (1 + exp(−slope (x − centre))); it falls if the slope is negative"), false,
-		func(p []float64) (Set, error) { return smooth(sigmoid(p), p[0]), nil }},
+		func(p []float64) (Set, error) {
+			set := smooth(sigmoid(p), p[0])
+			set.Saturates = true
+			return set, nil
+		}},
 	{builtin("sigmoid_difference(centre1, slope1, centre2, slope2)", "the absolute difference between two sigmoids"), false, sigmoidDifference},
 	{builtin("sigmoid_product(centre1, slope1, centre2, slope2)", "the product of two sigmoids"), false,
 		func(p []float64) (Set, error) {
@@ -201,7 +206,7 @@ func sigmoidDifference(p []float64) (Set, error) {
 
 func twoSigmoids(shape fuzzy.Shape, p []float64) Set {
 	set := smooth(shape)
-	set.Probes = []float64{p[0], p[2], (p[0] + p[2]) / 2}
+	set.Probes, set.Saturates = []float64{p[0], p[2], (p[0] + p[2]) / 2}, true
 	for pair := range slices.Chunk(p, 2) {
 		for step := -40.0; step <= 40; step++ {
 			set.Probes = append(set.Probes, pair[0]+step/pair[1])

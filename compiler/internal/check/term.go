@@ -163,7 +163,7 @@ func (c *Checker) shape(call *lang.Call) stdlib.Set {
 // formulaSet makes a fixed set of a formula, which must read only its variable.
 func (c *Checker) formulaSet(t *Term) stdlib.Set {
 	v := t.owner
-	set := stdlib.Set{Probes: []float64{}, Rough: true, Low: math.Inf(-1), High: math.Inf(1)}
+	set := stdlib.Set{Probes: []float64{}, Rough: true, Saturates: true, Low: math.Inf(-1), High: math.Inf(1)}
 	in := c.topScope()
 	in.local, in.owner, in.position, in.given = true, v, plan.Arg{}, plan.Arg{}
 	formula := c.number(t.syntax, in).Expr

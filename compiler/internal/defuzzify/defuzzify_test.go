@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
@@ -24,7 +25,8 @@ func randomTerms(t *testing.T, random *rand.Rand, shapes []string, count int, im
 		params := map[string][]float64{
 			"triangle": {flat[0], c, flat[3]}, "trapezoid": flat, "pi_shape": flat, "rectangle": {c - reach, c + reach},
 			"points": {flat[0], 0, c - reach, 0.5, flat[1], 0.5, c, 0.75, flat[3], 0},
-			"gauss":  {c, about(reach)}, "bell": {c, about(reach), about(1.3)}, "cosine": {c, about(4 * reach)},
+			"gauss":  {c, about(reach)}, "bell": {c, about(reach), about(3)}, "cosine": {c, about(4 * reach)},
+			"sigmoid_product": {c - reach, about(12), c + reach, -about(12)},
 		}[name]
 		set, err := stdlib.Shapes.Find(name).New(params)
 		require.NoError(t, err)
@@ -34,10 +36,38 @@ func randomTerms(t *testing.T, random *rand.Rand, shapes []string, count int, im
 	return terms, source
 }
 
+// A bell's degrees tie with 1 for a long way, and a weaker term's corner lies within that. A sigmoid's
+// top counts as a plateau from where it ties.
+func TestTracedMaximaIgnoreCutsNearAFlatTop(t *testing.T) {
+	t.Parallel()
+	term := func(imply fuzzy.Norm, name string, params ...float64) Term {
+		set, err := stdlib.Shapes.Find(name).New(params)
+		require.NoError(t, err)
+		set.Low, set.High = max(set.Low, 0), min(set.High, 10)
+		return Term{Set: set, Imply: imply, Rules: 1}
+	}
+	edge := 3 - math.Log(value.Tie)/8
+	for _, imply := range []fuzzy.Norm{fuzzy.ByMin, fuzzy.ByProduct, fuzzy.ByEinsteinProduct, fuzzy.ByBoundedDifference, fuzzy.ByNilpotentMin} {
+		for _, aggregate := range []fuzzy.Norm{fuzzy.ByMax, fuzzy.ByAlgebraicSum, fuzzy.ByEinsteinSum} {
+			for reduce, ofSigmoid := range map[fuzzy.Reduction]float64{fuzzy.SmallestOfMax: edge, fuzzy.MeanOfMax: (edge + 10) / 2, fuzzy.LargestOfMax: 10} {
+				check := func(top Term, want, tolerance float64) {
+					tracks, axis := lay([]Term{top, term(imply, "triangle", 3.99, 4.02, 6)}, 0, 10)
+					base := &fuzzy.RuleBase{Aggregate: aggregate, Graded: 2, Options: []fuzzy.Option{{Imply: imply}, {Imply: imply}}}
+					work := &fuzzy.Work{Fired: []fuzzy.Firing{{Option: 0, Degree: 1}, {Option: 1, Degree: 0.6}}}
+					got := profile(tracks, axis, aggregate, reduce).Defuzzify(base, []float64{1, 0.6}, work)
+					assert.InDelta(t, want, got, tolerance, "%v of %T by %v and %v", reduce, top.Shape, imply, aggregate)
+				}
+				check(term(imply, "bell", 4, 2, 4), 4, 1e-9)
+				check(term(imply, "sigmoid", 3, 8), ofSigmoid, 1e-4) // a degree near 1 has no more digits to place it by
+			}
+		}
+	}
+}
+
 // The levels tie, vanish, and meet the terms' peaks and shelves, as random records seldom make them do.
 func TestTablesAgreeWithTheTracedOutline(t *testing.T) {
 	t.Parallel()
-	straight, smooth := []string{"triangle", "trapezoid", "rectangle", "points"}, []string{"gauss", "bell", "pi_shape", "cosine", "triangle"}
+	straight, smooth := []string{"triangle", "trapezoid", "rectangle", "points"}, []string{"gauss", "bell", "pi_shape", "cosine", "triangle", "sigmoid_product"}
 	random, plans := rand.New(rand.NewPCG(1, 2)), map[string]bool{}
 	reductions := []fuzzy.Reduction{fuzzy.Centroid, fuzzy.MeanOfMax, fuzzy.Centroid, fuzzy.SmallestOfMax, fuzzy.Bisector, fuzzy.LargestOfMax}
 	for round := range 144 {

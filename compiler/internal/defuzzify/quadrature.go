@@ -1,6 +1,7 @@
 package defuzzify
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -148,10 +149,43 @@ func profile(tracks []*track, axis fuzzy.Axis, aggregate fuzzy.Norm, reduce fuzz
 	for _, t := range tracks {
 		p.Terms = append(p.Terms, fuzzy.Outline{Shape: t.Shape, Level: t.level, Width: t.width})
 	}
+	if reduce > fuzzy.Bisector {
+		cuts = append(cuts, plateauEdges(tracks)...)
+		p.Axis.Origin = 0 // a plateau is known by its area, which a shifted end would round too coarsely in a short span
+	}
 	for _, z := range zones(tracks, cuts) {
-		p.Panels = append(p.Panels, z.panels(max(p.Tolerance, 1e-9), 12)...)
+		panels := z.panels(max(p.Tolerance, 1e-9), 12)
+		if reduce > fuzzy.Bisector {
+			z.markTrends(panels)
+		}
+		p.Panels = append(p.Panels, panels...)
 	}
 	return p
+}
+
+func plateauEdges(tracks []*track) (xs []float64) {
+	for _, t := range tracks {
+		for _, f := range t.flanks {
+			if from, to, ok := f.summit(); ok {
+				xs = append(xs, from, to)
+			}
+		}
+	}
+	return xs
+}
+
+// markTrends says which way each piece of the zone's panels runs, and levels those on a summit.
+func (z zone) markTrends(panels []fuzzy.Panel) {
+	for i, f := range z.flanks {
+		from, to, ok := f.summit()
+		for _, panel := range panels {
+			piece := &panel.Pieces[i]
+			piece.Trend = int32(cmp.Compare(f.last, f.first))
+			if peak := 2 * f.level; ok && from < z.middle() && z.middle() < to {
+				piece.Straight, piece.Trend, piece.Y = true, 0, fuzzy.Samples{peak, peak, peak, peak, peak, peak, peak}
+			}
+		}
+	}
 }
 
 // panels splits a zone until the samples of each term would satisfy the tracer,

@@ -31,33 +31,27 @@ func summits(tracks []*track, axis fuzzy.Axis, reduce fuzzy.Reduction) *fuzzy.Su
 	return table
 }
 
-// summit is the stretch on which a hump is at its peak. A curve that has all but
-// reached 1, as a steep sigmoid soon does, has a plateau there.
+// summit is the stretch on which a hump is at its peak.
 func (t *track) summit() (left, right float64) {
 	left, right = math.Inf(1), math.Inf(-1)
-	peak := 2 * t.level
 	for _, f := range t.flanks {
-		foot, top := f.ends(f.from, f.to)
-		if f.At(top) < peak*(1-value.Tie) {
-			continue
-		}
-		left, right = min(left, top), max(right, top)
-		if edge := f.passes(peak * (1 - value.Tie)); edge == foot || saturates(t.Shape) && math.Abs(top-edge) > 1e-3*t.width {
-			left, right = min(left, edge), max(right, edge)
+		if from, to, ok := f.summit(); ok {
+			left, right = min(left, from), max(right, to)
 		}
 	}
 	return left, right
 }
 
-// saturates reports a shape whose top can be flat to the last digit, and yet has no corner.
-func saturates(shape fuzzy.Shape) bool {
-	switch s := shape.(type) {
-	case fuzzy.Scaled:
-		return saturates(s.Shape)
-	case fuzzy.Sigmoid, fuzzy.SigmoidDifference, fuzzy.SigmoidProduct:
-		return true
+// summit is the part of the flank, if any, on which its term is at its peak. A curve
+// that has all but reached 1, as a steep sigmoid soon does, has a plateau there.
+func (f *flank) summit() (from, to float64, ok bool) {
+	foot, top := f.ends(f.from, f.to)
+	peak := 2 * f.level * (1 - value.Tie)
+	edge := f.passes(peak)
+	if edge != foot && (!f.Saturates || math.Abs(top-edge) <= 1e-3*f.width) {
+		edge = top
 	}
-	return false
+	return min(edge, top), max(edge, top), f.At(top) >= peak
 }
 
 // isHump reports whether the term only rises and then only falls.

@@ -35,6 +35,7 @@ type Panel struct {
 type Piece struct {
 	Option   int32
 	Straight bool
+	Trend    int32 // for the maxima: 1 if it rises and -1 if it falls, even by less than Y can show
 	Y        Samples
 }
 
@@ -56,6 +57,8 @@ type tracer struct {
 	strands    []strand
 	cuts       []float64
 	spans      []span
+	slope      span    // the spans that have only risen or only fallen, joined and not yet kept
+	trend      int32   // of that slope, or 0 if there is none
 	allowance  float64 // the error that a span's area may have
 	negligible float64 // a degree too small to matter
 	splits     int     // left for this panel
@@ -85,6 +88,7 @@ func (t *tracer) trace() {
 			t.tracePanel()
 		}
 	}
+	t.endSlope()
 }
 
 func (t *tracer) start(d *Profile, p *RuleBase, fired []Firing) {
@@ -237,9 +241,71 @@ func (t *tracer) traceCurves(from, to float64) {
 		t.splits--
 		t.traceCurves(from, split)
 		t.traceCurves(split, to)
+	} else if area > 0 && t.Reduce > Bisector {
+		t.follow(span{t.panel, from, to, y[0], y[6], area, moment})
 	} else if area > 0 {
 		t.keep(span{t.panel, from, to, y[0], y[6], area, moment})
 	}
+}
+
+// follow joins the spans of one slope, so that only its ends can count as maxima. Near a
+// rounded peak the degrees all tie, and any cut there would pass for the edge of a plateau.
+func (t *tracer) follow(s span) {
+	trend, last := t.trendOf(&s), t.slope.last
+	turnsBack := trend > 0 && s.first < last*(1-value.Tie) || trend < 0 && last < s.first*(1-value.Tie)
+	if trend != t.trend || s.from != t.slope.to || turnsBack {
+		t.endSlope()
+	}
+	switch {
+	case trend == 0:
+		t.keep(s)
+	case t.trend == 0:
+		t.slope, t.trend = s, trend
+		t.slope.panel = straight // it has no inner peak to search for
+	default:
+		t.slope.to, t.slope.last, t.slope.area = s.to, s.last, t.slope.area+s.area
+	}
+}
+
+func (t *tracer) endSlope() {
+	if t.trend != 0 {
+		t.keep(t.slope)
+	}
+	t.trend = 0
+}
+
+// trendOf is the way in which the span just sampled runs, or 0 if it may be level or turn.
+// Strands that are as high as the outline decide that, and without those all must agree.
+func (t *tracer) trendOf(of *span) int32 {
+	const near = 1 - value.Tie
+	led, sum := false, 0.0
+	for i := range t.strands {
+		led, sum = led || t.strands[i].leads(of), sum+t.strands[i].atStart+t.strands[i].atFinish
+	}
+	if by := t.base.Aggregate; (by == ByBoundedSum || by == ByDrasticSum || by == ByNilpotentMax) &&
+		Min(of.first, of.last) >= near && Min(sum, 2) < Max(sum, 2)*near {
+		return 0 // the norm holds it at 1
+	}
+	var trend int32
+	for i := range t.strands {
+		s := &t.strands[i]
+		if led && !s.leads(of) || s.atStart+s.atFinish == 0 {
+			continue
+		}
+		clips := (s.imply == ByMin || s.imply == ByNilpotentMin) && s.degree < 2*t.Terms[s.piece.Option].Level
+		level := s.piece.Trend == 0 || clips && Min(s.atStart, s.atFinish) >= s.degree*near
+		if level && led || !level && s.piece.Trend == -trend {
+			return 0
+		}
+		if !level {
+			trend = s.piece.Trend
+		}
+	}
+	return trend
+}
+
+func (s *strand) leads(of *span) bool {
+	return s.atStart >= of.first*(1-value.Tie) && s.atFinish >= of.last*(1-value.Tie)
 }
 
 // keep is the only place where a list grows without a known bound, so C has its own.

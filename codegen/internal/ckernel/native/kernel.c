@@ -257,7 +257,7 @@ static inline void fzr_tracer_keep(fzr_tracer *t, fzr_span s) {
         t->spans = (fzr_span_slice){0, 0}, s.area = part.first, s.moment = part.second;
     }
     fzr_tally_add(&tracing->tally, s);
-    if (t->Profile->Reduce > fzr_Bisector && t->base->Aggregate != fzr_ByMax) { // a rising and a falling strand may make a peak
+    if (t->Profile->Reduce > fzr_Bisector && t->base->Aggregate != fzr_ByMax && s.panel != fzr_straight) { // two strands may make a peak
         real x = fzr_Peak((fzr_real_to_real){fzr_tracer_outlineAt, t}, s.from, s.to), y = fzr_tracer_outline(t, x);
         if (y > fzr_Max(s.first, s.last) * (1 + fzr_Tie)) fzr_tally_add(&tracing->tally, (fzr_span){fzr_straight, x, x, y, y, 0, 0});
     }

@@ -42,7 +42,7 @@ func TestModels(t *testing.T) {
 	dir := gentest.Module(t, models...)
 	gentest.AddExplainTests(t, dir, models...)
 	gentest.Go(t, dir, nil, "vet", "./...")
-	gentest.Go(t, dir, nil, "test", "-vet=off", "./...")
+	gentest.Go(t, dir, nil, "test", "./...")
 }
 
 func TestFaultyRecords(t *testing.T) {

@@ -162,8 +162,9 @@ func Go(t testing.TB, dir string, stdin []byte, args ...string) []byte {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.Command("go", args...)
-	// Without its temporary path in it, a package is found in the build cache.
-	cmd.Env = append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -trimpath -buildvcs=false", "GOWORK=off")
+	// Without its temporary path in it, a package is found in the build cache. The rest saves a third of the time.
+	const flags = " -trimpath -buildvcs=false -gcflags=all=-dwarf=false -ldflags=-w -vet=off"
+	cmd.Env = append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+flags, "GOWORK=off", "GOGC=400")
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(stdin), &stderr
 	out, err := cmd.Output()
 	require.NoError(t, err, "go %s\n%.4000s\n%.4000s", args[0], out, &stderr)
@@ -174,7 +175,7 @@ func Go(t testing.TB, dir string, stdin []byte, args ...string) []byte {
 // flags that the tests were built with, so the build cache has nearly all of it.
 func Install(t testing.TB, dir string) string {
 	t.Helper()
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", dir, "github.com/fzr-lang/fzr/cmd/fzr").CombinedOutput()
+	out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", dir, "github.com/fzr-lang/fzr/cmd/fzr").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	command, err := exec.LookPath(filepath.Join(dir, "fzr"))
 	require.NoError(t, err)

@@ -100,13 +100,16 @@ func (p Printer) items(v reflect.Value, t types.Type) (items []string) {
 	return items
 }
 
+// onlyForGo are tables that C has no use for.
+var onlyForGo = []reflect.Type{reflect.TypeFor[*fuzzy.Powers](), reflect.TypeFor[[]fuzzy.Step]()}
+
 func (p Printer) fields(v reflect.Value, t types.Type) string {
 	var items []string
 	for field := range t.Underlying().(*types.Struct).Fields() {
 		key, value := "."+field.Name()+" = ", v.FieldByName(field.Name())
 		if rules, ok := v.Interface().(fuzzy.Rules); ok && field.Name() == "Rows" {
 			items = append(items, key+p.rows(rules))
-		} else if !value.IsZero() && value.Type() != reflect.TypeFor[*fuzzy.Powers]() { // C has no use for them
+		} else if !value.IsZero() && !slices.Contains(onlyForGo, value.Type()) {
 			items = append(items, key+p.spell(value, field.Type()))
 		}
 	}

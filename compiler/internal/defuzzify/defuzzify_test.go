@@ -14,6 +14,14 @@ import (
 	"github.com/fzr-lang/fzr/stdlib"
 )
 
+// term is a shape on 0..10.
+func term(t *testing.T, imply fuzzy.Norm, name string, params ...float64) Term {
+	set, err := stdlib.Shapes.Find(name).New(params)
+	require.NoError(t, err)
+	set.Low, set.High = max(set.Low, 0), min(set.High, 10)
+	return Term{Set: set, Imply: imply, Rules: 1}
+}
+
 // randomTerms lie in a row on 0..10, and the outer ones may reach beyond it.
 func randomTerms(t *testing.T, random *rand.Rand, shapes []string, count int, imply fuzzy.Norm) (terms []Term, source string) {
 	step := 10 / float64(count-1)
@@ -28,10 +36,7 @@ func randomTerms(t *testing.T, random *rand.Rand, shapes []string, count int, im
 			"gauss":  {c, about(reach)}, "bell": {c, about(reach), about(3)}, "cosine": {c, about(4 * reach)},
 			"sigmoid_product": {c - reach, about(12), c + reach, -about(12)},
 		}[name]
-		set, err := stdlib.Shapes.Find(name).New(params)
-		require.NoError(t, err)
-		set.Low, set.High = max(set.Low, 0), min(set.High, 10)
-		terms, source = append(terms, Term{Set: set, Imply: imply, Rules: 1}), source+fmt.Sprint(name, params)
+		terms, source = append(terms, term(t, imply, name, params...)), source+fmt.Sprint(name, params)
 	}
 	return terms, source
 }
@@ -40,28 +45,31 @@ func randomTerms(t *testing.T, random *rand.Rand, shapes []string, count int, im
 // top counts as a plateau from where it ties.
 func TestTracedMaximaIgnoreCutsNearAFlatTop(t *testing.T) {
 	t.Parallel()
-	term := func(imply fuzzy.Norm, name string, params ...float64) Term {
-		set, err := stdlib.Shapes.Find(name).New(params)
-		require.NoError(t, err)
-		set.Low, set.High = max(set.Low, 0), min(set.High, 10)
-		return Term{Set: set, Imply: imply, Rules: 1}
-	}
 	edge := 3 - math.Log(value.Tie)/8
 	for _, imply := range []fuzzy.Norm{fuzzy.ByMin, fuzzy.ByProduct, fuzzy.ByEinsteinProduct, fuzzy.ByBoundedDifference, fuzzy.ByNilpotentMin} {
 		for _, aggregate := range []fuzzy.Norm{fuzzy.ByMax, fuzzy.ByAlgebraicSum, fuzzy.ByEinsteinSum} {
 			for reduce, ofSigmoid := range map[fuzzy.Reduction]float64{fuzzy.SmallestOfMax: edge, fuzzy.MeanOfMax: (edge + 10) / 2, fuzzy.LargestOfMax: 10} {
 				check := func(top Term, want, tolerance float64) {
-					tracks, axis := lay([]Term{top, term(imply, "triangle", 3.99, 4.02, 6)}, 0, 10)
+					tracks, axis := lay([]Term{top, term(t, imply, "triangle", 3.99, 4.02, 6)}, 0, 10)
 					base := &fuzzy.RuleBase{Aggregate: aggregate, Graded: 2, Options: []fuzzy.Option{{Imply: imply}, {Imply: imply}}}
 					work := &fuzzy.Work{Fired: []fuzzy.Firing{{Option: 0, Degree: 1}, {Option: 1, Degree: 0.6}}}
 					got := profile(tracks, axis, aggregate, reduce).Defuzzify(base, []float64{1, 0.6}, work)
 					assert.InDelta(t, want, got, tolerance, "%v of %T by %v and %v", reduce, top.Shape, imply, aggregate)
 				}
-				check(term(imply, "bell", 4, 2, 4), 4, 1e-9)
-				check(term(imply, "sigmoid", 3, 8), ofSigmoid, 1e-4) // a degree near 1 has no more digits to place it by
+				check(term(t, imply, "bell", 4, 2, 4), 4, 1e-9)
+				check(term(t, imply, "sigmoid", 3, 8), ofSigmoid, 1e-4) // a degree near 1 has no more digits to place it by
 			}
 		}
 	}
+}
+
+// Two lines that rise side by side both pass the weaker level.
+func TestBisectorOfTermsThatRiseTogether(t *testing.T) {
+	t.Parallel()
+	terms := []Term{term(t, fuzzy.ByMin, "triangle", 0, 10, 10), term(t, fuzzy.ByMin, "triangle", 2, 10, 10)}
+	table, _ := Plan(terms, 0, 10, fuzzy.ByMax, fuzzy.Bisector)
+	// The areas are 0.8 up to 4, 0.48 on to 5.2, and 3.36 under the second term. Half of them lies 1.04 past 5.2.
+	assert.InDelta(t, 2+math.Sqrt(3.2*3.2+16*1.04), table.(fuzzy.Leveller).Of([]float64{0.4, 1}), 1e-12)
 }
 
 // The levels tie, vanish, and meet the terms' peaks and shelves, as random records seldom make them do.
@@ -85,6 +93,9 @@ func TestTablesAgreeWithTheTracedOutline(t *testing.T) {
 			base.Options = append(base.Options, fuzzy.Option{Imply: imply})
 		}
 		plans[fmt.Sprintf("%T", table)] = true
+		if lines, ok := table.(*fuzzy.Lines); ok && lines.Steps != nil {
+			plans["*fuzzy.Step"] = true
+		}
 		for range 30 {
 			levels, scale := make([]float64, len(terms)+scratch), []float64{1, 1, 1, 1e-3, 1e-200}[random.IntN(5)]
 			for i := range terms {
@@ -96,7 +107,7 @@ func TestTablesAgreeWithTheTracedOutline(t *testing.T) {
 			}
 		}
 	}
-	for _, plan := range []string{"Wedges", "Exposures", "Curves", "Summits", "Halves"} {
+	for _, plan := range []string{"Wedges", "Exposures", "Curves", "Summits", "Halves", "Step"} {
 		assert.True(t, plans["*fuzzy."+plan], "no terms take the plan %s", plan)
 	}
 }

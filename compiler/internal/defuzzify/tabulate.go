@@ -148,7 +148,35 @@ func lines(tracks []*track, axis fuzzy.Axis, reduce fuzzy.Reduction) *fuzzy.Line
 		}
 	}
 	slices.SortStableFunc(table.Terms, func(a, b fuzzy.Broken) int { return cmp.Compare(a.Lines[0].From, b.Lines[0].From) })
+	if reduce == fuzzy.Bisector && implyBy(tracks, fuzzy.ByMin) {
+		table.Steps = steps(stackedZones(tracks))
+	}
 	return table
+}
+
+// steps returns nil if the zones are too many, or if one is no fuzzy.Step.
+func steps(stacked []zone) (list []fuzzy.Step) {
+	for i, z := range stacked {
+		if i > 0 && stacked[i-1].to < z.from { // a gap is a step with no area
+			list = append(list, fuzzy.Step{From: stacked[i-1].to, Width: z.from - stacked[i-1].to})
+		}
+		if len(z.flanks) > 2 || len(list) >= fuzzy.MaxSteps {
+			return nil
+		}
+		var lines [2]fuzzy.Incline
+		for j, f := range z.flanks {
+			first, last := f.At(z.from), f.At(z.to)
+			lines[j] = fuzzy.Incline{Option: f.option, First: first, Last: last, Rise: last - first, Low: min(first, last), High: max(first, last)}
+			if rise := math.Abs(last - first); rise > 1e-300 {
+				lines[j].Run = 1 / rise
+			}
+		}
+		if lines[1].High > lines[0].Low+1e-14 {
+			return nil
+		}
+		list = append(list, fuzzy.Step{From: z.from, Width: z.to - z.from, Upper: lines[0], Lower: lines[1]})
+	}
+	return list
 }
 
 // fitPair approximates two functions around a middle, by Chebyshev interpolation.

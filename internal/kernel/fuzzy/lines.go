@@ -23,6 +23,7 @@ type Lines struct {
 	Axis   Axis
 	Reduce Reduction
 	Terms  []Broken // in the order in which they start
+	Steps  []Step   // for the bisector, where they can serve
 }
 
 // A line is a stretch of an envelope. It starts where the one before it ends.
@@ -35,6 +36,9 @@ func (l *line) upTo(x float64) line { return line{x, l.at(x), l.slope, l.top} }
 
 // Defuzzify implements Defuzzifier.
 func (d *Lines) Defuzzify(p *RuleBase, f []float64, w *Work) float64 {
+	if x := bisect(d.Steps, f[p.Degrees:]); !math.IsNaN(x) {
+		return x
+	}
 	return d.reduce(f[p.Degrees:], w)
 }
 
@@ -42,6 +46,9 @@ var spareWork = sync.Pool{New: func() any { return new(Work) }}
 
 // Of implements Leveller.
 func (d *Lines) Of(levels []float64) float64 {
+	if x := bisect(d.Steps, levels); !math.IsNaN(x) {
+		return x
+	}
 	w := spareWork.Get().(*Work)
 	result := d.reduce(levels, w)
 	spareWork.Put(w)

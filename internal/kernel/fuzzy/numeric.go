@@ -134,10 +134,26 @@ func Decay(x float64) float64 {
 	if x > Vanishing {
 		return 0
 	}
+	r, scale := reduced(x)
+	return expanded(r, scale)
+}
+
+// capped stands in for Decay's own test, since its halves give 0 at Vanishing.
+func capped(x float64) float64 {
+	if x > Vanishing {
+		return Vanishing
+	}
+	return x
+}
+
+// reduced and expanded are the halves of Decay up to Vanishing, each small enough for Go to inline.
+func reduced(x float64) (r, scale float64) {
 	shifted := Rounder - float64(x*PerStep)
-	steps, k := shifted-Rounder, bits(shifted)
-	r := -x - float64(steps*StepHigh) - float64(steps*StepLow)
-	scale := fromBits(bits(PowersOfTwo[k&(tableSize-1)]) + k>>8<<52)
+	steps, k := shifted-Rounder, math.Float64bits(shifted)
+	return -x - float64(steps*StepHigh) - float64(steps*StepLow), math.Float64frombits(math.Float64bits(PowersOfTwo[k&(tableSize-1)]) + k>>8<<52)
+}
+
+func expanded(r, scale float64) float64 {
 	r2 := r * r
 	series := r + float64(r2*(0.5+float64(r*(1.0/6))+float64(r2*(1.0/24))))
 	return float64((scale + float64(scale*series)) * (1.0 / (1 << Lift)))

@@ -117,7 +117,9 @@ type SigmoidDifference struct{ A, B Sigmoid }
 func (s SigmoidDifference) At(x float64) float64 {
 	a, b := (x-s.A.Centre)*s.A.Slope, (x-s.B.Centre)*s.B.Slope
 	if a >= SigmoidFloor && b >= SigmoidFloor {
-		first, second := Decay(a), Decay(b)
+		ra, scaleA := reduced(capped(a))
+		rb, scaleB := reduced(capped(b))
+		first, second := expanded(ra, scaleA), expanded(rb, scaleB)
 		return math.Abs(first-second) / ((1 + first) * (1 + second))
 	}
 	if a > 0 { // mirror both, so that two near-ones never cancel
@@ -133,7 +135,9 @@ type SigmoidProduct struct{ A, B Sigmoid }
 func (s SigmoidProduct) At(x float64) float64 {
 	a, b := (x-s.A.Centre)*s.A.Slope, (x-s.B.Centre)*s.B.Slope
 	if a >= SigmoidFloor && b >= SigmoidFloor {
-		return 1 / ((1 + Decay(a)) * (1 + Decay(b)))
+		ra, scaleA := reduced(capped(a))
+		rb, scaleB := reduced(capped(b))
+		return 1 / ((1 + expanded(ra, scaleA)) * (1 + expanded(rb, scaleB)))
 	}
 	return float64(s.A.At(x) * s.B.At(x))
 }

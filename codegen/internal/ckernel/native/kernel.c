@@ -89,6 +89,10 @@ static inline real fzr_Bell_At(fzr_Bell s, real x) { return fzr_Bell_untabled(s,
 
 static inline real fzr_Decay(real x) { return exp(-x); }
 
+static inline fzr_real_and_real fzr_reduced(real x) { return (fzr_real_and_real){-x, 1}; }
+
+static inline real fzr_expanded(real r, real scale) { return scale * exp(r); }
+
 static inline real fzr_Depth(real level) { return sqrt(fzr_Max(0, -log(level))); }
 
 // The centroid of smooth terms. After the levels come their depths, and the option that fills each region.

@@ -72,6 +72,19 @@ func TestBisectorOfTermsThatRiseTogether(t *testing.T) {
 	assert.InDelta(t, 2+math.Sqrt(3.2*3.2+16*1.04), table.(fuzzy.Leveller).Of([]float64{0.4, 1}), 1e-12)
 }
 
+// The sigmoids are exactly 1 in the middle of the pi shape's top, and fall below it before that ends.
+func TestTermsThatTieOnlyInPlacesAreStackedByTheRest(t *testing.T) {
+	t.Parallel()
+	terms := []Term{term(t, fuzzy.ByMin, "sigmoid_product", -7, 13, 8.25, -12), term(t, fuzzy.ByMin, "pi_shape", -9, 2, 7.75, 20)}
+	base := &fuzzy.RuleBase{Aggregate: fuzzy.ByMax, Graded: 2, Options: make([]fuzzy.Option, 2)}
+	tracks, axis := lay(terms, 0, 10)
+	for _, reduce := range []fuzzy.Reduction{fuzzy.Centroid, fuzzy.Bisector} {
+		table, scratch := Plan(terms, 0, 10, fuzzy.ByMax, reduce)
+		levels, work := append([]float64{1, 1}, make([]float64, scratch)...), &fuzzy.Work{}
+		assert.InDelta(t, profile(tracks, axis, fuzzy.ByMax, reduce).Defuzzify(base, levels, work), table.Defuzzify(base, levels, work), 2e-6, "%T", table)
+	}
+}
+
 // The levels tie, vanish, and meet the terms' peaks and shelves, as random records seldom make them do.
 func TestTablesAgreeWithTheTracedOutline(t *testing.T) {
 	t.Parallel()

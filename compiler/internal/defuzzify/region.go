@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/fzr-lang/fzr/internal/kernel/fuzzy"
+	"github.com/fzr-lang/fzr/internal/kernel/value"
 )
 
 // A region is the area under some edges, less the area under others.
@@ -56,7 +57,13 @@ func (t *track) polygon() fuzzy.Polygon {
 func stackedZones(tracks []*track) []zone {
 	stacked := zones(tracks, slices.Concat(knots(tracks), pairCuts(tracks, true, false)))
 	for _, z := range stacked {
-		slices.SortStableFunc(z.flanks, func(f, g *flank) int { return cmp.Compare(g.At(z.middle()), f.At(z.middle())) })
+		slices.SortStableFunc(z.flanks, func(f, g *flank) int {
+			a, b := f.At(z.middle()), g.At(z.middle())
+			if math.Abs(a-b) <= value.Tie*a { // as a sigmoid that has reached 1 ties with a plateau, until it falls
+				a, b = a+f.At(z.from)+f.At(z.to), b+g.At(z.from)+g.At(z.to)
+			}
+			return cmp.Compare(b, a)
+		})
 	}
 	return stacked
 }

@@ -237,13 +237,14 @@ func (t *tracer) traceCurves(from, to float64) {
 	if split == from && doubt > t.allowance && doubt > area*t.Tolerance {
 		split = (from + to) / 2
 	}
-	if from < split && split < to && t.splits > 0 {
+	switch {
+	case from < split && split < to && t.splits > 0:
 		t.splits--
 		t.traceCurves(from, split)
 		t.traceCurves(split, to)
-	} else if area > 0 && t.Reduce > Bisector {
+	case area > 0 && t.Reduce > Bisector:
 		t.follow(span{t.panel, from, to, y[0], y[6], area, moment})
-	} else if area > 0 {
+	case area > 0:
 		t.keep(span{t.panel, from, to, y[0], y[6], area, moment})
 	}
 }

@@ -29,7 +29,7 @@ var layers = map[string]string{
 	"codegen":              "internal/kernel lang internal/plan stdlib",
 	"internal/data":        "internal/kernel lang internal/plan stdlib runtime compiler parser",
 	"internal/convert":     "internal/kernel lang internal/plan stdlib parser compiler",
-	"internal/prove":       "internal/kernel lang internal/plan runtime",
+	"internal/prove":       "internal/kernel lang internal/plan runtime compiler",
 	"internal/lint":        "internal/kernel lang internal/plan stdlib runtime compiler internal/prove",
 	"internal/train":       "internal/kernel lang internal/plan stdlib parser runtime compiler internal/data internal/prove",
 	"internal/contrast":    "internal/kernel lang internal/plan parser runtime compiler internal/data internal/prove",

@@ -134,8 +134,7 @@ func Decay(x float64) float64 {
 	if x > Vanishing {
 		return 0
 	}
-	r, scale := reduced(x)
-	return expanded(r, scale)
+	return expanded(reduced(x))
 }
 
 // capped stands in for Decay's own test, since its halves give 0 at Vanishing.
